@@ -1,0 +1,315 @@
+//! The engine for orthodox pieces on the 8×8 board. Nothing outside it may assume either.
+
+mod attacks;
+mod movegen;
+
+use self::attacks::{BACK_RANKS, between, lines, squares};
+use self::movegen::{Count, Coverage};
+use crate::engine::Engine;
+use crate::schedule::Clock;
+use crate::setup::Setup;
+use crate::{
+    ByColor, Checks, Color, Move, Piece, Role, Square, SquareSet, Survey, Variant, zobrist,
+};
+
+const PAWN: usize = 0;
+const KNIGHT: usize = 1;
+const BISHOP: usize = 2;
+const ROOK: usize = 3;
+const QUEEN: usize = 4;
+const KING: usize = 5;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Board {
+    colors: ByColor<u64>,
+    /// Eight long, so that an index taken from a piece needs no bounds check.
+    roles: [u64; 8],
+    key: u64,
+    castling: u64,
+    clock: Clock,
+    en_passant: Option<Square>,
+    board: [Option<Piece>; 64],
+}
+
+#[inline]
+fn set(bits: u64) -> SquareSet {
+    SquareSet(bits.into())
+}
+
+impl Board {
+    #[inline]
+    fn all(&self) -> u64 {
+        self.colors[Color::White] | self.colors[Color::Black]
+    }
+
+    #[inline]
+    fn king_at(&self, color: Color) -> usize {
+        (self.roles[KING] & self.colors[color]).trailing_zeros() as usize % 64
+    }
+
+    #[inline]
+    fn toggle(&mut self, piece: Piece, square: usize) {
+        self.colors[piece.color()] ^= 1 << square;
+        self.roles[piece.role().index() % 8] ^= 1 << square;
+        self.key ^= zobrist::piece(piece, Square::at(square));
+    }
+
+    #[inline]
+    fn put(&mut self, piece: Piece, square: usize) {
+        self.board[square % 64] = Some(piece);
+        self.toggle(piece, square % 64);
+    }
+
+    #[inline]
+    fn take(&mut self, square: usize) -> Option<Piece> {
+        let piece = self.board[square % 64].take()?;
+        self.toggle(piece, square % 64);
+        Some(piece)
+    }
+
+    /// Where a piece of this role and colour attacks from `square`.
+    #[inline]
+    fn attacks(role: usize, color: Color, square: usize, occupied: u64) -> u64 {
+        match role {
+            PAWN => attacks::pawn(color, square),
+            KNIGHT => lines(square).knight,
+            BISHOP => attacks::bishop(square, occupied),
+            ROOK => attacks::rook(square, occupied),
+            QUEEN => attacks::bishop(square, occupied) | attacks::rook(square, occupied),
+            _ => lines(square).king,
+        }
+    }
+
+    fn attackers(&self, square: usize, by: Color) -> u64 {
+        let of = |role| Self::attacks(role, !by, square, self.all()) & self.roles[role];
+        (PAWN..=KING).map(of).fold(0, |all, some| all | some) & self.colors[by]
+    }
+
+    /// The sliders of `by` that attack `king`, and the pieces that alone stop another doing so.
+    #[inline]
+    fn sliders_on(&self, king: usize, by: Color) -> (u64, u64) {
+        let (lines, roles) = (lines(king), &self.roles);
+        let diagonal = (lines.diagonal | lines.antidiagonal) & (roles[BISHOP] | roles[QUEEN]);
+        let straight = (lines.rank | lines.file) & (roles[ROOK] | roles[QUEEN]);
+        let (mut attackers, mut blockers) = (0, 0);
+        for slider in squares((diagonal | straight) & self.colors[by]) {
+            let screen = between(king, slider) & self.all();
+            attackers |= u64::from(screen == 0) << slider;
+            blockers |= if screen & screen.wrapping_sub(1) == 0 { screen } else { 0 };
+        }
+        (attackers, blockers)
+    }
+
+    /// The mover's pawns that can legally capture en passant on `target`.
+    fn en_passant_capturers(&self, target: usize) -> u64 {
+        let us = self.clock.turn();
+        let pawns = attacks::pawn(!us, target) & self.roles[PAWN] & self.colors[us];
+        let owner = if self.clock.phase.rule.flips(true) { !us } else { us };
+        let is_safe = |&from: &usize| {
+            let mut after = self.clone();
+            after.take(from);
+            after.take(target ^ 8);
+            after.put(Piece::new(owner, Role::at(PAWN)), target);
+            after.attackers(after.king_at(us), !us) == 0
+        };
+        squares(pawns).filter(is_safe).fold(0, |all, from| all | 1 << from)
+    }
+
+    /// Records that a pawn has just skipped `target`, if it can be taken there.
+    #[inline]
+    fn offer_en_passant(&mut self, target: usize) {
+        let us = self.clock.turn();
+        let pawns = self.roles[PAWN];
+        if pawns & self.colors[us] & attacks::pawn(!us, target) != 0
+            && pawns & self.colors[!us] & 1 << (target ^ 8) != 0
+            && self.en_passant_capturers(target) != 0
+        {
+            self.en_passant = Some(Square::at(target));
+            self.key ^= zobrist::en_passant(Square::at(target));
+        }
+    }
+
+    /// The empty squares that the mover's pawn on `from` can step to.
+    fn pawn_steps(&self, from: usize) -> u64 {
+        let (single, double) = self.pawn_pushes(1 << from);
+        single | double
+    }
+
+    fn castle_rook(&mut self, variant: &Variant, from: usize, to: usize) {
+        let us = self.clock.turn();
+        let flips = variant.options().castling_rook_flips && self.clock.phase.rule.flips(false);
+        self.take(if to > from { from + 3 } else { from - 4 });
+        self.put(Piece::new(if flips { !us } else { us }, Role::at(ROOK)), (from + to) / 2);
+    }
+}
+
+impl Engine for Board {
+    fn new(variant: &Variant, setup: &Setup) -> Board {
+        let mut board = Board {
+            colors: ByColor::default(),
+            roles: [0; 8],
+            key: setup.turn.pick(0, zobrist::BLACK_TO_MOVE),
+            castling: setup.castling.words()[0],
+            clock: Clock::new(variant.options(), setup.turn, setup.halfmoves, setup.fullmove),
+            en_passant: None,
+            board: [None; 64],
+        };
+        for (square, piece) in setup.pieces() {
+            board.put(piece, square.index());
+        }
+        for rook in setup.castling.iter() {
+            board.key ^= zobrist::castling(rook);
+        }
+        if let Some(target) = setup.en_passant {
+            board.offer_en_passant(target.index());
+        }
+        board
+    }
+
+    #[inline]
+    fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    #[inline]
+    fn key(&self) -> u64 {
+        self.key
+    }
+
+    #[inline]
+    fn board(&self) -> &[Option<Piece>] {
+        &self.board
+    }
+
+    #[inline]
+    fn occupied(&self) -> SquareSet {
+        set(self.all())
+    }
+
+    #[inline]
+    fn owned(&self, color: Color) -> SquareSet {
+        set(self.colors[color])
+    }
+
+    #[inline]
+    fn king(&self, color: Color) -> Square {
+        Square::at(self.king_at(color))
+    }
+
+    #[inline]
+    fn castling(&self) -> SquareSet {
+        set(self.castling)
+    }
+
+    #[inline]
+    fn en_passant(&self) -> Option<Square> {
+        self.en_passant
+    }
+
+    fn checkers(&self, _: &Variant, color: Color) -> SquareSet {
+        set(self.attackers(self.king_at(color), !color))
+    }
+
+    #[inline]
+    fn survey(&self, variant: &Variant) -> Survey {
+        let us = self.clock.turn();
+        let mut sink = (Count(0), Coverage::default());
+        let theirs = self.generate(variant, &mut sink);
+        let (white, black) = us.pick((sink.1, theirs), (theirs, sink.1));
+        Survey {
+            attacked: ByColor::new(set(white.once), set(black.once)),
+            attacked_twice: ByColor::new(set(white.twice), set(black.twice)),
+            moves: sink.0.0,
+            barred: 0,
+            in_check: theirs.once >> self.king_at(us) & 1 != 0,
+        }
+    }
+
+    fn checks(&self, _: &Variant, checks: &mut Checks) {
+        let us = self.clock.turn();
+        let king = self.king_at(!us);
+        for role in PAWN..KING {
+            checks.direct[role] = set(Self::attacks(role, !us, king, self.all()));
+        }
+        checks.direct[KING] = SquareSet::EMPTY;
+        checks.uncovering = set(self.sliders_on(king, us).1 & self.colors[us]);
+    }
+
+    #[inline]
+    fn count_moves(&self, variant: &Variant) -> u32 {
+        let mut count = Count(0);
+        self.generate(variant, &mut count);
+        count.0
+    }
+
+    fn moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
+        self.generate(variant, moves);
+    }
+
+    fn pseudo_moves(&self, _: &Variant, moves: &mut Vec<Move>) {
+        let us = self.clock.turn();
+        let en_passant = self.en_passant.map_or(0, |square| 1 << square.index());
+        for from in squares(self.colors[us]) {
+            let role = self.board[from].map_or(KING, |piece| piece.role().index());
+            let attacked = Self::attacks(role, us, from, self.all());
+            let targets = match role {
+                PAWN => attacked & (self.colors[!us] | en_passant) | self.pawn_steps(from),
+                KING => attacked & !self.colors[us] | self.castles(self.threats().once),
+                _ => attacked & !self.colors[us],
+            };
+            for to in squares(targets) {
+                let mv = Move::new(Square::at(from), Square::at(to));
+                if role == PAWN && BACK_RANKS >> to & 1 != 0 {
+                    moves.extend((KNIGHT..KING).map(|r| Move { promotion: Role::new(r), ..mv }));
+                } else {
+                    moves.push(mv);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn reaches(&self, _: &Variant, from: Square, to: Square) -> bool {
+        let from = from.index() % 64;
+        let targets = match self.board[from] {
+            Some(piece) if piece.role().index() == PAWN => self.pawn_steps(from),
+            Some(piece) => Self::attacks(piece.role().index(), piece.color(), from, self.all()),
+            None => 0,
+        };
+        set(targets).contains(to)
+    }
+
+    #[inline]
+    fn play(&mut self, variant: &Variant, mv: Move) {
+        let (from, to) = (mv.from.index() % 64, mv.to.index() % 64);
+        let us = self.clock.turn();
+        let role = self.take(from).expect("a move starts from a piece").role();
+        let (is_pawn, is_king) = (role.index() == PAWN, role.index() == KING);
+        let mut capture = self.take(to).is_some();
+        if let Some(target) = self.en_passant.take() {
+            self.key ^= zobrist::en_passant(target);
+            if is_pawn && target == mv.to {
+                capture = self.take(to ^ 8).is_some();
+            }
+        }
+        let flips = self.clock.phase.rule.flips(capture) & !is_king;
+        self.put(Piece::new(if flips { !us } else { us }, mv.promotion.unwrap_or(role)), to);
+
+        let home = if is_king { us.pick(0xff, 0xff << 56) } else { 0 };
+        let lost = self.castling & (1 << from | 1 << to | home);
+        if lost != 0 {
+            if is_king && from.abs_diff(to) == 2 {
+                self.castle_rook(variant, from, to);
+            }
+            self.castling ^= lost;
+            squares(lost).for_each(|rook| self.key ^= zobrist::castling(Square::at(rook)));
+        }
+
+        self.key ^= zobrist::BLACK_TO_MOVE;
+        let irreversible = capture | (is_pawn & !variant.changes_color());
+        self.clock.advance(variant.options(), capture | is_pawn, irreversible);
+        if is_pawn & (from ^ to == 16) {
+            self.offer_en_passant((from + to) / 2);
+        }
+    }
+}

@@ -1,0 +1,283 @@
+use crate::engine::Engine;
+use crate::line::Line;
+use crate::setup::Setup;
+use crate::{
+    Checks, Color, FenError, IllegalMove, Move, Outcome, Phase, Piece, Reason, Role, Square,
+    SquareSet, Survey, Variant, bitboard, fen,
+};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Lines {
+    Bitboard(Line<bitboard::Board>),
+}
+
+/// Runs the same code on whichever engine the game uses. The branch is always predicted, so
+/// nothing above this crate need be generic over the engine.
+macro_rules! on_line {
+    ($lines:expr, $line:ident => $body:expr) => {
+        match $lines {
+            $crate::game::Lines::Bitboard($line) => $body,
+        }
+    };
+}
+pub(crate) use on_line;
+
+/// A position, with the moves that led to it and the rules that they follow.
+#[derive(Clone, Debug)]
+pub struct Game {
+    pub(crate) variant: Variant,
+    pub(crate) lines: Lines,
+    moves: Vec<Move>,
+}
+
+impl Game {
+    /// A game from the variant's starting position.
+    pub fn new(variant: &Variant) -> Game {
+        Game::from_valid(variant, variant.start())
+    }
+
+    /// A game from this position. A FEN of four or five fields is taken to be at move 1.
+    ///
+    /// ```
+    /// # use andernach_rules::{ColorRule, Game, Variant};
+    /// let game = Game::from_fen(&Variant::default(), "7k/8/8/8/8/8/8/K7 w - - 0 9").unwrap();
+    /// assert_eq!(game.phase().rule, ColorRule::AntiAndernach);
+    /// ```
+    pub fn from_fen(variant: &Variant, text: &str) -> Result<Game, FenError> {
+        let refuse = |fault| FenError::new(text, fault);
+        let setup = fen::parse(variant, text).map_err(refuse)?;
+        setup.validate(variant).map_err(refuse)?;
+        let game = Game::from_valid(variant, &setup);
+        match game.checkers(!setup.turn).first() {
+            None => Ok(game),
+            Some(checker) => Err(refuse(format!(
+                "it is {}'s move, but {}'s king is attacked from {}; change the side to move, or \
+                 move one of the two",
+                setup.turn,
+                !setup.turn,
+                variant.grid().name(checker)
+            ))),
+        }
+    }
+
+    fn from_valid(variant: &Variant, setup: &Setup) -> Game {
+        let lines = Lines::Bitboard(Line::new(Engine::new(variant, setup)));
+        Game { variant: variant.clone(), lines, moves: Vec::new() }
+    }
+
+    /// The rules of this game.
+    #[inline]
+    pub fn variant(&self) -> &Variant {
+        &self.variant
+    }
+
+    /// The moves played since the game's first position.
+    #[inline]
+    pub fn history(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// The position as a FEN.
+    pub fn fen(&self) -> String {
+        on_line!(&self.lines, line => fen::write(&self.variant, &Setup::of(line.now())))
+    }
+
+    /// The game's first position as a FEN.
+    pub fn start_fen(&self) -> String {
+        on_line!(&self.lines, line => fen::write(&self.variant, &Setup::of(line.start())))
+    }
+
+    /// The side to move.
+    #[inline]
+    pub fn turn(&self) -> Color {
+        on_line!(&self.lines, line => line.now().clock().turn())
+    }
+
+    /// The plies since White's first move, including those before the game's first position.
+    #[inline]
+    pub fn ply(&self) -> u32 {
+        on_line!(&self.lines, line => line.now().clock().ply)
+    }
+
+    /// The move number, from 1.
+    #[inline]
+    pub fn fullmove(&self) -> u32 {
+        self.ply() / 2 + 1
+    }
+
+    /// The plies since a capture or pawn move.
+    #[inline]
+    pub fn halfmoves(&self) -> u32 {
+        on_line!(&self.lines, line => line.now().clock().halfmoves)
+    }
+
+    /// The colour-changing rule in force, and how long it lasts.
+    #[inline]
+    pub fn phase(&self) -> Phase {
+        on_line!(&self.lines, line => line.now().clock().phase)
+    }
+
+    /// A hash of placement, side to move, castling rights and en passant. It is not for storing:
+    /// another version may give another.
+    #[inline]
+    pub fn key(&self) -> u64 {
+        on_line!(&self.lines, line => line.now().key())
+    }
+
+    /// What stands on each square, by its number.
+    #[inline]
+    pub fn board(&self) -> &[Option<Piece>] {
+        on_line!(&self.lines, line => line.now().board())
+    }
+
+    /// What stands on this square.
+    #[inline]
+    pub fn piece_at(&self, square: Square) -> Option<Piece> {
+        self.board().get(square.index()).copied().flatten()
+    }
+
+    /// The squares of this side's pieces.
+    #[inline]
+    pub fn owned(&self, color: Color) -> SquareSet {
+        on_line!(&self.lines, line => line.now().owned(color))
+    }
+
+    /// Where this side's king stands.
+    #[inline]
+    pub fn king(&self, color: Color) -> Square {
+        on_line!(&self.lines, line => line.now().king(color))
+    }
+
+    /// The squares of the rooks that may still castle.
+    #[inline]
+    pub fn castling(&self) -> SquareSet {
+        on_line!(&self.lines, line => line.now().castling())
+    }
+
+    /// The square on which a pawn can capture en passant, if one legally can.
+    #[inline]
+    pub fn en_passant(&self) -> Option<Square> {
+        on_line!(&self.lines, line => line.now().en_passant())
+    }
+
+    /// Whether the mover's king is attacked.
+    pub fn is_check(&self) -> bool {
+        !self.checkers(self.turn()).is_empty()
+    }
+
+    pub(crate) fn checkers(&self, color: Color) -> SquareSet {
+        on_line!(&self.lines, line => line.now().checkers(&self.variant, color))
+    }
+
+    /// The legal moves, in no promised order. There are none once the game is over.
+    pub fn legal_moves(&self) -> Vec<Move> {
+        let mut moves = Vec::new();
+        if self.draw().is_none() {
+            self.moves_into(&mut moves);
+        }
+        moves
+    }
+
+    /// Replaces the list with the legal moves, as they would be if no draw had ended the game.
+    #[inline]
+    pub fn moves_into(&self, moves: &mut Vec<Move>) {
+        on_line!(&self.lines, line => line.moves(&self.variant, moves));
+    }
+
+    /// How the game has ended, if it has.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.outcome_given(&self.survey())
+    }
+
+    /// The draw that ends the game here, if the mover has a move.
+    #[doc(hidden)]
+    #[inline]
+    pub fn draw(&self) -> Option<Reason> {
+        on_line!(&self.lines, line => line.draw(&self.variant))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn survey(&self) -> Survey {
+        on_line!(&self.lines, line => line.survey(&self.variant))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn checks(&self, checks: &mut Checks) {
+        on_line!(&self.lines, line => line.now().checks(&self.variant, checks));
+    }
+
+    /// [`Game::outcome`], for a caller that has this position's survey.
+    #[doc(hidden)]
+    #[inline]
+    pub fn outcome_given(&self, survey: &Survey) -> Option<Outcome> {
+        on_line!(&self.lines, line => line.outcome(&self.variant, survey))
+    }
+
+    /// What this legal move captures.
+    #[inline]
+    pub fn victim(&self, mv: Move) -> Option<Role> {
+        self.piece_at(mv.to).map(Piece::role).or_else(|| {
+            let mover = (self.en_passant() == Some(mv.to)).then(|| self.piece_at(mv.from))??;
+            let grid = self.variant.grid();
+            Some(mover.role()).filter(|&role| {
+                self.variant.is_pawn(role) && grid.file(mv.from) != grid.file(mv.to)
+            })
+        })
+    }
+
+    /// Whether this legal move changes the colour of the piece that makes it.
+    #[inline]
+    pub fn changes_color(&self, mv: Move) -> bool {
+        mv.from != self.king(self.turn()) && self.phase().rule.flips(self.victim(mv).is_some())
+    }
+
+    /// Whether this legal move is castling.
+    pub fn is_castling(&self, mv: Move) -> bool {
+        let mut castles = self.variant.castles().iter();
+        mv.from == self.king(self.turn())
+            && castles.any(|castle| castle.color == self.turn() && castle.king == mv)
+    }
+
+    /// Plays a move, or says why it is illegal.
+    pub fn play(&mut self, mv: Move) -> Result<(), IllegalMove> {
+        if let Some(outcome) = self.outcome() {
+            return Err(IllegalMove::GameOver(outcome));
+        }
+        self.check(mv)?;
+        self.play_unchecked(mv);
+        Ok(())
+    }
+
+    /// Plays a move from [`Game::moves_into`]. Any other may panic, or leave the game in a state
+    /// that makes no sense.
+    #[inline]
+    pub fn play_unchecked(&mut self, mv: Move) {
+        on_line!(&mut self.lines, line => line.play(&self.variant, mv));
+        self.moves.push(mv);
+    }
+
+    /// Takes back the last move, and returns it.
+    #[inline]
+    pub fn undo(&mut self) -> Option<Move> {
+        let last = self.moves.last().copied()?;
+        self.rewind(self.moves.len() - 1);
+        Some(last)
+    }
+
+    /// Takes back all but the first `plies` moves.
+    #[inline]
+    pub fn rewind(&mut self, plies: usize) {
+        let plies = plies.min(self.moves.len());
+        on_line!(&mut self.lines, line => line.rewind(plies));
+        self.moves.truncate(plies);
+    }
+
+    /// Counts the sequences of `depth` legal moves. Draws do not end one.
+    pub fn perft(&mut self, depth: u8) -> u64 {
+        let Some(inner) = depth.checked_sub(1) else { return 1 };
+        let mut lists = vec![Vec::new(); inner.into()];
+        on_line!(&mut self.lines, line => line.perft(&self.variant, &mut lists))
+    }
+}

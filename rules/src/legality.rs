@@ -1,0 +1,69 @@
+//! Why a move is not legal.
+
+use thiserror::Error;
+
+use crate::engine::Engine;
+use crate::game::on_line;
+use crate::{Color, Game, Move, Outcome};
+
+/// Why a move may not be played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[non_exhaustive]
+pub enum IllegalMove {
+    /// The game has ended.
+    #[error("the game is over ({0})")]
+    GameOver(Outcome),
+    /// The side to move, given here, has no piece that moves like this.
+    #[error("{0} has no piece that can make it")]
+    Impossible(Color),
+    /// It leaves the mover's king attacked.
+    #[error("it leaves the mover's king attacked")]
+    SelfCheck,
+    /// The piece would change colour and attack its former king.
+    #[error("the piece would change colour and attack the mover's king")]
+    TurnsOnKing,
+    /// The castling rook would change colour and attack the king beside it.
+    #[error("the rook would change colour and attack the king beside it")]
+    RookTurnsOnKing,
+    /// It repeats a position, where that loses.
+    #[error("it repeats an earlier position")]
+    Repeats,
+}
+
+impl Game {
+    /// The moves that would be legal if a player could repeat a position or leave the king
+    /// attacked. [`Game::check`] tells which of them are, and why the others are not.
+    pub fn pseudo_legal_moves(&self) -> Vec<Move> {
+        let mut moves = Vec::new();
+        on_line!(&self.lines, line => line.now().pseudo_moves(&self.variant, &mut moves));
+        moves
+    }
+
+    /// Says why a move is illegal, as if no draw had ended the game.
+    pub fn check(&self, mv: Move) -> Result<(), IllegalMove> {
+        let mut moves = Vec::new();
+        self.moves_into(&mut moves);
+        if moves.contains(&mv) {
+            return Ok(());
+        }
+        if !self.pseudo_legal_moves().contains(&mv) {
+            return Err(IllegalMove::Impossible(self.turn()));
+        }
+        let checkers = on_line!(&self.lines, line => {
+            let mut after = line.now().clone();
+            after.play(&self.variant, mv);
+            after.checkers(&self.variant, self.turn())
+        });
+        let rook_flips =
+            self.variant.options().castling_rook_flips && self.phase().rule.flips(false);
+        Err(if checkers.is_empty() {
+            IllegalMove::Repeats
+        } else if checkers == mv.to.into() {
+            IllegalMove::TurnsOnKing
+        } else if self.is_castling(mv) && rook_flips {
+            IllegalMove::RookTurnsOnKing
+        } else {
+            IllegalMove::SelfCheck
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! Rules and notation of Neo-Andernach chess and its relatives.
+//!
+//! A [`Variant`] is a rule set, chosen at run time. A [`Game`] is a position with the history that
+//! led to it, which the repetition rules need.
+//!
+//! ```
+//! use andernach_rules::{Game, Variant};
+//!
+//! let mut game = Game::new(&Variant::builtin("Neo-Andernach")?);
+//! for text in ["e4", "d7d5"] {
+//!     game.play(game.parse_move(text)?)?;
+//! }
+//! let capture = game.parse_move("exd5")?;
+//! assert_eq!(game.san(capture), "exd5(=bP)");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod bitboard;
+mod color;
+mod diagram;
+mod engine;
+mod fen;
+mod game;
+mod legality;
+mod line;
+mod outcome;
+pub mod pgn;
+mod piece;
+mod record;
+mod san;
+mod schedule;
+mod setup;
+mod square;
+#[doc(hidden)]
+pub mod suggest;
+mod survey;
+mod variant;
+mod zobrist;
+
+pub use color::{ByColor, Color};
+pub use fen::FenError;
+pub use game::Game;
+pub use legality::IllegalMove;
+pub use outcome::{Outcome, Reason};
+pub use piece::{Move, Piece, Role};
+pub use record::{Record, RecordError};
+pub use san::MoveError;
+pub use schedule::{ColorRule, Phase};
+pub use square::{Grid, Square, SquareSet};
+#[doc(hidden)]
+pub use survey::{Checks, Survey};
+pub use variant::{
+    InsufficientMaterial, Options, PieceKind, SelfCheck, Variant, VariantError, Verdict,
+};

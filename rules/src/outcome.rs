@@ -1,0 +1,66 @@
+use std::fmt;
+
+use crate::Color;
+
+/// Why a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Reason {
+    /// In check, with no move.
+    Checkmate,
+    /// Not in check, with no move.
+    Stalemate,
+    /// A third occurrence; or, where repeating loses, a repeating move or no other.
+    Repetition,
+    /// Too long without a capture or a pawn move.
+    NoProgress,
+    /// Too few pieces to win with.
+    InsufficientMaterial,
+    /// A record ends in a move that leaves the mover's king attacked, where that loses.
+    SelfCheck,
+}
+
+impl Reason {
+    /// The name that output uses, such as `no-progress`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Reason::Checkmate => "checkmate",
+            Reason::Stalemate => "stalemate",
+            Reason::Repetition => "repetition",
+            Reason::NoProgress => "no-progress",
+            Reason::InsufficientMaterial => "insufficient-material",
+            Reason::SelfCheck => "self-check",
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// How a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Outcome {
+    /// Who won; `None` is a draw.
+    pub winner: Option<Color>,
+    /// Why it ended.
+    pub reason: Reason,
+}
+
+impl Outcome {
+    /// The result as PGN writes it.
+    pub fn result(self) -> &'static str {
+        self.winner.map_or("1/2-1/2", |winner| winner.pick("1-0", "0-1"))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.winner {
+            Some(winner) => write!(f, "{winner} wins by {}", self.reason),
+            None => write!(f, "drawn by {}", self.reason),
+        }
+    }
+}

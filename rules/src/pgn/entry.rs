@@ -1,0 +1,160 @@
+use std::fmt::Display;
+use std::ops::Range;
+
+use super::Error;
+use crate::suggest::quoted;
+use crate::{Color, Game, Outcome, Record, Variant};
+
+/// A game's result as PGN gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GameResult {
+    /// `1-0` or `0-1`.
+    Win(Color),
+    /// `1/2-1/2`.
+    Draw,
+    /// `*`.
+    Unfinished,
+}
+
+impl GameResult {
+    /// The result of a game that has this outcome, or none yet.
+    pub fn of(outcome: Option<Outcome>) -> GameResult {
+        outcome.map_or(Self::Unfinished, |outcome| outcome.winner.map_or(Self::Draw, Self::Win))
+    }
+
+    /// The result as PGN writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Win(winner) => winner.pick("1-0", "0-1"),
+            Self::Draw => "1/2-1/2",
+            Self::Unfinished => "*",
+        }
+    }
+
+    pub(super) fn parse(text: &str) -> Option<GameResult> {
+        match text {
+            "1-0" | "1–0" | "1:0" => Some(Self::Win(Color::White)),
+            "0-1" | "0–1" | "0:1" => Some(Self::Win(Color::Black)),
+            "1/2-1/2" | "1/2–1/2" | "½-½" | "½–½" | "1/2" | "0.5-0.5" => Some(Self::Draw),
+            "*" => Some(Self::Unfinished),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Token {
+    pub text: Range<usize>,
+    pub line: usize,
+}
+
+/// One game of a PGN file, split into tags and main-line moves but not yet played.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    pub(super) number: usize,
+    pub(super) first_line: usize,
+    pub(super) last_line: usize,
+    pub(super) tags: Vec<(String, String)>,
+    /// The moves' texts, end to end.
+    pub(super) text: String,
+    pub(super) moves: Vec<Token>,
+    pub(super) comments: Vec<(usize, String)>,
+    pub(super) terminator: Option<GameResult>,
+}
+
+impl Entry {
+    /// The game's number in the file, from 1.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    /// The tags' names and values, in the file's order.
+    pub fn tags(&self) -> &[(String, String)] {
+        &self.tags
+    }
+
+    /// The value of a tag, whose name ignores case.
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        let found = self.tags.iter().find(|(tag, _)| tag.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| value.trim())
+    }
+
+    /// The main line's comments, each with the number of moves before it.
+    pub fn comments(&self) -> &[(usize, String)] {
+        &self.comments
+    }
+
+    pub(super) fn error(&self, line: usize, fault: impl Display) -> Error {
+        Error { game: self.number, line, fault: fault.to_string() }
+    }
+
+    /// The variant that the tags give. `given` serves if they name it, or name none.
+    pub fn variant(&self, given: &Variant) -> Result<Variant, Error> {
+        let refuse = |error| self.error(self.first_line, error);
+        let name = self.tag("Variant").filter(|name| !name.is_empty() && !given.is_named(name));
+        let named = match name {
+            // Lichess's name for chess from a FEN.
+            Some("From Position") => Variant::builtin("chess"),
+            Some(name) => Variant::builtin(name),
+            None => Ok(given.clone()),
+        };
+        let mut rules = self.tag("Rules").unwrap_or_default().split_whitespace();
+        rules.try_fold(named.map_err(refuse)?, |v, rule| v.with_rule(rule)).map_err(refuse)
+    }
+
+    /// Plays the moves. A game that is cut short, or whose result contradicts its last position,
+    /// is an error.
+    pub fn replay(&self, variant: &Variant) -> Result<Record, Error> {
+        let start = match self.tag("FEN") {
+            Some(fen) => {
+                Game::from_fen(variant, fen).map_err(|e| self.error(self.first_line, e))?
+            }
+            None => Game::new(variant),
+        };
+        let mut record = Record::new(start).playing_past_draws();
+        for token in &self.moves {
+            let text = &self.text[token.text.clone()];
+            record.push(text).map_err(|error| self.error(token.line, error))?;
+        }
+
+        let refuse = |fault: String| Err(self.error(self.last_line, fault));
+        let tagged = self.tag("Result").and_then(GameResult::parse);
+        match (record.outcome(), self.stated_result()) {
+            (Some(outcome @ Outcome { winner: Some(winner), .. }), Some(stated))
+                if stated != GameResult::Win(winner) =>
+            {
+                refuse(format!("the result is {}, but {outcome}; mend the result", stated.name()))
+            }
+            (_, Some(stated))
+                if tagged.is_some_and(|t| t != stated && t != GameResult::Unfinished) =>
+            {
+                refuse(format!(
+                    "the moves end in {}, unlike the Result tag; mend one",
+                    stated.name()
+                ))
+            }
+            (None, Some(stated)) if self.terminator.is_none() => {
+                let last = self.moves.last().map_or("its tags".into(), |token| {
+                    let ply = record.game().ply() - 1;
+                    format!("move {} ({})", ply / 2 + 1, quoted(&self.text[token.text.clone()]))
+                });
+                let result = stated.name();
+                refuse(format!(
+                    "it is cut short after {last}; if it is whole, end it with {result}"
+                ))
+            }
+            _ => Ok(record),
+        }
+    }
+
+    /// The result after the moves, or else in the `Result` tag, unless that is `*`.
+    fn stated_result(&self) -> Option<GameResult> {
+        let stated = [self.terminator, self.tag("Result").and_then(GameResult::parse)];
+        stated.into_iter().flatten().find(|&result| result != GameResult::Unfinished)
+    }
+
+    /// The result that the file states, which may be by resignation, or else that of the rules.
+    pub fn result(&self, record: &Record) -> GameResult {
+        self.stated_result().unwrap_or_else(|| GameResult::of(record.outcome()))
+    }
+}

@@ -1,0 +1,108 @@
+use std::fmt::{self, Display};
+
+use super::GameResult;
+use crate::{Color, Game};
+
+const LINE_WIDTH: usize = 79;
+
+/// One game as PGN, through [`Display`]. It ends in a blank line, so games can follow each other.
+#[derive(Clone, Debug)]
+pub struct Writer<'a> {
+    game: &'a Game,
+    tags: Vec<(String, String)>,
+    comments: Vec<(usize, String)>,
+    result: GameResult,
+}
+
+/// The text with nothing that could end the line, tag or comment that holds it.
+fn on_one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
+}
+
+impl<'a> Writer<'a> {
+    /// Writes this game, with the result that the rules give it.
+    pub fn new(game: &'a Game) -> Self {
+        let roster = ["Event", "Site", "Date", "Round", "White", "Black"];
+        let unknown = |name| if name == "Date" { "????.??.??" } else { "?" };
+        let tags = roster.map(|name| (name.into(), unknown(name).into())).into();
+        Writer { game, tags, comments: Vec::new(), result: GameResult::of(game.outcome()) }
+    }
+
+    /// Sets a tag. Those for the result, the rules and the first position are set already.
+    pub fn tag(mut self, name: &str, value: impl Display) -> Self {
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        match self.tags.iter_mut().find(|(tag, _)| *tag == name) {
+            Some((_, old)) => *old = value.to_string(),
+            None => self.tags.push((name, value.to_string())),
+        }
+        self
+    }
+
+    /// Adds a comment after the first `plies` moves.
+    pub fn comment(mut self, plies: usize, text: &str) -> Self {
+        self.comments.push((plies, on_one_line(text).replace('{', "(").replace('}', ")")));
+        self
+    }
+
+    /// Sets a result that the rules do not give, as after a forfeit.
+    pub fn result(self, result: GameResult) -> Self {
+        Writer { result, ..self }
+    }
+
+    fn write_tags(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut tag = |name: &str, value: &str| {
+            let value = on_one_line(value).replace('\\', "\\\\").replace('"', "\\\"");
+            writeln!(f, "[{name} \"{value}\"]")
+        };
+        let (roster, others) = self.tags.split_at(6);
+        roster.iter().try_for_each(|(name, value)| tag(name, value))?;
+        tag("Result", self.result.name())?;
+        let (variant, fen) = (self.game.variant(), self.game.start_fen());
+        tag("Variant", if variant.name() == "chess" { "Standard" } else { variant.name() })?;
+        let rules = variant.changed_rules();
+        if !rules.is_empty() {
+            tag("Rules", &rules.join(" "))?;
+        }
+        if fen != variant.start_fen() {
+            tag("SetUp", "1")?;
+            tag("FEN", &fen)?;
+        }
+        others.iter().try_for_each(|(name, value)| tag(name, value))
+    }
+
+    /// The movetext, in pieces that must not be broken across lines.
+    fn words(&self) -> Vec<String> {
+        let mut start = self.game.clone();
+        start.rewind(0);
+        let comments = |plies: usize| {
+            let here = self.comments.iter().filter(move |&&(at, _)| at == plies);
+            here.map(|(_, text)| format!("{{{text}}}"))
+        };
+        let mut words: Vec<String> = comments(0).collect();
+        for (index, san) in start.san_line(self.game.history()).into_iter().enumerate() {
+            let ply = start.ply() as usize + index;
+            let turn = Color::ALL[ply % 2];
+            let numbered = turn == Color::White || index == 0 || comments(index).next().is_some();
+            words.push(match numbered {
+                true => format!("{}{} {san}", ply / 2 + 1, turn.pick(".", "...")),
+                false => san,
+            });
+            words.extend(comments(index + 1));
+        }
+        words.push(self.result.name().into());
+        words
+    }
+}
+
+impl Display for Writer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_tags(f)?;
+        let mut column = LINE_WIDTH;
+        for word in self.words() {
+            let fits = column + 1 + word.len() <= LINE_WIDTH;
+            column = if fits { column + 1 + word.len() } else { word.len() };
+            write!(f, "{}{word}", if fits { ' ' } else { '\n' })?;
+        }
+        f.write_str("\n\n")
+    }
+}

@@ -1,0 +1,93 @@
+//! Standard algebraic notation, with changes of colour.
+
+mod pattern;
+mod read;
+
+pub use self::read::MoveError;
+use crate::engine::Engine;
+use crate::game::on_line;
+use crate::square::file_letter;
+use crate::{Game, Move, Piece};
+
+impl Game {
+    /// A move in SAN, with any change of colour as Cute Chess writes it: `Bxb4+(=wB)`. A move that
+    /// no piece can make comes out in UCI's notation.
+    pub fn san(&self, mv: Move) -> String {
+        self.clone().play_san(mv)
+    }
+
+    /// Each move of a line in SAN.
+    pub fn san_line(&self, moves: &[Move]) -> Vec<String> {
+        let mut game = self.clone();
+        moves.iter().map(|&mv| game.play_san(mv)).collect()
+    }
+
+    /// Writes a move, and plays it if it is legal.
+    fn play_san(&mut self, mv: Move) -> String {
+        let mut rivals = Vec::new();
+        self.moves_into(&mut rivals);
+        let is_legal = rivals.contains(&mv);
+        if !is_legal {
+            // A record can end in a move that loses on the spot.
+            rivals = self.pseudo_legal_moves();
+        }
+        let Some(piece) = self.piece_at(mv.from).filter(|_| rivals.contains(&mv)) else {
+            return self.variant.uci(mv);
+        };
+        let mut text = match self.is_castling(mv) {
+            true if mv.to > mv.from => "O-O".into(),
+            true => "O-O-O".into(),
+            false => self.san_body(mv, piece, &rivals),
+        };
+        let turned = self.changes_color(mv).then(|| {
+            let letter = self.variant.kind(mv.promotion.unwrap_or(piece.role())).letter;
+            format!("(={}{letter})", self.turn().pick('b', 'w'))
+        });
+        if is_legal {
+            self.play_unchecked(mv);
+            let survey = self.survey();
+            if self.outcome_given(&survey).is_some_and(|outcome| outcome.winner.is_some()) {
+                text.push('#');
+            } else if survey.in_check {
+                text.push('+');
+            }
+        }
+        text + turned.as_deref().unwrap_or("")
+    }
+
+    fn san_body(&self, mv: Move, piece: Piece, moves: &[Move]) -> String {
+        let grid = self.variant.grid();
+        let (file, rank) = (grid.file(mv.from), grid.rank(mv.from));
+        let is_pawn = self.variant.is_pawn(piece.role());
+        let captures = self.victim(mv).is_some();
+
+        // Moves that only repetition bars count as rivals too, so that the text names one move
+        // whether or not its reader applies that rule.
+        let mut rivals = moves.to_vec();
+        on_line!(&self.lines, line => line.now().moves(&self.variant, &mut rivals));
+        rivals.retain(|rival| {
+            rival.to == mv.to && rival.from != mv.from && self.piece_at(rival.from) == Some(piece)
+        });
+        let shares_file = rivals.iter().any(|rival| grid.file(rival.from) == file);
+        let shares_rank = rivals.iter().any(|rival| grid.rank(rival.from) == rank);
+
+        let mut text = String::new();
+        if !is_pawn {
+            text.push(self.variant.kind(piece.role()).letter);
+        }
+        if if is_pawn { captures } else { !rivals.is_empty() && (!shares_file || shares_rank) } {
+            text.push(file_letter(file));
+        }
+        if shares_file {
+            text += &(rank + 1).to_string();
+        }
+        if captures {
+            text.push('x');
+        }
+        text += &grid.name(mv.to);
+        if let Some(role) = mv.promotion {
+            text.extend(['=', self.variant.kind(role).letter]);
+        }
+        text
+    }
+}

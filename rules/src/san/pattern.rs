@@ -1,0 +1,111 @@
+//! What a move's text says, before any position is consulted.
+
+use crate::square::{parse_file, parse_rank};
+use crate::{Color, Role, Square, Variant};
+
+/// One reading of the text before the target square.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin {
+    pub role: Option<Role>,
+    pub file: Option<usize>,
+    pub rank: Option<usize>,
+}
+
+/// The text after the target square.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Suffix {
+    pub promotion: Option<Role>,
+    /// The colour that the piece is said to end with.
+    pub color: Option<Color>,
+    /// The promotion if the move needs one and no other is given: N in `e8=bN`, or B in `e8=b`.
+    pub implied_promotion: Option<Role>,
+    /// Whether `color` was read from the letter that also gave `implied_promotion`.
+    pub color_is_promotion: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Pattern {
+    Castle {
+        kingside: bool,
+    },
+    Move {
+        /// The likelier first: `bc4` is a pawn's move if one fits, and else a bishop's.
+        origins: [Option<Origin>; 2],
+        to: Square,
+        suffix: Suffix,
+    },
+}
+
+fn role(variant: &Variant, letter: char) -> Option<Role> {
+    let letter = match letter {
+        '♔'..='♟' => b"KQRBNP"[(letter as usize - '♔' as usize) % 6].into(),
+        _ => letter,
+    };
+    // Problemists write S, for Springer.
+    variant.role(letter).or_else(|| variant.role('N').filter(|_| matches!(letter, 'S' | 's')))
+}
+
+/// Reads a file, a rank, both or neither.
+fn coordinates(variant: &Variant, role: Option<Role>, text: &str) -> Option<Origin> {
+    let file = text.chars().next().and_then(parse_file);
+    let digits = &text[usize::from(file.is_some())..];
+    let rank = if digits.is_empty() { None } else { Some(parse_rank(digits)?) };
+    file.is_none_or(|file| file < variant.grid().files()).then_some(Origin { role, file, rank })
+}
+
+fn origins(variant: &Variant, text: &str) -> [Option<Origin>; 2] {
+    let text = text.strip_suffix(['x', '*', ':', '-', '×', '–']).unwrap_or(text);
+    let first = text.chars().next();
+    let with_piece = first.and_then(|letter| {
+        coordinates(variant, Some(role(variant, letter)?), &text[letter.len_utf8()..])
+    });
+    let without = coordinates(variant, None, text);
+    if !first.is_some_and(|letter| letter.is_ascii_uppercase()) {
+        return [without, with_piece];
+    }
+    // A capital is a file only in a whole square, as in E2E4, or if no piece has that letter.
+    [with_piece, without.filter(|origin| origin.rank.is_some() || with_piece.is_none())]
+}
+
+fn suffix(variant: &Variant, mut text: &str) -> Option<Suffix> {
+    let mut suffix = Suffix::default();
+    loop {
+        text = text.trim_start_matches(['+', '#', '!', '?', '(', ')', '[', ']', '/', '†', '‡']);
+        if let Some(rest) = ["e.p.", "e.p", "ep"].iter().find_map(|mark| text.strip_prefix(mark)) {
+            text = rest;
+            continue;
+        }
+        let marked = text.strip_prefix('=');
+        let mut letters = marked.unwrap_or(text).chars();
+        let Some(letter) = letters.next() else { return Some(suffix) };
+        text = letters.as_str();
+        if marked.is_some() && matches!(letter, 'w' | 'b') && suffix.color.is_none() {
+            suffix.color = Some(if letter == 'w' { Color::White } else { Color::Black });
+            let piece = letters.next().filter(char::is_ascii_alphabetic);
+            suffix.implied_promotion = role(variant, piece.unwrap_or(letter));
+            suffix.color_is_promotion = piece.is_none();
+            text = &text[usize::from(piece.is_some())..];
+        } else if suffix.promotion.replace(role(variant, letter)?).is_some() {
+            return None;
+        }
+    }
+}
+
+impl Pattern {
+    pub fn parse(variant: &Variant, text: &str) -> Option<Pattern> {
+        let is_castling = |c| matches!(c, 'O' | 'o' | '0' | '-' | '–');
+        let rest = text.trim_start_matches(is_castling);
+        let noughts = text[..text.len() - rest.len()].matches(['O', 'o', '0']).count();
+        if matches!(noughts, 2 | 3) && !rest.contains(|c: char| c.is_ascii_digit()) {
+            return suffix(variant, rest).map(|_| Pattern::Castle { kingside: noughts == 2 });
+        }
+
+        let end = text.rfind(|c: char| c.is_ascii_digit())? + 1;
+        let start =
+            text[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len().checked_sub(1)?;
+        let to = variant.grid().parse(text.get(start..end)?)?;
+        let origins = origins(variant, &text[..start]);
+        let suffix = suffix(variant, &text[end..])?;
+        origins.iter().any(Option::is_some).then_some(Pattern::Move { origins, to, suffix })
+    }
+}

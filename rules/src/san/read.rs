@@ -1,0 +1,139 @@
+//! Finds the move that a text means.
+
+use thiserror::Error;
+
+use super::pattern::{Origin, Pattern, Suffix};
+use crate::suggest::quoted;
+use crate::{Color, Game, IllegalMove, Move};
+
+/// Why a text names no legal move.
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[non_exhaustive]
+pub enum MoveError {
+    /// The text is in no notation that is known.
+    #[error("{} is not a move; write one like e4, Nf3, O-O or e7e8q", quoted(.0))]
+    Unreadable(String),
+    /// It names a move that may not be played.
+    #[error("{} is illegal: {why}", quoted(text))]
+    Illegal {
+        /// The text as given.
+        text: String,
+        /// The move, if a piece can make it but for check and repetition.
+        mv: Option<Move>,
+        /// What forbids it.
+        why: IllegalMove,
+    },
+    /// It fits several moves.
+    #[error("{} is ambiguous; write {}", quoted(text), choices.join(" or "))]
+    Ambiguous {
+        /// The text as given.
+        text: String,
+        /// The moves that fit, in SAN.
+        choices: Vec<String>,
+    },
+    /// It marks the piece with the wrong colour.
+    #[error(
+        "{} marks the wrong colour: the piece is {color}'s after it; mend or drop the mark",
+        quoted(text)
+    )]
+    WrongColor {
+        /// The text as given.
+        text: String,
+        /// The piece's real colour after the move.
+        color: Color,
+    },
+}
+
+impl Game {
+    /// Reads a move in UCI's notation or SAN, as players, problemists and programs write it.
+    /// It takes no notice of a draw that has ended the game.
+    ///
+    /// ```
+    /// # use andernach_rules::{Game, Variant};
+    /// let game = Game::new(&Variant::default());
+    /// for text in ["Nf3", "nf3", "Sg1-f3", "♘f3!?"] {
+    ///     assert_eq!(game.parse_move(text), game.parse_move("g1f3"));
+    /// }
+    /// ```
+    pub fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
+        let text = text.trim();
+        let pattern = Pattern::parse(&self.variant, text);
+        let pattern = pattern.ok_or_else(|| MoveError::Unreadable(text.into()))?;
+        let mut moves = Vec::with_capacity(64);
+        self.moves_into(&mut moves);
+        self.keep_fitting(&pattern, &mut moves);
+        match moves[..] {
+            [mv] => self.check_color(text, &pattern, mv),
+            [] => Err(self.refuse(text, &pattern)),
+            _ => Err(MoveError::Ambiguous {
+                text: text.into(),
+                choices: moves.iter().map(|&mv| self.san(mv)).collect(),
+            }),
+        }
+    }
+
+    fn refuse(&self, text: &str, pattern: &Pattern) -> MoveError {
+        let mut moves = self.pseudo_legal_moves();
+        self.keep_fitting(pattern, &mut moves);
+        let refusals = moves.iter().filter_map(|&mv| Some((Some(mv), self.check(mv).err()?)));
+        // SAN does not tell a move from a rival that is pinned, so the other is meant.
+        let (mv, why) = refusals
+            .min_by_key(|&(_, why)| why != IllegalMove::Repeats)
+            .unwrap_or((None, IllegalMove::Impossible(self.turn())));
+        MoveError::Illegal { text: text.into(), mv, why }
+    }
+
+    fn keep_fitting(&self, pattern: &Pattern, moves: &mut Vec<Move>) {
+        match *pattern {
+            Pattern::Castle { kingside } => {
+                moves.retain(|&mv| self.is_castling(mv) && (mv.to > mv.from) == kingside);
+            }
+            Pattern::Move { origins, to, suffix } => {
+                moves.retain(|mv| mv.to == to);
+                let mut origins = origins.into_iter().flatten();
+                let origin = origins.find(|origin| moves.iter().any(|&mv| self.starts(mv, origin)));
+                moves.retain(|&mv| origin.is_some_and(|origin| self.starts(mv, &origin)));
+                keep_promotion(&suffix, moves);
+            }
+        }
+    }
+
+    fn starts(&self, mv: Move, origin: &Origin) -> bool {
+        let grid = self.variant.grid();
+        let (file, rank) = (grid.file(mv.from), grid.rank(mv.from));
+        let is_square = origin.file.is_some() && origin.rank.is_some();
+        let fits = self.piece_at(mv.from).is_some_and(|piece| match origin.role {
+            Some(role) => piece.role() == role && (is_square || !self.is_castling(mv)),
+            None if is_square => true,
+            // A pawn's move names the file that it leaves.
+            None => {
+                self.variant.is_pawn(piece.role())
+                    && (origin.file.is_some() || file == grid.file(mv.to))
+            }
+        });
+        fits && origin.file.is_none_or(|f| f == file) && origin.rank.is_none_or(|r| r == rank)
+    }
+
+    fn check_color(&self, text: &str, pattern: &Pattern, mv: Move) -> Result<Move, MoveError> {
+        let Pattern::Move { suffix, .. } = pattern else { return Ok(mv) };
+        let promoted_by_it = mv.promotion.is_some() && suffix.promotion.is_none();
+        let marked = suffix.color.filter(|_| !(suffix.color_is_promotion && promoted_by_it));
+        let color = if self.changes_color(mv) { !self.turn() } else { self.turn() };
+        match marked {
+            Some(marked) if marked != color => {
+                Err(MoveError::WrongColor { text: text.into(), color })
+            }
+            _ => Ok(mv),
+        }
+    }
+}
+
+/// Narrows moves between the same squares to the promotion that is meant. If one is needed and
+/// none is given, they all stay.
+fn keep_promotion(suffix: &Suffix, moves: &mut Vec<Move>) {
+    let may_stay = moves.iter().any(|mv| mv.promotion.is_none());
+    let promotion = suffix.promotion.or(suffix.implied_promotion.filter(|_| !may_stay));
+    if promotion.is_some() || may_stay {
+        moves.retain(|mv| mv.promotion == promotion);
+    }
+}

@@ -1,0 +1,129 @@
+//! Which colour-changing rule is in force, and the move counters that decide it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Color, Options};
+
+/// When a piece other than a king changes colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ColorRule {
+    /// Never.
+    None,
+    /// When it captures.
+    Andernach,
+    /// When it moves without capturing.
+    AntiAndernach,
+    /// Whenever it moves.
+    SuperAndernach,
+}
+
+impl ColorRule {
+    /// Every rule.
+    pub const ALL: [ColorRule; 4] =
+        [Self::None, Self::Andernach, Self::AntiAndernach, Self::SuperAndernach];
+
+    /// Whether a capture, or else a quiet move, changes the mover's colour.
+    #[inline]
+    pub fn flips(self, capture: bool) -> bool {
+        self as u8 & if capture { 1 } else { 2 } != 0
+    }
+
+    /// The name that options and output use, such as `anti-andernach`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Andernach => "andernach",
+            Self::AntiAndernach => "anti-andernach",
+            Self::SuperAndernach => "super-andernach",
+        }
+    }
+
+    /// The rule in words.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::None => "no piece changes colour",
+            Self::Andernach => "a piece that captures changes colour",
+            Self::AntiAndernach => "a piece that moves without capturing changes colour",
+            Self::SuperAndernach => "a piece that moves changes colour",
+        }
+    }
+}
+
+impl fmt::Display for ColorRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A point in the cycle of rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Phase {
+    /// The rule for the side to move.
+    pub rule: ColorRule,
+    /// The rule of the next phase.
+    pub next: ColorRule,
+    /// The phase's index in [`Options::phases`].
+    pub index: u8,
+    /// The plies that remain in this phase, counting the one to be played.
+    pub plies_left: u16,
+}
+
+impl Phase {
+    fn start(options: &Options, index: usize) -> Phase {
+        let phases = &options.phases;
+        let index = index % phases.len();
+        Phase {
+            rule: phases[index],
+            next: phases[(index + 1) % phases.len()],
+            index: index as u8,
+            plies_left: 2 * options.phase_length,
+        }
+    }
+
+    /// The phase once `ply` plies of a game have been played, counted from White's first move.
+    pub fn at_ply(options: &Options, ply: u32) -> Phase {
+        let length = 2 * u32::from(options.phase_length);
+        let mut phase = Phase::start(options, (ply / length) as usize);
+        phase.plies_left -= (ply % length) as u16;
+        phase
+    }
+}
+
+/// Everything about a position that follows from counting moves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clock {
+    /// Plies since White's first move, so its parity is the side to move.
+    pub ply: u32,
+    /// Plies since a capture or pawn move.
+    pub halfmoves: u32,
+    /// How many of the positions before this one could occur again.
+    pub reversible: u32,
+    pub phase: Phase,
+}
+
+impl Clock {
+    pub fn new(options: &Options, turn: Color, halfmoves: u32, fullmove: u32) -> Clock {
+        let ply = 2 * (fullmove - 1) + turn as u32;
+        Clock { ply, halfmoves, reversible: 0, phase: Phase::at_ply(options, ply) }
+    }
+
+    #[inline]
+    pub fn turn(&self) -> Color {
+        if self.ply.is_multiple_of(2) { Color::White } else { Color::Black }
+    }
+
+    #[inline]
+    pub fn advance(&mut self, options: &Options, progress: bool, irreversible: bool) {
+        self.ply += 1;
+        self.halfmoves = if progress { 0 } else { self.halfmoves + 1 };
+        self.reversible = if irreversible { 0 } else { self.reversible + 1 };
+        self.phase.plies_left -= 1;
+        if self.phase.plies_left == 0 {
+            self.phase = Phase::start(options, usize::from(self.phase.index) + 1);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Facts about a position that search and the nets' features share. Internal: they may change.
+
+use crate::{ByColor, Role, SquareSet};
+
+/// What one pass over the pieces finds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    /// The squares on which each side could capture, whoever stands there. The waiting side's
+    /// lines pass through the mover's king.
+    pub attacked: ByColor<SquareSet>,
+    /// Those of them that two pieces or more attack.
+    pub attacked_twice: ByColor<SquareSet>,
+    /// The number of legal moves, draws aside.
+    pub moves: u32,
+    /// The number of moves that only the repetition rule bars.
+    pub barred: u32,
+    /// Whether the mover's king is attacked.
+    pub in_check: bool,
+}
+
+/// Where the mover's checks would come from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Checks {
+    /// For each role, the squares from which it would attack the other king.
+    pub direct: [SquareSet; Role::LIMIT],
+    /// The mover's pieces that alone stand between another of them and the other king.
+    pub uncovering: SquareSet,
+}

@@ -1,0 +1,48 @@
+//! Random keys whose exclusive or identifies a position (Zobrist, 1970).
+
+use crate::{ColorRule, Piece, Role, Square};
+
+/// SplitMix64's output function (Steele, Lea and Flood, 2014).
+const fn mix(index: usize) -> u64 {
+    let mut x = (index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ x >> 31
+}
+
+const CASTLING: usize = 2 * Role::LIMIT;
+const EN_PASSANT: usize = CASTLING + 1;
+const RULE: usize = EN_PASSANT + 1;
+const ROWS: usize = RULE + 1;
+
+static KEYS: [[u64; Square::LIMIT]; ROWS] = {
+    let mut keys = [[0; Square::LIMIT]; ROWS];
+    let mut i = 0;
+    while i < ROWS * Square::LIMIT {
+        keys[i / Square::LIMIT][i % Square::LIMIT] = mix(i);
+        i += 1;
+    }
+    keys
+};
+
+pub const BLACK_TO_MOVE: u64 = mix(ROWS * Square::LIMIT);
+
+#[inline]
+pub fn piece(piece: Piece, square: Square) -> u64 {
+    KEYS[piece.index()][square.index()]
+}
+
+#[inline]
+pub fn castling(rook: Square) -> u64 {
+    KEYS[CASTLING][rook.index()]
+}
+
+#[inline]
+pub fn en_passant(square: Square) -> u64 {
+    KEYS[EN_PASSANT][square.index()]
+}
+
+#[inline]
+pub fn rule(rule: ColorRule) -> u64 {
+    KEYS[RULE][rule as usize]
+}
