@@ -1,0 +1,28 @@
+use andernach_rules::{Game, Move, Survey};
+
+use crate::Value;
+
+/// Answers a search's requests one at a time, in the caller's thread.
+///
+/// Most positions are visited once, and need no policy, so the two are asked for apart.
+pub trait Evaluator: Send {
+    /// The value of a position in which the game goes on.
+    fn value(&mut self, game: &Game, survey: &Survey) -> Value;
+
+    /// Writes a logit for each of the position's legal moves.
+    fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]);
+}
+
+/// Knows nothing: every position is level and every move as likely as another.
+#[derive(Clone, Copy, Debug)]
+pub struct Uniform;
+
+impl Evaluator for Uniform {
+    fn value(&mut self, _: &Game, _: &Survey) -> Value {
+        Value(0.0)
+    }
+
+    fn policy(&mut self, _: &Game, _: &[Move], logits: &mut [f32]) {
+        logits.fill(0.0);
+    }
+}

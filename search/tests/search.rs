@@ -1,0 +1,214 @@
+//! The searches alone, with stand-ins for a net.
+
+use andernach_rules::{Game, Move, Survey, Variant};
+use andernach_search::{
+    AlphaBeta, Answer, Evaluator, Gumbel, Limit, MctsPlayer, Player, Proof, RandomPlayer, Search,
+    Settings, Step, Uniform, Value, find_win, seeded,
+};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// Counts pieces, and has no opinion on moves.
+struct Counter;
+
+impl Evaluator for Counter {
+    fn value(&mut self, game: &Game, _: &Survey) -> Value {
+        let count = |color| game.owned(color).len() as f32;
+        Value(((count(game.turn()) - count(!game.turn())) / 4.0).tanh())
+    }
+
+    fn policy(&mut self, _: &Game, _: &[Move], logits: &mut [f32]) {
+        logits.fill(0.0);
+    }
+}
+
+fn game(variant: &str, fen: &str) -> Game {
+    Game::from_fen(&Variant::builtin(variant).unwrap(), fen).unwrap()
+}
+
+fn random_game(variant: &Variant, seed: u64) -> Game {
+    let (mut game, mut player) = (Game::new(variant), RandomPlayer::default());
+    player.new_game(seed);
+    while game.outcome().is_none() {
+        game.play(player.choose(&game, Limit::Nodes(1)).unwrap()).unwrap();
+    }
+    game
+}
+
+/// Whether the mover can force a win in this many moves, found with no shortcut at all.
+fn can_win(game: &mut Game, moves: usize) -> bool {
+    moves > 0 && game.legal_moves().into_iter().any(|mv| wins_by(game, mv, moves))
+}
+
+fn wins_by(game: &mut Game, mv: Move, moves: usize) -> bool {
+    let mover = game.turn();
+    game.play_unchecked(mv);
+    let wins = match game.outcome() {
+        Some(outcome) => outcome.winner == Some(mover),
+        None => game.legal_moves().into_iter().all(|reply| {
+            game.play_unchecked(reply);
+            let wins = can_win(game, moves - 1);
+            game.undo();
+            wins
+        }),
+    };
+    game.undo();
+    wins
+}
+
+/// The last position of a random game in which the winner needs exactly two moves.
+fn win_in_two(seed: u64) -> Game {
+    let found = (0..).find_map(|attempt| {
+        let mut game = random_game(&Variant::default(), seed ^ attempt << 32);
+        (0..12).find_map(|_| {
+            game.undo();
+            (!can_win(&mut game, 1) && can_win(&mut game, 2)).then(|| game.clone())
+        })
+    });
+    found.unwrap()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 40,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_search_finds_a_forced_win(seed: u32) {
+        let mut game = win_in_two(seed.into());
+        prop_assert_eq!(find_win(&game, 1), None);
+        let line = find_win(&game, 3).unwrap();
+        prop_assert!(line.len() == 3 && wins_by(&mut game, line[0], 2));
+
+        let choice = AlphaBeta::default().choose(&game, Limit::Nodes(200_000)).unwrap();
+        prop_assert!(wins_by(&mut game, choice, 4));
+
+        let mut player = MctsPlayer::new(Box::new(Uniform), Settings::default());
+        let best = player.think(&game, Limit::Nodes(500_000)).lines(1).remove(0);
+        let moves = best.proof.mate_in().unwrap();
+        prop_assert!(moves >= 2 && wins_by(&mut game, best.moves[0], moves as usize));
+    }
+
+    #[test]
+    fn gumbel_search_keeps_its_budget_and_never_picks_a_proved_loss(seed: u32, simulations in 1u32..70) {
+        let mut game = random_game(&Variant::default(), seed.into());
+        let mut search = Search::new(Settings::default(), &game);
+        let mut policy = Vec::new();
+        while game.undo().is_some() {
+            search.reset(&game);
+            search.use_gumbel(Gumbel { simulations, candidates: 8, scale: 1.0 }, &mut seeded(&[seed.into()]));
+            while search.simulate(&mut Counter) {}
+            let lines = search.lines(usize::MAX);
+            let lost: Vec<_> = lines.iter().filter(|line| line.proof.is_loss()).collect();
+            let choice = search.gumbel_choice().0;
+            prop_assert!(game.check(choice).is_ok());
+            prop_assert!(lost.len() == lines.len() || lost.iter().all(|line| line.moves[0] != choice));
+            prop_assert!(!lost.is_empty() || search.simulations() <= simulations.into());
+            prop_assert_eq!(search.improved_policy(&mut policy).count(), game.legal_moves().len());
+            prop_assert!((policy.iter().sum::<f32>() - 1.0).abs() < 1e-4);
+        }
+    }
+}
+
+#[test]
+fn the_inventors_puzzle_has_a_different_key_in_each_phase() {
+    for (fullmove, key) in [(32, "e5f6"), (9, "e5g7"), (17, "d4d5")] {
+        let game = game("neo-andernach", &format!("7k/5Kb1/6P1/4B3/3P4/8/8/8 w - - 0 {fullmove}"));
+        assert_eq!(find_win(&game, 2), Some(vec![game.parse_move(key).unwrap()]));
+    }
+}
+
+#[test]
+fn the_gumbel_target_moves_to_a_free_capture() {
+    let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");
+    let mut search = Search::new(Settings::default(), &game);
+    search.use_gumbel(Gumbel { simulations: 16, candidates: 8, scale: 1.0 }, &mut seeded(&[1]));
+    while search.simulate(&mut Counter) {}
+    let (capture, mut policy) = (game.parse_move("exd5").unwrap(), Vec::new());
+    let place = search.improved_policy(&mut policy).position(|mv| mv == capture).unwrap();
+    assert!(search.gumbel_choice().0 == capture && policy[place] > 0.99);
+}
+
+#[test]
+fn a_draw_is_proved() {
+    let game = game("neo-andernach", "7k/8/8/8/8/8/8/K7 w - - 97 80");
+    let mut search = Search::new(Settings::default(), &game);
+    let simulations = (0..10_000).take_while(|_| search.simulate(&mut Uniform)).count();
+    assert!(simulations < 10_000 && search.lines(1)[0].proof == Proof::Draw);
+}
+
+#[test]
+fn the_tree_is_reused_and_keeps_to_its_memory() {
+    let mut game = Game::new(&Variant::default());
+    let mut search = Search::new(Settings { memory: 1 << 20, ..Settings::default() }, &game);
+    for _ in 0..100_000 {
+        assert!(search.simulate(&mut Counter) && search.usage() <= 1.0);
+    }
+    let visits = |search: &Search| search.lines(99).iter().map(|line| line.visits).sum::<u32>();
+    assert_eq!(visits(&search), 100_000);
+    let best = search.lines(1).remove(0);
+    game.play(best.moves[0]).unwrap();
+    search.follow(&game);
+    assert_eq!(visits(&search), best.visits - 1);
+    game.undo();
+    search.follow(&game);
+    assert_eq!(visits(&search), 0);
+}
+
+#[test]
+fn several_requests_may_be_outstanding() {
+    let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");
+    for gumbel in [false, true] {
+        let mut search = Search::new(Settings::default(), &game);
+        if gumbel {
+            search.use_gumbel(
+                Gumbel { simulations: 400, candidates: 8, scale: 1.0 },
+                &mut seeded(&[1]),
+            );
+        }
+        let mut widest = 0;
+        while search.simulations() < 400 {
+            let mut batch = Vec::new();
+            while batch.len() < 8
+                && let Step::Evaluate(request) = search.step()
+            {
+                let (leaf, survey) = search.leaf();
+                batch.push((
+                    request,
+                    Counter.value(leaf, survey),
+                    vec![0.0; survey.moves as usize],
+                ));
+            }
+            widest = widest.max(batch.len());
+            for (request, value, logits) in batch.into_iter().rev() {
+                search.answer(request, Answer::Both(value, &logits));
+            }
+        }
+        assert!(widest >= 4);
+        assert_eq!(search.best_move(), game.parse_move("exd5").ok());
+    }
+}
+
+#[test]
+fn alpha_beta_beats_the_random_player() {
+    for name in ["neo-andernach", "andernach", "chess"] {
+        let mut points = 0;
+        for seed in 0..20 {
+            let mut players: [Box<dyn Player>; 2] =
+                [Box::<AlphaBeta>::default(), Box::<RandomPlayer>::default()];
+            players.iter_mut().for_each(|player| player.new_game(seed));
+            let mut game = Game::new(&Variant::builtin(name).unwrap());
+            let ours = andernach_rules::Color::ALL[seed as usize % 2];
+            while game.outcome().is_none() {
+                let player = &mut players[usize::from(game.turn() != ours)];
+                game.play(player.choose(&game, Limit::Nodes(2000)).unwrap()).unwrap();
+            }
+            points +=
+                game.outcome().unwrap().winner.map_or(1, |winner| 2 * u32::from(winner == ours));
+        }
+        assert!(points >= 32, "{points} half points of 40 in {name}");
+    }
+}
