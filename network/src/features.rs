@@ -1,0 +1,255 @@
+//! Which rows of the net's tables a position and its moves select.
+//!
+//! All is seen from the mover's side, and mirrored so that the mover's king is on the left half.
+
+use andernach_rules::{ByColor, Checks, Color, ColorRule, Game, Move, Square, SquareSet, Survey, Variant};
+
+/// Changes whenever the same row would mean something else.
+pub const VERSION: u32 = 1;
+
+/// The rows that add up to one move's policy vector.
+pub const ROWS_PER_MOVE: usize = 3;
+pub type MoveRows = [u16; ROWS_PER_MOVE];
+
+const PLIES_LEFT: usize = 16;
+const PROGRESS: usize = 21;
+const MOBILITY: usize = 40;
+const BARRED: usize = 3;
+const FLIGHTS: usize = 9;
+const MOVE_FLAGS: usize = 16;
+
+/// Where each group of input rows starts.
+#[derive(Debug)]
+struct InputRows {
+    /// Piece × square × whether each side attacks it.
+    attacked: usize,
+    /// Rule × piece × square.
+    placed: usize,
+    /// Rule × next rule × plies until it.
+    cycle: usize,
+    /// Plies until the no-progress draw.
+    progress: usize,
+    /// Rule × in check × legal moves.
+    mobility: usize,
+    /// Rule × moves that repetition bars.
+    barred: usize,
+    /// Rule × side × safe squares beside its king.
+    flights: usize,
+    /// Side × the file of a rook that may castle.
+    castling: usize,
+    en_passant: usize,
+    count: usize,
+}
+
+/// Where each group of policy rows starts.
+#[derive(Debug)]
+struct PolicyRows {
+    /// Rule × the role after any promotion × target.
+    to: usize,
+    /// Role × origin.
+    from: usize,
+    /// Rule × role × victim × (target attacked, target defended, gives check, uncovers check).
+    kind: usize,
+    count: usize,
+}
+
+#[derive(Debug)]
+pub struct Features {
+    files: usize,
+    area: usize,
+    roles: usize,
+    /// The rules that the variant knows. Each has rows and a value head of its own.
+    rules: Vec<ColorRule>,
+    /// By [`ColorRule`], its place in `rules`.
+    slots: [usize; 4],
+    /// By mover and the square of the mover's king: which of `views` applies.
+    view_by_king: ByColor<[u8; Square::LIMIT]>,
+    /// By square, the square that the net sees.
+    views: [[u8; Square::LIMIT]; 4],
+    neighbours: [SquareSet; Square::LIMIT],
+    input: InputRows,
+    policy: PolicyRows,
+}
+
+/// Hands out consecutive ranges of rows.
+struct Rows(usize);
+
+impl Rows {
+    fn take(&mut self, count: usize) -> usize {
+        self.0 += count;
+        self.0 - count
+    }
+}
+
+impl Features {
+    pub fn new(variant: &Variant) -> Features {
+        let grid = variant.grid();
+        let (files, area, roles) = (grid.files(), grid.area(), variant.pieces().len());
+        let rules = variant.color_rules();
+        let count = rules.len();
+
+        let mut view_by_king = ByColor::new([0; Square::LIMIT], [0; Square::LIMIT]);
+        let mut views = [[0; Square::LIMIT]; 4];
+        let mut neighbours = [SquareSet::EMPTY; Square::LIMIT];
+        for square in grid.squares().iter() {
+            let (file, rank, at) = (grid.file(square), grid.rank(square), square.index());
+            for color in Color::ALL {
+                let rank = color.pick(rank, grid.ranks() - 1 - rank);
+                let view = 2 * color as usize;
+                views[view][at] = (rank * files + file) as u8;
+                views[view + 1][at] = (rank * files + files - 1 - file) as u8;
+                view_by_king[color][at] = view as u8 + u8::from(2 * file >= files);
+            }
+            neighbours[at] = grid.neighbours(square);
+        }
+
+        let mut rows = Rows(0);
+        let input = InputRows {
+            attacked: rows.take(2 * roles * area * 4),
+            placed: rows.take(count * 2 * roles * area),
+            cycle: rows.take(count * count * PLIES_LEFT),
+            progress: rows.take(PROGRESS),
+            mobility: rows.take(count * 2 * MOBILITY),
+            barred: rows.take(count * BARRED),
+            flights: rows.take(count * 2 * FLIGHTS),
+            castling: rows.take(2 * files),
+            en_passant: rows.take(1),
+            count: rows.0,
+        };
+        let mut rows = Rows(0);
+        let policy = PolicyRows {
+            to: rows.take(count * roles * area),
+            from: rows.take(roles * area),
+            kind: rows.take(count * roles * (roles + 1) * MOVE_FLAGS),
+            count: rows.0,
+        };
+        assert!(input.count.max(policy.count) <= 1 << 16, "the limits on a variant see to this");
+        let slots = ColorRule::ALL.map(|rule| rules.iter().position(|&r| r == rule).unwrap_or(0));
+        Features { files, area, roles, rules, slots, view_by_king, views, neighbours, input, policy }
+    }
+
+    pub fn input_rows(&self) -> usize {
+        self.input.count
+    }
+
+    pub fn policy_rows(&self) -> usize {
+        self.policy.count
+    }
+
+    pub fn cycle_rows(&self) -> std::ops::Range<usize> {
+        self.input.cycle..self.input.progress
+    }
+
+    pub fn rules(&self) -> &[ColorRule] {
+        &self.rules
+    }
+
+    /// The place in [`Features::rules`] of the rule in force.
+    #[inline]
+    pub fn slot(&self, game: &Game) -> usize {
+        self.slots[game.phase().rule as usize]
+    }
+
+    #[inline]
+    fn view(&self, game: &Game) -> &[u8; Square::LIMIT] {
+        let us = game.turn();
+        &self.views[usize::from(self.view_by_king[us][game.king(us).index()]) % 4]
+    }
+
+    /// Appends the position's input rows.
+    pub fn position(&self, game: &Game, survey: &Survey, rows: &mut Vec<u16>) {
+        let (us, view, slot, input) = (game.turn(), self.view(game), self.slot(game), &self.input);
+        let (board, area) = (game.board(), self.area);
+        let placed = input.placed + slot * 2 * self.roles * area;
+        let occupied = game.owned(us) | game.owned(!us);
+        let (ours, theirs) = (survey.attacked[us].words(), survey.attacked[!us].words());
+
+        let start = rows.len();
+        rows.resize(start + 2 * occupied.len(), 0);
+        let mut pairs = rows[start..].as_chunks_mut::<2>().0.iter_mut();
+        for (word, mut rest) in occupied.words().into_iter().enumerate() {
+            while rest != 0 && let Some(pair) = pairs.next() {
+                let bit = rest.trailing_zeros() as usize;
+                rest &= rest - 1;
+                let at = (64 * word + bit) % Square::LIMIT;
+                let piece = board[at].map_or(0, |piece| piece.index() ^ us as usize);
+                let place = piece * area + usize::from(view[at]);
+                let attacks = (ours[word] >> bit & 1) + 2 * (theirs[word] >> bit & 1);
+                *pair = [(input.attacked + 4 * place + attacks as usize) as u16, (placed + place) as u16];
+            }
+        }
+
+        let flights = |color: Color| {
+            let beside = self.neighbours[game.king(color).index()];
+            (beside & !survey.attacked[!color] & !game.owned(color)).len()
+        };
+        let moves = (survey.moves as usize).min(MOBILITY - 1);
+        let summary = [
+            input.cycle + self.cycle(game),
+            input.progress + progress(game),
+            input.mobility + (2 * slot + usize::from(survey.in_check)) * MOBILITY + moves,
+            input.barred + slot * BARRED + (survey.barred as usize).min(BARRED - 1),
+            input.flights + 2 * slot * FLIGHTS + flights(us),
+            input.flights + (2 * slot + 1) * FLIGHTS + flights(!us),
+        ];
+        rows.extend(summary.map(|row| row as u16));
+        for rook in game.castling().iter() {
+            let side = usize::from(!game.owned(us).contains(rook));
+            let file = usize::from(view[rook.index()]) % self.files;
+            rows.push((input.castling + side * self.files + file) as u16);
+        }
+        if game.en_passant().is_some() {
+            rows.push(input.en_passant as u16);
+        }
+    }
+
+    /// This rule, the next, and the plies until it, so that a net fits other schedules too.
+    #[inline]
+    fn cycle(&self, game: &Game) -> usize {
+        let phase = game.phase();
+        let left = usize::from(phase.plies_left) - 1;
+        // Beyond the cap only the parity is kept, which tells who will start the next phase.
+        let left = if self.rules.len() == 1 { 0 } else { left.min(PLIES_LEFT - 2 + left % 2) };
+        (self.slot(game) * self.rules.len() + self.slots[phase.next as usize]) * PLIES_LEFT + left
+    }
+
+    /// Appends each move's policy rows. `checks` is room to work in.
+    pub fn moves(&self, game: &Game, survey: &Survey, moves: &[Move], checks: &mut Checks, rows: &mut Vec<MoveRows>) {
+        let (us, view, slot, policy) = (game.turn(), self.view(game), self.slot(game), &self.policy);
+        let (board, area, roles) = (game.board(), self.area, self.roles);
+        game.checks(checks);
+        let en_passant = game.en_passant();
+        let defenders = [survey.attacked_twice[us], survey.attacked[us]];
+        rows.extend(moves.iter().map(|&mv| {
+            let (from, to) = (mv.from.index(), mv.to.index());
+            let role = board[from].map_or(0, |piece| piece.role().index());
+            let after = mv.promotion.map_or(role, |role| role.index());
+            let victim = match en_passant == Some(mv.to) {
+                true => game.victim(mv).map_or(0, |role| role.index() + 1),
+                false => board[to].map_or(0, |piece| piece.role().index() + 1),
+            };
+            // A piece attacks its own target, unless it is a pawn that steps forward.
+            let is_push = (role == 0) & (victim == 0);
+            let flags = usize::from(survey.attacked[!us].contains(mv.to))
+                | usize::from(defenders[usize::from(is_push)].contains(mv.to)) << 1
+                | usize::from(checks.direct[after].contains(mv.to)) << 2
+                | usize::from(checks.uncovering.contains(mv.from)) << 3;
+            [
+                policy.to + (slot * roles + after) * area + usize::from(view[to]),
+                policy.from + role * area + usize::from(view[from]),
+                policy.kind + ((slot * roles + role) * (roles + 1) + victim) * MOVE_FLAGS + flags,
+            ]
+            .map(|row| row as u16)
+        }));
+    }
+}
+
+/// The plies until the no-progress draw: exact up to 8, and then in steps of 8.
+#[inline]
+fn progress(game: &Game) -> usize {
+    let left = match game.variant().options().no_progress_plies {
+        0 => usize::MAX,
+        limit => limit.saturating_sub(game.halfmoves() + 1) as usize,
+    };
+    left.min(7 + left / 8).min(PROGRESS - 1)
+}

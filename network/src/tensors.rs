@@ -1,0 +1,142 @@
+//! Named matrices and a JSON header in one checksummed safetensors file.
+
+use std::collections::{BTreeMap, HashMap};
+
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use thiserror::Error;
+use xxhash_rust::xxh3::Xxh3;
+
+/// The one metadata key. With more, their order in the file would differ from run to run.
+const KEY: &str = "andernach";
+const BLANK_CHECKSUM: &str = "0000000000000000";
+const CHECKSUM_MARK: &[u8] = br#"\"checksum\":\""#;
+
+#[derive(Debug, Error)]
+pub enum FormatError {
+    #[error("it is damaged, or is no {kind}: {fault}")]
+    Damaged { kind: &'static str, fault: String },
+    #[error("it has {what} version {found}, and this andernach reads up to {known}; upgrade andernach")]
+    Newer { what: &'static str, found: u32, known: u32 },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    pub columns: usize,
+    /// Row after row.
+    pub values: Vec<f32>,
+}
+
+impl Matrix {
+    pub fn shape(&self) -> [usize; 2] {
+        [self.values.len() / self.columns, self.columns]
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
+        self.values.chunks_exact(self.columns)
+    }
+}
+
+pub type Matrices = BTreeMap<String, Matrix>;
+
+/// A kind of file, and how it is written.
+#[derive(Clone, Copy, Debug)]
+pub struct Format {
+    pub kind: &'static str,
+    pub version: u32,
+    pub half_precision: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<H> {
+    checksum: String,
+    kind: String,
+    format: u32,
+    #[serde(flatten)]
+    header: H,
+}
+
+/// Where the checksum's digits are, and the XXH3 of the file with zeros in their place.
+fn checksum(file: &[u8]) -> Option<(usize, String)> {
+    let mark = file.windows(CHECKSUM_MARK.len()).position(|bytes| bytes == CHECKSUM_MARK)?;
+    let at = mark + CHECKSUM_MARK.len();
+    let mut hash = Xxh3::new();
+    for part in [&file[..at], BLANK_CHECKSUM.as_bytes(), file.get(at + BLANK_CHECKSUM.len()..)?] {
+        hash.update(part);
+    }
+    Some((at, format!("{:016x}", hash.digest())))
+}
+
+impl Format {
+    pub fn damaged(&self, fault: impl ToString) -> FormatError {
+        FormatError::Damaged { kind: self.kind, fault: fault.to_string() }
+    }
+
+    pub fn encode<'a>(
+        &self,
+        header: &impl Serialize,
+        matrices: impl IntoIterator<Item = (&'a str, &'a Matrix)>,
+    ) -> Vec<u8> {
+        let halve = |matrix: &Matrix| {
+            let mut halves = vec![f16::ZERO; if self.half_precision { matrix.values.len() } else { 0 }];
+            let count = halves.len();
+            halves.convert_from_f32_slice(&matrix.values[..count]);
+            halves
+        };
+        let matrices: Vec<_> = matrices.into_iter().map(|(name, m)| (name, m, halve(m))).collect();
+        let views = matrices.iter().map(|(name, matrix, halves)| {
+            let (dtype, bytes) = match self.half_precision {
+                true => (Dtype::F16, bytemuck::cast_slice(halves)),
+                false => (Dtype::F32, bytemuck::cast_slice(&matrix.values)),
+            };
+            (name, TensorView::new(dtype, matrix.shape().into(), bytes).expect("the shape fits"))
+        });
+        let (checksum_digits, kind) = (BLANK_CHECKSUM.into(), self.kind.into());
+        let envelope = Envelope { checksum: checksum_digits, kind, format: self.version, header };
+        let json = serde_json::to_string(&envelope).expect("headers are plain data");
+        let metadata = HashMap::from([(KEY.to_owned(), json)]);
+        let mut file = safetensors::serialize(views, Some(metadata)).expect("the views are sound");
+        let (at, digits) = checksum(&file).expect("the envelope has a checksum");
+        file[at..at + digits.len()].copy_from_slice(digits.as_bytes());
+        file
+    }
+
+    pub fn decode<H: DeserializeOwned>(&self, file: &[u8]) -> Result<(H, Matrices), FormatError> {
+        let (_, metadata) = SafeTensors::read_metadata(file).map_err(|e| self.damaged(e))?;
+        let json = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY));
+        let json = json.ok_or_else(|| self.damaged("another program wrote it"))?;
+        let envelope: Envelope<serde_json::Value> =
+            serde_json::from_str(json).map_err(|e| self.damaged(e))?;
+        if envelope.kind != self.kind {
+            return Err(self.damaged(format!("it says that it is a {:?}", envelope.kind)));
+        }
+        if envelope.format > self.version {
+            let (found, known) = (envelope.format, self.version);
+            return Err(FormatError::Newer { what: "format", found, known });
+        }
+        if checksum(file).is_none_or(|(_, digits)| digits != envelope.checksum) {
+            return Err(self.damaged("its checksum is wrong"));
+        }
+        let header = serde_json::from_value(envelope.header).map_err(|e| self.damaged(e))?;
+        let tensors = SafeTensors::deserialize(file).map_err(|e| self.damaged(e))?.tensors();
+        let read = |(name, view): (String, TensorView)| match matrix(&view) {
+            Some(matrix) => Ok((name, matrix)),
+            None => Err(self.damaged(format!("{name:?} is not a matrix of finite floats"))),
+        };
+        Ok((header, tensors.into_iter().map(read).collect::<Result<_, _>>()?))
+    }
+}
+
+fn matrix(view: &TensorView) -> Option<Matrix> {
+    let &[_, columns @ 1..] = view.shape() else { return None };
+    let values: Vec<f32> = match view.dtype() {
+        Dtype::F32 => view.data().as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect(),
+        Dtype::F16 => view.data().as_chunks().0.iter().map(|&b| f16::from_le_bytes(b).into()).collect(),
+        _ => return None,
+    };
+    values.iter().all(|value| value.is_finite()).then_some(Matrix { columns, values })
+}

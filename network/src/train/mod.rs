@@ -1,0 +1,185 @@
+//! The training step. Only this module names `tch`.
+
+mod batch;
+mod model;
+mod process;
+
+use andernach_rules::{Game, Move};
+use andernach_search::Value;
+use tch::Tensor;
+use thiserror::Error;
+
+use self::batch::Batch;
+use self::model::Weights;
+use crate::features::Features;
+use crate::net::{NAMES, take_weights};
+use crate::tensors::{Matrices, Matrix};
+use crate::{Net, Origin};
+
+#[derive(Debug, Error)]
+#[error("the loss is no longer a number at step {0}; lower learner.rate and resume")]
+pub struct TrainError(u64);
+
+/// The settings of one step.
+#[derive(Clone, Copy, Debug)]
+pub struct Optimizer {
+    pub rate: f64,
+    /// Each step shrinks the weights by this times the rate.
+    pub weight_decay: f64,
+    /// The policy's loss counts this much beside the value's.
+    pub policy_weight: f64,
+    /// The published net averages the weights over about this many steps.
+    pub average_over: f64,
+}
+
+/// Sums over the samples under one rule.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Loss {
+    pub samples: u64,
+    pub value: f64,
+    pub policy: f64,
+}
+
+/// Steps over which a row's mean square gradient is averaged.
+const SQUARE_MEMORY: f64 = 500.0;
+/// Decay and averaging each pass over every weight, so they are done for this many steps at once.
+const SLOW_PASS_EVERY: u64 = 4;
+
+pub struct Trainer {
+    /// Its weights are out of date.
+    net: Net,
+    weights: Weights,
+    averages: Weights,
+    /// For each row, its mean square gradient.
+    squares: Weights,
+    batch: Batch,
+    xm: Weights,
+    xv: Weights,
+}
+
+fn tensor(matrix: &Matrix) -> Tensor {
+    Tensor::from_slice(&matrix.values).view(matrix.shape().map(|size| size as i64))
+}
+
+fn floats(tensor: &Tensor) -> Vec<f32> {
+    let mut values = vec![0.0; tensor.numel()];
+    tensor.copy_data(&mut values, tensor.numel());
+    values
+}
+
+fn matrix(tensor: &Tensor) -> Matrix {
+    Matrix { columns: tensor.size()[1] as usize, values: floats(tensor) }
+}
+
+impl Trainer {
+    pub fn new(net: Net) -> Trainer {
+        process::prepare();
+        let zeros = |matrix: &Matrix| Matrix { columns: 1, values: vec![0.0; matrix.shape()[0]] };
+        Trainer {
+            weights: net.weights.each_ref().map(tensor),
+            averages: net.weights.each_ref().map(tensor),
+            squares: net.weights.each_ref().map(|matrix| tensor(&zeros(matrix))),
+            batch: Batch::new(Features::new(&net.variant)),
+            xm: net.weights.each_ref().map(|m| tensor(m).zeros_like()),
+            xv: net.weights.each_ref().map(|m| tensor(m).zeros_like()),
+            net,
+        }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.net.origin.step
+    }
+
+    /// Adds a sample to the next step's batch. The policy's weights are relative.
+    pub fn push(&mut self, game: &Game, value: Value, policy: &[(Move, u8)]) {
+        self.batch.push(game, value, policy);
+    }
+
+    /// Learns from the samples pushed since the last step, and returns their loss under each of
+    /// the variant's rules.
+    pub fn step(&mut self, optimizer: &Optimizer) -> Result<Vec<Loss>, TrainError> {
+        let batch = self.batch.pack();
+        let pass = model::forward_and_back(&self.weights, &batch, optimizer.policy_weight);
+        let sums = |losses: &Tensor, sizes: &[i64]| -> Vec<f64> {
+            let parts = losses.split_with_sizes(sizes, 0);
+            parts.iter().map(|part| part.sum(None).double_value(&[])).collect()
+        };
+        let (values, policies) = (sums(&pass.value_losses, &batch.samples), sums(&pass.policy_losses, &batch.moves));
+        if !values.iter().chain(&policies).all(|loss| loss.is_finite()) {
+            return Err(TrainError(self.steps()));
+        }
+        self.net.origin.step += 1;
+        self.descend(&pass.gradients, optimizer);
+        let losses = batch.samples.iter().zip(values).zip(policies);
+        Ok(losses.map(|((&samples, value), policy)| Loss { samples: samples as u64, value, policy }).collect())
+    }
+
+    /// RMSProp with one mean square for each row, as in Adam-mini (Zhang and others, 2024). It
+    /// passes over the tables twice where Adam does so seven times.
+    fn descend(&mut self, gradients: &Weights, optimizer: &Optimizer) {
+        let step = self.steps();
+        let blend = 1.0 / SQUARE_MEMORY.min(step as f64);
+        let mode = std::env::var("XOPT").unwrap_or_default();
+        let hl: f64 = std::env::var("XHL").map_or(1.0, |x| x.parse().unwrap());
+        let pl: f64 = std::env::var("XPL").map_or(1.0, |x| x.parse().unwrap());
+        for (i, ((weights, squares), gradient)) in self.weights.iter_mut().zip(&mut self.squares).zip(gradients).enumerate() {
+            let rate = optimizer.rate * if i >= 2 { hl } else if i == 1 { pl } else { 1.0 };
+            if mode == "adam" || (mode == "headadam" && i >= 2) {
+                let _ = self.xm[i].lerp_(gradient, 0.1);
+                let _ = self.xv[i].lerp_(&gradient.square(), blend);
+                let _ = weights.addcdiv_(&self.xm[i], &((self.xv[i].sqrt() + 1e-8) * (-1.0 / rate)));
+                continue;
+            }
+            let norms = gradient.norm_scalaropt_dim(2, [1], true);
+            let _ = squares.lerp_(&(norms.square() / gradient.size()[1] + 1e-12), blend);
+            if mode == "mom" {
+                let _ = self.xm[i].lerp_(gradient, 0.1);
+                let _ = weights.addcmul_(&self.xm[i], &(squares.rsqrt() * -rate));
+                continue;
+            }
+            let _ = weights.addcmul_(gradient, &(squares.rsqrt() * -rate));
+        }
+        if step.is_multiple_of(SLOW_PASS_EVERY) {
+            let steps = SLOW_PASS_EVERY as f64;
+            for (weights, average) in self.weights.iter_mut().zip(&mut self.averages) {
+                *weights *= 1.0 - (steps * optimizer.rate * optimizer.weight_decay).min(1.0);
+                let _ = average.lerp_(weights, (steps / optimizer.average_over).min(1.0));
+            }
+        }
+    }
+
+    /// The averaged weights, which play better than the latest.
+    pub fn net(&mut self) -> Result<&Net, TrainError> {
+        for (matrix, average) in self.net.weights.iter_mut().zip(&self.averages) {
+            average.copy_data(&mut matrix.values, average.numel());
+            // The largest number of a checkpoint's 16 bits.
+            if !matrix.values.iter().fold(true, |sound, value| sound & (value.abs() <= 65504.0)) {
+                return Err(TrainError(self.net.origin.step));
+            }
+        }
+        Ok(&self.net)
+    }
+
+    /// All that [`Trainer::restore`] needs to go on exactly from here.
+    pub fn state(&self) -> Matrices {
+        let sets = [("weights.", &self.weights), ("averages.", &self.averages), ("squares.", &self.squares)];
+        let named = sets.into_iter().flat_map(|(prefix, set)| {
+            NAMES.iter().zip(set).map(move |(name, tensor)| (format!("{prefix}{name}"), matrix(tensor)))
+        });
+        named.collect()
+    }
+
+    pub fn restore(&mut self, origin: Origin, mut state: Matrices) -> Result<(), String> {
+        let mut take = |prefix: &str, like: &Weights| {
+            let shapes = like.each_ref().map(|tensor| [0, 1].map(|i| tensor.size()[i] as usize));
+            take_weights(&mut state, prefix, shapes).map(|set| set.each_ref().map(tensor))
+        };
+        (self.weights, self.averages, self.squares) = (
+            take("weights.", &self.weights)?,
+            take("averages.", &self.averages)?,
+            take("squares.", &self.squares)?,
+        );
+        self.net.origin = origin;
+        Ok(())
+    }
+}

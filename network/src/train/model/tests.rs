@@ -1,0 +1,92 @@
+//! The hand-written gradients and the SIMD code, each against plain libtorch.
+
+use andernach_rules::{Game, Variant};
+use andernach_search::{Evaluator, Value, math, seeded};
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use super::*;
+use crate::features::Features;
+use crate::train::batch::Batch;
+use crate::train::{floats, tensor};
+use crate::{Architecture, FastNet, Net, Simd, SparseEvaluator};
+
+/// A net with weights as large as a trained one's, and positions ordered as a batch orders them.
+fn case(name: &str, architecture: Architecture, seed: u64) -> (Net, Vec<Game>, Packed) {
+    let variant = Variant::builtin(name).unwrap();
+    let (mut net, mut random) = (Net::random(&variant, architecture, seed), seeded(&[seed]));
+    for (matrix, spread) in net.weights.iter_mut().zip([0.1, 0.5, 0.1, 0.2, 0.3, 0.2]) {
+        matrix.values.iter_mut().for_each(|weight| *weight += random.random_range(-spread..spread));
+    }
+    let (mut game, mut games) = (Game::new(&variant), Vec::new());
+    while let Some(&mv) = game.legal_moves().choose(&mut random).filter(|_| games.len() < 120) {
+        games.push(game.clone());
+        game.play_unchecked(mv);
+    }
+    games.sort_by_key(|game| game.phase().rule);
+    let mut batch = Batch::new(Features::new(&variant));
+    for game in &games {
+        let policy: Vec<_> = game.legal_moves().into_iter().zip([200, 50, 5]).collect();
+        batch.push(game, Value(random.random_range(-1.0..1.0)), &policy);
+    }
+    (net, games, batch.pack())
+}
+
+/// The values before `tanh` and each sample's log-probabilities, by the most obvious operations.
+fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>) {
+    let rows = |table: &Tensor, bags: &Bags, i: usize| {
+        let range = bags.offsets[i] as usize..bags.offsets[i + 1] as usize;
+        table.index_select(0, &Tensor::from_slice(&bags.indices[range]))
+    };
+    let samples = 0..batch.value_targets.len();
+    let sums = samples.clone().map(|i| rows(&weights[0], &batch.inputs, i).sum_dim_intlist(0, false, None));
+    let (hidden, _) = activate(&Tensor::stack(&sums.collect::<Vec<_>>(), 0));
+    let policies = samples.map(|i| {
+        let terms = rows(&weights[1], &batch.policy_rows, i).mv(&hidden.get(i as i64));
+        terms.view([-1, 3]).sum_dim_intlist(1, false, None).log_softmax(0, None)
+    });
+    (value(&weights[2..], &hidden, &batch.samples), policies.collect())
+}
+
+#[test]
+fn the_gradients_are_autograds() {
+    let (net, _, batch) = case("neo-andernach", Architecture { width: 128, head: 16 }, 1);
+    let pass = forward_and_back(&net.weights.each_ref().map(tensor), &batch, 0.5);
+
+    let weights = net.weights.each_ref().map(|matrix| tensor(matrix).set_requires_grad(true));
+    let (values, policies) = reference(&weights, &batch);
+    let policy_losses = -Tensor::cat(&policies, 0) * Tensor::from_slice(&batch.policy_targets);
+    assert!(pass.policy_losses.allclose(&policy_losses, 1e-4, 1e-4, false));
+    (value_losses(&values, &batch).sum(None) + policy_losses.sum(None) * 0.5).backward();
+    for (weight, gradient) in weights.iter().zip(&pass.gradients) {
+        assert!(gradient.abs().max().double_value(&[]) > 0.1);
+        assert!(gradient.allclose(&weight.grad(), 1e-3, 1e-3, false));
+    }
+}
+
+#[test]
+fn simd_inference_agrees_with_libtorch() {
+    let sizes = [(128, 16), (256, 32), (384, 16)].into_iter().cycle();
+    for ((seed, name), (width, head)) in (0..).zip(Variant::builtin_names()).zip(sizes) {
+        let (net, games, batch) = case(name, Architecture { width, head }, seed);
+        let (values, policies) = reference(&net.weights.each_ref().map(tensor), &batch);
+        let values = floats(&values.tanh());
+        assert!(values.iter().any(|value| (value - values[0]).abs() > 0.2));
+        for simd in Simd::available() {
+            let mut evaluator = SparseEvaluator::with_simd(FastNet::new(&net), simd);
+            for (i, game) in games.iter().enumerate() {
+                // Half the policies come from a remembered hidden vector, and half from none.
+                if i % 2 == 0 {
+                    let value = evaluator.value(game, &game.survey()).0;
+                    assert!((value - values[i]).abs() < 0.02, "{value} and {}", values[i]);
+                }
+                let expected = floats(&policies[i].exp());
+                let mut policy = vec![0.0; expected.len()];
+                evaluator.policy(game, &game.legal_moves(), &mut policy);
+                math::softmax(&mut policy);
+                let distance: f32 = policy.iter().zip(&expected).map(|(a, b)| (a - b).abs()).sum();
+                assert!(distance < 0.05, "{distance} in {}", game.fen());
+            }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Settings of the whole process that training needs.
+
+#![allow(unsafe_code)]
+
+/// Must run on the main thread before any other uses libtorch.
+pub fn prepare() {
+    // The learner shares the cores with the workers, so libtorch gets no threads of its own.
+    tch::set_num_threads(1);
+
+    // Each step frees tensors of megabytes and asks for them again. By default glibc hands those
+    // back to the kernel, and every page of them faults anew.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` takes two integers, and locks the allocator while it applies them.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
+    }
+}
