@@ -1,1 +1,57 @@
-fn main() {}
+//! The command line. Each subcommand has a file, which parses and prints and leaves the work to
+//! the other crates.
+
+mod commands;
+mod common;
+mod nets;
+mod output;
+mod players;
+mod position;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use andernach_rules::{FenError, RecordError, VariantError};
+use andernach_store::Mistake;
+use clap::{CommandFactory, Parser};
+
+use crate::commands::Command;
+use crate::common::Common;
+
+/// Trains bots for Neo-Andernach chess and other variants by self-play, and measures the games.
+///
+/// With no command and a pipe for its input, it speaks UCI.
+#[derive(Debug, Parser)]
+#[command(version, max_term_width = 100)]
+#[command(after_help = "Example:\n  andernach train --run runs/first --time 10m")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn is_mistake(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        cause.is::<Mistake>()
+            || cause.is::<FenError>()
+            || cause.is::<RecordError>()
+            || cause.is::<VariantError>()
+            || cause.downcast_ref().is_some_and(andernach_store::Error::is_mistake)
+    })
+}
+
+fn main() -> ExitCode {
+    let Cli { command, common } = Cli::parse();
+    if command.is_none() && std::io::stdin().is_terminal() {
+        output::note(&Cli::command().render_help().to_string());
+        return ExitCode::from(2);
+    }
+    match command.unwrap_or_default().run(&common) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(&format!("error: {error:#}"));
+            ExitCode::from(if is_mistake(&error) { 2 } else { 1 })
+        }
+    }
+}

@@ -2,7 +2,9 @@
 //!
 //! All is seen from the mover's side, and mirrored so that the mover's king is on the left half.
 
-use andernach_rules::{ByColor, Checks, Color, ColorRule, Game, Move, Square, SquareSet, Survey, Variant};
+use andernach_rules::{
+    ByColor, Checks, Color, ColorRule, Game, Move, Square, SquareSet, Survey, Variant,
+};
 
 /// Changes whenever the same row would mean something else.
 pub const VERSION: u32 = 1;
@@ -125,7 +127,18 @@ impl Features {
         };
         assert!(input.count.max(policy.count) <= 1 << 16, "the limits on a variant see to this");
         let slots = ColorRule::ALL.map(|rule| rules.iter().position(|&r| r == rule).unwrap_or(0));
-        Features { files, area, roles, rules, slots, view_by_king, views, neighbours, input, policy }
+        Features {
+            files,
+            area,
+            roles,
+            rules,
+            slots,
+            view_by_king,
+            views,
+            neighbours,
+            input,
+            policy,
+        }
     }
 
     pub fn input_rows(&self) -> usize {
@@ -168,14 +181,19 @@ impl Features {
         rows.resize(start + 2 * occupied.len(), 0);
         let mut pairs = rows[start..].as_chunks_mut::<2>().0.iter_mut();
         for (word, mut rest) in occupied.words().into_iter().enumerate() {
-            while rest != 0 && let Some(pair) = pairs.next() {
+            while rest != 0
+                && let Some(pair) = pairs.next()
+            {
                 let bit = rest.trailing_zeros() as usize;
                 rest &= rest - 1;
                 let at = (64 * word + bit) % Square::LIMIT;
                 let piece = board[at].map_or(0, |piece| piece.index() ^ us as usize);
                 let place = piece * area + usize::from(view[at]);
                 let attacks = (ours[word] >> bit & 1) + 2 * (theirs[word] >> bit & 1);
-                *pair = [(input.attacked + 4 * place + attacks as usize) as u16, (placed + place) as u16];
+                *pair = [
+                    (input.attacked + 4 * place + attacks as usize) as u16,
+                    (placed + place) as u16,
+                ];
             }
         }
 
@@ -214,8 +232,16 @@ impl Features {
     }
 
     /// Appends each move's policy rows. `checks` is room to work in.
-    pub fn moves(&self, game: &Game, survey: &Survey, moves: &[Move], checks: &mut Checks, rows: &mut Vec<MoveRows>) {
-        let (us, view, slot, policy) = (game.turn(), self.view(game), self.slot(game), &self.policy);
+    pub fn moves(
+        &self,
+        game: &Game,
+        survey: &Survey,
+        moves: &[Move],
+        checks: &mut Checks,
+        rows: &mut Vec<MoveRows>,
+    ) {
+        let (us, view, slot, policy) =
+            (game.turn(), self.view(game), self.slot(game), &self.policy);
         let (board, area, roles) = (game.board(), self.area, self.roles);
         game.checks(checks);
         let en_passant = game.en_passant();

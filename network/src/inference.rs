@@ -55,9 +55,12 @@ impl HeadPart {
     fn new(rows: &[f32], bias: &[f32], output: &[f32]) -> HeadPart {
         let rows: Vec<&[f32]> = rows.chunks_exact(rows.len() / HEAD_LANES).collect();
         let scales: [f32; HEAD_LANES] = std::array::from_fn(|unit| byte_scale(rows[unit]));
-        let weight = |four: usize, i: usize| nearest(rows[i / 4][4 * four + i % 4] * scales[i / 4], 127.0);
+        let weight =
+            |four: usize, i: usize| nearest(rows[i / 4][4 * four + i % 4] * scales[i / 4], 127.0);
         HeadPart {
-            weights: (0..rows[0].len() / 4).map(|four| Weights(std::array::from_fn(|i| weight(four, i) as i8))).collect(),
+            weights: (0..rows[0].len() / 4)
+                .map(|four| Weights(std::array::from_fn(|i| weight(four, i) as i8)))
+                .collect(),
             scale: scales.map(|scale| 1.0 / (scale * HIDDEN_ONE)),
             bias: std::array::from_fn(|unit| bias[unit]),
             output: std::array::from_fn(|unit| output[unit]),
@@ -167,7 +170,8 @@ impl Evaluator for SparseEvaluator {
                 *lane += if unit > 0.0 { unit } else { 0.0 } * part.output[i];
             }
         }
-        let four: [f32; 4] = std::array::from_fn(|i| (lanes[i] + lanes[i + 4]) + (lanes[i + 8] + lanes[i + 12]));
+        let four: [f32; 4] =
+            std::array::from_fn(|i| (lanes[i] + lanes[i + 4]) + (lanes[i + 8] + lanes[i + 12]));
         Value(math::tanh((four[0] + four[2]) + (four[1] + four[3]) + head.bias))
     }
 

@@ -97,6 +97,19 @@ impl Net {
         Net { variant: variant.clone(), architecture, origin: Origin { seed, step: 0 }, weights }
     }
 
+    /// These weights, as step 0 of a run of this variant.
+    pub fn continued(&self, variant: &Variant) -> Result<Net, String> {
+        let lacking = self.variant.color_rules() != variant.color_rules();
+        let lacking = lacking.then(|| "it was trained with other phases".into());
+        let origin = Origin { step: 0, ..self.origin };
+        let fault = self.mismatch(variant).or(lacking);
+        fault.map_or_else(|| Ok(Net { variant: variant.clone(), origin, ..self.clone() }), Err)
+    }
+
+    pub fn parameters(&self) -> usize {
+        self.weights.iter().map(|matrix| matrix.values.len()).sum()
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         let header = Header {
             network: "sparse".into(),
@@ -117,7 +130,8 @@ impl Net {
         if network != "sparse" || architecture.fault().is_some() {
             return Err(FORMAT.damaged("its architecture is not one that is known"));
         }
-        let weights = take_weights(&mut matrices, "", architecture.shapes(&Features::new(&variant)));
+        let weights =
+            take_weights(&mut matrices, "", architecture.shapes(&Features::new(&variant)));
         Ok(Net { variant, architecture, origin, weights: weights.map_err(|e| FORMAT.damaged(e))? })
     }
 

@@ -20,7 +20,9 @@ const CHECKSUM_MARK: &[u8] = br#"\"checksum\":\""#;
 pub enum FormatError {
     #[error("it is damaged, or is no {kind}: {fault}")]
     Damaged { kind: &'static str, fault: String },
-    #[error("it has {what} version {found}, and this andernach reads up to {known}; upgrade andernach")]
+    #[error(
+        "it has {what} version {found}, and this andernach reads up to {known}; upgrade andernach"
+    )]
     Newer { what: &'static str, found: u32, known: u32 },
 }
 
@@ -82,7 +84,8 @@ impl Format {
         matrices: impl IntoIterator<Item = (&'a str, &'a Matrix)>,
     ) -> Vec<u8> {
         let halve = |matrix: &Matrix| {
-            let mut halves = vec![f16::ZERO; if self.half_precision { matrix.values.len() } else { 0 }];
+            let mut halves =
+                vec![f16::ZERO; if self.half_precision { matrix.values.len() } else { 0 }];
             let count = halves.len();
             halves.convert_from_f32_slice(&matrix.values[..count]);
             halves
@@ -132,10 +135,12 @@ impl Format {
 }
 
 fn matrix(view: &TensorView) -> Option<Matrix> {
-    let &[_, columns @ 1..] = view.shape() else { return None };
+    let &[_, columns @ (1..)] = view.shape() else { return None };
     let values: Vec<f32> = match view.dtype() {
         Dtype::F32 => view.data().as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect(),
-        Dtype::F16 => view.data().as_chunks().0.iter().map(|&b| f16::from_le_bytes(b).into()).collect(),
+        Dtype::F16 => {
+            view.data().as_chunks().0.iter().map(|&b| f16::from_le_bytes(b).into()).collect()
+        }
         _ => return None,
     };
     values.iter().all(|value| value.is_finite()).then_some(Matrix { columns, values })

@@ -1,1 +1,28 @@
+//! Workers, the replay buffer and the training loop. Internal to `andernach`: nothing here is
+//! stable.
 
+pub mod bench;
+pub mod config;
+pub mod nets;
+mod plan;
+#[cfg(feature = "torch")]
+mod training;
+mod worker;
+
+pub use plan::{Budget, Observer, Plan, Standing};
+#[cfg(feature = "torch")]
+pub use training::train;
+pub use worker::Worker;
+
+/// Says what is missing.
+#[cfg(not(feature = "torch"))]
+pub fn train(
+    _: &Plan,
+    _: &dyn Observer,
+    _: &std::sync::atomic::AtomicBool,
+) -> anyhow::Result<andernach_store::Run> {
+    andernach_store::refuse!(
+        "this andernach was built without libtorch, which training needs; build it without \
+         --no-default-features, as scripts/run does"
+    )
+}

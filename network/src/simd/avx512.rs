@@ -44,7 +44,8 @@ pub fn logits(table: &[Weights], moves: &[MoveRows], hidden: &[Units], logits: &
         let mut sum = _mm512_setzero_si512();
         for (part, &units) in hidden.iter().enumerate() {
             for &row in rows {
-                sum = _mm512_dpbusd_epi32(sum, units, table[usize::from(row) * hidden.len() + part]);
+                sum =
+                    _mm512_dpbusd_epi32(sum, units, table[usize::from(row) * hidden.len() + part]);
             }
         }
         *logit = _mm512_reduce_add_epi32(sum) as f32;

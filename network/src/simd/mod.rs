@@ -71,7 +71,10 @@ impl Simd {
             #[cfg(target_arch = "x86_64")]
             (Level::Avx2, is_x86_feature_detected!("avx2")),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx512, is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni")),
+            (
+                Level::Avx512,
+                is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni"),
+            ),
         ];
         levels.into_iter().filter(|&(_, present)| present).map(|(level, _)| Simd(level)).collect()
     }
@@ -104,7 +107,13 @@ impl Simd {
 
     /// For each move, the sum of its rows' dot products with the hidden vector.
     #[inline]
-    pub(crate) fn logits(self, table: &[Weights], moves: &[MoveRows], hidden: &[Units], logits: &mut [f32]) {
+    pub(crate) fn logits(
+        self,
+        table: &[Weights],
+        moves: &[MoveRows],
+        hidden: &[Units],
+        logits: &mut [f32],
+    ) {
         dispatch!(self, logits(table, moves, hidden, logits))
     }
 }
@@ -119,7 +128,8 @@ mod tests {
     fn every_instruction_set_agrees_with_the_portable_kernels() {
         let mut random = andernach_search::seeded(&[1]);
         for (parts, spread) in [(1, 100), (2, 500), (3, i16::MAX)] {
-            let mut sums = || Sums(std::array::from_fn(|_| random.random_range(-spread / 2..spread)));
+            let mut sums =
+                || Sums(std::array::from_fn(|_| random.random_range(-spread / 2..spread)));
             let table: Vec<Sums> = (0..50 * parts).map(|_| sums()).collect();
             let mut weight = || (random.random_range(-200..200i32)).clamp(-127, 127) as i8;
             let weights: Vec<Weights> =

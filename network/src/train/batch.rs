@@ -132,8 +132,16 @@ impl Batch {
                 lengths().map(|&(_, moves)| ROWS_PER_MOVE * moves),
             ),
             move_counts: lengths().map(|&(_, moves)| moves as i64).collect(),
-            value_targets: groups.iter().map(|group| &group.values[..]).collect::<Vec<_>>().concat(),
-            policy_targets: groups.iter().map(|group| &group.policy[..]).collect::<Vec<_>>().concat(),
+            value_targets: groups
+                .iter()
+                .map(|group| &group.values[..])
+                .collect::<Vec<_>>()
+                .concat(),
+            policy_targets: groups
+                .iter()
+                .map(|group| &group.policy[..])
+                .collect::<Vec<_>>()
+                .concat(),
         };
         for Group { inputs, moves, lengths, values, policy } in &mut self.groups {
             inputs.clear();

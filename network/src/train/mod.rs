@@ -104,14 +104,17 @@ impl Trainer {
             let parts = losses.split_with_sizes(sizes, 0);
             parts.iter().map(|part| part.sum(None).double_value(&[])).collect()
         };
-        let (values, policies) = (sums(&pass.value_losses, &batch.samples), sums(&pass.policy_losses, &batch.moves));
+        let (values, policies) =
+            (sums(&pass.value_losses, &batch.samples), sums(&pass.policy_losses, &batch.moves));
         if !values.iter().chain(&policies).all(|loss| loss.is_finite()) {
             return Err(TrainError(self.steps()));
         }
         self.net.origin.step += 1;
         self.descend(&pass.gradients, optimizer);
         let losses = batch.samples.iter().zip(values).zip(policies);
-        Ok(losses.map(|((&samples, value), policy)| Loss { samples: samples as u64, value, policy }).collect())
+        Ok(losses
+            .map(|((&samples, value), policy)| Loss { samples: samples as u64, value, policy })
+            .collect())
     }
 
     /// RMSProp with one mean square for each row, as in Adam-mini (Zhang and others, 2024). It
@@ -122,12 +125,22 @@ impl Trainer {
         let mode = std::env::var("XOPT").unwrap_or_default();
         let hl: f64 = std::env::var("XHL").map_or(1.0, |x| x.parse().unwrap());
         let pl: f64 = std::env::var("XPL").map_or(1.0, |x| x.parse().unwrap());
-        for (i, ((weights, squares), gradient)) in self.weights.iter_mut().zip(&mut self.squares).zip(gradients).enumerate() {
-            let rate = optimizer.rate * if i >= 2 { hl } else if i == 1 { pl } else { 1.0 };
+        for (i, ((weights, squares), gradient)) in
+            self.weights.iter_mut().zip(&mut self.squares).zip(gradients).enumerate()
+        {
+            let rate = optimizer.rate
+                * if i >= 2 {
+                    hl
+                } else if i == 1 {
+                    pl
+                } else {
+                    1.0
+                };
             if mode == "adam" || (mode == "headadam" && i >= 2) {
                 let _ = self.xm[i].lerp_(gradient, 0.1);
                 let _ = self.xv[i].lerp_(&gradient.square(), blend);
-                let _ = weights.addcdiv_(&self.xm[i], &((self.xv[i].sqrt() + 1e-8) * (-1.0 / rate)));
+                let _ =
+                    weights.addcdiv_(&self.xm[i], &((self.xv[i].sqrt() + 1e-8) * (-1.0 / rate)));
                 continue;
             }
             let norms = gradient.norm_scalaropt_dim(2, [1], true);
@@ -162,9 +175,16 @@ impl Trainer {
 
     /// All that [`Trainer::restore`] needs to go on exactly from here.
     pub fn state(&self) -> Matrices {
-        let sets = [("weights.", &self.weights), ("averages.", &self.averages), ("squares.", &self.squares)];
+        let sets = [
+            ("weights.", &self.weights),
+            ("averages.", &self.averages),
+            ("squares.", &self.squares),
+        ];
         let named = sets.into_iter().flat_map(|(prefix, set)| {
-            NAMES.iter().zip(set).map(move |(name, tensor)| (format!("{prefix}{name}"), matrix(tensor)))
+            NAMES
+                .iter()
+                .zip(set)
+                .map(move |(name, tensor)| (format!("{prefix}{name}"), matrix(tensor)))
         });
         named.collect()
     }

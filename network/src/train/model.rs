@@ -21,8 +21,11 @@ fn sum_rows(table: &Tensor, bags: &Bags, weights: Option<&[f32]>) -> Tensor {
 /// For each entry of a bag, the dot product of its row of the table with the bag's vector. The
 /// operation is named for its use in `embedding_bag`, and gathers no rows into memory.
 fn dot_rows(table: &Tensor, bags: &Bags, vectors: &Tensor) -> Tensor {
-    let [indices, offsets, owners] = [&bags.indices, &bags.offsets, &bags.owners()].map(|list| Tensor::from_slice(list));
-    Tensor::internal_embedding_bag_per_sample_weights_backward(vectors, table, &indices, &offsets, &owners, 0, -1)
+    let [indices, offsets, owners] =
+        [&bags.indices, &bags.offsets, &bags.owners()].map(|list| Tensor::from_slice(list));
+    Tensor::internal_embedding_bag_per_sample_weights_backward(
+        vectors, table, &indices, &offsets, &owners, 0, -1,
+    )
 }
 
 /// The hidden vectors, and the two factors of each unit.
@@ -76,7 +79,8 @@ fn log_policy(table: &Tensor, hidden: &Tensor, batch: &Packed) -> Tensor {
         Tensor::segment_reduce(values, how, Some(&counts), None, None, 0, true, initial)
     };
     // The floor keeps probabilities clear of denormal numbers, which are slow.
-    let shifted = (&logits - reduce(&logits, "max", -1e30).index_select(0, &owners)).clamp_min(-40.0);
+    let shifted =
+        (&logits - reduce(&logits, "max", -1e30).index_select(0, &owners)).clamp_min(-40.0);
     &shifted - reduce(&shifted.exp(), "sum", 0.0).log().index_select(0, &owners)
 }
 
@@ -91,10 +95,13 @@ pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -
     let log_policy = log_policy(policy, &fixed, batch);
     let targets = Tensor::from_slice(&batch.policy_targets);
     let by_move = super::floats(&((log_policy.exp() - &targets) * policy_weight));
-    let by_row: Vec<[f32; ROWS_PER_MOVE]> = by_move.iter().map(|&slope| [slope; ROWS_PER_MOVE]).collect();
+    let by_row: Vec<[f32; ROWS_PER_MOVE]> =
+        by_move.iter().map(|&slope| [slope; ROWS_PER_MOVE]).collect();
     let by_row = by_row.as_flattened();
     let mut transposed = vec![0.0; by_row.len()];
-    let policy_users = batch.policy_rows.transpose(policy.size()[0] as usize, |old, new| transposed[new] = by_row[old]);
+    let policy_users = batch
+        .policy_rows
+        .transpose(policy.size()[0] as usize, |old, new| transposed[new] = by_row[old]);
     let policy_gradient = sum_rows(&fixed, &policy_users, Some(&transposed));
 
     let leaves = [&hidden, &dense[0], &dense[1], &dense[2], &dense[3]];

@@ -39,7 +39,9 @@ fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>) {
         table.index_select(0, &Tensor::from_slice(&bags.indices[range]))
     };
     let samples = 0..batch.value_targets.len();
-    let sums = samples.clone().map(|i| rows(&weights[0], &batch.inputs, i).sum_dim_intlist(0, false, None));
+    let sums = samples
+        .clone()
+        .map(|i| rows(&weights[0], &batch.inputs, i).sum_dim_intlist(0, false, None));
     let (hidden, _) = activate(&Tensor::stack(&sums.collect::<Vec<_>>(), 0));
     let policies = samples.map(|i| {
         let terms = rows(&weights[1], &batch.policy_rows, i).mv(&hidden.get(i as i64));

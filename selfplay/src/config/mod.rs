@@ -1,0 +1,135 @@
+//! The settings of training. `configs/default.toml` explains each.
+
+mod changes;
+mod stored;
+
+use std::ops::RangeInclusive;
+
+use andernach_network::Architecture;
+use serde::{Deserialize, Serialize};
+
+pub use self::changes::Changes;
+
+const DEFAULTS: &str = include_str!("../../../configs/default.toml");
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    format: u32,
+    pub network: Architecture,
+    pub selfplay: SelfPlay,
+    pub learner: Learning,
+    pub rating: Rating,
+    pub budget: Budgets,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SelfPlay {
+    pub simulations: u32,
+    pub candidates: u32,
+    pub scale: f64,
+    pub exploration: f64,
+    pub random_plies: u32,
+    pub max_plies: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Learning {
+    pub batch: u32,
+    pub uses: f64,
+    pub window: f64,
+    pub lambda: f64,
+    pub rate: f64,
+    pub rate_steps: u32,
+    pub weight_decay: f64,
+    pub policy_weight: f64,
+    pub average: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rating {
+    pub share: f64,
+    pub nodes: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Budgets {
+    pub memory_mb: u32,
+    pub disk_mb: u32,
+    pub save_seconds: f64,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        toml::from_str(DEFAULTS).expect("the defaults are sound")
+    }
+}
+
+/// The values that a setting may take.
+fn range(key: &str) -> RangeInclusive<f64> {
+    match key {
+        "selfplay.simulations" | "rating.nodes" => 1.0..=100_000.0,
+        "selfplay.candidates" => 2.0..=1000.0,
+        "selfplay.random_plies" => 0.0..=100.0,
+        "selfplay.max_plies" => 101.0..=20_000.0,
+        "learner.batch" => 16.0..=16_384.0,
+        "learner.uses" => 0.01..=100.0,
+        "learner.window" => 0.01..=1.0,
+        "learner.lambda" | "learner.average" => 0.0..=1.0,
+        "rating.share" => 0.0..=0.5,
+        "budget.save_seconds" => 0.1..=3600.0,
+        "learner.rate_steps" | "budget.memory_mb" | "budget.disk_mb" => 1.0..=1e9,
+        _ => 0.0..=1e6,
+    }
+}
+
+impl Config {
+    fn table(&self) -> toml::Table {
+        toml::Table::try_from(self).expect("a config is plain data")
+    }
+
+    /// Each setting's dotted key, and its value.
+    pub fn entries(&self) -> Vec<(String, toml::Value)> {
+        let mut entries = Vec::new();
+        for (section, settings) in self.table() {
+            let settings = settings.as_table().into_iter().flatten();
+            entries
+                .extend(settings.map(|(key, value)| (format!("{section}.{key}"), value.clone())));
+        }
+        entries
+    }
+
+    /// Each setting that differs from `old`'s, in words.
+    pub fn changes_from(&self, old: &Config) -> Vec<String> {
+        let pairs = old.entries().into_iter().zip(self.entries()).filter(|(old, new)| old != new);
+        pairs.map(|((key, old), (_, new))| format!("{key} from {old} to {new}")).collect()
+    }
+
+    /// Changes a setting whose key is one of [`Config::entries`].
+    fn set(&mut self, key: &str, value: &toml::Value) -> Result<(), String> {
+        let mut table = self.table();
+        let (section, name) = key.split_once('.').expect("every key is in a section");
+        let slot = &mut table[section][name];
+        let number = value.as_float().or(value.as_integer().map(|number| number as f64));
+        let number = number.filter(|number| range(key).contains(number));
+        *slot = match (&*slot, number) {
+            (toml::Value::Float(_), Some(number)) => number.into(),
+            (toml::Value::Integer(_), Some(number)) if number.fract() == 0.0 => {
+                (number as i64).into()
+            }
+            (slot, _) => {
+                let whole = if slot.is_integer() { "whole " } else { "" };
+                let (least, most) = range(key).into_inner();
+                let value: String = value.to_string().chars().take(60).collect();
+                return Err(format!(
+                    "{key} is {value}; write a {whole}number from {least} to {most}"
+                ));
+            }
+        };
+        *self = table.try_into().map_err(|error: toml::de::Error| error.message().to_owned())?;
+        match self.network.fault() {
+            Some((name, allowed)) => Err(format!("network.{name} is {value}; write {allowed}")),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What a caller asks of training, and what it hears back.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use andernach_network::Net;
+use andernach_store::Progress;
+
+use crate::config::Changes;
+
+/// How much more to train.
+#[derive(Clone, Copy, Debug)]
+pub enum Budget {
+    Time(Duration),
+    CpuTime(Duration),
+    Steps(u64),
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    pub run: PathBuf,
+    pub changes: Changes,
+    /// The net that a new run starts from.
+    pub init: Option<Net>,
+    pub budget: Budget,
+    /// The threads that play.
+    pub workers: usize,
+    /// Whether the learner's thread is one of them.
+    pub learner_plays: bool,
+}
+
+/// Where training stands.
+#[derive(Debug)]
+pub struct Standing<'a> {
+    /// Its totals are of this moment, and the rest is of the last save.
+    pub progress: &'a Progress,
+    /// The part of the budget that is spent.
+    pub spent: f64,
+}
+
+pub trait Observer {
+    /// Something that the user should know.
+    fn note(&self, text: &str);
+    /// Called a few times a second.
+    fn update(&self, standing: &Standing);
+}

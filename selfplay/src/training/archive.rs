@@ -1,0 +1,161 @@
+//! Saves and restores the learner, and keeps the run directory within its budget.
+
+use std::collections::{HashSet, VecDeque};
+
+use andernach_network::tensors::Format;
+use andernach_network::{Net, Origin, Trainer};
+use andernach_store::{Error, Progress, Run, Series, ShardId};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::ladder::{Ladder, is_milestone};
+use super::learner::Bookmark;
+use super::{Observer, set_aside};
+use crate::nets;
+
+const STATE: Format = Format { kind: "learner state", version: 1, half_precision: false };
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    origin: Origin,
+    #[serde(flatten)]
+    bookmark: Bookmark,
+    ladder: Ladder,
+}
+
+/// Goes on from the newest whole learner state, or else from the newest whole net, or else from
+/// `first`, which must have the run's variant and architecture.
+pub fn restore(
+    run: &Run,
+    observer: &dyn Observer,
+    first: Net,
+) -> Result<(Trainer, Bookmark, Ladder)> {
+    let mut newest = None;
+    for step in run.numbers(Series::Nets)? {
+        newest =
+            set_aside(run, observer, (Series::Nets, step), nets::at_step(run, step))?.or(newest);
+    }
+    let mut trainer =
+        Trainer::new(newest.filter(|net| net.architecture == first.architecture).unwrap_or(first));
+    for save in run.numbers(Series::LearnerStates)?.into_iter().rev() {
+        let place = || run.place(Series::LearnerStates, save);
+        let mut decode = |file: Vec<u8>| {
+            let (header, matrices) =
+                STATE.decode::<Header>(&file).map_err(|e| nets::located(e, place()))?;
+            let restored = trainer.restore(header.origin, matrices);
+            restored.map(|()| header).map_err(|fault| Error::Damaged { place: place(), fault })
+        };
+        let header = run.get(Series::LearnerStates, save)?.map(&mut decode).transpose();
+        if let Some(header) = set_aside(run, observer, (Series::LearnerStates, save), header)? {
+            return Ok((trainer, header.bookmark, header.ladder));
+        }
+    }
+    let mut bookmark = Bookmark::default();
+    if trainer.steps() > 0 {
+        observer.note(&format!(
+            "there is no learner state, so training goes on from the net of step {}",
+            trainer.steps()
+        ));
+        // The games are counted anew as they are read.
+        bookmark.totals = run.latest_progress()?.totals;
+        (bookmark.totals.games, bookmark.totals.positions, bookmark.totals.simulations) = (0, 0, 0);
+        bookmark.totals.steps = trainer.steps();
+    }
+    Ok((trainer, bookmark, Ladder::default()))
+}
+
+pub struct Archive<'a> {
+    run: &'a Run,
+    disk_bytes: u64,
+    next_save: u64,
+    /// That of the save before, which a damaged state falls back to.
+    previous: Bookmark,
+    /// The stored games that the learner has read, the oldest first, with their sizes.
+    games: VecDeque<(ShardId, u64)>,
+    progress_bytes: u64,
+}
+
+impl<'a> Archive<'a> {
+    pub fn new(run: &'a Run, disk_bytes: u64, previous: Bookmark) -> Result<Archive<'a>> {
+        let next_save =
+            run.next_number(Series::LearnerStates)?.max(run.next_number(Series::Progress)?);
+        let progress_bytes = run.sizes(Series::Progress)?.iter().map(|&(_, bytes)| bytes).sum();
+        Ok(Archive { run, disk_bytes, next_save, previous, games: VecDeque::new(), progress_bytes })
+    }
+
+    pub fn put_net(&self, net: &Net) -> Result<()> {
+        self.run.put(Series::Nets, net.origin.step, &net.encode())?;
+        Ok(())
+    }
+
+    pub fn save(
+        &mut self,
+        trainer: &mut Trainer,
+        bookmark: Bookmark,
+        ladder: Ladder,
+        progress: &Progress,
+    ) -> Result<()> {
+        let (run, save, net) = (self.run, self.next_save, trainer.net()?);
+        self.put_net(net)?;
+        let header = Header { origin: net.origin, bookmark, ladder };
+        let state = trainer.state();
+        let state =
+            STATE.encode(&header, state.iter().map(|(name, matrix)| (name.as_str(), matrix)));
+        run.put(Series::LearnerStates, save, &state)?;
+        self.progress_bytes += run.put_progress(save, progress)?;
+        self.next_save += 1;
+
+        for &old in run.numbers(Series::LearnerStates)?.iter().rev().skip(2) {
+            run.delete(Series::LearnerStates, old)?;
+        }
+        let is_spent = |&step: &u64| step < header.origin.step && !is_milestone(step);
+        for step in run.numbers(Series::Nets)?.into_iter().filter(is_spent) {
+            run.delete(Series::Nets, step)?;
+        }
+        self.expire(&header.bookmark)?;
+        self.previous = header.bookmark;
+        Ok(())
+    }
+
+    /// Deletes the targets that neither kept state needs, and then the oldest games beyond the budget.
+    fn expire(&mut self, bookmark: &Bookmark) -> Result<()> {
+        let run = self.run;
+        let windows = self.previous.window.iter().chain(&bookmark.window);
+        let needed: HashSet<(&str, u64)> = windows.map(|id| (&*id.worker, id.sequence)).collect();
+        let (mut used, mut new) = (self.progress_bytes, Vec::new());
+        for (worker, &read) in &self.previous.cursors {
+            for (sequence, bytes) in run.sizes(Series::Targets(worker))? {
+                match sequence >= read || needed.contains(&(worker, sequence)) {
+                    true => used += bytes,
+                    false => run.delete(Series::Targets(worker), sequence)?,
+                }
+            }
+            let last =
+                self.games.iter().rfind(|(id, _)| id.worker == *worker).map(|(id, _)| id.sequence);
+            let id = |sequence| ShardId { worker: worker.clone(), sequence };
+            new.extend(
+                run.sizes_after(Series::Games(worker), last)?
+                    .into_iter()
+                    .map(|(n, bytes)| (id(n), bytes)),
+            );
+        }
+        new.sort_by_key(|(id, _)| id.sequence);
+        self.games.extend(new);
+
+        for series in [Series::Nets, Series::LearnerStates] {
+            used += run.sizes(series)?.iter().map(|&(_, bytes)| bytes).sum::<u64>();
+        }
+        used += self.games.iter().map(|&(_, bytes)| bytes).sum::<u64>();
+        // A fifth is room for what is written before the next save.
+        while used > self.disk_bytes / 5 * 4
+            && let Some((id, bytes)) = self.games.front()
+            && id.sequence < self.previous.cursors[&id.worker]
+            && !needed.contains(&(&id.worker, id.sequence))
+        {
+            run.delete(Series::Games(&id.worker), id.sequence)?;
+            used -= bytes;
+            self.games.pop_front();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! TensorBoard's event files.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use andernach_store::{Error, Progress, Result};
+use protobuf::Message;
+use tensorboard_proto::event::{Event, SessionLog, SessionLog_SessionStatus};
+use tensorboard_rs::record_writer::RecordWriter;
+use tensorboard_rs::summary;
+
+pub struct Events {
+    path: PathBuf,
+    writer: RecordWriter<File>,
+}
+
+fn now() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+}
+
+impl Events {
+    /// Starts a new file, which replaces whatever older ones say from this step on.
+    pub fn open(run: &Path, step: u64) -> Result<Events> {
+        let folder = run.join("tensorboard");
+        let path = folder.join(format!("events.out.tfevents.{:.6}.andernach", now()));
+        let file = fs::create_dir_all(&folder).and_then(|()| File::create(&path));
+        let file = file.map_err(|cause| Error::io("write", path.display(), cause))?;
+        let mut events = Events { path, writer: RecordWriter::new(file) };
+        events.write(0, |event| event.set_file_version("brain.Event:2".into()))?;
+        let mut start = SessionLog::new();
+        start.set_status(SessionLog_SessionStatus::START);
+        events.write(step + 1, |event| event.set_session_log(start))?;
+        Ok(events)
+    }
+
+    fn write(&mut self, step: u64, fill: impl FnOnce(&mut Event)) -> Result<()> {
+        let mut event = Event::new();
+        event.set_wall_time(now());
+        event.set_step(step as i64);
+        fill(&mut event);
+        let written = event
+            .write_to_bytes()
+            .map_err(io::Error::other)
+            .and_then(|bytes| self.writer.write(&bytes));
+        written.map_err(|cause| Error::io("write", self.path.display(), cause))
+    }
+
+    pub fn add(&mut self, progress: &Progress) -> Result<()> {
+        let (totals, recent) = (&progress.totals, &progress.recent);
+        let games = recent.white_wins + recent.draws + recent.black_wins + recent.unfinished;
+        let share = |count: u64| (games > 0).then(|| count as f64 / games as f64);
+        let mut scalars: Vec<(String, Option<f64>)> = [
+            ("rating/elo", progress.rating().map(|rating| rating.elo)),
+            ("loss/value", recent.value_loss),
+            ("loss/policy", recent.policy_loss),
+            ("games/white_wins", share(recent.white_wins)),
+            ("games/draws", share(recent.draws)),
+            ("games/black_wins", share(recent.black_wins)),
+            ("games/unfinished", share(recent.unfinished)),
+            ("games/plies", recent.mean_plies),
+            ("totals/games", Some(totals.games as f64)),
+            ("totals/positions", Some(totals.positions as f64)),
+            ("totals/window", Some(progress.window as f64)),
+            ("totals/simulations_per_second", Some(totals.simulations_per_second())),
+        ]
+        .map(|(tag, value)| (tag.into(), value))
+        .into();
+        for phase in &recent.phases {
+            let tag = |name: &str| format!("phase_{}/{name}", phase.rule);
+            scalars.push((tag("samples"), Some(phase.samples as f64)));
+            scalars.extend([
+                (tag("value_loss"), phase.value_loss),
+                (tag("policy_loss"), phase.policy_loss),
+            ]);
+            scalars.extend(
+                phase
+                    .endings
+                    .iter()
+                    .map(|(reason, &n)| (tag(&format!("ended_{reason}")), share(n))),
+            );
+        }
+        for (tag, value) in scalars.into_iter().filter_map(|(tag, value)| Some((tag, value?))) {
+            self.write(totals.steps, |event| {
+                event.set_summary(summary::scalar(&tag, value as f32))
+            })?;
+        }
+        Ok(())
+    }
+}

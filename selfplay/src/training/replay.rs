@@ -1,0 +1,188 @@
+//! The positions that the learner draws from.
+//!
+//! They are kept as games, at some twenty bytes a position, and played through again when drawn.
+
+use std::collections::VecDeque;
+
+use andernach_rules::{Game, Move, Variant};
+use andernach_search::{Random, Value, WhiteValue};
+use andernach_store::{PlayedGame, ShardId, Targets};
+use rand::Rng;
+
+/// A drawn game gives every so-manyth position. It is odd, so that both sides get their turn.
+const STRIDE: usize = 17;
+
+struct Episode {
+    game: PlayedGame,
+    /// Its values are the training targets, and no longer search's.
+    targets: Targets,
+}
+
+impl Episode {
+    fn bytes(&self) -> usize {
+        const ALLOCATOR: usize = 64;
+        let Targets { values, policy, .. } = &self.targets;
+        size_of::<Episode>()
+            + ALLOCATOR
+            + 3 * (self.game.moves.len() + values.len())
+            + 4 * policy.len()
+    }
+}
+
+struct Shard {
+    id: ShardId,
+    games: usize,
+    positions: u64,
+    bytes: usize,
+}
+
+pub struct Replay {
+    cursor: Game,
+    episodes: VecDeque<Episode>,
+    shards: VecDeque<Shard>,
+    positions: u64,
+    bytes: usize,
+}
+
+/// Turns search's values into TD(λ) returns (Sutton, 1988), which end in the game's result.
+/// `end` is for the side to move after the last move.
+fn blend(values: &mut [i16], end: Option<Value>, lambda: f32) {
+    let mut later = end.map(|value| value.0 * Targets::ONE);
+    for value in values.iter_mut().rev() {
+        let own = f32::from(*value);
+        let blended = later.map_or(own, |later| (1.0 - lambda) * own - lambda * later);
+        (*value, later) = (blended as i16, Some(blended));
+    }
+}
+
+impl Replay {
+    pub fn new(variant: &Variant) -> Replay {
+        let cursor = Game::new(variant);
+        Replay {
+            cursor,
+            episodes: VecDeque::new(),
+            shards: VecDeque::new(),
+            positions: 0,
+            bytes: 0,
+        }
+    }
+
+    pub fn positions(&self) -> u64 {
+        self.positions
+    }
+
+    /// The oldest first.
+    pub fn shards(&self) -> Vec<ShardId> {
+        self.shards.iter().map(|shard| shard.id.clone()).collect()
+    }
+
+    /// The games must be legal, and start from the variant's position.
+    pub fn add(&mut self, id: ShardId, games: Vec<PlayedGame>, targets: Vec<Targets>, lambda: f64) {
+        let mut shard = Shard { id, games: games.len(), positions: 0, bytes: 0 };
+        self.cursor.rewind(0);
+        let first = self.cursor.turn();
+        for (game, mut targets) in games.into_iter().zip(targets) {
+            let last = if game.moves.len().is_multiple_of(2) { first } else { !first };
+            let end = game.outcome.map(|outcome| WhiteValue::of(outcome).for_mover(last));
+            blend(&mut targets.values, end, lambda as f32);
+            shard.positions += targets.values.len() as u64;
+            let episode = Episode { game, targets };
+            shard.bytes += episode.bytes();
+            self.episodes.push_back(episode);
+        }
+        self.positions += shard.positions;
+        self.bytes += shard.bytes;
+        self.shards.push_back(shard);
+    }
+
+    /// Drops the oldest shards, but never the last, as long as `positions` would remain without
+    /// them or more than `bytes` are taken.
+    pub fn trim(&mut self, positions: u64, bytes: usize) {
+        while let (Some(oldest), 2..) = (self.shards.front(), self.shards.len()) {
+            if self.positions - oldest.positions < positions && self.bytes <= bytes {
+                break;
+            }
+            self.episodes.drain(..oldest.games);
+            self.positions -= oldest.positions;
+            self.bytes -= oldest.bytes;
+            self.shards.pop_front();
+        }
+    }
+
+    /// Shows `take` so many positions with their targets. Each has the same chance.
+    pub fn draw(
+        &mut self,
+        mut count: u32,
+        random: &mut Random,
+        mut take: impl FnMut(&Game, Value, &[(Move, u8)]),
+    ) {
+        while count > 0 && self.positions > 0 {
+            let Episode { game, targets } =
+                &self.episodes[random.random_range(0..self.episodes.len())];
+            let (mut done, mut entries) = (0, 0);
+            self.cursor.rewind(0);
+            let places = (random.random_range(0..STRIDE)..targets.values.len()).step_by(STRIDE);
+            for place in places.take(count as usize) {
+                for &mv in &game.moves[self.cursor.history().len()..game.random_plies + place] {
+                    self.cursor.play_unchecked(mv);
+                }
+                entries +=
+                    targets.counts[done..place].iter().map(|&n| usize::from(n)).sum::<usize>();
+                done = place;
+                let policy = &targets.policy[entries..][..targets.counts[place].into()];
+                take(&self.cursor, Value(f32::from(targets.values[place]) / Targets::ONE), policy);
+                count -= 1;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use andernach_search::{Uniform, seeded};
+    use andernach_store::Manifest;
+
+    use super::*;
+    use crate::Worker;
+    use crate::config::Config;
+
+    #[test]
+    fn returns_alternate_in_sign_and_fade_towards_searchs_values() {
+        let mut values = [0; 3];
+        blend(&mut values, Some(Value(-1.0)), 0.5);
+        assert_eq!(values, [4095, -8191, 16383]);
+        let mut unfinished = [0, 1000];
+        blend(&mut unfinished, None, 0.5);
+        assert_eq!(unfinished, [-500, 1000]);
+    }
+
+    #[test]
+    fn drawn_targets_fit_their_positions_and_old_shards_go_first() {
+        let manifest = Manifest::new(Variant::default(), 1);
+        let id = ShardId { worker: "w".into(), sequence: 0 };
+        let mut worker = Worker::new(&manifest, Config::default().selfplay, id);
+        let mut replay = Replay::new(&manifest.variant);
+        for _ in 0..3 {
+            (0..5).for_each(|_| worker.play_with(&mut Uniform));
+            let (games, targets) = worker.take_shard().unwrap();
+            replay.add(games.header.id, games.games, targets, 1.0);
+        }
+        let (mut drawn, mut wins) = (0, 0);
+        replay.draw(5000, &mut seeded(&[1]), |game, value, policy| {
+            let legal = game.legal_moves();
+            assert!(!policy.is_empty() && policy.iter().all(|(mv, _)| legal.contains(mv)));
+            let mut after = game.clone();
+            after.play_unchecked(policy[0].0);
+            if policy.len() == 1
+                && after.outcome().is_some_and(|end| end.winner == Some(game.turn()))
+            {
+                assert_eq!(value, Value(1.0));
+                wins += 1;
+            }
+            drawn += 1;
+        });
+        assert!(drawn == 5000 && wins > 0);
+        replay.trim(replay.positions(), replay.bytes - 1);
+        assert_eq!(replay.shards().iter().map(|id| id.sequence).collect::<Vec<_>>(), [1, 2]);
+    }
+}

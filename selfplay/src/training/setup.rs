@@ -1,0 +1,151 @@
+//! Opens or creates the run, and settles its config.
+
+use std::fs::{self, File, TryLockError};
+use std::path::Path;
+use std::sync::Arc;
+
+use andernach_network::Net;
+use andernach_store::{Directory, Error, Manifest, Run, Series, refuse};
+use anyhow::Result;
+
+use super::{Observer, Plan};
+use crate::Worker;
+use crate::config::Config;
+
+const MB: u64 = 1 << 20;
+/// What the process takes before it has a net: mostly libtorch's code.
+const BASE_MEMORY: u64 = 260 * MB;
+const LEAST_REPLAY: u64 = 8 * MB;
+
+pub struct Setup {
+    pub run: Run,
+    pub config: Config,
+    /// The net to start from if the run has none.
+    pub first: Net,
+    pub replay_bytes: usize,
+    /// Held until the process ends, however it ends.
+    _lock: File,
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    let path = folder.join(".lock");
+    let file = fs::create_dir_all(folder).and_then(|()| File::create(&path));
+    let file = file.map_err(|cause| Error::io("write in", folder.display(), cause))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => {
+            refuse!(
+                "another trainer is using {}; stop it, or choose another --run",
+                folder.display()
+            )
+        }
+        Err(TryLockError::Error(cause)) => Err(Error::io("lock", path.display(), cause).into()),
+    }
+}
+
+/// The bytes that the budgets leave for the replay buffer.
+fn replay_bytes(config: &Config, net: &Net, workers: usize) -> Result<usize> {
+    let weights = net.parameters() as u64;
+    let per_worker = 16 * MB + Worker::tree_bytes(&config.selfplay) as u64;
+    let batch = u64::from(config.learner.batch) * (16 * config.network.width as u64 + 8192);
+    let memory = BASE_MEMORY + 64 * weights + batch + workers as u64 * per_worker;
+    // Three learner states while one replaces another, and the nets of a long run.
+    let disk = (3 * 8 + 30 * 2) * weights;
+    let budgets = [
+        ("memory_mb", config.budget.memory_mb, memory, 1),
+        ("disk_mb", config.budget.disk_mb, disk, 2),
+    ];
+    let mut replay = u64::MAX;
+    for (key, budget, fixed, copies) in budgets {
+        let least = (fixed + copies * LEAST_REPLAY).div_ceil(MB);
+        if u64::from(budget) < least {
+            refuse!(
+                "budget.{key} is {budget}, and this run needs {least}; raise it, or train a narrower net"
+            );
+        }
+        replay = replay.min((u64::from(budget) * MB - fixed) / copies);
+    }
+    Ok(replay as usize)
+}
+
+fn check_fixed(plan: &Plan, run: &Run, old: &Config, new: &Config) -> Result<()> {
+    let (place, variant) = (run.location(), plan.changes.variant(run.variant())?);
+    if variant != *run.variant() {
+        let other = if variant.to_string() == run.variant().to_string() {
+            "another definition of "
+        } else {
+            ""
+        };
+        refuse!(
+            "{place} plays {}, and cannot change to {other}{variant}; start a new run",
+            run.variant()
+        );
+    }
+    if plan.changes.seed.is_some_and(|seed| seed != run.manifest.seed) {
+        refuse!(
+            "{place} has the seed {}, which cannot change; leave the seed out",
+            run.manifest.seed
+        );
+    }
+    if let Some(change) = new.changes_from(old).iter().find(|change| change.starts_with("network."))
+    {
+        refuse!("{place} cannot change {change}, since its net has that shape; start a new run");
+    }
+    Ok(())
+}
+
+pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
+    let directory = Directory(plan.run.clone());
+    let storage = Arc::new(directory.clone());
+    let found = Run::find(storage.clone())?;
+    let stored = found.as_ref().map(Config::stored).transpose()?.flatten();
+    let init = plan.init.as_ref().filter(|_| stored.is_none());
+
+    let mut usual = stored.clone().unwrap_or_default();
+    usual.network = init.map_or(usual.network, |net| net.architecture);
+    let config = plan.changes.config(usual.clone())?;
+    let manifest = match &found {
+        Some(run) => {
+            check_fixed(plan, run, stored.as_ref().unwrap_or(&config), &config)?;
+            run.manifest.clone()
+        }
+        None => {
+            let variant =
+                plan.changes.variant(&init.map(|net| net.variant.clone()).unwrap_or_default())?;
+            Manifest::new(
+                variant,
+                plan.changes.seed.unwrap_or_else(|| rand::random::<u32>().into()),
+            )
+        }
+    };
+    let first = match init {
+        Some(_) if config.network != usual.network => {
+            refuse!(
+                "the --init net has another shape than [network] asks for; leave those settings out"
+            )
+        }
+        Some(net) => net.continued(&manifest.variant).or_else(|why| -> Result<Net> {
+            refuse!("the --init net does not fit: {why}; give a net of this variant")
+        })?,
+        None => Net::random(&manifest.variant, config.network, manifest.seed),
+    };
+    let replay_bytes = replay_bytes(&config, &first, plan.workers)?;
+
+    // Nothing has been written until here, so a mistake leaves nothing behind.
+    if found.is_none() {
+        Run::check_empty(&directory)?;
+    }
+    let _lock = lock(&plan.run)?;
+    let run = found.map_or_else(|| Run::create(storage, manifest), Ok)?;
+    directory.sweep();
+    if init.is_some() {
+        run.put(Series::Nets, 0, &first.encode())?;
+    }
+    if stored.as_ref() != Some(&config) {
+        config.store(&run)?;
+        for change in stored.iter().flat_map(|old| config.changes_from(old)) {
+            observer.note(&format!("changed {change}"));
+        }
+    }
+    Ok(Setup { run, config, first, replay_bytes, _lock })
+}

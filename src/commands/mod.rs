@@ -1,0 +1,46 @@
+mod analyse;
+mod bench;
+mod matches;
+mod perft;
+mod show;
+mod status;
+mod train;
+mod uci;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::common::Common;
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    Train(train::Args),
+    Status(status::Args),
+    Match(matches::Args),
+    Analyse(analyse::Args),
+    Uci(uci::Args),
+    Show(show::Args),
+    Perft(perft::Args),
+    Bench(bench::Args),
+}
+
+impl Default for Command {
+    fn default() -> Command {
+        Command::Uci(uci::Args::default())
+    }
+}
+
+impl Command {
+    pub fn run(self, common: &Common) -> Result<()> {
+        match self {
+            Command::Train(args) => train::run(args, common),
+            Command::Status(args) => status::run(args, common),
+            Command::Match(args) => matches::run(args, common),
+            Command::Analyse(args) => analyse::run(args, common),
+            Command::Uci(args) => uci::run(args, common),
+            Command::Show(args) => show::run(args, common),
+            Command::Perft(args) => perft::run(args, common),
+            Command::Bench(args) => bench::run(args, common),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use andernach_arena::in_order;
+use andernach_rules::Game;
+use anyhow::Result;
+use clap::value_parser;
+use serde_json::json;
+
+use crate::common::Common;
+use crate::output::count;
+use crate::position::Position;
+
+/// Counts the sequences of legal moves of some length. Draws do not end one
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  andernach perft 5 --variant andernach")]
+pub struct Args {
+    /// Their length in plies
+    #[arg(value_parser = value_parser!(u8).range(..=32))]
+    depth: u8,
+    #[command(flatten)]
+    position: Position,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let game = args.position.record(&common.variant_or(None)?)?.into_game();
+    let (started, mut moves, mut counts) = (Instant::now(), Vec::new(), BTreeMap::new());
+    if args.depth > 0 {
+        game.moves_into(&mut moves);
+    }
+    let below = |game: &mut Game, index: u64| {
+        let mv = moves[index as usize];
+        game.play_unchecked(mv);
+        let nodes = game.perft(args.depth - 1);
+        game.undo();
+        (game.variant().uci(mv), nodes)
+    };
+    let _ =
+        in_order(0..moves.len() as u64, &mut vec![game; common.threads()], below, |(mv, nodes)| {
+            counts.insert(mv, nodes);
+            ControlFlow::<()>::Continue(())
+        });
+    let nodes = if args.depth == 0 { 1 } else { counts.values().sum() };
+    let seconds = started.elapsed().as_secs_f64();
+    common.print(&json!({ "nodes": nodes, "moves": counts, "seconds": seconds }), || {
+        let lines: String = counts.iter().map(|(mv, nodes)| format!("{mv}: {nodes}\n")).collect();
+        format!("{lines}\n{} nodes in {seconds:.3} s", count(nodes))
+    })
+}

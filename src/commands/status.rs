@@ -1,0 +1,107 @@
+use std::path::PathBuf;
+
+use andernach_store::{Progress, Recent, Run, Series};
+use anyhow::Result;
+use serde_json::json;
+
+use crate::common::Common;
+use crate::output::{self, clock, count, table};
+
+/// Shows where a run stands, also while it trains
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  andernach status runs/first")]
+pub struct Args {
+    /// The run's directory
+    #[arg(value_name = "DIR")]
+    run: PathBuf,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    print(&Run::open(&args.run)?, common)
+}
+
+pub fn print(run: &Run, common: &Common) -> Result<()> {
+    let progress = run.latest_progress()?;
+    let net = run.numbers(Series::Nets)?.last().map(|&step| run.place(Series::Nets, step));
+    let json = output::joined(
+        json!({
+            "run": run.location(),
+            "variant": run.variant().name(),
+            "rules": run.variant().changed_rules(),
+            "seed": run.manifest.seed,
+            "net": net,
+            "simulations_per_second": progress.totals.simulations_per_second(),
+            "rating": progress.rating(),
+        }),
+        &progress,
+    )?;
+    common.print(&json, || {
+        let mut parts = vec![summary(run, &progress, net.as_deref())];
+        parts.extend(progress.recent.mean_plies.map(|plies| lately(&progress.recent, plies)));
+        parts.extend((!progress.ratings.is_empty()).then(|| ladder(&progress)));
+        parts.extend(progress.warnings.iter().map(|warning| format!("Warning: {warning}.\n")));
+        parts.join("\n")
+    })
+}
+
+fn summary(run: &Run, progress: &Progress, net: Option<&str>) -> String {
+    let totals = &progress.totals;
+    let share = |seconds: f64| 100.0 * seconds / totals.cpu_seconds.max(1e-9);
+    let lines = [
+        format!("run      {}: {}, seed {}", run.location(), run.variant(), run.manifest.seed),
+        format!("net      {}", net.unwrap_or("none yet")),
+        format!(
+            "time     {}, with {} of CPU time: {:.0}% learning, {:.0}% rating",
+            clock(totals.seconds),
+            clock(totals.cpu_seconds),
+            share(totals.learner_seconds),
+            share(totals.rating_seconds)
+        ),
+        format!(
+            "played   {} games, {} positions, {} simulations/s",
+            count(totals.games),
+            count(totals.positions),
+            count(totals.simulations_per_second() as u64)
+        ),
+        format!(
+            "learned  {} steps, now from the newest {} positions",
+            count(totals.steps),
+            count(progress.window)
+        ),
+    ];
+    lines.join("\n") + "\n"
+}
+
+fn lately(recent: &Recent, plies: f64) -> String {
+    let Recent { white_wins, draws, black_wins, unfinished, .. } = recent;
+    let loss = |loss: Option<f64>| loss.map_or("-".into(), |loss| format!("{loss:.3}"));
+    let rows = recent.phases.iter().map(|phase| {
+        let endings: Vec<String> =
+            phase.endings.iter().map(|(why, games)| format!("{why} {games}")).collect();
+        vec![
+            phase.rule.clone(),
+            count(phase.samples),
+            loss(phase.value_loss),
+            loss(phase.policy_loss),
+            endings.join(", "),
+        ]
+    });
+    format!(
+        "Latest games: White won {white_wins}, Black {black_wins}, {draws} drawn, {unfinished} \
+         unfinished; {plies:.0} plies on average\n{}",
+        table(&["phase", "samples", "value loss", "policy loss", "games ended by"], rows)
+    )
+}
+
+fn ladder(progress: &Progress) -> String {
+    const NEWEST: usize = 6;
+    let ratings = progress.ratings.iter().enumerate();
+    let shown =
+        ratings.filter(|&(place, r)| r.step.is_none() || place + NEWEST >= progress.ratings.len());
+    let rows = shown.map(|(_, rating)| {
+        let [elo, low, high] =
+            [rating.elo, rating.interval[0], rating.interval[1]].map(|elo| format!("{elo:.0}"));
+        vec![rating.player.clone(), elo, low, high, count(rating.games)]
+    });
+    table(&["ladder", "Elo", "95% from", "to", "games"], rows)
+}

@@ -1,0 +1,111 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use andernach_selfplay::config::Changes;
+use andernach_selfplay::{Budget, Observer, Plan, Standing};
+use andernach_store::refuse;
+use anyhow::Result;
+use clap::{ArgGroup, value_parser};
+
+use crate::common::{self, Common};
+use crate::nets::{self, Named};
+use crate::output::{self, Meter, count};
+
+/// Trains a net by self-play. With the same run again, trains it for that much more
+#[derive(Debug, clap::Args)]
+#[command(group = ArgGroup::new("budget").required(true))]
+#[command(after_help = "Example:\n  andernach train --run runs/first --time 10m")]
+pub struct Args {
+    /// A TOML file of settings; configs/default.toml lists them all
+    config: Option<PathBuf>,
+    /// The run's directory
+    #[arg(long, value_name = "DIR")]
+    run: PathBuf,
+    /// Train for this long, as in 90s, 10m or 2h
+    #[arg(long, group = "budget", value_name = "T", value_parser = common::duration)]
+    time: Option<Duration>,
+    /// Train until all threads together have used this much CPU time
+    #[arg(long, group = "budget", value_name = "T", value_parser = common::duration)]
+    cpu_time: Option<Duration>,
+    /// Train for this many steps. With --threads 1 and a seed, a run then repeats exactly
+    #[arg(long, group = "budget", value_name = "N")]
+    steps: Option<u64>,
+    /// The threads that play games [default: all, the learner's when it is free]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=1024))]
+    workers: Option<u16>,
+    /// Changes one setting, as in learner.uses=3
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Starts a new run from this net, and not from random weights
+    #[arg(long, value_name = "NET")]
+    init: Option<String>,
+}
+
+pub struct Display(pub Meter);
+
+impl Observer for Display {
+    fn note(&self, text: &str) {
+        self.0.note(text);
+    }
+
+    fn update(&self, &Standing { progress, spent }: &Standing) {
+        self.0.update(spent, || {
+            let (totals, recent) = (&progress.totals, &progress.recent);
+            let rate = count(totals.simulations_per_second() as u64);
+            let mut text = format!(
+                "{} games, {rate} simulations/s, step {}",
+                count(totals.games),
+                totals.steps
+            );
+            if let Some((value, policy)) = recent.value_loss.zip(recent.policy_loss) {
+                text += &format!("\nvalue loss {value:.3}, policy loss {policy:.3}");
+            }
+            if let Some(rating) = progress.rating() {
+                text += &format!(", {:.0} Elo above random at {}", rating.elo, rating.player);
+            }
+            text
+        });
+    }
+}
+
+/// What a config file, `--set` and the common flags ask for, in that order.
+pub fn changes(config: Option<&PathBuf>, settings: &[String], common: &Common) -> Result<Changes> {
+    let mut changes = Changes::default();
+    config.map(|path| changes.read(path)).transpose()?;
+    settings.iter().try_for_each(|setting| changes.set(setting))?;
+    common.variant.iter().for_each(|name| changes.set_variant(name));
+    common.rules.iter().for_each(|rule| changes.set_rule(rule));
+    changes.seed = common.seed.or(changes.seed);
+    Ok(changes)
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let changes = changes(args.config.as_ref(), &args.set, common)?;
+    let init = match args.init.as_deref().map(Named::load).transpose()? {
+        Some(Named { net: None, .. }) => {
+            match nets::builtin(&changes.variant(&Default::default())?) {
+                None => refuse!("this variant has no builtin net; leave out --init"),
+                shipped => shipped,
+            }
+        }
+        named => named.and_then(|named| named.net),
+    };
+    let (threads, workers) = (common.threads(), args.workers.map_or(common.threads(), usize::from));
+    if common.threads.is_some() && workers > threads {
+        refuse!("--workers {workers} needs more than --threads {threads}; leave one of them out");
+    }
+    if workers == 0 {
+        refuse!("--workers 0 would leave nobody to play; give at least 1");
+    }
+    let budget = args.time.map(Budget::Time).or(args.cpu_time.map(Budget::CpuTime));
+    let budget = budget.unwrap_or(Budget::Steps(args.steps.unwrap_or(0)));
+    let plan =
+        Plan { run: args.run, changes, init, budget, workers, learner_plays: workers >= threads };
+
+    let stop = common::interruption();
+    let run = andernach_selfplay::train(&plan, &Display(Meter::start()), stop)?;
+    if stop.load(std::sync::atomic::Ordering::Relaxed) {
+        output::note("stopped and saved; the same command resumes the run");
+    }
+    super::status::print(&run, common)
+}

@@ -1,0 +1,44 @@
+use std::io::{self, BufWriter};
+
+use andernach_rules::Variant;
+use anyhow::Result;
+
+use crate::common::Common;
+use crate::nets::{self, Brain, Named};
+
+/// Speaks the Universal Chess Interface on standard input and output
+#[derive(Debug, Default, clap::Args)]
+#[command(after_help = "Example:\n  andernach uci --net runs/first")]
+pub struct Args {
+    #[arg(long, help = nets::HELP)]
+    net: Option<String>,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let net = Named::load(args.net.as_deref().unwrap_or(nets::BUILTIN))?;
+    let variant = nets::variant(common, [&net])?;
+    net.fit(&variant)?;
+    let evaluator = |variant: &Variant| {
+        let (fitting, note) = net.fit(variant).unwrap_or_else(|_| {
+            let shipped = nets::builtin(variant);
+            let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
+            (
+                shipped,
+                Some(format!(
+                    "the net {} cannot play {variant}, so search uses {instead}",
+                    net.name
+                )),
+            )
+        });
+        (Brain::new(fitting.as_ref()).evaluator(), note)
+    };
+    match andernach_arena::uci::serve(
+        &variant,
+        &evaluator,
+        io::stdin(),
+        BufWriter::new(io::stdout()),
+    ) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        served => Ok(served?),
+    }
+}

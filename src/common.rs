@@ -1,0 +1,80 @@
+//! The flags that every subcommand takes, and values that several do.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use andernach_rules::Variant;
+use anyhow::Result;
+use clap::{Args, value_parser};
+use serde::Serialize;
+
+use crate::output;
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Common {
+    /// The game to play [default: the net's, or else neo-andernach]
+    #[arg(long, global = true, value_name = "NAME|FILE")]
+    pub variant: Option<String>,
+    /// Changes one of the variant's rules, as in phase_length=6
+    #[arg(long = "rule", global = true, value_name = "KEY=VALUE")]
+    pub rules: Vec<String>,
+    /// [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Fixes every random choice [default: a new one each time]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u64).range(..1 << 53))]
+    pub seed: Option<u64>,
+    /// Prints one JSON object instead of text
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Common {
+    /// The variant that is asked for, or else the usual one, with any changed rules.
+    pub fn variant_or(&self, usual: Option<&Variant>) -> Result<Variant> {
+        let named = match (&self.variant, usual) {
+            (Some(name), Some(usual)) if usual.is_named(name) => usual.clone(),
+            (Some(name), _) => andernach_store::variant(name, Path::new(""))?,
+            (None, usual) => usual.cloned().unwrap_or_default(),
+        };
+        Ok(self.rules.iter().try_fold(named, |variant, rule| variant.with_rule(rule))?)
+    }
+
+    pub fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads.map_or_else(cores, usize::from)
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or_else(|| rand::random::<u32>().into())
+    }
+
+    /// Prints a command's result in the form that was asked for.
+    pub fn print(&self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        output::print(&if self.json { serde_json::to_string(json)? } else { text() })
+    }
+}
+
+/// Reads `10m`, `1h 30m`, `1.5h`, or a number of seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    const YEAR: Duration = Duration::from_secs(366 * 86_400);
+    let text = text.trim().replace('M', "m").to_lowercase();
+    let text = if text.parse::<f64>().is_ok() { text + "s" } else { text };
+    let time =
+        humantime::parse_duration(&text).ok().filter(|time| !time.is_zero() && *time <= YEAR);
+    time.ok_or_else(|| "write a time such as 90s, 10m or 1h30m, of up to a year".into())
+}
+
+/// A flag that Ctrl-C sets. A second Ctrl-C ends the process at once.
+pub fn interruption() -> &'static AtomicBool {
+    static STOP: AtomicBool = AtomicBool::new(false);
+    // This fails only if the handler is there already.
+    let _ = ctrlc::set_handler(|| {
+        if STOP.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+    &STOP
+}

@@ -1,0 +1,121 @@
+//! Results go to standard output, and all else to standard error.
+
+use std::cell::Cell;
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use serde_json::Value;
+
+/// A reader that has gone, as `head` does, is no error.
+pub fn print(text: &str) -> Result<()> {
+    match writeln!(io::stdout(), "{}", text.trim_end()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+pub fn warn(text: &str) {
+    note(&format!("warning: {text}"));
+}
+
+/// One JSON object with the keys of two.
+pub fn joined(mut first: Value, second: &impl Serialize) -> Result<Value> {
+    if let (Value::Object(first), Value::Object(second)) =
+        (&mut first, serde_json::to_value(second)?)
+    {
+        first.extend(second);
+    }
+    Ok(first)
+}
+
+/// `1,234,567`.
+pub fn count(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// `1:02:03` or `2:03`.
+pub fn clock(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        all @ 3600.. => format!("{}:{:02}:{:02}", all / 3600, all / 60 % 60, all % 60),
+        all => format!("{}:{:02}", all / 60, all % 60),
+    }
+}
+
+/// `+35 (+12 to +58)`.
+pub fn elo(elo: f64, [low, high]: [f64; 2]) -> String {
+    let [elo, low, high] = [elo, low, high].map(|elo| elo.round() + 0.0);
+    format!("{elo:+} ({low:+} to {high:+})")
+}
+
+/// Columns under a heading, with those of numbers to the right.
+pub fn table(heading: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_preset(comfy_table::presets::NOTHING).set_header(heading).add_rows(rows);
+    for index in 0..heading.len() {
+        let cells: Vec<String> =
+            table.column_cells_iter(index).flatten().map(|c| c.content()).collect();
+        let is_number = |cell: &String| !cell.contains(char::is_alphabetic);
+        let column = table.column_mut(index).expect("it has a heading").set_padding((0, 2));
+        if cells.iter().all(is_number) {
+            column.set_cell_alignment(comfy_table::CellAlignment::Right);
+        }
+    }
+    table.trim_fmt() + "\n"
+}
+
+/// A progress bar on a terminal, and a plain line now and then anywhere else.
+pub struct Meter {
+    bar: Option<ProgressBar>,
+    started: Instant,
+    last_line: Cell<Instant>,
+}
+
+impl Meter {
+    const TICKS: u64 = 1000;
+
+    pub fn start() -> Meter {
+        let style =
+            ProgressStyle::with_template("{wide_bar} {prefix}\n{msg}").expect("it is sound");
+        let bar =
+            io::stderr().is_terminal().then(|| ProgressBar::new(Meter::TICKS).with_style(style));
+        Meter { bar, started: Instant::now(), last_line: Instant::now().into() }
+    }
+
+    /// `done` is the part of the work since the start, from 0 to 1.
+    pub fn update(&self, done: f64, message: impl FnOnce() -> String) {
+        let elapsed = self.started.elapsed();
+        let left = match done {
+            0.001.. => clock(elapsed.as_secs_f64() * (1.0 - done).max(0.0) / done),
+            _ => "?".into(),
+        };
+        let pause = (elapsed / 10).clamp(Duration::from_secs(5), Duration::from_secs(60));
+        if let Some(bar) = &self.bar {
+            bar.set_prefix(format!("{left} left"));
+            bar.set_message(message());
+            bar.set_position((done * Meter::TICKS as f64) as u64);
+        } else if self.last_line.get().elapsed() >= pause {
+            note(&format!("{left} left, {}", message().replace('\n', ", ")));
+            self.last_line.set(Instant::now());
+        }
+    }
+
+    pub fn note(&self, text: &str) {
+        match &self.bar {
+            Some(bar) => bar.suspend(|| note(text)),
+            None => note(text),
+        }
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,83 @@
+//! Where a run stood at one of its saves.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Counted over the whole run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    pub games: u64,
+    /// Those at which a move was searched.
+    pub positions: u64,
+    /// Those that evaluated the net.
+    pub simulations: u64,
+    pub steps: u64,
+    pub samples: u64,
+    pub seconds: f64,
+    pub cpu_seconds: f64,
+    /// The part of `cpu_seconds` spent in training steps.
+    pub learner_seconds: f64,
+    /// The part of `cpu_seconds` spent in rating games.
+    pub rating_seconds: f64,
+}
+
+/// Under one colour-changing rule, since the save before.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PhaseProgress {
+    pub rule: String,
+    pub samples: u64,
+    pub value_loss: Option<f64>,
+    pub policy_loss: Option<f64>,
+    /// The games whose last move was made under this rule, by reason, or `unfinished`.
+    pub endings: BTreeMap<String, u64>,
+}
+
+/// Since the save before.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Recent {
+    pub white_wins: u64,
+    pub draws: u64,
+    pub black_wins: u64,
+    pub unfinished: u64,
+    pub mean_plies: Option<f64>,
+    pub value_loss: Option<f64>,
+    pub policy_loss: Option<f64>,
+    pub phases: Vec<PhaseProgress>,
+}
+
+/// A rung of the ladder, in Elo above the random player.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rating {
+    pub player: String,
+    /// A baseline has none.
+    pub step: Option<u64>,
+    pub elo: f64,
+    pub interval: [f64; 2],
+    pub games: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// The positions in the replay buffer.
+    pub window: u64,
+    pub recent: Recent,
+    pub ratings: Vec<Rating>,
+    pub warnings: Vec<String>,
+}
+
+impl Totals {
+    /// Of all threads together, with the time for learning and rating counted in.
+    pub fn simulations_per_second(&self) -> f64 {
+        self.simulations as f64 / self.seconds.max(1e-9)
+    }
+}
+
+impl Progress {
+    /// Of the newest net that has played enough games for it to mean something.
+    pub fn rating(&self) -> Option<&Rating> {
+        self.ratings.iter().rfind(|rating| rating.step.is_some() && rating.games >= 20)
+    }
+}
