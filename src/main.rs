@@ -3,6 +3,7 @@
 
 mod commands;
 mod common;
+mod measuring;
 mod nets;
 mod output;
 mod players;
@@ -49,6 +50,10 @@ fn main() -> ExitCode {
     }
     match command.unwrap_or_default().run(&common) {
         Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<andernach_analysis::Interrupted>() => {
+            output::note(&error.to_string());
+            ExitCode::FAILURE
+        }
         Err(error) => {
             output::note(&format!("error: {error:#}"));
             ExitCode::from(if is_mistake(&error) { 2 } else { 1 })

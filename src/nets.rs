@@ -1,11 +1,9 @@
 //! What a NET on the command line means.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use andernach_network::{FastNet, Net, SparseEvaluator};
+use andernach_network::{Brain, Net};
 use andernach_rules::Variant;
-use andernach_search::{Evaluator, Uniform};
 use andernach_selfplay::nets;
 use andernach_store::{Run, refuse};
 use anyhow::Result;
@@ -81,21 +79,4 @@ impl Named {
 /// The variant to play: the one that is asked for, or else that of the first net that has one.
 pub fn variant<'a>(common: &Common, nets: impl IntoIterator<Item = &'a Named>) -> Result<Variant> {
     common.variant_or(nets.into_iter().find_map(Named::variant))
-}
-
-/// What guides a search: a net, or nothing.
-#[derive(Clone, Debug)]
-pub struct Brain(pub Option<Arc<FastNet>>);
-
-impl Brain {
-    pub fn new(net: Option<&Net>) -> Brain {
-        Brain(net.map(FastNet::new))
-    }
-
-    pub fn evaluator(&self) -> Box<dyn Evaluator> {
-        match &self.0 {
-            Some(net) => Box::new(SparseEvaluator::new(net.clone())),
-            None => Box::new(Uniform),
-        }
-    }
 }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
+pub use andernach_analysis::report::{count, signed, table};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -35,11 +36,6 @@ pub fn joined(mut first: Value, second: &impl Serialize) -> Result<Value> {
     Ok(first)
 }
 
-/// `1,234,567`.
-pub fn count(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
-}
-
 /// `1:02:03` or `2:03`.
 pub fn clock(seconds: f64) -> String {
     match seconds.round() as u64 {
@@ -48,32 +44,11 @@ pub fn clock(seconds: f64) -> String {
     }
 }
 
-/// `+35 (+12 to +58)`.
-pub fn elo(elo: f64, [low, high]: [f64; 2]) -> String {
-    let [elo, low, high] = [elo, low, high].map(|elo| elo.round() + 0.0);
-    format!("{elo:+} ({low:+} to {high:+})")
-}
-
-/// Columns under a heading, with those of numbers to the right.
-pub fn table(heading: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = comfy_table::Table::new();
-    table.load_preset(comfy_table::presets::NOTHING).set_header(heading).add_rows(rows);
-    for index in 0..heading.len() {
-        let cells: Vec<String> =
-            table.column_cells_iter(index).flatten().map(|c| c.content()).collect();
-        let is_number = |cell: &String| !cell.contains(char::is_alphabetic);
-        let column = table.column_mut(index).expect("it has a heading").set_padding((0, 2));
-        if cells.iter().all(is_number) {
-            column.set_cell_alignment(comfy_table::CellAlignment::Right);
-        }
-    }
-    table.trim_fmt() + "\n"
-}
-
 /// A progress bar on a terminal, and a plain line now and then anywhere else.
 pub struct Meter {
     bar: Option<ProgressBar>,
-    started: Instant,
+    started: Cell<Instant>,
+    done: Cell<f64>,
     last_line: Cell<Instant>,
 }
 
@@ -85,12 +60,21 @@ impl Meter {
             ProgressStyle::with_template("{wide_bar} {prefix}\n{msg}").expect("it is sound");
         let bar =
             io::stderr().is_terminal().then(|| ProgressBar::new(Meter::TICKS).with_style(style));
-        Meter { bar, started: Instant::now(), last_line: Instant::now().into() }
+        Meter {
+            bar,
+            started: Instant::now().into(),
+            done: 0.0.into(),
+            last_line: Instant::now().into(),
+        }
     }
 
     /// `done` is the part of the work since the start, from 0 to 1.
     pub fn update(&self, done: f64, message: impl FnOnce() -> String) {
-        let elapsed = self.started.elapsed();
+        // Less than before is the start of another stage.
+        if done < self.done.replace(done) {
+            self.started.set(Instant::now());
+        }
+        let elapsed = self.started.get().elapsed();
         let left = match done {
             0.001.. => clock(elapsed.as_secs_f64() * (1.0 - done).max(0.0) / done),
             _ => "?".into(),

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use andernach_arena::Contestant;
 use andernach_arena::uci::Engine;
+use andernach_network::Brain;
 use andernach_rules::Variant;
 use andernach_rules::suggest::{quoted, unknown};
 use andernach_search::{AlphaBeta, Limit, MctsPlayer, Player, RandomPlayer, Settings};
 use andernach_store::{Mistake, refuse};
 use anyhow::Result;
 
-use crate::nets::{BUILTIN, Brain, Named};
+use crate::nets::{BUILTIN, Named};
 
 pub const HELP: &str = "A net, \"random\", \"alphabeta\", \"uniform\" (search with no net), or \
     \"uci:COMMAND\". After an @ come its own settings: nodes or movetime; for a net exploration, \
@@ -48,7 +49,7 @@ impl Entrant {
             },
             ("random", _) => Kind::Random,
             ("alphabeta" | "alpha-beta" | "ab", _) => Kind::AlphaBeta,
-            ("uniform", _) => Kind::Search(Brain(None)),
+            ("uniform", _) => Kind::Search(Brain::new(None)),
             _ if player == BUILTIN || Path::new(player).exists() => {
                 Kind::Net(Named::load(player)?.into())
             }

@@ -23,6 +23,10 @@ pub struct Played {
 }
 
 impl Played {
+    pub fn by_the_rules(game: Game) -> Played {
+        Played { result: GameResult::of(game.outcome()), forfeit: None, game }
+    }
+
     pub fn pgn(&self, [white, black]: [&str; 2]) -> Writer<'_> {
         let writer =
             Writer::new(&self.game).result(self.result).tag("White", white).tag("Black", black);
@@ -49,7 +53,7 @@ fn play(mut sides: [&mut Contestant; 2], opening: &Game, seed: u64, max_plies: u
             }
         }
     }
-    Played { result: GameResult::of(game.outcome()), forfeit: None, game }
+    Played::by_the_rules(game)
 }
 
 /// Two games from one opening, with `a` as White and then as Black.

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use andernach_rules::{Color, Game, Move};
+use andernach_rules::{Game, Move};
 use andernach_search::{Limit, MctsPlayer, Settings, find_win};
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
@@ -36,16 +36,10 @@ pub struct Args {
     lines: u16,
 }
 
-/// `1... e5 2. Nf3`.
 fn numbered(game: &Game, moves: &[Move]) -> String {
-    let words = (game.ply()..).zip(game.san_line(moves)).map(|(ply, san)| {
-        match Color::ALL[ply as usize % 2] {
-            Color::White => format!("{}. {san}", ply / 2 + 1),
-            Color::Black if ply == game.ply() => format!("{}... {san}", ply / 2 + 1),
-            Color::Black => san,
-        }
-    });
-    words.collect::<Vec<_>>().join(" ")
+    let mut after = game.clone();
+    moves.iter().for_each(|&mv| after.play_unchecked(mv));
+    andernach_analysis::report::line(&after, game.history().len())
 }
 
 fn uci(game: &Game, moves: &[Move]) -> Vec<String> {
@@ -94,7 +88,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             let score = format!("{:.1}%", 100.0 * line.value.unwrap_or_default().score());
             vec![
                 line.proof.mate_in().map_or(score, |moves| format!("#{moves}")),
-                count(line.visits.into()),
+                count(line.visits),
                 format!("{:.1}%", 100.0 * line.prior),
                 numbered(game, &line.moves[..line.moves.len().min(10)]),
             ]

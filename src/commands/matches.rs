@@ -179,7 +179,7 @@ fn record(tally: &Tally) -> String {
 
 fn difference(tally: &Tally) -> String {
     let scores = tally.pairs.scores();
-    output::elo(elo::from_score(scores.mean()), scores.interval().map(elo::from_score))
+    output::signed(elo::from_score(scores.mean()), scores.interval().map(elo::from_score))
 }
 
 fn describe(tally: &Tally, players: [&str; 2]) -> Value {

@@ -1,6 +1,9 @@
 mod analyse;
+mod balance;
 mod bench;
+mod export;
 mod matches;
+mod openings;
 mod perft;
 mod show;
 mod status;
@@ -16,6 +19,9 @@ use crate::common::Common;
 pub enum Command {
     Train(train::Args),
     Status(status::Args),
+    Balance(balance::Args),
+    Openings(openings::Args),
+    Export(export::Args),
     Match(matches::Args),
     Analyse(analyse::Args),
     Uci(uci::Args),
@@ -35,6 +41,9 @@ impl Command {
         match self {
             Command::Train(args) => train::run(args, common),
             Command::Status(args) => status::run(args, common),
+            Command::Balance(args) => balance::run(args, common),
+            Command::Openings(args) => openings::run(args, common),
+            Command::Export(args) => export::run(args, common),
             Command::Match(args) => matches::run(args, common),
             Command::Analyse(args) => analyse::run(args, common),
             Command::Uci(args) => uci::run(args, common),

@@ -1,10 +1,11 @@
 use std::io::{self, BufWriter};
 
+use andernach_network::Brain;
 use andernach_rules::Variant;
 use anyhow::Result;
 
 use crate::common::Common;
-use crate::nets::{self, Brain, Named};
+use crate::nets::{self, Named};
 
 /// Speaks the Universal Chess Interface on standard input and output
 #[derive(Debug, Default, clap::Args)]

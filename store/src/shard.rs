@@ -170,7 +170,12 @@ impl PlayedGame {
 }
 
 impl Games {
-    pub(crate) fn encode(&self) -> Vec<u8> {
+    /// For a file that is not a run's. None if it is not whole.
+    pub fn from_file(file: &[u8]) -> Option<Games> {
+        Games::decode(file).ok()
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
         let header = serde_json::to_vec(&self.header).expect("a header is plain data");
         let mut body = [&short(header.len())[..], &header].concat();
         self.games.iter().for_each(|game| game.write(&mut body));

@@ -1,7 +1,7 @@
 //! Text files as people save them: compressed or not, in UTF-8, UTF-16 or Latin-1.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -39,8 +39,23 @@ fn decode(mut input: Stream) -> io::Result<Stream> {
 
 /// The file's text as UTF-8 or Latin-1, unpacked and with no byte-order mark.
 pub fn open(path: &Path) -> Result<Stream> {
-    let stream = File::open(path).and_then(|file| decode(buffered(file)));
-    stream.map_err(|cause| Error::io("read", path.display(), cause))
+    Ok(open_gauged(path)?.0)
+}
+
+/// Tells how much of a file its stream has taken.
+pub struct Gauge(File);
+
+impl Gauge {
+    /// From 0 to 1. It stays 0 for a pipe.
+    pub fn part(&self) -> f64 {
+        let (at, length) = ((&self.0).stream_position(), self.0.metadata().map(|file| file.len()));
+        at.unwrap_or(0) as f64 / length.unwrap_or(0).max(1) as f64
+    }
+}
+
+pub fn open_gauged(path: &Path) -> Result<(Stream, Gauge)> {
+    let open = |file: File| Ok((decode(buffered(file.try_clone()?))?, Gauge(file)));
+    File::open(path).and_then(open).map_err(|cause| Error::io("read", path.display(), cause))
 }
 
 /// The whole text of a file of at most this many MiB, with `\n` for each line's end.

@@ -84,6 +84,19 @@ impl Entry {
         &self.comments
     }
 
+    /// About how much memory it takes.
+    #[doc(hidden)]
+    pub fn bytes(&self) -> usize {
+        let texts = self
+            .tags
+            .iter()
+            .map(|(_, text)| text)
+            .chain(self.comments.iter().map(|(_, text)| text));
+        self.text.len()
+            + size_of_val(&self.moves[..])
+            + texts.map(|text| 64 + text.len()).sum::<usize>()
+    }
+
     pub(super) fn error(&self, line: usize, fault: impl Display) -> Error {
         Error { game: self.number, line, fault: fault.to_string() }
     }

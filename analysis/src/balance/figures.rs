@@ -1,0 +1,146 @@
+//! What some games say about White's advantage.
+
+use std::collections::BTreeMap;
+
+use andernach_arena::elo;
+use andernach_rules::Color;
+use serde::Serialize;
+
+use super::RuleSet;
+use crate::report::{percent, percents};
+use crate::{Counts, Estimate};
+
+/// Scores leave the unfinished games out. Play with no randomness has no intervals.
+#[derive(Clone, Debug, Serialize)]
+pub struct Figures {
+    pub games: u64,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub distinct: u64,
+    /// The independently trained nets behind the figures.
+    pub runs: usize,
+    pub white_score: Option<f64>,
+    pub interval: Option<[f64; 2]>,
+    pub elo: Option<f64>,
+    pub elo_interval: Option<[f64; 2]>,
+    /// The probability that White's true score is over a half.
+    pub white_favoured: Option<f64>,
+    /// The score of all games, if White had lost the unfinished ones and if White had won them.
+    pub score_bounds: [f64; 2],
+    pub decisive_share: Option<f64>,
+    pub decisive_interval: Option<[f64; 2]>,
+    pub white_share_of_decisive: Option<f64>,
+    pub white_share_interval: Option<[f64; 2]>,
+    pub mean_plies: f64,
+    #[serde(skip)]
+    score: Option<Estimate>,
+    #[serde(skip)]
+    decisive: Option<Estimate>,
+}
+
+impl Figures {
+    pub fn of_one(counts: Counts, distinct: u64, plies: u64) -> Figures {
+        Figures::new(&[counts], distinct, distinct > 1, plies as f64)
+    }
+
+    /// Each part comes with its run, whose checkpoints count as one net.
+    pub fn of_all<'a>(parts: impl Iterator<Item = (Option<u64>, &'a Figures)>) -> Figures {
+        let (mut runs, mut distinct, mut varies, mut plies) =
+            (BTreeMap::<_, Counts>::new(), 0, false, 0.0);
+        for (run, part) in parts {
+            *runs.entry(run).or_default() += part.counts;
+            distinct += part.distinct;
+            varies |= part.distinct > 1;
+            plies += part.mean_plies * part.games as f64;
+        }
+        Figures::new(&runs.into_values().collect::<Vec<_>>(), distinct, varies, plies)
+    }
+
+    fn new(runs: &[Counts], distinct: u64, varies: bool, plies: f64) -> Figures {
+        let counts: Counts = runs.iter().copied().sum();
+        let score = Estimate::of_runs(runs.iter().map(Counts::scores));
+        let decisive = Estimate::of_runs(runs.iter().map(Counts::decisions));
+        let winner = Estimate::of_runs(runs.iter().map(Counts::winners));
+        let [sure_score, sure_decisive, sure_winner] =
+            [score, decisive, winner].map(|e| e.filter(|_| varies));
+        Figures {
+            games: counts.games(),
+            counts,
+            distinct,
+            runs: runs.len(),
+            white_score: score.map(|score| score.mean),
+            interval: sure_score.map(|score| score.interval),
+            elo: score.map(|score| elo::from_score(score.mean)),
+            elo_interval: sure_score.map(|score| score.interval.map(elo::from_score)),
+            white_favoured: sure_score.map(|score| score.above_half),
+            score_bounds: counts.bounds(),
+            decisive_share: decisive.map(|share| share.mean),
+            decisive_interval: sure_decisive.map(|share| share.interval),
+            white_share_of_decisive: winner.map(|share| share.mean),
+            white_share_interval: sure_winner.map(|share| share.interval),
+            mean_plies: plies / counts.games().max(1) as f64,
+            score: sure_score,
+            decisive: sure_decisive,
+        }
+    }
+
+    /// The side that the interval shows to be ahead, however the unfinished games would have gone.
+    pub fn favourite(&self) -> Option<Color> {
+        let ([low, high], [least, most]) = (self.interval?, self.score_bounds);
+        (low > 0.5 && least > 0.5)
+            .then_some(Color::White)
+            .or((high < 0.5 && most < 0.5).then_some(Color::Black))
+    }
+
+    pub fn verdict(&self) -> String {
+        let (score, range) = (percent(self.white_score), percents(self.interval));
+        match (self.favourite(), self.white_score, self.interval) {
+            (Some(side), ..) => {
+                format!("{side} is favoured: White scores {score}, with a 95% interval of {range}.")
+            }
+            (_, None, _) => "We cannot tell who is favoured: no game was finished.".into(),
+            (_, _, None) => format!(
+                "We cannot tell who is favoured: White scores {score}, but the play had no randomness, so there is no interval."
+            ),
+            (_, _, Some([low, high])) if (low..=high).contains(&0.5) => {
+                format!(
+                    "We cannot tell who is favoured: White scores {score}, and the 95% interval, {range}, holds 50%."
+                )
+            }
+            _ => format!(
+                "We cannot tell who is favoured: White scores {score} of the finished games, but the unfinished ones could make that anything from {}.",
+                percents(self.score_bounds)
+            ),
+        }
+    }
+}
+
+/// The probabilities that one rule set is fairer and more decisive than another.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    pub rules: String,
+    pub than: String,
+    /// That White's true score is nearer a half.
+    pub fairer: Option<f64>,
+    pub more_decisive: Option<f64>,
+}
+
+impl Comparison {
+    pub fn of(set: &RuleSet, other: &RuleSet) -> Comparison {
+        let (a, b) = (&set.top().figures, &other.top().figures);
+        Comparison {
+            rules: set.rules.clone(),
+            than: other.rules.clone(),
+            fairer: a
+                .score
+                .zip(b.score)
+                .map(|(a, b)| a.chance(&b, |a, b| (a - 0.5).abs() < (b - 0.5).abs())),
+            more_decisive: a.decisive.zip(b.decisive).map(|(a, b)| a.chance(&b, |a, b| a > b)),
+        }
+    }
+
+    pub fn all(sets: &[RuleSet]) -> Vec<Comparison> {
+        let pairs = (0..sets.len()).flat_map(|b| (b + 1..sets.len()).map(move |a| (a, b)));
+        pairs.map(|(a, b)| Comparison::of(&sets[a], &sets[b])).collect()
+    }
+}

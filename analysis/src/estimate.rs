@@ -1,0 +1,153 @@
+//! A mean score with its uncertainty, from the games of one net or of several.
+
+use andernach_arena::elo::{Scores, Z95};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    pub mean: f64,
+    /// At 95%.
+    pub interval: [f64; 2],
+    /// The probability that the truth is over a half, under a flat prior.
+    pub above_half: f64,
+    /// Its standard error.
+    pub error: f64,
+    /// Of the t distribution that `error` scales. It is infinite for a normal one.
+    freedom: f64,
+}
+
+fn student(freedom: f64) -> StudentsT {
+    StudentsT::new(0.0, 1.0, freedom).expect("there is a degree of freedom")
+}
+
+/// The value that a t distribution stays under with this probability.
+pub fn quantile(freedom: f64, probability: f64) -> f64 {
+    match freedom.is_finite() {
+        true => student(freedom).inverse_cdf(probability),
+        false => Normal::standard().inverse_cdf(probability),
+    }
+}
+
+/// The mean of two values or more, and its standard error.
+pub fn mean_and_error(values: &[f64]) -> (f64, f64) {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
+    (mean, (variance / count).sqrt())
+}
+
+impl Estimate {
+    /// From independent games, given how often each of some evenly spaced scores occurred.
+    pub fn of_games(counts: &[u64]) -> Option<Estimate> {
+        counts.iter().any(|&count| count > 0).then(|| {
+            let scores = Scores(counts);
+            let (mean, interval) = (scores.mean(), scores.interval());
+            let deviations = (2.0 * scores.surprise(0.5)).sqrt().copysign(mean - 0.5);
+            let error = (interval[1] - interval[0]) / (2.0 * Z95);
+            let above_half = Normal::standard().cdf(deviations);
+            Estimate { mean, interval, above_half, error, freedom: f64::INFINITY }
+        })
+    }
+
+    /// From independently trained nets. Each has a true score of its own, so the unit is the net
+    /// and not the game, and the interval is Student's on their means.
+    pub fn of_runs<const N: usize>(runs: impl IntoIterator<Item = [u64; N]>) -> Option<Estimate> {
+        let runs: Vec<[u64; N]> = runs.into_iter().filter(|run| *run != [0; N]).collect();
+        let means: Vec<f64> = runs.iter().map(|run| Scores(run).mean()).collect();
+        // Equal means, as when every game is drawn, would claim certainty.
+        if means.iter().all(|&mean| mean == means[0]) {
+            return Estimate::of_games(&std::array::from_fn::<_, N, _>(|i| {
+                runs.iter().map(|run| run[i]).sum()
+            }));
+        }
+        let ((mean, error), freedom) = (mean_and_error(&means), means.len() as f64 - 1.0);
+        let reach = quantile(freedom, 0.975) * error;
+        let interval = [mean - reach, mean + reach].map(|end| end.clamp(0.0, 1.0));
+        Some(Estimate {
+            mean,
+            interval,
+            above_half: student(freedom).cdf((mean - 0.5) / error),
+            error,
+            freedom,
+        })
+    }
+
+    /// The probability that `holds` for the truths behind two independent estimates.
+    pub fn chance(&self, other: &Estimate, holds: impl Fn(f64, f64) -> bool) -> f64 {
+        // Different counts, so that equal estimates give no ties.
+        let truths = |estimate: &Estimate, count: u32| -> Vec<f64> {
+            let at = |i| quantile(estimate.freedom, (f64::from(i) + 0.5) / f64::from(count));
+            (0..count).map(|i| estimate.mean + estimate.error * at(i)).collect()
+        };
+        let (ours, theirs) = (truths(self, 400), truths(other, 401));
+        let hits: usize =
+            ours.iter().map(|&a| theirs.iter().filter(|&&b| holds(a, b)).count()).sum();
+        hits as f64 / (ours.len() * theirs.len()) as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use andernach_search::{Random, seeded};
+    use rand::Rng;
+
+    use super::*;
+
+    fn games(count: u32, score: f64, draws: f64, random: &mut Random) -> [u64; 3] {
+        let mut counts = [0; 3];
+        for _ in 0..count {
+            let draw: f64 = random.random();
+            counts[usize::from(draw < score + draws / 2.0)
+                + usize::from(draw < score - draws / 2.0)] += 1;
+        }
+        counts
+    }
+
+    #[test]
+    fn the_interval_covers_the_truth_about_95_times_in_100() {
+        // The nets, their games, the true score, how far nets stray from it, and the draws.
+        let cases = [
+            (1, 400, 0.53, 0.0, 0.05),
+            (1, 400, 0.51, 0.0, 0.95),
+            (1, 60, 0.9, 0.0, 0.1),
+            (2, 400, 0.5, 0.04, 0.05),
+            (3, 200, 0.55, 0.0, 0.3),
+            (8, 200, 0.49, 0.06, 0.05),
+            (5, 400, 0.505, 0.01, 0.95),
+        ];
+        let mut random = seeded(&[1]);
+        for case @ (nets, count, truth, spread, draws) in cases {
+            let covers = |_: &u32| {
+                let run = |_| {
+                    let stray: f64 = (0..3).map(|_| random.random_range(-0.5..0.5)).sum();
+                    games(count, truth + spread * stray, draws, &mut random)
+                };
+                let [low, high] = Estimate::of_runs((0..nets).map(run)).unwrap().interval;
+                (low..=high).contains(&truth)
+            };
+            let covered = (0..2000).filter(covers).count();
+            assert!((1860..=1940).contains(&covered), "{covered} of 2000 for {case:?}");
+        }
+    }
+
+    #[test]
+    fn several_nets_get_the_textbook_t_interval() {
+        let estimate = Estimate::of_runs([[55, 0, 45], [47, 0, 53], [48, 0, 52]]).unwrap();
+        let reach = 4.302_653 * (0.0019f64 / 3.0).sqrt();
+        assert!(
+            (estimate.interval[1] - 0.5 - reach).abs() < 1e-5
+                && (estimate.above_half - 0.5).abs() < 1e-6
+        );
+        let all_drawn = Estimate::of_runs([[0, 50, 0], [0, 50, 0]]).unwrap();
+        assert!(all_drawn.interval[0] < 0.495 && Estimate::of_runs([[0; 3]]).is_none());
+    }
+
+    #[test]
+    fn chances_follow_the_normal_distribution() {
+        let [a, b] =
+            [[5000, 5000], [4900, 5100]].map(|counts| Estimate::of_games(&counts).unwrap());
+        // They differ by √2 standard errors of the difference.
+        assert!((b.chance(&a, |b, a| b > a) - 0.9214).abs() < 0.003);
+        assert!((b.above_half - 0.9772).abs() < 0.001);
+    }
+}

@@ -1,0 +1,15 @@
+//! Balance, opening statistics and their reports. Internal to `andernach`: nothing here is stable.
+
+pub mod balance;
+mod counts;
+mod estimate;
+mod job;
+pub mod openings;
+mod playouts;
+pub mod report;
+pub mod sources;
+
+pub use counts::Counts;
+pub use estimate::Estimate;
+pub use job::{Interrupted, Job, Watcher};
+pub use playouts::{Bot, Variety};

@@ -1,0 +1,214 @@
+//! Opening statistics: a tree of played games, forced first moves, and a book grown by search.
+
+mod book;
+mod export;
+mod forced;
+mod history;
+mod listing;
+mod report;
+mod tree;
+
+use andernach_rules::{Game, Variant};
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::json;
+
+use self::book::Book;
+pub use self::book::BookPosition;
+pub use self::forced::{Forced, Forcing};
+pub use self::history::Era;
+use self::history::History;
+pub use self::listing::{MoveFigures, Position};
+pub use self::tree::{Diversity, Tree};
+use self::tree::{Grower, Trace};
+use crate::report::{Report, line};
+use crate::sources::{Filter, Omissions, Reading, Source};
+use crate::{Bot, Counts, Job};
+
+/// Which games to count, and how far.
+#[derive(Debug)]
+pub struct Census {
+    pub sources: Vec<Source>,
+    pub variant: Variant,
+    pub filter: Filter,
+    pub depth: usize,
+    pub memory: usize,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    pub census: Census,
+    /// The position to report on, if it is not where the games start.
+    pub root: Option<Game>,
+    /// The most positions to export.
+    pub positions: usize,
+    pub bots: Vec<Bot>,
+    pub forcing: Option<Forcing>,
+    /// The book's positions, and the nodes of each search. The first net grows it.
+    pub book: Option<(usize, u64)>,
+    pub seed: Option<u64>,
+}
+
+/// Games being counted.
+struct Count {
+    grower: Grower,
+    history: History,
+    counts: Counts,
+    /// The variant's start if any game has it, and else the first game's.
+    start: Option<Game>,
+    usual: Game,
+}
+
+impl Count {
+    fn add(&mut self, trace: Trace) {
+        self.grower.add(&trace);
+        self.history.add(&trace, &self.usual);
+        self.counts.add(trace.result);
+        if self.start.is_none() || tree::identity(&trace.start) == tree::identity(&self.usual) {
+            self.start = Some(trace.start);
+        }
+    }
+}
+
+impl Census {
+    fn count(&self, job: &Job) -> Result<(Count, Omissions)> {
+        let (grower, usual) = (Grower::new(self.depth, self.memory), Game::new(&self.variant));
+        let mut count = Count {
+            grower,
+            history: History::default(),
+            counts: Counts::default(),
+            start: None,
+            usual,
+        };
+        let (mut reading, depth) = (Reading::new(job, &self.variant, self.filter)?, self.depth);
+        for source in &self.sources {
+            reading.read(
+                source,
+                |game| Trace::of(game, depth),
+                |trace| {
+                    count.add(trace);
+                    Ok(())
+                },
+            )?;
+        }
+        Ok((count, if self.sources.is_empty() { Omissions::default() } else { reading.finish()? }))
+    }
+
+    pub fn tree(&self, job: &Job) -> Result<Tree> {
+        Ok(self.count(job)?.0.grower.finish())
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Openings {
+    pub rules: String,
+    pub fen: String,
+    pub games: u64,
+    #[serde(flatten)]
+    pub counts: Counts,
+    #[serde(flatten)]
+    pub omissions: Omissions,
+    pub depth: usize,
+    /// The root's, the best first.
+    pub moves: Vec<MoveFigures>,
+    pub diversity: Vec<Diversity>,
+    pub history: Vec<Era>,
+    pub forced: Option<Forced>,
+    pub warnings: Vec<String>,
+    pub nets: Vec<Bot>,
+    pub seed: Option<u64>,
+    #[serde(skip)]
+    pub tree: Tree,
+    /// The root first.
+    #[serde(skip)]
+    pub positions: Vec<Position>,
+    #[serde(skip)]
+    pub book: Vec<BookPosition>,
+    #[serde(skip)]
+    method: Option<String>,
+}
+
+pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
+    let (census, bots) = (&plan.census, &plan.bots);
+    let (mut count, omissions) = census.count(job)?;
+    let root = plan.root.clone().or(count.start.clone()).unwrap_or_else(|| count.usual.clone());
+    let terms = json!({
+        "rules": census.variant,
+        "position": (root.start_fen(), line(&root, 0)),
+        "nets": bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
+        "sampling": plan.forcing.map(|forcing| forcing.variety).unwrap_or_default(),
+    });
+    let seed = (!bots.is_empty())
+        .then(|| job.settle("resume/openings.json", terms, plan.seed))
+        .transpose()?;
+    // Forced games would distort the shares of chosen ones, so the tree has one kind or the other.
+    let mut keep = |game| {
+        census
+            .sources
+            .is_empty()
+            .then(|| count.add(Trace::of(game, census.depth)))
+            .unwrap_or_default()
+    };
+    let forced = plan
+        .forcing
+        .zip(seed)
+        .map(|(forcing, seed)| forced::play(&root, bots, forcing, (job, seed), &mut keep))
+        .transpose()?;
+    let book = plan
+        .book
+        .zip(bots.first())
+        .map(|(size, bot)| Book::grow(&root, bot, size, job))
+        .transpose()?;
+
+    let tree = count.grower.finish();
+    let mut warnings: Vec<String> =
+        bots.iter().filter_map(|bot| bot.warning(&census.variant)).collect();
+    if tree.depth < census.depth {
+        warnings.push(format!(
+            "the tree holds only {} plies, for lack of memory; raise --memory-mb for more.",
+            tree.depth
+        ));
+    }
+    if omissions.skipped > 0 {
+        warnings.push(format!(
+            "{} games or shards could not be read, and do not count.",
+            omissions.skipped
+        ));
+    }
+    let positions = tree.positions(&root, if job.out.is_some() { plan.positions } else { 1 });
+    Ok(Openings {
+        rules: census.variant.to_string(),
+        fen: root.fen(),
+        games: count.counts.games(),
+        counts: count.counts,
+        omissions,
+        depth: tree.depth,
+        moves: positions[0].moves.clone(),
+        diversity: tree.diversity.clone(),
+        history: count.history.eras(&count.usual),
+        forced,
+        warnings,
+        nets: bots.clone(),
+        seed,
+        tree,
+        positions,
+        book: book.map_or(Vec::new(), |book| book.positions()),
+        method: plan.forcing.map(|forcing| forcing.variety.describe()),
+    })
+}
+
+impl Openings {
+    pub fn root(&self) -> &Game {
+        &self.positions[0].game
+    }
+
+    /// Makes the report, and writes it with the data if the job has a folder.
+    pub fn publish(&self, job: &Job) -> Result<Report> {
+        let report = report::whole(self, job);
+        if job.out.is_some() {
+            export::write(self, job)?;
+            job.write("report.html", report.html())?;
+        }
+        Ok(report)
+    }
+}

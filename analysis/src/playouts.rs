@@ -1,0 +1,272 @@
+//! Fresh games of a net against itself, which an interrupted job need not play twice.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use andernach_arena::in_order;
+use andernach_network::{Brain, Net};
+use andernach_rules::{Game, Move, Variant};
+use andernach_search::{
+    Evaluator, Limit, MctsPlayer, Player, Proof, Random, Search, Settings, seeded,
+};
+use andernach_store::{Directory, Games, PlayedGame, ShardHeader, ShardId, Storage};
+use anyhow::Result;
+use rand::seq::IndexedRandom;
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Job;
+
+const SAVE_EVERY: Duration = Duration::from_secs(5);
+const MOST_UNSAVED: usize = 5000;
+
+/// A net that plays, or search with no net.
+#[derive(Clone, Debug, Serialize)]
+pub struct Bot {
+    pub name: String,
+    /// The seed of its run. Nets that share one are not independent.
+    pub run: Option<u64>,
+    pub step: Option<u64>,
+    pub checksum: Option<String>,
+    #[serde(skip)]
+    pub trained_on: Option<Variant>,
+    #[serde(skip)]
+    pub brain: Brain,
+}
+
+impl Bot {
+    pub fn new(name: &str, net: Option<&Net>) -> Result<Bot> {
+        Ok(Bot {
+            name: if net.is_some() { name } else { "uniform" }.into(),
+            run: net.map(|net| net.origin.seed),
+            step: net.map(|net| net.origin.step),
+            checksum: net.map(|net| format!("{:016x}", xxh3_64(&net.encode()))),
+            trained_on: net.map(|net| net.variant.clone()),
+            brain: Brain::new(net),
+        })
+    }
+
+    /// What a reader should know about its play under these rules.
+    pub fn warning(&self, rules: &Variant) -> Option<String> {
+        match &self.trained_on {
+            Some(own) if own == rules => None,
+            Some(own) => {
+                Some(format!("the net {} was trained on {own}, and here plays {rules}.", self.name))
+            }
+            None => Some(format!(
+                "there is no net for {rules}, so search uses uniform priors and plays badly."
+            )),
+        }
+    }
+
+    pub(crate) fn player(&self) -> MctsPlayer {
+        MctsPlayer::new(
+            self.brain.evaluator(),
+            Settings { memory: 64 << 20, ..Settings::default() },
+        )
+    }
+}
+
+/// What makes one game differ from the next.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Variety {
+    /// For so many plies, a move's chance goes as its visits to the power of 1 / `temperature`.
+    pub sample_plies: usize,
+    pub temperature: f64,
+    pub max_plies: usize,
+}
+
+impl Default for Variety {
+    fn default() -> Variety {
+        Variety { sample_plies: 20, temperature: 1.0, max_plies: andernach_arena::MAX_PLIES }
+    }
+}
+
+impl Variety {
+    pub fn describe(&self) -> String {
+        let Variety { sample_plies, temperature, max_plies } = *self;
+        let sampling = match sample_plies > 0 && temperature > 0.0 {
+            true => format!(
+                "For the first {sample_plies} plies a move is drawn by its visits in the search, at \
+                 temperature {temperature}; after that the most visited is played."
+            ),
+            false => "The most visited move is always played.".into(),
+        };
+        format!("{sampling} Nobody resigns, and a game is left unfinished after {max_plies} plies.")
+    }
+
+    fn choose(&self, search: &Search, ply: usize, random: &mut Random) -> Option<Move> {
+        if ply >= self.sample_plies || self.temperature == 0.0 {
+            return search.best_move();
+        }
+        let mut lines = search.lines(usize::MAX);
+        if matches!(lines.first()?.proof, Proof::Win(_) | Proof::Loss(_)) {
+            return search.best_move();
+        }
+        lines.retain(|line| !line.proof.is_loss());
+        let most = f64::from(lines[0].visits.max(1));
+        let drawn = lines.choose_weighted(random, |line| {
+            (f64::from(line.visits) / most).powf(1.0 / self.temperature)
+        });
+        Some(drawn.unwrap_or(&lines[0]).moves[0])
+    }
+}
+
+/// Games that differ only in their seeds.
+pub(crate) struct Series<'a> {
+    /// Unique in its job. It names the folder of saved games, and seeds them.
+    pub key: String,
+    pub start: Game,
+    pub bot: &'a Bot,
+    pub nodes: u64,
+    pub games: u64,
+}
+
+/// Plays series one after another, and shows the progress of them all.
+pub(crate) struct Playouts<'a> {
+    job: &'a Job<'a>,
+    variety: Variety,
+    seed: u64,
+    /// In nodes a move, summed over the games.
+    work: f64,
+    done: f64,
+    games: u64,
+}
+
+impl<'a> Playouts<'a> {
+    pub fn new(job: &'a Job<'a>, variety: Variety, seed: u64, all: &[Series]) -> Playouts<'a> {
+        let work = all.iter().map(|series| series.games as f64 * series.nodes as f64).sum();
+        Playouts { job, variety, seed, work, done: 0.0, games: 0 }
+    }
+
+    /// Plays the series, or reads it back. `digest` sees each game on a worker's thread, and
+    /// `take` gets what it makes, in order.
+    pub fn play<T: Send>(
+        &mut self,
+        series: &Series,
+        digest: impl Fn(&Game, &mut dyn Evaluator) -> T + Sync,
+        mut take: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let Playouts { job, variety, seed, .. } = *self;
+        let mut tools: Vec<_> =
+            (0..job.threads).map(|_| (series.bot.player(), series.bot.brain.evaluator())).collect();
+        let mut journal = Journal::new(job, &series.key);
+        let mut accept = |digested: T, is_fresh: bool| -> Result<()> {
+            match is_fresh {
+                true => self.done += series.nodes as f64,
+                false => self.work -= series.nodes as f64,
+            }
+            self.games += 1;
+            job.watcher.update(self.done / self.work.max(1.0), &|| {
+                format!("{} games", crate::report::count(self.games))
+            });
+            take(digested)
+        };
+        let flow =
+            |result: Result<()>| result.map_or_else(ControlFlow::Break, ControlFlow::Continue);
+
+        while let Some(games) = journal.next_saved(series)? {
+            let read = |(_, evaluator): &mut (_, Box<dyn Evaluator>), i: u64| {
+                digest(&games[i as usize], &mut **evaluator)
+            };
+            let read = in_order(0..games.len() as u64, &mut tools, read, |digested| {
+                flow(accept(digested, false))
+            });
+            read.break_value().map_or(Ok(()), Err)?;
+            job.check_stop()?;
+        }
+
+        let play = |(player, evaluator): &mut (MctsPlayer, Box<dyn Evaluator>), index: u64| {
+            let (mut game, mut random) =
+                (series.start.clone(), seeded(&[seed, xxh3_64(series.key.as_bytes()), index]));
+            player.new_game(0);
+            for ply in 0..variety.max_plies {
+                let search = game
+                    .outcome()
+                    .is_none()
+                    .then(|| player.think(&game, Limit::Nodes(series.nodes)));
+                let Some(mv) = search.and_then(|search| variety.choose(search, ply, &mut random))
+                else {
+                    break;
+                };
+                game.play_unchecked(mv);
+            }
+            (digest(&game, &mut **evaluator), game)
+        };
+        let played = in_order(journal.next..series.games, &mut tools, play, |(digested, game)| {
+            flow(
+                journal
+                    .add(&game)
+                    .and_then(|()| accept(digested, true))
+                    .and_then(|()| Ok(job.check_stop()?)),
+            )
+        });
+        journal.save()?;
+        played.break_value().map_or(Ok(()), Err)
+    }
+}
+
+/// A series' games on disk, in files named by their first game's number.
+struct Journal {
+    folder: Option<Directory>,
+    key: String,
+    /// The number of the first game that is not on disk.
+    next: u64,
+    unsaved: Vec<PlayedGame>,
+    saved: Instant,
+}
+
+impl Journal {
+    fn new(job: &Job, key: &str) -> Journal {
+        let folder = job.out.as_ref().map(|out| Directory(out.join("resume").join(key)));
+        Journal { folder, key: key.into(), next: 0, unsaved: Vec::new(), saved: Instant::now() }
+    }
+
+    fn name(&self) -> String {
+        format!("{:010}.games", self.next)
+    }
+
+    fn next_saved(&mut self, series: &Series) -> Result<Option<Vec<Game>>> {
+        let Some(folder) = self.folder.as_ref().filter(|_| self.next < series.games) else {
+            return Ok(None);
+        };
+        let Some(file) = folder.get(&self.name())? else { return Ok(None) };
+        let replay = |games: Games| {
+            let wanted = games.games.iter().take((series.games - self.next) as usize);
+            wanted
+                .map(|game| game.replay(series.start.variant()).ok())
+                .collect::<Option<Vec<Game>>>()
+        };
+        let games = Games::from_file(&file).and_then(replay).filter(|games| !games.is_empty());
+        match &games {
+            Some(games) => self.next += games.len() as u64,
+            // The seed gives the same games again.
+            None => folder.delete(&self.name())?,
+        }
+        Ok(games)
+    }
+
+    fn add(&mut self, game: &Game) -> Result<()> {
+        let (start, moves) = (Some(game.start_fen()), game.history().to_vec());
+        self.unsaved.push(PlayedGame { start, moves, random_plies: 0, outcome: game.outcome() });
+        if self.saved.elapsed() >= SAVE_EVERY || self.unsaved.len() >= MOST_UNSAVED {
+            self.save()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn save(&mut self) -> Result<()> {
+        let (games, id) = (
+            std::mem::take(&mut self.unsaved),
+            ShardId { worker: self.key.clone(), sequence: self.next },
+        );
+        let count = games.len() as u64;
+        if let Some(folder) = self.folder.as_ref().filter(|_| count > 0) {
+            let header = ShardHeader { id, rules: String::new(), net: 0, simulations: 0 };
+            folder.put(&self.name(), &Games { header, games }.encode())?;
+        }
+        (self.next, self.saved) = (self.next + count, Instant::now());
+        Ok(())
+    }
+}

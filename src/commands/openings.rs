@@ -1,0 +1,106 @@
+use std::path::PathBuf;
+
+use andernach_analysis::openings::{self, Census, Forcing, Plan};
+use andernach_analysis::sources::Source;
+use andernach_rules::Variant;
+use anyhow::Result;
+use clap::value_parser;
+
+use crate::common::Common;
+use crate::measuring::{self, Generations, Sampling};
+use crate::nets::Named;
+use crate::output::{self, Meter};
+use crate::position::Position;
+
+/// Gives opening statistics from games, or from a net's play
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  andernach openings runs/first --since 50% --out reports/openings\n  \
+    andernach openings --net runs/first --games 500 --book 1000 --out reports/moves"
+)]
+pub struct Args {
+    /// Run directories, --out folders of balance, or PGN files
+    #[arg(value_name = "SOURCE", required_unless_present = "nets")]
+    sources: Vec<PathBuf>,
+    #[command(flatten)]
+    counting: Counting,
+    #[command(flatten)]
+    position: Position,
+    /// Writes the report, the data and a balanced EPD suite here, and resumes from here
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How many of the most played positions those files list
+    #[arg(long, value_name = "N", default_value_t = 5000, value_parser = value_parser!(u32).range(1..=100_000))]
+    positions: u32,
+    /// Forces each first move, and has this net play it out. Give several to cover the luck of training
+    #[arg(long = "net", value_name = "NET", help_heading = "With a net")]
+    nets: Vec<String>,
+    /// The games for each first move and net; 0 forces none
+    #[arg(long, value_name = "N", default_value_t = 200, requires = "nets", help_heading = "With a net", value_parser = value_parser!(u64).range(..=1_000_000))]
+    games: u64,
+    /// Nodes a move in those games
+    #[arg(long, value_name = "N", default_value_t = 100, requires = "nets", help_heading = "With a net", value_parser = value_parser!(u64).range(1..=100_000_000))]
+    nodes: u64,
+    /// Grows a book of this many positions by search, with the first net
+    #[arg(long, value_name = "N", requires = "nets", help_heading = "With a net", value_parser = value_parser!(u32).range(1..=50_000))]
+    book: Option<u32>,
+    /// Nodes for each of the book's searches
+    #[arg(long, value_name = "N", default_value_t = 10_000, requires = "book", help_heading = "With a net", value_parser = value_parser!(u64).range(1..=100_000_000))]
+    book_nodes: u64,
+    #[command(flatten, next_help_heading = "With a net")]
+    sampling: Sampling,
+}
+
+/// How games go into the tree.
+#[derive(Debug, clap::Args)]
+pub struct Counting {
+    /// The plies of each game that are counted
+    #[arg(long, value_name = "PLIES", default_value_t = 12, value_parser = value_parser!(u8).range(1..=200))]
+    depth: u8,
+    #[command(flatten)]
+    generations: Generations,
+    /// The most memory for the tree. Beyond it the deepest plies are dropped
+    #[arg(long, value_name = "MB", default_value_t = 600, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    memory_mb: u32,
+}
+
+impl Counting {
+    pub fn census(&self, sources: Vec<Source>, variant: Variant) -> Census {
+        let (filter, memory) = (self.generations.filter(), (self.memory_mb as usize) << 20);
+        Census { sources, variant, filter, depth: self.depth.into(), memory }
+    }
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let sources = args.sources.iter().map(|path| Source::open(path)).collect::<Result<Vec<_>>>()?;
+    let nets = args.nets.iter().map(|name| Named::load(name)).collect::<Result<Vec<_>>>()?;
+    let usual = crate::nets::variant(common, &nets)?;
+    let first = sources.first().map(|source| source.variant(&usual)).transpose()?.flatten();
+    let variant = common.variant_or(Some(&first.unwrap_or(usual)))?;
+    let is_moved = args.position.fen.is_some() || args.position.moves.is_some();
+    if sources.is_empty() && args.games == 0 && args.book.is_none() {
+        andernach_store::refuse!(
+            "there is nothing to measure; give a SOURCE, --games above 0, or --book"
+        );
+    }
+    let forcing =
+        Forcing { games: args.games, nodes: args.nodes, variety: args.sampling.variety() };
+    let plan = Plan {
+        root: is_moved.then(|| args.position.open_game(&variant)).transpose()?,
+        positions: args.positions as usize,
+        bots: measuring::bots(&nets, &[&variant])?,
+        forcing: (args.games > 0).then_some(forcing),
+        book: args.book.map(|size| (size as usize, args.book_nodes)),
+        seed: common.seed,
+        census: args.counting.census(sources, variant),
+    };
+    let meter = Meter::start();
+    let job = measuring::job(&meter, args.out.clone(), common);
+    let openings = openings::measure(&plan, &job)?;
+    let report = openings.publish(&job)?;
+    drop(meter);
+    if common.json {
+        openings.warnings.iter().for_each(|warning| output::warn(warning));
+    }
+    measuring::print(&openings, &report, args.out.as_ref(), common)
+}

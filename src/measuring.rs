@@ -1,0 +1,109 @@
+//! What the commands that measure a game have in common.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
+use andernach_analysis::report::Report;
+use andernach_analysis::sources::{Filter, Generation};
+use andernach_analysis::{Bot, Job, Variety, Watcher};
+use andernach_rules::Variant;
+use anyhow::Result;
+use clap::{Args, value_parser};
+use serde::Serialize;
+
+use crate::common::{self, Common};
+use crate::nets::Named;
+use crate::output::{self, Meter};
+
+/// What makes one game differ from the next.
+#[derive(Clone, Debug, Args)]
+pub struct Sampling {
+    /// For so many plies, moves are drawn by their visits in the search
+    #[arg(long, value_name = "N", default_value_t = Variety::default().sample_plies as u16)]
+    sample_plies: u16,
+    /// A move's chance goes as its visits to the power of 1 / T; 0 always takes the most visited
+    #[arg(long, value_name = "T", default_value_t = Variety::default().temperature, value_parser = temperature)]
+    temperature: f64,
+    /// A game that gets this long is stopped, and is unfinished
+    #[arg(long, value_name = "N", default_value_t = Variety::default().max_plies as u16, value_parser = value_parser!(u16).range(1..=20_000))]
+    max_plies: u16,
+}
+
+fn temperature(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|t| (0.0..=100.0).contains(t))
+        .ok_or_else(|| "write a number from 0 to 100".into())
+}
+
+impl Sampling {
+    pub fn variety(&self) -> Variety {
+        Variety {
+            sample_plies: self.sample_plies.into(),
+            temperature: self.temperature,
+            max_plies: self.max_plies.into(),
+        }
+    }
+}
+
+/// Which of a run's games count.
+#[derive(Clone, Debug, Args)]
+pub struct Generations {
+    /// Only games by nets of at least so many steps, or of this part of the run's, as in 50%
+    #[arg(long, value_name = "STEPS|N%")]
+    since: Option<Generation>,
+    /// Only games by nets of at most so many steps
+    #[arg(long, value_name = "STEPS|N%")]
+    until: Option<Generation>,
+}
+
+impl Generations {
+    pub fn filter(&self) -> Filter {
+        Filter { since: self.since, until: self.until }
+    }
+}
+
+impl Watcher for Meter {
+    fn note(&self, text: &str) {
+        Meter::note(self, text);
+    }
+
+    fn update(&self, done: f64, message: &dyn Fn() -> String) {
+        Meter::update(self, done, message);
+    }
+
+    fn is_stopped(&self) -> bool {
+        common::interruption().load(Ordering::Relaxed)
+    }
+}
+
+pub fn job<'a>(meter: &'a Meter, out: Option<PathBuf>, common: &Common) -> Job<'a> {
+    common::interruption();
+    let words: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    let words = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+    Job { threads: common.threads(), watcher: meter, out, command: format!("andernach {words}") }
+}
+
+/// The nets, each of which must be able to play each of these rule sets.
+pub fn bots(nets: &[Named], variants: &[&Variant]) -> Result<Vec<Bot>> {
+    let bot = |named: &Named| {
+        let fits = variants.iter().map(|variant| named.fit(variant)).collect::<Result<Vec<_>>>()?;
+        let is_whole = fits.iter().all(|(net, _)| net.is_some());
+        Bot::new(&named.name, fits[0].0.as_ref().filter(|_| is_whole))
+    };
+    nets.iter().map(bot).collect()
+}
+
+pub fn print(
+    json: &impl Serialize,
+    report: &Report,
+    out: Option<&PathBuf>,
+    common: &Common,
+) -> Result<()> {
+    common.print(json, || report.plain())?;
+    out.into_iter().for_each(|out| {
+        output::note(&format!("the report is {}", out.join("report.html").display()))
+    });
+    Ok(())
+}
