@@ -21,7 +21,8 @@ const MOST_FAULTS: usize = 100;
 #[derive(Debug)]
 pub enum Source {
     Run(Run),
-    Pgn(PathBuf),
+    /// With its variant, if the folder of a measurement tells it.
+    Pgn(PathBuf, Option<Variant>),
 }
 
 /// A point in training: a number of steps, or a part of a run's.
@@ -93,13 +94,21 @@ pub struct Omissions {
     pub filtered: u64,
 }
 
+fn measured_variant(folder: &Path) -> Option<Variant> {
+    ["balance", "openings"].into_iter().find_map(|kind| {
+        let terms: serde_json::Value =
+            text::read(&folder.join(format!("resume/{kind}.json")), 64).ok()?.parse().ok()?;
+        serde_json::from_value(terms["rules"][0].clone()).ok()
+    })
+}
+
 impl Source {
     pub fn open(path: &Path) -> Result<Source> {
         let games = path.join("games.pgn");
         Ok(match path.is_dir() {
-            true if games.is_file() => Source::Pgn(games),
+            true if games.is_file() => Source::Pgn(games, measured_variant(path)),
             true => Source::Run(Run::open(path)?),
-            false if path.is_file() => Source::Pgn(path.into()),
+            false if path.is_file() => Source::Pgn(path.into(), None),
             false => refuse!(
                 "{} is no file or folder; give a run directory or a PGN file",
                 path.display()
@@ -111,7 +120,8 @@ impl Source {
     pub fn variant(&self, usual: &Variant) -> Result<Option<Variant>> {
         Ok(match self {
             Source::Run(run) => Some(run.variant().clone()),
-            Source::Pgn(path) => Reader::new(text::open(path)?)
+            Source::Pgn(_, Some(variant)) => Some(variant.clone()),
+            Source::Pgn(path, None) => Reader::new(text::open(path)?)
                 .take(100)
                 .find_map(|entry| entry.ok()?.variant(usual).ok()),
         })
@@ -143,7 +153,7 @@ impl<'a> Reading<'a> {
     ) -> Result<()> {
         match source {
             Source::Run(run) => self.read_run(run, &digest, &mut take),
-            Source::Pgn(path) => self.read_pgn(path, &digest, &mut take),
+            Source::Pgn(path, _) => self.read_pgn(path, &digest, &mut take),
         }
     }
 

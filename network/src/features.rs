@@ -1,6 +1,7 @@
 //! Which rows of the net's tables a position and its moves select.
 //!
-//! All is seen from the mover's side, and mirrored so that the mover's king is on the left half.
+//! All is seen from the mover's side, and where board and pieces allow, mirrored so that the
+//! mover's king is on the left half.
 
 use andernach_rules::{
     ByColor, Checks, Color, ColorRule, Game, Move, Square, SquareSet, Survey, Variant,
@@ -40,6 +41,8 @@ struct InputRows {
     /// Side × the file of a rook that may castle.
     castling: usize,
     en_passant: usize,
+    /// Black is to move, on a board that looks different from the two sides.
+    black: Option<usize>,
     count: usize,
 }
 
@@ -93,14 +96,25 @@ impl Features {
         let mut view_by_king = ByColor::new([0; Square::LIMIT], [0; Square::LIMIT]);
         let mut views = [[0; Square::LIMIT]; 4];
         let mut neighbours = [SquareSet::EMPTY; Square::LIMIT];
+        let fits = |image: &dyn Fn(usize, usize) -> (usize, usize)| {
+            let mut images = grid.squares().iter().map(|at| image(grid.file(at), grid.rank(at)));
+            images.all(|(file, rank)| grid.square(file, rank).is_some())
+        };
+        // Uneven pieces move for Black as they do for White on a board that is turned round.
+        let (is_even, top) = (variant.has_even_pieces(), grid.ranks() - 1);
+        let mirrors = is_even && fits(&|file, rank| (files - 1 - file, rank));
+        let sides_differ =
+            !fits(&|file, rank| (if is_even { file } else { files - 1 - file }, top - rank));
         for square in grid.squares().iter() {
-            let (file, rank, at) = (grid.file(square), grid.rank(square), square.index());
+            let (file, at) = (grid.file(square), square.index());
             for color in Color::ALL {
-                let rank = color.pick(rank, grid.ranks() - 1 - rank);
+                let rank = grid.relative_rank(color, square);
                 let view = 2 * color as usize;
                 views[view][at] = (rank * files + file) as u8;
                 views[view + 1][at] = (rank * files + files - 1 - file) as u8;
-                view_by_king[color][at] = view as u8 + u8::from(2 * file >= files);
+                let is_mirrored =
+                    if mirrors { 2 * file >= files } else { !is_even && color == Color::Black };
+                view_by_king[color][at] = view as u8 + u8::from(is_mirrored);
             }
             neighbours[at] = grid.neighbours(square);
         }
@@ -116,6 +130,7 @@ impl Features {
             flights: rows.take(count * 2 * FLIGHTS),
             castling: rows.take(2 * files),
             en_passant: rows.take(1),
+            black: sides_differ.then(|| rows.take(1)),
             count: rows.0,
         };
         let mut rows = Rows(0);
@@ -219,6 +234,7 @@ impl Features {
         if game.en_passant().is_some() {
             rows.push(input.en_passant as u16);
         }
+        rows.extend(input.black.filter(|_| us == Color::Black).map(|row| row as u16));
     }
 
     /// This rule, the next, and the plies until it, so that a net fits other schedules too.
@@ -278,4 +294,70 @@ fn progress(game: &Game) -> usize {
         limit => limit.saturating_sub(game.halfmoves() + 1) as usize,
     };
     left.min(7 + left / 8).min(PROGRESS - 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::IndexedRandom;
+
+    use super::*;
+
+    fn rows(game: &Game, moves: &[Move]) -> (Vec<u16>, Vec<MoveRows>) {
+        let (features, survey, mut rows) =
+            (Features::new(game.variant()), game.survey(), (Vec::new(), Vec::new()));
+        features.position(game, &survey, &mut rows.0);
+        features.moves(game, &survey, moves, &mut Checks::default(), &mut rows.1);
+        rows
+    }
+
+    #[test]
+    fn the_two_engines_agree_move_for_move_and_feature_for_feature() {
+        let variants = Variant::builtin_names().map(|name| Variant::builtin(name).unwrap());
+        let variants: Vec<Variant> = variants.filter(Variant::uses_bitboards).collect();
+        assert_eq!(variants.len(), 5);
+        let mut random = andernach_search::seeded(&[1]);
+        for (index, variant) in variants.iter().cycle().take(300).enumerate() {
+            let variant =
+                variant.with_rule(&format!("castling_rook_flips={}", index % 2 == 0)).unwrap();
+            let mut games = [Game::new(&variant), Game::new(&variant.on_general_engine())];
+            assert!(!games[1].variant().uses_bitboards());
+            loop {
+                let [fast, general] = games.each_ref().map(|game| {
+                    let (mut moves, mut pseudo) = (game.legal_moves(), game.pseudo_legal_moves());
+                    moves.sort();
+                    pseudo.retain(|&mv| !game.is_castling(mv));
+                    pseudo.sort();
+                    (
+                        rows(game, &moves),
+                        moves,
+                        pseudo,
+                        game.survey(),
+                        game.fen(),
+                        game.key(),
+                        game.outcome(),
+                    )
+                });
+                assert_eq!(fast, general);
+                let Some(&mv) = fast.1.choose(&mut random) else { break };
+                games.iter_mut().for_each(|game| game.play_unchecked(mv));
+            }
+        }
+    }
+
+    #[test]
+    fn a_position_and_its_mirror_look_alike_only_if_the_pieces_are_even() {
+        for (knight, is_even) in [("N", true), ("rhN", false)] {
+            let text = format!("extends = 'chess'\npieces.N = '{knight}'");
+            let source = andernach_rules::Source { place: "test".into(), text };
+            let variant = Variant::load(source, |_, _| unreachable!()).unwrap();
+            let seen = |fen: &str| {
+                let mut rows = rows(&Game::from_fen(&variant, fen).unwrap(), &[]).0;
+                rows.sort();
+                rows
+            };
+            let white = seen("k7/8/8/8/8/8/2N5/1K6 w - - 0 1");
+            assert_eq!(white, seen("6k1/5n2/8/8/8/8/8/7K b - - 0 1"));
+            assert_eq!(white == seen("7k/8/8/8/8/8/5N2/6K1 w - - 0 1"), is_even);
+        }
+    }
 }

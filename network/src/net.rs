@@ -142,6 +142,13 @@ impl Net {
         if !own.is_named(other) {
             return Some(format!("it plays {}, not {other}", own.name()));
         }
+        let shape = |variant: &Variant| {
+            let letters: String = variant.pieces().iter().map(|kind| kind.letter).collect();
+            (*variant.grid(), letters, variant.has_even_pieces())
+        };
+        if shape(own) != shape(variant) {
+            return Some(format!("its {other} has another board or other pieces"));
+        }
         let unknown = variant.color_rules().into_iter().find(|r| !own.color_rules().contains(r))?;
         Some(format!("it was trained with no \"{unknown}\" phase"))
     }

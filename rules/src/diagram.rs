@@ -1,23 +1,29 @@
 use std::fmt;
 
-use crate::Game;
 use crate::square::file_letter;
+use crate::{Game, Grid, Square};
+
+/// A board of one character for each square, with White at the bottom.
+pub(crate) fn draw(grid: &Grid, cell: impl Fn(Square) -> char) -> String {
+    let line = |label: String, cell: &dyn Fn(usize) -> char| {
+        let cells: String = (0..grid.files()).flat_map(|file| [' ', cell(file)]).collect();
+        format!("{label:>2} {cells}").trim_end().to_owned()
+    };
+    let rank = |rank: usize| {
+        line((rank + 1).to_string(), &|file| grid.square(file, rank).map_or(' ', &cell))
+    };
+    (0..grid.ranks())
+        .rev()
+        .map(rank)
+        .chain([line(String::new(), &file_letter)])
+        .collect::<Vec<_>>()
+        .join("\n")
+}
 
 /// Draws the board in letters, with White at the bottom.
 impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let grid = self.variant.grid();
-        for rank in (0..grid.ranks()).rev() {
-            write!(f, "{:>2} ", rank + 1)?;
-            for file in 0..grid.files() {
-                let cell = grid.square(file, rank).map_or(' ', |square| {
-                    self.piece_at(square).map_or('.', |piece| self.variant.letter(piece))
-                });
-                write!(f, " {cell}")?;
-            }
-            writeln!(f)?;
-        }
-        write!(f, "   ")?;
-        (0..grid.files()).try_for_each(|file| write!(f, " {}", file_letter(file)))
+        let letter = |square| self.piece_at(square).map_or('.', |piece| self.variant.letter(piece));
+        f.write_str(&draw(self.variant.grid(), letter))
     }
 }

@@ -20,6 +20,8 @@ pub(crate) trait Engine: Clone {
     /// Set only if the capture is legal.
     fn en_passant(&self) -> Option<Square>;
 
+    /// Whether the side that has just moved has its king next to its queen, where that wins.
+    fn is_married(&self, variant: &Variant) -> bool;
     /// The enemy pieces that attack this side's king.
     fn checkers(&self, variant: &Variant, color: Color) -> SquareSet;
     fn survey(&self, variant: &Variant) -> Survey;

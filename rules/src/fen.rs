@@ -64,7 +64,7 @@ pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Setup, String> {
 }
 
 /// Spells out one rank: a letter for a piece, `*` for a missing square and `1` for an empty one.
-fn expand(rank: &str) -> Result<Vec<char>, String> {
+pub(crate) fn expand(rank: &str) -> Result<Vec<char>, String> {
     let mut cells = Vec::new();
     let mut rest = rank;
     while let Some(first) = rest.chars().next() {
@@ -131,7 +131,12 @@ fn parse_castling(variant: &Variant, text: &str) -> Result<SquareSet, String> {
         let by_file = castles.iter().find(|castle| castle.file_letter(variant.grid()) == letter);
         by_letter.or(by_file).map(|castle| castle.rook.from).ok_or_else(|| {
             let letters: String = castles.iter().map(|castle| castle.letter).collect();
-            format!("{letter:?} is no castling right; write \"-\" or some of \"{letters}\"")
+            let others = if letters.is_empty() {
+                String::new()
+            } else {
+                format!(" or some of \"{letters}\"")
+            };
+            format!("{letter:?} is no castling right of {}; write \"-\"{others}", variant.name())
         })
     };
     text.chars().filter(|&letter| letter != '-').map(rook).collect()

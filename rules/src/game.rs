@@ -3,12 +3,13 @@ use crate::line::Line;
 use crate::setup::Setup;
 use crate::{
     Checks, Color, FenError, IllegalMove, Move, Outcome, Phase, Piece, Reason, Role, Square,
-    SquareSet, Survey, Variant, bitboard, fen,
+    SquareSet, Survey, Variant, bitboard, fen, general,
 };
 
 #[derive(Clone, Debug)]
 pub(crate) enum Lines {
     Bitboard(Line<bitboard::Board>),
+    General(Line<general::Board>),
 }
 
 /// Runs the same code on whichever engine the game uses. The branch is always predicted, so
@@ -17,6 +18,7 @@ macro_rules! on_line {
     ($lines:expr, $line:ident => $body:expr) => {
         match $lines {
             $crate::game::Lines::Bitboard($line) => $body,
+            $crate::game::Lines::General($line) => $body,
         }
     };
 }
@@ -44,24 +46,30 @@ impl Game {
     /// assert_eq!(game.phase().rule, ColorRule::AntiAndernach);
     /// ```
     pub fn from_fen(variant: &Variant, text: &str) -> Result<Game, FenError> {
-        let refuse = |fault| FenError::new(text, fault);
-        let setup = fen::parse(variant, text).map_err(refuse)?;
-        setup.validate(variant).map_err(refuse)?;
+        Game::set_up(variant, text).map_err(|fault| FenError::new(text, fault))
+    }
+
+    pub(crate) fn set_up(variant: &Variant, text: &str) -> Result<Game, String> {
+        let setup = fen::parse(variant, text)?;
+        setup.validate(variant)?;
         let game = Game::from_valid(variant, &setup);
         match game.checkers(!setup.turn).first() {
             None => Ok(game),
-            Some(checker) => Err(refuse(format!(
+            Some(checker) => Err(format!(
                 "it is {}'s move, but {}'s king is attacked from {}; change the side to move, or \
                  move one of the two",
                 setup.turn,
                 !setup.turn,
                 variant.grid().name(checker)
-            ))),
+            )),
         }
     }
 
     fn from_valid(variant: &Variant, setup: &Setup) -> Game {
-        let lines = Lines::Bitboard(Line::new(Engine::new(variant, setup)));
+        let lines = match variant.uses_bitboards() {
+            true => Lines::Bitboard(Line::new(Engine::new(variant, setup))),
+            false => Lines::General(Line::new(Engine::new(variant, setup))),
+        };
         Game { variant: variant.clone(), lines, moves: Vec::new() }
     }
 
@@ -79,7 +87,11 @@ impl Game {
 
     /// The position as a FEN.
     pub fn fen(&self) -> String {
-        on_line!(&self.lines, line => fen::write(&self.variant, &Setup::of(line.now())))
+        fen::write(&self.variant, &self.setup())
+    }
+
+    pub(crate) fn setup(&self) -> Setup {
+        on_line!(&self.lines, line => Setup::of(line.now()))
     }
 
     /// The game's first position as a FEN.
@@ -218,7 +230,9 @@ impl Game {
     /// What this legal move captures.
     #[inline]
     pub fn victim(&self, mv: Move) -> Option<Role> {
-        self.piece_at(mv.to).map(Piece::role).or_else(|| {
+        // A king may castle onto its own rook's square.
+        let taken = self.piece_at(mv.to).filter(|piece| piece.color() != self.turn());
+        taken.map(Piece::role).or_else(|| {
             let mover = (self.en_passant() == Some(mv.to)).then(|| self.piece_at(mv.from))??;
             let grid = self.variant.grid();
             Some(mover.role()).filter(|&role| {

@@ -28,6 +28,9 @@ pub enum IllegalMove {
     /// It repeats a position, where that loses.
     #[error("it repeats an earlier position")]
     Repeats,
+    /// The opponent is married, and only a capture that ends it may be played.
+    #[error("it does not end the opponent's marriage")]
+    LeavesMarriage,
 }
 
 impl Game {
@@ -56,7 +59,10 @@ impl Game {
         });
         let rook_flips =
             self.variant.options().castling_rook_flips && self.phase().rule.flips(false);
-        Err(if checkers.is_empty() {
+        let is_married = on_line!(&self.lines, line => line.now().is_married(&self.variant));
+        Err(if checkers.is_empty() && is_married {
+            IllegalMove::LeavesMarriage
+        } else if checkers.is_empty() {
             IllegalMove::Repeats
         } else if checkers == mv.to.into() {
             IllegalMove::TurnsOnKing

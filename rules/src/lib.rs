@@ -23,6 +23,7 @@ mod diagram;
 mod engine;
 mod fen;
 mod game;
+mod general;
 mod legality;
 mod line;
 mod outcome;
@@ -52,5 +53,6 @@ pub use square::{Grid, Square, SquareSet};
 #[doc(hidden)]
 pub use survey::{Checks, Survey};
 pub use variant::{
-    InsufficientMaterial, Options, PieceKind, SelfCheck, Variant, VariantError, Verdict,
+    InsufficientMaterial, Marriage, Options, PieceKind, SelfCheck, Source, Variant, VariantError,
+    Verdict,
 };

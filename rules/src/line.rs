@@ -2,7 +2,7 @@
 
 use crate::engine::Engine;
 use crate::{
-    Color, InsufficientMaterial, Move, Outcome, Reason, SquareSet, Survey, Variant, Verdict,
+    Color, InsufficientMaterial, Move, Outcome, Reason, Role, SquareSet, Survey, Variant, Verdict,
     zobrist,
 };
 
@@ -104,6 +104,7 @@ impl<E: Engine> Line<E> {
             return self.draw(variant).map(|reason| Outcome { winner: None, reason });
         }
         let (reason, verdict) = match survey {
+            _ if self.now().is_married(variant) => (Reason::Marriage, Verdict::Loss),
             Survey { barred: 1.., .. } => (Reason::Repetition, Verdict::Loss),
             Survey { in_check: true, .. } => (Reason::Checkmate, Verdict::Loss),
             _ => (Reason::Stalemate, variant.options().stalemate),
@@ -160,13 +161,14 @@ fn lacks_material(variant: &Variant, position: &impl Engine) -> bool {
         InsufficientMaterial::BareKings => position.occupied().len() == 2,
         InsufficientMaterial::Chess => {
             let (others, grid) = (others(), variant.grid());
-            let all_are = |letter: char| {
+            let [knight, bishop] = variant.minors();
+            let all_are = |role: Option<Role>| {
                 let mut pieces = others.iter().filter_map(|at| position.board()[at.index()]);
-                pieces.all(|piece| variant.kind(piece.role()).letter == letter)
+                pieces.all(|piece| Some(piece.role()) == role)
             };
             let light = || others.iter().filter(|&at| (grid.file(at) + grid.rank(at)) % 2 == 1);
-            others.len() == 1 && all_are('N')
-                || all_are('B') && [0, others.len()].contains(&light().count())
+            others.len() == 1 && all_are(knight)
+                || all_are(bishop) && [0, others.len()].contains(&light().count())
         }
     }
 }

@@ -18,6 +18,8 @@ pub enum Reason {
     InsufficientMaterial,
     /// A record ends in a move that leaves the mover's king attacked, where that loses.
     SelfCheck,
+    /// A king stands next to its own queen, where that wins.
+    Marriage,
 }
 
 impl Reason {
@@ -30,6 +32,7 @@ impl Reason {
             Reason::NoProgress => "no-progress",
             Reason::InsufficientMaterial => "insufficient-material",
             Reason::SelfCheck => "self-check",
+            Reason::Marriage => "marriage",
         }
     }
 }

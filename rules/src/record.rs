@@ -128,6 +128,7 @@ impl Record {
         if let MoveError::Illegal { mv: Some(mv), why, .. } = error {
             let reason = match why {
                 IllegalMove::RookTurnsOnKing => return self.castle_keeping_color(mv),
+                IllegalMove::LeavesMarriage => None,
                 IllegalMove::Repeats => Some(Reason::Repetition),
                 _ => self_check_loses.then_some(Reason::SelfCheck),
             };

@@ -42,7 +42,8 @@ impl Setup {
         }
         let grid = variant.grid();
         for (square, piece) in self.pieces() {
-            if variant.is_pawn(piece.role()) && [0, grid.ranks() - 1].contains(&grid.rank(square)) {
+            let is_on_edge = [0, grid.ranks() - 1].contains(&grid.rank(square));
+            if variant.is_pawn(piece.role()) && is_on_edge && !variant.pawns().go_anywhere {
                 return Err(format!(
                     "a pawn stands on {}; move it off the first and last ranks",
                     grid.name(square)

@@ -1,5 +1,7 @@
 use std::ops::{BitAnd, BitOr, BitOrAssign, BitXor, Not};
 
+use crate::Color;
+
 /// A square, numbered `rank * files + file` from White's left corner. A [`Grid`] names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Square(u8);
@@ -63,6 +65,28 @@ impl SquareSet {
             rest &= rest - 1;
             Some(first)
         })
+    }
+
+    /// The same as iterating, but faster.
+    #[inline(always)]
+    pub(crate) fn for_each(self, mut visit: impl FnMut(Square)) {
+        let ([mut word, mut next], mut base) = (self.words(), 0);
+        loop {
+            while word != 0 {
+                visit(Square(base + word.trailing_zeros() as u8));
+                word &= word - 1;
+            }
+            if next == 0 {
+                return;
+            }
+            (word, next, base) = (next, 0, 64);
+        }
+    }
+
+    /// The squares numbered from `low` to `high`.
+    #[inline]
+    pub(crate) fn span(low: Square, high: Square) -> SquareSet {
+        SquareSet(!0 << low.index() & !0 >> (Square::LIMIT - 1 - high.index()))
     }
 
     /// The square with the lowest number.
@@ -189,6 +213,37 @@ impl Grid {
     #[inline]
     pub fn rank(&self, square: Square) -> usize {
         (square.0 / self.files).into()
+    }
+
+    /// The square's rank, counted from 0 on this player's side.
+    #[inline]
+    pub fn relative_rank(&self, color: Color, square: Square) -> usize {
+        color.pick(self.rank(square), self.ranks() - 1 - self.rank(square))
+    }
+
+    pub(crate) fn is_chessboard(&self) -> bool {
+        (self.files, self.ranks, self.squares.len()) == (8, 8, 64)
+    }
+
+    pub(crate) fn step(&self, from: Square, (x, y): (i32, i32)) -> Option<Square> {
+        self.square(
+            self.file(from).checked_add_signed(x as isize)?,
+            self.rank(from).checked_add_signed(y as isize)?,
+        )
+    }
+
+    /// The squares that these steps, over and over, land on before they leave the board or come back.
+    pub(crate) fn path(
+        &self,
+        from: Square,
+        steps: &[(i32, i32)],
+        most: usize,
+    ) -> impl Iterator<Item = Square> {
+        steps.iter().cycle().take(most).scan((from, SquareSet::from(from)), |(at, seen), &step| {
+            *at = self.step(*at, step).filter(|&next| !seen.contains(next))?;
+            *seen |= (*at).into();
+            Some(*at)
+        })
     }
 
     /// The squares that touch this one at a side or a corner.

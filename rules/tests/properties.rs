@@ -1,6 +1,6 @@
 //! What must hold in every position of seeded random games.
 
-use andernach_rules::{Game, IllegalMove, Variant, Verdict, pgn};
+use andernach_rules::{Game, IllegalMove, Source, Variant, Verdict, pgn};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -11,6 +11,22 @@ fn variants() -> Vec<Variant> {
     for rule in ["phase_length=1", "castling_rook_flips=false", "repetition_includes_phase=true"] {
         variants.push(Variant::default().with_rule(rule).unwrap());
     }
+    for name in ["nachtmahr", "amiral", "bachelor-nearlydouble"] {
+        let rules = ["phases=andernach,anti-andernach", "repetition=loss"];
+        variants.push(
+            rules
+                .iter()
+                .fold(Variant::builtin(name).unwrap(), |v, rule| v.with_rule(rule).unwrap()),
+        );
+    }
+    variants.push(variants[variants.len() - 1].with_rule("marriage=must-survive").unwrap());
+    let text = "extends = 'chess'\npawn.double_step = []\n\
+                pieces = { P = 'mfFcfWmsW', N = 'nNrhZ', B = 'gQ', R = 'mRcpR', K = 'WN' }\n\
+                start = 'rnbqkbnr/pppppppp/8/3**3/8/8/PPPPPPPP/RNBQKBNR'";
+    let odd =
+        Variant::load(Source { place: "odd".into(), text: text.into() }, |_, _| unreachable!())
+            .unwrap();
+    variants.extend([odd.with_rule("phases=none,super-andernach").unwrap(), odd]);
     variants
 }
 
@@ -66,7 +82,8 @@ proptest! {
         let entries: Vec<_> = pgn::Reader::new(text.as_bytes()).map(Result::unwrap).collect();
         prop_assert_eq!(entries.len(), 2);
         prop_assert_eq!(entries[1].tag("White"), Some(name.trim()));
-        let read = entries[1].variant(&Variant::default()).unwrap();
+        let given = Variant::builtin(variant.name()).map_or(variant.clone(), |_| Variant::default());
+        let read = entries[1].variant(&given).unwrap();
         prop_assert_eq!(&read, &variant);
         let record = entries[1].replay(&read).unwrap();
         prop_assert_eq!(record.game().history(), game.history());
@@ -87,6 +104,9 @@ proptest! {
                 let safe = Game::from_fen(&variant, &after.fen()).is_ok();
                 let repeats = options.repetition == Verdict::Loss && seen.contains(&identity(&after));
                 after.undo();
+                if game.check(mv) == Err(IllegalMove::LeavesMarriage) {
+                    continue;
+                }
                 assert_eq!(game.check(mv).is_ok(), safe && !repeats, "{mv:?} in {}", game.fen());
                 legal += u32::from(safe && !repeats);
                 barred += u32::from(game.check(mv) == Err(IllegalMove::Repeats));

@@ -7,9 +7,12 @@ fn rows(text: &str) -> Vec<(Variant, Value)> {
     let mut rows = Vec::new();
     for line in text.lines() {
         let row: Value = serde_json::from_str(line).unwrap();
-        let Ok(mut variant) = Variant::builtin(row["variant"].as_str().unwrap()) else { continue };
+        let mut variant = Variant::builtin(row["variant"].as_str().unwrap()).unwrap();
         for (key, value) in row["options"].as_object().into_iter().flatten() {
             variant = variant.with_rule(&format!("{key}={value}")).unwrap();
+        }
+        if variant.uses_bitboards() {
+            rows.push((variant.on_general_engine(), row.clone()));
         }
         rows.push((variant, row));
     }

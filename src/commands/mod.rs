@@ -9,6 +9,7 @@ mod show;
 mod status;
 mod train;
 mod uci;
+mod variants;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -27,6 +28,7 @@ pub enum Command {
     Uci(uci::Args),
     Show(show::Args),
     Perft(perft::Args),
+    Variants(variants::Args),
     Bench(bench::Args),
 }
 
@@ -49,6 +51,7 @@ impl Command {
             Command::Uci(args) => uci::run(args, common),
             Command::Show(args) => show::run(args, common),
             Command::Perft(args) => perft::run(args, common),
+            Command::Variants(args) => variants::run(args, common),
             Command::Bench(args) => bench::run(args, common),
         }
     }

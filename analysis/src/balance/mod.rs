@@ -193,6 +193,7 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
                     .pgn([name; 2])
                     .tag("Event", "andernach balance")
                     .tag("Nodes", series.nodes)
+                    .stating_rules()
                     .to_string()
             });
             (played, observation, text)

@@ -211,7 +211,7 @@ mod tests {
             for _ in 0..1000 {
                 let mut lead = [0; Role::LIMIT];
                 (lead[0], lead[3]) = (random.random_range(-3..=3), random.random_range(-1..=1));
-                let elo = 80.0 * f64::from(lead[0]) + 320.0 * f64::from(lead[3]);
+                let elo = 120.0 * f64::from(lead[0]) + 320.0 * f64::from(lead[3]);
                 let white_score =
                     f32::from(random.random_bool(andernach_arena::elo::to_score(elo)));
                 let sample = |turn| Sample {
@@ -226,9 +226,10 @@ mod tests {
             }
             let [fit] = &material.fit(&variant)[..] else { panic!("only \"all\" has samples") };
             let [_, rook] = &fit.pieces[..] else { panic!("only two pieces vary") };
-            let ([low, high], [least, most]) = (rook.elo_interval, rook.pawns_interval.unwrap());
+            let ([low, high], [least, most]) =
+                (rook.elo_interval, rook.pawns_interval.expect("a pawn counts"));
             covered += u32::from((low..high).contains(&320.0));
-            ratios_covered += u32::from((least..most).contains(&4.0));
+            ratios_covered += u32::from((least..most).contains(&(320.0 / 120.0)));
         }
         assert!(
             [covered, ratios_covered].iter().all(|n| (273..=295).contains(n)),

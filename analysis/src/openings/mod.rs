@@ -133,7 +133,7 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
     let (mut count, omissions) = census.count(job)?;
     let root = plan.root.clone().or(count.start.clone()).unwrap_or_else(|| count.usual.clone());
     let terms = json!({
-        "rules": census.variant,
+        "rules": [&census.variant],
         "position": (root.start_fen(), line(&root, 0)),
         "nets": bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
         "sampling": plan.forcing.map(|forcing| forcing.variety).unwrap_or_default(),

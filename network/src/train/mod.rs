@@ -53,8 +53,6 @@ pub struct Trainer {
     /// For each row, its mean square gradient.
     squares: Weights,
     batch: Batch,
-    xm: Weights,
-    xv: Weights,
 }
 
 fn tensor(matrix: &Matrix) -> Tensor {
@@ -80,8 +78,6 @@ impl Trainer {
             averages: net.weights.each_ref().map(tensor),
             squares: net.weights.each_ref().map(|matrix| tensor(&zeros(matrix))),
             batch: Batch::new(Features::new(&net.variant)),
-            xm: net.weights.each_ref().map(|m| tensor(m).zeros_like()),
-            xv: net.weights.each_ref().map(|m| tensor(m).zeros_like()),
             net,
         }
     }
@@ -122,35 +118,11 @@ impl Trainer {
     fn descend(&mut self, gradients: &Weights, optimizer: &Optimizer) {
         let step = self.steps();
         let blend = 1.0 / SQUARE_MEMORY.min(step as f64);
-        let mode = std::env::var("XOPT").unwrap_or_default();
-        let hl: f64 = std::env::var("XHL").map_or(1.0, |x| x.parse().unwrap());
-        let pl: f64 = std::env::var("XPL").map_or(1.0, |x| x.parse().unwrap());
-        for (i, ((weights, squares), gradient)) in
-            self.weights.iter_mut().zip(&mut self.squares).zip(gradients).enumerate()
-        {
-            let rate = optimizer.rate
-                * if i >= 2 {
-                    hl
-                } else if i == 1 {
-                    pl
-                } else {
-                    1.0
-                };
-            if mode == "adam" || (mode == "headadam" && i >= 2) {
-                let _ = self.xm[i].lerp_(gradient, 0.1);
-                let _ = self.xv[i].lerp_(&gradient.square(), blend);
-                let _ =
-                    weights.addcdiv_(&self.xm[i], &((self.xv[i].sqrt() + 1e-8) * (-1.0 / rate)));
-                continue;
-            }
+        let sets = self.weights.iter_mut().zip(&mut self.squares).zip(gradients);
+        for ((weights, squares), gradient) in sets {
             let norms = gradient.norm_scalaropt_dim(2, [1], true);
             let _ = squares.lerp_(&(norms.square() / gradient.size()[1] + 1e-12), blend);
-            if mode == "mom" {
-                let _ = self.xm[i].lerp_(gradient, 0.1);
-                let _ = weights.addcmul_(&self.xm[i], &(squares.rsqrt() * -rate));
-                continue;
-            }
-            let _ = weights.addcmul_(gradient, &(squares.rsqrt() * -rate));
+            let _ = weights.addcmul_(gradient, &(squares.rsqrt() * -optimizer.rate));
         }
         if step.is_multiple_of(SLOW_PASS_EVERY) {
             let steps = SLOW_PASS_EVERY as f64;

@@ -206,6 +206,11 @@ impl Engine for Board {
         self.en_passant
     }
 
+    #[inline]
+    fn is_married(&self, _: &Variant) -> bool {
+        false
+    }
+
     fn checkers(&self, _: &Variant, color: Color) -> SquareSet {
         set(self.attackers(self.king_at(color), !color))
     }
@@ -246,7 +251,7 @@ impl Engine for Board {
         self.generate(variant, moves);
     }
 
-    fn pseudo_moves(&self, _: &Variant, moves: &mut Vec<Move>) {
+    fn pseudo_moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
         let us = self.clock.turn();
         let en_passant = self.en_passant.map_or(0, |square| 1 << square.index());
         for from in squares(self.colors[us]) {
@@ -260,7 +265,12 @@ impl Engine for Board {
             for to in squares(targets) {
                 let mv = Move::new(Square::at(from), Square::at(to));
                 if role == PAWN && BACK_RANKS >> to & 1 != 0 {
-                    moves.extend((KNIGHT..KING).map(|r| Move { promotion: Role::new(r), ..mv }));
+                    moves.extend(
+                        variant
+                            .promotions(us, mv.to)
+                            .iter()
+                            .map(|&promotion| Move { promotion, ..mv }),
+                    );
                 } else {
                     moves.push(mv);
                 }

@@ -194,7 +194,7 @@ impl Board {
         let flipping = if rule.flips(true) { enemy } else { 0 }
             | if rule.flips(false) { !self.all() } else { 0 };
         let limits = Limits { king, open, pinned, flipping };
-        self.pawn_moves(&limits, sink);
+        self.pawn_moves(variant, &limits, sink);
         self.piece_moves(&limits, sink);
         threats
     }
@@ -237,7 +237,7 @@ impl Board {
     }
 
     #[inline(always)]
-    fn pawn_moves(&self, limits: &Limits, sink: &mut impl Sink) {
+    fn pawn_moves(&self, variant: &Variant, limits: &Limits, sink: &mut impl Sink) {
         let us = self.clock.turn();
         let (pawns, up) = (self.roles[PAWN] & self.colors[us], forward(us));
         let (east, west) = pawn_attacks(us, pawns);
@@ -263,7 +263,7 @@ impl Board {
         if (single | east | west) & promoting != 0 {
             for (step, targets) in [(up, single), (up + 1, east), (up - 1, west)] {
                 for to in squares(targets & promoting) {
-                    self.promotions(limits, origin(to, step), to, sink);
+                    self.promotions(variant, limits, (origin(to, step), to), sink);
                 }
             }
         }
@@ -274,9 +274,15 @@ impl Board {
         }
     }
 
-    fn promotions(&self, limits: &Limits, from: usize, to: usize, sink: &mut impl Sink) {
+    fn promotions(
+        &self,
+        variant: &Variant,
+        limits: &Limits,
+        (from, to): (usize, usize),
+        sink: &mut impl Sink,
+    ) {
         let them = !self.clock.turn();
-        for role in KNIGHT..KING {
+        for role in variant.pawns().promotions[7].iter().flatten().map(|role| role.index()) {
             let attacked = Self::attacks(role, them, to, self.all() ^ 1 << from);
             if limits.flipping >> to & attacked >> limits.king & 1 == 0 {
                 sink.promotion(from, to, role);

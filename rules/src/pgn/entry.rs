@@ -111,8 +111,20 @@ impl Entry {
             Some(name) => Variant::builtin(name),
             None => Ok(given.clone()),
         };
-        let mut rules = self.tag("Rules").unwrap_or_default().split_whitespace();
-        rules.try_fold(named.map_err(refuse)?, |v, rule| v.with_rule(rule)).map_err(refuse)
+        let named = named.map_err(|error| {
+            self.error(self.first_line, format!("{error}; or give its file as the variant"))
+        })?;
+        let Some(rules) =
+            self.tag("Rules").filter(|&rules| rules != named.changed_rules().join(" "))
+        else {
+            return Ok(named);
+        };
+        named
+            .as_defined()
+            .and_then(|defined| {
+                rules.split_whitespace().try_fold(defined, |v, rule| v.with_rule(rule))
+            })
+            .map_err(refuse)
     }
 
     /// Plays the moves. A game that is cut short, or whose result contradicts its last position,

@@ -12,6 +12,7 @@ pub struct Writer<'a> {
     tags: Vec<(String, String)>,
     comments: Vec<(usize, String)>,
     result: GameResult,
+    states_rules: bool,
 }
 
 /// The text with nothing that could end the line, tag or comment that holds it.
@@ -25,7 +26,13 @@ impl<'a> Writer<'a> {
         let roster = ["Event", "Site", "Date", "Round", "White", "Black"];
         let unknown = |name| if name == "Date" { "????.??.??" } else { "?" };
         let tags = roster.map(|name| (name.into(), unknown(name).into())).into();
-        Writer { game, tags, comments: Vec::new(), result: GameResult::of(game.outcome()) }
+        Writer {
+            game,
+            tags,
+            comments: Vec::new(),
+            result: GameResult::of(game.outcome()),
+            states_rules: false,
+        }
     }
 
     /// Sets a tag. Those for the result, the rules and the first position are set already.
@@ -49,6 +56,11 @@ impl<'a> Writer<'a> {
         Writer { result, ..self }
     }
 
+    /// Writes the `Rules` tag even if no rule is changed, for a file that mixes rule sets.
+    pub fn stating_rules(self) -> Self {
+        Writer { states_rules: true, ..self }
+    }
+
     fn write_tags(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut tag = |name: &str, value: &str| {
             let value = on_one_line(value).replace('\\', "\\\\").replace('"', "\\\"");
@@ -60,7 +72,7 @@ impl<'a> Writer<'a> {
         let (variant, fen) = (self.game.variant(), self.game.start_fen());
         tag("Variant", if variant.name() == "chess" { "Standard" } else { variant.name() })?;
         let rules = variant.changed_rules();
-        if !rules.is_empty() {
+        if !rules.is_empty() || self.states_rules {
             tag("Rules", &rules.join(" "))?;
         }
         if fen != variant.start_fen() {

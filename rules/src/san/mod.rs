@@ -75,7 +75,11 @@ impl Game {
         if !is_pawn {
             text.push(self.variant.kind(piece.role()).letter);
         }
-        if if is_pawn { captures } else { !rivals.is_empty() && (!shares_file || shares_rank) } {
+        if if is_pawn {
+            captures || file != grid.file(mv.to)
+        } else {
+            !rivals.is_empty() && (!shares_file || shares_rank)
+        } {
             text.push(file_letter(file));
         }
         if shares_file {

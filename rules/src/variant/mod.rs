@@ -1,4 +1,12 @@
+mod betza;
+mod builtin;
+mod describe;
+mod fields;
+mod layout;
 mod options;
+mod pieces;
+mod source;
+mod way;
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,66 +14,47 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use thiserror::Error;
 
-pub use self::options::{InsufficientMaterial, Options, SelfCheck, Verdict};
+use self::fields::{Fault, Field};
+pub(crate) use self::layout::{Castle, Layout, Pawns};
+pub use self::options::{InsufficientMaterial, Marriage, Options, SelfCheck, Verdict};
+pub use self::pieces::PieceKind;
+pub use self::source::Source;
+pub(crate) use self::way::{Mode, Shape, Step, Way};
+use crate::general::Tables;
 use crate::setup::Setup;
-use crate::square::file_letter;
 use crate::suggest::{quoted, unknown};
-use crate::{Color, ColorRule, Grid, Move, Piece, Role, Square, SquareSet, fen};
+use crate::{Color, ColorRule, Game, Grid, Move, Piece, Role, Square};
 
-const BUILTIN: [&str; 5] =
-    ["neo-andernach", "andernach", "anti-andernach", "super-andernach", "chess"];
-const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
-
-/// A variant or a rule that does not exist, or a value that a rule cannot take.
+/// A faulty definition, a variant or a rule that does not exist, or a value that a rule cannot take.
 #[derive(Clone, Debug, Error)]
 #[error("{0}")]
 pub struct VariantError(String);
 
-/// A kind of piece.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PieceKind {
-    /// Its capital letter in FEN and SAN.
-    pub letter: char,
-    /// Its name, in lower case.
-    pub name: String,
-    /// A rough worth in hundredths of a pawn, for players that have no net.
-    pub value: i32,
-}
-
-/// One way to castle.
-#[derive(Clone, Debug)]
-pub(crate) struct Castle {
-    pub color: Color,
-    pub king: Move,
-    pub rook: Move,
-    pub rook_role: Role,
-    /// The right's letter in a FEN.
-    pub letter: char,
-}
-
-impl Castle {
-    pub fn file_letter(&self, grid: &Grid) -> char {
-        let letter = file_letter(grid.file(self.rook.from));
-        self.color.pick(letter.to_ascii_uppercase(), letter)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Definition {
-    name: String,
-    options: Options,
-}
-
 #[derive(Clone, Debug)]
 struct Compiled {
-    definition: Definition,
+    /// Its file, with all that it extends merged in.
+    definition: toml::Table,
+    name: String,
+    description: String,
+    layout: Layout,
+    /// As the file has them.
+    defined: Options,
+    options: Options,
     changes_color: bool,
-    grid: Grid,
-    pieces: Vec<PieceKind>,
-    castles: Vec<Castle>,
+    /// The piece that a king marries, if marriage wins.
+    bride: Option<Role>,
+    /// The knight and the bishop, if they are those of chess.
+    minors: [Option<Role>; 2],
+    /// Only if the general engine plays it.
+    tables: Option<Arc<Tables>>,
     start: Option<Setup>,
+}
+
+/// A variant as other files hold it.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    definition: toml::Table,
+    rules: Vec<String>,
 }
 
 /// A rule set. It is cheap to clone, and serialises as its whole definition.
@@ -92,64 +81,87 @@ pub(crate) fn fold_name(name: &str) -> String {
 impl Variant {
     /// The names of the built-in variants, the default first.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-        BUILTIN.into_iter()
+        builtin::FILES.into_iter().map(|(name, _)| name)
     }
 
     /// A built-in variant. Its name ignores case, spaces, hyphens and a trailing "chess".
     pub fn builtin(name: &str) -> Result<Variant, VariantError> {
-        let found = BUILTIN.iter().find(|builtin| fold_name(builtin) == fold_name(name));
-        let &name = found.ok_or_else(|| VariantError(unknown("variant", name, &BUILTIN)))?;
-        let rules: &[(&str, &str)] = match name {
-            "chess" => &[],
-            "neo-andernach" => &[
-                ("phases", "andernach,anti-andernach,super-andernach"),
-                ("stalemate", "loss"),
-                ("repetition", "loss"),
-                ("self_check", "loss"),
-                ("insufficient_material", "never"),
-            ],
-            _ => &[("phases", name), ("insufficient_material", "bare-kings")],
-        };
-        let mut options = Options::default();
-        rules.iter().try_for_each(|(key, value)| options.set(key, value)).map_err(VariantError)?;
-        Variant::compile(Definition { name: name.into(), options })
+        let refuse =
+            || VariantError(unknown("variant", name, &builtin::FILES.map(|(name, _)| name)));
+        builtin::find(name).cloned().ok_or_else(refuse)
     }
 
-    fn compile(definition: Definition) -> Result<Variant, VariantError> {
-        definition.options.validate().map_err(VariantError)?;
-        let kinds = [
-            ('P', "pawn", 100),
-            ('N', "knight", 300),
-            ('B', "bishop", 300),
-            ('R', "rook", 500),
-            ('Q', "queen", 900),
-            ('K', "king", 0),
-        ];
-        let step = |from, to| Move::new(Square::at(from), Square::at(to));
-        let castle = |color: Color, letter, king_to, rook_from, rook_to| {
-            let home = color.pick(0, 56);
-            let (king, rook) =
-                (step(home + 4, home + king_to), step(home + rook_from, home + rook_to));
-            Castle { color, king, rook, rook_role: Role::at(3), letter }
+    /// Reads a variant file. If it extends one that is not built in, `find` gets the file that says
+    /// so and the name that it gives.
+    ///
+    /// ```
+    /// # use andernach_rules::{Game, Source, Variant};
+    /// let text = "extends = 'nachtmahr'\n[rules]\nphases = ['andernach']".into();
+    /// let source = Source { place: "turncoats.toml".into(), text };
+    /// let variant = Variant::load(source, |_, name| Err(format!("there is no {name}")))?;
+    /// assert_eq!((variant.name(), variant.pieces().len()), ("turncoats", 9));
+    /// # Ok::<(), andernach_rules::VariantError>(())
+    /// ```
+    pub fn load(
+        source: Source,
+        find: impl Fn(&Source, &str) -> Result<Source, String>,
+    ) -> Result<Variant, VariantError> {
+        source::check_name(source::load(source.clone(), &find)?, &source)
+    }
+
+    fn compile(definition: toml::Table) -> Result<Variant, Fault> {
+        let value = definition.clone().into();
+        let root = Field::root(&value);
+        root.check_keys(&[
+            "name",
+            "description",
+            "extends",
+            "start",
+            "castling",
+            "pawn",
+            "pieces",
+            "rules",
+        ])?;
+        let (name, layout, mut options) =
+            (root.get("name").name()?, Layout::read(&root)?, Options::default());
+        for (key, field) in root.get("rules").entries()? {
+            options
+                .set(key, &field.value.map(options::text).unwrap_or_default())
+                .map_err(|fault| field.fault(fault))?;
+        }
+        let description =
+            root.get("description").text("a sentence")?.replace(char::is_control, " ");
+        let minor = |letter| {
+            layout.pieces.iter().position(|kind| kind.letter == letter && kind.is_orthodox())
         };
-        let mut compiled = Compiled {
-            changes_color: definition.options.phases.iter().any(|&rule| rule != ColorRule::None),
+        let minors = ['N', 'B'].map(|letter| minor(letter).map(Role::at));
+        let (defined, tables, start) = (options.clone(), None, None);
+        let compiled = Compiled {
             definition,
-            grid: Grid::new(8, 8, SquareSet::EMPTY),
-            pieces: kinds
-                .map(|(letter, name, value)| PieceKind { letter, name: name.into(), value })
-                .into(),
-            castles: vec![
-                castle(Color::White, 'K', 6, 7, 5),
-                castle(Color::White, 'Q', 2, 0, 3),
-                castle(Color::Black, 'k', 6, 7, 5),
-                castle(Color::Black, 'q', 2, 0, 3),
-            ],
-            start: None,
+            name,
+            description,
+            layout,
+            defined,
+            options,
+            changes_color: false,
+            bride: None,
+            minors,
+            tables,
+            start,
         };
-        let start =
-            fen::parse(&Variant(Arc::new(compiled.clone())), START).map_err(VariantError)?;
-        compiled.start = Some(start);
+        let mut compiled = compiled.settled(false).map_err(|(key, fault)| {
+            key.iter().fold(root.clone(), |field, key| field.get(key)).fault(fault)
+        })?;
+
+        let game = Game::set_up(&Variant(Arc::new(compiled.clone())), &compiled.layout.start_fen);
+        let game =
+            game.map_err(|fault| root.get("start").fault(format!("in the start, {fault}")))?;
+        if let Some(outcome) = game.outcome() {
+            return Err(root
+                .get("start")
+                .fault(format!("the game is over at its start ({outcome}); move some pieces")));
+        }
+        (compiled.layout.start_fen, compiled.start) = (game.fen(), Some(game.setup()));
         Ok(Variant(Arc::new(compiled)))
     }
 
@@ -158,14 +170,57 @@ impl Variant {
         let (key, value) = rule.split_once('=').ok_or_else(|| {
             VariantError(format!("the rule {} has no value; write KEY=VALUE", quoted(rule)))
         })?;
-        let mut definition = self.0.definition.clone();
-        definition.options.set(key, value).map_err(VariantError)?;
-        Variant::compile(definition)
+        let mut options = self.options().clone();
+        options.set(key, value).map_err(VariantError)?;
+        self.with_options(options)
+    }
+
+    /// This variant with no rule changed.
+    pub(crate) fn as_defined(&self) -> Result<Variant, VariantError> {
+        self.with_options(self.0.defined.clone())
+    }
+
+    fn with_options(&self, options: Options) -> Result<Variant, VariantError> {
+        if options == *self.options() {
+            return Ok(self.clone());
+        }
+        let compiled = Compiled { options, ..Compiled::clone(&self.0) }.settled(false);
+        let variant = Variant(Arc::new(compiled.map_err(|(_, fault)| VariantError(fault))?));
+        match Game::new(&variant).outcome() {
+            Some(outcome) => Err(VariantError(format!(
+                "{variant} is over at its start ({outcome}); leave that rule out"
+            ))),
+            None => Ok(variant),
+        }
+    }
+
+    /// The same variant, for holding the two engines against each other.
+    #[doc(hidden)]
+    pub fn on_general_engine(&self) -> Variant {
+        Compiled::clone(&self.0)
+            .settled(true)
+            .map_or(self.clone(), |compiled| Variant(Arc::new(compiled)))
+    }
+
+    /// Whether the faster engine plays it, as it does where board, pieces and pawns are those of chess.
+    #[inline]
+    pub fn uses_bitboards(&self) -> bool {
+        self.0.tables.is_none()
     }
 
     /// The variant's name.
     pub fn name(&self) -> &str {
-        &self.0.definition.name
+        &self.0.name
+    }
+
+    /// What its file says about it, which may be nothing.
+    pub fn description(&self) -> &str {
+        &self.0.description
+    }
+
+    /// Whether every piece moves alike to the left and to the right.
+    pub fn has_even_pieces(&self) -> bool {
+        self.0.layout.has_even_pieces()
     }
 
     /// Whether this is its name, ignoring case, spaces, hyphens and a trailing "chess".
@@ -176,13 +231,16 @@ impl Variant {
     /// The rules apart from board and pieces.
     #[inline]
     pub fn options(&self) -> &Options {
-        &self.0.definition.options
+        &self.0.options
     }
 
-    /// The `KEY=VALUE` rules that turn the built-in variant of this name into this one.
+    /// The `KEY=VALUE` rules that turn the variant of its file into this one.
     pub fn changed_rules(&self) -> Vec<String> {
-        let base = Variant::builtin(self.name());
-        base.map_or(Vec::new(), |base| self.options().changes_from(base.options()))
+        if self.0.options == self.0.defined {
+            Vec::new()
+        } else {
+            self.0.options.changes_from(&self.0.defined)
+        }
     }
 
     /// The different colour-changing rules that come into force, in [`ColorRule::ALL`]'s order.
@@ -193,13 +251,13 @@ impl Variant {
     /// The board's shape.
     #[inline]
     pub fn grid(&self) -> &Grid {
-        &self.0.grid
+        &self.0.layout.grid
     }
 
     /// The kinds of piece, by [`Role::index`].
     #[inline]
     pub fn pieces(&self) -> &[PieceKind] {
-        &self.0.pieces
+        &self.0.layout.pieces
     }
 
     /// The kind of piece that has this role.
@@ -208,13 +266,13 @@ impl Variant {
     /// If the variant has no such role.
     #[inline]
     pub fn kind(&self, role: Role) -> &PieceKind {
-        &self.0.pieces[role.index()]
+        &self.0.layout.pieces[role.index()]
     }
 
     /// The role with this letter, in either case.
     pub fn role(&self, letter: char) -> Option<Role> {
         let letter = letter.to_ascii_uppercase();
-        self.0.pieces.iter().position(|kind| kind.letter == letter).map(Role::at)
+        self.0.layout.pieces.iter().position(|kind| kind.letter == letter).map(Role::at)
     }
 
     /// The piece's letter in a FEN.
@@ -226,7 +284,7 @@ impl Variant {
     /// The king's role.
     #[inline]
     pub fn king(&self) -> Role {
-        Role::at(self.0.pieces.len() - 1)
+        Role::at(self.0.layout.pieces.len() - 1)
     }
 
     /// Whether this role is the pawn's.
@@ -237,7 +295,7 @@ impl Variant {
 
     /// The starting position as a FEN.
     pub fn start_fen(&self) -> &str {
-        START
+        &self.0.layout.start_fen
     }
 
     /// A move in UCI's notation, such as `e7e8q`.
@@ -258,31 +316,91 @@ impl Variant {
     }
 
     pub(crate) fn castles(&self) -> &[Castle] {
-        &self.0.castles
+        &self.0.layout.castles
     }
 
     /// The double step of this side's that skips this square.
     pub(crate) fn double_step_over(&self, color: Color, skipped: Square) -> Option<Move> {
         let grid = self.grid();
-        let (file, rank) = (grid.file(skipped), grid.rank(skipped));
-        if rank != color.pick(2, grid.ranks() - 3) {
-            return None;
+        let forward = color.pick(1, -1);
+        let (from, to) = (grid.step(skipped, (0, -forward))?, grid.step(skipped, (0, forward))?);
+        self.pawns()
+            .double_step
+            .contains(&grid.relative_rank(color, from))
+            .then_some(Move::new(from, to))
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.0.layout
+    }
+
+    #[inline]
+    pub(crate) fn pawns(&self) -> &Pawns {
+        &self.0.layout.pawns
+    }
+
+    /// What this side's pawn can be once it has moved here. None is a pawn still.
+    #[inline]
+    pub(crate) fn promotions(&self, color: Color, to: Square) -> &[Option<Role>] {
+        &self.pawns().promotions[self.grid().relative_rank(color, to)]
+    }
+
+    #[inline]
+    pub(crate) fn bride(&self) -> Option<Role> {
+        self.0.bride
+    }
+
+    #[inline]
+    pub(crate) fn minors(&self) -> [Option<Role>; 2] {
+        self.0.minors
+    }
+
+    #[inline]
+    pub(crate) fn tables(&self) -> &Tables {
+        self.0.tables.as_deref().expect("only the general engine asks")
+    }
+}
+
+impl Compiled {
+    /// Works out what follows from the options. A fault comes with the key to blame.
+    fn settled(mut self, is_general: bool) -> Result<Compiled, (&'static [&'static str], String)> {
+        self.changes_color = self.options.phases.iter().any(|&rule| rule != ColorRule::None);
+        let queen = self.layout.pieces.iter().position(|kind| kind.letter == 'Q').map(Role::at);
+        self.bride = match (self.options.marriage, queen) {
+            (Marriage::None, _) => None,
+            (_, None) => {
+                return Err((
+                    &["rules", "marriage"],
+                    "marriage needs a piece Q; add one to the start or the promotions".into(),
+                ));
+            }
+            (_, queen) => queen,
+        };
+        if !is_general && self.bride.is_none() && self.layout.is_orthodox() {
+            self.tables = None;
+        } else if self.tables.is_none() {
+            let too_large = (
+                &["pieces"][..],
+                "the pieces' moves need over 128 MB of tables; give them fewer or shorter rides"
+                    .into(),
+            );
+            self.tables = Some(Tables::new(&self.layout).ok_or(too_large)?.into());
         }
-        let (below, above) = (grid.square(file, rank - 1)?, grid.square(file, rank + 1)?);
-        Some(color.pick(Move::new(below, above), Move::new(above, below)))
+        Ok(self)
     }
 }
 
 /// Neo-Andernach.
 impl Default for Variant {
     fn default() -> Variant {
-        Variant::builtin(BUILTIN[0]).expect("the built-in variants are sound")
+        Variant::builtin(builtin::FILES[0].0).expect("the built-in variants are sound")
     }
 }
 
 impl PartialEq for Variant {
     fn eq(&self, other: &Variant) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.definition == other.0.definition
+        let (a, b) = (&*self.0, &*other.0);
+        std::ptr::eq(a, b) || (&a.name, &a.options, &a.layout) == (&b.name, &b.options, &b.layout)
     }
 }
 
@@ -298,12 +416,18 @@ impl fmt::Display for Variant {
 
 impl Serialize for Variant {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.definition.serialize(serializer)
+        Stored { definition: self.0.definition.clone(), rules: self.changed_rules() }
+            .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Variant {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Variant, D::Error> {
-        Variant::compile(Definition::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+        let Stored { definition, rules } = Stored::deserialize(deserializer)?;
+        let defined = Variant::compile(definition).map_err(|fault| VariantError(fault.message));
+        let changed = defined.and_then(|defined| {
+            rules.iter().try_fold(defined, |variant, rule| variant.with_rule(rule))
+        });
+        changed.map_err(serde::de::Error::custom)
     }
 }

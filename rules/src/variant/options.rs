@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::fold_name;
 use crate::ColorRule;
@@ -13,7 +13,7 @@ const PHASE_LENGTHS: RangeInclusive<u32> = 1..=1000;
 const NO_PROGRESS_PLIES: RangeInclusive<u32> = 0..=10_000;
 
 /// What an ending means for the player whom it befalls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -24,7 +24,7 @@ pub enum Verdict {
 }
 
 /// Which material draws at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum InsufficientMaterial {
@@ -37,7 +37,7 @@ pub enum InsufficientMaterial {
 }
 
 /// How a record that ends in self-check is read. No such move is ever generated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum SelfCheck {
@@ -47,9 +47,21 @@ pub enum SelfCheck {
     Loss,
 }
 
+/// Whether a king next to its own queen wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Marriage {
+    /// It does not.
+    None,
+    /// At once.
+    Immediate,
+    /// Unless the opponent answers with a capture that leaves no such queen.
+    MustSurvive,
+}
+
 /// The rules of a variant apart from its board and pieces.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Options {
     /// The colour-changing rules, which take turns in this order.
@@ -70,6 +82,8 @@ pub struct Options {
     pub insufficient_material: InsufficientMaterial,
     /// How a record that ends in self-check is read.
     pub self_check: SelfCheck,
+    /// Whether a king next to its own queen wins.
+    pub marriage: Marriage,
 }
 
 /// Those of chess.
@@ -85,6 +99,7 @@ impl Default for Options {
             no_progress_plies: 100,
             insufficient_material: InsufficientMaterial::Chess,
             self_check: SelfCheck::Illegal,
+            marriage: Marriage::None,
         }
     }
 }
@@ -122,16 +137,17 @@ fn unquote(text: &str) -> &str {
     text.trim().trim_matches(['"', '\''])
 }
 
+pub(super) fn text(value: &toml::Value) -> String {
+    match value {
+        toml::Value::String(name) => name.clone(),
+        toml::Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(","),
+        other => other.to_string(),
+    }
+}
+
 impl Options {
     /// Every option's key and value, as [`Variant::with_rule`](crate::Variant::with_rule) reads them.
     pub fn entries(&self) -> Vec<(String, String)> {
-        fn text(value: &toml::Value) -> String {
-            match value {
-                toml::Value::String(name) => name.clone(),
-                toml::Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(","),
-                other => other.to_string(),
-            }
-        }
         let table = toml::Table::try_from(self).expect("options are plain values");
         table.iter().map(|(key, value)| (key.clone(), text(value))).collect()
     }
@@ -163,16 +179,20 @@ impl Options {
                 let choices = [("illegal", SelfCheck::Illegal), ("loss", SelfCheck::Loss)];
                 self.self_check = choice(key, value, &choices)?;
             }
+            "marriage" => {
+                use Marriage::{Immediate, MustSurvive};
+                let choices = [
+                    ("none", Marriage::None),
+                    ("immediate", Immediate),
+                    ("must-survive", MustSurvive),
+                ];
+                self.marriage = choice(key, value, &choices)?;
+            }
             _ => {
                 let keys: Vec<String> = self.entries().into_iter().map(|(key, _)| key).collect();
                 return Err(unknown("rule", key, &keys));
             }
         }
         Ok(())
-    }
-
-    /// Holds options that were read from a file to the same limits as those that are set.
-    pub(super) fn validate(&self) -> Result<(), String> {
-        self.entries().iter().try_for_each(|(key, value)| self.clone().set(key, value))
     }
 }

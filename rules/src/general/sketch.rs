@@ -1,0 +1,40 @@
+//! Diagrams of how pieces move.
+
+use super::Tables;
+use crate::diagram::draw;
+use crate::{Color, Piece, Role, Square, SquareSet, Variant};
+
+impl Variant {
+    /// For each role, a board with a white piece near its middle. `x` marks where it moves or
+    /// captures, `m` where it only moves, and `c` where it only captures. A piece that needs a
+    /// screen gets one, as `#`.
+    pub fn sketches(&self) -> Vec<String> {
+        let (grid, tables) = (self.grid(), Tables::new(self.layout()).unwrap_or_default());
+        let off_centre = |&at: &Square| {
+            (2 * grid.file(at) + 2).abs_diff(grid.files())
+                + (2 * grid.rank(at) + 2).abs_diff(grid.ranks())
+        };
+        let from = grid.squares().iter().min_by_key(off_centre).expect("the kings stand somewhere");
+        let sketch = |role: usize| {
+            let piece = Piece::new(Color::White, Role::at(role));
+            let reach = tables.reach(piece, from);
+            let shown = tables
+                .legs(reach)
+                .iter()
+                .max_by_key(|leg| (leg.approach.len().min(2), leg.ray.len()));
+            let screen = shown.map_or(SquareSet::EMPTY, |leg| leg.screen);
+            let targets = tables.targets(reach, screen);
+            draw(grid, |square| {
+                match (targets.moves.contains(square), targets.captures.contains(square)) {
+                    _ if square == from => self.letter(piece),
+                    _ if screen.contains(square) => '#',
+                    (true, true) => 'x',
+                    (true, false) => 'm',
+                    (false, true) => 'c',
+                    (false, false) => '.',
+                }
+            })
+        };
+        (0..self.pieces().len()).map(sketch).collect()
+    }
+}

@@ -1,0 +1,169 @@
+//! Variant files: reading one with all that it extends, and placing a fault on its line.
+
+use toml::de::{DeTable, DeValue};
+use toml::{Table, Value};
+
+use super::fields::Fault;
+use super::{Variant, VariantError, builtin};
+
+const VERSION: i64 = 1;
+/// The most files that extend one another.
+const LONGEST_CHAIN: usize = 16;
+
+/// The text of a variant file.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// How errors name it. Its last part, up to a dot, names a variant that has no `name`.
+    pub place: String,
+    /// Its TOML.
+    pub text: String,
+}
+
+fn fold_key(key: &str, is_letter: bool) -> String {
+    if is_letter { key.to_uppercase() } else { key.to_lowercase().replace('-', "_") }
+}
+
+/// Pieces' letters in upper case, and all other keys in lower.
+fn fold_keys(table: Table, has_letters: bool) -> Table {
+    fn fold(value: Value, has_letters: bool) -> Value {
+        match value {
+            Value::Table(table) => fold_keys(table, has_letters).into(),
+            Value::Array(items) => {
+                Value::Array(items.into_iter().map(|item| fold(item, false)).collect())
+            }
+            other => other,
+        }
+    }
+    let entries = table.into_iter().map(|(key, value)| (fold_key(&key, has_letters), value));
+    entries.map(|(key, value)| (key.clone(), fold(value, key == "pieces"))).collect()
+}
+
+/// The offset of the deepest part of this path that the value has, and how many parts that is.
+fn find(value: &DeValue, path: &[String]) -> Option<(usize, usize)> {
+    let (first, rest) = path.split_first()?;
+    let (offset, inner) = match value {
+        DeValue::Table(table) => {
+            let mut entries = table.iter();
+            let (key, inner) = entries
+                .find(|(key, _)| fold_key(key.get_ref(), false) == fold_key(first, false))?;
+            (key.span().start, inner)
+        }
+        DeValue::Array(items) => {
+            items.get(first.parse::<usize>().ok()?).map(|item| (item.span().start, item))?
+        }
+        _ => return None,
+    };
+    Some(find(inner.get_ref(), rest).map_or((offset, 1), |(offset, depth)| (offset, depth + 1)))
+}
+
+impl Source {
+    fn refuse(&self, offset: usize, fault: impl std::fmt::Display) -> VariantError {
+        let line = 1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        VariantError(format!("{}:{line}: {fault}", self.place))
+    }
+
+    fn find(&self, path: &[String]) -> Option<(usize, usize)> {
+        find(&DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner()), path)
+    }
+
+    fn refuse_key(&self, key: &str, fault: impl std::fmt::Display) -> VariantError {
+        self.refuse(self.find(&[key.into()]).map_or(0, |(offset, _)| offset), fault)
+    }
+
+    fn table(&self) -> Result<Table, VariantError> {
+        let table = self.text.parse().map_err(|error: toml::de::Error| {
+            let fault = format!(
+                "{}; write each setting as key = value, with text in quotes",
+                error.message()
+            );
+            self.refuse(error.span().map_or(0, |span| span.start), fault)
+        })?;
+        let mut table = fold_keys(table, false);
+        match table.remove("format") {
+            None | Some(Value::Integer(..=VERSION)) => Ok(table),
+            Some(found) => Err(self.refuse_key(
+                "format",
+                format!("the format version is {found}, and this andernach reads up to {VERSION}; upgrade andernach"),
+            )),
+        }
+    }
+
+    fn stem(&self) -> String {
+        let file = self.place.rsplit(['/', '\\']).next().unwrap_or_default();
+        let stem =
+            file.split('.').find(|part| !part.is_empty()).unwrap_or("variant").chars().take(40);
+        stem.map(|c| if c.is_alphanumeric() { c } else { '-' }).collect()
+    }
+}
+
+/// Each key replaces the base's, but `pieces`, `pawn` and `rules` do so entry by entry.
+fn merge(base: &mut Table, table: Table) {
+    for (key, value) in table {
+        match (base.get_mut(&key), value) {
+            (Some(Value::Table(old)), Value::Table(new)) => old.extend(new),
+            (_, value) => drop(base.insert(key, value)),
+        }
+    }
+}
+
+/// Finds the file that a source's `extends` names.
+pub type Finder<'a> = &'a dyn Fn(&Source, &str) -> Result<Source, String>;
+
+pub fn load(first: Source, finder: Finder) -> Result<Variant, VariantError> {
+    let (mut chain, mut tables, mut merged) = (vec![first], Vec::new(), Table::new());
+    while let Some(source) = chain.get(tables.len()) {
+        let mut table = source.table()?;
+        let parent = table.remove("extends");
+        tables.push(table);
+        let refuse = |fault: String| source.refuse_key("extends", fault);
+        let Some(parent) = parent else { break };
+        let name = parent.as_str().ok_or_else(|| {
+            refuse("extends needs a variant's name or a file's path, in quotes".into())
+        })?;
+        if let Some(base) = builtin::find(name) {
+            merged = base.0.definition.clone();
+            break;
+        }
+        let next = finder(source, name).map_err(refuse)?;
+        if chain.iter().any(|earlier| earlier.text == next.text) {
+            return Err(refuse(format!(
+                "{} extends itself; extend another variant, such as \"chess\"",
+                next.place
+            )));
+        }
+        if chain.len() == LONGEST_CHAIN {
+            return Err(refuse(format!(
+                "over {LONGEST_CHAIN} files extend one another; merge some"
+            )));
+        }
+        chain.push(next);
+    }
+    tables[0].entry("name").or_insert_with(|| chain[0].stem().into());
+    tables[0].entry("description").or_insert_with(|| "".into());
+    tables.into_iter().rev().for_each(|table| merge(&mut merged, table));
+
+    Variant::compile(merged).map_err(|Fault { path, message }| {
+        let found = chain.iter().rev().filter_map(|source| Some((source, source.find(&path)?)));
+        match found
+            .max_by_key(|&(_, (_, depth))| depth)
+            .filter(|&(_, (_, depth))| depth >= path.len().min(2))
+        {
+            Some((source, (offset, _))) => source.refuse(offset, message),
+            // What is inherited does not fit, and it is the board that most often makes it so.
+            None => chain[0].refuse_key("start", message),
+        }
+    })
+}
+
+pub fn check_name(variant: Variant, source: &Source) -> Result<Variant, VariantError> {
+    match builtin::find(variant.name()) {
+        Some(builtin) if *builtin != variant => {
+            let fault = format!(
+                "the built-in {} has this name and other rules; set name to one of your own",
+                builtin.name()
+            );
+            Err(source.refuse_key("name", fault))
+        }
+        _ => Ok(variant),
+    }
+}
