@@ -67,6 +67,13 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     time.ok_or_else(|| "write a time such as 90s, 10m or 1h30m, of up to a year".into())
 }
 
+pub fn milliseconds(text: &str) -> Result<Duration, String> {
+    let number = text.parse().ok().filter(|number| (0.01..=1e9).contains(number));
+    number
+        .map(|number: f64| Duration::from_secs_f64(number / 1e3))
+        .ok_or_else(|| "write a number of milliseconds, from 0.01".into())
+}
+
 /// A flag that Ctrl-C sets. A second Ctrl-C ends the process at once.
 pub fn interruption() -> &'static AtomicBool {
     static STOP: AtomicBool = AtomicBool::new(false);

@@ -1,7 +1,6 @@
 //! What a PLAYER on the command line means.
 
 use std::path::Path;
-use std::time::Duration;
 
 use andernach_arena::Contestant;
 use andernach_arena::uci::Engine;
@@ -69,6 +68,10 @@ impl Entrant {
         Ok(entrant)
     }
 
+    pub fn of_net(name: &str, net: Named) -> Entrant {
+        Entrant::new(name, Kind::Net(net.into()))
+    }
+
     fn new(name: &str, kind: Kind) -> Entrant {
         let settings = Settings { memory: 64 << 20, ..Settings::default() };
         Entrant { name: name.into(), kind, limit: None, settings, options: Vec::new() }
@@ -85,9 +88,7 @@ impl Entrant {
             ["nodes", "movetime", "exploration", "first_play_reduction", "policy_temperature"];
         match (key, &self.kind) {
             ("nodes", _) => self.limit = Some(Limit::Nodes(number(1.0, 1e9)? as u64)),
-            ("movetime", _) => {
-                self.limit = Some(Limit::Time(Duration::from_secs_f64(number(0.01, 1e9)? / 1e3)))
-            }
+            ("movetime", _) => self.limit = Some(Limit::Time(crate::common::milliseconds(value)?)),
             (_, Kind::Engine(_)) => self.options.push((key.into(), value.into())),
             (_, Kind::Random | Kind::AlphaBeta) => return Err(unknown("setting", key, &KEYS[..2])),
             ("exploration", _) => self.settings.exploration = number(0.0, 100.0)? as f32,

@@ -8,6 +8,7 @@ pub mod openings;
 mod playouts;
 pub mod report;
 pub mod sources;
+pub mod study;
 
 pub use counts::Counts;
 pub use estimate::Estimate;

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod config;
 pub mod nets;
 mod plan;
+pub mod sweep;
 #[cfg(feature = "torch")]
 mod training;
 mod worker;

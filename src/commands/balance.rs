@@ -54,9 +54,15 @@ fn precision(text: &str) -> Result<f64, String> {
 pub fn rule_sets(first: Variant, compare: &[String]) -> Result<Vec<Variant>> {
     let mut sets = vec![first];
     for rules in compare {
-        let set = rules
-            .split_whitespace()
-            .try_fold(sets[0].clone(), |set, rule| set.with_rule(rule))
+        let (changes, name): (Vec<&str>, Vec<&str>) =
+            rules.split_whitespace().partition(|word| word.contains('='));
+        let base = match name.join(" ") {
+            name if name.is_empty() => sets[0].clone(),
+            name => andernach_store::variant(&name, "".as_ref()).context("--compare")?,
+        };
+        let set = changes
+            .into_iter()
+            .try_fold(base, |set, rule| set.with_rule(rule))
             .context("--compare")?;
         sets.extend((!sets.contains(&set)).then_some(set));
     }

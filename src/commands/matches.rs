@@ -44,9 +44,9 @@ pub struct Terms {
     /// Nodes a move
     #[arg(long, value_name = "N", conflicts_with = "movetime", value_parser = value_parser!(u64).range(1..=1_000_000_000))]
     nodes: Option<u64>,
-    /// Milliseconds a move
-    #[arg(long, value_name = "MS", value_parser = value_parser!(u32).range(1..))]
-    movetime: Option<u32>,
+    /// Milliseconds a move, as in 10 or 0.5
+    #[arg(long, value_name = "MS", value_parser = common::milliseconds)]
+    movetime: Option<Duration>,
     /// A file of FEN or EPD lines to start from, in turn
     #[arg(long, value_name = "FILE", conflicts_with_all = ["fen", "moves"])]
     openings: Option<PathBuf>,
@@ -89,9 +89,7 @@ fn read_suite(path: &Path, variant: &Variant) -> Result<Vec<Game>> {
 
 impl Terms {
     pub fn limit(&self) -> Option<Limit> {
-        self.nodes
-            .map(Limit::Nodes)
-            .or(self.movetime.map(|ms| Limit::Time(Duration::from_millis(ms.into()))))
+        self.nodes.map(Limit::Nodes).or(self.movetime.map(Limit::Time))
     }
 
     pub fn tournament(&self, variant: &Variant, seed: u64) -> Result<Tournament> {
@@ -200,12 +198,7 @@ fn describe(tally: &Tally, players: [&str; 2]) -> Value {
 }
 
 /// One jointly fitted table, in Elo above the first player.
-pub fn print_ratings(
-    results: &Results,
-    entrants: &[Entrant],
-    seed: u64,
-    common: &Common,
-) -> Result<()> {
+pub fn ratings(results: &Results, entrants: &[Entrant], seed: u64) -> (Value, String) {
     let ratings = results.ratings();
     let mut order: Vec<usize> = (0..entrants.len()).collect();
     order.sort_by(|&a, &b| ratings.difference(b, a).total_cmp(&0.0));
@@ -223,20 +216,15 @@ pub fn print_ratings(
         "ratings": rated.collect::<Vec<_>>(),
         "meetings": meetings.collect::<Vec<_>>(),
     });
-    common.print(&json, || {
-        let rows = order.iter().map(|&player| {
-            let [low, high] = ratings.interval(player, 0);
-            let figures = [ratings.difference(player, 0), low, high]
-                .map(|elo| format!("{:+}", elo.round() + 0.0));
-            [&[entrants[player].name.clone()][..], &figures].concat()
-        });
-        let table = table(&["player", "Elo", "95% from", "to"], rows);
-        format!(
-            "{} games, seed {seed}; Elo above {}\n{table}",
-            count(results.games()),
-            entrants[0].name
-        )
-    })
+    let rows = order.iter().map(|&player| {
+        let [low, high] = ratings.interval(player, 0);
+        let figures =
+            [ratings.difference(player, 0), low, high].map(|elo| output::signed(elo, None));
+        [&[entrants[player].name.clone()][..], &figures].concat()
+    });
+    let (games, table) =
+        (count(results.games()), table(&["player", "Elo", "95% from", "to"], rows));
+    (json, format!("{games} games, seed {seed}; Elo above {}\n{table}", entrants[0].name))
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -253,7 +241,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let results =
         args.terms.play(terms, &mut entrants, common.threads(), |r| verdict(r).is_some())?;
     let ([(_, tally)], [a, b]) = (&results.tallies[..], &entrants[..]) else {
-        return print_ratings(&results, &entrants, seed, common);
+        let (json, text) = ratings(&results, &entrants, seed);
+        return common.print(&json, || text);
     };
 
     let test = args.sprt.map(|sprt| {

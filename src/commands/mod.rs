@@ -7,6 +7,8 @@ mod openings;
 mod perft;
 mod show;
 mod status;
+mod study;
+mod sweep;
 mod train;
 mod uci;
 mod variants;
@@ -22,6 +24,7 @@ pub enum Command {
     Status(status::Args),
     Balance(balance::Args),
     Openings(openings::Args),
+    Study(study::Args),
     Export(export::Args),
     Match(matches::Args),
     Analyse(analyse::Args),
@@ -29,6 +32,7 @@ pub enum Command {
     Show(show::Args),
     Perft(perft::Args),
     Variants(variants::Args),
+    Sweep(sweep::Args),
     Bench(bench::Args),
 }
 
@@ -52,6 +56,8 @@ impl Command {
             Command::Show(args) => show::run(args, common),
             Command::Perft(args) => perft::run(args, common),
             Command::Variants(args) => variants::run(args, common),
+            Command::Study(args) => study::run(args, common),
+            Command::Sweep(args) => sweep::run(args, common),
             Command::Bench(args) => bench::run(args, common),
         }
     }

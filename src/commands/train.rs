@@ -41,15 +41,13 @@ pub struct Args {
     init: Option<String>,
 }
 
-pub struct Display(pub Meter);
-
-impl Observer for Display {
+impl Observer for Meter {
     fn note(&self, text: &str) {
-        self.0.note(text);
+        Meter::note(self, text);
     }
 
     fn update(&self, &Standing { progress, spent }: &Standing) {
-        self.0.update(spent, || {
+        Meter::update(self, spent, || {
             let (totals, recent) = (&progress.totals, &progress.recent);
             let rate = count(totals.simulations_per_second() as u64);
             let mut text = format!(
@@ -103,7 +101,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         Plan { run: args.run, changes, init, budget, workers, learner_plays: workers >= threads };
 
     let stop = common::interruption();
-    let run = andernach_selfplay::train(&plan, &Display(Meter::start()), stop)?;
+    let run = andernach_selfplay::train(&plan, &Meter::start(), stop)?;
     if stop.load(std::sync::atomic::Ordering::Relaxed) {
         output::note("stopped and saved; the same command resumes the run");
     }

@@ -4,6 +4,7 @@ mod board;
 mod chart;
 mod files;
 mod html;
+mod markdown;
 
 use andernach_rules::Game;
 

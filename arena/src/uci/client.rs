@@ -146,7 +146,7 @@ impl Engine {
         }
         commands += &match limit {
             Limit::Nodes(nodes) => format!("\ngo nodes {nodes}\n"),
-            Limit::Time(time) => format!("\ngo movetime {}\n", time.as_millis()),
+            Limit::Time(time) => format!("\ngo movetime {}\n", time.as_millis().max(1)),
         };
         let answer = process.ask(commands, "bestmove", patience(limit), |_| {})?;
         self.process = Some(process);

@@ -26,6 +26,8 @@ pub struct Changes {
     /// Where each was asked for, and `KEY=VALUE`.
     rules: Vec<(String, String)>,
     pub seed: Option<u64>,
+    /// A variant that takes the place of the usual one.
+    resolved: Option<Variant>,
 }
 
 /// Each value that is not a table, with its key's offset in the text and its dotted key.
@@ -84,6 +86,16 @@ impl Changes {
         self.variant = Some(("--variant".into(), name.into(), PathBuf::new()));
     }
 
+    /// These settings, for a run of this variant and seed.
+    pub fn for_run(&self, variant: &Variant, seed: u64) -> Changes {
+        Changes {
+            settings: self.settings.clone(),
+            resolved: Some(variant.clone()),
+            seed: Some(seed),
+            ..Changes::default()
+        }
+    }
+
     pub fn set_rule(&mut self, rule: &str) {
         self.rules.push(("--rule".into(), rule.into()));
     }
@@ -139,7 +151,7 @@ impl Changes {
             Some((_, name, _)) if usual.is_named(name) => usual.clone(),
             Some((place, name, folder)) => andernach_store::variant(name, folder)
                 .map_err(|error| Mistake(format!("{place}: {error}")))?,
-            None => usual.clone(),
+            None => self.resolved.as_ref().unwrap_or(usual).clone(),
         };
         for (place, rule) in &self.rules {
             variant =

@@ -1,0 +1,72 @@
+use super::{Finding, Study};
+use crate::Job;
+use crate::report::{Block, Report, chance, count, percent, percents};
+
+fn overview(study: &Study, report: &mut Report) {
+    let row = |finding: &Finding| {
+        let figures = &finding.balance.top.figures;
+        let draws = figures.decisive_interval.map(|[low, high]| [1.0 - high, 1.0 - low]);
+        vec![
+            finding.rules.clone(),
+            count(figures.games),
+            percent(figures.white_score),
+            percents(figures.interval),
+            percent(figures.decisive_share.map(|share| 1.0 - share)),
+            percents(draws),
+            figures.favourite().map_or("cannot tell".into(), |side| side.to_string()),
+        ]
+    };
+    report.table(
+        &["rules", "games", "White's score", "95% interval", "draws", "95% interval", "favoured"],
+        study.findings.iter().map(row),
+    );
+    if let Some(first) = study.comparisons.first() {
+        report.text(format!(
+            "The probability that a rule set is fairer (nearer 50%), and more decisive, than {}:",
+            first.than
+        ));
+        let rows = study
+            .comparisons
+            .iter()
+            .map(|c| vec![c.rules.clone(), chance(c.fairer), chance(c.more_decisive)]);
+        report.table(&["rules", "fairer", "more decisive"], rows);
+    }
+}
+
+pub fn whole(study: &Study, job: &Job) -> Report {
+    let first = &study.findings[0];
+    let others = if study.findings.len() > 1 { " and others" } else { "" };
+    let mut report = Report::new(format!("A study of {}{others}", first.rules));
+    report.add(Block::Verdict(format!("{}: {}", first.rules, first.balance.verdict)));
+    report.text(format!(
+        "Each rule set has {} nets, trained independently for {:.0} seconds on {} threads. These figures are at {} nodes a move.",
+        first.balance.nets.len(),
+        study.training_seconds,
+        study.threads,
+        count(first.balance.top.nodes)
+    ));
+    overview(study, &mut report);
+    report.end_brief();
+    for Finding { rules, balance, openings, folder, .. } in &study.findings {
+        report.heading(format!("{rules}: balance"));
+        balance.summary(&mut report);
+        balance.budgets(&mut report);
+        balance.rule_sets[0].endings(&mut report);
+        report.heading(format!("{rules}: piece values"));
+        balance.rule_sets[0].piece_values(&mut report);
+        report.heading(format!("{rules}: openings"));
+        openings.forced.iter().for_each(|forced| forced.describe(&mut report));
+        openings.book_lines(&mut report);
+        report.text(format!(
+            "The runs, the games, the data and two fuller reports are in the folder {folder}."
+        ));
+    }
+    report.heading("To repeat it");
+    report.add(Block::Code(job.command.clone()));
+    report.text(format!(
+        "Made by andernach {}, with the seed {}. Training goes by the clock, so the same command gives other nets, and figures within these intervals.",
+        env!("CARGO_PKG_VERSION"),
+        study.seed
+    ));
+    report
+}

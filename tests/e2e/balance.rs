@@ -1,0 +1,134 @@
+use serde_json::{Value, json};
+
+use crate::support::{Desk, number, trained, wait_until};
+
+fn score(desk: &Desk, variant: &'static str, fen: &str) -> Value {
+    desk.json(&format!(
+        "balance --net {} --fen '{fen}' --games 600 --nodes 24 --seed 1",
+        trained(variant)
+    ))
+}
+
+#[test]
+fn two_rooks_fewer_is_clearly_worse_either_way_round() {
+    let desk = Desk::new();
+    let black = score(&desk, "chess", "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/1NBQKBN1 w kq - 0 1");
+    let white = score(&desk, "chess", "1nbqkbn1/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQ - 0 1");
+    assert!(number(&black["interval"][1]) < 0.4 && number(&white["interval"][0]) > 0.6);
+    assert!(black["verdict"].as_str().unwrap().starts_with("Black is favoured"));
+    assert!(number(&white["white_favoured"]) > 0.999);
+}
+
+#[test]
+fn swapping_board_colours_and_turn_gives_the_complementary_score() {
+    let desk = Desk::new();
+    let one = score(&desk, "andernach", "1nb1kbn1/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR w KQ - 0 1");
+    let other =
+        score(&desk, "andernach", "rnbqkbnr/pppp1ppp/8/4p3/8/8/PPPPPPPP/1NB1KBN1 b kq - 0 1");
+    let reach =
+        |result: &Value| (number(&result["interval"][1]) - number(&result["interval"][0])) / 2.0;
+    let (tolerance, first) = (1.5 * reach(&one).hypot(reach(&other)), number(&one["white_score"]));
+    assert!(
+        (first + number(&other["white_score"]) - 1.0).abs() < tolerance,
+        "{first} {}",
+        other["white_score"]
+    );
+    // Or else the same score twice would pass too.
+    assert!((2.0 * first - 1.0).abs() > 2.0 * tolerance, "{first} {tolerance}");
+}
+
+#[test]
+fn checkpoints_of_one_run_count_as_one_net() {
+    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    desk.run("train --run other --steps 40 --seed 2");
+    let nets = format!("--net {run} --net {run}/nets/0000000484.safetensors --net other");
+    let result =
+        desk.json(&format!("balance {nets} --games 50 --nodes 16,4 --compare phase_length=6"));
+    assert_eq!(json!([result["runs"], result["nodes"], result["games"]]), json!([2, 16, 150]));
+    let cells = result["cells"].as_array().unwrap();
+    let scores: Vec<f64> = cells[3..6].iter().map(|cell| number(&cell["white_score"])).collect();
+    assert!(
+        cells.len() == 12
+            && (number(&result["white_score"]) - (scores[0] + scores[1] + 2.0 * scores[2]) / 4.0)
+                .abs()
+                < 1e-9
+    );
+    assert!(result["warnings"].to_string().contains("here plays neo-andernach (phase_length=6)"));
+    assert!((0.0..=1.0).contains(&number(&result["comparisons"][0]["fairer"])));
+}
+
+#[test]
+fn no_randomness_and_no_result_give_no_interval() {
+    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let fixed = desk.json(&format!("balance --net {run} --games 10 --nodes 8 --temperature 0"));
+    assert_eq!(json!([fixed["games"], fixed["distinct"], fixed["interval"]]), json!([10, 1, null]));
+    assert!(fixed["warnings"].to_string().contains("only 1 are distinct"));
+    let cut = desk.json(&format!("balance --net {run} --games 10 --nodes 8 --max-plies 3"));
+    assert_eq!(
+        json!([cut["unfinished"], cut["white_score"], cut["score_bounds"]]),
+        json!([10, null, [0.0, 1.0]])
+    );
+    assert!(
+        [fixed, cut]
+            .iter()
+            .all(|result| result["verdict"].as_str().unwrap().contains("cannot tell"))
+    );
+}
+
+#[test]
+fn precision_fixes_the_number_of_games() {
+    let result = Desk::new().json(&format!(
+        "balance --net {} --precision 3% --nodes 4 --seed 1",
+        trained("neo-andernach")
+    ));
+    let reach = (number(&result["interval"][1]) - number(&result["interval"][0])) / 2.0;
+    assert!((0.027..0.031).contains(&reach), "{reach}");
+}
+
+#[test]
+fn an_interrupted_measurement_resumes_to_the_same_games() {
+    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    desk.run(&format!("train --run '<i>,x' --init {run} --steps 1"));
+    let command = "balance --net '<i>,x' --games 600 --nodes 20";
+    let mut first = desk.spawn(&format!("{command} --seed 3 --out pieces"));
+    wait_until("it has played", || {
+        desk.files("pieces")
+            .get(std::path::Path::new("games.pgn.part"))
+            .is_some_and(|pgn| !pgn.is_empty())
+    });
+    assert_eq!(first.interrupt(), Some(1));
+    assert!(desk.files("pieces/resume").len() > 1);
+    let resumed = desk.json(&format!("{command} --out pieces --threads 3"));
+    assert_eq!(resumed, desk.json(&format!("{command} --seed 3 --out whole --threads 1")));
+    assert_eq!(desk.read("pieces/games.pgn"), desk.read("whole/games.pgn"));
+    desk.refuses(&format!("{command} --out pieces --temperature 2"), "differs in its sampling");
+
+    let page = desk.read("whole/report.html");
+    assert!(
+        page.contains("&lt;i&gt;,x")
+            && !page.contains("<i>")
+            && !page.contains("NaN")
+            && !page.contains("src=")
+    );
+    assert!(desk.read("whole/balance.csv").contains("\"<i>,x\""));
+}
+
+#[test]
+fn a_net_ranks_every_first_move_and_grows_a_book_that_a_match_can_use() {
+    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let command = format!("openings --net {run} --games 6 --nodes 8 --book-nodes 300 --seed 1");
+    let result = desk.json(&format!("{command} --book 30 --out pieces"));
+    let forced = result["forced"]["moves"].as_array().unwrap();
+    assert!(
+        forced.len() == 20 && forced.iter().all(|mv| mv["games"] == 6) && forced[0]["tier"] == 1
+    );
+    desk.run(&format!("{command} --book 120 --out pieces"));
+    desk.run(&format!("{command} --book 120 --out whole --threads 1"));
+    assert_eq!(desk.read("pieces/book.pgn"), desk.read("whole/book.pgn"));
+    assert!(desk.read("whole/book.pgn").matches('{').count() >= 119);
+    desk.run("show --pgn whole/book.pgn");
+    assert_eq!(
+        desk.json("match random random --games 4 --openings whole/balanced.epd")["games"],
+        4
+    );
+}

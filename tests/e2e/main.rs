@@ -1,0 +1,13 @@
+//! Tests of the program as its users run it.
+
+mod arena;
+#[cfg(feature = "torch")]
+mod balance;
+mod openings;
+mod positions;
+#[cfg(feature = "torch")]
+mod resuming;
+mod support;
+#[cfg(feature = "torch")]
+mod training;
+mod uci;

@@ -1,0 +1,130 @@
+use serde_json::json;
+
+use crate::support::Desk;
+
+#[test]
+fn show_plays_moves_and_reads_games() {
+    let desk = Desk::new();
+    let shown = desk.json("show --moves 'e4 d7d5 exd5'");
+    assert_eq!(shown["fen"], "rnbqkbnr/ppp1pppp/8/3p4/8/8/PPPP1PPP/RNBQKBNR b KQkq - 0 2");
+    assert_eq!((&shown["result"], &shown["legal"][0]), (&json!("*"), &json!("a7a5")));
+    let repeated = desk.json("show --moves '1. Nf3 Nf6 2. Ng1 Ng8'");
+    assert_eq!(
+        json!([repeated["result"], repeated["reason"], repeated["legal"]]),
+        json!(["1-0", "repetition", []])
+    );
+
+    desk.write("proof game.pgn", include_bytes!("../../rules/tests/data/proof-game.pgn"));
+    assert_eq!(
+        desk.json("show --pgn 'proof game.pgn'")["fen"],
+        "1n6/5p1p/2p1p1pq/3p1k1r/1p3n2/1r6/PPPPPPPP/RNBQKBNR w - - 0 27"
+    );
+    let (_, note) = desk.run("show --fen 'k7/8/8/8/8/8/8/K7 w - -'");
+    assert!(note.contains("move 1, in the andernach phase"), "{note}");
+}
+
+#[test]
+fn perft_counts_on_any_number_of_threads() {
+    for threads in [1, 3] {
+        assert_eq!(
+            Desk::new().json(&format!("perft 4 --variant Standard --threads {threads}"))["nodes"],
+            197_281
+        );
+    }
+    assert_eq!(Desk::new().json("perft 0")["nodes"], 1);
+}
+
+#[test]
+fn analyse_finds_a_mate_by_proof_and_by_search() {
+    let (desk, position) =
+        (Desk::new(), "analyse --variant chess --fen 'kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1'");
+    assert_eq!(desk.json(&format!("{position} --mate 1"))["bestmove"], json!(null));
+    let solved = desk.json(&format!("{position} --mate 3"));
+    assert_eq!(json!([solved["bestmove"], solved["mate"]]), json!(["a1a6", 2]));
+    assert_eq!(
+        desk.json(&format!("{position} --nodes 200000"))["lines"][0]["mate"]
+            .as_i64()
+            .map(i64::signum),
+        Some(1)
+    );
+}
+
+#[test]
+fn mistakes_get_one_clear_message() {
+    let desk = Desk::new();
+    desk.write("net.safetensors", "not a net");
+    desk.write("game.toml", "extends = 'chess'\n\nstart = '4k3/8/8/8/8/8/8/3XK3'");
+    desk.write("loop.toml", "extends = './loop.toml'");
+    desk.refuses(
+        "show --fen '8/8/8/8/8/8/8/K7 w - - 0 1'",
+        "Black has 0 kings; give it exactly one",
+    );
+    desk.refuses(
+        "show --variant anti-andernach --moves Nf3",
+        "move 1. \"Nf3\" is illegal: the piece would change colour",
+    );
+    desk.refuses("show --variant andernack", "did you mean \"andernach\"?");
+    desk.refuses("perft 1 --rule phase_lenght=3", "did you mean \"phase_length\"?");
+    desk.refuses(
+        "analyse --net net.safetensors --nodes 1",
+        "net.safetensors: it is damaged, or is no checkpoint",
+    );
+    desk.refuses("status .", "is not a run");
+    desk.refuses("variants game.toml", "game.toml:3: the start has an unknown piece 'X'");
+    desk.refuses("variants loop.toml", "loop.toml extends itself");
+}
+
+#[test]
+fn variants_are_listed_and_explained() {
+    let desk = Desk::new();
+    let list = desk.json("variants");
+    let general = list["variants"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|variant| variant["engine"] == "general");
+    assert_eq!((list["variants"].as_array().unwrap().len(), general.count()), (8, 3));
+    desk.write(
+        "turncoats.toml",
+        "\u{feff}extends = 'Nachtmahr'\r\n[rules]\r\nphases = ['andernach']\r\n",
+    );
+    let (text, _) = desk.run("variants turncoats.toml");
+    assert!(
+        text.contains("A piece that captures changes colour")
+            && text.contains("O, the rose, leaps again"),
+        "{text}"
+    );
+    let (_, warning) = desk.run("analyse --variant turncoats.toml --nodes 10");
+    assert!(warning.contains("uniform priors"), "{warning}");
+}
+
+#[test]
+fn every_command_has_an_example_in_its_help() {
+    let desk = Desk::new();
+    let (help, _) = desk.run("-h");
+    let commands = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let names: Vec<&str> = commands
+        .filter(|line| !line.starts_with("   "))
+        .filter_map(|line| line.split_whitespace().next())
+        .collect();
+    assert!(names.len() > 10);
+    for name in names.into_iter().filter(|&name| name != "help") {
+        assert!(
+            desk.run(&format!("{name} --help")).0.contains(&format!("\n  andernach {name}")),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_missing_compiler_is_named() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/libtorch");
+    let output =
+        std::process::Command::new(script).env("CXX", "no-such-compiler").output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("need a C++ compiler"));
+}

@@ -1,0 +1,154 @@
+#![cfg_attr(not(feature = "torch"), allow(dead_code))]
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_andernach");
+
+/// A folder to run the program in. Commands are split as a shell would split them.
+pub struct Desk(TempDir);
+
+impl Desk {
+    pub fn new() -> Desk {
+        Desk(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(PROGRAM);
+        command.args(shlex::split(words).unwrap()).current_dir(&self.0);
+        command
+    }
+
+    pub fn spawn(&self, words: &str) -> Running {
+        let mut command = self.command(words);
+        Running(
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
+    }
+
+    fn ending_in(&self, code: i32, words: &str) -> (String, String) {
+        let Output { status, stdout, stderr } = self.command(words).output().unwrap();
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(status.code(), Some(code), "{words}\n{stderr}");
+        (stdout, stderr)
+    }
+
+    /// Its standard output and standard error.
+    pub fn run(&self, words: &str) -> (String, String) {
+        self.ending_in(0, words)
+    }
+
+    pub fn json(&self, words: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{words} --json")).0).unwrap()
+    }
+
+    pub fn refuses(&self, words: &str, expected: &str) {
+        self.fails(2, words, expected);
+    }
+
+    pub fn fails(&self, code: i32, words: &str, expected: &str) {
+        let (stdout, stderr) = self.ending_in(code, words);
+        assert!(
+            stdout.is_empty() && stderr.contains(expected) && !stderr.contains("panicked"),
+            "{words}\n{stderr}"
+        );
+    }
+
+    /// Every file under a folder, by its path from there. Hidden ones are unfinished, and left out.
+    pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        fn walk(root: &Path, folder: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
+            for path in
+                fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+            {
+                if path.is_dir() {
+                    walk(root, &path, files);
+                } else if !path.file_name().unwrap().to_str().unwrap().starts_with('.') {
+                    files.extend(
+                        fs::read(&path)
+                            .map(|bytes| (path.strip_prefix(root).unwrap().into(), bytes)),
+                    );
+                }
+            }
+        }
+        let mut files = BTreeMap::new();
+        walk(&self.path(folder), &self.path(folder), &mut files);
+        files
+    }
+}
+
+/// A process that is killed when the test is done with it.
+pub struct Running(pub Child);
+
+impl Running {
+    /// Presses Ctrl-C, and gives the exit code.
+    pub fn interrupt(&mut self) -> Option<i32> {
+        assert!(
+            Command::new("sh")
+                .arg("-c")
+                .arg(format!("kill -INT {}", self.0.id()))
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(120), "waited in vain until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// The quoted path of a run that is trained from random weights once, for all tests to read.
+pub fn trained(variant: &'static str) -> String {
+    static RUNS: Mutex<BTreeMap<&str, Arc<OnceLock<String>>>> = Mutex::new(BTreeMap::new());
+    let cell = RUNS.lock().unwrap().entry(variant).or_default().clone();
+    let train = || {
+        let path = format!("{}/trained-{variant}", env!("CARGO_TARGET_TMPDIR"));
+        let _ = fs::remove_dir_all(&path);
+        let path = shlex::try_quote(&path).unwrap().into_owned();
+        Desk::new().run(&format!(
+            "train --run {path} --variant {variant} --steps 700 --threads 1 --seed 1"
+        ));
+        path
+    };
+    cell.get_or_init(train).clone()
+}
+
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
+}

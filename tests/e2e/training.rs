@@ -1,0 +1,156 @@
+use crate::support::{Desk, number, trained};
+
+#[test]
+fn training_from_random_weights_beats_the_random_player_and_its_first_net() {
+    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    for opponent in ["random".into(), format!("{run}/nets/0000000000.safetensors")] {
+        let result = desk.json(&format!("match {run} {opponent} --games 200 --nodes 32 --seed 1"));
+        // Equal players would get so far less than once in 10²⁰ matches.
+        assert!(number(&result["score"]) > 0.9, "{result}");
+    }
+}
+
+#[test]
+fn status_reports_every_phase_and_the_ladder() {
+    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let status = desk.json(&format!("status {run}"));
+    assert!(status["steps"] == 700 && number(&status["positions"]) > number(&status["games"]));
+    assert!(number(&status["rating_seconds"]) < 0.1 * number(&status["cpu_seconds"]), "{status}");
+    assert!(status["ratings"].as_array().unwrap().len() >= 3, "{status}");
+    let phases = status["recent"]["phases"].as_array().unwrap();
+    assert!(
+        phases.len() == 3
+            && phases
+                .iter()
+                .all(|phase| number(&phase["samples"]) > 0.0 && number(&phase["value_loss"]) < 0.7)
+    );
+    desk.refuses(
+        &format!("analyse --net {run} --variant chess --nodes 1"),
+        "it plays neo-andernach, not chess",
+    );
+}
+
+#[test]
+fn exported_games_give_the_same_openings_as_the_run() {
+    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let exported = desk.json(&format!("export {run} --out games.pgn"));
+    assert_eq!(exported["games"], desk.json(&format!("status {run}"))["games"]);
+    let [direct, read] =
+        [&*run, "games.pgn"].map(|source| desk.json(&format!("openings {source} --since 100")));
+    assert!(direct["moves"] == read["moves"] && direct["history"] == read["history"]);
+    // Four games in five start with a random move, which does not count.
+    let chosen: f64 =
+        direct["moves"].as_array().unwrap().iter().map(|mv| number(&mv["games"])).sum();
+    assert!(
+        number(&direct["filtered"]) > 0.0
+            && (0.15..0.25).contains(&(chosen / number(&direct["games"])))
+    );
+}
+
+#[test]
+fn a_mistake_leaves_no_run_behind() {
+    let desk = Desk::new();
+    desk.write("run.toml", "[selfplay]\nsimulatons = 8\n");
+    desk.refuses(
+        "train run.toml --run r --steps 1",
+        "run.toml:2: unknown key \"selfplay.simulatons\"; did you mean",
+    );
+    desk.refuses(
+        "train --run r --steps 1 --set budget.memory_mb=50",
+        "budget.memory_mb is 50, and this run needs",
+    );
+    desk.refuses("train --run r --time soon", "write a time such as");
+    desk.refuses("train --run . --steps 1", "holds files but no run");
+    assert_eq!(desk.files("").len(), 1);
+}
+
+#[test]
+fn a_new_run_can_start_from_a_net() {
+    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    desk.run(&format!("train --run short --init {run} --rule phase_length=6 --steps 4"));
+    assert!(
+        number(&desk.json("match short random --games 40 --nodes 32 --seed 1")["score"]) > 0.85
+    );
+    desk.refuses(
+        &format!("train --run other --init {run} --variant chess --steps 4"),
+        "the --init net does not fit",
+    );
+}
+
+/// Runs the page's first file and its first commands, with less training and fewer games.
+#[test]
+fn the_manual_leads_from_an_empty_file_to_a_balance_report() {
+    let (desk, page) = (Desk::new(), include_str!("../../docs/variant-files.md"));
+    let block = |language: &str| {
+        page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+    };
+    desk.write("los-alamos.toml", block("toml"));
+    for line in block("sh").lines() {
+        let command = line.strip_prefix("scripts/run ").unwrap();
+        desk.run(
+            &command.replace("--time 1m", "--steps 60").replace("--games 2000", "--games 100"),
+        );
+    }
+    assert!(desk.read("reports/los-alamos/report.html").contains("<h1>Balance of los-alamos</h1>"));
+    // The net and the report carry the definition.
+    std::fs::remove_file(desk.path("los-alamos.toml")).unwrap();
+    assert_eq!(desk.json("variants runs/los-alamos")["files"], 6);
+    assert_eq!(desk.json("openings reports/los-alamos")["skipped"], 0);
+    desk.run("train --run runs/los-alamos --steps 4");
+}
+
+#[test]
+fn every_variant_trains_and_is_measured() {
+    let desk = Desk::new();
+    for variant in desk.json("variants")["variants"].as_array().unwrap() {
+        let name = variant["name"].as_str().unwrap();
+        desk.run(&format!("train --run run-{name} --variant {name} --steps 8"));
+        let balance =
+            desk.json(&format!("balance --net run-{name} --games 6 --nodes 8 --out report-{name}"));
+        let openings = desk.json(&format!("openings report-{name} --out openings-{name}"));
+        assert!(
+            openings["games"] == 6
+                && openings["rules"] == name
+                && openings["draws"] == balance["draws"]
+        );
+        desk.run(&format!("show --pgn openings-{name}/openings.pgn"));
+    }
+}
+
+#[test]
+fn a_sweep_gives_equal_time_and_finds_the_setting_that_cannot_learn() {
+    let (desk, command) = (
+        Desk::new(),
+        "sweep --out s --cpu-time 3s --try learner.rate=0 --games 60 --nodes 16 --seed 1",
+    );
+    let result = desk.json(command);
+    assert!(
+        result["ratings"][0]["player"] == "the base"
+            && number(&result["ratings"][1]["elo_interval"][1]) < 0.0,
+        "{result}"
+    );
+    assert_eq!(result, desk.json(command), "a second time it trains no more");
+    desk.refuses(&format!("{command} --try learner.rate=0.0"), "is the same as learner.rate=0");
+}
+
+#[test]
+fn a_study_says_what_it_buys_and_resumes() {
+    let (desk, command) = (
+        Desk::new(),
+        "study --time 12s --out s --nets 2 --nodes 4,8 --compare 'andernach stalemate=loss'",
+    );
+    assert!(
+        desk.run(&format!("{command} --dry-run")).0.contains("2 nets of 2 s each")
+            && desk.files("").is_empty()
+    );
+    let study = desk.json(command);
+    let second = &study["findings"][1];
+    assert!(second["rules"] == "andernach (stalemate=loss)" && second["balance"]["runs"] == 2);
+    assert_eq!(second["openings"]["forced"]["moves"].as_array().unwrap().len(), 20);
+    assert!(
+        desk.read("s/report.md").contains("](plots/1.svg)")
+            && desk.read("s/plots/1.svg").starts_with("<svg")
+    );
+    assert_eq!(study, desk.json(command));
+    desk.refuses(&command.replace("12s", "1h"), "differs in its time");
+}
