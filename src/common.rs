@@ -26,6 +26,9 @@ pub struct Common {
     /// Fixes every random choice [default: a new one each time]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u64).range(..1 << 53))]
     pub seed: Option<u64>,
+    /// Where a resnet runs: auto, cpu, cuda, cuda:N or mps
+    #[arg(long, global = true, value_name = "DEVICE", default_value = "auto")]
+    pub device: String,
     /// Prints one JSON object instead of text
     #[arg(long, global = true)]
     pub json: bool,
@@ -40,6 +43,25 @@ impl Common {
             (None, usual) => usual.cloned().unwrap_or_default(),
         };
         Ok(self.rules.iter().try_fold(named, |variant, rule| variant.with_rule(rule))?)
+    }
+
+    pub fn wants_accelerator(&self) -> bool {
+        !["auto", "cpu"].iter().any(|name| self.device.eq_ignore_ascii_case(name))
+    }
+
+    /// A device that is absent is an error, whether or not the command would have used it.
+    pub fn select_device(&self) -> Result<()> {
+        #[cfg(feature = "torch")]
+        if self.device != "auto" {
+            andernach_network::resnet::select_device(&self.device)
+                .map_err(andernach_store::Mistake)?;
+        }
+        if !cfg!(feature = "torch") && self.wants_accelerator() {
+            andernach_store::refuse!(
+                "this andernach was built without libtorch, so it has only the CPU; leave out --device"
+            );
+        }
+        Ok(())
     }
 
     pub fn threads(&self) -> usize {

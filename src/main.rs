@@ -48,7 +48,7 @@ fn main() -> ExitCode {
         output::note(&Cli::command().render_help().to_string());
         return ExitCode::from(2);
     }
-    match command.unwrap_or_default().run(&common) {
+    match common.select_device().and_then(|()| command.unwrap_or_default().run(&common)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<andernach_analysis::Interrupted>() => {
             output::note(&error.to_string());

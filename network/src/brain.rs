@@ -2,22 +2,38 @@ use std::sync::Arc;
 
 use andernach_search::{Evaluator, Uniform};
 
-use crate::{FastNet, Net, SparseEvaluator};
+use crate::{Architecture, FastNet, Net, SparseEvaluator};
 
 /// What guides a search: a net that is ready to play, or nothing. It is cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Brain(Option<Arc<FastNet>>);
+pub enum Brain {
+    Uniform,
+    Sparse(Arc<FastNet>),
+    #[cfg(feature = "torch")]
+    Resnet(Arc<crate::resnet::Resnet>),
+}
 
 impl Brain {
     pub fn new(net: Option<&Net>) -> Brain {
-        Brain(net.map(FastNet::new))
+        match net.map(|net| (net, net.architecture)) {
+            None => Brain::Uniform,
+            Some((net, Architecture::Sparse { .. })) => Brain::Sparse(FastNet::new(net)),
+            #[cfg(feature = "torch")]
+            Some((net, Architecture::Resnet { .. })) => {
+                Brain::Resnet(crate::resnet::Resnet::new(net))
+            }
+            #[cfg(not(feature = "torch"))]
+            Some(_) => unreachable!("without libtorch no resnet is read or made"),
+        }
     }
 
     /// One for each thread.
     pub fn evaluator(&self) -> Box<dyn Evaluator> {
-        match &self.0 {
-            Some(net) => Box::new(SparseEvaluator::new(net.clone())),
-            None => Box::new(Uniform),
+        match self {
+            Brain::Uniform => Box::new(Uniform),
+            Brain::Sparse(net) => Box::new(SparseEvaluator::new(net.clone())),
+            #[cfg(feature = "torch")]
+            Brain::Resnet(net) => Box::new(net.single()),
         }
     }
 }

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 
 use crate::features::{Features, MoveRows};
 use crate::simd::{HEAD_LANES, HIDDEN_ONE, SUM_LANES, SUM_ONE, Sums, Units, Weights};
-use crate::{Net, Origin, Simd};
+use crate::{Net, Simd};
 
 /// Sixteen units of a value head.
 #[derive(Debug)]
@@ -28,7 +28,6 @@ struct Head {
 /// A net, quantised for [`SparseEvaluator`]s to share.
 #[derive(Debug)]
 pub struct FastNet {
-    pub origin: Origin,
     features: Features,
     /// The [`Units`] in the hidden vector.
     parts: usize,
@@ -69,9 +68,14 @@ impl HeadPart {
 }
 
 impl FastNet {
+    /// # Panics
+    /// If the net is not sparse.
     pub fn new(net: &Net) -> Arc<FastNet> {
-        let [input, policy, head_weight, head_bias, output_weight, output_bias] = &net.weights;
-        let (parts, hidden) = (net.architecture.width / SUM_LANES, net.architecture.width / 2);
+        let [input, policy, head_weight, head_bias, output_weight, output_bias] = &net.weights[..]
+        else {
+            panic!("the net is not sparse")
+        };
+        let (parts, hidden) = (input.columns / SUM_LANES, input.columns / 2);
 
         let mut sums = vec![Sums::zeroed(); input.values.len() / SUM_LANES];
         for (row, sums) in input.rows().zip(sums.chunks_exact_mut(parts)) {
@@ -88,11 +92,10 @@ impl FastNet {
             .zip(head_bias.values.chunks_exact(HEAD_LANES))
             .zip(output_weight.values.chunks_exact(HEAD_LANES))
             .map(|((rows, bias), output)| HeadPart::new(rows, bias, output));
-        let per_head = net.architecture.head / HEAD_LANES;
+        let per_head = head_bias.columns / HEAD_LANES;
         let head = |&bias: &f32| Head { parts: head_parts.by_ref().take(per_head).collect(), bias };
 
         Arc::new(FastNet {
-            origin: net.origin,
             features: Features::new(&net.variant),
             parts,
             input: sums,

@@ -1,18 +1,22 @@
-//! The `sparse` policy/value net: its features, its file, fast inference, and the training step.
-//! Internal to `andernach`: nothing here is stable.
+//! The policy/value nets: their features, their file, inference, and the training step. Internal to
+//! `andernach`: nothing here is stable.
 
+mod architecture;
 mod brain;
 mod features;
 mod inference;
 mod net;
+#[cfg(feature = "torch")]
+pub mod resnet;
 mod simd;
 pub mod tensors;
 #[cfg(feature = "torch")]
 mod train;
 
+pub use architecture::Architecture;
 pub use brain::Brain;
 pub use inference::{FastNet, SparseEvaluator};
-pub use net::{Architecture, Net, Origin};
+pub use net::{Net, Origin};
 pub use simd::Simd;
 #[cfg(feature = "torch")]
 pub use train::{Loss, Optimizer, TrainError, Trainer};

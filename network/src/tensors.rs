@@ -24,6 +24,8 @@ pub enum FormatError {
         "it has {what} version {found}, and this andernach reads up to {known}; upgrade andernach"
     )]
     Newer { what: &'static str, found: u32, known: u32 },
+    #[error("it is a resnet, which needs libtorch; build andernach without --no-default-features")]
+    NeedsTorch,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -73,6 +73,31 @@ pub fn learning(net: &Net, time: Duration) -> anyhow::Result<Option<f64>> {
     }
 }
 
+/// The positions that libtorch evaluates each second on the chosen device, with a ResNet of 4
+/// blocks and 64 channels, in batches of 256 and in bfloat16 where the hardware has it.
+pub fn resnet(variant: &Variant, time: Duration) -> Option<f64> {
+    #[cfg(feature = "torch")]
+    {
+        use andernach_network::{Architecture, resnet};
+        let net = resnet::Resnet::new(&Net::random(
+            variant,
+            Architecture::Resnet { blocks: 4, channels: 64 },
+            0,
+        ));
+        let (game, mut inputs) = (Game::new(variant), resnet::Inputs::default());
+        (0..256).for_each(|_| net.push(&mut inputs, (&game, &game.survey()), &game.legal_moves()));
+        let mut evaluate = || net.evaluate(inputs.clone()).values.len() as u64;
+        // Libtorch prepares its kernels at the first calls.
+        rate(time / 4, &mut evaluate);
+        Some(rate(time, evaluate))
+    }
+    #[cfg(not(feature = "torch"))]
+    {
+        let _ = (variant, time);
+        None
+    }
+}
+
 /// Nodes a second, for a variant with the pieces and the board of chess.
 pub fn perft(variant: &Variant, time: Duration) -> f64 {
     let mut games = PERFT_POSITIONS.map(|fen| Game::from_fen(variant, fen).expect("it is legal"));

@@ -13,7 +13,7 @@ mod worker;
 pub use plan::{Budget, Observer, Plan, Standing};
 #[cfg(feature = "torch")]
 pub use training::train;
-pub use worker::Worker;
+pub use worker::{Published, Worker};
 
 /// Says what is missing.
 #[cfg(not(feature = "torch"))]

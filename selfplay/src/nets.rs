@@ -14,7 +14,7 @@ const LARGEST: u64 = 1 << 30;
 pub(crate) fn located(error: FormatError, place: String) -> Error {
     match error {
         FormatError::Damaged { fault, .. } => Error::Damaged { place, fault },
-        FormatError::Newer { .. } => Mistake(format!("{place}: {error}")).into(),
+        _ => Mistake(format!("{place}: {error}")).into(),
     }
 }
 

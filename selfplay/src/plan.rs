@@ -27,6 +27,8 @@ pub struct Plan {
     pub workers: usize,
     /// Whether the learner's thread is one of them.
     pub learner_plays: bool,
+    /// Whether the user has asked for a device other than the CPU.
+    pub wants_accelerator: bool,
 }
 
 /// Where training stands.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use andernach_arena::openings;
-use andernach_network::{FastNet, SparseEvaluator};
+use andernach_network::{Brain, Net, SparseEvaluator};
 use andernach_rules::Game;
-use andernach_search::{Evaluator, Gumbel, Search, Settings, seeded};
+use andernach_search::{Evaluator, Gumbel, Random, Search, Settings, seeded};
 use andernach_store::{Games, Manifest, PlayedGame, ShardHeader, ShardId, Targets};
 use rand::Rng;
 
@@ -17,16 +17,72 @@ const FIRST_SHARD: u64 = 40_000;
 const GROWTH: u64 = 10_000;
 /// Some seconds of one core, which bounds what a crash can lose.
 const LARGEST_SHARD: u64 = 2_500_000;
+/// A `resnet` makes fewer in that time.
+const LARGEST_RESNET_SHARD: u64 = 60_000;
 const MOST_POSITIONS: u64 = 120_000;
+
+/// A net as workers get it.
+#[derive(Clone, Debug)]
+pub struct Published {
+    pub step: u64,
+    brain: Brain,
+}
+
+impl Published {
+    pub fn new(net: &Net) -> Published {
+        Published { step: net.origin.step, brain: Brain::new(Some(net)) }
+    }
+}
+
+/// A game in progress.
+struct Table {
+    search: Search,
+    random: Random,
+    random_plies: usize,
+    targets: Targets,
+    simulations: u64,
+}
+
+impl Table {
+    /// Starts the search for the next move. False if the game is over.
+    fn begin_move(&mut self, settings: &SelfPlay) -> bool {
+        let (game, SelfPlay { simulations, candidates, scale, max_plies, .. }) =
+            (self.search.root(), *settings);
+        let goes_on = game.outcome().is_none() && game.history().len() < max_plies as usize;
+        self.search
+            .use_gumbel(Gumbel { simulations, candidates, scale: scale as f32 }, &mut self.random);
+        goes_on
+    }
+
+    /// Records what the finished search found, and plays its move. Each move's weight is kept in a
+    /// byte, relative to the likeliest's, and most round to 0.
+    fn end_move(&mut self, policy: &mut Vec<f32>) {
+        let ((mv, value), targets) = (self.search.gumbel_choice(), &mut self.targets);
+        let moves = self.search.improved_policy(policy);
+        let scale = 255.0 / policy.iter().fold(0.0, |top, &p| if p > top { p } else { top });
+        let weighted = moves.zip(&*policy).map(|(mv, p)| (mv, (p * scale + 0.5) as u8));
+        let before = targets.policy.len();
+        targets.policy.extend(weighted.filter(|&(_, weight)| weight > 0).take(255));
+        targets.counts.push((targets.policy.len() - before) as u8);
+        targets.values.push((value.0 * Targets::ONE) as i16);
+        self.simulations += self.search.evaluations();
+        self.search.advance(&[mv]);
+    }
+}
 
 pub struct Worker {
     settings: SelfPlay,
     seed: u64,
     start: Game,
-    search: Search,
+    /// Searches whose games have ended, for their memory.
+    spare: Vec<Search>,
     evaluator: Option<SparseEvaluator>,
+    /// The games that feed a `resnet`. They go on from one shard to the next.
+    tables: Vec<Table>,
     games: Games,
     targets: Vec<Targets>,
+    /// The games begun, and the positions ended, since the open shard was.
+    begun: u64,
     positions: u64,
     policy: Vec<f32>,
 }
@@ -34,19 +90,14 @@ pub struct Worker {
 impl Worker {
     /// Its first shard will be `next`. Its games follow from that, the run's seed and the nets.
     pub fn new(manifest: &Manifest, settings: SelfPlay, next: ShardId) -> Worker {
-        let start = Game::new(&manifest.variant);
         let name = next.worker.bytes().map(u64::from);
-        let search = Settings {
-            exploration: settings.exploration as f32,
-            memory: Worker::tree_bytes(&settings),
-            ..Settings::default()
-        };
         Worker {
             settings,
             seed: seeded(&name.chain([manifest.seed]).collect::<Vec<_>>()).random(),
-            search: Search::new(search, &start),
-            start,
+            start: Game::new(&manifest.variant),
+            spare: Vec::new(),
             evaluator: None,
+            tables: Vec::new(),
             games: Games {
                 header: ShardHeader {
                     id: next,
@@ -57,6 +108,7 @@ impl Worker {
                 games: Vec::new(),
             },
             targets: Vec::new(),
+            begun: 0,
             positions: 0,
             policy: Vec::new(),
         }
@@ -66,65 +118,120 @@ impl Worker {
         (1 << 20) + 2048 * settings.simulations as usize
     }
 
-    /// Adds a game by this net to the open shard.
-    pub fn play(&mut self, net: &Arc<FastNet>) {
-        let current = self.evaluator.take().filter(|evaluator| Arc::ptr_eq(evaluator.net(), net));
-        let mut evaluator = current.unwrap_or_else(|| SparseEvaluator::new(net.clone()));
-        if self.games.games.is_empty() {
-            self.games.header.net = net.origin.step;
-        }
-        self.play_with(&mut evaluator);
-        self.evaluator = Some(evaluator);
-    }
-
-    pub fn play_with(&mut self, evaluator: &mut dyn Evaluator) {
-        let SelfPlay { simulations, candidates, scale, random_plies, max_plies, .. } =
-            self.settings;
-        let gumbel = Gumbel { simulations, candidates, scale: scale as f32 };
-        let mut random =
-            seeded(&[self.seed, self.games.header.id.sequence, self.games.games.len() as u64]);
+    fn begin_game(&mut self) -> Table {
+        let mut random = seeded(&[self.seed, self.games.header.id.sequence, self.begun]);
         let opening = openings::random(
             &self.start,
-            random.random_range(0..=random_plies) as usize,
+            random.random_range(0..=self.settings.random_plies) as usize,
             &mut random,
         );
-        self.search.reset(&opening);
-
-        let mut targets = Targets::default();
-        let outcome = loop {
-            let game = self.search.root();
-            let outcome = game.outcome();
-            if outcome.is_some() || game.history().len() >= max_plies as usize {
-                break outcome;
-            }
-            self.search.use_gumbel(gumbel, &mut random);
-            while self.search.simulate(evaluator) {}
-            self.games.header.simulations += self.search.evaluations();
-            let (mv, value) = self.search.gumbel_choice();
-            targets.values.push((value.0 * Targets::ONE) as i16);
-            self.record_policy(&mut targets);
-            self.search.advance(&[mv]);
-        };
-
-        self.positions += targets.values.len() as u64;
-        self.targets.push(targets);
-        let (moves, random_plies) =
-            (self.search.root().history().to_vec(), opening.history().len());
-        self.games.games.push(PlayedGame { start: None, moves, random_plies, outcome });
+        let (exploration, memory) =
+            (self.settings.exploration as f32, Worker::tree_bytes(&self.settings));
+        let mut search = self.spare.pop().unwrap_or_else(|| {
+            Search::new(Settings { exploration, memory, ..Settings::default() }, &opening)
+        });
+        search.reset(&opening);
+        self.begun += 1;
+        Table {
+            search,
+            random,
+            random_plies: opening.history().len(),
+            targets: Targets::default(),
+            simulations: 0,
+        }
     }
 
-    /// Keeps each move's weight in a byte, relative to the likeliest's. Most round to 0.
-    fn record_policy(&mut self, targets: &mut Targets) {
-        let moves = self.search.improved_policy(&mut self.policy);
-        let scale = 255.0 / self.policy.iter().fold(0.0, |top, &p| if p > top { p } else { top });
-        let weighted = moves.zip(&self.policy).map(|(mv, p)| (mv, (p * scale + 0.5) as u8));
-        let before = targets.policy.len();
-        targets.policy.extend(weighted.filter(|&(_, weight)| weight > 0).take(255));
-        targets.counts.push((targets.policy.len() - before) as u8);
+    fn end_game(&mut self, Table { mut search, random_plies, targets, simulations, .. }: Table) {
+        let game = search.root();
+        self.games.games.push(PlayedGame {
+            start: None,
+            moves: game.history().to_vec(),
+            random_plies,
+            outcome: game.outcome(),
+        });
+        self.games.header.simulations += simulations;
+        self.positions += targets.values.len() as u64;
+        self.targets.push(targets);
+        self.spare.push(search);
+    }
+
+    /// Plays for some milliseconds: a whole game, or one simulation in each of many.
+    pub fn play(&mut self, net: &Published) {
+        if self.games.games.is_empty() {
+            self.games.header.net = net.step;
+        }
+        match &net.brain {
+            Brain::Sparse(net) => {
+                let current =
+                    self.evaluator.take().filter(|evaluator| Arc::ptr_eq(evaluator.net(), net));
+                let mut evaluator = current.unwrap_or_else(|| SparseEvaluator::new(net.clone()));
+                self.play_with(&mut evaluator);
+                self.evaluator = Some(evaluator);
+            }
+            #[cfg(feature = "torch")]
+            Brain::Resnet(net) => self.play_many(net),
+            Brain::Uniform => self.play_with(&mut andernach_search::Uniform),
+        }
+    }
+
+    /// Adds a whole game to the open shard.
+    pub fn play_with(&mut self, evaluator: &mut dyn Evaluator) {
+        let mut table = self.begin_game();
+        while table.begin_move(&self.settings) {
+            while table.search.simulate(evaluator) {}
+            table.end_move(&mut self.policy);
+        }
+        self.end_game(table);
+    }
+
+    #[cfg(feature = "torch")]
+    fn play_many(&mut self, net: &andernach_network::resnet::Resnet) {
+        use andernach_search::{Answer, Step, Value};
+
+        let (mut waiting, mut inputs, mut moves) =
+            (std::mem::take(&mut self.tables), Default::default(), Vec::new());
+        let mut requests = Vec::new();
+        while requests.len() < self.settings.games as usize {
+            let mut table = waiting.pop().unwrap_or_else(|| {
+                let mut table = self.begin_game();
+                table.begin_move(&self.settings);
+                table
+            });
+            let request = loop {
+                match table.search.step() {
+                    Step::Evaluate(request) => break Some(request),
+                    Step::Resolved => continue,
+                    Step::Wait | Step::Done => table.end_move(&mut self.policy),
+                }
+                if !table.begin_move(&self.settings) {
+                    break None;
+                }
+            };
+            let Some(request) = request else {
+                self.end_game(table);
+                continue;
+            };
+            let (game, _) = table.search.leaf();
+            game.moves_into(&mut moves);
+            net.push(&mut inputs, (game, &game.survey()), &moves);
+            requests.push((request, moves.len()));
+            self.tables.push(table);
+        }
+        let outputs = net.evaluate(inputs);
+        let mut logits = &outputs.logits[..];
+        for ((table, (request, moves)), &value) in
+            self.tables.iter_mut().zip(requests).zip(&outputs.values)
+        {
+            table.search.answer(
+                request,
+                Answer::Both(Value(value), logits.split_off(..moves).unwrap_or_default()),
+            );
+        }
     }
 
     pub fn is_full(&self) -> bool {
-        let budget = (FIRST_SHARD + GROWTH * self.games.header.id.sequence).min(LARGEST_SHARD);
+        let largest = if self.tables.is_empty() { LARGEST_SHARD } else { LARGEST_RESNET_SHARD };
+        let budget = (FIRST_SHARD + GROWTH * self.games.header.id.sequence).min(largest);
         self.positions >= (budget / u64::from(self.settings.simulations)).clamp(1, MOST_POSITIONS)
     }
 
@@ -138,7 +245,7 @@ impl Worker {
             games: std::mem::take(&mut self.games.games),
         };
         self.games.header.id.sequence += 1;
-        (self.games.header.simulations, self.positions) = (0, 0);
+        (self.games.header.simulations, self.positions, self.begun) = (0, 0, 0);
         Some((games, std::mem::take(&mut self.targets)))
     }
 }

@@ -28,6 +28,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let Some(net) = named.fit(&variant)?.0 else {
         refuse!("there is no builtin net for {variant}; train one, and give it as --net");
     };
+    if !net.architecture.is_sparse() {
+        refuse!("bench measures sparse nets; for a resnet, see simulations_per_second in status");
+    }
     let mut rows = Vec::new();
     let mut row = |what: String, rate: f64, base: Option<f64>| {
         let ratio = base.map_or(String::new(), |base| format!("{:.2}", rate / base));
@@ -65,6 +68,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let samples = bench::learning(&net, time)?
         .map(|rate| row("training samples, one core".into(), rate, None));
 
+    let resnet = bench::resnet(&variant, time)
+        .map(|rate| row("evaluations of a 4×64 resnet".into(), rate, Some(rate)));
+    resnet.map(|rate| row("  against the simulations above".into(), one, Some(rate)));
+
     let cozy = bench::cozy_perft(time);
     row("perft nodes of cozy-chess".into(), cozy, Some(cozy));
     let mut perft = serde_json::Map::from_iter([("cozy-chess".into(), cozy.into())]);
@@ -86,6 +93,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         "threads": threads,
         "simulations_per_second_on_all_threads": all,
         "samples_per_second": samples,
+        "resnet_evaluations_per_second": resnet,
         "perft_nodes_per_second": perft,
         "signature": signature,
     });

@@ -52,13 +52,19 @@ pub struct Args {
 struct Trainer<'a> {
     changes: Changes,
     config: Config,
-    threads: usize,
+    common: &'a Common,
     meter: &'a Meter,
 }
 
 impl Nursery for Trainer<'_> {
     fn stand_in(&self, variant: &Variant) -> Result<Net> {
-        Ok(nets::builtin(variant).unwrap_or_else(|| Net::random(variant, self.config.network, 0)))
+        let architecture = self.config.network.architecture();
+        if !architecture.is_sparse() {
+            andernach_store::refuse!(
+                "a study plays games one by one, which is too slow with a resnet; train sparse nets"
+            );
+        }
+        Ok(nets::builtin(variant).unwrap_or_else(|| Net::random(variant, architecture, 0)))
     }
 
     fn train(&self, folder: &Path, variant: &Variant, seed: u64, time: Duration) -> Result<Net> {
@@ -73,8 +79,9 @@ impl Nursery for Trainer<'_> {
                 changes,
                 init: None,
                 budget,
-                workers: self.threads,
+                workers: self.common.threads(),
                 learner_plays: true,
+                wants_accelerator: self.common.wants_accelerator(),
             };
             andernach_selfplay::train(&plan, self.meter, common::interruption())?;
         }
@@ -98,7 +105,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         seed: changes.seed,
     };
     let job = measuring::job(&meter, Some(args.out.clone()), common);
-    let trainer = Trainer { changes, config, threads: job.threads, meter: &meter };
+    let trainer = Trainer { changes, config, common, meter: &meter };
     let forecasts = study::announce(&plan, &trainer, &job)?;
     let text = forecasts
         .iter()

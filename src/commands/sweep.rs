@@ -69,8 +69,17 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     });
     let trials = trials.collect::<Result<Vec<_>>>()?;
     let command = |trial: &Trial, seconds: f64| {
-        let words = ["train", "--threads", "1", "--cpu-time", &format!("{seconds:.3}s"), "--run"]
-            .map(OsString::from);
+        let words = [
+            "train",
+            "--threads",
+            "1",
+            "--device",
+            &common.device,
+            "--cpu-time",
+            &format!("{seconds:.3}s"),
+            "--run",
+        ]
+        .map(OsString::from);
         [&words[..], &[trial.folder.clone().into()]].concat()
     };
     let progress = |done| meter.update(done, || format!("training {} runs", trials.len()));

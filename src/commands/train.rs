@@ -97,8 +97,15 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     let budget = args.time.map(Budget::Time).or(args.cpu_time.map(Budget::CpuTime));
     let budget = budget.unwrap_or(Budget::Steps(args.steps.unwrap_or(0)));
-    let plan =
-        Plan { run: args.run, changes, init, budget, workers, learner_plays: workers >= threads };
+    let plan = Plan {
+        run: args.run,
+        changes,
+        init,
+        budget,
+        workers,
+        learner_plays: workers >= threads,
+        wants_accelerator: common.wants_accelerator(),
+    };
 
     let stop = common::interruption();
     let run = andernach_selfplay::train(&plan, &Meter::start(), stop)?;

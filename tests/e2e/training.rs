@@ -154,3 +154,20 @@ fn a_study_says_what_it_buys_and_resumes() {
     assert_eq!(study, desk.json(command));
     desk.refuses(&command.replace("12s", "1h"), "differs in its time");
 }
+
+#[test]
+fn a_resnet_trains_resumes_and_plays() {
+    let desk = Desk::new();
+    let settings = "kind=resnet blocks=1 channels=8"
+        .split(' ')
+        .map(|setting| format!("--set network.{setting} "))
+        .collect::<String>();
+    desk.run(&format!("train --run r --steps 40 --device cpu --set selfplay.simulations=2 --set learner.batch=64 --set selfplay.games=16 {settings}"));
+    let status = desk.json("train --run r --steps 8");
+    assert!(status["steps"] == 48 && number(&status["games"]) > 0.0);
+    let priors = ["r", "r/nets/0000000000.safetensors"].map(|net| {
+        desk.json(&format!("analyse --net {net} --nodes 30"))["lines"][0]["prior"].clone()
+    });
+    assert!(priors[0] != priors[1] && number(&priors[0]) > 0.0);
+    desk.refuses("train --run r --steps 1 --device cuda:99", "there is no device \"cuda:99\" here");
+}

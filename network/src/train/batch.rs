@@ -92,6 +92,18 @@ pub struct Packed {
     pub policy_targets: Vec<f32>,
 }
 
+/// Appends each legal move's probability, from the relative weights of some.
+pub fn push_policy(targets: &mut Vec<f32>, moves: &[Move], weights: &[(Move, u8)]) {
+    let (first, total) =
+        (targets.len(), weights.iter().map(|&(_, weight)| f32::from(weight)).sum::<f32>());
+    targets.resize(first + moves.len(), 0.0);
+    for &(mv, weight) in weights {
+        if let Some(place) = moves.iter().position(|&legal| legal == mv) {
+            targets[first + place] = f32::from(weight) / total.max(1.0);
+        }
+    }
+}
+
 impl Batch {
     pub fn new(features: Features) -> Batch {
         let groups = features.rules().iter().map(|_| Group::default()).collect();
@@ -100,20 +112,14 @@ impl Batch {
 
     pub fn push(&mut self, game: &Game, value: Value, policy: &[(Move, u8)]) {
         let group = &mut self.groups[self.features.slot(game)];
-        let (survey, inputs, first_move) = (game.survey(), group.inputs.len(), group.moves.len());
+        let (survey, inputs) = (game.survey(), group.inputs.len());
         game.moves_into(&mut self.moves);
         self.features.position(game, &survey, &mut group.inputs);
         self.features.moves(game, &survey, &self.moves, &mut self.checks, &mut group.moves);
         group.lengths.push((group.inputs.len() - inputs, self.moves.len()));
         group.values.push(value.score());
 
-        group.policy.resize(group.moves.len(), 0.0);
-        let total: f32 = policy.iter().map(|&(_, weight)| f32::from(weight)).sum();
-        for &(mv, weight) in policy {
-            if let Some(place) = self.moves.iter().position(|&legal| legal == mv) {
-                group.policy[first_move + place] = f32::from(weight) / total.max(1.0);
-            }
-        }
+        push_policy(&mut group.policy, &self.moves, policy);
     }
 
     /// Takes every sample out.

@@ -1,18 +1,18 @@
-//! The training step. Only this module names `tch`.
+//! The training step.
 
 mod batch;
+mod convolved;
 mod model;
 mod process;
 
 use andernach_rules::{Game, Move};
 use andernach_search::Value;
-use tch::Tensor;
+use tch::{Device, Tensor};
 use thiserror::Error;
 
-use self::batch::Batch;
-use self::model::Weights;
+pub(crate) use self::process::prepare;
 use crate::features::Features;
-use crate::net::{NAMES, take_weights};
+use crate::net::take_weights;
 use crate::tensors::{Matrices, Matrix};
 use crate::{Net, Origin};
 
@@ -40,26 +40,39 @@ pub struct Loss {
     pub policy: f64,
 }
 
+impl std::ops::AddAssign for Loss {
+    fn add_assign(&mut self, other: Loss) {
+        self.samples += other.samples;
+        self.value += other.value;
+        self.policy += other.policy;
+    }
+}
+
 /// Steps over which a row's mean square gradient is averaged.
 const SQUARE_MEMORY: f64 = 500.0;
 /// Decay and averaging each pass over every weight, so they are done for this many steps at once.
 const SLOW_PASS_EVERY: u64 = 4;
 
+enum Batch {
+    Sparse(batch::Batch),
+    Resnet(convolved::Batch),
+}
+
 pub struct Trainer {
     /// Its weights are out of date.
     net: Net,
-    weights: Weights,
-    averages: Weights,
+    weights: Vec<Tensor>,
+    averages: Vec<Tensor>,
     /// For each row, its mean square gradient.
-    squares: Weights,
+    squares: Vec<Tensor>,
     batch: Batch,
 }
 
-fn tensor(matrix: &Matrix) -> Tensor {
+pub(crate) fn tensor(matrix: &Matrix) -> Tensor {
     Tensor::from_slice(&matrix.values).view(matrix.shape().map(|size| size as i64))
 }
 
-fn floats(tensor: &Tensor) -> Vec<f32> {
+pub(crate) fn floats(tensor: &Tensor) -> Vec<f32> {
     let mut values = vec![0.0; tensor.numel()];
     tensor.copy_data(&mut values, tensor.numel());
     values
@@ -71,13 +84,20 @@ fn matrix(tensor: &Tensor) -> Matrix {
 
 impl Trainer {
     pub fn new(net: Net) -> Trainer {
-        process::prepare();
+        prepare();
         let zeros = |matrix: &Matrix| Matrix { columns: 1, values: vec![0.0; matrix.shape()[0]] };
+        let (batch, device) = match net.architecture.is_sparse() {
+            true => (Batch::Sparse(batch::Batch::new(Features::new(&net.variant))), Device::Cpu),
+            false => (Batch::Resnet(convolved::Batch::new(&net.variant)), crate::resnet::device()),
+        };
+        let each = |make: &dyn Fn(&Matrix) -> Tensor| {
+            net.weights.iter().map(|matrix| make(matrix).to_device(device)).collect()
+        };
         Trainer {
-            weights: net.weights.each_ref().map(tensor),
-            averages: net.weights.each_ref().map(tensor),
-            squares: net.weights.each_ref().map(|matrix| tensor(&zeros(matrix))),
-            batch: Batch::new(Features::new(&net.variant)),
+            weights: each(&tensor),
+            averages: each(&tensor),
+            squares: each(&|matrix| tensor(&zeros(matrix))),
+            batch,
             net,
         }
     }
@@ -88,34 +108,32 @@ impl Trainer {
 
     /// Adds a sample to the next step's batch. The policy's weights are relative.
     pub fn push(&mut self, game: &Game, value: Value, policy: &[(Move, u8)]) {
-        self.batch.push(game, value, policy);
+        match &mut self.batch {
+            Batch::Sparse(batch) => batch.push(game, value, policy),
+            Batch::Resnet(batch) => batch.push(game, value, policy),
+        }
     }
 
     /// Learns from the samples pushed since the last step, and returns their loss under each of
     /// the variant's rules.
     pub fn step(&mut self, optimizer: &Optimizer) -> Result<Vec<Loss>, TrainError> {
-        let batch = self.batch.pack();
-        let pass = model::forward_and_back(&self.weights, &batch, optimizer.policy_weight);
-        let sums = |losses: &Tensor, sizes: &[i64]| -> Vec<f64> {
-            let parts = losses.split_with_sizes(sizes, 0);
-            parts.iter().map(|part| part.sum(None).double_value(&[])).collect()
+        let (losses, gradients) = match &mut self.batch {
+            Batch::Sparse(batch) => {
+                model::pass(&self.weights, &batch.pack(), optimizer.policy_weight)
+            }
+            Batch::Resnet(batch) => batch.pass(&self.weights, optimizer.policy_weight),
         };
-        let (values, policies) =
-            (sums(&pass.value_losses, &batch.samples), sums(&pass.policy_losses, &batch.moves));
-        if !values.iter().chain(&policies).all(|loss| loss.is_finite()) {
+        if !losses.iter().all(|loss| (loss.value + loss.policy).is_finite()) {
             return Err(TrainError(self.steps()));
         }
         self.net.origin.step += 1;
-        self.descend(&pass.gradients, optimizer);
-        let losses = batch.samples.iter().zip(values).zip(policies);
-        Ok(losses
-            .map(|((&samples, value), policy)| Loss { samples: samples as u64, value, policy })
-            .collect())
+        self.descend(&gradients, optimizer);
+        Ok(losses)
     }
 
     /// RMSProp with one mean square for each row, as in Adam-mini (Zhang and others, 2024). It
     /// passes over the tables twice where Adam does so seven times.
-    fn descend(&mut self, gradients: &Weights, optimizer: &Optimizer) {
+    fn descend(&mut self, gradients: &[Tensor], optimizer: &Optimizer) {
         let step = self.steps();
         let blend = 1.0 / SQUARE_MEMORY.min(step as f64);
         let sets = self.weights.iter_mut().zip(&mut self.squares).zip(gradients);
@@ -153,8 +171,9 @@ impl Trainer {
             ("squares.", &self.squares),
         ];
         let named = sets.into_iter().flat_map(|(prefix, set)| {
-            NAMES
-                .iter()
+            self.net
+                .names()
+                .into_iter()
                 .zip(set)
                 .map(move |(name, tensor)| (format!("{prefix}{name}"), matrix(tensor)))
         });
@@ -162,9 +181,12 @@ impl Trainer {
     }
 
     pub fn restore(&mut self, origin: Origin, mut state: Matrices) -> Result<(), String> {
-        let mut take = |prefix: &str, like: &Weights| {
-            let shapes = like.each_ref().map(|tensor| [0, 1].map(|i| tensor.size()[i] as usize));
-            take_weights(&mut state, prefix, shapes).map(|set| set.each_ref().map(tensor))
+        let mut take = |prefix: &str, like: &[Tensor]| {
+            let shapes = like.iter().map(|tensor| [0, 1].map(|i| tensor.size()[i] as usize));
+            let set = take_weights(&mut state, prefix, self.net.names().into_iter().zip(shapes))?;
+            Ok::<_, String>(
+                set.iter().map(|matrix| tensor(matrix).to_device(like[0].device())).collect(),
+            )
         };
         (self.weights, self.averages, self.squares) = (
             take("weights.", &self.weights)?,

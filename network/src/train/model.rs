@@ -1,4 +1,4 @@
-//! The net's forward and backward passes in libtorch.
+//! The `sparse` net's forward and backward passes in libtorch.
 //!
 //! Autograd differentiates the value heads. The rest is differentiated by hand, because
 //! the gradient of a sum of rows is again a sum of rows: one `embedding_bag` over the transposed
@@ -6,6 +6,7 @@
 
 use tch::{Kind, Reduction, Tensor};
 
+use super::Loss;
 use super::batch::{Bags, Packed};
 use crate::features::ROWS_PER_MOVE;
 
@@ -115,6 +116,26 @@ pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -
         policy_losses: -(log_policy * targets),
         gradients: [sum_rows(&of_sums, &input_users, None), policy_gradient, a, b, c, d],
     }
+}
+
+/// The losses by rule, and the gradients.
+pub fn pass(weights: &[Tensor], batch: &Packed, policy_weight: f64) -> (Vec<Loss>, Vec<Tensor>) {
+    let pass = forward_and_back(
+        weights.try_into().expect("a sparse net has six parts"),
+        batch,
+        policy_weight,
+    );
+    let sums = |losses: &Tensor, sizes: &[i64]| {
+        losses.split_with_sizes(sizes, 0).into_iter().map(|part| part.sum(None).double_value(&[]))
+    };
+    let sums =
+        sums(&pass.value_losses, &batch.samples).zip(sums(&pass.policy_losses, &batch.moves));
+    let losses = batch.samples.iter().zip(sums).map(|(&samples, (value, policy))| Loss {
+        samples: samples as u64,
+        value,
+        policy,
+    });
+    (losses.collect(), pass.gradients.into())
 }
 
 #[cfg(test)]

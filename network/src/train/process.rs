@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-/// Must run on the main thread before any other uses libtorch.
+/// Must run in each thread that uses libtorch, and first in the one that starts the others.
 pub fn prepare() {
     // The learner shares the cores with the workers, so libtorch gets no threads of its own.
     tch::set_num_threads(1);

@@ -16,11 +16,48 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Config {
     format: u32,
-    pub network: Architecture,
+    pub network: Network,
     pub selfplay: SelfPlay,
     pub learner: Learning,
     pub rating: Rating,
     pub budget: Budgets,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Sparse,
+    Resnet,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Network {
+    kind: Kind,
+    width: usize,
+    head: usize,
+    blocks: usize,
+    channels: usize,
+}
+
+impl Network {
+    pub fn architecture(&self) -> Architecture {
+        let Network { kind, width, head, blocks, channels } = *self;
+        match kind {
+            Kind::Sparse => Architecture::Sparse { width, head },
+            Kind::Resnet => Architecture::Resnet { blocks, channels },
+        }
+    }
+
+    pub fn shaped_like(self, architecture: Architecture) -> Network {
+        match architecture {
+            Architecture::Sparse { width, head } => {
+                Network { kind: Kind::Sparse, width, head, ..self }
+            }
+            Architecture::Resnet { blocks, channels } => {
+                Network { kind: Kind::Resnet, blocks, channels, ..self }
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +68,7 @@ pub struct SelfPlay {
     pub exploration: f64,
     pub random_plies: u32,
     pub max_plies: u32,
+    pub games: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,6 +110,7 @@ fn range(key: &str) -> RangeInclusive<f64> {
         "selfplay.candidates" => 2.0..=1000.0,
         "selfplay.random_plies" => 0.0..=100.0,
         "selfplay.max_plies" => 101.0..=20_000.0,
+        "selfplay.games" => 1.0..=4096.0,
         "learner.batch" => 16.0..=16_384.0,
         "learner.uses" => 0.01..=100.0,
         "learner.window" => 0.01..=1.0,
@@ -113,6 +152,10 @@ impl Config {
         let number = value.as_float().or(value.as_integer().map(|number| number as f64));
         let number = number.filter(|number| range(key).contains(number));
         *slot = match (&*slot, number) {
+            (toml::Value::String(_), _) => match value.as_str().map(str::to_lowercase) {
+                Some(kind) if kind == "sparse" || kind == "resnet" => kind.into(),
+                _ => return Err(format!("{key} is {value}; write \"sparse\" or \"resnet\"")),
+            },
             (toml::Value::Float(_), Some(number)) => number.into(),
             (toml::Value::Integer(_), Some(number)) if number.fract() == 0.0 => {
                 (number as i64).into()
@@ -127,7 +170,8 @@ impl Config {
             }
         };
         *self = table.try_into().map_err(|error: toml::de::Error| error.message().to_owned())?;
-        match self.network.fault() {
+        let fault = |kind| Network { kind, ..self.network }.architecture().fault();
+        match fault(Kind::Sparse).or(fault(Kind::Resnet)) {
             Some((name, allowed)) => Err(format!("network.{name} is {value}; write {allowed}")),
             None => Ok(()),
         }

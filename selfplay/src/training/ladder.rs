@@ -1,22 +1,19 @@
 //! Rates a run's nets by games against the baselines and each other.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use andernach_arena::elo::{self, Pairs};
 use andernach_arena::{Contestant, Meeting, Ratings, Tally, openings, play_pair};
-use andernach_network::{FastNet, SparseEvaluator};
+use andernach_network::Brain;
 use andernach_rules::Game;
 use andernach_search::{AlphaBeta, Limit, MctsPlayer, Player, RandomPlayer, Settings, seeded};
 use andernach_store::{Rating, Run};
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::nets;
 
 const ALPHA_BETA_NODES: u64 = 1000;
-/// The pairs of games between two fits.
-const ROUND: u64 = 4;
 /// The ladder's first rungs are the random player and alpha-beta.
 const BASELINES: usize = 2;
 
@@ -132,14 +129,19 @@ pub struct Rater<'a> {
     config: &'a Config,
     ladder: &'a Mutex<Ladder>,
     /// The last few nets that played, the latest last.
-    cache: Vec<Arc<FastNet>>,
+    cache: Vec<(u64, Brain)>,
+    /// The pairs of games between two fits.
+    round: u64,
     /// How much CPU time the run must have used before the next round.
     due: f64,
 }
 
 impl<'a> Rater<'a> {
     pub fn new(run: &'a Run, config: &'a Config, ladder: &'a Mutex<Ladder>) -> Rater<'a> {
-        Rater { run, config, ladder, cache: Vec::new(), due: 0.0 }
+        // A resnet that evaluates one position at a time takes seconds for a game.
+        let (round, due) =
+            if config.network.architecture().is_sparse() { (4, 0.5) } else { (1, 200.0) };
+        Rater { run, config, ladder, cache: Vec::new(), round, due }
     }
 
     fn contestant(&mut self, rung: usize, steps: &[u64]) -> Option<Contestant> {
@@ -148,14 +150,14 @@ impl<'a> Rater<'a> {
             1 => (Box::new(AlphaBeta::default()), ALPHA_BETA_NODES),
             _ => {
                 let step = steps[rung - BASELINES];
-                let net = match self.cache.iter().position(|net| net.origin.step == step) {
-                    Some(place) => self.cache.remove(place),
-                    None => FastNet::new(&nets::at_step(self.run, step).ok()??),
+                let net = match self.cache.iter().position(|&(cached, _)| cached == step) {
+                    Some(place) => self.cache.remove(place).1,
+                    None => Brain::new(Some(&nets::at_step(self.run, step).ok()??)),
                 };
                 self.cache.drain(..self.cache.len().saturating_sub(5));
-                self.cache.push(net.clone());
+                self.cache.push((step, net.clone()));
                 let settings = Settings { memory: 8 << 20, ..Settings::default() };
-                let player = MctsPlayer::new(Box::new(SparseEvaluator::new(net)), settings);
+                let player = MctsPlayer::new(net.evaluator(), settings);
                 (Box::new(player), self.config.rating.nodes.into())
             }
         };
@@ -163,16 +165,17 @@ impl<'a> Rater<'a> {
     }
 
     /// Plays a round, if rating is within its share of the CPU time that this process has used.
-    pub fn step(&mut self, cpu_seconds: f64) -> Result<()> {
-        if self.config.rating.share == 0.0 || cpu_seconds < self.due.max(0.5) {
-            return Ok(());
+    pub fn step(&mut self, cpu_seconds: f64) {
+        if self.config.rating.share == 0.0 || cpu_seconds < self.due {
+            return;
         }
-        let (clock, ladder) = (cpu_time::ThreadTime::try_now()?, lock(self.ladder).clone());
+        // The wall clock, since other threads evaluate a resnet.
+        let (clock, ladder) = (std::time::Instant::now(), lock(self.ladder).clone());
         let (rungs, start) = (ladder.next_meeting(), Game::new(self.run.variant()));
         let mut tally = Tally::default();
         if let [Some(mut a), Some(mut b)] = rungs.map(|rung| self.contestant(rung, &ladder.steps)) {
             let first = ladder.games(|_| true);
-            for seed in first..first + ROUND {
+            for seed in first..first + self.round {
                 let opening =
                     openings::random(&start, 4, &mut seeded(&[self.run.manifest.seed, seed, 1]));
                 tally.add(&play_pair(
@@ -190,7 +193,6 @@ impl<'a> Rater<'a> {
         }
         ladder.seconds += spent;
         self.due += spent / self.config.rating.share;
-        Ok(())
     }
 }
 

@@ -43,11 +43,7 @@ impl Ledger {
     }
 
     pub fn add_losses(&mut self, losses: &[Loss]) {
-        for (sum, loss) in self.losses.iter_mut().zip(losses) {
-            sum.samples += loss.samples;
-            sum.value += loss.value;
-            sum.policy += loss.policy;
-        }
+        self.losses.iter_mut().zip(losses).for_each(|(sum, &loss)| *sum += loss);
     }
 
     pub fn summary(&self) -> Recent {

@@ -2,10 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-use andernach_network::FastNet;
 use andernach_store::{Progress, Run, ShardId, Totals};
 use anyhow::{Result, anyhow};
 use cpu_time::{ProcessTime, ThreadTime};
@@ -17,7 +16,7 @@ use super::ladder::{self, Ladder, Rater, is_milestone};
 use super::learner::Learner;
 use super::ledger::{self, Ledger};
 use super::setup::Setup;
-use crate::{Budget, Observer, Plan, Standing, Worker};
+use crate::{Budget, Observer, Plan, Published, Standing, Worker};
 
 /// Workers get a new net at least this often, in steps.
 const PUBLISH_EVERY: u64 = 64;
@@ -26,7 +25,7 @@ const UPDATE_EVERY: Duration = Duration::from_millis(200);
 /// What the threads share.
 struct Hub<'a> {
     run: &'a Run,
-    net: RwLock<Arc<FastNet>>,
+    net: RwLock<Published>,
     shards: Sender<ShardId>,
     ladder: Mutex<Ladder>,
     cpu: ProcessTime,
@@ -43,7 +42,7 @@ struct Hand<'a> {
 impl Hand<'_> {
     fn step(&mut self) -> Result<()> {
         if let Some(rater) = &mut self.rater {
-            rater.step(self.hub.cpu.elapsed().as_secs_f64())?;
+            rater.step(self.hub.cpu.elapsed().as_secs_f64());
         }
         let Some(worker) = &mut self.worker else {
             std::thread::sleep(Duration::from_millis(5));
@@ -98,7 +97,7 @@ pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBoo
     let Setup { run, config, .. } = setup;
     let (mut trainer, bookmark, ladder) = archive::restore(run, observer, setup.first.clone())?;
     let (sender, shards) = crossbeam_channel::unbounded();
-    let net = RwLock::new(FastNet::new(trainer.net()?));
+    let net = RwLock::new(Published::new(trainer.net()?));
     let hub =
         &Hub { run, net, shards: sender, ladder: Mutex::new(ladder), cpu, is_over: false.into() };
     let mut session = Session {
@@ -209,7 +208,7 @@ impl Session<'_> {
         self.keep_milestone()?;
         if !self.learner.owes_a_step() || self.learner.trainer.steps().is_multiple_of(PUBLISH_EVERY)
         {
-            let net = FastNet::new(self.learner.trainer.net()?);
+            let net = Published::new(self.learner.trainer.net()?);
             *self.hub.net.write().unwrap_or_else(PoisonError::into_inner) = net;
         }
         self.learner.totals().learner_seconds += clock.elapsed().as_secs_f64();

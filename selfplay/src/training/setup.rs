@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::sync::Arc;
 
-use andernach_network::Net;
+use andernach_network::{Architecture, Net};
 use andernach_store::{Directory, Error, Manifest, Run, Series, refuse};
 use anyhow::Result;
 
@@ -46,8 +46,20 @@ fn lock(folder: &Path) -> Result<File> {
 /// The bytes that the budgets leave for the replay buffer.
 fn replay_bytes(config: &Config, net: &Net, workers: usize) -> Result<usize> {
     let weights = net.parameters() as u64;
-    let per_worker = 16 * MB + Worker::tree_bytes(&config.selfplay) as u64;
-    let batch = u64::from(config.learner.batch) * (16 * config.network.width as u64 + 8192);
+    // A sample's bytes in a training step, and those of a worker's games.
+    let (sample, games) = match net.architecture {
+        Architecture::Sparse { width, .. } => (16 * width + 8192, 0),
+        Architecture::Resnet { blocks, channels } => {
+            let layer = 4 * net.variant.grid().area() * channels;
+            (
+                (4 * blocks + 12) * layer,
+                config.selfplay.games as usize
+                    * (4 * layer + (64 << 10) + 2048 * config.selfplay.simulations as usize),
+            )
+        }
+    };
+    let per_worker = 16 * MB + (games + Worker::tree_bytes(&config.selfplay)) as u64;
+    let batch = u64::from(config.learner.batch) * sample as u64;
     let memory = BASE_MEMORY + 64 * weights + batch + workers as u64 * per_worker;
     // Three learner states while one replaces another, and the nets of a long run.
     let disk = (3 * 8 + 30 * 2) * weights;
@@ -102,7 +114,7 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
     let init = plan.init.as_ref().filter(|_| stored.is_none());
 
     let mut usual = stored.clone().unwrap_or_default();
-    usual.network = init.map_or(usual.network, |net| net.architecture);
+    usual.network = init.map_or(usual.network, |net| usual.network.shaped_like(net.architecture));
     let config = plan.changes.config(usual.clone())?;
     let manifest = match &found {
         Some(run) => {
@@ -127,8 +139,13 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
         Some(net) => net.continued(&manifest.variant).or_else(|why| -> Result<Net> {
             refuse!("the --init net does not fit: {why}; give a net of this variant")
         })?,
-        None => Net::random(&manifest.variant, config.network, manifest.seed),
+        None => Net::random(&manifest.variant, config.network.architecture(), manifest.seed),
     };
+    if plan.wants_accelerator && first.architecture.is_sparse() {
+        refuse!(
+            "a sparse net runs on the CPU alone; leave out --device, or train configs/resnet.toml"
+        );
+    }
     let replay_bytes = replay_bytes(&config, &first, plan.workers)?;
 
     // Nothing has been written until here, so a mistake leaves nothing behind.

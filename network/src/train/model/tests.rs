@@ -32,6 +32,10 @@ fn case(name: &str, architecture: Architecture, seed: u64) -> (Net, Vec<Game>, P
     (net, games, batch.pack())
 }
 
+fn tensors(net: &Net) -> Weights {
+    std::array::from_fn(|part| tensor(&net.weights[part]))
+}
+
 /// The values before `tanh` and each sample's log-probabilities, by the most obvious operations.
 fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>) {
     let rows = |table: &Tensor, bags: &Bags, i: usize| {
@@ -52,10 +56,10 @@ fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>) {
 
 #[test]
 fn the_gradients_are_autograds() {
-    let (net, _, batch) = case("neo-andernach", Architecture { width: 128, head: 16 }, 1);
-    let pass = forward_and_back(&net.weights.each_ref().map(tensor), &batch, 0.5);
+    let (net, _, batch) = case("neo-andernach", Architecture::Sparse { width: 128, head: 16 }, 1);
+    let pass = forward_and_back(&tensors(&net), &batch, 0.5);
 
-    let weights = net.weights.each_ref().map(|matrix| tensor(matrix).set_requires_grad(true));
+    let weights = tensors(&net).map(|weight| weight.set_requires_grad(true));
     let (values, policies) = reference(&weights, &batch);
     let policy_losses = -Tensor::cat(&policies, 0) * Tensor::from_slice(&batch.policy_targets);
     assert!(pass.policy_losses.allclose(&policy_losses, 1e-4, 1e-4, false));
@@ -70,8 +74,8 @@ fn the_gradients_are_autograds() {
 fn simd_inference_agrees_with_libtorch() {
     let sizes = [(128, 16), (256, 32), (384, 16)].into_iter().cycle();
     for ((seed, name), (width, head)) in (0..).zip(Variant::builtin_names()).zip(sizes) {
-        let (net, games, batch) = case(name, Architecture { width, head }, seed);
-        let (values, policies) = reference(&net.weights.each_ref().map(tensor), &batch);
+        let (net, games, batch) = case(name, Architecture::Sparse { width, head }, seed);
+        let (values, policies) = reference(&tensors(&net), &batch);
         let values = floats(&values.tanh());
         assert!(values.iter().any(|value| (value - values[0]).abs() > 0.2));
         for simd in Simd::available() {

@@ -3,6 +3,8 @@
 //! All is seen from the mover's side, and where board and pieces allow, mirrored so that the
 //! mover's king is on the left half.
 
+mod planes;
+
 use andernach_rules::{
     ByColor, Checks, Color, ColorRule, Game, Move, Square, SquareSet, Survey, Variant,
 };

@@ -1,0 +1,73 @@
+//! The `resnet` net's view of a position.
+
+use andernach_rules::{Game, Move, Survey};
+
+use super::{Features, PLIES_LEFT, PROGRESS};
+
+/// Beside those for pieces and rules: the square exists, each side attacks it, a rook there may
+/// castle, en passant, and four numbers that are the same on every square.
+const OTHER_PLANES: usize = 9;
+
+impl Features {
+    pub fn plane_count(&self) -> usize {
+        2 * self.roles + 2 * self.rules.len() + OTHER_PLANES
+    }
+
+    pub fn roles(&self) -> usize {
+        self.roles
+    }
+}
+
+#[cfg_attr(not(feature = "torch"), expect(dead_code))]
+impl Features {
+    pub fn area(&self) -> usize {
+        self.area
+    }
+
+    /// Appends the planes of each square.
+    pub fn planes(&self, game: &Game, survey: &Survey, planes: &mut Vec<f32>) {
+        let (us, view, count, start) =
+            (game.turn(), self.view(game), self.plane_count(), planes.len());
+        let (rules, next) = (self.rules.len(), self.slots[game.phase().next as usize]);
+        let counters = [
+            (self.cycle(game) % PLIES_LEFT) as f32 / PLIES_LEFT as f32,
+            super::progress(game) as f32 / PROGRESS as f32,
+            survey.moves.min(64) as f32 / 32.0,
+            survey.barred.min(2) as f32,
+        ];
+        planes.resize(start + self.area * count, 0.0);
+        for square in game.variant().grid().squares().iter() {
+            let cell = &mut planes[start + usize::from(view[square.index()]) * count..][..count];
+            let (pieces, rest) = cell.split_at_mut(2 * self.roles);
+            game.piece_at(square)
+                .into_iter()
+                .for_each(|piece| pieces[piece.index() ^ us as usize] = 1.0);
+            (rest[self.slot(game)], rest[rules + next]) = (1.0, 1.0);
+            let attacked = [us, !us].map(|side| survey.attacked[side].contains(square));
+            let marks = [
+                true,
+                attacked[0],
+                attacked[1],
+                game.castling().contains(square),
+                game.en_passant() == Some(square),
+            ];
+            rest[2 * rules..]
+                .iter_mut()
+                .zip(marks.map(f32::from).into_iter().chain(counters))
+                .for_each(|(plane, value)| *plane = value);
+        }
+    }
+
+    /// Each move's origin and target as the net sees them, and the role that arrives.
+    pub fn places(&self, game: &Game, moves: &[Move]) -> impl Iterator<Item = [i64; 3]> {
+        let view = self.view(game);
+        moves.iter().map(move |mv| {
+            let role = mv.promotion.or(game.piece_at(mv.from).map(|piece| piece.role()));
+            [
+                view[mv.from.index()].into(),
+                view[mv.to.index()].into(),
+                role.map_or(0, |role| role.index() as i64),
+            ]
+        })
+    }
+}

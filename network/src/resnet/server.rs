@@ -1,0 +1,172 @@
+//! The batching evaluator, which any number of threads and games feed.
+
+use std::sync::Arc;
+
+use andernach_rules::{Game, Move, Survey};
+use andernach_search::{Evaluator, Value};
+use crossbeam_channel::{Receiver, Sender};
+use tch::{Device, Kind, Tensor};
+
+use super::{Inputs, device, forward, precision};
+use crate::Net;
+use crate::features::Features;
+use crate::train::{floats, prepare, tensor};
+
+/// No more requests join a batch of this size.
+const FULL_BATCH: usize = 2048;
+
+#[derive(Debug)]
+pub struct Outputs {
+    pub values: Vec<f32>,
+    /// Position after position.
+    pub logits: Vec<f32>,
+}
+
+type Request = (Inputs, Sender<Outputs>);
+
+/// Its threads end when it is dropped.
+#[derive(Debug)]
+pub struct Resnet {
+    features: Features,
+    requests: Sender<Request>,
+}
+
+fn serve(weights: &[Tensor], board: [i64; 2], requests: &Receiver<Request>) {
+    prepare();
+    let _guard = tch::no_grad_guard();
+    while let Ok((mut all, reply)) = requests.recv() {
+        let mut askers = vec![(all.counts.len(), all.moves.len(), reply)];
+        while all.counts.len() < FULL_BATCH
+            && let Ok((more, reply)) = requests.try_recv()
+        {
+            askers.push((more.counts.len(), more.moves.len(), reply));
+            all.append(&more, (board[0] * board[1]) as usize);
+        }
+        let (values, logits) = forward(weights, board, &all);
+        let (mut values, mut logits) =
+            (floats(&values.tanh()).into_iter(), floats(&logits).into_iter());
+        for (positions, moves, reply) in askers {
+            let _ = reply.send(Outputs {
+                values: values.by_ref().take(positions).collect(),
+                logits: logits.by_ref().take(moves).collect(),
+            });
+        }
+    }
+}
+
+impl Resnet {
+    pub fn new(net: &Net) -> Arc<Resnet> {
+        Resnet::with_precision(net, precision(device()))
+    }
+
+    pub(crate) fn with_precision(net: &Net, kind: Kind) -> Arc<Resnet> {
+        prepare();
+        let weights: Vec<Tensor> = net
+            .weights
+            .iter()
+            .map(|matrix| tensor(matrix).to_device(device()).to_kind(kind))
+            .collect();
+        let ((requests, queue), grid) = (crossbeam_channel::unbounded(), net.variant.grid());
+        let board = [grid.ranks(), grid.files()].map(|size| size as i64);
+        // One thread keeps a GPU busy. On a CPU each asker waits, and so lends its core.
+        let threads = if device() == Device::Cpu {
+            std::thread::available_parallelism().map_or(1, usize::from)
+        } else {
+            1
+        };
+        for _ in 0..threads {
+            let (weights, queue): (Vec<Tensor>, Receiver<Request>) =
+                (weights.iter().map(Tensor::shallow_clone).collect(), queue.clone());
+            std::thread::spawn(move || serve(&weights, board, &queue));
+        }
+        Arc::new(Resnet { features: Features::new(&net.variant), requests })
+    }
+
+    pub fn push(&self, inputs: &mut Inputs, position: (&Game, &Survey), moves: &[Move]) {
+        inputs.push(&self.features, position, moves);
+    }
+
+    /// Waits for the answer, which may be computed in one batch with other threads'.
+    pub fn evaluate(&self, inputs: Inputs) -> Outputs {
+        let (reply, answer) = crossbeam_channel::bounded(1);
+        let _ = self.requests.send((inputs, reply));
+        answer.recv().expect("libtorch failed, as shown above")
+    }
+
+    /// An evaluator of one position at a time.
+    pub fn single(self: &Arc<Resnet>) -> impl Evaluator + use<> {
+        Single(self.clone())
+    }
+}
+
+struct Single(Arc<Resnet>);
+
+impl Single {
+    fn evaluate(&self, position: (&Game, &Survey), moves: &[Move]) -> Outputs {
+        let mut inputs = Inputs::default();
+        self.0.push(&mut inputs, position, moves);
+        self.0.evaluate(inputs)
+    }
+}
+
+impl Evaluator for Single {
+    fn value(&mut self, game: &Game, survey: &Survey) -> Value {
+        Value(self.evaluate((game, survey), &[]).values[0])
+    }
+
+    fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]) {
+        logits.copy_from_slice(&self.evaluate((game, &game.survey()), moves).logits);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use andernach_rules::Variant;
+    use rand::Rng;
+    use rand::seq::IndexedRandom;
+
+    use super::*;
+    use crate::Architecture;
+
+    #[test]
+    fn batches_and_bfloat16_agree_with_single_positions_in_32_bits() {
+        let (variant, mut random) =
+            (Variant::builtin("amiral").unwrap(), andernach_search::seeded(&[1]));
+        let mut net = Net::random(&variant, Architecture::Resnet { blocks: 2, channels: 16 }, 1);
+        net.weights
+            .iter_mut()
+            .flat_map(|matrix| &mut matrix.values)
+            .for_each(|weight| *weight += random.random_range(-0.1..0.1));
+        let [exact, rough] =
+            [Kind::Float, Kind::BFloat16].map(|kind| Resnet::with_precision(&net, kind));
+
+        let (mut game, mut halves, mut expected) =
+            (Game::new(&variant), [Inputs::default(), Inputs::default()], [Vec::new(), Vec::new()]);
+        for ply in 0..40 {
+            let (moves, survey) = (game.legal_moves(), game.survey());
+            exact.push(&mut halves[ply / 20], (&game, &survey), &moves);
+            let mut logits = vec![0.0; moves.len()];
+            exact.single().policy(&game, &moves, &mut logits);
+            expected[0].push(exact.single().value(&game, &survey).0);
+            expected[1].extend(logits);
+            game.play_unchecked(*moves.choose(&mut random).unwrap());
+        }
+        let [mut all, second] = halves;
+        all.append(&second, variant.grid().area());
+        for (resnet, tolerance) in [(exact, 1e-4), (rough, 0.05)] {
+            let Outputs { values, logits } = resnet.evaluate(all.clone());
+            for (found, expected) in [values, logits].iter().zip(&expected) {
+                assert!(
+                    found.len() == expected.len()
+                        && expected.iter().any(|x| (x - expected[0]).abs() > 0.002)
+                );
+                assert!(
+                    found
+                        .iter()
+                        .zip(expected)
+                        .all(|(a, b)| (a - b).abs() < tolerance * (1.0 + b.abs()))
+                );
+            }
+        }
+    }
+}
