@@ -41,7 +41,7 @@ impl SquareSet {
     /// Whether the square is in the set.
     #[inline]
     pub fn contains(self, square: Square) -> bool {
-        self.0 >> square.index() & 1 != 0
+        self.words()[square.index() / 64] >> (square.index() % 64) & 1 != 0
     }
 
     /// How many squares the set holds.

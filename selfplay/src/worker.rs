@@ -120,11 +120,10 @@ impl Worker {
 
     fn begin_game(&mut self) -> Table {
         let mut random = seeded(&[self.seed, self.games.header.id.sequence, self.begun]);
-        let opening = openings::random(
-            &self.start,
-            random.random_range(0..=self.settings.random_plies) as usize,
-            &mut random,
-        );
+        // Mostly few, so that real openings are played, and now and then many, for odd positions.
+        let draw: f32 = random.random();
+        let plies = (draw * draw * draw * (self.settings.random_plies + 1) as f32) as usize;
+        let opening = openings::random(&self.start, plies, &mut random);
         let (exploration, memory) =
             (self.settings.exploration as f32, Worker::tree_bytes(&self.settings));
         let mut search = self.spare.pop().unwrap_or_else(|| {

@@ -38,12 +38,12 @@ fn exported_games_give_the_same_openings_as_the_run() {
     let [direct, read] =
         [&*run, "games.pgn"].map(|source| desk.json(&format!("openings {source} --since 100")));
     assert!(direct["moves"] == read["moves"] && direct["history"] == read["history"]);
-    // Four games in five start with a random move, which does not count.
+    // Three games in four start with a random move, which does not count.
     let chosen: f64 =
         direct["moves"].as_array().unwrap().iter().map(|mv| number(&mv["games"])).sum();
     assert!(
         number(&direct["filtered"]) > 0.0
-            && (0.15..0.25).contains(&(chosen / number(&direct["games"])))
+            && (0.2..0.3).contains(&(chosen / number(&direct["games"])))
     );
 }
 

@@ -55,7 +55,7 @@ impl Board {
         let king = SquareSet::from(self.kings[!them]);
         let (occupied, mut once, mut twice, mut suspects) =
             (self.occupied() ^ king, SquareSet::EMPTY, SquareSet::EMPTY, SquareSet::EMPTY);
-        self.colors[them].for_each(|from| {
+        self.colors[them].for_each(#[inline(always)] |from| {
             let reach = tables.reach(self.piece(from), from);
             let attacked = if reach.far.is_empty() {
                 reach.leaps.captures
@@ -182,7 +182,7 @@ impl Board {
         );
 
         let (mut once, mut twice) = (SquareSet::EMPTY, SquareSet::EMPTY);
-        self.colors[us].for_each(|from| {
+        self.colors[us].for_each(#[inline(always)] |from| {
             let piece = self.piece(from);
             let reached = tables.targets(tables.reach(piece, from), occupied);
             twice |= once & reached.captures;
