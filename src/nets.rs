@@ -5,7 +5,7 @@ use std::path::Path;
 use andernach_network::{Brain, Net};
 use andernach_rules::Variant;
 use andernach_selfplay::nets;
-use andernach_store::{Run, refuse};
+use andernach_store::{Run, is_url, refuse};
 use anyhow::Result;
 
 use crate::common::Common;
@@ -36,8 +36,10 @@ impl Named {
         let path = Path::new(name);
         let net = match name {
             BUILTIN => None,
-            _ if path.is_dir() => Some(nets::newest(&Run::open(path)?, &output::warn)?),
-            _ if path.exists() => Some(nets::from_file(path)?),
+            _ if path.is_dir() || is_url(path) && !name.ends_with(".safetensors") => {
+                Some(nets::newest(&Run::open(path)?, &output::warn)?)
+            }
+            _ if path.exists() || is_url(path) => Some(nets::from_file(path)?),
             _ => refuse!(
                 "there is no net {name:?}; give a checkpoint file, a run directory or \"builtin\""
             ),

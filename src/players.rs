@@ -49,7 +49,10 @@ impl Entrant {
             ("random", _) => Kind::Random,
             ("alphabeta" | "alpha-beta" | "ab", _) => Kind::AlphaBeta,
             ("uniform", _) => Kind::Search(Brain::new(None)),
-            _ if player == BUILTIN || Path::new(player).exists() => {
+            _ if player == BUILTIN
+                || Path::new(player).exists()
+                || andernach_store::is_url(player.as_ref()) =>
+            {
                 Kind::Net(Named::load(player)?.into())
             }
             _ => refuse!(

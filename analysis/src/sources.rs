@@ -105,7 +105,7 @@ fn measured_variant(folder: &Path) -> Option<Variant> {
 impl Source {
     pub fn open(path: &Path) -> Result<Source> {
         let games = path.join("games.pgn");
-        Ok(match path.is_dir() {
+        Ok(match path.is_dir() || andernach_store::is_url(path) {
             true if games.is_file() => Source::Pgn(games, measured_variant(path)),
             true => Source::Run(Run::open(path)?),
             false if path.is_file() => Source::Pgn(path.into(), None),

@@ -2,6 +2,7 @@
 
 mod duel;
 pub mod elo;
+mod level;
 pub mod openings;
 mod parallel;
 mod ratings;
@@ -9,6 +10,7 @@ mod tournament;
 pub mod uci;
 
 pub use duel::{Contestant, MAX_PLIES, Played, Tally, play_pair};
+pub use level::Level;
 pub use parallel::in_order;
 pub use ratings::{Meeting, Ratings};
 pub use tournament::{Results, Tournament};

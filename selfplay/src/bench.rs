@@ -73,6 +73,14 @@ pub fn learning(net: &Net, time: Duration) -> anyhow::Result<Option<f64>> {
     }
 }
 
+/// Whether a training step works.
+#[cfg(feature = "torch")]
+pub fn can_train() -> bool {
+    let net = || Net::random(&Variant::default(), Config::default().network.architecture(), 0);
+    std::panic::catch_unwind(|| learning(&net(), Duration::ZERO))
+        .is_ok_and(|trained| trained.is_ok())
+}
+
 /// The positions that libtorch evaluates each second on the chosen device, with a ResNet of 4
 /// blocks and 64 channels, in batches of 256 and in bfloat16 where the hardware has it.
 pub fn resnet(variant: &Variant, time: Duration) -> Option<f64> {

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod config;
 pub mod nets;
 mod plan;
+pub mod remote;
 pub mod sweep;
 #[cfg(feature = "torch")]
 mod training;
@@ -12,7 +13,7 @@ mod worker;
 
 pub use plan::{Budget, Observer, Plan, Standing};
 #[cfg(feature = "torch")]
-pub use training::train;
+pub use training::{ingest_rates, train};
 pub use worker::{Published, Worker};
 
 /// Says what is missing.

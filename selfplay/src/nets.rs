@@ -6,7 +6,7 @@ use std::path::Path;
 
 use andernach_network::Net;
 use andernach_network::tensors::FormatError;
-use andernach_store::{Error, Mistake, Result, Run, Series, refuse};
+use andernach_store::{Error, Mistake, Result, Run, Series, is_url, refuse};
 
 /// Several times the largest net that a config can ask for.
 const LARGEST: u64 = 1 << 30;
@@ -20,6 +20,14 @@ pub(crate) fn located(error: FormatError, place: String) -> Error {
 
 pub fn from_file(path: &Path) -> Result<Net> {
     let mut file = Vec::new();
+    if is_url(path) {
+        let (folder, name) =
+            (path.parent().unwrap_or(path), path.file_name().unwrap_or_default().to_string_lossy());
+        let Some(file) = andernach_store::storage(folder)?.get(&name)? else {
+            refuse!("there is no net {}; check the address", path.display())
+        };
+        return Net::decode(&file).map_err(|error| located(error, path.display().to_string()));
+    }
     let read = File::open(path).and_then(|source| source.take(LARGEST).read_to_end(&mut file));
     read.map_err(|cause| Error::io("read", path.display(), cause))?;
     Net::decode(&file).map_err(|error| Mistake(format!("{}: {error}", path.display())).into())

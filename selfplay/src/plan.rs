@@ -18,7 +18,10 @@ pub enum Budget {
 
 #[derive(Debug)]
 pub struct Plan {
+    /// A directory, or a bucket's URL.
     pub run: PathBuf,
+    /// The folder for TensorBoard's events, if not the one in the run's directory.
+    pub events: Option<PathBuf>,
     pub changes: Changes,
     /// The net that a new run starts from.
     pub init: Option<Net>,

@@ -20,9 +20,26 @@ pub struct Args {
     /// How long each measurement takes
     #[arg(long, value_name = "T", default_value = "2s", value_parser = common::duration)]
     time: Duration,
+    /// Instead, measures how fast a learner reads this run's shards
+    #[cfg(feature = "torch")]
+    #[arg(long, value_name = "DIR|URL", conflicts_with = "net")]
+    run: Option<std::path::PathBuf>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
+    #[cfg(feature = "torch")]
+    if let Some(run) = &args.run {
+        let [positions, bytes] =
+            andernach_selfplay::ingest_rates(&andernach_store::Run::open(run)?, args.time)?;
+        let json = json!({ "positions_per_second": positions, "bytes_per_second": bytes });
+        return common.print(&json, || {
+            format!(
+                "{} positions and {} bytes a second",
+                count(positions as u64),
+                count(bytes as u64)
+            )
+        });
+    }
     let (named, time, threads) = (Named::load(&args.net)?, args.time, common.threads());
     let variant = nets::variant(common, [&named])?;
     let Some(net) = named.fit(&variant)?.0 else {

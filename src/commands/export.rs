@@ -15,8 +15,8 @@ use crate::output::{self, Meter};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  andernach export runs/first --since 90% --out games.pgn")]
 pub struct Args {
-    /// The run's directory
-    #[arg(value_name = "DIR")]
+    /// The run's directory, or s3://BUCKET/NAME
+    #[arg(value_name = "DIR|URL")]
     run: PathBuf,
     #[command(flatten)]
     generations: Generations,

@@ -1,10 +1,14 @@
 mod analyse;
 mod balance;
 mod bench;
+mod completions;
+mod doctor;
 mod export;
 mod matches;
 mod openings;
 mod perft;
+mod play;
+mod serve;
 mod show;
 mod status;
 mod study;
@@ -12,6 +16,7 @@ mod sweep;
 mod train;
 mod uci;
 mod variants;
+mod worker;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -22,6 +27,8 @@ use crate::common::Common;
 pub enum Command {
     Train(train::Args),
     Status(status::Args),
+    Serve(serve::Args),
+    Play(play::Args),
     Balance(balance::Args),
     Openings(openings::Args),
     Study(study::Args),
@@ -32,8 +39,11 @@ pub enum Command {
     Show(show::Args),
     Perft(perft::Args),
     Variants(variants::Args),
+    Worker(worker::Args),
     Sweep(sweep::Args),
     Bench(bench::Args),
+    Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 impl Default for Command {
@@ -58,6 +68,11 @@ impl Command {
             Command::Variants(args) => variants::run(args, common),
             Command::Study(args) => study::run(args, common),
             Command::Sweep(args) => sweep::run(args, common),
+            Command::Serve(args) => serve::run(args, common),
+            Command::Play(args) => play::run(args, common),
+            Command::Worker(args) => worker::run(args, common),
+            Command::Doctor(args) => doctor::run(args, common),
+            Command::Completions(args) => completions::run(args, common),
             Command::Bench(args) => bench::run(args, common),
         }
     }

@@ -11,8 +11,8 @@ use crate::output::{self, clock, count, table};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  andernach status runs/first")]
 pub struct Args {
-    /// The run's directory
-    #[arg(value_name = "DIR")]
+    /// The run's directory, or s3://BUCKET/NAME
+    #[arg(value_name = "DIR|URL")]
     run: PathBuf,
 }
 
@@ -21,7 +21,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
 }
 
 pub fn print(run: &Run, common: &Common) -> Result<()> {
-    let progress = run.latest_progress()?;
+    let (mut progress, remote) = (run.latest_progress()?, run.remote_workers()?);
+    progress.workers.retain(|worker| remote.iter().all(|other| other.name != worker.name));
+    let has_remote = !remote.is_empty();
+    progress.workers.extend(remote);
     let net = run.numbers(Series::Nets)?.last().map(|&step| run.place(Series::Nets, step));
     let json = output::joined(
         json!({
@@ -39,6 +42,7 @@ pub fn print(run: &Run, common: &Common) -> Result<()> {
         let mut parts = vec![summary(run, &progress, net.as_deref())];
         parts.extend(progress.recent.mean_plies.map(|plies| lately(&progress.recent, plies)));
         parts.extend((!progress.ratings.is_empty()).then(|| ladder(&progress)));
+        parts.extend(has_remote.then(|| workers(&progress)));
         parts.extend(progress.warnings.iter().map(|warning| format!("Warning: {warning}.\n")));
         parts.join("\n")
     })
@@ -104,4 +108,19 @@ fn ladder(progress: &Progress) -> String {
         vec![rating.player.clone(), elo, low, high, count(rating.games)]
     });
     table(&["ladder", "Elo", "95% from", "to", "games"], rows)
+}
+
+fn workers(progress: &Progress) -> String {
+    let rows = progress.workers.iter().map(|worker| {
+        let (rate, silence) = (
+            worker.simulations_per_second.unwrap_or(0.0),
+            andernach_store::now() - worker.last_seen,
+        );
+        vec![worker.name.clone(), count(worker.games), count(rate as u64), clock(silence.max(0.0))]
+    });
+    let (stale, rejected) = (progress.totals.stale_shards, progress.totals.rejected_shards);
+    let skipped = format!(
+        "Skipped: {stale} shards of stale nets, and {rejected} that were damaged or of other rules."
+    );
+    format!("{}{skipped}\n", table(&["worker", "games", "simulations/s", "silent for"], rows))
 }

@@ -76,6 +76,7 @@ impl Nursery for Trainer<'_> {
             let (changes, budget) = (self.changes.for_run(variant, seed), Budget::Time(left));
             let plan = andernach_selfplay::Plan {
                 run: folder.into(),
+                events: None,
                 changes,
                 init: None,
                 budget,

@@ -18,8 +18,8 @@ use crate::output::{self, Meter, count};
 pub struct Args {
     /// A TOML file of settings; configs/default.toml lists them all
     config: Option<PathBuf>,
-    /// The run's directory
-    #[arg(long, value_name = "DIR")]
+    /// The run's directory, or s3://BUCKET/NAME
+    #[arg(long, value_name = "DIR|URL")]
     run: PathBuf,
     /// Train for this long, as in 90s, 10m or 2h
     #[arg(long, group = "budget", value_name = "T", value_parser = common::duration)]
@@ -39,6 +39,9 @@ pub struct Args {
     /// Starts a new run from this net, and not from random weights
     #[arg(long, value_name = "NET")]
     init: Option<String>,
+    /// Where TensorBoard's events go [default: tensorboard in the run's directory; none for a bucket]
+    #[arg(long, value_name = "DIR")]
+    events: Option<PathBuf>,
 }
 
 impl Observer for Meter {
@@ -93,12 +96,15 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         refuse!("--workers {workers} needs more than --threads {threads}; leave one of them out");
     }
     if workers == 0 {
-        refuse!("--workers 0 would leave nobody to play; give at least 1");
+        output::note(
+            "this process plays no games; \"andernach worker --run\" with the same run does",
+        );
     }
     let budget = args.time.map(Budget::Time).or(args.cpu_time.map(Budget::CpuTime));
     let budget = budget.unwrap_or(Budget::Steps(args.steps.unwrap_or(0)));
     let plan = Plan {
         run: args.run,
+        events: args.events,
         changes,
         init,
         budget,

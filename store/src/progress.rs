@@ -14,6 +14,10 @@ pub struct Totals {
     pub simulations: u64,
     pub steps: u64,
     pub samples: u64,
+    /// Shards of nets too old to learn from. Their games count.
+    pub stale_shards: u64,
+    /// Shards that were damaged or of other rules.
+    pub rejected_shards: u64,
     pub seconds: f64,
     pub cpu_seconds: f64,
     /// The part of `cpu_seconds` spent in training steps.
@@ -46,6 +50,18 @@ pub struct Recent {
     pub phases: Vec<PhaseProgress>,
 }
 
+/// What one worker has done since it, or the learner, last started.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WorkerProgress {
+    pub name: String,
+    /// The sequence number after its last.
+    pub shards: u64,
+    pub games: u64,
+    pub simulations_per_second: Option<f64>,
+    /// Its last sign of life, in seconds since 1970.
+    pub last_seen: f64,
+}
+
 /// A rung of the ladder, in Elo above the random player.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rating {
@@ -64,6 +80,7 @@ pub struct Progress {
     /// The positions in the replay buffer.
     pub window: u64,
     pub recent: Recent,
+    pub workers: Vec<WorkerProgress>,
     pub ratings: Vec<Rating>,
     pub warnings: Vec<String>,
 }

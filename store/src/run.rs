@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Fault;
-use crate::{Directory, Error, Games, Progress, Result, ShardId, Storage, Targets, refuse};
+use crate::{Error, Games, Progress, Result, ShardId, Storage, Targets, refuse};
 
 const MANIFEST: &str = "run.json";
 /// Of the manifest and the progress files.
@@ -42,6 +42,8 @@ pub enum Series<'a> {
     LearnerStates,
     /// By save.
     Progress,
+    /// The learner's last few signs of life.
+    Beacons,
     /// This worker's, by sequence number.
     Games(&'a str),
     /// This worker's, by sequence number.
@@ -55,6 +57,7 @@ impl Series<'_> {
             Series::Nets => ("nets".into(), ".safetensors"),
             Series::LearnerStates => ("learner".into(), ".safetensors"),
             Series::Progress => ("progress".into(), ".json"),
+            Series::Beacons => ("beacon".into(), ".json"),
             Series::Games(worker) => (format!("games/{worker}"), ".games"),
             Series::Targets(worker) => (format!("targets/{worker}"), ".targets"),
         }
@@ -73,11 +76,11 @@ struct Versioned<T> {
     content: T,
 }
 
-fn to_json(content: &impl Serialize) -> Vec<u8> {
+pub(crate) fn to_json(content: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(&Versioned { format: VERSION, content }).expect("it is plain data")
 }
 
-fn from_json<T: DeserializeOwned>(file: &[u8]) -> std::result::Result<T, Fault> {
+pub(crate) fn from_json<T: DeserializeOwned>(file: &[u8]) -> std::result::Result<T, Fault> {
     let file: Versioned<serde_json::Value> =
         serde_json::from_slice(file).map_err(Fault::damaged)?;
     Fault::check_version(file.format, VERSION)?;
@@ -86,7 +89,7 @@ fn from_json<T: DeserializeOwned>(file: &[u8]) -> std::result::Result<T, Fault> 
 
 #[derive(Clone, Debug)]
 pub struct Run {
-    storage: Arc<dyn Storage>,
+    pub(crate) storage: Arc<dyn Storage>,
     pub manifest: Manifest,
 }
 
@@ -99,7 +102,7 @@ impl Run {
     }
 
     pub fn open(path: &Path) -> Result<Run> {
-        match Run::find(Arc::new(Directory(path.into())))? {
+        match Run::find(crate::storage(path)?)? {
             Some(run) => Ok(run),
             None => refuse!(
                 "{} is not a run: it has no {MANIFEST}; give the folder that \"train --run\" made",
@@ -161,6 +164,10 @@ impl Run {
 
     pub fn get(&self, series: Series, number: u64) -> Result<Option<Vec<u8>>> {
         self.storage.get(&series.key(number))
+    }
+
+    pub fn has(&self, series: Series, number: u64) -> Result<bool> {
+        self.storage.has(&series.key(number))
     }
 
     /// False if the file was there already.

@@ -1,13 +1,15 @@
-//! The four operations that a run needs, which an object store can also serve.
+//! The few operations that a run needs, which an object store can also serve.
 
 use std::fmt::Debug;
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
-use crate::{Error, Result};
+use crate::bucket::Bucket;
+use crate::{Error, Result, refuse};
 
 /// An entry of a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,11 +23,29 @@ pub trait Storage: Debug + Send + Sync {
     /// Stores the whole object or nothing. False if the key was taken.
     fn put(&self, key: &str, bytes: &[u8]) -> Result<bool>;
     fn get(&self, key: &str) -> Result<Option<Vec<u8>>>;
+    fn has(&self, key: &str) -> Result<bool>;
     /// The objects and folders in a folder whose names come after `after`, in order.
     fn list(&self, folder: &str, after: &str) -> Result<Vec<Object>>;
     fn delete(&self, key: &str) -> Result<()>;
     /// Where the user finds this key.
     fn place(&self, key: &str) -> String;
+}
+
+pub fn is_url(location: &Path) -> bool {
+    location.to_string_lossy().contains("://")
+}
+
+/// The storage at a directory's path, or at `s3://BUCKET/NAME`.
+pub fn storage(location: &Path) -> Result<Arc<dyn Storage>> {
+    match location.to_string_lossy().split_once("://") {
+        None => Ok(Arc::new(Directory(location.into()))),
+        Some((scheme, _)) if scheme.eq_ignore_ascii_case("s3") => {
+            Ok(Arc::new(Bucket::open(&location.to_string_lossy())?))
+        }
+        Some((scheme, _)) => {
+            refuse!("a run cannot be at {scheme}://; give a directory, or s3://BUCKET/NAME")
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -93,6 +113,10 @@ impl Storage for Directory {
             return Err(Error::Damaged { place: self.place(key), fault });
         }
         unless_missing(fs::read(&path)).map_err(|cause| Error::io("read", path.display(), cause))
+    }
+
+    fn has(&self, key: &str) -> Result<bool> {
+        self.0.join(key).try_exists().map_err(|cause| Error::io("read", self.place(key), cause))
     }
 
     fn list(&self, folder: &str, after: &str) -> Result<Vec<Object>> {

@@ -11,3 +11,5 @@ mod support;
 #[cfg(feature = "torch")]
 mod training;
 mod uci;
+#[cfg(feature = "torch")]
+mod workers;

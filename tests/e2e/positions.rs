@@ -128,3 +128,21 @@ fn a_missing_compiler_is_named() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("need a C++ compiler"));
 }
+
+#[test]
+fn play_takes_moves_back_and_says_why_one_is_illegal() {
+    let desk = Desk::new();
+    desk.write("typed", "Nf3\r\na3\nundo\nundo\nh3\n");
+    let mut command = desk.command("play --variant anti-andernach --level 2 --json");
+    let output = command.stdin(std::fs::File::open(desk.path("typed")).unwrap()).output().unwrap();
+    let (said, result) =
+        (String::from_utf8_lossy(&output.stderr), String::from_utf8_lossy(&output.stdout));
+    assert!(
+        said.contains("would change colour and attack") && said.contains("no move of yours"),
+        "{said}"
+    );
+    assert!(
+        said.matches("The bot plays").count() == 2 && result.contains("1. h3(=bP) "),
+        "{said}{result}"
+    );
+}

@@ -55,19 +55,22 @@ impl Board {
         let king = SquareSet::from(self.kings[!them]);
         let (occupied, mut once, mut twice, mut suspects) =
             (self.occupied() ^ king, SquareSet::EMPTY, SquareSet::EMPTY, SquareSet::EMPTY);
-        self.colors[them].for_each(#[inline(always)] |from| {
-            let reach = tables.reach(self.piece(from), from);
-            let attacked = if reach.far.is_empty() {
-                reach.leaps.captures
-            } else {
-                tables.targets(reach, occupied).captures
-            };
-            twice |= once & attacked;
-            once |= attacked;
-            if !((reach.far | attacked) & king).is_empty() {
-                suspects |= from.into();
-            }
-        });
+        self.colors[them].for_each(
+            #[inline(always)]
+            |from| {
+                let reach = tables.reach(self.piece(from), from);
+                let attacked = if reach.far.is_empty() {
+                    reach.leaps.captures
+                } else {
+                    tables.targets(reach, occupied).captures
+                };
+                twice |= once & attacked;
+                once |= attacked;
+                if !((reach.far | attacked) & king).is_empty() {
+                    suspects |= from.into();
+                }
+            },
+        );
         (survey.attacked[them], survey.attacked_twice[them], survey.in_check) =
             (once, twice, !(once & king).is_empty());
         suspects
@@ -182,28 +185,31 @@ impl Board {
         );
 
         let (mut once, mut twice) = (SquareSet::EMPTY, SquareSet::EMPTY);
-        self.colors[us].for_each(#[inline(always)] |from| {
-            let piece = self.piece(from);
-            let reached = tables.targets(tables.reach(piece, from), occupied);
-            twice |= once & reached.captures;
-            once |= reached.captures;
-            let mut targets = reached.captures & enemy | reached.moves & !occupied;
-            if from == king {
-                return sink.piece(from, targets & !threatened);
-            }
-            if !bound.is_empty() && bound.contains(from) {
-                targets = targets & self.safe_squares(tables, dangers, from);
-            }
-            let promoting = targets & tables.promoting[us];
-            if !promoting.is_empty() && piece.role() == PAWN {
-                targets = targets ^ promoting;
-                self.promotions(variant, from, (promoting, flipping), sink);
-            }
-            if !flipping.is_empty() {
-                targets = targets ^ self.treacherous(tables, (piece, from), targets & flipping);
-            }
-            sink.piece(from, targets);
-        });
+        self.colors[us].for_each(
+            #[inline(always)]
+            |from| {
+                let piece = self.piece(from);
+                let reached = tables.targets(tables.reach(piece, from), occupied);
+                twice |= once & reached.captures;
+                once |= reached.captures;
+                let mut targets = reached.captures & enemy | reached.moves & !occupied;
+                if from == king {
+                    return sink.piece(from, targets & !threatened);
+                }
+                if !bound.is_empty() && bound.contains(from) {
+                    targets = targets & self.safe_squares(tables, dangers, from);
+                }
+                let promoting = targets & tables.promoting[us];
+                if !promoting.is_empty() && piece.role() == PAWN {
+                    targets = targets ^ promoting;
+                    self.promotions(variant, from, (promoting, flipping), sink);
+                }
+                if !flipping.is_empty() {
+                    targets = targets ^ self.treacherous(tables, (piece, from), targets & flipping);
+                }
+                sink.piece(from, targets);
+            },
+        );
         (survey.attacked[us], survey.attacked_twice[us]) = (once, twice);
 
         let mut if_safe = |mv| self.is_safe(variant, mv).then(|| sink.one(mv)).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Saves and restores the learner, and keeps the run directory within its budget.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use andernach_network::tensors::Format;
 use andernach_network::{Net, Origin, Trainer};
@@ -73,6 +73,8 @@ pub struct Archive<'a> {
     /// The stored games that the learner has read, the oldest first, with their sizes.
     games: VecDeque<(ShardId, u64)>,
     progress_bytes: u64,
+    /// The workers that had no targets left, with how far they had been read.
+    settled: HashMap<String, u64>,
 }
 
 impl<'a> Archive<'a> {
@@ -80,7 +82,15 @@ impl<'a> Archive<'a> {
         let next_save =
             run.next_number(Series::LearnerStates)?.max(run.next_number(Series::Progress)?);
         let progress_bytes = run.sizes(Series::Progress)?.iter().map(|&(_, bytes)| bytes).sum();
-        Ok(Archive { run, disk_bytes, next_save, previous, games: VecDeque::new(), progress_bytes })
+        Ok(Archive {
+            run,
+            disk_bytes,
+            next_save,
+            previous,
+            games: VecDeque::new(),
+            progress_bytes,
+            settled: HashMap::new(),
+        })
     }
 
     pub fn put_net(&self, net: &Net) -> Result<()> {
@@ -124,11 +134,19 @@ impl<'a> Archive<'a> {
         let needed: HashSet<(&str, u64)> = windows.map(|id| (&*id.worker, id.sequence)).collect();
         let (mut used, mut new) = (self.progress_bytes, Vec::new());
         for (worker, &read) in &self.previous.cursors {
+            // Workers come and go, and those of long ago must not cost a listing at every save.
+            if self.settled.get(worker) == Some(&read) {
+                continue;
+            }
+            let before = used;
             for (sequence, bytes) in run.sizes(Series::Targets(worker))? {
                 match sequence >= read || needed.contains(&(worker, sequence)) {
                     true => used += bytes,
                     false => run.delete(Series::Targets(worker), sequence)?,
                 }
+            }
+            if used == before {
+                self.settled.insert(worker.clone(), read);
             }
             let last =
                 self.games.iter().rfind(|(id, _)| id.worker == *worker).map(|(id, _)| id.sequence);

@@ -3,9 +3,8 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
-use andernach_store::{Error, Progress, Result};
+use andernach_store::{Error, Progress, Result, now};
 use protobuf::Message;
 use tensorboard_proto::event::{Event, SessionLog, SessionLog_SessionStatus};
 use tensorboard_rs::record_writer::RecordWriter;
@@ -16,16 +15,11 @@ pub struct Events {
     writer: RecordWriter<File>,
 }
 
-fn now() -> f64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
-}
-
 impl Events {
     /// Starts a new file, which replaces whatever older ones say from this step on.
-    pub fn open(run: &Path, step: u64) -> Result<Events> {
-        let folder = run.join("tensorboard");
+    pub fn open(folder: &Path, step: u64) -> Result<Events> {
         let path = folder.join(format!("events.out.tfevents.{:.6}.andernach", now()));
-        let file = fs::create_dir_all(&folder).and_then(|()| File::create(&path));
+        let file = fs::create_dir_all(folder).and_then(|()| File::create(&path));
         let file = file.map_err(|cause| Error::io("write", path.display(), cause))?;
         let mut events = Events { path, writer: RecordWriter::new(file) };
         events.write(0, |event| event.set_file_version("brain.Event:2".into()))?;

@@ -5,14 +5,17 @@ use std::collections::{BTreeMap, VecDeque};
 use andernach_network::{Optimizer, Trainer};
 use andernach_rules::Game;
 use andernach_search::seeded;
-use andernach_store::{Error, Games, Run, Series, ShardId, Targets, Totals};
+use andernach_store::{Error, Games, PlayedGame, Run, Series, ShardId, Targets, Totals};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::Ledger;
+use super::ledger::{Ledger, Roll};
 use super::replay::Replay;
 use super::{Observer, set_aside};
 use crate::config::Learning;
+
+/// A shard is stale if its net has fewer than half of the steps so far, less this.
+const STALE_GRACE: u64 = 500;
 
 /// How far the learner has got, beside its weights.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,10 +38,23 @@ pub struct Learner<'a> {
     replay: Replay,
     pub trainer: Trainer,
     pub ledger: Ledger,
+    pub roll: Roll,
     /// Its window is out of date.
     bookmark: Bookmark,
     /// Shards that are stored and not yet read.
     pub unread: VecDeque<ShardId>,
+}
+
+/// A shard's games, if they are whole and legal.
+pub fn checked_games(run: &Run, id: &ShardId) -> andernach_store::Result<Option<Games>> {
+    let Some(games) = run.games(id)? else { return Ok(None) };
+    let check = |game: &PlayedGame| match game.start {
+        Some(_) => Err("a game does not start from the variant's position".into()),
+        None => game.replay(run.variant()).map(drop),
+    };
+    let damaged =
+        |fault| Error::Damaged { place: run.place(Series::Games(&id.worker), id.sequence), fault };
+    games.games.iter().try_for_each(check).map_err(damaged).map(|()| Some(games))
 }
 
 impl<'a> Learner<'a> {
@@ -62,6 +78,7 @@ impl<'a> Learner<'a> {
             replay: Replay::new(variant),
             trainer,
             ledger: Ledger::new(variant),
+            roll: Roll::default(),
             bookmark,
             unread: unread.into(),
         };
@@ -86,10 +103,22 @@ impl<'a> Learner<'a> {
         Bookmark { window: self.replay.shards(), ..self.bookmark.clone() }
     }
 
+    /// The sequence number after the last of this worker's that was read.
+    pub fn cursor(&self, worker: &str) -> u64 {
+        self.bookmark.cursors.get(worker).copied().unwrap_or(0)
+    }
+
+    /// The same, for the last that was read or is waiting to be.
+    pub fn queued(&self, worker: &str) -> u64 {
+        self.unread
+            .iter()
+            .rfind(|id| id.worker == worker)
+            .map_or(self.cursor(worker), |id| id.sequence + 1)
+    }
+
     /// The first shard that a worker of this name may write.
     pub fn next_shard(&self, worker: String) -> Result<ShardId> {
-        let read = self.bookmark.cursors.get(&worker).copied().unwrap_or(0);
-        let sequence = self.run.next_number(Series::Games(&worker))?.max(read);
+        let sequence = self.run.next_number(Series::Games(&worker))?.max(self.cursor(&worker));
         // Targets whose games a crash kept from being written.
         for orphan in
             self.run.numbers(Series::Targets(&worker))?.into_iter().filter(|&n| n >= sequence)
@@ -102,15 +131,7 @@ impl<'a> Learner<'a> {
     /// Sets aside whichever of the shard's files is damaged.
     fn load(&self, id: &ShardId) -> Result<Option<(Games, Option<Vec<Targets>>)>> {
         let (run, series) = (self.run, Series::Games(&id.worker));
-        let checked = |games: Games| {
-            let check = |game: &andernach_store::PlayedGame| match game.start {
-                Some(_) => Err("a game does not start from the variant's position".into()),
-                None => game.replay(run.variant()).map(drop),
-            };
-            let damaged = |fault| Error::Damaged { place: run.place(series, id.sequence), fault };
-            games.games.iter().try_for_each(check).map_err(damaged).map(|()| games)
-        };
-        let games = run.games(id).and_then(|games| games.map(checked).transpose());
+        let games = checked_games(run, id);
         let Some(games) = set_aside(run, self.observer, (series, id.sequence), games)? else {
             return Ok(None);
         };
@@ -124,7 +145,11 @@ impl<'a> Learner<'a> {
         let Some(id) = self.unread.pop_front() else { return Ok(false) };
         let shard = self.load(&id)?;
         self.bookmark.cursors.insert(id.worker.clone(), id.sequence + 1);
-        let Some((Games { header, games }, targets)) = shard else { return Ok(true) };
+        let Some((Games { header, games }, targets)) = shard else {
+            self.bookmark.totals.rejected_shards += 1;
+            return Ok(true);
+        };
+        self.roll.add(&header, games.len());
         let mut positions = 0;
         for game in &games {
             positions += (game.moves.len() - game.random_plies) as u64;
@@ -134,7 +159,10 @@ impl<'a> Learner<'a> {
         totals.games += games.len() as u64;
         totals.positions += positions;
         totals.simulations += header.simulations;
-        if let Some(targets) = targets {
+        // A young run's nets change too fast for any to count as old.
+        if header.net + STALE_GRACE < self.trainer.steps() / 2 {
+            totals.stale_shards += 1;
+        } else if let Some(targets) = targets {
             self.bookmark.credit += self.settings.uses * positions as f64;
             self.replay.add(id, games, targets, self.settings.lambda);
             self.replay

@@ -1,8 +1,10 @@
 //! Sums what happens between two saves.
 
+use std::collections::BTreeMap;
+
 use andernach_network::Loss;
 use andernach_rules::{ColorRule, Game, Outcome, Phase, Variant};
-use andernach_store::{PhaseProgress, Recent};
+use andernach_store::{PhaseProgress, Recent, ShardHeader, WorkerProgress, now};
 
 pub struct Ledger {
     rules: Vec<ColorRule>,
@@ -73,4 +75,26 @@ pub fn neglected(recent: &Recent) -> impl Iterator<Item = String> {
             phase.rule
         )
     })
+}
+
+/// The workers whose shards were read lately, each with the time of its first and its simulations since.
+#[derive(Default)]
+pub struct Roll(BTreeMap<String, (WorkerProgress, f64, u64)>);
+
+impl Roll {
+    pub fn add(&mut self, header: &ShardHeader, games: usize) {
+        let (name, time) = (&header.id.worker, now());
+        let new = || (WorkerProgress { name: name.clone(), ..Default::default() }, time, 0);
+        let (worker, first, simulations) = self.0.entry(name.clone()).or_insert_with(new);
+        *simulations += if worker.games > 0 { header.simulations } else { 0 };
+        worker.simulations_per_second =
+            (time > *first + 1.0).then(|| *simulations as f64 / (time - *first));
+        (worker.shards, worker.games, worker.last_seen) =
+            (header.id.sequence + 1, worker.games + games as u64, time);
+        self.0.retain(|_, (worker, ..)| worker.last_seen > time - 600.0);
+    }
+
+    pub fn workers(&self) -> Vec<WorkerProgress> {
+        self.0.values().map(|(worker, ..)| worker.clone()).collect()
+    }
 }

@@ -5,6 +5,7 @@
 
 mod archive;
 mod events;
+mod fleet;
 mod ladder;
 mod learner;
 mod ledger;
@@ -16,7 +17,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use andernach_network::{Net, Optimizer, Simd, Trainer};
-use andernach_store::{Error, Run, Series};
+use andernach_store::{Error, Run, Series, ShardId};
 use anyhow::Result;
 
 use crate::config::Config;
@@ -60,4 +61,33 @@ pub(crate) fn samples_per_second(net: &Net, time: Duration) -> Result<f64> {
         settings.batch.into()
     });
     Ok(stepped.map(|_| rate)?)
+}
+
+/// The positions and the bytes a second at which the learner reads this run's newest shards: it
+/// fetches, unpacks and checks each, and adds it to the replay buffer.
+pub fn ingest_rates(run: &Run, time: Duration) -> Result<[f64; 2]> {
+    let mut shards = Vec::new();
+    for worker in run.workers()? {
+        let games: std::collections::BTreeMap<u64, u64> =
+            run.sizes(Series::Games(&worker))?.into_iter().collect();
+        let whole = |(sequence, bytes)| {
+            Some((ShardId { worker: worker.clone(), sequence }, bytes + games.get(&sequence)?))
+        };
+        shards.extend(run.sizes(Series::Targets(&worker))?.into_iter().filter_map(whole));
+    }
+    if shards.is_empty() {
+        andernach_store::refuse!("{} has no shards to replay; train it first", run.location());
+    }
+    let (started, mut totals) = (std::time::Instant::now(), [0, 0]);
+    for (id, bytes) in shards.iter().cycle().take_while(|_| started.elapsed() < time) {
+        let (Some(games), mut replay) =
+            (learner::checked_games(run, id)?, replay::Replay::new(run.variant()))
+        else {
+            continue;
+        };
+        let Some(targets) = run.targets(&games)? else { continue };
+        replay.add(id.clone(), games.games, targets, 0.9);
+        totals = [totals[0] + replay.positions(), totals[1] + bytes];
+    }
+    Ok(totals.map(|total| total as f64 / started.elapsed().as_secs_f64()))
 }

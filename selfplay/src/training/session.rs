@@ -5,13 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-use andernach_store::{Progress, Run, ShardId, Totals};
+use andernach_store::{Progress, Run, ShardId, Totals, is_url};
 use anyhow::{Result, anyhow};
 use cpu_time::{ProcessTime, ThreadTime};
 use crossbeam_channel::{Receiver, Sender};
 
 use super::archive::{self, Archive};
 use super::events::Events;
+use super::fleet::Fleet;
 use super::ladder::{self, Ladder, Rater, is_milestone};
 use super::learner::Learner;
 use super::ledger::{self, Ledger};
@@ -20,6 +21,7 @@ use crate::{Budget, Observer, Plan, Published, Standing, Worker};
 
 /// Workers get a new net at least this often, in steps.
 const PUBLISH_EVERY: u64 = 64;
+const LOCAL: &str = "local-";
 const UPDATE_EVERY: Duration = Duration::from_millis(200);
 
 /// What the threads share.
@@ -83,7 +85,10 @@ struct Session<'a> {
     shards: Receiver<ShardId>,
     learner: Learner<'a>,
     archive: Archive<'a>,
-    events: Events,
+    fleet: Fleet<'a>,
+    /// When remote workers last got a net.
+    shared: Instant,
+    events: Option<Events>,
     /// At the start of this command.
     before: Totals,
     started: Instant,
@@ -100,6 +105,7 @@ pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBoo
     let net = RwLock::new(Published::new(trainer.net()?));
     let hub =
         &Hub { run, net, shards: sender, ladder: Mutex::new(ladder), cpu, is_over: false.into() };
+    let events = plan.events.clone().or((!is_url(&plan.run)).then(|| plan.run.join("tensorboard")));
     let mut session = Session {
         plan,
         setup,
@@ -107,7 +113,9 @@ pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBoo
         hub,
         shards,
         archive: Archive::new(run, u64::from(config.budget.disk_mb) << 20, bookmark.clone())?,
-        events: Events::open(&plan.run, trainer.steps())?,
+        fleet: Fleet::new(run, is_url(&plan.run))?,
+        shared: started,
+        events: events.map(|folder| Events::open(&folder, trainer.steps())).transpose()?,
         before: bookmark.totals.clone(),
         learner: Learner::new(
             run,
@@ -125,7 +133,7 @@ pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBoo
     let mut hands: Vec<Hand> = Vec::new();
     hands.extend((!plan.learner_plays).then_some(Hand { hub, worker: None, rater: None }));
     for number in 0..plan.workers {
-        let next = session.learner.next_shard(format!("local-{number}"))?;
+        let next = session.learner.next_shard(format!("{LOCAL}{number}"))?;
         hands.push(Hand {
             hub,
             worker: Some(Worker::new(&run.manifest, config.selfplay, next)),
@@ -172,7 +180,7 @@ pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBoo
 
 impl Session<'_> {
     fn is_alone(&self) -> bool {
-        self.plan.learner_plays && self.plan.workers == 1
+        self.plan.learner_plays && self.plan.workers == 1 && self.fleet.is_empty()
     }
 
     fn is_exact(&self) -> bool {
@@ -196,8 +204,18 @@ impl Session<'_> {
             self.report()?;
         }
         self.learner.unread.extend(self.shards.try_iter());
-        // Fresh games are worth more than using older ones as often as was planned.
-        if !self.is_alone() && self.learner.unread.len() > 2 * self.plan.workers.max(1) {
+        if self.fleet.is_due() {
+            self.tend_fleet()?;
+        }
+        // Remote workers wait for the learner. Local ones have cores that would idle, and fresh
+        // games are worth more than using older ones as often as was planned.
+        let local = self
+            .learner
+            .unread
+            .iter()
+            .filter(|id| id.worker.starts_with(LOCAL))
+            .take(2 * self.plan.workers + 1);
+        if !self.is_alone() && local.count() > 2 * self.plan.workers {
             self.learner.forgive();
         }
         if !self.learner.owes_a_step() {
@@ -213,6 +231,19 @@ impl Session<'_> {
         }
         self.learner.totals().learner_seconds += clock.elapsed().as_secs_f64();
         Ok(true)
+    }
+
+    fn tend_fleet(&mut self) -> Result<()> {
+        self.fleet.collect(&mut self.learner)?;
+        let pause = (self.progress.totals.seconds / 100.0).clamp(0.5, 10.0);
+        if !self.fleet.is_empty()
+            && self.shared.elapsed().as_secs_f64() >= pause
+            && self.fleet.beacon.net != self.learner.trainer.steps()
+        {
+            self.archive.put_net(self.learner.trainer.net()?)?;
+            (self.fleet.beacon.net, self.shared) = (self.learner.trainer.steps(), Instant::now());
+        }
+        self.fleet.signal(&self.learner)
     }
 
     fn keep_milestone(&mut self) -> Result<()> {
@@ -267,14 +298,21 @@ impl Session<'_> {
         }
         (progress.ratings, progress.warnings, progress.window) =
             (ratings, warnings, self.learner.window());
+        let workers = self.learner.roll.workers();
+        if !workers.is_empty() {
+            progress.workers = workers;
+        }
         let bookmark = self.learner.bookmark();
         self.archive.save(&mut self.learner.trainer, bookmark, ladder, progress)?;
         self.saved = Instant::now();
-        Ok(self.events.add(progress)?)
+        Ok(self.events.iter_mut().try_for_each(|events| events.add(progress))?)
     }
 
     fn finish(&mut self) -> Result<()> {
         self.learner.unread.extend(self.shards.try_iter());
+        self.fleet.beacon.has_ended = self.spent() >= 1.0;
+        self.fleet.collect(&mut self.learner)?;
+        self.fleet.signal(&self.learner)?;
         while !self.is_exact() && self.learner.read()? {}
         self.read_clocks();
         self.save()

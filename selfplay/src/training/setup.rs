@@ -2,10 +2,9 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
-use std::sync::Arc;
 
 use andernach_network::{Architecture, Net};
-use andernach_store::{Directory, Error, Manifest, Run, Series, refuse};
+use andernach_store::{Directory, Error, Manifest, Run, Series, is_url, refuse};
 use anyhow::Result;
 
 use super::{Observer, Plan};
@@ -24,7 +23,7 @@ pub struct Setup {
     pub first: Net,
     pub replay_bytes: usize,
     /// Held until the process ends, however it ends.
-    _lock: File,
+    _lock: Option<File>,
 }
 
 fn lock(folder: &Path) -> Result<File> {
@@ -107,8 +106,7 @@ fn check_fixed(plan: &Plan, run: &Run, old: &Config, new: &Config) -> Result<()>
 }
 
 pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
-    let directory = Directory(plan.run.clone());
-    let storage = Arc::new(directory.clone());
+    let (storage, is_local) = (andernach_store::storage(&plan.run)?, !is_url(&plan.run));
     let found = Run::find(storage.clone())?;
     let stored = found.as_ref().map(Config::stored).transpose()?.flatten();
     let init = plan.init.as_ref().filter(|_| stored.is_none());
@@ -150,11 +148,14 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
 
     // Nothing has been written until here, so a mistake leaves nothing behind.
     if found.is_none() {
-        Run::check_empty(&directory)?;
+        Run::check_empty(&*storage)?;
     }
-    let _lock = lock(&plan.run)?;
+    let _lock = is_local.then(|| lock(&plan.run)).transpose()?;
     let run = found.map_or_else(|| Run::create(storage, manifest), Ok)?;
-    directory.sweep();
+    match is_local {
+        true => Directory(plan.run.clone()).sweep(),
+        false => super::fleet::check_alone(&run)?,
+    }
     if init.is_some() {
         run.put(Series::Nets, 0, &first.encode())?;
     }

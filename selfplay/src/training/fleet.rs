@@ -1,0 +1,121 @@
+//! The learner's side of remote workers.
+//!
+//! It lists only the workers that are alive, and asks for each one's next shard by name, so the
+//! cost of finding new shards does not grow with the run.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use andernach_store::{Beacon, Run, Series, ShardId, refuse};
+use anyhow::Result;
+
+use super::learner::Learner;
+
+const POLL_EVERY: Duration = Duration::from_millis(250);
+const BEACON_EVERY: Duration = Duration::from_secs(1);
+/// A worker that is silent for so long is no longer asked for shards, until its next heartbeat.
+const GONE: Duration = Duration::from_secs(600);
+
+struct Remote {
+    heartbeat: u64,
+    heard: Instant,
+    /// The sequence number after the last that is queued.
+    queued: u64,
+}
+
+pub struct Fleet<'a> {
+    run: &'a Run,
+    /// In a bucket, beacons also stand in for the lock on a directory.
+    always_signals: bool,
+    workers: BTreeMap<String, Remote>,
+    pub beacon: Beacon,
+    next_beacon: u64,
+    polled: Instant,
+    signalled: Option<Instant>,
+}
+
+/// Refuses if the run's beacons show another learner at work.
+pub fn check_alone(run: &Run) -> Result<()> {
+    if let Some((number, Beacon { has_ended: false, .. })) = run.beacon()? {
+        std::thread::sleep(5 * BEACON_EVERY);
+        if run.next_number(Series::Beacons)? > number + 1 {
+            refuse!(
+                "another trainer is using {}; stop it, or choose another --run",
+                run.location()
+            );
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Fleet<'a> {
+    pub fn new(run: &'a Run, always_signals: bool) -> Result<Fleet<'a>> {
+        let config = run.next_number(Series::Configs)?.saturating_sub(1);
+        let beacon = Beacon { learner: rand::random(), config, ..Beacon::default() };
+        let next_beacon = run.next_number(Series::Beacons)?;
+        Ok(Fleet {
+            run,
+            always_signals,
+            workers: BTreeMap::new(),
+            beacon,
+            next_beacon,
+            polled: Instant::now(),
+            signalled: None,
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.workers.is_empty()
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.polled.elapsed() >= POLL_EVERY
+    }
+
+    /// Queues the shards that have arrived.
+    pub fn collect(&mut self, learner: &mut Learner) -> Result<()> {
+        let heartbeats = self.run.heartbeats()?;
+        for (name, &heartbeat) in &heartbeats {
+            let (queued, heard) = (learner.queued(name), Instant::now());
+            let remote =
+                self.workers.entry(name.clone()).or_insert(Remote { heartbeat, heard, queued });
+            if remote.heartbeat != heartbeat {
+                (remote.heartbeat, remote.heard) = (heartbeat, heard);
+            }
+        }
+        let mut gone = Vec::new();
+        for (name, remote) in &mut self.workers {
+            while self.run.has(Series::Games(name), remote.queued)? {
+                learner.unread.push_back(ShardId { worker: name.clone(), sequence: remote.queued });
+                remote.queued += 1;
+            }
+            if remote.heard.elapsed() > GONE {
+                self.run.delete_heartbeat(name, remote.heartbeat)?;
+                gone.push(name.clone());
+            }
+        }
+        self.workers.retain(|name, _| !gone.contains(name));
+        self.polled = Instant::now();
+        Ok(())
+    }
+
+    /// Tells the workers that the learner lives, and how far it has read.
+    pub fn signal(&mut self, learner: &Learner) -> Result<()> {
+        let cursors =
+            self.workers.keys().map(|name| (name.clone(), learner.cursor(name))).collect();
+        let is_news = std::mem::replace(&mut self.beacon.cursors, cursors) != self.beacon.cursors
+            || self.beacon.has_ended;
+        if (self.always_signals || !self.is_empty())
+            && (is_news || self.signalled.is_none_or(|time| time.elapsed() >= BEACON_EVERY))
+        {
+            if !self.run.put_beacon(self.next_beacon, &self.beacon)? {
+                refuse!(
+                    "another trainer has taken over {}, so this one stops",
+                    self.run.location()
+                );
+            }
+            (self.next_beacon, self.signalled) = (self.next_beacon + 1, Some(Instant::now()));
+        }
+        Ok(())
+    }
+}

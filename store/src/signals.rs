@@ -1,0 +1,90 @@
+//! The small, short-lived files by which the learner and remote workers know of each other. Each
+//! is replaced by one with the next number, since no object is ever changed.
+
+use std::collections::BTreeMap;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use crate::run::{from_json, to_json};
+use crate::{Result, Run, Series, WorkerProgress};
+
+const HEARTBEATS: &str = "workers";
+
+/// Seconds since 1970.
+pub fn now() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+}
+
+/// The learner's sign of life.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Beacon {
+    /// Differs from one learner to the next.
+    pub learner: u32,
+    /// Whether its budget is spent.
+    pub has_ended: bool,
+    /// The numbers of the net and the config to play with.
+    pub net: u64,
+    pub config: u64,
+    /// For each live worker, the sequence number after the last that was read.
+    pub cursors: BTreeMap<String, u64>,
+}
+
+fn heartbeat_key(worker: &str, number: u64) -> String {
+    format!("{HEARTBEATS}/{worker}.{number:010}.json")
+}
+
+impl Run {
+    /// False if another learner has taken the number.
+    pub fn put_beacon(&self, number: u64, beacon: &Beacon) -> Result<bool> {
+        let is_ours = self.put(Series::Beacons, number, &to_json(beacon))?;
+        number.checked_sub(2).map(|old| self.delete(Series::Beacons, old)).transpose()?;
+        Ok(is_ours)
+    }
+
+    pub fn beacon(&self) -> Result<Option<(u64, Beacon)>> {
+        let Some(&number) = self.numbers(Series::Beacons)?.last() else { return Ok(None) };
+        Ok(self
+            .get(Series::Beacons, number)?
+            .and_then(|file| from_json(&file).ok())
+            .map(|beacon| (number, beacon)))
+    }
+
+    pub fn put_heartbeat(&self, number: u64, worker: &WorkerProgress) -> Result<()> {
+        self.storage.put(&heartbeat_key(&worker.name, number), &to_json(worker))?;
+        number.checked_sub(1).map_or(Ok(()), |old| self.delete_heartbeat(&worker.name, old))
+    }
+
+    pub fn delete_heartbeat(&self, worker: &str, number: u64) -> Result<()> {
+        self.storage.delete(&heartbeat_key(worker, number))
+    }
+
+    /// The number of each remote worker's last heartbeat.
+    pub fn heartbeats(&self) -> Result<BTreeMap<String, u64>> {
+        let parse = |name: &str| {
+            let (worker, number) = name.strip_suffix(".json")?.split_once('.')?;
+            Some((worker.into(), number.parse().ok()?))
+        };
+        Ok(self
+            .storage
+            .list(HEARTBEATS, "")?
+            .iter()
+            .filter_map(|object| parse(&object.name))
+            .collect())
+    }
+
+    /// What the remote workers last said of themselves.
+    pub fn remote_workers(&self) -> Result<Vec<WorkerProgress>> {
+        let mut workers = Vec::new();
+        for (name, number) in self.heartbeats()? {
+            // It may have been replaced just now.
+            let file = self.storage.get(&heartbeat_key(&name, number))?;
+            let file = file.map_or_else(
+                || self.storage.get(&heartbeat_key(&name, number + 1)),
+                |file| Ok(Some(file)),
+            )?;
+            workers.extend(file.and_then(|file| from_json(&file).ok()));
+        }
+        Ok(workers)
+    }
+}

@@ -1,0 +1,166 @@
+//! The requests that search. Each streams lines of JSON, and ends when nobody reads them.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use andernach_arena::Level;
+use andernach_rules::{Color, Game};
+use andernach_search::{Limit, MctsPlayer, Settings, Value, WhiteValue, seeded};
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::{Semaphore, mpsc};
+use tokio_stream::wrappers::ReceiverStream;
+
+use crate::position::Place;
+use crate::{Outcome, Refusal, Shared};
+
+const LONGEST_SEARCH: Duration = Duration::from_secs(30);
+const TREE_BYTES: usize = 128 << 20;
+const LINES: usize = 4;
+const GRAPH_NODES: u64 = 3000;
+
+/// Lets only so many run at once. The others wait.
+pub struct Searches {
+    permits: Arc<Semaphore>,
+    most: usize,
+}
+
+impl Searches {
+    pub fn new(threads: usize) -> Searches {
+        // An analysis and its game's graph go together.
+        let most = threads.clamp(2, 8);
+        Searches { permits: Arc::new(Semaphore::new(most)), most }
+    }
+
+    pub fn running(&self) -> usize {
+        self.most - self.permits.available_permits()
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Order {
+    #[serde(flatten)]
+    place: Place,
+    net: Option<usize>,
+    level: Option<u8>,
+}
+
+struct Reader {
+    lines: mpsc::Sender<Result<String, Infallible>>,
+    started: Instant,
+}
+
+impl Reader {
+    fn tell(&self, message: serde_json::Value) {
+        let _ = self.lines.blocking_send(Ok(format!("{message}\n")));
+    }
+
+    fn waits(&self) -> bool {
+        !self.lines.is_closed() && self.started.elapsed() < LONGEST_SEARCH
+    }
+}
+
+type Work = fn(&mut MctsPlayer, Game, &Order, &Reader) -> Outcome<()>;
+
+async fn stream(State(app): Shared, order: Order, work: Work) -> Outcome<Response> {
+    let permit = app.searches.permits.clone().acquire_owned().await?;
+    // Room for every line of the longest search, so that a reader who stalls cannot hold it up.
+    let (lines, receiver) = mpsc::channel(8192);
+    tokio::task::spawn_blocking(move || {
+        let (_permit, reader) = (permit, Reader { lines, started: Instant::now() });
+        let search = || {
+            let game = order.place.game(&app.library)?;
+            let evaluator = app.library.brain(order.net, game.variant())?.evaluator();
+            work(
+                &mut MctsPlayer::new(
+                    evaluator,
+                    Settings { memory: TREE_BYTES, ..Settings::default() },
+                ),
+                game,
+                &order,
+                &reader,
+            )
+        };
+        search().unwrap_or_else(|Refusal(why)| reader.tell(json!({ "error": why })));
+    });
+    Ok((
+        [(header::CONTENT_TYPE, "application/x-ndjson")],
+        Body::from_stream(ReceiverStream::new(receiver)),
+    )
+        .into_response())
+}
+
+fn white_score(value: Value, mover: Color) -> f32 {
+    value.for_white(mover).for_mover(Color::White).score()
+}
+
+pub async fn choose(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
+    stream(app, order, |player, game, order, reader| {
+        let level = order
+            .level
+            .and_then(Level::new)
+            .ok_or_else(|| Refusal("there is no such level".into()))?;
+        let chosen =
+            level.choose(player, &game, &mut seeded(&[rand::random()]), &|| reader.waits());
+        reader.tell(json!({ "uci": chosen.map(|mv| game.variant().uci(mv)) }));
+        Ok(())
+    })
+    .await
+}
+
+pub async fn analyse(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
+    stream(app, order, |player, game, _, reader| {
+        let ((search, evaluator), mut pause, mut is_open) =
+            (player.prepare(&game), Duration::from_millis(40), true);
+        while is_open && reader.waits() {
+            let started = Instant::now();
+            while is_open && started.elapsed() < pause && reader.waits() {
+                is_open = (0..32).all(|_| search.simulate(evaluator));
+            }
+            let lines = search.lines(LINES).into_iter().filter_map(|line| {
+                let moves = &line.moves[..line.moves.len().min(12)];
+                Some(json!({
+                    "whiteScore": white_score(line.value?, game.turn()),
+                    "mate": line.proof.mate_in().map(|moves| game.turn().pick(moves, -moves)),
+                    "visits": line.visits,
+                    "uci": game.variant().uci(moves[0]),
+                    "san": game.san_line(moves),
+                }))
+            });
+            reader
+                .tell(json!({ "nodes": search.simulations(), "lines": lines.collect::<Vec<_>>() }));
+            pause = (2 * pause).min(Duration::from_millis(400));
+        }
+        Ok(())
+    })
+    .await
+}
+
+/// White's expected score in each position of the game.
+pub async fn graph(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
+    stream(app, order, |player, mut game, _, reader| {
+        let moves = game.history().to_vec();
+        game.rewind(0);
+        for next in moves.into_iter().map(Some).chain([None]).take_while(|_| reader.waits()) {
+            let value = match game.outcome() {
+                Some(outcome) => WhiteValue::of(outcome).for_mover(game.turn()),
+                None => player
+                    .think(&game, Limit::Nodes(GRAPH_NODES))
+                    .lines(1)
+                    .first()
+                    .and_then(|line| line.value)
+                    .unwrap_or_default(),
+            };
+            reader.tell(json!({ "whiteScore": white_score(value, game.turn()) }));
+            next.into_iter().for_each(|mv| game.play_unchecked(mv));
+        }
+        Ok(())
+    })
+    .await
+}
