@@ -7,7 +7,6 @@ Example:
 
 import argparse
 import ctypes
-import hashlib
 import io
 import os
 import signal
@@ -57,8 +56,7 @@ def die_with_parent() -> None:
 
 
 def execute(cargo: Cargo, words: list[str]) -> str:
-    prefix = f"andernach-{hashlib.sha256(cargo.program).hexdigest()[:8]}-"
-    with tempfile.TemporaryDirectory(prefix=prefix) as folder:
+    with tempfile.TemporaryDirectory(prefix="andernach-") as folder:
         (Path(folder) / "config.toml").write_bytes(cargo.config)
         command = [str(unpack(cargo.program, Path(folder))), *words]
         done = subprocess.run(
@@ -82,7 +80,32 @@ def execute(cargo: Cargo, words: list[str]) -> str:
 def learn(cargo: Cargo, words: list[str], deadline: float) -> str:
     """A restarted learner gets only the time that is left."""
     seconds = max(1, round(deadline - time.time()))
-    return execute(cargo, ["train", "config.toml", "--time", f"{seconds}s", *words])
+    try:
+        return execute(cargo, ["train", "config.toml", "--time", f"{seconds}s", *words])
+    except Died as error:
+        if time.time() > deadline:
+            raise RuntimeError(f"{error}, and the time is up; its message is above") from None
+        raise
+
+
+def supervise(learner: Any, workers: list[Any]) -> str:
+    """The learner's last words. Workers that cannot run are given up, until none is left."""
+    running, failures = [learner, *workers], 0
+    while True:
+        [task], running = ray.wait(running)
+        try:
+            text = str(ray.get(task))
+        except RuntimeError as error:
+            failures += 1
+            message = getattr(error, "cause", error)
+            if task == learner or failures == len(workers):
+                sys.exit(f"error: {message}")
+            print(f"warning: {message}", file=sys.stderr)
+            continue
+        if task == learner:
+            if running:
+                ray.wait(running, num_returns=len(running), timeout=5)
+            return text
 
 
 def parse() -> argparse.Namespace:
@@ -139,16 +162,9 @@ def main() -> None:
     cargo = ship(args.worker_program) if args.worker_program else cargo
     words = ["worker", "--run", run, "--threads", str(args.worker_cpus), "--name", "ray"]
     worker = restarted(execute, args.worker_cpus, args.worker_gpus)
-    running = [learner, *(worker.remote(cargo, words) for _ in range(args.workers))]
-    try:
-        while learner in running:
-            done, running = ray.wait(running)
-            text = ray.get(done[0])
-        print(text, end="")
-        # Those that never got a CPU would wait for a learner that has gone.
-        ray.wait(running, num_returns=len(running), timeout=5) if running else None
-    except RuntimeError as error:
-        sys.exit(f"error: {getattr(error, 'cause', error)}")
+    # The learner may take long to get its node, or to fetch its replay buffer.
+    words += ["--wait", f"{60 * args.minutes + 60:.0f}s"]
+    print(supervise(learner, [worker.remote(cargo, words) for _ in range(args.workers)]), end="")
 
 
 if __name__ == "__main__":

@@ -85,14 +85,26 @@ pub fn job<'a>(meter: &'a Meter, out: Option<PathBuf>, common: &Common) -> Job<'
     Job { threads: common.threads(), watcher: meter, out, command: format!("andernach {words}") }
 }
 
-/// The nets, each of which must be able to play each of these rule sets.
-pub fn bots(nets: &[Named], variants: &[&Variant]) -> Result<Vec<Bot>> {
-    let bot = |named: &Named| {
-        let fits = variants.iter().map(|variant| named.fit(variant)).collect::<Result<Vec<_>>>()?;
-        let is_whole = fits.iter().all(|(net, _)| net.is_some());
-        Bot::new(&named.name, fits[0].0.as_ref().filter(|_| is_whole))
-    };
-    nets.iter().map(bot).collect()
+/// The nets, each with those of the rule sets that it can play. `builtin` may stand for several.
+pub fn bots(nets: &[Named], sets: &[&Variant]) -> Result<Vec<Bot>> {
+    let mut bots: Vec<Bot> = Vec::new();
+    for named in nets {
+        let first = bots.len();
+        for (&set, (net, _)) in sets.iter().filter_map(|set| Some((set, named.fit(set).ok()?))) {
+            let bot = Bot::new(&named.name, net.as_ref(), set);
+            match bots[first..].iter_mut().find(|known| known.checksum == bot.checksum) {
+                Some(known) => known.plays.push(set.clone()),
+                None => bots.push(bot),
+            }
+        }
+        if bots.len() == first {
+            named.fit(sets[0])?;
+        }
+    }
+    for set in sets.iter().filter(|set| bots.iter().all(|bot| !bot.plays.contains(set))) {
+        nets.first().map(|named| named.fit(set)).transpose()?;
+    }
+    Ok(bots)
 }
 
 pub fn print(

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Trains through a real Ray cluster and a real S3 server on loopback, and breaks both on the way.
 
-It needs Linux, `weed` (SeaweedFS) on PATH, Python's `ray`, and a release build. It takes about
-five minutes.
+It needs Linux with `unshare` and `ip`, `weed` (SeaweedFS) on PATH, Python's `ray`, and a release
+build. It runs in a network of its own, so nothing can reach it or be reached from it.
 """
 
 import json
@@ -29,10 +29,16 @@ os.environ |= {
 }
 started = []
 
+if "--isolated" not in sys.argv:
+    os.execvp("unshare", ["unshare", "-rn", sys.executable, __file__, "--isolated"])
+subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+
 
 def start(folder, name, *words):
     log = open(folder / f"{name}.log", "a")  # noqa: SIM115
-    started.append(subprocess.Popen(words, stdout=log, stderr=log, cwd=folder, start_new_session=True))
+    started.append(
+        subprocess.Popen(words, stdout=log, stderr=log, cwd=folder, start_new_session=True)
+    )
     return started[-1]
 
 
@@ -54,7 +60,9 @@ def kill(pids):
 
 def andernach(*words, **variables):
     command = [PROGRAM, *words, "--json"]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | variables, check=False)
+    return subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | variables, check=False
+    )
 
 
 def ask(*words):
@@ -73,7 +81,9 @@ def wait_until(what, holds, seconds=90):
 
 def goes_on(what):
     games = wait_until("the run answers", lambda: ask("status", RUN))["games"]
-    wait_until(f"the run goes on after {what}", lambda: ask("status", RUN).get("games", 0) > games + 500)
+    wait_until(
+        f"the run goes on after {what}", lambda: ask("status", RUN).get("games", 0) > games + 500
+    )
 
 
 def start_store(folder):
@@ -98,7 +108,9 @@ def test(folder):
     words = ["--head", "--port=16379", "--include-dashboard=false", f"--temp-dir={folder}/ray"]
     head = start_node(folder, "head", *words, "--num-cpus=2")
 
-    wait_until("a missing bucket is named", lambda: "does not exist" in andernach("status", RUN).stderr)
+    wait_until(
+        "a missing bucket is named", lambda: "does not exist" in andernach("status", RUN).stderr
+    )
     shell = ["weed", "shell", f"-master={HOST}:19333"]
     subprocess.run(shell, input=b"s3.bucket.create -name runs\n", capture_output=True, check=True)
     refused = andernach("status", RUN, AWS_SECRET_ACCESS_KEY="wrong-" + SECRET)
@@ -115,12 +127,18 @@ def test(folder):
         processes = (item for parent in nodes for item in descendants(parent.pid).items())
         return [pid for pid, words in processes if f"andernach {command} " in words]
 
-    wait_until("two workers play", lambda: sum(w["games"] > 0 for w in ask("status", RUN).get("workers", [])) == 2)
+    wait_until(
+        "two workers play",
+        lambda: sum(w["games"] > 0 for w in ask("status", RUN).get("workers", [])) == 2,
+    )
     assert "another trainer is using" in andernach("train", "--run", RUN, "--time=1s").stderr
     for command, count in (("worker", 2), ("train", 1)):
         victim = programs(command)[0]
         kill([victim])
-        wait_until(f"Ray restarts the {command}", lambda c=command, n=count, v=victim: len(set(programs(c)) - {v}) == n)
+        wait_until(
+            f"Ray restarts the {command}",
+            lambda c=command, n=count, v=victim: len(set(programs(c)) - {v}) == n,
+        )
         goes_on(f"a killed {command}")
     assert programs("worker", [node]) or programs("train", [node])
     kill(descendants(node.pid))
@@ -136,8 +154,14 @@ def test(folder):
     assert launcher.wait(SECONDS) == 0
 
     # A shard that arrived as the run ended is read when it is next opened.
-    status, stored = ask("train", "--run", RUN, "--workers=0", "--steps=0"), ask("openings", RUN, "--depth=1")
-    assert before < stored["games"] == status["games"] and stored["skipped"] == 0, (stored["games"], status["games"])
+    status, stored = (
+        ask("train", "--run", RUN, "--workers=0", "--steps=0"),
+        ask("openings", RUN, "--depth=1"),
+    )
+    assert before < stored["games"] == status["games"] and stored["skipped"] == 0, (
+        stored["games"],
+        status["games"],
+    )
     assert not any(worker["name"].startswith("local") for worker in status["workers"])
     print(f"ok: {status['games']} games are stored, and as many counted")
     for opponent in ("random", f"{RUN}/nets/0000000000.safetensors"):
@@ -147,9 +171,13 @@ def test(folder):
     assert ask("export", RUN, "--since=95%", f"--out={folder}/games.pgn")["games"] > 0
     print("ingest:", ask("bench", "--run", RUN))
     logs = [path for path in folder.rglob("*") if path.is_file() and path.name != "s3.json"]
-    leaks = [path for path in logs if "store" not in path.relative_to(folder).parts[0] and SECRET.encode() in path.read_bytes()]
+    leaks = [path for path in logs if SECRET.encode() in path.read_bytes()]
     assert not leaks, leaks
-    print("ok: no log holds the secret")
+    for name, sign in (("run.json", "neo-andernach"), ("config/0000000000.toml", "simulations")):
+        line = f"fs.cat /buckets/runs/test/{name}\n"
+        text = subprocess.run(shell, input=line, capture_output=True, text=True, check=True).stdout
+        assert sign in text and SECRET not in text, text
+    print("ok: no log and no config holds the secret")
 
 
 with tempfile.TemporaryDirectory(prefix="ac-") as name:
@@ -160,4 +188,11 @@ with tempfile.TemporaryDirectory(prefix="ac-") as name:
             print(f"--- {log.name}", *log.read_text().splitlines()[-12:], sep="\n")
         raise
     finally:
-        kill([pid for process in started if process.poll() is None for pid in descendants(process.pid)])
+        kill(
+            [
+                pid
+                for process in started
+                if process.poll() is None
+                for pid in descendants(process.pid)
+            ]
+        )

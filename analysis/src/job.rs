@@ -72,6 +72,21 @@ impl Job<'_> {
         }
     }
 
+    /// Refuses a folder that holds this other command's files, some of which have the same names.
+    pub fn keep_clear_of(&self, command: &str) -> Result<()> {
+        let is_taken = |out: &&PathBuf| {
+            ["", "resume"]
+                .iter()
+                .any(|folder| out.join(folder).join(command).with_extension("json").exists())
+        };
+        match self.out.as_ref().filter(is_taken) {
+            Some(out) => {
+                refuse!("{} holds the files of {command}; choose another --out", out.display())
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Holds a resumed measurement to the terms that it began with, and returns its seed.
     pub fn settle(&self, name: &str, mut terms: Value, seed: Option<u64>) -> Result<u64> {
         let earlier = self.recall(name)?;

@@ -1,5 +1,6 @@
 //! Fresh games of a net against itself, which an interrupted job need not play twice.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -30,20 +31,24 @@ pub struct Bot {
     pub checksum: Option<String>,
     #[serde(skip)]
     pub trained_on: Option<Variant>,
+    /// The rule sets of its measurement that it is able to play.
+    #[serde(skip)]
+    pub plays: Vec<Variant>,
     #[serde(skip)]
     pub brain: Brain,
 }
 
 impl Bot {
-    pub fn new(name: &str, net: Option<&Net>) -> Result<Bot> {
-        Ok(Bot {
+    pub fn new(name: &str, net: Option<&Net>, rules: &Variant) -> Bot {
+        Bot {
+            plays: vec![rules.clone()],
             name: if net.is_some() { name } else { "uniform" }.into(),
             run: net.map(|net| net.origin.seed),
             step: net.map(|net| net.origin.step),
             checksum: net.map(|net| format!("{:016x}", xxh3_64(&net.encode()))),
             trained_on: net.map(|net| net.variant.clone()),
             brain: Brain::new(net),
-        })
+        }
     }
 
     /// What a reader should know about its play under these rules.
@@ -68,7 +73,7 @@ impl Bot {
 }
 
 /// What makes one game differ from the next.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Variety {
     /// For so many plies, a move's chance goes as its visits to the power of 1 / `temperature`.
     pub sample_plies: usize,
@@ -110,6 +115,14 @@ impl Variety {
         });
         Some(drawn.unwrap_or(&lines[0]).moves[0])
     }
+}
+
+/// Equal for games that have the same position at this ply, and the same moves after it.
+pub(crate) fn hash_from(game: &Game, ply: usize) -> u64 {
+    let mut then = game.clone();
+    then.rewind(ply);
+    BuildHasherDefault::<DefaultHasher>::default()
+        .hash_one((then.key(), &game.history()[then.history().len()..]))
 }
 
 /// Games that differ only in their seeds.

@@ -71,8 +71,10 @@ pub struct Sourced {
 impl Sourced {
     pub fn pgn(&self) -> String {
         let player = self.generation.map_or("?".into(), |step| format!("step {step}"));
-        let mut writer =
-            Writer::new(&self.game).result(self.result).tag("Event", "andernach self-play");
+        let mut writer = Writer::new(&self.game)
+            .stating_rules()
+            .result(self.result)
+            .tag("Event", "andernach self-play");
         writer = writer
             .tag("White", &player)
             .tag("Black", &player)
@@ -106,7 +108,9 @@ impl Source {
     pub fn open(path: &Path) -> Result<Source> {
         let games = path.join("games.pgn");
         Ok(match path.is_dir() || andernach_store::is_url(path) {
-            true if games.is_file() => Source::Pgn(games, measured_variant(path)),
+            true if games.is_file() && !path.join("run.json").exists() => {
+                Source::Pgn(games, measured_variant(path))
+            }
             true => Source::Run(Run::open(path)?),
             false if path.is_file() => Source::Pgn(path.into(), None),
             false => refuse!(

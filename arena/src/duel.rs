@@ -28,8 +28,11 @@ impl Played {
     }
 
     pub fn pgn(&self, [white, black]: [&str; 2]) -> Writer<'_> {
-        let writer =
-            Writer::new(&self.game).result(self.result).tag("White", white).tag("Black", black);
+        let writer = Writer::new(&self.game)
+            .stating_rules()
+            .result(self.result)
+            .tag("White", white)
+            .tag("Black", black);
         let (termination, comment) = match (&self.forfeit, self.game.outcome()) {
             (Some(Forfeit(why)), _) => ("rules infraction", format!("{} {why}", self.game.turn())),
             (None, Some(outcome)) => ("normal", outcome.to_string()),

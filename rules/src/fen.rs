@@ -132,7 +132,7 @@ fn parse_castling(variant: &Variant, text: &str) -> Result<SquareSet, String> {
         by_letter.or(by_file).map(|castle| castle.rook.from).ok_or_else(|| {
             let letters: String = castles.iter().map(|castle| castle.letter).collect();
             let others = if letters.is_empty() {
-                String::new()
+                ", or give its file a castling list".into()
             } else {
                 format!(" or some of \"{letters}\"")
             };

@@ -22,9 +22,10 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Settings {
-            exploration: 1.0,
-            first_play_reduction: 0.2,
-            policy_temperature: 1.0,
+            exploration: 0.55,
+            first_play_reduction: 0.15,
+            // Gumbel's targets are nearly one move each, so the policy is too sure for a long search.
+            policy_temperature: 1.8,
             memory: 256 << 20,
         }
     }

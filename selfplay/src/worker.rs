@@ -126,9 +126,9 @@ impl Worker {
         let opening = openings::random(&self.start, plies, &mut random);
         let (exploration, memory) =
             (self.settings.exploration as f32, Worker::tree_bytes(&self.settings));
-        let mut search = self.spare.pop().unwrap_or_else(|| {
-            Search::new(Settings { exploration, memory, ..Settings::default() }, &opening)
-        });
+        let settings =
+            Settings { exploration, first_play_reduction: 0.2, policy_temperature: 1.0, memory };
+        let mut search = self.spare.pop().unwrap_or_else(|| Search::new(settings, &opening));
         search.reset(&opening);
         self.begun += 1;
         Table {

@@ -31,6 +31,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     let (run, meter) = (Run::open(&args.run)?, Meter::start());
     let (variant, job) = (run.variant().clone(), measuring::job(&meter, None, common));
+    if common.variant_or(Some(&variant))? != variant {
+        refuse!("{} is a run of {variant}; leave out --variant and --rule", run.location());
+    }
     let mut reading = Reading::new(&job, &variant, args.generations.filter())?;
     let (mut file, mut stdout) = (LongFile::at(args.out.clone())?, BufWriter::new(io::stdout()));
     let write = |text: String| {

@@ -83,6 +83,17 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             "there is nothing to measure; give a SOURCE, --games above 0, or --book"
         );
     }
+    let filter = args.counting.generations.filter();
+    if sources.is_empty() && filter.since.or(filter.until).is_some() {
+        andernach_store::refuse!(
+            "--since and --until choose among a SOURCE's games; give one, or leave them out"
+        );
+    }
+    if nets.is_empty() && args.sampling.variety() != Default::default() {
+        andernach_store::refuse!(
+            "--sample-plies, --temperature and --max-plies are for fresh games; give --net, or leave them out"
+        );
+    }
     let forcing =
         Forcing { games: args.games, nodes: args.nodes, variety: args.sampling.variety() };
     let plan = Plan {

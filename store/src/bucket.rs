@@ -3,11 +3,11 @@
 use std::env;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use object_store::aws::{AmazonS3, AmazonS3Builder};
 use object_store::path::Path;
-use object_store::{ObjectStore, PutMode, RetryConfig};
+use object_store::{ObjectMeta, ObjectStore, PutMode, RetryConfig};
 use tokio::runtime::Runtime;
 use tokio_stream::StreamExt;
 
@@ -199,18 +199,24 @@ impl Storage for Bucket {
 
     fn list(&self, folder: &str, after: &str) -> Result<Vec<Object>> {
         let path = self.path(folder);
-        let object =
-            |path: &Path, bytes| Object { name: path.filename().unwrap_or_default().into(), bytes };
+        let named = |path: &Path| Object {
+            name: path.filename().unwrap_or_default().into(),
+            bytes: 0,
+            modified: UNIX_EPOCH,
+        };
+        let object = |file: &ObjectMeta| Object {
+            bytes: file.size,
+            modified: file.last_modified.into(),
+            ..named(&file.location)
+        };
         let mut objects: Vec<Object> = self.patiently("list", folder, async || {
             if after.is_empty() {
                 let listed = self.store.list_with_delimiter(Some(&path)).await?;
-                let files = listed.objects.iter().map(|file| object(&file.location, file.size));
-                return Ok(files
-                    .chain(listed.common_prefixes.iter().map(|folder| object(folder, 0)))
-                    .collect());
+                let files = listed.objects.iter().map(object);
+                return Ok(files.chain(listed.common_prefixes.iter().map(named)).collect());
             }
             let files = self.store.list_with_offset(Some(&path), &path.child(after));
-            files.map(|file| file.map(|file| object(&file.location, file.size))).collect().await
+            files.map(|file| file.map(|file| object(&file))).collect().await
         })?;
         objects.retain(|object| object.name.as_str() > after);
         objects.sort();

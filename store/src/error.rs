@@ -23,6 +23,10 @@ pub enum Error {
     Io { verb: &'static str, place: String, cause: io::Error },
     #[error("{place} is damaged: {fault}")]
     Damaged { place: String, fault: String },
+    #[error(
+        "{place} has format version {found}, and this andernach reads up to {known}; upgrade andernach"
+    )]
+    Newer { place: String, found: u32, known: u32 },
     #[error(transparent)]
     Mistake(#[from] Mistake),
 }
@@ -52,7 +56,7 @@ impl Error {
                 cause.kind(),
                 NotFound | PermissionDenied | NotADirectory | IsADirectory | AlreadyExists
             ),
-            Error::Damaged { .. } | Error::Mistake(_) => true,
+            _ => true,
         }
     }
 }
@@ -76,10 +80,7 @@ impl Fault {
     pub fn at(self, place: String) -> Error {
         match self {
             Fault::Damaged(fault) => Error::Damaged { place, fault },
-            Fault::Newer { found, known } => Error::Mistake(Mistake(format!(
-                "{place} has format version {found}, and this andernach reads up to {known}; \
-                 upgrade andernach"
-            ))),
+            Fault::Newer { found, known } => Error::Newer { place, found, known },
         }
     }
 }

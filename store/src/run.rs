@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Fault;
-use crate::{Error, Games, Progress, Result, ShardId, Storage, Targets, refuse};
+use crate::{Error, Games, Object, Progress, Result, ShardId, Storage, Targets, refuse};
 
 const MANIFEST: &str = "run.json";
 /// Of the manifest and the progress files.
@@ -140,17 +140,25 @@ impl Run {
 
     /// Each file's number and size, in order.
     pub fn sizes(&self, series: Series) -> Result<Vec<(u64, u64)>> {
-        self.sizes_after(series, None)
+        Ok(self
+            .files_after(series, None)?
+            .into_iter()
+            .map(|(number, file)| (number, file.bytes))
+            .collect())
     }
 
-    pub fn sizes_after(&self, series: Series, after: Option<u64>) -> Result<Vec<(u64, u64)>> {
+    pub fn files_after(&self, series: Series, after: Option<u64>) -> Result<Vec<(u64, Object)>> {
         let (folder, suffix) = series.parts();
         let after = after.map(|number| format!("{number:010}{suffix}")).unwrap_or_default();
         let objects = self.storage.list(&folder, &after)?.into_iter();
-        let numbered = objects.filter_map(|object| {
-            Some((object.name.strip_suffix(suffix)?.parse().ok()?, object.bytes))
-        });
+        let numbered = objects
+            .filter_map(|object| Some((object.name.strip_suffix(suffix)?.parse().ok()?, object)));
         Ok(numbered.collect())
+    }
+
+    /// What TensorBoard's events take, if they are in the run.
+    pub fn event_bytes(&self) -> Result<u64> {
+        Ok(self.storage.list("tensorboard", "")?.iter().map(|file| file.bytes).sum())
     }
 
     pub fn numbers(&self, series: Series) -> Result<Vec<u64>> {

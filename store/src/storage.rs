@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 
@@ -16,6 +17,7 @@ use crate::{Error, Result, refuse};
 pub struct Object {
     pub name: String,
     pub bytes: u64,
+    pub modified: SystemTime,
 }
 
 /// Immutable objects under keys such as `nets/0000000032.safetensors`.
@@ -131,7 +133,7 @@ impl Storage for Directory {
                     && name.as_str() > after
                     && let Some(file) = unless_missing(entry.metadata())?
                 {
-                    objects.push(Object { name, bytes: file.len() });
+                    objects.push(Object { name, bytes: file.len(), modified: file.modified()? });
                 }
             }
             objects.sort();

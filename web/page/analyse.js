@@ -32,12 +32,20 @@ class Graph {
     const x = (/** @type {number} */ index) => (1000 * index) / Math.max(1, this.turns.length - 1);
     const points = this.scores.map((score, index) => `${x(index)},${100 - 100 * score}`);
     const cursor = x(this.turns.indexOf(this.app.game.shown));
-    this.element.toggleAttribute("hidden", this.turns.length < 2);
     this.element.replaceChildren(
       svg("polygon", { points: `0,100 ${points.join(" ")} ${x(Math.max(0, points.length - 1))},100` }),
       svg("line", { x1: 0, x2: 1000, y1: 50, y2: 50 }),
       svg("line", { x1: cursor, x2: cursor, y1: 0, y2: 100, class: "cursor" }),
     );
+  }
+
+  /**
+   * Ends its search. If that had not finished, the next update starts it again.
+   * @returns {void}
+   */
+  stop() {
+    this.search.abort();
+    if (this.scores.length < this.turns.length) this.key = "";
   }
 
   /** @returns {Promise<void>} */
@@ -91,6 +99,7 @@ function exchange(app) {
 export function analyseTab(app) {
   const [engine, list, graph] = [find("engine", HTMLInputElement), find("lines", HTMLElement), new Graph(app)];
   engine.addEventListener("change", () => app.refresh());
+  window.addEventListener("hashchange", () => app.tabName() === "analyse" || graph.stop());
   exchange(app);
   // On the list, since its items are replaced between a press and its release.
   list.addEventListener("pointerdown", ({ target }) => {
@@ -113,7 +122,9 @@ export function analyseTab(app) {
   return {
     mayMove: () => true,
     async show(signal) {
-      attempt(graph.update());
+      if (engine.checked) attempt(graph.update());
+      else graph.stop();
+      graph.element.toggleAttribute("hidden", !engine.checked || graph.turns.length < 2);
       list.replaceChildren();
       if (!engine.checked || app.game.state.outcome) hear({ nodes: 0, lines: [] });
       else await listen("analyse", { ...app.game.place(), net: app.net() }, signal, hear);

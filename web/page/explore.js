@@ -50,7 +50,7 @@ export function exploreTab(app) {
       const asked = ask("explore", { ...app.game.place(), source: Number(source.value) }, signal);
       const { moves, depth } = /** @type {{moves: Played[], depth: number}} */ (await asked.finally(() => clearTimeout(slow)));
       if (moves.length === 0) return tell(`No game has a move here. Games are counted to ply ${depth}.`);
-      const heading = html("tr", {}, ...["Move", "Games", "White / draw / Black", "Score", "95%"].map((text) => html("th", {}, text)));
+      const heading = html("tr", {}, ...["Move", "Games", "Results", "Score", "95%"].map((text) => html("th", {}, text)));
       const rows = moves.toSorted((a, b) => b.games - a.games).map((move) => row(app, move));
       tree.replaceChildren(html("table", {}, html("thead", {}, heading), html("tbody", {}, ...rows)));
     },

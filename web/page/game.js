@@ -18,6 +18,7 @@ import { ask } from "./api.js";
 /**
  * @typedef {object} Tab
  * @property {() => boolean} mayMove Whether the user may move a piece now.
+ * @property {boolean} [forgets] Whether a move replaces all that followed it before.
  * @property {(signal: AbortSignal) => Promise<void>} show Aborted when the position or tab changes.
  */
 

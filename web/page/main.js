@@ -28,7 +28,7 @@ export class App {
     this.work = new AbortController();
     this.loads = 0;
     const mayMove = () => this.tabs[this.tabName()].mayMove() && this.game.current === this.game.shown;
-    this.board = new Board(game.rules, game.state, { mayMove, play: (uci) => attempt(this.game.play(uci)) });
+    this.board = new Board(game.rules, game.state, { mayMove, play: (uci) => attempt(this.play(uci)) });
     /** @type {Record<string, Tab>} */
     this.tabs = { play: playTab(this), analyse: analyseTab(this), explore: exploreTab(this), watch: watchTab(this) };
   }
@@ -36,6 +36,16 @@ export class App {
   /** @returns {string} */
   tabName() {
     return Object.keys(this.tabs).find((name) => location.hash === `#${name}`) ?? "play";
+  }
+
+  /**
+   * Makes the user's move.
+   * @param {string} uci
+   * @returns {Promise<void>}
+   */
+  async play(uci) {
+    if (this.tabs[this.tabName()].forgets) this.game.shown.children = [];
+    await this.game.play(uci);
   }
 
   /** @returns {number | null} */
@@ -51,9 +61,11 @@ export class App {
     const ticket = ++this.loads;
     const game = await Game.open(loaded, (isStep) => game === this.game && this.refresh(isStep));
     if (ticket !== this.loads) return;
+    if (nets.length === 0 || loaded.variant !== this.game.loaded.variant) {
+      offer(nets, [...this.library.variants[loaded.variant].nets, { id: "", name: "no net" }]);
+    }
     this.game = game;
     variants.value = String(loaded.variant);
-    offer(nets, [...this.library.variants[loaded.variant].nets, { id: "", name: "no net" }]);
     showRules(game.rules);
     this.refresh();
     if (loaded.notes?.length) say(`Note: ${loaded.notes.join("; ")}.`);
@@ -114,7 +126,7 @@ function listenToControls(app) {
     /** @type {{uci: string}} */
     const { uci } = await ask("read-move", { ...game.place(), text: typed.value });
     typed.value = "";
-    await game.play(uci);
+    await app.play(uci);
   };
   typed.addEventListener("keydown", ({ key }) => key === "Enter" && app.board.player.mayMove() && attempt(playTyped()));
   variants.addEventListener("change", () => attempt(app.load({ variant: Number(variants.value), rules: [], fen: null, moves: [] })));

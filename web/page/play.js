@@ -32,6 +32,7 @@ export function playTab(app) {
   });
 
   return {
+    forgets: true,
     mayMove: () => isUsers(app.game.state.ply),
     async show(signal) {
       const { game } = app;

@@ -16,11 +16,10 @@ export function showPhase({ rule, words, next, movesLeft, length }) {
   const bar = find("phase", HTMLElement);
   bar.dataset.rule = rule;
   bar.hidden = rule === "none" && !next;
-  bar.replaceChildren(html("p", {}, html("strong", {}, rule), `: ${words}`));
-  if (!next) return;
   const pips = Array.from({ length: length > MOST_PIPS ? 0 : length }, (_, index) => html("i", { class: index < length - movesLeft ? "spent" : "" }));
   const countdown = `${movesLeft} ${movesLeft === 1 ? "move" : "moves"} until ${next}`;
-  bar.append(html("div", { class: "row" }, countdown, html("span", { class: "pips" }, ...pips)));
+  const heading = html("div", { class: "row" }, html("strong", {}, rule), html("span", {}, next ? countdown : ""));
+  bar.replaceChildren(heading, html("p", {}, words), html("div", { class: "pips" }, ...(next ? pips : [])));
 }
 
 /**

@@ -23,7 +23,7 @@ use crate::{Outcome, Refusal, Shared};
 const LONGEST_SEARCH: Duration = Duration::from_secs(30);
 const TREE_BYTES: usize = 128 << 20;
 const LINES: usize = 4;
-const GRAPH_NODES: u64 = 3000;
+const GRAPH_PLY: Duration = Duration::from_millis(4);
 
 /// Lets only so many run at once. The others wait.
 pub struct Searches {
@@ -146,12 +146,13 @@ pub async fn analyse(app: Shared, Json(order): Json<Order>) -> Outcome<Response>
 pub async fn graph(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
     stream(app, order, |player, mut game, _, reader| {
         let moves = game.history().to_vec();
+        let each = GRAPH_PLY.min(LONGEST_SEARCH / 2 / (moves.len() as u32 + 1));
         game.rewind(0);
         for next in moves.into_iter().map(Some).chain([None]).take_while(|_| reader.waits()) {
             let value = match game.outcome() {
                 Some(outcome) => WhiteValue::of(outcome).for_mover(game.turn()),
                 None => player
-                    .think(&game, Limit::Nodes(GRAPH_NODES))
+                    .think(&game, Limit::Time(each))
                     .lines(1)
                     .first()
                     .and_then(|line| line.value)

@@ -127,7 +127,7 @@ fn describe(library: &Library, index: usize) -> Result<Value> {
     Ok(json!({
         "save": numbers.last(),
         "summary": format!(
-            "{}: {} games and {} steps in {:.1} minutes.",
+            "{}: {} games and {} steps in {:.1} minutes of training.",
             run.variant(), count(totals.games), count(totals.steps), totals.seconds / 60.0
         ),
         "warnings": latest.warnings,

@@ -17,6 +17,8 @@ pub struct Figures {
     #[serde(flatten)]
     pub counts: Counts,
     pub distinct: u64,
+    /// Games that transpose into each other during the sampled plies count as one here.
+    pub distinct_after_opening: u64,
     /// The independently trained nets behind the figures.
     pub runs: usize,
     pub white_score: Option<f64>,
@@ -39,24 +41,29 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub fn of_one(counts: Counts, distinct: u64, plies: u64) -> Figures {
-        Figures::new(&[counts], distinct, distinct > 1, plies as f64)
+    pub fn of_one(counts: Counts, distinct: [u64; 2], plies: u64) -> Figures {
+        Figures::new(&[counts], distinct, distinct[0] > 1, plies as f64)
     }
 
     /// Each part comes with its run, whose checkpoints count as one net.
     pub fn of_all<'a>(parts: impl Iterator<Item = (Option<u64>, &'a Figures)>) -> Figures {
         let (mut runs, mut distinct, mut varies, mut plies) =
-            (BTreeMap::<_, Counts>::new(), 0, false, 0.0);
+            (BTreeMap::<_, Counts>::new(), [0; 2], false, 0.0);
         for (run, part) in parts {
             *runs.entry(run).or_default() += part.counts;
-            distinct += part.distinct;
+            distinct = [distinct[0] + part.distinct, distinct[1] + part.distinct_after_opening];
             varies |= part.distinct > 1;
             plies += part.mean_plies * part.games as f64;
         }
         Figures::new(&runs.into_values().collect::<Vec<_>>(), distinct, varies, plies)
     }
 
-    fn new(runs: &[Counts], distinct: u64, varies: bool, plies: f64) -> Figures {
+    fn new(
+        runs: &[Counts],
+        [distinct, distinct_after_opening]: [u64; 2],
+        varies: bool,
+        plies: f64,
+    ) -> Figures {
         let counts: Counts = runs.iter().copied().sum();
         let score = Estimate::of_runs(runs.iter().map(Counts::scores));
         let decisive = Estimate::of_runs(runs.iter().map(Counts::decisions));
@@ -67,6 +74,7 @@ impl Figures {
             games: counts.games(),
             counts,
             distinct,
+            distinct_after_opening,
             runs: runs.len(),
             white_score: score.map(|score| score.mean),
             interval: sure_score.map(|score| score.interval),

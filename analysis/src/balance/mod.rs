@@ -15,13 +15,12 @@ use andernach_rules::pgn::GameResult;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
-use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::anatomy::Anatomy;
 use self::anatomy::{Dissection, Observation};
 pub use self::figures::{Comparison, Figures};
 pub use self::pieces::{PieceValue, PieceValues};
-use crate::playouts::{Playouts, Series};
+use crate::playouts::{Playouts, Series, hash_from};
 use crate::report::{Csv, LongFile, Report};
 use crate::{Bot, Counts, Job, Variety};
 
@@ -111,7 +110,11 @@ fn cast<'a>(plan: &'a Plan, start: &Game) -> Vec<(usize, &'a Bot)> {
         is_trained_on(bot, start) || !plan.starts.iter().any(|other| is_trained_on(bot, other))
     };
     let is_open = !plan.bots.iter().any(|bot| is_trained_on(bot, start));
-    plan.bots.iter().enumerate().filter(|(_, bot)| is_open || fits(bot)).collect()
+    plan.bots
+        .iter()
+        .enumerate()
+        .filter(|(_, bot)| bot.plays.contains(start.variant()) && (is_open || fits(bot)))
+        .collect()
 }
 
 /// A series for each rule set, budget and net, in that order, with its rule set's place.
@@ -168,6 +171,7 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
         "nets": plan.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
         "sampling": plan.variety,
     });
+    job.keep_clear_of("openings")?;
     let seed = job.settle("resume/balance.json", terms, plan.seed)?;
     let (sets, mut all) = layout(plan, "", 0);
     let sizes = match plan.size {
@@ -182,7 +186,8 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
     let (mut cells, writes_pgn) = (Vec::new(), job.out.is_some());
     for (&set, series) in sets.iter().zip(&all) {
         let (is_top, name) = (plan.budgets.last() == Some(&series.nodes), &*series.bot.name);
-        let (mut counts, mut plies, mut seen) = (Counts::default(), 0, HashSet::new());
+        let (mut counts, mut plies, mut seen) =
+            (Counts::default(), 0, [HashSet::new(), HashSet::new()]);
         let first = series.start.history().len();
         let digest = |game: &Game, evaluator: &mut dyn andernach_search::Evaluator| {
             let observation =
@@ -193,23 +198,24 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
                     .pgn([name; 2])
                     .tag("Event", "andernach balance")
                     .tag("Nodes", series.nodes)
-                    .stating_rules()
                     .to_string()
             });
-            (played, observation, text)
+            (
+                played,
+                observation,
+                text,
+                [first, first + plan.variety.sample_plies].map(|ply| hash_from(game, ply)),
+            )
         };
-        playouts.play(series, digest, |(played, observation, text)| {
+        playouts.play(series, digest, |(played, observation, text, hashes)| {
             let moves = played.game.history();
-            let bytes = moves.iter().flat_map(|mv| {
-                [mv.from.index(), mv.to.index(), mv.promotion.map_or(99, |r| r.index())]
-            });
-            seen.insert(xxh3_64(&bytes.map(|byte| byte as u8).collect::<Vec<_>>()));
+            seen.iter_mut().zip(hashes).for_each(|(seen, hash)| seen.extend([hash]));
             counts.add(played.result);
             plies += (moves.len() - first) as u64;
             observation.into_iter().for_each(|observation| dissections[set].add(observation));
             pgn.write(&text.unwrap_or_default())
         })?;
-        let figures = Figures::of_one(counts, seen.len() as u64, plies);
+        let figures = Figures::of_one(counts, seen.map(|seen| seen.len() as u64), plies);
         let rules = series.start.variant().to_string();
         cells.push(Cell {
             rules,

@@ -154,7 +154,7 @@ impl Material {
                 .collect(),
         };
         for index in 0..roles.len() {
-            let pawns = values.ratio(&values.pieces[index].piece, "pawn");
+            let pawns = values.ratio(&values.pieces[index].piece, &variant.pieces()[0].name);
             (values.pieces[index].pawns, values.pieces[index].pawns_interval) = pawns.unzip();
         }
         (!roles.is_empty()).then_some(values)

@@ -10,11 +10,12 @@ use crate::report::{
 pub fn warnings(balance: &Balance, plan: &Plan, all: &[Series]) -> Vec<String> {
     let mut warnings = Vec::new();
     for (series, cell) in all.iter().zip(&balance.cells) {
-        let (name, Figures { games, distinct, .. }) = (&cell.net, &cell.figures);
+        let (name, Figures { games, distinct_after_opening: distinct, .. }) =
+            (&cell.net, &cell.figures);
         warnings.extend(series.bot.warning(series.start.variant()));
         if 2 * distinct < *games {
             warnings.push(format!(
-                "of {games} games by {name} at {} nodes only {distinct} are distinct, so a few lines decide the \
+                "of {games} games by {name} at {} nodes only {distinct} are distinct after the opening, so a few lines decide the \
                  score; raise --sample-plies or --temperature.",
                 cell.nodes
             ));
@@ -41,6 +42,9 @@ pub fn warnings(balance: &Balance, plan: &Plan, all: &[Series]) -> Vec<String> {
     warnings.retain(|warning| seen.insert(warning.clone()));
     warnings
 }
+
+/// Picks a figure and its interval.
+type Reading = fn(&Figures) -> (Option<f64>, Option<[f64; 2]>);
 
 const COLUMNS: [&str; 9] = [
     "games",
@@ -124,22 +128,21 @@ impl Balance {
 
         let names: Vec<String> =
             self.rule_sets[0].budgets.iter().map(|budget| count(budget.nodes)).collect();
-        let chart =
-            |caption: &str, title: &str, read: fn(&Figures) -> (Option<f64>, Option<[f64; 2]>)| {
-                let chart = Chart::new(
-                    caption,
-                    Mark::Lines,
-                    Axis::Names("nodes a move".into(), names.clone()),
-                    Axis::Percent(title.into()),
-                );
-                self.rule_sets.iter().fold(chart, |chart, set| {
-                    let points = (0..).zip(&set.budgets).filter_map(|(x, budget)| {
-                        let (y, interval) = read(&budget.figures);
-                        Some(Point { x: x.into(), y: y?, interval })
-                    });
-                    chart.series(if skip == 0 { &set.rules } else { "" }, points)
-                })
-            };
+        let chart = |caption: &str, title: &str, read: Reading| {
+            let chart = Chart::new(
+                caption,
+                Mark::Lines,
+                Axis::Names("nodes a move".into(), names.clone()),
+                Axis::Percent(title.into()),
+            );
+            self.rule_sets.iter().fold(chart, |chart, set| {
+                let points = (0..).zip(&set.budgets).filter_map(|(x, budget)| {
+                    let (y, interval) = read(&budget.figures);
+                    Some(Point { x: x.into(), y: y?, interval })
+                });
+                chart.series(if skip == 0 { &set.rules } else { "" }, points)
+            })
+        };
         let draws = |f: &Figures| {
             (
                 f.decisive_share.map(|share| 1.0 - share),
@@ -186,6 +189,7 @@ impl RuleSet {
         report.text(format!(
             "The median game has {median} plies, and eight in ten have from {short} to {long}."
         ));
+        report.add(Block::Charts(vec![lengths(anatomy)]));
     }
 
     pub fn piece_values(&self, report: &mut Report) {
@@ -216,7 +220,20 @@ impl RuleSet {
                 .collect::<Vec<_>>(),
             rows,
         );
-        let axes = (Axis::Names(String::new(), names.clone()), Axis::Number("Elo".into()));
+        let letter = |name: &String| {
+            self.start
+                .variant()
+                .pieces()
+                .iter()
+                .find(|kind| kind.name == *name)
+                .map(|kind| kind.letter.to_string())
+        };
+        let is_long = names.iter().any(|name| name.len() > 10);
+        let labels = names
+            .iter()
+            .map(|name| letter(name).filter(|_| is_long).unwrap_or(name.clone()))
+            .collect();
+        let axes = (Axis::Names(String::new(), labels), Axis::Number("Elo".into()));
         let chart = Chart::new("What one more piece goes with.", Mark::Dots, axes.0, axes.1)
             .guide(0.0, 0.0);
         let chart = stages.iter().fold(chart, |chart, stage| {
@@ -226,7 +243,7 @@ impl RuleSet {
             });
             chart.series(&stage.stage, points)
         });
-        report.add(Block::Charts(vec![chart, lengths(&self.anatomy)]));
+        report.add(Block::Charts(vec![chart]));
     }
 
     fn calibration(&self, report: &mut Report) {

@@ -15,8 +15,10 @@ use crate::report::line;
 use crate::{Bot, Job};
 
 const FILE: &str = "resume/book.json";
-/// What a line costs for each ply, beside the value (from −1 to 1) that its moves give away.
-const PLY_COST: f32 = 0.012;
+/// What a line costs for each ply, and for each better move that it passes over, beside the value
+/// (from −1 to 1) that its moves give away.
+const PLY_COST: f32 = 0.002;
+const RANK_COST: f32 = 0.012;
 const DEEPEST: usize = 200;
 /// The moves that are added at once, whatever the number of threads.
 const BATCH: usize = 8;
@@ -115,20 +117,21 @@ impl Book {
 
     /// The nodes whose rests are cheapest to reach.
     fn frontier(&self) -> Vec<usize> {
+        // For each node: what it costs to reach its next child, and its depth.
         let mut reach: Vec<(f32, usize)> = Vec::new();
         for node in &self.tree {
-            reach.push(node.origin.map_or((0.0, 0), |(parent, _)| {
-                (
-                    reach[parent].0 + PLY_COST + self.tree[parent].value + node.value,
-                    reach[parent].1 + 1,
-                )
-            }));
+            let own = node.origin.map_or((0.0, 0), |(parent, _)| {
+                let (cost, depth) = reach[parent];
+                reach[parent].0 += RANK_COST;
+                (cost + PLY_COST + self.tree[parent].value + node.value, depth + 1)
+            });
+            reach.push(own);
         }
-        let open =
-            self.tree.iter().zip(reach).enumerate().filter(|(_, (_, (_, depth)))| *depth < DEEPEST);
-        let mut costs: Vec<(f32, usize)> = open
-            .filter_map(|(i, (node, (cost, _)))| Some((cost + node.value - node.rest?.1, i)))
-            .collect();
+        let cost = |(index, node): (usize, &Node)| {
+            let ((cost, depth), (_, value)) = (reach[index], node.rest?);
+            (depth < DEEPEST).then_some((cost + node.value - value, index))
+        };
+        let mut costs: Vec<(f32, usize)> = self.tree.iter().enumerate().filter_map(cost).collect();
         costs.sort_by(|a, b| a.0.total_cmp(&b.0));
         costs.into_iter().take(BATCH).map(|(_, node)| node).collect()
     }

@@ -1,6 +1,6 @@
 //! Each first move, forced equally often and played out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use andernach_arena::Played;
 use andernach_rules::Game;
@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::listing::MoveFigures;
 use crate::estimate::{mean_and_error, quantile};
-use crate::playouts::{Playouts, Series};
+use crate::playouts::{Playouts, Series, hash_from};
 use crate::report::LongFile;
 use crate::sources::Sourced;
 use crate::{Bot, Counts, Estimate, Job, Variety};
@@ -36,6 +36,9 @@ pub struct ForcedMove {
 pub struct Forced {
     pub nodes: u64,
     pub runs: usize,
+    pub games: u64,
+    /// Games that transpose into each other during the sampled plies count as one here.
+    pub distinct_after_opening: u64,
     /// The best first.
     pub moves: Vec<ForcedMove>,
     /// The first two again, on fresh games. The best of many scores is partly the luckiest.
@@ -43,21 +46,29 @@ pub struct Forced {
 }
 
 /// One move's results, by run.
-type ByRun = BTreeMap<Option<u64>, Counts>;
+#[derive(Clone, Debug, Default)]
+struct ByRun {
+    counts: BTreeMap<Option<u64>, Counts>,
+    /// If not, each net played one game over and over, and nothing is sure.
+    varies: bool,
+}
 
 fn score(runs: &ByRun) -> Option<Estimate> {
-    Estimate::of_runs(runs.values().map(Counts::scores))
+    Estimate::of_runs(runs.counts.values().map(Counts::scores))
 }
 
 /// Whether the two moves' scores differ, at this level. Each net plays both, so its bias cancels.
 fn differ(a: &ByRun, b: &ByRun, level: f64) -> bool {
     let pooled =
-        |runs: &ByRun| Estimate::of_games(&runs.values().copied().sum::<Counts>().scores());
-    let Some((first, second)) = pooled(a).zip(pooled(b)) else { return false };
+        |runs: &ByRun| Estimate::of_games(&runs.counts.values().copied().sum::<Counts>().scores());
+    let Some((first, second)) = pooled(a).zip(pooled(b)).filter(|_| a.varies && b.varies) else {
+        return false;
+    };
     let by_games = (first.mean - second.mean).abs()
         > quantile(f64::INFINITY, 1.0 - level / 2.0) * first.error.hypot(second.error);
     let mean = |counts: &Counts| counts.white_points() / counts.finished().max(1) as f64;
-    let gaps: Vec<f64> = a.values().zip(b.values()).map(|(a, b)| mean(a) - mean(b)).collect();
+    let gaps: Vec<f64> =
+        a.counts.values().zip(b.counts.values()).map(|(a, b)| mean(a) - mean(b)).collect();
     by_games
         && (gaps.len() < 2 || {
             let (gap, error) = mean_and_error(&gaps);
@@ -86,6 +97,7 @@ pub fn play(
     mut keep: impl FnMut(Sourced),
 ) -> Result<Forced> {
     let Forcing { games, nodes, variety } = forcing;
+    let mut distinct = 0;
     let (mut pgn, ply) = (LongFile::create(job, "games.pgn")?, root.history().len());
     let mut stage = |name: &str, moves: &[andernach_rules::Move], keep: &mut dyn FnMut(Played)| {
         let all = moves.iter().flat_map(|&mv| {
@@ -103,14 +115,14 @@ pub fn play(
         });
         let all: Vec<Series> = all.collect();
         let (mut playouts, mut results) =
-            (Playouts::new(job, variety, seed, &all), vec![ByRun::new(); moves.len()]);
+            (Playouts::new(job, variety, seed, &all), vec![ByRun::default(); moves.len()]);
         let writes_pgn = job.out.is_some();
         for (index, series) in all.iter().enumerate() {
             let (counts, event) = (
-                results[index / bots.len()].entry(series.bot.run).or_default(),
+                results[index / bots.len()].counts.entry(series.bot.run).or_default(),
                 format!("andernach {name} moves"),
             );
-            let player = &*series.bot.name;
+            let (player, mut seen) = (&*series.bot.name, [HashSet::new(), HashSet::new()]);
             let digest = |game: &Game, _: &mut dyn andernach_search::Evaluator| {
                 let played = Played::by_the_rules(game.clone());
                 (
@@ -122,9 +134,14 @@ pub fn play(
             };
             playouts.play(series, digest, |(text, played)| {
                 counts.add(played.result);
+                seen.iter_mut()
+                    .zip([0, ply + 1 + variety.sample_plies])
+                    .for_each(|(seen, ply)| seen.extend([hash_from(&played.game, ply)]));
                 keep(played);
                 pgn.write(&text.unwrap_or_default())
             })?;
+            results[index / bots.len()].varies |= seen[0].len() > 1;
+            distinct += if name == "forced" { seen[1].len() as u64 } else { 0 };
         }
         anyhow::Ok(results)
     };
@@ -145,7 +162,9 @@ pub fn play(
 
     let total = games * (bots.len() * moves.len()) as u64;
     let figures = |mv, runs: &ByRun| {
-        MoveFigures::new(root, mv, runs.values().copied().sum(), total, score(runs))
+        let figures =
+            MoveFigures::new(root, mv, runs.counts.values().copied().sum(), total, score(runs));
+        MoveFigures { interval: figures.interval.filter(|_| runs.varies), ..figures }
     };
     let leaders: Vec<_> = ranked.iter().take(2).map(|&(mv, _)| mv).collect();
     let again = stage("confirmed", &leaders, &mut drop)?;
@@ -165,7 +184,9 @@ pub fn play(
     let confirmation = leaders.iter().zip(&again).map(|(&mv, runs)| figures(mv, runs)).collect();
     Ok(Forced {
         nodes,
-        runs: results.first().map_or(0, ByRun::len),
+        runs: results.first().map_or(0, |runs| runs.counts.len()),
+        games: total,
+        distinct_after_opening: distinct,
         moves: forced.collect(),
         confirmation,
     })
@@ -176,15 +197,12 @@ mod tests {
     use super::*;
 
     fn runs(wins: &[u32]) -> ByRun {
-        (0..)
-            .zip(wins)
-            .map(|(run, &wins)| {
-                (
-                    Some(run),
-                    Counts { white_wins: wins, black_wins: 1000 - wins, ..Counts::default() },
-                )
-            })
-            .collect()
+        let counts = wins.iter().map(|&wins| Counts {
+            white_wins: wins,
+            black_wins: 1000 - wins,
+            ..Counts::default()
+        });
+        ByRun { counts: (0..).map(Some).zip(counts).collect(), varies: true }
     }
 
     #[test]

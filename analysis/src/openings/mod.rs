@@ -126,10 +126,13 @@ pub struct Openings {
     pub book: Vec<BookPosition>,
     #[serde(skip)]
     method: Option<String>,
+    #[serde(skip)]
+    has_sources: bool,
 }
 
 pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
     let (census, bots) = (&plan.census, &plan.bots);
+    job.keep_clear_of("balance")?;
     let (mut count, omissions) = census.count(job)?;
     let root = plan.root.clone().or(count.start.clone()).unwrap_or_else(|| count.usual.clone());
     let terms = json!({
@@ -143,11 +146,9 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
         .transpose()?;
     // Forced games would distort the shares of chosen ones, so the tree has one kind or the other.
     let mut keep = |game| {
-        census
-            .sources
-            .is_empty()
-            .then(|| count.add(Trace::of(game, census.depth)))
-            .unwrap_or_default()
+        if census.sources.is_empty() {
+            count.add(Trace::of(game, census.depth));
+        }
     };
     let forced = plan
         .forcing
@@ -175,7 +176,20 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
             omissions.skipped
         ));
     }
-    let positions = tree.positions(&root, if job.out.is_some() { plan.positions } else { 1 });
+    if let Some(Forced { games, distinct_after_opening: distinct, .. }) =
+        forced.as_ref().filter(|f| 2 * f.distinct_after_opening < f.games)
+    {
+        warnings.push(format!("of {games} forced games only {distinct} are distinct after the opening; raise --sample-plies or --temperature."));
+    }
+    let (mut positions, mut diversity) = (
+        tree.positions(&root, if job.out.is_some() { plan.positions } else { 1 }),
+        tree.diversity.clone(),
+    );
+    if let Some(forced) = forced.as_ref().filter(|_| census.sources.is_empty()) {
+        // Nobody chose the moves up to there.
+        positions[0].moves = forced.moves.iter().map(|mv| mv.figures.clone()).collect();
+        diversity.retain(|at| at.ply > root.history().len() + 1);
+    }
     Ok(Openings {
         rules: census.variant.to_string(),
         fen: root.fen(),
@@ -184,7 +198,8 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
         omissions,
         depth: tree.depth,
         moves: positions[0].moves.clone(),
-        diversity: tree.diversity.clone(),
+        diversity,
+        has_sources: !census.sources.is_empty(),
         history: count.history.eras(&count.usual),
         forced,
         warnings,

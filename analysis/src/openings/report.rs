@@ -215,11 +215,7 @@ pub fn whole(openings: &Openings, job: &Job) -> Report {
         report.add(Block::Boards(vec![(root.clone(), line(root, 0))]));
     }
     openings.warnings.iter().for_each(|warning| report.add(Block::Warning(warning.clone())));
-    let is_only_forced = openings
-        .forced
-        .as_ref()
-        .is_some_and(|f| f.moves.iter().map(|mv| mv.figures.games).sum::<u64>() == openings.games);
-    if openings.games > 0 && !is_only_forced {
+    if openings.has_sources {
         report.heading("Moves as played");
         match openings.moves.is_empty() {
             true => report.text("No game has a chosen move in this position within that depth."),

@@ -91,6 +91,12 @@ impl Axis {
         title
     }
 
+    /// The characters that its names take side by side, each as wide as the widest.
+    fn room(&self) -> usize {
+        let Axis::Names(_, names) = self else { return 0 };
+        names.len() * names.iter().map(|name| name.len() + 1).max().unwrap_or(0)
+    }
+
     fn label(&self, value: f64) -> String {
         let tidy = |value: f64| ((value * 1e6).round() / 1e6 + 0.0).to_string();
         match self {
@@ -177,14 +183,19 @@ impl Chart {
         let (x_scale, y_scale) =
             (x_axis.scale(points().map(|point| point.x)), y_axis.scale(heights));
         let (across, is_named) = (x_scale.range(), x_scale.names.is_some());
-        let is_crowded = matches!(x_axis, Axis::Names(_, names) if names.iter().map(|n| n.len() + 2).sum::<usize>() > 70);
+        let room = x_axis.room();
         let mut chart = ChartBuilder::on(&area)
             .margin(8)
             .margin_top(legend.last().map_or(8, |&(_, _, (_, y))| y + 14))
-            .x_label_area_size(if is_crowded { 64 } else { 40 })
+            .x_label_area_size(if room > 110 { 90 } else { 40 })
             .y_label_area_size(56)
             .build_cartesian_2d(x_scale, y_scale)?;
-        let turn = if is_crowded { FontTransform::Rotate90 } else { FontTransform::None };
+        let font = (FONT.0, if room > 70 { 12 } else { FONT.1 }).into_font();
+        let font = TextStyle::from(font.transform(if room > 110 {
+            FontTransform::Rotate90
+        } else {
+            FontTransform::None
+        }));
         chart
             .configure_mesh()
             .disable_x_mesh()
@@ -193,11 +204,15 @@ impl Chart {
             .x_labels(8)
             .y_labels(7)
             .label_style(FONT)
-            .x_label_style(FONT.into_font().transform(turn))
+            .x_label_style(font)
             .axis_desc_style(FONT)
             .x_desc(x_axis.title())
             .y_desc(y_axis.title())
-            .x_label_formatter(&|&x| x_axis.label(x))
+            // A turned label is centred on its tick, so as many spaces push it clear of the axis.
+            .x_label_formatter(&|&x| {
+                let label = x_axis.label(x);
+                "\u{2002}".repeat(if room > 110 { label.len() } else { 0 }) + &label
+            })
             .y_label_formatter(&|&y| y_axis.label(y))
             .draw()?;
         if let Some((height, slope)) = self.guide {

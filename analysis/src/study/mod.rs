@@ -175,7 +175,7 @@ fn examine(
             plan.training_time(),
         )?;
         job.check_stop()?;
-        bots.push(Bot::new(&format!("run-{number}"), Some(&net))?);
+        bots.push(Bot::new(&format!("run-{number}"), Some(&net), variant));
     }
     let sizes = match job.recall(FILE)? {
         Some(sizes) => serde_json::from_value(sizes)?,
@@ -218,9 +218,11 @@ pub fn announce(plan: &Plan, nursery: &dyn Nursery, job: &Job) -> Result<Vec<Str
     let forecast = |(index, variant): (usize, &Variant)| {
         let sizes = match job.within(&folder(index, variant)).recall(FILE)? {
             Some(sizes) => serde_json::from_value(sizes)?,
-            None => {
-                plan.sizes(&Bot::new("", Some(&nursery.stand_in(variant)?))?, variant, job.threads)
-            }
+            None => plan.sizes(
+                &Bot::new("", Some(&nursery.stand_in(variant)?), variant),
+                variant,
+                job.threads,
+            ),
         };
         Ok(plan.forecast(variant, sizes))
     };

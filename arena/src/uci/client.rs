@@ -75,6 +75,12 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.ask("quit\n".into(), "\n", Duration::from_millis(200), |_| {});
+        // With all that it started, as a wrapper script does.
+        #[cfg(unix)]
+        let _ = rustix::process::kill_process_group(
+            rustix::process::Pid::from_child(&self.child),
+            rustix::process::Signal::KILL,
+        );
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
@@ -149,9 +155,11 @@ impl Engine {
             Limit::Time(time) => format!("\ngo movetime {}\n", time.as_millis().max(1)),
         };
         let answer = process.ask(commands, "bestmove", patience(limit), |_| {})?;
-        self.process = Some(process);
         let text = answer.split_whitespace().nth(1).unwrap_or_default();
-        game.parse_move(text).map_err(|error| format!("played an illegal move: {error}"))
+        let mv =
+            game.parse_move(text).map_err(|error| format!("played an illegal move: {error}"))?;
+        self.process = Some(process);
+        Ok(mv)
     }
 }
 

@@ -243,31 +243,45 @@ impl Inbox {
     /// Looks for a command that concerns a running search. Any other waits for its end, and ends a
     /// search that `is_held`, which nothing else would.
     fn poll(&mut self, is_held: bool, is_idle: bool) -> Option<Interruption> {
-        if !self.waiting.is_empty() || self.is_closed {
-            if is_held || self.waiting.len() >= MOST_WAITING {
-                return Some(Interruption::Stop);
-            }
-        } else if is_idle {
+        let is = |line: &Line, command: &str| {
+            line.text
+                .split_whitespace()
+                .next()
+                .is_some_and(|word| word.eq_ignore_ascii_case(command))
+        };
+        let must_end = is_held && (!self.waiting.is_empty() || self.is_closed)
+            || self.waiting.len() >= MOST_WAITING;
+        if must_end || self.waiting.iter().any(|line| is(line, "stop") || is(line, "quit")) {
+            return Some(Interruption::Stop);
+        }
+        if is_idle {
             std::thread::sleep(Duration::from_millis(1));
         }
-        let line = match self.lines.try_recv() {
-            Ok(line) => line,
-            Err(error) => {
-                self.is_closed = error == TryRecvError::Disconnected;
-                return None;
-            }
-        };
-        let is_next_search = self.waiting.iter().any(|line| line.text.starts_with("go"));
-        match &*line.text.to_lowercase() {
-            "" => None,
-            "isready" if !is_next_search => Some(Interruption::IsReady),
-            "ponderhit" if !is_next_search => Some(Interruption::PonderHit),
-            text => {
-                let stops = matches!(text, "stop" | "quit");
-                self.waiting.push_back(line);
-                stops.then_some(Interruption::Stop)
-            }
+        let line = self
+            .lines
+            .try_recv()
+            .inspect_err(|&error| self.is_closed = error == TryRecvError::Disconnected)
+            .ok()?;
+        let is_for_this_search = !self.waiting.iter().any(|line| is(line, "go"));
+        if is(&line, "isready") && is_for_this_search {
+            return Some(Interruption::IsReady);
         }
+        if is(&line, "ponderhit") && is_for_this_search {
+            return Some(Interruption::PonderHit);
+        }
+        let matters = [
+            "uci",
+            "isready",
+            "ucinewgame",
+            "setoption",
+            "position",
+            "go",
+            "stop",
+            "ponderhit",
+            "quit",
+        ];
+        self.waiting.extend(matters.iter().any(|command| is(&line, command)).then_some(line));
+        None
     }
 }
 

@@ -54,8 +54,8 @@ const SQUARE_MEMORY: f64 = 500.0;
 const SLOW_PASS_EVERY: u64 = 4;
 
 enum Batch {
-    Sparse(batch::Batch),
-    Resnet(convolved::Batch),
+    Sparse(Box<batch::Batch>),
+    Resnet(Box<convolved::Batch>),
 }
 
 pub struct Trainer {
@@ -87,8 +87,12 @@ impl Trainer {
         prepare();
         let zeros = |matrix: &Matrix| Matrix { columns: 1, values: vec![0.0; matrix.shape()[0]] };
         let (batch, device) = match net.architecture.is_sparse() {
-            true => (Batch::Sparse(batch::Batch::new(Features::new(&net.variant))), Device::Cpu),
-            false => (Batch::Resnet(convolved::Batch::new(&net.variant)), crate::resnet::device()),
+            true => {
+                (Batch::Sparse(batch::Batch::new(Features::new(&net.variant)).into()), Device::Cpu)
+            }
+            false => {
+                (Batch::Resnet(convolved::Batch::new(&net.variant).into()), crate::resnet::device())
+            }
         };
         let each = |make: &dyn Fn(&Matrix) -> Tensor| {
             net.weights.iter().map(|matrix| make(matrix).to_device(device)).collect()

@@ -212,7 +212,11 @@ impl Board {
         );
         (survey.attacked[us], survey.attacked_twice[us]) = (once, twice);
 
-        let mut if_safe = |mv| self.is_safe(variant, mv).then(|| sink.one(mv)).unwrap_or_default();
+        let mut if_safe = |mv| {
+            if self.is_safe(variant, mv) {
+                sink.one(mv);
+            }
+        };
         self.en_passant_moves(variant, &mut if_safe);
         if !(self.castling & self.colors[us]).is_empty() {
             self.castles(variant, threatened, if_safe);

@@ -56,7 +56,8 @@ impl<'a> Writer<'a> {
         Writer { result, ..self }
     }
 
-    /// Writes the `Rules` tag even if no rule is changed, for a file that mixes rule sets.
+    /// Writes the `Rules` tag even if no rule is changed, so that a reader who has
+    /// changed some cannot take the game for one of theirs.
     pub fn stating_rules(self) -> Self {
         Writer { states_rules: true, ..self }
     }

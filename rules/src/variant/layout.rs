@@ -71,7 +71,7 @@ fn board(start: &Field, text: &str) -> Result<(Grid, Cells), Fault> {
             rank + 1
         )));
     }
-    if files * ranks > Square::LIMIT || files > 26 || files < 2 || ranks < 3 {
+    if files * ranks > Square::LIMIT || !(2..=26).contains(&files) || ranks < 3 {
         return Err(start.fault(format!(
             "the board is {files}×{ranks}; make it at most {} squares, missing ones included, with 2 to 26 files and 3 ranks or more",
             Square::LIMIT
@@ -245,6 +245,15 @@ impl Layout {
             if pieces.iter().all(|kind| !key.contains(kind.letter)) {
                 pieces.push(pieces::read(key, &Field::root(&moves.into()), &grid)?);
             }
+        }
+        if let Some(twin) = pieces.iter().find(|kind| {
+            pieces.iter().any(|other| other.name == kind.name && other.letter < kind.letter)
+        }) {
+            let field = root.get("pieces").get(&twin.letter.to_string());
+            return Err(field.fault(format!(
+                "two pieces are called {:?}; give each a name of its own",
+                twin.name
+            )));
         }
         let placed: Vec<char> =
             cells.concat().into_iter().filter(|cell| !matches!(cell, '1' | '*')).collect();

@@ -98,6 +98,15 @@ impl Source {
 
 /// Each key replaces the base's, but `pieces`, `pawn` and `rules` do so entry by entry.
 fn merge(base: &mut Table, table: Table) {
+    // On a board of another width, other pieces would stand on the inherited squares.
+    let width = |table: &Table| {
+        Some(
+            crate::fen::expand(table.get("start")?.as_str()?.trim().split('/').next()?).ok()?.len(),
+        )
+    };
+    if width(&table).is_some_and(|new| width(base) != Some(new)) {
+        base.remove("castling");
+    }
     for (key, value) in table {
         match (base.get_mut(&key), value) {
             (Some(Value::Table(old)), Value::Table(new)) => old.extend(new),

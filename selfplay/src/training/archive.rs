@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use andernach_network::tensors::Format;
 use andernach_network::{Net, Origin, Trainer};
-use andernach_store::{Error, Progress, Run, Series, ShardId};
+use andernach_store::{Error, Progress, Run, Series, ShardId, refuse};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -35,8 +35,14 @@ pub fn restore(
         newest =
             set_aside(run, observer, (Series::Nets, step), nets::at_step(run, step))?.or(newest);
     }
-    let mut trainer =
-        Trainer::new(newest.filter(|net| net.architecture == first.architecture).unwrap_or(first));
+    if let Some(net) = newest.as_ref().filter(|net| net.architecture != first.architecture) {
+        refuse!(
+            "the nets of {} are {:?}, unlike its config; start a new run from one with --init",
+            run.location(),
+            net.architecture
+        );
+    }
+    let mut trainer = Trainer::new(newest.unwrap_or(first));
     for save in run.numbers(Series::LearnerStates)?.into_iter().rev() {
         let place = || run.place(Series::LearnerStates, save);
         let mut decode = |file: Vec<u8>| {
@@ -73,6 +79,8 @@ pub struct Archive<'a> {
     /// The stored games that the learner has read, the oldest first, with their sizes.
     games: VecDeque<(ShardId, u64)>,
     progress_bytes: u64,
+    /// After the last save.
+    used: u64,
     /// The workers that had no targets left, with how far they had been read.
     settled: HashMap<String, u64>,
 }
@@ -89,6 +97,7 @@ impl<'a> Archive<'a> {
             previous,
             games: VecDeque::new(),
             progress_bytes,
+            used: 0,
             settled: HashMap::new(),
         })
     }
@@ -111,7 +120,9 @@ impl<'a> Archive<'a> {
         let state = trainer.state();
         let state =
             STATE.encode(&header, state.iter().map(|(name, matrix)| (name.as_str(), matrix)));
-        run.put(Series::LearnerStates, save, &state)?;
+        if !run.put(Series::LearnerStates, save, &state)? {
+            refuse!("another trainer has taken over {}, so this one stops", run.location());
+        }
         self.progress_bytes += run.put_progress(save, progress)?;
         self.next_save += 1;
 
@@ -152,28 +163,40 @@ impl<'a> Archive<'a> {
                 self.games.iter().rfind(|(id, _)| id.worker == *worker).map(|(id, _)| id.sequence);
             let id = |sequence| ShardId { worker: worker.clone(), sequence };
             new.extend(
-                run.sizes_after(Series::Games(worker), last)?
+                run.files_after(Series::Games(worker), last)?
                     .into_iter()
-                    .map(|(n, bytes)| (id(n), bytes)),
+                    .map(|(n, file)| (file.modified, id(n), file.bytes)),
             );
         }
-        new.sort_by_key(|(id, _)| id.sequence);
-        self.games.extend(new);
+        new.sort();
+        self.games.extend(new.into_iter().map(|(_, id, bytes)| (id, bytes)));
 
         for series in [Series::Nets, Series::LearnerStates] {
             used += run.sizes(series)?.iter().map(|&(_, bytes)| bytes).sum::<u64>();
         }
-        used += self.games.iter().map(|&(_, bytes)| bytes).sum::<u64>();
+        used += run.event_bytes()? + self.games.iter().map(|&(_, bytes)| bytes).sum::<u64>();
+        let mut oldest = 0;
         // A fifth is room for what is written before the next save.
-        while used > self.disk_bytes / 5 * 4
-            && let Some((id, bytes)) = self.games.front()
-            && id.sequence < self.previous.cursors[&id.worker]
-            && !needed.contains(&(&id.worker, id.sequence))
+        while let Some((id, bytes)) =
+            self.games.get(oldest).filter(|_| used > self.disk_bytes / 5 * 4)
         {
+            if id.sequence >= self.previous.cursors[&id.worker]
+                || needed.contains(&(&id.worker, id.sequence))
+            {
+                oldest += 1;
+                continue;
+            }
             run.delete(Series::Games(&id.worker), id.sequence)?;
             used -= bytes;
-            self.games.pop_front();
+            self.games.remove(oldest);
         }
+        self.used = used;
         Ok(())
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let words = "although it keeps no old games; raise budget.disk_mb, or delete older files from nets/ and progress/";
+        (self.used > self.disk_bytes)
+            .then(|| format!("the run takes {} MB, {words}", self.used >> 20))
     }
 }

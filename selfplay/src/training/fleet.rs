@@ -12,6 +12,8 @@ use anyhow::Result;
 use super::learner::Learner;
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
+/// Well short of the time after which workers take the learner to be away.
+const LONGEST_PAUSE: Duration = Duration::from_secs(8);
 const BEACON_EVERY: Duration = Duration::from_secs(1);
 /// A worker that is silent for so long is no longer asked for shards, until its next heartbeat.
 const GONE: Duration = Duration::from_secs(600);
@@ -30,7 +32,7 @@ pub struct Fleet<'a> {
     workers: BTreeMap<String, Remote>,
     pub beacon: Beacon,
     next_beacon: u64,
-    polled: Instant,
+    next_poll: Instant,
     signalled: Option<Instant>,
 }
 
@@ -59,7 +61,7 @@ impl<'a> Fleet<'a> {
             workers: BTreeMap::new(),
             beacon,
             next_beacon,
-            polled: Instant::now(),
+            next_poll: Instant::now(),
             signalled: None,
         })
     }
@@ -69,12 +71,12 @@ impl<'a> Fleet<'a> {
     }
 
     pub fn is_due(&self) -> bool {
-        self.polled.elapsed() >= POLL_EVERY
+        Instant::now() >= self.next_poll
     }
 
     /// Queues the shards that have arrived.
     pub fn collect(&mut self, learner: &mut Learner) -> Result<()> {
-        let heartbeats = self.run.heartbeats()?;
+        let (started, heartbeats) = (Instant::now(), self.run.heartbeats()?);
         for (name, &heartbeat) in &heartbeats {
             let (queued, heard) = (learner.queued(name), Instant::now());
             let remote =
@@ -95,7 +97,8 @@ impl<'a> Fleet<'a> {
             }
         }
         self.workers.retain(|name, _| !gone.contains(name));
-        self.polled = Instant::now();
+        // Over a slow link, asking must still leave most of the time for learning.
+        self.next_poll = Instant::now() + (4 * started.elapsed()).clamp(POLL_EVERY, LONGEST_PAUSE);
         Ok(())
     }
 
@@ -108,7 +111,8 @@ impl<'a> Fleet<'a> {
         if (self.always_signals || !self.is_empty())
             && (is_news || self.signalled.is_none_or(|time| time.elapsed() >= BEACON_EVERY))
         {
-            if !self.run.put_beacon(self.next_beacon, &self.beacon)? {
+            let is_overtaken = self.run.next_number(Series::Beacons)? > self.next_beacon;
+            if is_overtaken || !self.run.put_beacon(self.next_beacon, &self.beacon)? {
                 refuse!(
                     "another trainer has taken over {}, so this one stops",
                     self.run.location()

@@ -130,6 +130,17 @@ impl<'a> Learner<'a> {
 
     /// Sets aside whichever of the shard's files is damaged.
     fn load(&self, id: &ShardId) -> Result<Option<(Games, Option<Vec<Targets>>)>> {
+        match self.load_known(id) {
+            // One worker that is ahead of the learner must not stop the run.
+            Err(error) if matches!(error.downcast_ref(), Some(Error::Newer { .. })) => {
+                self.observer.note(&format!("{error}, or training goes on without it"));
+                Ok(None)
+            }
+            loaded => loaded,
+        }
+    }
+
+    fn load_known(&self, id: &ShardId) -> Result<Option<(Games, Option<Vec<Targets>>)>> {
         let (run, series) = (self.run, Series::Games(&id.worker));
         let games = checked_games(run, id);
         let Some(games) = set_aside(run, self.observer, (series, id.sequence), games)? else {

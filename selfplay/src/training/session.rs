@@ -21,7 +21,6 @@ use crate::{Budget, Observer, Plan, Published, Standing, Worker};
 
 /// Workers get a new net at least this often, in steps.
 const PUBLISH_EVERY: u64 = 64;
-const LOCAL: &str = "local-";
 const UPDATE_EVERY: Duration = Duration::from_millis(200);
 
 /// What the threads share.
@@ -32,6 +31,8 @@ struct Hub<'a> {
     ladder: Mutex<Ladder>,
     cpu: ProcessTime,
     is_over: AtomicBool,
+    /// Whether workers should wait, as they do once some are remote.
+    is_behind: AtomicBool,
 }
 
 /// What a thread does when it is not learning.
@@ -46,7 +47,8 @@ impl Hand<'_> {
         if let Some(rater) = &mut self.rater {
             rater.step(self.hub.cpu.elapsed().as_secs_f64());
         }
-        let Some(worker) = &mut self.worker else {
+        let Some(worker) = self.worker.as_mut().filter(|_| !self.hub.is_behind.load(Relaxed))
+        else {
             std::thread::sleep(Duration::from_millis(5));
             return Ok(());
         };
@@ -103,8 +105,15 @@ pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBoo
     let (mut trainer, bookmark, ladder) = archive::restore(run, observer, setup.first.clone())?;
     let (sender, shards) = crossbeam_channel::unbounded();
     let net = RwLock::new(Published::new(trainer.net()?));
-    let hub =
-        &Hub { run, net, shards: sender, ladder: Mutex::new(ladder), cpu, is_over: false.into() };
+    let hub = &Hub {
+        run,
+        net,
+        shards: sender,
+        ladder: Mutex::new(ladder),
+        cpu,
+        is_over: false.into(),
+        is_behind: false.into(),
+    };
     let events = plan.events.clone().or((!is_url(&plan.run)).then(|| plan.run.join("tensorboard")));
     let mut session = Session {
         plan,
@@ -133,7 +142,7 @@ pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBoo
     let mut hands: Vec<Hand> = Vec::new();
     hands.extend((!plan.learner_plays).then_some(Hand { hub, worker: None, rater: None }));
     for number in 0..plan.workers {
-        let next = session.learner.next_shard(format!("{LOCAL}{number}"))?;
+        let next = session.learner.next_shard(format!("local-{number}"))?;
         hands.push(Hand {
             hub,
             worker: Some(Worker::new(&run.manifest, config.selfplay, next)),
@@ -207,17 +216,14 @@ impl Session<'_> {
         if self.fleet.is_due() {
             self.tend_fleet()?;
         }
-        // Remote workers wait for the learner. Local ones have cores that would idle, and fresh
+        // Alone on a machine, workers do not wait for the learner: cores would idle, and fresh
         // games are worth more than using older ones as often as was planned.
-        let local = self
-            .learner
-            .unread
-            .iter()
-            .filter(|id| id.worker.starts_with(LOCAL))
-            .take(2 * self.plan.workers + 1);
-        if !self.is_alone() && local.count() > 2 * self.plan.workers {
+        let may_skip = self.plan.workers > 0 && self.fleet.is_empty() && !self.is_alone();
+        if may_skip && self.learner.unread.len() > 2 * self.plan.workers {
             self.learner.forgive();
         }
+        let is_behind = !self.fleet.is_empty() && self.learner.unread.len() > 2 * self.plan.workers;
+        self.hub.is_behind.store(is_behind, Relaxed);
         if !self.learner.owes_a_step() {
             return self.learner.read();
         }
@@ -291,8 +297,11 @@ impl Session<'_> {
             self.learner.ledger = ledger;
         }
         let (ratings, stall) = ladder.standings();
-        let warnings: Vec<String> =
-            stall.into_iter().chain(ledger::neglected(&progress.recent)).collect();
+        let warnings: Vec<String> = stall
+            .into_iter()
+            .chain(ledger::neglected(&progress.recent))
+            .chain(self.archive.warning())
+            .collect();
         if warnings.len() > progress.warnings.len() {
             warnings.iter().for_each(|warning| self.observer.note(&format!("warning: {warning}")));
         }

@@ -113,6 +113,11 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
 
     let mut usual = stored.clone().unwrap_or_default();
     usual.network = init.map_or(usual.network, |net| usual.network.shaped_like(net.architecture));
+    if let (Some(run), None) = (&found, &stored) {
+        // Its config is lost, but its nets still have their shape.
+        usual.network = crate::nets::newest(run, &|_| {})
+            .map_or(usual.network, |net| usual.network.shaped_like(net.architecture));
+    }
     let config = plan.changes.config(usual.clone())?;
     let manifest = match &found {
         Some(run) => {
@@ -155,6 +160,14 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
     match is_local {
         true => Directory(plan.run.clone()).sweep(),
         false => super::fleet::check_alone(&run)?,
+    }
+    for number in run.numbers(Series::Configs)? {
+        super::set_aside(
+            &run,
+            observer,
+            (Series::Configs, number),
+            Config::stored_at(&run, number),
+        )?;
     }
     if init.is_some() {
         run.put(Series::Nets, 0, &first.encode())?;
