@@ -14,7 +14,22 @@ use crate::output;
 pub const BUILTIN: &str = "builtin";
 pub const HELP: &str = "A checkpoint file, a run directory for its newest net, or \"builtin\"";
 
-const SHIPPED: [(&str, &[u8]); 0] = [];
+macro_rules! shipped {
+    ($($name:literal),*) => {
+        [$(($name, include_bytes!(concat!("../nets/", $name, ".safetensors")))),*]
+    };
+}
+
+static SHIPPED: [(&str, &[u8]); 8] = shipped![
+    "neo-andernach",
+    "andernach",
+    "anti-andernach",
+    "super-andernach",
+    "chess",
+    "nachtmahr",
+    "amiral",
+    "bachelor-nearlydouble"
+];
 
 /// The shipped net that can play this variant, if there is one.
 pub fn builtin(variant: &Variant) -> Option<Net> {

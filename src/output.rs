@@ -47,7 +47,8 @@ pub fn clock(seconds: f64) -> String {
 /// A progress bar on a terminal, and a plain line now and then anywhere else.
 pub struct Meter {
     bar: Option<ProgressBar>,
-    started: Cell<Instant>,
+    /// When this stage was first heard of, and how much was done by then.
+    started: Cell<(Instant, f64)>,
     done: Cell<f64>,
     last_line: Cell<Instant>,
 }
@@ -62,8 +63,8 @@ impl Meter {
             io::stderr().is_terminal().then(|| ProgressBar::new(Meter::TICKS).with_style(style));
         Meter {
             bar,
-            started: Instant::now().into(),
-            done: 0.0.into(),
+            started: (Instant::now(), 0.0).into(),
+            done: f64::INFINITY.into(),
             last_line: Instant::now().into(),
         }
     }
@@ -72,11 +73,11 @@ impl Meter {
     pub fn update(&self, done: f64, message: impl FnOnce() -> String) {
         // Less than before is the start of another stage.
         if done < self.done.replace(done) {
-            self.started.set(Instant::now());
+            self.started.set((Instant::now(), done));
         }
-        let elapsed = self.started.get().elapsed();
-        let left = match done {
-            0.001.. => clock(elapsed.as_secs_f64() * (1.0 - done).max(0.0) / done),
+        let (elapsed, gained) = (self.started.get().0.elapsed(), done - self.started.get().1);
+        let left = match gained {
+            1e-6.. => clock(elapsed.as_secs_f64() * (1.0 - done).max(0.0) / gained),
             _ => "?".into(),
         };
         let pause = (elapsed / 10).clamp(Duration::from_secs(5), Duration::from_secs(60));

@@ -7,6 +7,7 @@ build. It runs in a network of its own, so nothing can reach it or be reached fr
 
 import json
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = str(ROOT / "target/release/andernach")
-RUN, SECRET, HOST = "s3://runs/test", "not-for-any-log", "127.0.0.1"
+RUN, SECRET, HOST = "s3://runs/test", "not-for-any-log", "127.0.0.2"
 SECONDS = 200
 os.environ |= {
     "AWS_ACCESS_KEY_ID": "tester",
@@ -24,8 +25,8 @@ os.environ |= {
     "AWS_ENDPOINT_URL": f"http://{HOST}:18333",
     "NO_PROXY": HOST,
     "RAY_USAGE_STATS_ENABLED": "0",
-    # Despite its name, this is what keeps Ray on loopback.
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
 }
 started = []
 
@@ -105,7 +106,7 @@ def test(folder):
     (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
     (folder / "store").mkdir()
     store = start_store(folder)
-    words = ["--head", "--port=16379", "--include-dashboard=false", f"--temp-dir={folder}/ray"]
+    words = ["--head", "--port=6379", "--include-dashboard=false", f"--temp-dir={folder}/ray"]
     head = start_node(folder, "head", *words, "--num-cpus=2")
 
     wait_until(
@@ -117,9 +118,11 @@ def test(folder):
     assert refused.returncode == 2 and refused.stderr.count("\n") == 1, refused.stderr
     assert "refuses access" in refused.stderr and SECRET not in refused.stderr, refused.stderr
 
-    wait_until("the head is up", lambda: "runtime started" in (folder / "head.log").read_text())
-    node = start_node(folder, "node", f"--address={HOST}:16379", "--num-cpus=1")
-    words = ["--run", RUN, f"--minutes={SECONDS / 60}", "--workers=2", f"--address={HOST}:16379"]
+    log = folder / "head.log"
+    wait_until("the head has started", lambda: head.poll() or "runtime started" in log.read_text())
+    assert head.poll() is None
+    node = start_node(folder, "node", f"--address={HOST}:6379", "--num-cpus=1")
+    words = ["--run", RUN, f"--minutes={SECONDS / 60}", "--workers=2", f"--address={HOST}:6379"]
     words += ["--", "--set=budget.save_seconds=2", "--set=selfplay.simulations=16"]
     launcher = start(folder, "launcher", sys.executable, str(ROOT / "scripts/cluster.py"), *words)
 
@@ -142,7 +145,7 @@ def test(folder):
         goes_on(f"a killed {command}")
     assert programs("worker", [node]) or programs("train", [node])
     kill(descendants(node.pid))
-    node = start_node(folder, "node", f"--address={HOST}:16379", "--num-cpus=1")
+    node = start_node(folder, "node", f"--address={HOST}:6379", "--num-cpus=1")
     goes_on("a killed node")
 
     before = ask("openings", RUN, "--depth=1")["games"]

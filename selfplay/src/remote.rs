@@ -16,7 +16,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 const BEAT_EVERY: Duration = Duration::from_secs(3);
 /// A learner that gives no sign for so long is away.
 const AWAY: Duration = Duration::from_secs(15);
-/// Each shard costs some requests, so a remote worker's are as large as a local one's later ones.
+/// Each shard costs some requests, so a remote worker's start as large as a local one's later ones.
 const FIRST_SEQUENCE: u64 = 30;
 
 /// What a worker tells its user.

@@ -2,6 +2,7 @@ use std::io::{self, BufWriter};
 
 use andernach_network::Brain;
 use andernach_rules::Variant;
+use andernach_search::{AlphaBeta, Player, RandomPlayer};
 use anyhow::Result;
 
 use crate::common::Common;
@@ -13,6 +14,9 @@ use crate::nets::{self, Named};
 pub struct Args {
     #[arg(long, help = nets::HELP)]
     net: Option<String>,
+    /// Plays as a baseline instead, which has no net and gives only its move
+    #[arg(long, value_parser = ["alphabeta", "random"], conflicts_with = "net")]
+    player: Option<String>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -33,9 +37,16 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         });
         (Brain::new(fitting.as_ref()).evaluator(), note)
     };
+    let baseline = args.player.map(|name| -> Box<dyn Player> {
+        if name == "random" {
+            Box::new(RandomPlayer::default())
+        } else {
+            Box::new(AlphaBeta::default())
+        }
+    });
     match andernach_arena::uci::serve(
         &variant,
-        &evaluator,
+        (&evaluator, baseline),
         io::stdin(),
         BufWriter::new(io::stdout()),
     ) {

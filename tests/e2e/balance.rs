@@ -132,3 +132,30 @@ fn a_net_ranks_every_first_move_and_grows_a_book_that_a_match_can_use() {
         4
     );
 }
+
+#[test]
+fn each_compared_game_gets_the_builtin_net_that_fits_it() {
+    let result = Desk::new().json("balance --games 4 --nodes 4 --compare amiral --compare phases=none --compare phase_length=6");
+    let (nets, warnings) = (result["nets"].as_array().unwrap(), result["warnings"].to_string());
+    assert!(nets.len() == 3 && result["cells"].as_array().unwrap().len() == 4, "{result}");
+    assert!(
+        warnings.contains("no net for neo-andernach (phases=none)") && !warnings.contains("amiral"),
+        "{warnings}"
+    );
+}
+
+#[test]
+fn forced_moves_with_no_randomness_get_no_interval_and_no_tiers() {
+    let result = Desk::new().json("openings --net builtin --games 30 --nodes 2 --temperature 0");
+    assert!(
+        result["forced"]["moves"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|mv| mv["interval"].is_null() && mv["tier"] == 1)
+    );
+    assert!(
+        result["warnings"].to_string().contains("only 20 are distinct")
+            && result["diversity"][0]["ply"] == 2
+    );
+}

@@ -3,6 +3,8 @@
 mod arena;
 #[cfg(feature = "torch")]
 mod balance;
+mod formats;
+mod fuzz;
 mod openings;
 mod positions;
 #[cfg(feature = "torch")]

@@ -41,12 +41,10 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
     assert_eq!(desk.json(&format!("{position} --mate 1"))["bestmove"], json!(null));
     let solved = desk.json(&format!("{position} --mate 3"));
     assert_eq!(json!([solved["bestmove"], solved["mate"]]), json!(["a1a6", 2]));
-    assert_eq!(
-        desk.json(&format!("{position} --nodes 200000"))["lines"][0]["mate"]
-            .as_i64()
-            .map(i64::signum),
-        Some(1)
+    let searched = desk.json(
+        "analyse --variant chess --fen 'r5k1/5ppp/8/8/8/8/4RPPP/4R1K1 w - - 0 1' --nodes 200000",
     );
+    assert_eq!(json!([searched["bestmove"], searched["lines"][0]["mate"]]), json!(["e2e8", 2]));
 }
 
 #[test]
@@ -145,4 +143,34 @@ fn play_takes_moves_back_and_says_why_one_is_illegal() {
         said.matches("The bot plays").count() == 2 && result.contains("1. h3(=bP) "),
         "{said}{result}"
     );
+}
+
+#[test]
+fn every_builtin_net_beats_the_random_player() {
+    let desk = Desk::new();
+    for variant in desk.json("variants")["variants"].as_array().unwrap() {
+        let result = desk.json(&format!(
+            "match builtin random --variant {} --games 20 --nodes 50 --seed 1",
+            variant["name"]
+        ));
+        // In Super-Andernach even random play nearly always draws.
+        let is_drawn = variant["name"] == "super-andernach" && result["losses"] == 0;
+        assert!(result["score"].as_f64() > Some(0.7) || is_drawn, "{variant} {result}");
+        let (_, warnings) = desk.run(&format!("analyse --variant {} --nodes 1", variant["name"]));
+        assert_eq!(warnings, "");
+    }
+}
+
+#[test]
+fn doctor_and_train_agree_on_whether_this_build_can_train() {
+    let desk = Desk::new();
+    let checks = desk.json("doctor")["checks"].clone();
+    assert_eq!(
+        (&checks[1]["name"], checks[1]["mend"].is_null()),
+        (&json!("libtorch"), cfg!(feature = "torch"))
+    );
+    if !cfg!(feature = "torch") {
+        desk.refuses("train --run r --steps 1", "built without libtorch, which training needs");
+    }
+    assert!(desk.run("completions bash").0.contains("--sample-plies"));
 }

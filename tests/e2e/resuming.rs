@@ -89,7 +89,8 @@ fn ctrl_c_saves_and_a_second_trainer_is_refused() {
 fn damaged_files_are_named_and_set_aside() {
     let desk = Desk::new();
     (0..2).for_each(|_| drop(desk.run(&format!("train --run r --steps 35 {EXACT}"))));
-    let damaged = ["r/learner", "r/nets", "r/games"].map(|folder| newest(&desk, folder));
+    let damaged =
+        ["r/learner", "r/nets", "r/games", "r/config"].map(|folder| newest(&desk, folder));
     for name in &damaged {
         let bytes = fs::read(desk.path(name)).unwrap();
         desk.write(name, &bytes[..bytes.len() / 2]);
@@ -97,7 +98,7 @@ fn damaged_files_are_named_and_set_aside() {
     assert!(desk.run("analyse --net r --nodes 1").1.contains("using the net before it"));
     let (_, notes) = desk.run(&format!("train --run r --steps 60 {EXACT}"));
     assert!(damaged.iter().all(|name| notes.contains(&format!("{name} is damaged"))), "{notes}");
-    assert_eq!((desk.files("r/damaged").len(), &desk.json("status r")["steps"]), (3, &95.into()));
+    assert_eq!((desk.files("r/damaged").len(), &desk.json("status r")["steps"]), (4, &95.into()));
 }
 
 #[test]

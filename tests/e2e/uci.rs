@@ -53,7 +53,11 @@ fn an_infinite_search_answers_while_it_runs() {
     let mut gui = Gui::start("uci");
     let options = "setoption name Hash value 1\nsetoption name multipv value 3";
     gui.ask(&format!("{options}\ngo infinite searchmoves a2a3 h2h3"), "info depth");
-    assert!(gui.ask("isready", "readyok").iter().all(|line| !line.starts_with("bestmove")));
+    assert!(
+        gui.ask("debug on\nhello\nisready\n", "readyok")
+            .iter()
+            .all(|line| !line.starts_with("bestmove"))
+    );
     let lines = gui.ask("stop", "bestmove");
     assert!(
         lines.iter().any(|line| line.contains("multipv 2"))
@@ -81,4 +85,13 @@ fn faults_are_reported_and_no_move_is_guessed() {
         "{text}"
     );
     assert!(!gui.ask("position startpos\ngo nodes 5", "bestmove").concat().ends_with("0000"));
+}
+
+#[test]
+fn a_baseline_can_play_in_place_of_the_net() {
+    let mut gui = Gui::start("uci --player alphabeta --variant chess");
+    assert_eq!(
+        gui.ask("position startpos moves f2f3 e7e5 g2g4\ngo nodes 2000", "bestmove"),
+        ["bestmove d8h4"]
+    );
 }

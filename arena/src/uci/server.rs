@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use andernach_rules::suggest::{quoted, unknown};
 use andernach_rules::{Game, Record, Variant};
-use andernach_search::{Evaluator, MctsPlayer, Player, Search, Settings};
+use andernach_search::{Evaluator, Limit, MctsPlayer, Player, Search, Settings};
 use crossbeam_channel::{Receiver, TryRecvError};
 
 use super::go::Go;
@@ -38,6 +38,8 @@ struct Server<'a, W> {
     inbox: Inbox,
     output: W,
     nets: Nets<'a>,
+    /// A player that takes the search's place.
+    baseline: Option<Box<dyn Player>>,
     /// As the command line gave it, with any changed rules.
     first_variant: Variant,
     variant: Variant,
@@ -52,7 +54,7 @@ struct Server<'a, W> {
 /// Speaks UCI until `quit` or the end of the input.
 pub fn serve(
     variant: &Variant,
-    nets: Nets,
+    (nets, baseline): (Nets, Option<Box<dyn Player>>),
     input: impl Read + Send + 'static,
     output: impl Write,
 ) -> io::Result<()> {
@@ -60,6 +62,7 @@ pub fn serve(
         inbox: Inbox { lines: lines::spawn(input), waiting: VecDeque::new(), is_closed: false },
         output,
         nets,
+        baseline,
         first_variant: variant.clone(),
         variant: variant.clone(),
         game: Some(Game::new(variant)),
@@ -79,7 +82,10 @@ pub fn serve(
                 server.prepare()?;
                 writeln!(server.output, "readyok")?;
             }
-            "ucinewgame" => server.player.iter_mut().for_each(|player| player.new_game(0)),
+            "ucinewgame" => {
+                server.player.iter_mut().for_each(|player| player.new_game(0));
+                server.baseline.iter_mut().for_each(|player| player.new_game(rand::random()));
+            }
             "setoption" => server.set_option(words).or_else(|fault| server.complain(&fault))?,
             "position" => server.position(words)?,
             "go" => server.go(words, line.arrived)?,
@@ -195,6 +201,17 @@ impl<W: Write> Server<'_, W> {
         };
         let (mut go, out) = (Go::parse(words, game, self.overhead), &mut self.output);
         go.complaints.iter().try_for_each(|fault| writeln!(out, "info string error: {fault}"))?;
+        if let Some(baseline) = &mut self.baseline {
+            // It cannot be interrupted, so a search with no end gets a second.
+            let time = Limit::Time(go.time.unwrap_or(Duration::from_secs(1)));
+            let chosen = baseline
+                .choose(game, go.nodes.filter(|_| go.time.is_none()).map_or(time, Limit::Nodes));
+            return writeln!(
+                out,
+                "bestmove {}",
+                chosen.map_or("0000".into(), |mv| game.variant().uci(mv))
+            );
+        }
         // A command that waited for another search has had none of its time yet.
         let mut start = if arrived.elapsed().as_millis() < 2 { arrived } else { Instant::now() };
         let (search, evaluator) = player.prepare(game);
