@@ -21,7 +21,10 @@ pub fn random(start: &Game, plies: usize, random: &mut Random) -> Game {
 /// A FEN from a line of EPD, whose operations `hmvc` and `fmvn` give the counters. The second
 /// value tells whether the line has a move number.
 fn fen_of(line: &str) -> (String, bool) {
-    let words: Vec<&str> = line.split([' ', '\t', ';']).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = line
+        .split(|c: char| c.is_whitespace() || c == ';')
+        .filter(|word| !word.is_empty())
+        .collect();
     let (position, rest) = words.split_at(words.len().min(4));
     let counter = |place: usize, operation: &str| {
         let named = rest.iter().position(|word| word.eq_ignore_ascii_case(operation));

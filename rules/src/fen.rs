@@ -52,7 +52,8 @@ pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Setup, String> {
         },
         castling: parse_castling(variant, castling)?,
         en_passant: match en_passant {
-            "-" => None,
+            // Word processors make dashes of hyphens.
+            "-" | "–" | "—" => None,
             name => Some(variant.grid().parse(name).ok_or_else(|| {
                 format!("the en passant field is {}; write a square or \"-\"", quoted(name))
             })?),
@@ -139,7 +140,7 @@ fn parse_castling(variant: &Variant, text: &str) -> Result<SquareSet, String> {
             format!("{letter:?} is no castling right of {}; write \"-\"{others}", variant.name())
         })
     };
-    text.chars().filter(|&letter| letter != '-').map(rook).collect()
+    text.chars().filter(|&letter| !matches!(letter, '-' | '–' | '—')).map(rook).collect()
 }
 
 pub(crate) fn write(variant: &Variant, setup: &Setup) -> String {
