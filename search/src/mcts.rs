@@ -6,6 +6,10 @@ use crate::gumbel::Halving;
 use crate::tree::{ROOT, Tree};
 use crate::{Evaluator, Gumbel, Proof, Random, Value, math};
 
+/// Beyond so many visits a node explores ever more, as in AlphaZero. Otherwise a long search
+/// settles on a good move, and never proves a win that first looked worse.
+const WIDEN_FROM: f32 = 16_384.0;
+
 /// The constants of PUCT, which picks the move with the most
 /// `Q + exploration × prior × √(parent's visits) / (1 + visits)` (Silver and others, 2017).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -382,7 +386,8 @@ impl Search {
     fn select(&mut self, parent: usize) -> usize {
         let parent = self.tree.nodes[parent];
         let total = parent.visits as f32 + f32::from(parent.pending);
-        let weight = self.settings.exploration * total.sqrt();
+        let widening = if total > WIDEN_FROM { 1.0 + math::ln(total / WIDEN_FROM) } else { 1.0 };
+        let weight = self.settings.exploration * widening * total.sqrt();
         let children = parent.children();
         let (mut best, mut best_score, mut tried) = (children.start, f32::MIN, 0.0f32);
         for (index, child) in children.clone().zip(&self.tree.nodes[children.clone()]) {

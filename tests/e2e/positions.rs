@@ -41,10 +41,9 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
     assert_eq!(desk.json(&format!("{position} --mate 1"))["bestmove"], json!(null));
     let solved = desk.json(&format!("{position} --mate 3"));
     assert_eq!(json!([solved["bestmove"], solved["mate"]]), json!(["a1a6", 2]));
-    let searched = desk.json(
-        "analyse --variant chess --fen 'r5k1/5ppp/8/8/8/8/4RPPP/4R1K1 w - - 0 1' --nodes 200000",
-    );
-    assert_eq!(json!([searched["bestmove"], searched["lines"][0]["mate"]]), json!(["e2e8", 2]));
+    // The key is a sacrifice, and other moves win too.
+    let searched = desk.json(&format!("{position} --nodes 200000"));
+    assert_eq!(json!([searched["bestmove"], searched["lines"][0]["mate"]]), json!(["a1a6", 2]));
 }
 
 #[test]
