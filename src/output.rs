@@ -4,11 +4,9 @@ use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-pub use andernach_analysis::report::{count, signed, table};
+pub use andernach_analysis::report::{count, joined, signed, table};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
-use serde_json::Value;
 
 /// A reader that has gone, as `head` does, is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -24,16 +22,6 @@ pub fn note(text: &str) {
 
 pub fn warn(text: &str) {
     note(&format!("warning: {text}"));
-}
-
-/// One JSON object with the keys of two.
-pub fn joined(mut first: Value, second: &impl Serialize) -> Result<Value> {
-    if let (Value::Object(first), Value::Object(second)) =
-        (&mut first, serde_json::to_value(second)?)
-    {
-        first.extend(second);
-    }
-    Ok(first)
 }
 
 /// `1:02:03` or `2:03`.

@@ -14,9 +14,9 @@ use anyhow::Result;
 use crate::nets::{BUILTIN, Named};
 
 pub const HELP: &str = "A net, \"random\", \"alphabeta\", \"uniform\" (search with no net), or \
-    \"uci:COMMAND\". After an @ come its own settings: nodes or movetime; for a net exploration, \
-    first_play_reduction and policy_temperature; for an engine its UCI options. So runs/a@nodes=50 \
-    or \"uci:stockfish@Hash=64,nodes=1000\"";
+    \"uci:COMMAND\". After an @ come its own settings: nodes or movetime; for a net threads, \
+    exploration, growth, first_play_reduction and policy_temperature; for an engine its UCI \
+    options. So runs/a@nodes=50 or \"uci:stockfish@Hash=64,nodes=1000\"";
 
 enum Kind {
     Random,
@@ -31,6 +31,7 @@ pub struct Entrant {
     kind: Kind,
     limit: Option<Limit>,
     settings: Settings,
+    threads: usize,
     options: Vec<(String, String)>,
 }
 
@@ -77,7 +78,7 @@ impl Entrant {
 
     fn new(name: &str, kind: Kind) -> Entrant {
         let settings = Settings { memory: 64 << 20, ..Settings::default() };
-        Entrant { name: name.into(), kind, limit: None, settings, options: Vec::new() }
+        Entrant { name: name.into(), kind, limit: None, settings, threads: 1, options: Vec::new() }
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
@@ -87,14 +88,23 @@ impl Entrant {
                 format!("{key} is {}; write a number from {least} to {most}", quoted(value))
             })
         };
-        const KEYS: [&str; 5] =
-            ["nodes", "movetime", "exploration", "first_play_reduction", "policy_temperature"];
+        const KEYS: [&str; 7] = [
+            "nodes",
+            "movetime",
+            "threads",
+            "exploration",
+            "growth",
+            "first_play_reduction",
+            "policy_temperature",
+        ];
         match (key, &self.kind) {
             ("nodes", _) => self.limit = Some(Limit::Nodes(number(1.0, 1e9)? as u64)),
             ("movetime", _) => self.limit = Some(Limit::Time(crate::common::milliseconds(value)?)),
             (_, Kind::Engine(_)) => self.options.push((key.into(), value.into())),
             (_, Kind::Random | Kind::AlphaBeta) => return Err(unknown("setting", key, &KEYS[..2])),
+            ("threads", _) => self.threads = number(1.0, 1024.0)? as usize,
             ("exploration", _) => self.settings.exploration = number(0.0, 100.0)? as f32,
+            ("growth", _) => self.settings.growth = number(0.0, 1.0)? as f32,
             ("first_play_reduction", _) => {
                 self.settings.first_play_reduction = number(-2.0, 2.0)? as f32
             }
@@ -104,6 +114,12 @@ impl Entrant {
             _ => return Err(unknown("setting", key, &KEYS)),
         }
         Ok(())
+    }
+
+    /// The threads that it searches on.
+    pub fn threads(&self) -> usize {
+        let option = self.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("threads"));
+        option.and_then(|(_, value)| value.parse().ok()).unwrap_or(self.threads)
     }
 
     pub fn net(&self) -> Option<&Named> {
@@ -120,7 +136,9 @@ impl Entrant {
             }
             Kind::Random => Box::new(RandomPlayer::default()),
             Kind::AlphaBeta => Box::new(AlphaBeta::default()),
-            Kind::Search(brain) => Box::new(MctsPlayer::new(brain.evaluator(), self.settings)),
+            Kind::Search(brain) => {
+                Box::new(MctsPlayer::new(brain.team(self.threads), self.settings))
+            }
             Kind::Engine(command) => {
                 match Engine::start(command.clone(), self.options.clone(), variant) {
                     Ok(engine) => Box::new(engine),

@@ -51,6 +51,11 @@ impl Counts {
         f64::from(self.white_wins) + f64::from(self.draws) / 2.0
     }
 
+    /// In the finished games, if there are any.
+    pub fn white_score(&self) -> Option<f64> {
+        (self.finished() > 0).then(|| self.white_points() / self.finished() as f64)
+    }
+
     /// White's score if White had lost every unfinished game, and if White had won them all.
     pub fn bounds(&self) -> [f64; 2] {
         [0, self.unfinished]

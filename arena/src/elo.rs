@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// So many standard deviations hold 95% of a normal distribution.
 pub const Z95: f64 = 1.959_963_984_540_054;
+pub const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 /// Scores of 0 and 1 have no Elo, and JSON has no infinity.
 const MOST_ELO: f64 = 2000.0;
 
@@ -48,17 +49,12 @@ impl Scores<'_> {
         terms().map(|(gap, count)| count * (best * gap).ln_1p()).sum::<f64>().max(0.0)
     }
 
-    /// The means that a likelihood-ratio test at `z` standard deviations does not reject.
-    pub fn interval_at(&self, z: f64) -> [f64; 2] {
-        let rejects = |mean: f64| self.surprise(mean) > z * z / 2.0;
+    /// The 95% interval of the mean: those that a likelihood-ratio test does not reject.
+    pub fn interval(&self) -> [f64; 2] {
+        let rejects = |mean: f64| self.surprise(mean) > Z95 * Z95 / 2.0;
         let mean = self.mean();
         [bisect(0.0, mean, rejects), bisect(mean, 1.0, |mean| !rejects(mean))]
             .map(|end| (end * 1e9).round() / 1e9)
-    }
-
-    /// The 95% interval of the mean.
-    pub fn interval(&self) -> [f64; 2] {
-        self.interval_at(Z95)
     }
 }
 

@@ -53,12 +53,11 @@ impl Level {
         if moves.len() <= 1 || random.random_bool(carelessness) {
             return moves.choose(random).copied();
         }
-        let ((search, evaluator), started) = (player.prepare(game), Instant::now());
-        let has_time =
-            |done: u64| !done.is_multiple_of(64) || started.elapsed() < LONGEST && wanted();
-        while search.simulate(evaluator)
+        let ((search, team), deadline) = (player.prepare(game), Instant::now() + LONGEST);
+        while team.run(search, nodes - search.simulations(), Some(deadline))
             && search.simulations() < nodes
-            && has_time(search.simulations())
+            && Instant::now() < deadline
+            && wanted()
         {}
         let mut lines = search.lines(if game.ply() < VARIED_PLIES { 3 } else { 1 });
         let best = lines.first()?.clone();

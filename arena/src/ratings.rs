@@ -2,9 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::elo::{Pairs, Z95};
-
-const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
+use crate::elo::{ELO_PER_LOGIT, Pairs, Z95};
 
 /// The games between two players, by their numbers.
 #[derive(Clone, Copy, Debug)]

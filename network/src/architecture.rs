@@ -1,5 +1,6 @@
 //! The shapes that a net can have.
 
+use andernach_rules::Variant;
 use serde::{Deserialize, Serialize};
 
 use crate::features::Features;
@@ -61,6 +62,26 @@ impl Architecture {
 
     pub fn is_sparse(&self) -> bool {
         matches!(self, Architecture::Sparse { .. })
+    }
+
+    /// Whether one run can have nets of both, which differ at most in a sparse net's width.
+    pub fn is_like(&self, other: &Architecture) -> bool {
+        match (self, other) {
+            (Architecture::Sparse { head, .. }, Architecture::Sparse { head: its, .. }) => {
+                head == its
+            }
+            _ => self == other,
+        }
+    }
+
+    /// The next in a run whose nets may get this wide, if there is one.
+    pub fn doubled(self, widest: usize) -> Option<Architecture> {
+        let Architecture::Sparse { width, head } = self else { return None };
+        (2 * width <= widest).then_some(Architecture::Sparse { width: 2 * width, head })
+    }
+
+    pub fn parameters(&self, variant: &Variant) -> usize {
+        self.parts(&Features::new(variant)).iter().map(|part| part.shape[0] * part.shape[1]).sum()
     }
 
     pub(crate) fn parts(&self, features: &Features) -> Vec<Part> {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use andernach_search::{Evaluator, Uniform};
+use andernach_search::{Evaluator, Team, Uniform};
 
 use crate::{Architecture, FastNet, Net, SparseEvaluator};
 
@@ -25,6 +25,12 @@ impl Brain {
             #[cfg(not(feature = "torch"))]
             Some(_) => unreachable!("without libtorch no resnet is read or made"),
         }
+    }
+
+    /// A resnet gains more from batches than from threads, so it gets one.
+    pub fn team(&self, threads: usize) -> Team {
+        let takes_threads = matches!(self, Brain::Uniform | Brain::Sparse(_));
+        Team::new(if takes_threads { threads } else { 1 }, || self.evaluator())
     }
 
     /// One for each thread.

@@ -73,10 +73,6 @@ impl Net {
             .collect()
     }
 
-    pub fn parameters(&self) -> usize {
-        self.weights.iter().map(|matrix| matrix.values.len()).sum()
-    }
-
     pub fn encode(&self) -> Vec<u8> {
         let header = Header {
             features: features::VERSION,

@@ -10,12 +10,25 @@ pub struct Survey {
     pub attacked: ByColor<SquareSet>,
     /// Those of them that two pieces or more attack.
     pub attacked_twice: ByColor<SquareSet>,
+    /// By [`Survey::class`] of the capturing piece, the pieces that the mover can legally take.
+    pub prey: [SquareSet; Survey::CLASSES],
     /// The number of legal moves, draws aside.
     pub moves: u32,
     /// The number of moves that only the repetition rule bars.
     pub barred: u32,
     /// Whether the mover's king is attacked.
     pub in_check: bool,
+}
+
+impl Survey {
+    /// The groups of roles that [`Survey::prey`] tells apart.
+    pub const CLASSES: usize = 6;
+
+    /// The first roles have a class each, and any more share the last.
+    #[inline]
+    pub fn class(role: Role) -> usize {
+        role.index().min(Survey::CLASSES - 1)
+    }
 }
 
 /// Where the mover's checks would come from.

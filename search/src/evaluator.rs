@@ -1,8 +1,11 @@
 use andernach_rules::{Game, Move, Survey};
 
-use crate::Value;
+use crate::{Search, Value};
 
-/// Answers a search's requests one at a time, in the caller's thread.
+/// A clock is read after so many simulations.
+pub(crate) const STINT: u64 = 16;
+
+/// Answers a search's requests in the caller's thread.
 ///
 /// Most positions are visited once, and need no policy, so the two are asked for apart.
 pub trait Evaluator: Send {
@@ -11,6 +14,11 @@ pub trait Evaluator: Send {
 
     /// Writes a logit for each of the position's legal moves.
     fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]);
+
+    /// Runs a few simulations, and no more than `most`. False if the search is done.
+    fn run(&mut self, search: &mut Search, most: u64) -> bool {
+        (0..most.min(STINT)).all(|_| search.simulate(self))
+    }
 }
 
 /// Knows nothing: every position is level and every move as likely as another.

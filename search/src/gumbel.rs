@@ -27,13 +27,15 @@ struct Candidate {
     node: usize,
     /// Its logit plus its noise.
     draw: f32,
+    /// The visits that the rounds so far have given it.
+    due: u32,
 }
 
 /// Sequential halving over the root's moves. A move that is proved to lose gives its place to the
 /// next one in the sample.
 #[derive(Debug, Default)]
 pub struct Halving {
-    /// The net's value of the root.
+    /// The root's value before this search.
     pub root_value: f32,
     settings: Gumbel,
     /// Present while a search runs.
@@ -67,25 +69,23 @@ impl Halving {
 
     /// The child to visit, or none if the search is over or the round waits for answers.
     #[inline]
-    pub fn next(&mut self, tree: &Tree) -> Option<usize> {
+    pub fn next(&mut self, tree: &impl Tree) -> Option<usize> {
         loop {
             while let Some(node) = self.queue.pop() {
-                self.spent += 1;
-                if tree.nodes[node].proof == Proof::Open {
+                if tree[node].proof == Proof::Open {
                     return self.visit(tree, node);
                 }
             }
-            if tree.nodes[ROOT].pending > 0 || !self.plan_round(tree) {
+            if tree[ROOT].pending > 0 || !self.plan_round(tree) {
                 return None;
             }
         }
     }
 
     /// A move whose first visit is still unanswered cannot have its second.
-    fn visit(&mut self, tree: &Tree, node: usize) -> Option<usize> {
-        if tree.nodes[node].pending > 0 {
+    fn visit(&mut self, tree: &impl Tree, node: usize) -> Option<usize> {
+        if tree[node].pending > 0 {
             self.queue.push(node);
-            self.spent -= 1;
             return None;
         }
         Some(node)
@@ -108,15 +108,15 @@ impl Halving {
         self.reserve.sort_unstable();
     }
 
-    fn rank(&mut self, tree: &Tree) {
+    fn rank(&mut self, tree: &impl Tree) {
         let sigma = self.settings.sigma(tree.children(ROOT));
-        let score = |candidate: &Candidate| candidate.draw + sigma * tree.nodes[candidate.node].q();
-        self.alive.retain(|candidate| !tree.nodes[candidate.node].proof.is_loss());
+        let score = |candidate: &Candidate| candidate.draw + sigma * tree[candidate.node].q();
+        self.alive.retain(|candidate| !tree[candidate.node].proof.is_loss());
         self.alive.sort_unstable_by(|a, b| score(b).total_cmp(&score(a)));
     }
 
-    fn plan_round(&mut self, tree: &Tree) -> bool {
-        let children = tree.nodes[ROOT].children();
+    fn plan_round(&mut self, tree: &impl Tree) -> bool {
+        let children = tree[ROOT].children();
         // A forced move needs only its value.
         let budget = if children.len() == 1 { 1 } else { self.settings.simulations };
         let mut width = (self.alive.len() / 2).max(2);
@@ -137,23 +137,30 @@ impl Halving {
             && let Some(key) = self.reserve.pop()
         {
             let place = key as u32 as usize;
-            self.alive.push(Candidate { node: children.start + place, draw: self.draws[place] });
+            self.alive.push(Candidate {
+                node: children.start + place,
+                draw: self.draws[place],
+                due: 0,
+            });
         }
         let each = (budget as usize / (self.rounds as usize * width)).min(left / width).max(1);
-        for _ in 0..each {
-            self.queue.extend(self.alive.iter().rev().map(|candidate| candidate.node));
+        for turn in (1..=each as u32).rev() {
+            let is_owed = |each: &&Candidate| tree[each.node].visits < each.due + turn;
+            self.queue.extend(self.alive.iter().rev().filter(is_owed).map(|each| each.node));
         }
-        !self.queue.is_empty()
+        self.alive.iter_mut().for_each(|candidate| candidate.due += each as u32);
+        self.spent += (each * self.alive.len()) as u32;
+        !self.alive.is_empty()
     }
 }
 
 impl Search {
     /// The move that a finished Gumbel search plays, and its value.
     pub fn gumbel_choice(&self) -> (Move, Value) {
-        let is_proved = self.tree.nodes[ROOT].proof != Proof::Open;
+        let is_proved = self.tree[ROOT].proof != Proof::Open;
         let winner = self.halving.alive.first().filter(|_| !is_proved).map(|best| best.node);
         let best = winner.or_else(|| self.best_child(ROOT)).expect("the root has a move");
-        (self.tree.nodes[best].mv, Value(self.tree.nodes[best].q()))
+        (self.tree[best].mv, Value(self.tree[best].q()))
     }
 
     /// The training target of a finished Gumbel search: softmax(logits + σ(completed Q)), with no
@@ -176,7 +183,7 @@ impl Search {
             // A proof outranks any prior, even where the net is as sure of another move.
             math::ln(child.prior) + sigma * q + child.proof.merit() as f32
         }));
-        math::softmax(policy);
+        math::softmax(policy, 1.0);
         children.iter().map(|child| child.mv)
     }
 }

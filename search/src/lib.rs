@@ -1,6 +1,7 @@
 //! Tree search, the exact solver, and players. Internal to `andernach`: nothing here is stable.
 
 mod alphabeta;
+mod branch;
 mod evaluator;
 mod gumbel;
 pub mod math;
@@ -8,6 +9,7 @@ mod mcts;
 mod player;
 mod report;
 mod solver;
+mod team;
 mod tree;
 mod value;
 
@@ -18,6 +20,7 @@ pub use mcts::{Answer, Need, Request, Search, Settings, Step};
 pub use player::{Forfeit, Limit, MctsPlayer, Player, RandomPlayer};
 pub use report::Line;
 pub use solver::find_win;
+pub use team::Team;
 pub use value::{Proof, Value, WhiteValue};
 
 /// The generator behind every random choice. Its output is the same on every platform.

@@ -24,18 +24,40 @@ pub fn ln(x: f32) -> f32 {
     n as f32 * LN_2 + s * (2.0 + s * s * (2.0 / 3.0 + s * s * 0.4))
 }
 
+/// Within 6%, for `x` of 1 or more and a `power` from 0 to 1: a float's bits are nearly its logarithm.
+#[inline]
+pub fn rough_power(x: f32, power: f32) -> f32 {
+    const ONE: i32 = 1f32.to_bits() as i32;
+    f32::from_bits((((x.to_bits() as i32 - ONE) as f32 * power) as i32 + ONE) as u32)
+}
+
 #[inline]
 pub fn tanh(x: f32) -> f32 {
     1.0 - 2.0 / (exp(2.0 * x) + 1.0)
 }
 
-/// Turns logits into probabilities, none of which is 0.
+/// Turns logits, each times `scale`, into probabilities, none of which is 0.
 #[inline]
-pub fn softmax(logits: &mut [f32]) {
-    let top = logits.iter().fold(f32::MIN, |top, &logit| if logit > top { logit } else { top });
-    logits.iter_mut().for_each(|logit| *logit = exp(*logit - top));
-    let scale = 1.0 / logits.iter().sum::<f32>();
-    logits.iter_mut().for_each(|weight| *weight *= scale);
+pub fn softmax(logits: &mut Vec<f32>, scale: f32) {
+    // With whole vectors there is no scalar remainder, which would take longer than all the rest.
+    const LANES: usize = 8;
+    let count = logits.len();
+    logits.extend([-1e30; LANES]);
+    let vectors = &mut logits.as_chunks_mut::<LANES>().0[..count.div_ceil(LANES)];
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    let tops = vectors.iter().fold([f32::MIN; LANES], |tops, vector| {
+        std::array::from_fn(|i| larger(tops[i], vector[i]))
+    });
+    let (top, mut sums) = (tops.into_iter().fold(f32::MIN, larger), [0.0; LANES]);
+    for vector in vectors.iter_mut() {
+        for (logit, sum) in vector.iter_mut().zip(&mut sums) {
+            *logit = exp((*logit - top) * scale);
+            *sum += *logit;
+        }
+    }
+    let part = 1.0 / sums.iter().sum::<f32>();
+    vectors.iter_mut().for_each(|vector| *vector = vector.map(|weight| weight * part));
+    logits.truncate(count);
 }
 
 #[cfg(test)]
@@ -46,6 +68,11 @@ mod tests {
             assert!((super::exp(x) / x.exp() - 1.0).abs() < 2e-5, "exp({x})");
             assert!((super::ln(x.exp()) - x).abs() < 2e-5, "ln(exp({x}))");
             assert!((super::tanh(x) - x.tanh()).abs() < 2e-5, "tanh({x})");
+            let (base, power) = (1.0 + x * x, x.abs() % 1.0);
+            assert!(
+                (super::rough_power(base, power) / base.powf(power)).ln().abs() < 0.06,
+                "{base}^{power}"
+            );
         }
     }
 }

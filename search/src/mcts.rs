@@ -3,18 +3,17 @@
 use andernach_rules::{Game, Move, Survey};
 
 use crate::gumbel::Halving;
-use crate::tree::{ROOT, Tree};
+use crate::tree::{ROOT, Tree, Whole};
 use crate::{Evaluator, Gumbel, Proof, Random, Value, math};
 
-/// Beyond so many visits a node explores ever more, as in AlphaZero. Otherwise a long search
-/// settles on a good move, and never proves a win that first looked worse.
-const WIDEN_FROM: f32 = 16_384.0;
-
 /// The constants of PUCT, which picks the move with the most
-/// `Q + exploration × prior × √(parent's visits) / (1 + visits)` (Silver and others, 2017).
+/// `Q + exploration × prior × (parent's visits)^growth / (1 + visits)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub exploration: f32,
+    /// It is 0.5 in Silver and others (2017). With that a long search settles on a good move, and
+    /// never proves a win that first looked worse.
+    pub growth: f32,
     /// An untried move's Q is its parent's, less this times the root of the priors tried so far.
     pub first_play_reduction: f32,
     /// Logits are divided by this.
@@ -26,7 +25,8 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Settings {
-            exploration: 0.55,
+            exploration: 0.225,
+            growth: 0.7,
             first_play_reduction: 0.15,
             // Gumbel's targets are nearly one move each, so the policy is too sure for a long search.
             policy_temperature: 1.8,
@@ -71,10 +71,21 @@ pub enum Step {
     Done,
 }
 
+/// What has been done since the root last moved.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counts {
+    pub simulations: u64,
+    pub evaluations: u64,
+    pub total_depth: u64,
+    pub deepest: usize,
+    /// The sum of all values that have reached the root, for the move that led to it.
+    pub gain: f64,
+}
+
 #[derive(Debug)]
-pub struct Search {
-    settings: Settings,
-    pub(crate) tree: Tree,
+pub struct Search<T = Whole> {
+    pub(crate) settings: Settings,
+    pub(crate) tree: T,
     /// The game, played on from the root along `path`.
     cursor: Game,
     root_plies: usize,
@@ -93,35 +104,12 @@ pub struct Search {
     /// If not empty, the root's only moves.
     allowed: Vec<Move>,
     pub(crate) halving: Halving,
-    simulations: u64,
-    evaluations: u64,
-    total_depth: u64,
-    deepest: usize,
+    pub(crate) counts: Counts,
 }
 
 impl Search {
     pub fn new(settings: Settings, game: &Game) -> Search {
-        Search {
-            settings,
-            tree: Tree::new(settings.memory),
-            cursor: game.clone(),
-            root_plies: game.history().len(),
-            path: Vec::new(),
-            resumes: false,
-            current: None,
-            parked: Vec::new(),
-            next_id: 0,
-            survey: Survey::default(),
-            moves: Vec::new(),
-            priors: Vec::new(),
-            logits: Vec::new(),
-            allowed: Vec::new(),
-            halving: Halving::default(),
-            simulations: 0,
-            evaluations: 0,
-            total_depth: 0,
-            deepest: 0,
-        }
+        Search::of(Whole::new(settings.memory), settings, game)
     }
 
     /// The game at the root.
@@ -135,7 +123,7 @@ impl Search {
     pub fn reset(&mut self, game: &Game) {
         self.cursor.clone_from(game);
         self.tree.clear();
-        self.begin();
+        self.move_root(game.history().len(), &[]);
     }
 
     /// Moves the root to this game, and keeps what is known if the game goes on from the old root.
@@ -150,26 +138,16 @@ impl Search {
 
     /// Plays these moves at the root, and keeps the tree below them.
     pub fn advance(&mut self, moves: &[Move]) {
-        let nodes = &self.tree.nodes;
+        let nodes = &self.tree;
         let child = |node: usize, &mv| nodes[node].children().find(|&i| nodes[i].mv == mv);
-        let reusable = self.allowed.is_empty() && self.parked.is_empty() && !self.halving.is_on();
+        let reusable = self.allowed.is_empty() && self.parked.is_empty();
         match moves.iter().try_fold(ROOT, child) {
-            Some(ROOT) if reusable => {}
-            Some(node) if reusable && nodes[node].is_expanded() => self.tree.keep(node, 0),
+            // Halving leaves the root's children in no order that selection could use.
+            Some(ROOT) if reusable && !self.halving.is_on() => {}
+            Some(node @ 1..) if reusable && nodes[node].is_expanded() => self.tree.keep(node, 0),
             _ => self.tree.clear(),
         }
-        self.cursor.rewind(self.root_plies);
-        moves.iter().for_each(|&mv| self.cursor.play_unchecked(mv));
-        self.begin();
-    }
-
-    fn begin(&mut self) {
-        self.root_plies = self.cursor.history().len();
-        (self.resumes, self.current) = (false, None);
-        (self.simulations, self.evaluations, self.total_depth, self.deepest) = (0, 0, 0, 0);
-        self.parked.clear();
-        self.allowed.clear();
-        self.halving.turn_off();
+        self.move_root(self.root_plies, moves);
     }
 
     /// Searches only these legal moves at the present root.
@@ -178,40 +156,81 @@ impl Search {
         self.allowed = moves.to_vec();
     }
 
-    /// Searches the present root, which must be fresh, by sequential halving instead of PUCT.
+    /// Searches the present root by sequential halving instead of PUCT. Visits that its moves have
+    /// from the search before count towards the budget.
     pub fn use_gumbel(&mut self, gumbel: Gumbel, random: &mut Random) {
+        self.halving.root_value = -self.tree[ROOT].mean;
         self.halving.turn_on(gumbel, random);
     }
 
     /// The simulations since the root last moved. Evaluating the root is not one.
     pub fn simulations(&self) -> u64 {
-        self.simulations
+        self.counts.simulations
+    }
+
+    /// The root's, which include those that it had before it became the root.
+    pub fn visits(&self) -> u64 {
+        self.tree[ROOT].visits.into()
     }
 
     /// The positions whose value was asked for since the root last moved.
     pub fn evaluations(&self) -> u64 {
-        self.evaluations
+        self.counts.evaluations
     }
 
     /// The mean and the greatest length of the simulations, in plies.
     pub fn depth(&self) -> (u64, usize) {
-        (self.total_depth.div_ceil(self.simulations.max(1)), self.deepest)
+        (self.counts.total_depth.div_ceil(self.counts.simulations.max(1)), self.counts.deepest)
     }
 
     /// How full the tree is, from 0 to 1.
     pub fn usage(&self) -> f32 {
         self.tree.usage()
     }
+}
 
-    /// The position of the latest request, and for [`Need::Value`] its survey.
-    pub fn leaf(&self) -> (&Game, &Survey) {
-        (&self.cursor, &self.survey)
+impl<T: Tree> Search<T> {
+    pub(crate) fn of(tree: T, settings: Settings, game: &Game) -> Search<T> {
+        Search {
+            settings,
+            tree,
+            cursor: game.clone(),
+            root_plies: game.history().len(),
+            path: Vec::new(),
+            resumes: false,
+            current: None,
+            parked: Vec::new(),
+            next_id: 0,
+            survey: Survey::default(),
+            moves: Vec::new(),
+            priors: Vec::new(),
+            logits: Vec::new(),
+            allowed: Vec::new(),
+            halving: Halving::default(),
+            counts: Counts::default(),
+        }
+    }
+
+    /// Puts the cursor so many plies into the game, plays these moves, and takes that as the root.
+    pub(crate) fn move_root(&mut self, plies: usize, moves: &[Move]) {
+        self.cursor.rewind(plies);
+        moves.iter().for_each(|&mv| self.cursor.play_unchecked(mv));
+        self.root_plies = self.cursor.history().len();
+        (self.resumes, self.current, self.counts) = (false, None, Counts::default());
+        self.parked.clear();
+        self.allowed.clear();
+        self.halving.turn_off();
+    }
+
+    /// The position of the latest request.
+    pub fn leaf(&self) -> &Game {
+        &self.cursor
     }
 
     /// Runs one simulation to its end. False if the search is [`Step::Done`].
-    pub fn simulate(&mut self, evaluator: &mut dyn Evaluator) -> bool {
-        let before = self.simulations;
-        while self.simulations == before {
+    pub fn simulate(&mut self, evaluator: &mut (impl Evaluator + ?Sized)) -> bool {
+        let before = self.counts.simulations;
+        while self.counts.simulations == before {
             match self.step() {
                 Step::Evaluate(request) if request.need == Need::Value => {
                     let value = evaluator.value(&self.cursor, &self.survey);
@@ -235,23 +254,23 @@ impl Search {
     pub fn step(&mut self) -> Step {
         self.park();
         if !std::mem::take(&mut self.resumes) {
-            let root = &self.tree.nodes[ROOT];
+            let root = &self.tree[self.tree.root()];
             if root.proof != Proof::Open || root.visits >= i32::MAX as u32 {
                 return Step::Done;
             }
             if root.pending == u8::MAX || self.tree.is_full() && !self.parked.is_empty() {
                 return Step::Wait;
             }
-            if self.tree.is_full() {
-                self.tree.prune();
+            if self.tree.is_full() && !self.tree.make_room() {
+                return Step::Done;
             }
             self.cursor.rewind(self.root_plies);
             self.path.clear();
-            self.path.push(ROOT as u32);
+            self.path.push(self.tree.root() as u32);
         }
         loop {
             let index = self.path[self.path.len() - 1] as usize;
-            let node = &self.tree.nodes[index];
+            let node = &self.tree[index];
             if let Some(value) = node.proof.value() {
                 self.finish(value.0);
                 return Step::Resolved;
@@ -278,7 +297,7 @@ impl Search {
             } else {
                 self.select(index)
             };
-            self.cursor.play_unchecked(self.tree.nodes[child].mv);
+            self.cursor.play_unchecked(self.tree[child].mv);
             self.path.push(child as u32);
         }
     }
@@ -300,7 +319,7 @@ impl Search {
         }
         match (request.need, answer) {
             (Need::Value, Answer::Value(value) | Answer::Both(value, _)) => {
-                self.evaluations += 1;
+                self.counts.evaluations += 1;
                 if self.path.len() == 1 {
                     self.halving.root_value = value.0;
                 }
@@ -322,7 +341,7 @@ impl Search {
     #[inline]
     fn park(&mut self) {
         if let Some(id) = self.current.take() {
-            self.path.iter().for_each(|&node| self.tree.nodes[node as usize].pending += 1);
+            self.path.iter().for_each(|&node| self.tree[node as usize].pending += 1);
             self.parked.push((id, self.path.clone()));
         }
     }
@@ -333,7 +352,7 @@ impl Search {
         self.resumes = false;
         self.cursor.rewind(self.root_plies);
         for (depth, &node) in self.path.iter().enumerate() {
-            let node = &mut self.tree.nodes[node as usize];
+            let node = &mut self.tree[node as usize];
             node.pending -= 1;
             if needs_position && depth > 0 {
                 self.cursor.play_unchecked(node.mv);
@@ -344,7 +363,7 @@ impl Search {
     fn first_visit(&mut self) -> Step {
         self.survey = self.cursor.survey();
         // A GUI may play on after a draw, so only the lack of a move ends the game at the root.
-        let may_end = self.path.len() > 1 || self.survey.moves == 0;
+        let may_end = self.path != [ROOT as u32] || self.survey.moves == 0;
         match self.cursor.outcome_given(&self.survey).filter(|_| may_end) {
             None => self.ask(Need::Value),
             Some(outcome) => {
@@ -359,38 +378,37 @@ impl Search {
     /// Ends the simulation along `path`, with this value for its last move.
     #[inline]
     fn finish(&mut self, value: f32) {
-        self.tree.back_up(&self.path, value);
+        self.tree.back_up(&self.path, 1, value);
         let depth = self.path.len() - 1;
-        self.simulations += u64::from(depth > 0);
-        self.total_depth += depth as u64;
-        self.deepest = self.deepest.max(depth);
+        self.counts.gain += f64::from(if depth.is_multiple_of(2) { value } else { -value });
+        self.counts.simulations += u64::from(self.path[depth] != ROOT as u32);
+        self.counts.total_depth += depth as u64;
+        self.counts.deepest = self.counts.deepest.max(depth);
     }
 
     /// Gives the last node of `path` its children, from `moves` and their logits.
     fn expand(&mut self, logits: &[f32]) {
         assert_eq!(logits.len(), self.moves.len(), "each legal move needs a logit");
         let index = self.path[self.path.len() - 1] as usize;
-        let scale = 1.0 / self.settings.policy_temperature;
         self.priors.clear();
-        self.priors.extend(logits.iter().map(|logit| logit * scale));
+        self.priors.extend_from_slice(logits);
         if index == ROOT && !self.allowed.is_empty() {
             let pairs = self.moves.iter().copied().zip(self.priors.iter().copied());
             (self.moves, self.priors) = pairs.filter(|(mv, _)| self.allowed.contains(mv)).unzip();
         }
-        math::softmax(&mut self.priors);
+        math::softmax(&mut self.priors, 1.0 / self.settings.policy_temperature);
         self.tree.expand(index, &self.moves, &self.priors);
-        self.tree.bring_forward(self.tree.nodes[index].children());
+        self.tree.bring_forward(self.tree[index].children());
     }
 
     #[inline]
-    fn select(&mut self, parent: usize) -> usize {
-        let parent = self.tree.nodes[parent];
+    pub(crate) fn select(&mut self, parent: usize) -> usize {
+        let parent = self.tree[parent];
         let total = parent.visits as f32 + f32::from(parent.pending);
-        let widening = if total > WIDEN_FROM { 1.0 + math::ln(total / WIDEN_FROM) } else { 1.0 };
-        let weight = self.settings.exploration * widening * total.sqrt();
+        let weight = self.settings.exploration * math::rough_power(total, self.settings.growth);
         let children = parent.children();
         let (mut best, mut best_score, mut tried) = (children.start, f32::MIN, 0.0f32);
-        for (index, child) in children.clone().zip(&self.tree.nodes[children.clone()]) {
+        for (index, child) in children.clone().zip(&self.tree[children.clone()]) {
             if child.is_untried() {
                 let q = -parent.mean - self.settings.first_play_reduction * tried.sqrt();
                 if q + weight * child.prior > best_score {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use andernach_rules::{Game, Move};
 use rand::seq::IndexedRandom;
 
-use crate::{Evaluator, Random, Search, Settings, seeded};
+use crate::{Random, Search, Settings, Team, seeded};
 
 /// How long to think about one move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,32 +71,35 @@ impl Player for RandomPlayer {
 
 /// PUCT, which keeps its tree from move to move.
 pub struct MctsPlayer {
-    evaluator: Box<dyn Evaluator>,
+    team: Team,
     settings: Settings,
     search: Option<Search>,
     is_new_game: bool,
 }
 
 impl MctsPlayer {
-    pub fn new(evaluator: Box<dyn Evaluator>, settings: Settings) -> MctsPlayer {
-        MctsPlayer { evaluator, settings, search: None, is_new_game: true }
+    pub fn new(team: impl Into<Team>, settings: Settings) -> MctsPlayer {
+        MctsPlayer { team: team.into(), settings, search: None, is_new_game: true }
     }
 
     /// Moves the search to this game, for a caller that runs the simulations itself.
-    pub fn prepare(&mut self, game: &Game) -> (&mut Search, &mut dyn Evaluator) {
+    pub fn prepare(&mut self, game: &Game) -> (&mut Search, &mut Team) {
         let search = self.search.get_or_insert_with(|| Search::new(self.settings, game));
         match std::mem::take(&mut self.is_new_game) {
             true => search.reset(game),
             false => search.follow(game),
         }
-        (search, &mut *self.evaluator)
+        (search, &mut self.team)
     }
 
     /// Searches up to the limit, or until the position is proved.
     pub fn think(&mut self, game: &Game, limit: Limit) -> &Search {
-        let start = Instant::now();
-        let (search, evaluator) = self.prepare(game);
-        while search.simulate(evaluator) && !limit.is_reached(search.simulations(), start) {}
+        let (nodes, deadline) = match limit {
+            Limit::Nodes(nodes) => (nodes, None),
+            Limit::Time(time) => (u64::MAX, Some(Instant::now() + time)),
+        };
+        let (search, team) = self.prepare(game);
+        team.finish(search, nodes, deadline);
         search
     }
 }

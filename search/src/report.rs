@@ -27,18 +27,18 @@ fn compare(a: &Node, b: &Node) -> Ordering {
 
 impl Search {
     pub(crate) fn best_child(&self, node: usize) -> Option<usize> {
-        let nodes = &self.tree.nodes;
+        let nodes = &self.tree;
         nodes[node].children().max_by(|&a, &b| compare(&nodes[a], &nodes[b]))
     }
 
     /// None before the first simulation, or if the game is over.
     pub fn best_move(&self) -> Option<Move> {
-        self.best_child(ROOT).map(|child| self.tree.nodes[child].mv)
+        self.best_child(ROOT).map(|child| self.tree[child].mv)
     }
 
     /// The best `count` lines, the best first.
     pub fn lines(&self, count: usize) -> Vec<Line> {
-        let nodes = &self.tree.nodes;
+        let nodes = &self.tree;
         let mut firsts: Vec<usize> = nodes[ROOT].children().rev().collect();
         firsts.sort_by(|&a, &b| compare(&nodes[b], &nodes[a]));
         let line = |first: usize| {

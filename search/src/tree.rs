@@ -3,13 +3,16 @@
 //! It is a tree and not a graph on purpose: where repeating a position loses, a position's value
 //! depends on the path to it.
 
-use std::ops::Range;
+use std::ops::{Index, IndexMut, Range};
+use std::slice::SliceIndex;
 
 use andernach_rules::{Move, Square};
 
 use crate::Proof;
 
 pub const ROOT: usize = 0;
+/// Room for the children of several positions, which may be expanded after the check for room.
+pub const MARGIN: usize = 1 << 12;
 
 /// A move and the position after it. Values are for the player who makes the move.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +34,12 @@ impl Node {
     fn new(mv: Move, prior: f32) -> Node {
         let proof = Proof::Open;
         Node { mv, pending: 0, proof, child_count: 0, first_child: 0, visits: 0, prior, mean: 0.0 }
+    }
+
+    /// A node with no move, as a new root is.
+    pub fn blank() -> Node {
+        let nowhere = const { Square::new(0).unwrap() };
+        Node::new(Move::new(nowhere, nowhere), 1.0)
     }
 
     #[inline]
@@ -55,60 +64,35 @@ impl Node {
     }
 }
 
-#[derive(Debug)]
-pub struct Tree {
-    pub nodes: Vec<Node>,
-    /// What is kept gets copied here, and the two then change places.
-    spare: Vec<Node>,
-    capacity: usize,
-}
+/// Nodes that can be searched: the [`Whole`] tree, or one thread's branch of it.
+pub trait Tree: IndexMut<usize, Output = Node> + IndexMut<Range<usize>, Output = [Node]> {
+    fn root(&self) -> usize;
 
-impl Tree {
-    /// Room for the children of several positions, which may be expanded after the check for room.
-    const MARGIN: usize = 1 << 12;
+    /// Stores siblings side by side, and returns the place of the first.
+    fn append(&mut self, nodes: impl ExactSizeIterator<Item = Node>) -> usize;
 
-    pub fn new(bytes: usize) -> Tree {
-        let capacity = (bytes / 2 / size_of::<Node>()).clamp(4 * Self::MARGIN, i32::MAX as usize);
-        let mut tree = Tree { nodes: Vec::new(), spare: Vec::new(), capacity };
-        // Pages cost nothing until they are touched. If even that is refused, grow as need be.
-        let _ = tree.nodes.try_reserve_exact(capacity);
-        let _ = tree.spare.try_reserve_exact(capacity);
-        tree.clear();
-        tree
-    }
+    /// Whether another simulation might not fit.
+    fn is_full(&self) -> bool;
 
-    pub fn clear(&mut self) {
-        let nowhere = const { Square::new(0).unwrap() };
-        self.nodes.clear();
-        self.nodes.push(Node::new(Move::new(nowhere, nowhere), 1.0));
+    /// Drops some nodes, which moves the others. False if it cannot.
+    fn make_room(&mut self) -> bool;
+
+    #[inline]
+    fn children(&self, node: usize) -> &[Node] {
+        &self[self[node].children()]
     }
 
     #[inline]
-    pub fn is_full(&self) -> bool {
-        self.nodes.len() + Self::MARGIN > self.capacity
-    }
-
-    pub fn usage(&self) -> f32 {
-        self.nodes.len() as f32 / self.capacity as f32
-    }
-
-    #[inline]
-    pub fn children(&self, node: usize) -> &[Node] {
-        &self.nodes[self.nodes[node].children()]
-    }
-
-    #[inline]
-    pub fn expand(&mut self, node: usize, moves: &[Move], priors: &[f32]) {
-        self.nodes[node].first_child = self.nodes.len() as u32;
-        self.nodes[node].child_count = moves.len() as u16;
-        self.nodes.extend(moves.iter().zip(priors).map(|(&mv, &prior)| Node::new(mv, prior)));
+    fn expand(&mut self, node: usize, moves: &[Move], priors: &[f32]) {
+        let first = self.append(moves.iter().zip(priors).map(|(&mv, &prior)| Node::new(mv, prior)));
+        (self[node].first_child, self[node].child_count) = (first as u32, moves.len() as u16);
     }
 
     /// Brings the likeliest of these untried siblings to their front. Selection then need look
     /// at no other untried move, and most are never sorted at all.
     #[inline]
-    pub fn bring_forward(&mut self, untried: Range<usize>) {
-        let siblings = &mut self.nodes[untried];
+    fn bring_forward(&mut self, untried: Range<usize>) {
+        let siblings = &mut self[untried];
         // Positive floats order as their bits do, and the index rides along in the low half.
         let keys = siblings.iter().enumerate();
         let keys = keys.map(|(i, node)| u64::from(node.prior.to_bits()) << 32 | i as u64);
@@ -117,29 +101,109 @@ impl Tree {
         }
     }
 
-    /// Adds a visit to each node of a path, with this value for the last one's move.
+    /// Adds so many visits to each node of a path, with this mean value for the last one's move.
     #[inline]
-    pub fn back_up(&mut self, path: &[u32], mut value: f32) {
+    fn back_up(&mut self, path: &[u32], visits: u32, mut value: f32) {
         for &node in path.iter().rev() {
-            let node = &mut self.nodes[node as usize];
-            node.visits += 1;
-            node.mean += (value - node.mean) / node.visits as f32;
+            let node = &mut self[node as usize];
+            node.visits += visits;
+            node.mean += (value - node.mean) * visits as f32 / node.visits as f32;
             value = -value;
         }
     }
 
     /// Proves the last node of a path, and whatever follows from that above it.
-    pub fn prove(&mut self, path: &[u32], mut proof: Proof) {
+    fn prove(&mut self, path: &[u32], mut proof: Proof) {
         for pair in path.windows(2).rev() {
             let (parent, child) = (pair[0] as usize, pair[1] as usize);
-            self.nodes[child].proof = proof;
+            self[child].proof = proof;
             let proofs = || self.children(parent).iter().map(|child| child.proof);
             if !matches!(proof, Proof::Win(_)) && proofs().any(|proof| proof == Proof::Open) {
                 return;
             }
             proof = proofs().max_by_key(|proof| proof.merit()).unwrap_or(proof).before();
         }
-        self.nodes[ROOT].proof = proof;
+        self[path[0] as usize].proof = proof;
+    }
+}
+
+#[derive(Debug)]
+pub struct Whole {
+    pub(crate) nodes: Vec<Node>,
+    /// What is kept gets copied here, and the two then change places.
+    spare: Vec<Node>,
+    pub(crate) capacity: usize,
+}
+
+impl<I: SliceIndex<[Node]>> Index<I> for Whole {
+    type Output = I::Output;
+
+    #[inline]
+    fn index(&self, index: I) -> &I::Output {
+        &self.nodes[index]
+    }
+}
+
+impl<I: SliceIndex<[Node]>> IndexMut<I> for Whole {
+    #[inline]
+    fn index_mut(&mut self, index: I) -> &mut I::Output {
+        &mut self.nodes[index]
+    }
+}
+
+impl Tree for Whole {
+    #[inline]
+    fn root(&self) -> usize {
+        ROOT
+    }
+
+    #[inline]
+    fn append(&mut self, nodes: impl ExactSizeIterator<Item = Node>) -> usize {
+        let first = self.nodes.len();
+        self.nodes.extend(nodes);
+        first
+    }
+
+    #[inline]
+    fn is_full(&self) -> bool {
+        self.nodes.len() + MARGIN > self.capacity
+    }
+
+    /// Frees at least half the tree, by dropping the children of the least visited nodes.
+    fn make_room(&mut self) -> bool {
+        let mut held_by_bits = [0; 33];
+        for node in &self.nodes {
+            held_by_bits[(32 - node.visits.leading_zeros()) as usize] += node.children().len();
+        }
+        let mut kept = 0;
+        let too_many = |&bits: &usize| {
+            kept += held_by_bits[bits];
+            kept > self.capacity / 2
+        };
+        let dropped_bits = (0..32).rev().find(too_many).unwrap_or(0);
+        self.keep(ROOT, 1 << dropped_bits);
+        true
+    }
+}
+
+impl Whole {
+    pub fn new(bytes: usize) -> Whole {
+        let capacity = (bytes / 2 / size_of::<Node>()).clamp(4 * MARGIN, i32::MAX as usize);
+        let mut tree = Whole { nodes: Vec::new(), spare: Vec::new(), capacity };
+        // Pages cost nothing until they are touched. If even that is refused, grow as need be.
+        let _ = tree.nodes.try_reserve_exact(capacity);
+        let _ = tree.spare.try_reserve_exact(capacity);
+        tree.clear();
+        tree
+    }
+
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.nodes.push(Node::blank());
+    }
+
+    pub fn usage(&self) -> f32 {
+        self.nodes.len() as f32 / self.capacity as f32
     }
 
     /// Makes this node the root, and drops what is not below it. Nodes with fewer than `least`
@@ -159,20 +223,5 @@ impl Tree {
             next += 1;
         }
         std::mem::swap(&mut self.nodes, &mut self.spare);
-    }
-
-    /// Frees at least half the tree, by dropping the children of the least visited nodes.
-    pub fn prune(&mut self) {
-        let mut held_by_bits = [0; 33];
-        for node in &self.nodes {
-            held_by_bits[(32 - node.visits.leading_zeros()) as usize] += node.children().len();
-        }
-        let mut kept = 0;
-        let too_many = |&bits: &usize| {
-            kept += held_by_bits[bits];
-            kept > self.capacity / 2
-        };
-        let dropped_bits = (0..32).rev().find(too_many).unwrap_or(0);
-        self.keep(ROOT, 1 << dropped_bits);
     }
 }

@@ -3,7 +3,7 @@
 use andernach_rules::{Game, Move, Survey, Variant};
 use andernach_search::{
     AlphaBeta, Answer, Evaluator, Gumbel, Limit, MctsPlayer, Player, Proof, RandomPlayer, Search,
-    Settings, Step, Uniform, Value, find_win, seeded,
+    Settings, Step, Team, Uniform, Value, find_win, seeded,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -86,7 +86,7 @@ proptest! {
         let choice = AlphaBeta::default().choose(&game, Limit::Nodes(200_000)).unwrap();
         prop_assert!(wins_by(&mut game, choice, 4));
 
-        let mut player = MctsPlayer::new(Box::new(Uniform), Settings::default());
+        let mut player = MctsPlayer::new(Team::new(1 + seed as usize % 3, || Box::new(Uniform)), Settings::default());
         let best = player.think(&game, Limit::Nodes(500_000)).lines(1).remove(0);
         let moves = best.proof.mate_in().unwrap();
         prop_assert!(moves >= 2 && wins_by(&mut game, best.moves[0], moves as usize));
@@ -159,6 +159,41 @@ fn the_tree_is_reused_and_keeps_to_its_memory() {
 }
 
 #[test]
+fn threads_count_every_visit_and_give_the_same_result_each_time() {
+    let game = game("chess", "r3k3/pp5p/8/3q4/4P3/8/PP6/KR4N1 w - - 0 1");
+    let think = |threads, memory| {
+        let team = Team::new(threads, || Box::new(Counter));
+        let mut player = MctsPlayer::new(team, Settings { memory, ..Settings::default() });
+        let search = player.think(&game, Limit::Nodes(60_000));
+        let lines = search.lines(99);
+        assert_eq!(lines.iter().map(|line| line.visits).sum::<u32>(), 60_000);
+        assert!(search.usage() <= 1.0 && search.best_move() == game.parse_move("exd5").ok());
+        (lines[0].value.unwrap().0, lines[0].moves.clone())
+    };
+    let (alone, together) = (think(1, 64 << 20), think(4, 64 << 20));
+    assert!(together == think(4, 64 << 20) && together != alone);
+    assert!((together.0 - alone.0).abs() < 0.1, "{} and {}", together.0, alone.0);
+    // Trees that fill up often, and that have no room for so many threads.
+    for memory in [4 << 20, 1 << 20] {
+        think(4, memory);
+    }
+}
+
+#[test]
+fn gumbel_search_counts_the_visits_that_it_inherits() {
+    let gumbel = Gumbel { simulations: 400, candidates: 32, scale: 1.0 };
+    let mut search = Search::new(Settings::default(), &Game::new(&Variant::default()));
+    let spend = |search: &mut Search| {
+        search.use_gumbel(gumbel, &mut seeded(&[1]));
+        while search.simulate(&mut Counter) {}
+        search.simulations()
+    };
+    assert_eq!(spend(&mut search), 400);
+    search.advance(&[search.gumbel_choice().0]);
+    assert!((1..390).contains(&spend(&mut search)));
+}
+
+#[test]
 fn several_requests_may_be_outstanding() {
     let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");
     for gumbel in [false, true] {
@@ -175,7 +210,7 @@ fn several_requests_may_be_outstanding() {
             while batch.len() < 8
                 && let Step::Evaluate(request) = search.step()
             {
-                let (leaf, survey) = search.leaf();
+                let (leaf, survey) = (search.leaf(), &search.leaf().survey());
                 batch.push((
                     request,
                     Counter.value(leaf, survey),

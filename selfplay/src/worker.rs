@@ -126,8 +126,13 @@ impl Worker {
         let opening = openings::random(&self.start, plies, &mut random);
         let (exploration, memory) =
             (self.settings.exploration as f32, Worker::tree_bytes(&self.settings));
-        let settings =
-            Settings { exploration, first_play_reduction: 0.2, policy_temperature: 1.0, memory };
+        let settings = Settings {
+            exploration,
+            growth: 0.5,
+            first_play_reduction: 0.2,
+            policy_temperature: 1.0,
+            memory,
+        };
         let mut search = self.spare.pop().unwrap_or_else(|| Search::new(settings, &opening));
         search.reset(&opening);
         self.begun += 1;
@@ -174,7 +179,7 @@ impl Worker {
     }
 
     /// Adds a whole game to the open shard.
-    pub fn play_with(&mut self, evaluator: &mut dyn Evaluator) {
+    pub fn play_with(&mut self, evaluator: &mut impl Evaluator) {
         let mut table = self.begin_game();
         while table.begin_move(&self.settings) {
             while table.search.simulate(evaluator) {}
@@ -185,7 +190,7 @@ impl Worker {
 
     #[cfg(feature = "torch")]
     fn play_many(&mut self, net: &andernach_network::resnet::Resnet) {
-        use andernach_search::{Answer, Step, Value};
+        use andernach_search::Step;
 
         let (mut waiting, mut inputs, mut moves) =
             (std::mem::take(&mut self.tables), Default::default(), Vec::new());
@@ -210,21 +215,13 @@ impl Worker {
                 self.end_game(table);
                 continue;
             };
-            let (game, _) = table.search.leaf();
-            game.moves_into(&mut moves);
-            net.push(&mut inputs, (game, &game.survey()), &moves);
+            net.push_leaf(&mut inputs, &table.search, &mut moves);
             requests.push((request, moves.len()));
             self.tables.push(table);
         }
         let outputs = net.evaluate(inputs);
-        let mut logits = &outputs.logits[..];
-        for ((table, (request, moves)), &value) in
-            self.tables.iter_mut().zip(requests).zip(&outputs.values)
-        {
-            table.search.answer(
-                request,
-                Answer::Both(Value(value), logits.split_off(..moves).unwrap_or_default()),
-            );
+        for (table, (request, answer)) in self.tables.iter_mut().zip(outputs.answers(requests)) {
+            table.search.answer(request, answer);
         }
     }
 

@@ -56,6 +56,6 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     file.finish()?;
     drop(meter);
     let Some(out) = args.out else { return Ok(()) };
-    let json = output::joined(json!({ "games": games, "out": out }), &omissions)?;
+    let json = output::joined(json!({ "games": games, "out": out }), &omissions);
     common.print(&json, || format!("{} games are in {}", output::count(games), out.display()))
 }

@@ -120,6 +120,7 @@ impl Terms {
         is_decided: impl Fn(&Results) -> bool,
     ) -> Result<Results> {
         let variant = tournament.starts[0].variant();
+        let threads = (threads / entrants.iter().map(Entrant::threads).fold(1, usize::max)).max(1);
         let mut field =
             || entrants.iter_mut().map(|entrant| entrant.contestant(variant, limit)).collect();
         let mut fields = (0..threads).map(|_| field()).collect::<Result<Vec<_>>>()?;
@@ -252,10 +253,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let sprt = test.map(
         |(ratio, accepted)| json!({ "llr": ratio, "bound": Sprt::BOUND, "accepted": accepted }),
     );
-    let json = output::joined(
-        describe(tally, [&a.name, &b.name]),
-        &json!({ "seed": seed, "sprt": sprt }),
-    )?;
+    let json =
+        output::joined(describe(tally, [&a.name, &b.name]), &json!({ "seed": seed, "sprt": sprt }));
     common.print(&json, || {
         let score = 100.0 * tally.pairs.scores().mean();
         let mut text =

@@ -37,7 +37,7 @@ pub fn print(run: &Run, common: &Common) -> Result<()> {
             "rating": progress.rating(),
         }),
         &progress,
-    )?;
+    );
     common.print(&json, || {
         let mut parts = vec![summary(run, &progress, net.as_deref())];
         parts.extend(progress.recent.mean_plies.map(|plies| lately(&progress.recent, plies)));

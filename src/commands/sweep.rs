@@ -120,7 +120,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let json = output::joined(
         json,
         &json!({ "settings": means.iter().map(|(name, elo)| json!({ "settings": name, "elo": elo })).collect::<Vec<_>>() }),
-    )?;
+    );
     common.print(&json, || match runs {
         1 => text + "The intervals cover the games alone. Give --repeats to see how much runs differ by luck.",
         _ => format!("{text}\n{}", table(&["settings", "mean Elo"], means.iter().map(|&(name, elo)| vec![name.clone(), output::signed(elo, None)]))),

@@ -23,7 +23,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let net = Named::load(args.net.as_deref().unwrap_or(nets::BUILTIN))?;
     let variant = nets::variant(common, [&net])?;
     net.fit(&variant)?;
-    let evaluator = |variant: &Variant| {
+    let team = |variant: &Variant, threads| {
         let (fitting, note) = net.fit(variant).unwrap_or_else(|_| {
             let shipped = nets::builtin(variant);
             let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
@@ -35,7 +35,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
                 )),
             )
         });
-        (Brain::new(fitting.as_ref()).evaluator(), note)
+        (Brain::new(fitting.as_ref()).team(threads), note)
     };
     let baseline = args.player.map(|name| -> Box<dyn Player> {
         if name == "random" {
@@ -45,8 +45,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
     });
     match andernach_arena::uci::serve(
-        &variant,
-        (&evaluator, baseline),
+        (&variant, common.threads.map_or(1, usize::from)),
+        (&team, baseline),
         io::stdin(),
         BufWriter::new(io::stdout()),
     ) {

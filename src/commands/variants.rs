@@ -46,7 +46,7 @@ fn explain(variant: &Variant, common: &Common) -> Result<()> {
         json!({ "letter": kind.letter, "name": kind.name, "value": kind.value, "moves": kind.describe(), "diagram": sketch })
     });
     let details = json!({ "rules": variant.describe(), "options": variant.options(), "pieces": described.collect::<Vec<_>>() });
-    common.print(&crate::output::joined(summary(variant), &details)?, || {
+    common.print(&crate::output::joined(summary(variant), &details), || {
         let engine = if variant.uses_bitboards() { "bitboard" } else { "general" };
         let heading = format!("{variant}, on the {engine} engine. {}", variant.description());
         let mut parts = vec![

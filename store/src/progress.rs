@@ -50,6 +50,12 @@ pub struct Recent {
     pub phases: Vec<PhaseProgress>,
 }
 
+impl Recent {
+    pub fn games(&self) -> u64 {
+        self.white_wins + self.draws + self.black_wins + self.unfinished
+    }
+}
+
 /// What one worker has done since it, or the learner, last started.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorkerProgress {

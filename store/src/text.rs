@@ -58,7 +58,8 @@ pub fn open_gauged(path: &Path) -> Result<(Stream, Gauge)> {
     File::open(path).and_then(open).map_err(|cause| Error::io("read", path.display(), cause))
 }
 
-/// The whole text of a file of at most this many MiB, with `\n` for each line's end.
+/// The whole text of a file of at most this many MiB, with `\n` for each line's end. No-break
+/// spaces, which come with text that was copied from a page, become plain ones.
 pub fn read(path: &Path, mebibytes: u64) -> Result<String> {
     let mut bytes = Vec::new();
     if let Err(cause) = open(path)?.take((mebibytes << 20) + 1).read_to_end(&mut bytes) {
@@ -69,7 +70,7 @@ pub fn read(path: &Path, mebibytes: u64) -> Result<String> {
     }
     let text = String::from_utf8(bytes)
         .unwrap_or_else(|error| error.as_bytes().iter().map(|&byte| char::from(byte)).collect());
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{a0}', '\u{202f}'], " "))
 }
 
 #[cfg(test)]
@@ -90,6 +91,7 @@ mod tests {
             format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
             text.replace('\n', "\r").chars().map(|c| c as u8).collect(),
             utf16("\u{feff}", u16::to_le_bytes),
+            text.replace(' ', "\u{a0}").into_bytes(),
             utf16("", u16::to_le_bytes),
             utf16("", u16::to_be_bytes),
             gzip.finish().unwrap(),

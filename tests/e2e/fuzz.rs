@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use andernach_rules::{Game, Source, Variant, pgn};
-use andernach_search::{Random, Uniform, seeded};
+use andernach_search::{Random, Team, Uniform, seeded};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
@@ -154,14 +154,14 @@ fn uci_commands() {
     let samples = [
         "uci\nsetoption name Hash value 1\nsetoption name MultiPV value 3\nposition startpos moves e2e4 e7e5\ngo nodes 9 searchmoves g1f3\n",
         "setoption name UCI_Variant value amiral\nisready\ngo ponder wtime 10 btime -5 winc 1 movestogo 3\nponderhit\nstop\n",
-        "ucinewgame\nposition fen k7/8/8/8/8/8/P7/K7 w - - 99 8 moves a1b1\ngo depth 2 movetime 1\ngo infinite\n",
+        "setoption name Threads value 2\nucinewgame\nposition fen k7/8/8/8/8/8/P7/K7 w - - 99 8 moves a1b1\ngo depth 2 movetime 1\ngo infinite\n",
     ];
     fuzz(&samples, (500, 2000), |bytes| {
         let (input, mut output) =
             (std::io::Cursor::new([bytes, b"\nstop\nquit\n"].concat()), Vec::new());
         andernach_arena::uci::serve(
-            &Variant::default(),
-            (&|_| (Box::new(Uniform), None), None),
+            (&Variant::default(), 1),
+            (&|_, threads| (Team::new(threads.min(3), || Box::new(Uniform)), None), None),
             input,
             &mut output,
         )

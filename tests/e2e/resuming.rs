@@ -7,7 +7,7 @@ use rand::Rng;
 
 use crate::support::{Desk, number, wait_until};
 
-const EXACT: &str = "--threads 1 --seed 5 --set learner.batch=256";
+const EXACT: &str = "--threads 1 --seed 5 --set learner.batch=256 --set learner.widen_steps=30 --set learner.widest=512";
 
 fn newest(desk: &Desk, folder: &str) -> String {
     format!("{folder}/{}", desk.files(folder).into_keys().next_back().unwrap().display())
@@ -39,6 +39,11 @@ fn a_run_in_pieces_is_the_same_byte_for_byte() {
     let left = 150.0 - number(&desk.json("status pieces")["steps"]);
     desk.run(&format!("train --run pieces --steps {left} {EXACT}"));
     assert!(shards_and_nets(&desk, "whole") == shards_and_nets(&desk, "pieces"));
+    let net = andernach_selfplay::nets::from_file(&desk.path(&newest(&desk, "whole/nets")));
+    assert_eq!(
+        net.unwrap().architecture,
+        andernach_network::Architecture::Sparse { width: 512, head: 16 }
+    );
 }
 
 /// `KILLS=200` makes it the long version.

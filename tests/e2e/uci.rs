@@ -51,7 +51,7 @@ fn with_no_arguments_it_speaks_uci_in_any_order() {
 #[test]
 fn an_infinite_search_answers_while_it_runs() {
     let mut gui = Gui::start("uci");
-    let options = "setoption name Hash value 1\nsetoption name multipv value 3";
+    let options = "setoption name Hash value 4\nsetoption name Threads value 2\nsetoption name multipv value 3";
     gui.ask(&format!("{options}\ngo infinite searchmoves a2a3 h2h3"), "info depth");
     assert!(
         gui.ask("debug on\nhello\nisready\n", "readyok")

@@ -116,12 +116,12 @@ pub async fn choose(app: Shared, Json(order): Json<Order>) -> Outcome<Response> 
 
 pub async fn analyse(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
     stream(app, order, |player, game, _, reader| {
-        let ((search, evaluator), mut pause, mut is_open) =
+        let ((search, team), mut pause, mut is_open) =
             (player.prepare(&game), Duration::from_millis(40), true);
         while is_open && reader.waits() {
             let started = Instant::now();
             while is_open && started.elapsed() < pause && reader.waits() {
-                is_open = (0..32).all(|_| search.simulate(evaluator));
+                is_open = team.run(search, u64::MAX, None);
             }
             let lines = search.lines(LINES).into_iter().filter_map(|line| {
                 let moves = &line.moves[..line.moves.len().min(12)];

@@ -41,6 +41,14 @@ pub struct Figures {
 }
 
 impl Figures {
+    /// The share of draws, and its interval.
+    pub fn draws(&self) -> (Option<f64>, Option<[f64; 2]>) {
+        (
+            self.decisive_share.map(|share| 1.0 - share),
+            self.decisive_interval.map(|[low, high]| [1.0 - high, 1.0 - low]),
+        )
+    }
+
     pub fn of_one(counts: Counts, distinct: [u64; 2], plies: u64) -> Figures {
         Figures::new(&[counts], distinct, distinct[0] > 1, plies as f64)
     }

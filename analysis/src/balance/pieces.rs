@@ -2,13 +2,12 @@
 //!
 //! The positions of a game share its result, so errors are clustered by game (Liang and Zeger, 1986).
 
-use andernach_arena::elo::Z95;
+use andernach_arena::elo::{ELO_PER_LOGIT, Z95};
 use andernach_rules::{Color, ColorRule, Game, Role, Variant};
 use andernach_search::WhiteValue;
 use nalgebra::{DMatrix, DVector};
 use serde::Serialize;
 
-const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
 /// A piece gets a value only if it is unevenly held in so many games.
 const LEAST_GAMES: usize = 30;
 

@@ -143,12 +143,7 @@ impl Balance {
                 chart.series(if skip == 0 { &set.rules } else { "" }, points)
             })
         };
-        let draws = |f: &Figures| {
-            (
-                f.decisive_share.map(|share| 1.0 - share),
-                f.decisive_interval.map(|[a, b]| [1.0 - b, 1.0 - a]),
-            )
-        };
+        let draws = Figures::draws;
         report.add(Block::Charts(vec![
             chart("White's score by search budget, with 95% intervals.", "White's score", |f| {
                 (f.white_score, f.interval)

@@ -69,9 +69,9 @@ fn search(player: &mut MctsPlayer, game: &Game, taken: &[Move], nodes: u64) -> R
     moves.retain(|mv| !taken.contains(mv));
     moves.first()?;
     player.new_game(0);
-    let (search, evaluator) = player.prepare(game);
+    let (search, team) = player.prepare(game);
     search.restrict(&moves);
-    while search.simulate(evaluator) && search.simulations() < nodes {}
+    team.finish(search, nodes, None);
     search.lines(1).first().map(|line| (line.moves[0], line.value.unwrap_or_default().0))
 }
 

@@ -3,11 +3,11 @@
 use andernach_rules::pgn::{GameResult, Writer};
 use andernach_rules::{Game, Move};
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{BookPosition, Openings, Position};
 use crate::Job;
-use crate::report::{Csv, percent};
+use crate::report::{Csv, joined, percent};
 
 /// A suite's positions score within this of a half, in at least so many games if they are the tree's.
 const BALANCED: f64 = 0.05;
@@ -24,8 +24,7 @@ struct Branch<'a> {
 fn tree_branches(positions: &[Position]) -> Vec<Branch<'_>> {
     let branches = positions.iter().map(|position| {
         let counts = position.counts();
-        let white_score =
-            (counts.finished() > 0).then(|| counts.white_points() / counts.finished() as f64);
+        let white_score = counts.white_score();
         Branch {
             game: &position.game,
             origin: position.origin,
@@ -143,14 +142,6 @@ fn suite(branches: &[Branch]) -> Vec<String> {
         }
     }
     lines
-}
-
-fn joined(mut first: Value, second: &impl serde::Serialize) -> Value {
-    first
-        .as_object_mut()
-        .into_iter()
-        .for_each(|keys| keys.extend(json!(second).as_object().cloned().unwrap_or_default()));
-    first
 }
 
 pub fn write(openings: &Openings, job: &Job) -> Result<()> {

@@ -66,7 +66,7 @@ fn differ(a: &ByRun, b: &ByRun, level: f64) -> bool {
     };
     let by_games = (first.mean - second.mean).abs()
         > quantile(f64::INFINITY, 1.0 - level / 2.0) * first.error.hypot(second.error);
-    let mean = |counts: &Counts| counts.white_points() / counts.finished().max(1) as f64;
+    let mean = |counts: &Counts| counts.white_score().unwrap_or(0.0);
     let gaps: Vec<f64> =
         a.counts.values().zip(b.counts.values()).map(|(a, b)| mean(a) - mean(b)).collect();
     by_games

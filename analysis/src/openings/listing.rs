@@ -55,8 +55,7 @@ impl MoveFigures {
 /// A cautious score for the mover: pulled towards the position's, less its uncertainty. So a few
 /// lucky games do not outrank many good ones.
 fn merit(counts: Counts, all: Counts, mover: Color) -> f64 {
-    let (prior, games) =
-        (all.white_points() / all.finished().max(1) as f64, counts.finished() as f64 + PRIOR_GAMES);
+    let (prior, games) = (all.white_score().unwrap_or(0.0), counts.finished() as f64 + PRIOR_GAMES);
     let score = (counts.white_points() + PRIOR_GAMES * prior) / games;
     mover.pick(score, 1.0 - score) - Z95 * 0.5 / games.sqrt()
 }

@@ -7,6 +7,8 @@ mod html;
 mod markdown;
 
 use andernach_rules::Game;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 pub use self::board::{PIECE_ART, art_name};
 pub use self::chart::{Axis, Chart, Mark, Point};
@@ -159,6 +161,14 @@ pub fn percents(interval: impl Into<Option<[f64; 2]>>) -> String {
     interval
         .into()
         .map_or("-".into(), |[low, high]| format!("{} to {}", percent(low), percent(high)))
+}
+
+/// One JSON object with the keys of two.
+pub fn joined(mut first: Value, second: &impl Serialize) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, json!(second)) {
+        first.extend(second);
+    }
+    first
 }
 
 /// `+35 (+12 to +58)`.

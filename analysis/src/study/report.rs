@@ -5,14 +5,14 @@ use crate::report::{Block, Report, chance, count, percent, percents};
 fn overview(study: &Study, report: &mut Report) {
     let row = |finding: &Finding| {
         let figures = &finding.balance.top.figures;
-        let draws = figures.decisive_interval.map(|[low, high]| [1.0 - high, 1.0 - low]);
+        let (draws, interval) = figures.draws();
         vec![
             finding.rules.clone(),
             count(figures.games),
             percent(figures.white_score),
             percents(figures.interval),
-            percent(figures.decisive_share.map(|share| 1.0 - share)),
-            percents(draws),
+            percent(draws),
+            percents(interval),
             figures.favourite().map_or("cannot tell".into(), |side| side.to_string()),
         ]
     };
@@ -39,10 +39,10 @@ pub fn whole(study: &Study, job: &Job) -> Report {
     let mut report = Report::new(format!("A study of {}{others}", first.rules));
     report.add(Block::Verdict(format!("{}: {}", first.rules, first.balance.verdict)));
     report.text(format!(
-        "Each rule set has {} nets, trained independently for {:.0} seconds on {} threads. These figures are at {} nodes a move.",
+        "Each rule set has {} nets, trained independently for {:.0} seconds on {}. These figures are at {} nodes a move.",
         first.balance.nets.len(),
         study.training_seconds,
-        study.threads,
+        if study.threads == 1 { "one thread".into() } else { format!("{} threads", study.threads) },
         count(first.balance.top.nodes)
     ));
     overview(study, &mut report);

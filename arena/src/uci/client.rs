@@ -124,7 +124,10 @@ impl Engine {
         if let Some((_, kind)) = find("UCI_Variant") {
             let offered = kind.split(" var ").skip(1).find(|name| self.variant.is_named(name));
             let Some(name) = offered else {
-                return Err(format!("does not offer the variant {}", wire_name(&self.variant)));
+                return Err(format!(
+                    "does not offer the variant {}",
+                    wire_name(self.variant.name())
+                ));
             };
             commands += &format!("setoption name UCI_Variant value {name}\n");
         }

@@ -5,12 +5,10 @@ mod go;
 mod lines;
 mod server;
 
-use andernach_rules::Variant;
-
 pub use self::client::Engine;
 pub use self::server::{Nets, serve};
 
 /// The variant's name as Cute Chess and Fairy-Stockfish write it.
-fn wire_name(variant: &Variant) -> String {
-    variant.name().replace(['-', ' '], "")
+fn wire_name(name: &str) -> String {
+    name.replace(['-', ' '], "")
 }

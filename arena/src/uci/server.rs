@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use andernach_rules::suggest::{quoted, unknown};
 use andernach_rules::{Game, Record, Variant};
-use andernach_search::{Evaluator, Limit, MctsPlayer, Player, Search, Settings};
+use andernach_search::{Limit, MctsPlayer, Player, Search, Settings, Team};
 use crossbeam_channel::{Receiver, TryRecvError};
 
 use super::go::Go;
@@ -14,15 +14,18 @@ use super::lines::{self, Line};
 use super::wire_name;
 use crate::elo;
 
-/// Finds the evaluator for a variant, with anything that the user should know about it.
-pub type Nets<'a> = &'a dyn Fn(&Variant) -> (Box<dyn Evaluator>, Option<String>);
+/// Makes a team of so many threads for a variant, with anything that the user should know about its net.
+pub type Nets<'a> = &'a dyn Fn(&Variant, usize) -> (Team, Option<String>);
 
 /// A whole-number option: its name, its default, and its least and greatest values.
 type Spin = (&'static str, u64, u64, u64);
 const HASH: Spin = ("Hash", 256, 1, 65_536);
+const THREADS: Spin = ("Threads", 1, 1, 1024);
 const MULTI_PV: Spin = ("MultiPV", 1, 1, 500);
 const OVERHEAD: Spin = ("Move Overhead", 10, 0, 10_000);
 
+/// The longest that threads search without a look at the input.
+const HEED_EVERY: Duration = Duration::from_millis(50);
 const REPORT_EVERY: Duration = Duration::from_millis(500);
 /// The most commands that wait for a search to end. One more ends it.
 const MOST_WAITING: usize = 1024;
@@ -47,13 +50,14 @@ struct Server<'a, W> {
     game: Option<Game>,
     player: Option<MctsPlayer>,
     settings: Settings,
+    threads: usize,
     lines: usize,
     overhead: u64,
 }
 
 /// Speaks UCI until `quit` or the end of the input.
 pub fn serve(
-    variant: &Variant,
+    (variant, threads): (&Variant, usize),
     (nets, baseline): (Nets, Option<Box<dyn Player>>),
     input: impl Read + Send + 'static,
     output: impl Write,
@@ -68,6 +72,7 @@ pub fn serve(
         game: Some(Game::new(variant)),
         player: None,
         settings: Settings { memory: (HASH.1 as usize) << 20, ..Settings::default() },
+        threads,
         lines: MULTI_PV.1 as usize,
         overhead: OVERHEAD.1,
     };
@@ -113,14 +118,15 @@ impl<W: Write> Server<'_, W> {
         let out = &mut self.output;
         writeln!(out, "id name andernach {}", env!("CARGO_PKG_VERSION"))?;
         writeln!(out, "id author the andernach developers")?;
-        for (name, default, least, most) in [HASH, MULTI_PV, OVERHEAD] {
+        let threads = (THREADS.0, self.threads as u64, THREADS.2, THREADS.3);
+        for (name, default, least, most) in [HASH, threads, MULTI_PV, OVERHEAD] {
             writeln!(out, "option name {name} type spin default {default} min {least} max {most}")?;
         }
         let first = &self.first_variant;
         write!(out, "option name UCI_Variant type combo default {}", first.name())?;
-        let mut names = vec![first.name().into(), wire_name(first)];
+        let mut names = vec![first.name().into(), wire_name(first.name())];
         for name in Variant::builtin_names().filter(|name| !first.is_named(name)) {
-            names.extend([name.into(), name.replace('-', "")]);
+            names.extend([name.into(), wire_name(name)]);
         }
         names.dedup();
         names.iter().try_for_each(|name| write!(out, " var {name}"))?;
@@ -137,6 +143,7 @@ impl<W: Write> Server<'_, W> {
                 self.settings.memory = (spin(HASH, &value)? as usize) << 20;
                 self.player = None;
             }
+            "threads" => (self.threads, self.player) = (spin(THREADS, &value)? as usize, None),
             "multipv" => self.lines = spin(MULTI_PV, &value)? as usize,
             "move overhead" => self.overhead = spin(OVERHEAD, &value)?,
             "uci_variant" => {
@@ -147,7 +154,7 @@ impl<W: Write> Server<'_, W> {
                 (self.game, self.player) = (Some(Game::new(&self.variant)), None);
             }
             _ => {
-                let known = [HASH.0, MULTI_PV.0, OVERHEAD.0, "UCI_Variant"];
+                let known = [HASH.0, THREADS.0, MULTI_PV.0, OVERHEAD.0, "UCI_Variant"];
                 return Err(unknown("option", &name, &known));
             }
         }
@@ -186,9 +193,9 @@ impl<W: Write> Server<'_, W> {
 
     fn prepare(&mut self) -> io::Result<()> {
         if self.player.is_none() {
-            let (evaluator, note) = (self.nets)(&self.variant);
+            let (team, note) = (self.nets)(&self.variant, self.threads);
             note.iter().try_for_each(|note| writeln!(self.output, "info string {note}"))?;
-            self.player = Some(MctsPlayer::new(evaluator, self.settings));
+            self.player = Some(MctsPlayer::new(team, self.settings));
         }
         Ok(())
     }
@@ -214,15 +221,21 @@ impl<W: Write> Server<'_, W> {
         }
         // A command that waited for another search has had none of its time yet.
         let mut start = if arrived.elapsed().as_millis() < 2 { arrived } else { Instant::now() };
-        let (search, evaluator) = player.prepare(game);
+        let (search, team) = player.prepare(game);
         if !go.moves.is_empty() {
             search.restrict(&go.moves);
         }
         let is_forced = go.saves_time && game.survey().moves == 1;
         let (mut reported, mut is_open) = (start, true);
         loop {
-            let left = go.nodes.map_or(16, |nodes| nodes.saturating_sub(search.simulations()));
-            is_open = is_open && (0..left.clamp(1, 16)).all(|_| search.simulate(evaluator));
+            let left =
+                go.nodes.map_or(u64::MAX, |nodes| nodes.saturating_sub(search.simulations()));
+            let heed = Instant::now() + HEED_EVERY;
+            let deadline = go
+                .time
+                .filter(|_| !go.infinite && !go.ponder)
+                .map_or(heed, |time| heed.min(start + time));
+            is_open = is_open && team.run(search, left, Some(deadline));
             let is_reached = !is_open
                 || is_forced
                 || go.nodes.is_some_and(|nodes| search.simulations() >= nodes)

@@ -16,6 +16,9 @@ pub const VERSION: u32 = 1;
 pub const ROWS_PER_MOVE: usize = 3;
 pub type MoveRows = [u16; ROWS_PER_MOVE];
 
+const ATTACKS: usize = 9;
+const STAGES: usize = 4;
+const SURPLUS: usize = 9;
 const PLIES_LEFT: usize = 16;
 const PROGRESS: usize = 21;
 const MOBILITY: usize = 40;
@@ -26,10 +29,15 @@ const MOVE_FLAGS: usize = 16;
 /// Where each group of input rows starts.
 #[derive(Debug)]
 struct InputRows {
-    /// Piece × square × whether each side attacks it.
-    attacked: usize,
     /// Rule × piece × square.
     placed: usize,
+    /// Rule × piece × whether each side attacks it never, once or more often. Rows that also know
+    /// the square are met too seldom, and learn mostly noise.
+    attacked: usize,
+    /// Rule × a piece that the mover can take × the first class that can × whether it is defended.
+    prey: usize,
+    /// Rule × the quarter of a phase that is left × role × how many more of it the mover has.
+    material: usize,
     /// Rule × next rule × plies until it.
     cycle: usize,
     /// Plies until the no-progress draw.
@@ -123,8 +131,10 @@ impl Features {
 
         let mut rows = Rows(0);
         let input = InputRows {
-            attacked: rows.take(2 * roles * area * 4),
             placed: rows.take(count * 2 * roles * area),
+            attacked: rows.take(count * 2 * roles * ATTACKS),
+            prey: rows.take(count * roles * Survey::CLASSES * 2),
+            material: rows.take(count * STAGES * roles * SURPLUS),
             cycle: rows.take(count * count * PLIES_LEFT),
             progress: rows.take(PROGRESS),
             mobility: rows.take(count * 2 * MOBILITY),
@@ -189,30 +199,20 @@ impl Features {
     /// Appends the position's input rows.
     pub fn position(&self, game: &Game, survey: &Survey, rows: &mut Vec<u16>) {
         let (us, view, slot, input) = (game.turn(), self.view(game), self.slot(game), &self.input);
-        let (board, area) = (game.board(), self.area);
-        let placed = input.placed + slot * 2 * self.roles * area;
-        let occupied = game.owned(us) | game.owned(!us);
-        let (ours, theirs) = (survey.attacked[us].words(), survey.attacked[!us].words());
-
-        let start = rows.len();
-        rows.resize(start + 2 * occupied.len(), 0);
-        let mut pairs = rows[start..].as_chunks_mut::<2>().0.iter_mut();
-        for (word, mut rest) in occupied.words().into_iter().enumerate() {
-            while rest != 0
-                && let Some(pair) = pairs.next()
-            {
-                let bit = rest.trailing_zeros() as usize;
-                rest &= rest - 1;
-                let at = (64 * word + bit) % Square::LIMIT;
-                let piece = board[at].map_or(0, |piece| piece.index() ^ us as usize);
-                let place = piece * area + usize::from(view[at]);
-                let attacks = (ours[word] >> bit & 1) + 2 * (theirs[word] >> bit & 1);
-                *pair = [
-                    (input.attacked + 4 * place + attacks as usize) as u16,
-                    (placed + place) as u16,
-                ];
-            }
+        let (cycle, roles) = (self.cycle(game), self.roles);
+        let mut counts = [0; 64];
+        self.pieces::<0>(game, survey, &mut counts, rows);
+        if self.area > 64 {
+            self.pieces::<1>(game, survey, &mut counts, rows);
         }
+        let stage = cycle % PLIES_LEFT * STAGES / PLIES_LEFT;
+        let material = input.material + (slot * STAGES + stage) * roles * SURPLUS;
+        // The last role is the king.
+        let sides = counts.as_chunks().0[..roles - 1].iter().enumerate();
+        rows.extend(sides.map(|(role, &[ours, theirs])| {
+            let surplus = (SURPLUS / 2 + usize::from(ours)).saturating_sub(theirs.into());
+            (material + role * SURPLUS + surplus.min(SURPLUS - 1)) as u16
+        }));
 
         let flights = |color: Color| {
             let beside = self.neighbours[game.king(color).index()];
@@ -220,7 +220,7 @@ impl Features {
         };
         let moves = (survey.moves as usize).min(MOBILITY - 1);
         let summary = [
-            input.cycle + self.cycle(game),
+            input.cycle + cycle,
             input.progress + progress(game),
             input.mobility + (2 * slot + usize::from(survey.in_check)) * MOBILITY + moves,
             input.barred + slot * BARRED + (survey.barred as usize).min(BARRED - 1),
@@ -237,6 +237,48 @@ impl Features {
             rows.push(input.en_passant as u16);
         }
         rows.extend(input.black.filter(|_| us == Color::Black).map(|row| row as u16));
+    }
+
+    /// Appends the rows of the pieces on the first or the second 64 squares, and counts them.
+    #[inline]
+    fn pieces<const WORD: usize>(
+        &self,
+        game: &Game,
+        survey: &Survey,
+        counts: &mut [u8; 64],
+        rows: &mut Vec<u16>,
+    ) {
+        let (us, view, slot, input) = (game.turn(), self.view(game), self.slot(game), &self.input);
+        let (board, area, pieces) = (game.board(), self.area, slot * 2 * self.roles);
+        let word = |set: SquareSet| set.words()[WORD];
+        let piece =
+            |bit: usize| board[64 * WORD + bit].map_or(0, |piece| piece.index() ^ us as usize);
+        let [ours, theirs] =
+            [us, !us].map(|side| [word(survey.attacked[side]), word(survey.attacked_twice[side])]);
+        let (placed, attacked) = (input.placed + pieces * area, input.attacked + pieces * ATTACKS);
+
+        let (start, mut rest) = (rows.len(), word(game.owned(us) | game.owned(!us)));
+        rows.resize(start + 2 * rest.count_ones() as usize, 0);
+        for pair in rows[start..].as_chunks_mut().0 {
+            let bit = take_first(&mut rest);
+            let times = |[once, twice]: [u64; 2]| ((once >> bit & 1) + (twice >> bit & 1)) as usize;
+            let piece = piece(bit);
+            counts[piece % 64] += 1;
+            *pair = [
+                (placed + piece * area + usize::from(view[64 * WORD + bit])) as u16,
+                (attacked + piece * ATTACKS + 3 * times(ours) + times(theirs)) as u16,
+            ];
+        }
+
+        let prey = survey.prey.map(word);
+        let mut rest = prey.iter().fold(0, |all, some| all | some);
+        while rest != 0 {
+            let bit = take_first(&mut rest);
+            let classes = prey.iter().rev().fold(0, |classes, set| classes << 1 | set >> bit & 1);
+            let kind =
+                (pieces + piece(bit)) / 2 * Survey::CLASSES + classes.trailing_zeros() as usize;
+            rows.push((input.prey + 2 * kind + (theirs[0] >> bit & 1) as usize) as u16);
+        }
     }
 
     /// This rule, the next, and the plies until it, so that a net fits other schedules too.
@@ -258,34 +300,67 @@ impl Features {
         checks: &mut Checks,
         rows: &mut Vec<MoveRows>,
     ) {
+        game.checks(checks);
+        match self.area > 64 {
+            true => self.move_rows::<true>(game, survey, moves, checks, rows),
+            false => self.move_rows::<false>(game, survey, moves, checks, rows),
+        }
+    }
+
+    #[inline]
+    fn move_rows<const LARGE: bool>(
+        &self,
+        game: &Game,
+        survey: &Survey,
+        moves: &[Move],
+        checks: &Checks,
+        rows: &mut Vec<MoveRows>,
+    ) {
         let (us, view, slot, policy) =
             (game.turn(), self.view(game), self.slot(game), &self.policy);
         let (board, area, roles) = (game.board(), self.area, self.roles);
-        game.checks(checks);
-        let en_passant = game.en_passant();
+        let (to_rows, from_rows) = (policy.to + slot * roles * area, policy.from);
+        let kind_rows = policy.kind + slot * roles * (roles + 1) * MOVE_FLAGS;
+        let has = |set: SquareSet, at: usize| {
+            let [low, high] = set.words();
+            ((if LARGE && at >= 64 { high } else { low }) >> (at % 64) & 1) as usize
+        };
+        // 0 for an empty square, and else one more than the role.
+        let standing = |at: usize| board[at].map_or(0, |piece| piece.index() + 1).div_ceil(2);
+        let (en_passant, attacked, uncovering) =
+            (game.en_passant(), survey.attacked[!us], checks.uncovering);
         let defenders = [survey.attacked_twice[us], survey.attacked[us]];
-        rows.extend(moves.iter().map(|&mv| {
+        let start = rows.len();
+        rows.resize(start + moves.len(), [0; ROWS_PER_MOVE]);
+        for (rows, &mv) in rows[start..].iter_mut().zip(moves) {
             let (from, to) = (mv.from.index(), mv.to.index());
-            let role = board[from].map_or(0, |piece| piece.role().index());
+            let role = standing(from) - 1;
             let after = mv.promotion.map_or(role, |role| role.index());
             let victim = match en_passant == Some(mv.to) {
                 true => game.victim(mv).map_or(0, |role| role.index() + 1),
-                false => board[to].map_or(0, |piece| piece.role().index() + 1),
+                false => standing(to),
             };
             // A piece attacks its own target, unless it is a pawn that steps forward.
-            let is_push = (role == 0) & (victim == 0);
-            let flags = usize::from(survey.attacked[!us].contains(mv.to))
-                | usize::from(defenders[usize::from(is_push)].contains(mv.to)) << 1
-                | usize::from(checks.direct[after].contains(mv.to)) << 2
-                | usize::from(checks.uncovering.contains(mv.from)) << 3;
-            [
-                policy.to + (slot * roles + after) * area + usize::from(view[to]),
-                policy.from + role * area + usize::from(view[from]),
-                policy.kind + ((slot * roles + role) * (roles + 1) + victim) * MOVE_FLAGS + flags,
-            ]
-            .map(|row| row as u16)
-        }));
+            let is_push = role | victim == 0;
+            let flags = has(attacked, to)
+                | has(defenders[usize::from(is_push)], to) << 1
+                | has(checks.direct[after], to) << 2
+                | has(uncovering, from) << 3;
+            *rows = [
+                (to_rows + after * area + usize::from(view[to])) as u16,
+                (from_rows + role * area + usize::from(view[from])) as u16,
+                (kind_rows + (role * (roles + 1) + victim) * MOVE_FLAGS + flags) as u16,
+            ];
+        }
     }
+}
+
+/// Clears the lowest bit, and returns its number.
+#[inline]
+fn take_first(bits: &mut u64) -> usize {
+    let first = bits.trailing_zeros() as usize % 64;
+    *bits &= bits.wrapping_sub(1);
+    first
 }
 
 /// The plies until the no-progress draw: exact up to 8, and then in steps of 8.

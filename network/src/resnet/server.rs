@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use andernach_rules::{Game, Move, Survey};
-use andernach_search::{Evaluator, Value};
+use andernach_search::{Answer, Evaluator, Request, Search, Step, Value};
 use crossbeam_channel::{Receiver, Sender};
 use tch::{Device, Kind, Tensor};
 
@@ -15,6 +15,9 @@ use crate::train::{floats, prepare, tensor};
 /// No more requests join a batch of this size.
 const FULL_BATCH: usize = 2048;
 
+/// The most positions that one search asks about at once.
+const SEARCH_BATCH: u64 = 64;
+
 #[derive(Debug)]
 pub struct Outputs {
     pub values: Vec<f32>,
@@ -22,16 +25,29 @@ pub struct Outputs {
     pub logits: Vec<f32>,
 }
 
-type Request = (Inputs, Sender<Outputs>);
+impl Outputs {
+    /// Pairs each position's request, which comes with its number of moves, with its answer.
+    pub fn answers(
+        &self,
+        requests: Vec<(Request, usize)>,
+    ) -> impl Iterator<Item = (Request, Answer<'_>)> {
+        let mut logits = &self.logits[..];
+        requests.into_iter().zip(&self.values).map(move |((request, moves), &value)| {
+            (request, Answer::Both(Value(value), logits.split_off(..moves).unwrap_or_default()))
+        })
+    }
+}
+
+type Order = (Inputs, Sender<Outputs>);
 
 /// Its threads end when it is dropped.
 #[derive(Debug)]
 pub struct Resnet {
     features: Features,
-    requests: Sender<Request>,
+    requests: Sender<Order>,
 }
 
-fn serve(weights: &[Tensor], board: [i64; 2], requests: &Receiver<Request>) {
+fn serve(weights: &[Tensor], board: [i64; 2], requests: &Receiver<Order>) {
     prepare();
     let _guard = tch::no_grad_guard();
     while let Ok((mut all, reply)) = requests.recv() {
@@ -75,7 +91,7 @@ impl Resnet {
             1
         };
         for _ in 0..threads {
-            let (weights, queue): (Vec<Tensor>, Receiver<Request>) =
+            let (weights, queue): (Vec<Tensor>, Receiver<Order>) =
                 (weights.iter().map(Tensor::shallow_clone).collect(), queue.clone());
             std::thread::spawn(move || serve(&weights, board, &queue));
         }
@@ -86,6 +102,13 @@ impl Resnet {
         inputs.push(&self.features, position, moves);
     }
 
+    /// Adds the position that a search has just asked about, and lists its moves.
+    pub fn push_leaf(&self, inputs: &mut Inputs, search: &Search, moves: &mut Vec<Move>) {
+        let game = search.leaf();
+        game.moves_into(moves);
+        self.push(inputs, (game, &game.survey()), moves);
+    }
+
     /// Waits for the answer, which may be computed in one batch with other threads'.
     pub fn evaluate(&self, inputs: Inputs) -> Outputs {
         let (reply, answer) = crossbeam_channel::bounded(1);
@@ -93,7 +116,7 @@ impl Resnet {
         answer.recv().expect("libtorch failed, as shown above")
     }
 
-    /// An evaluator of one position at a time.
+    /// An evaluator for one search.
     pub fn single(self: &Arc<Resnet>) -> impl Evaluator + use<> {
         Single(self.clone())
     }
@@ -117,16 +140,50 @@ impl Evaluator for Single {
     fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]) {
         logits.copy_from_slice(&self.evaluate((game, &game.survey()), moves).logits);
     }
+
+    /// One batch. It is small beside the tree, since its positions are chosen blind.
+    fn run(&mut self, search: &mut Search, most: u64) -> bool {
+        let goal = search.simulations() + (1 + search.visits() / 8).min(most).min(SEARCH_BATCH);
+        let (mut inputs, mut requests, mut moves) = (Inputs::default(), Vec::new(), Vec::new());
+        while search.simulations() + (requests.len() as u64) < goal {
+            match search.step() {
+                Step::Evaluate(request) => {
+                    self.0.push_leaf(&mut inputs, search, &mut moves);
+                    requests.push((request, moves.len()));
+                }
+                Step::Resolved => {}
+                Step::Done if requests.is_empty() => return false,
+                Step::Wait | Step::Done => break,
+            }
+        }
+        if !requests.is_empty() {
+            let outputs = self.0.evaluate(inputs);
+            outputs.answers(requests).for_each(|(request, answer)| search.answer(request, answer));
+        }
+        true
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use andernach_rules::Variant;
+    use andernach_search::{Limit, MctsPlayer, Settings};
     use rand::Rng;
     use rand::seq::IndexedRandom;
 
     use super::*;
-    use crate::Architecture;
+    use crate::{Architecture, Brain};
+
+    #[test]
+    fn a_search_in_batches_keeps_its_budget_and_proves_a_mate() {
+        let variant = Variant::builtin("chess").unwrap();
+        let net = Net::random(&variant, Architecture::Resnet { blocks: 1, channels: 8 }, 1);
+        let mut player = MctsPlayer::new(Brain::new(Some(&net)).team(2), Settings::default());
+        let search = player.think(&Game::new(&variant), Limit::Nodes(777));
+        assert_eq!(search.lines(99).iter().map(|line| line.visits).sum::<u32>(), 777);
+        let game = Game::from_fen(&variant, "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1").unwrap();
+        assert_eq!(player.think(&game, Limit::Nodes(50_000)).lines(1)[0].proof.mate_in(), Some(2));
+    }
 
     #[test]
     fn batches_and_bfloat16_agree_with_single_positions_in_32_bits() {

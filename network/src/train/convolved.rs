@@ -2,7 +2,7 @@
 
 use andernach_rules::{Game, Move, Variant};
 use andernach_search::Value;
-use tch::{Kind, Reduction, Tensor};
+use tch::{Kind, Tensor};
 
 use super::batch::push_policy;
 use super::{Loss, floats};
@@ -50,12 +50,7 @@ impl Batch {
         let (values, logits) = forward(&weights, self.board, &inputs);
         let [value_targets, policy_targets] = [&mut self.values, &mut self.policy]
             .map(|list| Tensor::from_slice(&std::mem::take(list)).to_device(device));
-        let value_losses = (values * 2.0).binary_cross_entropy_with_logits::<Tensor>(
-            &value_targets,
-            None,
-            None,
-            Reduction::None,
-        );
+        let value_losses = super::model::value_losses(&values, &value_targets);
 
         // Each sample's moves fill the start of a row.
         let (count, widest) =

@@ -11,10 +11,11 @@ use tch::{Device, Tensor};
 use thiserror::Error;
 
 pub(crate) use self::process::prepare;
+use crate::architecture::Part;
 use crate::features::Features;
 use crate::net::take_weights;
 use crate::tensors::{Matrices, Matrix};
-use crate::{Net, Origin};
+use crate::{Architecture, Net, Origin};
 
 #[derive(Debug, Error)]
 #[error("the loss is no longer a number at step {0}; lower learner.rate and resume")]
@@ -110,6 +111,30 @@ impl Trainer {
         self.net.origin.step
     }
 
+    pub fn architecture(&self) -> Architecture {
+        self.net.architecture
+    }
+
+    /// Doubles a sparse net's width, and leaves what it computes as it is.
+    ///
+    /// Each new hidden unit is the product of two factors that have been learned but were not yet
+    /// paired, so it means something at once. Its weights in the heads start at 0.
+    pub fn widen(&mut self) {
+        let Architecture::Sparse { width, .. } = &mut self.net.architecture else { return };
+        *width *= 2;
+        // Another shift at each doubling, so that no pair is made twice.
+        let shift = *width as i64 / 128 - 1;
+        for set in [&mut self.weights, &mut self.averages] {
+            let factors = set[0].chunk(2, 1);
+            let shifted = factors[1].roll([shift], [1]);
+            set[0] = Tensor::cat(&[&factors[0], &factors[0], &factors[1], &shifted], 1);
+            for head in &mut set[1..=2] {
+                *head = Tensor::cat(&[&*head, &head.zeros_like()], 1);
+            }
+        }
+        self.net.weights = self.averages.iter().map(matrix).collect();
+    }
+
     /// Adds a sample to the next step's batch. The policy's weights are relative.
     pub fn push(&mut self, game: &Game, value: Value, policy: &[(Move, u8)]) {
         match &mut self.batch {
@@ -184,20 +209,28 @@ impl Trainer {
         named.collect()
     }
 
-    pub fn restore(&mut self, origin: Origin, mut state: Matrices) -> Result<(), String> {
-        let mut take = |prefix: &str, like: &[Tensor]| {
-            let shapes = like.iter().map(|tensor| [0, 1].map(|i| tensor.size()[i] as usize));
-            let set = take_weights(&mut state, prefix, self.net.names().into_iter().zip(shapes))?;
-            Ok::<_, String>(
-                set.iter().map(|matrix| tensor(matrix).to_device(like[0].device())).collect(),
-            )
+    pub fn restore(
+        &mut self,
+        (origin, architecture): (Origin, Architecture),
+        mut state: Matrices,
+    ) -> Result<(), String> {
+        if architecture.fault().is_some() || !architecture.is_like(&self.net.architecture) {
+            return Err("it is of another kind of net".into());
+        }
+        let parts = architecture.parts(&Features::new(&self.net.variant));
+        let mut take = |prefix: &str, columns: Option<usize>| {
+            let shapes = parts.iter().map(|Part { name, shape, .. }| {
+                (name.clone(), [shape[0], columns.unwrap_or(shape[1])])
+            });
+            take_weights(&mut state, prefix, shapes)
         };
-        (self.weights, self.averages, self.squares) = (
-            take("weights.", &self.weights)?,
-            take("averages.", &self.averages)?,
-            take("squares.", &self.squares)?,
-        );
-        self.net.origin = origin;
+        let sets = [take("weights.", None)?, take("averages.", None)?, take("squares.", Some(1))?];
+        let device = self.weights[0].device();
+        [self.weights, self.averages, self.squares] = sets
+            .each_ref()
+            .map(|set| set.iter().map(|matrix| tensor(matrix).to_device(device)).collect());
+        [_, self.net.weights, _] = sets;
+        (self.net.origin, self.net.architecture) = (origin, architecture);
         Ok(())
     }
 }

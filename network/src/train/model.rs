@@ -56,9 +56,8 @@ pub fn value(dense: &[Tensor], hidden: &Tensor, samples: &[i64]) -> Tensor {
 }
 
 /// Each sample's cross-entropy between its expected score and the net's, (1 + tanh value) / 2.
-pub fn value_losses(value: &Tensor, batch: &Packed) -> Tensor {
-    let targets = Tensor::from_slice(&batch.value_targets);
-    (value * 2.0).binary_cross_entropy_with_logits::<Tensor>(&targets, None, None, Reduction::None)
+pub fn value_losses(value: &Tensor, targets: &Tensor) -> Tensor {
+    (value * 2.0).binary_cross_entropy_with_logits::<Tensor>(targets, None, None, Reduction::None)
 }
 
 pub struct Pass {
@@ -91,7 +90,10 @@ pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -
     let sums = sum_rows(input, &batch.inputs, None);
     let (fixed, factors) = activate(&sums);
     let hidden = fixed.detach().set_requires_grad(true);
-    let value_losses = value_losses(&value(&dense, &hidden, &batch.samples), batch);
+    let value_losses = value_losses(
+        &value(&dense, &hidden, &batch.samples),
+        &Tensor::from_slice(&batch.value_targets),
+    );
 
     let log_policy = log_policy(policy, &fixed, batch);
     let targets = Tensor::from_slice(&batch.policy_targets);

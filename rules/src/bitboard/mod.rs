@@ -4,7 +4,7 @@ mod attacks;
 mod movegen;
 
 use self::attacks::{BACK_RANKS, between, lines, squares};
-use self::movegen::{Count, Coverage};
+use self::movegen::{Count, Surveyor};
 use crate::engine::Engine;
 use crate::schedule::Clock;
 use crate::setup::Setup;
@@ -218,13 +218,14 @@ impl Engine for Board {
     #[inline]
     fn survey(&self, variant: &Variant) -> Survey {
         let us = self.clock.turn();
-        let mut sink = (Count(0), Coverage::default());
+        let mut sink = Surveyor::default();
         let theirs = self.generate(variant, &mut sink);
-        let (white, black) = us.pick((sink.1, theirs), (theirs, sink.1));
+        let (white, black) = us.pick((sink.coverage, theirs), (theirs, sink.coverage));
         Survey {
             attacked: ByColor::new(set(white.once), set(black.once)),
             attacked_twice: ByColor::new(set(white.twice), set(black.twice)),
-            moves: sink.0.0,
+            prey: sink.targets.map(|targets| set(targets & self.colors[!us])),
+            moves: sink.moves,
             barred: 0,
             in_check: theirs.once >> self.king_at(us) & 1 != 0,
         }

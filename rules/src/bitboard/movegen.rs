@@ -9,7 +9,10 @@ use crate::{Color, Move, Role, Square, Variant};
 
 /// Takes moves as sets, so that counting them needs no loop.
 pub trait Sink {
-    fn piece(&mut self, from: usize, targets: u64);
+    /// Whether its owner wants all the threats, and not only those beside the king.
+    const SURVEYS: bool = false;
+
+    fn piece(&mut self, role: usize, from: usize, targets: u64);
     /// Each pawn comes from `step` squares before its target, modulo 64.
     fn pawns(&mut self, step: u32, targets: u64);
     fn promotion(&mut self, from: usize, to: usize, role: usize);
@@ -21,7 +24,7 @@ pub struct Count(pub u32);
 
 impl Sink for Count {
     #[inline]
-    fn piece(&mut self, _: usize, targets: u64) {
+    fn piece(&mut self, _: usize, _: usize, targets: u64) {
         self.0 += targets.count_ones();
     }
 
@@ -51,41 +54,66 @@ impl Coverage {
     }
 }
 
-impl Sink for (Count, Coverage) {
+/// The mover's side of a survey.
+#[derive(Default)]
+pub struct Surveyor {
+    pub moves: u32,
+    pub coverage: Coverage,
+    /// By role, where it can go.
+    pub targets: [u64; 6],
+}
+
+impl Sink for Surveyor {
+    const SURVEYS: bool = true;
+
     #[inline]
-    fn piece(&mut self, from: usize, targets: u64) {
-        self.0.piece(from, targets);
+    fn piece(&mut self, role: usize, _: usize, targets: u64) {
+        self.moves += targets.count_ones();
+        self.targets[role] |= targets;
     }
 
     #[inline]
-    fn pawns(&mut self, step: u32, targets: u64) {
-        self.0.pawns(step, targets);
+    fn pawns(&mut self, _: u32, targets: u64) {
+        self.piece(PAWN, 0, targets);
     }
 
     #[inline]
-    fn promotion(&mut self, from: usize, to: usize, role: usize) {
-        self.0.promotion(from, to, role);
+    fn promotion(&mut self, from: usize, to: usize, _: usize) {
+        self.piece(PAWN, from, 1 << to);
     }
 
     #[inline]
     fn attacks(&mut self, attacked: u64) {
-        self.1.add(attacked);
+        self.coverage.add(attacked);
+    }
+}
+
+/// Adds a move to each target. It writes four at a time and drops the surplus, since a loop of
+/// the right length would end in a mispredicted branch for nearly every piece.
+#[inline(always)]
+fn append(moves: &mut Vec<Move>, mut targets: u64, from: impl Fn(usize) -> usize) {
+    let end = moves.len() + targets.count_ones() as usize;
+    loop {
+        moves.extend((0..4).map(|_| {
+            let to = targets.trailing_zeros() as usize;
+            targets &= targets.wrapping_sub(1);
+            Move::new(Square::at(from(to)), Square::at(to))
+        }));
+        if targets == 0 {
+            return moves.truncate(end);
+        }
     }
 }
 
 impl Sink for Vec<Move> {
     #[inline]
-    fn piece(&mut self, from: usize, targets: u64) {
-        for to in squares(targets) {
-            self.push(Move::new(Square::at(from), Square::at(to)));
-        }
+    fn piece(&mut self, _: usize, from: usize, targets: u64) {
+        append(self, targets, |_| from);
     }
 
     #[inline]
     fn pawns(&mut self, step: u32, targets: u64) {
-        for to in squares(targets) {
-            self.push(Move::new(Square::at(origin(to, step)), Square::at(to)));
-        }
+        append(self, targets, |to| origin(to, step));
     }
 
     #[inline]
@@ -144,6 +172,21 @@ impl Board {
         coverage
     }
 
+    /// Those of these squares that are among the [`Board::threats`].
+    #[inline(always)]
+    fn threatened(&self, among: u64) -> u64 {
+        let (us, roles) = (self.clock.turn(), &self.roles);
+        let occupied = self.all() ^ (roles[KING] & self.colors[us]);
+        squares(among).fold(0, |threatened, at| {
+            let attackers = attacks::pawn(us, at) & roles[PAWN]
+                | lines(at).knight & roles[KNIGHT]
+                | lines(at).king & roles[KING]
+                | attacks::bishop(at, occupied) & (roles[BISHOP] | roles[QUEEN])
+                | attacks::rook(at, occupied) & (roles[ROOK] | roles[QUEEN]);
+            threatened | u64::from(attackers & self.colors[!us] != 0) << at
+        })
+    }
+
     /// The king's castling targets, if the rook keeps its colour.
     #[inline]
     pub(super) fn castles(&self, threatened: u64) -> u64 {
@@ -167,20 +210,28 @@ impl Board {
         (single, (single & third_rank).rotate_left(forward(us)) & !self.all())
     }
 
-    /// Gives the sink every legal move, and returns [`Board::threats`].
+    /// Gives the sink every legal move. For one that surveys, it returns [`Board::threats`].
     #[inline(always)]
-    pub(super) fn generate(&self, variant: &Variant, sink: &mut impl Sink) -> Coverage {
+    pub(super) fn generate<S: Sink>(&self, variant: &Variant, sink: &mut S) -> Coverage {
         let us = self.clock.turn();
         let (own, enemy, rule) = (self.colors[us], self.colors[!us], self.clock.phase.rule);
         let king = self.king_at(us);
-        let threats = self.threats();
+        let beside = lines(king).king & !own;
+        let may_castle = self.castling & own != 0
+            && beside & lines(king).rank != 0
+            && !(rule.flips(false) && variant.options().castling_rook_flips);
+        // A few squares are quicker to look out from than all the enemy's pieces.
+        let threats = match S::SURVEYS || may_castle || beside.count_ones() > 3 {
+            true => self.threats(),
+            false => Coverage { once: self.threatened(beside), twice: 0 },
+        };
 
-        let mut steps = lines(king).king & !own & !threats.once;
-        if self.castling != 0 && !(rule.flips(false) && variant.options().castling_rook_flips) {
+        let mut steps = beside & !threats.once;
+        if may_castle {
             steps |= self.castles(threats.once);
         }
         sink.attacks(lines(king).king);
-        sink.piece(king, steps);
+        sink.piece(KING, king, steps);
 
         let (sliders, pinned) = self.sliders_on(king, !us);
         let leapers =
@@ -208,7 +259,7 @@ impl Board {
         for from in squares(roles[KNIGHT] & own) {
             let attacked = lines(from).knight;
             sink.attacks(attacked);
-            sink.piece(from, if pinned >> from & 1 == 0 { attacked & allowed } else { 0 });
+            sink.piece(KNIGHT, from, if pinned >> from & 1 == 0 { attacked & allowed } else { 0 });
         }
 
         // `sight` is where a slider like this one would attack the king from. If it stands there
@@ -223,16 +274,17 @@ impl Board {
         let sight = |from: usize, sight: u64| {
             if roles[QUEEN] >> from & 1 != 0 { diagonal | straight } else { sight }
         };
+        let role = |from: usize, role| if roles[QUEEN] >> from & 1 != 0 { QUEEN } else { role };
         // A queen comes up in both loops, which is cheaper than a third loop to mispredict.
         for from in squares((roles[BISHOP] | roles[QUEEN]) & own) {
             let attacked = attacks::bishop(from, all);
             sink.attacks(attacked);
-            sink.piece(from, attacked & allowed(from, sight(from, diagonal)));
+            sink.piece(role(from, BISHOP), from, attacked & allowed(from, sight(from, diagonal)));
         }
         for from in squares((roles[ROOK] | roles[QUEEN]) & own) {
             let attacked = attacks::rook(from, all);
             sink.attacks(attacked);
-            sink.piece(from, attacked & allowed(from, sight(from, straight)));
+            sink.piece(role(from, ROOK), from, attacked & allowed(from, sight(from, straight)));
         }
     }
 
@@ -269,7 +321,7 @@ impl Board {
         }
         if let Some(target) = self.en_passant {
             for from in squares(self.en_passant_capturers(target.index())) {
-                sink.piece(from, 1 << target.index());
+                sink.piece(PAWN, from, 1 << target.index());
             }
         }
     }

@@ -4,7 +4,7 @@ mod movegen;
 mod sketch;
 mod tables;
 
-use self::movegen::Count;
+use self::movegen::Surveyor;
 pub(crate) use self::tables::Tables;
 use crate::engine::Engine;
 use crate::schedule::Clock;
@@ -209,9 +209,9 @@ impl Engine for Board {
     }
 
     fn survey(&self, variant: &Variant) -> Survey {
-        let mut count = Count(0);
-        let survey = self.generate(variant, &mut count);
-        Survey { moves: count.0, ..survey }
+        let mut sink = Surveyor { board: self, moves: 0, targets: Default::default() };
+        let (survey, enemy) = (self.generate(variant, &mut sink), self.colors[!self.clock.turn()]);
+        Survey { moves: sink.moves, prey: sink.targets.map(|targets| targets & enemy), ..survey }
     }
 
     /// A piece checks from where its opposite would go from the king's square. That is exact for

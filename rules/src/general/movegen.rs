@@ -14,17 +14,23 @@ pub trait Sink {
     fn one(&mut self, mv: Move);
 }
 
-pub struct Count(pub u32);
+/// Notes what a survey says of the moves.
+pub struct Surveyor<'a> {
+    pub board: &'a Board,
+    pub moves: u32,
+    pub targets: [SquareSet; Survey::CLASSES],
+}
 
-impl Sink for Count {
+impl Sink for Surveyor<'_> {
     #[inline]
-    fn piece(&mut self, _: Square, targets: SquareSet) {
-        self.0 += targets.len() as u32;
+    fn piece(&mut self, from: Square, targets: SquareSet) {
+        self.moves += targets.len() as u32;
+        self.targets[Survey::class(self.board.piece(from).role())] |= targets;
     }
 
     #[inline]
-    fn one(&mut self, _: Move) {
-        self.0 += 1;
+    fn one(&mut self, mv: Move) {
+        self.piece(mv.from, mv.to.into());
     }
 }
 
@@ -166,7 +172,7 @@ impl Board {
         }
     }
 
-    /// Gives the sink every legal move, and returns the survey but for their number.
+    /// Gives the sink every legal move, and returns what the survey says of attacks.
     #[inline(always)]
     pub(super) fn generate(&self, variant: &Variant, sink: &mut impl Sink) -> Survey {
         let (tables, us, rule, mut survey) =

@@ -82,6 +82,17 @@ pub struct Learning {
     pub weight_decay: f64,
     pub policy_weight: f64,
     pub average: f64,
+    pub widest: u32,
+    pub widen_steps: u32,
+}
+
+impl Learning {
+    /// The widest that a sparse net is made at this step.
+    pub fn width_at(&self, step: u64) -> usize {
+        let doublings =
+            (step / u64::from(self.widen_steps)).checked_ilog(4).map_or(0, |log| log + 1);
+        (128 << doublings.min(8)).min(self.widest as usize)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,12 +123,15 @@ fn range(key: &str) -> RangeInclusive<f64> {
         "selfplay.max_plies" => 101.0..=20_000.0,
         "selfplay.games" => 1.0..=4096.0,
         "learner.batch" => 16.0..=16_384.0,
+        "learner.widest" => 128.0..=2048.0,
         "learner.uses" => 0.01..=100.0,
         "learner.window" => 0.01..=1.0,
         "learner.lambda" | "learner.average" => 0.0..=1.0,
         "rating.share" => 0.0..=0.5,
         "budget.save_seconds" => 0.1..=3600.0,
-        "learner.rate_steps" | "budget.memory_mb" | "budget.disk_mb" => 1.0..=1e9,
+        "learner.rate_steps" | "learner.widen_steps" | "budget.memory_mb" | "budget.disk_mb" => {
+            1.0..=1e9
+        }
         _ => 0.0..=1e6,
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use andernach_network::tensors::Format;
-use andernach_network::{Net, Origin, Trainer};
+use andernach_network::{Architecture, Net, Origin, Trainer};
 use andernach_store::{Error, Progress, Run, Series, ShardId, refuse};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -19,12 +19,14 @@ const STATE: Format = Format { kind: "learner state", version: 1, half_precision
 struct Header {
     origin: Origin,
     #[serde(flatten)]
+    architecture: Architecture,
+    #[serde(flatten)]
     bookmark: Bookmark,
     ladder: Ladder,
 }
 
 /// Goes on from the newest whole learner state, or else from the newest whole net, or else from
-/// `first`, which must have the run's variant and architecture.
+/// `first`, which must have the run's variant and kind of net.
 pub fn restore(
     run: &Run,
     observer: &dyn Observer,
@@ -35,7 +37,8 @@ pub fn restore(
         newest =
             set_aside(run, observer, (Series::Nets, step), nets::at_step(run, step))?.or(newest);
     }
-    if let Some(net) = newest.as_ref().filter(|net| net.architecture != first.architecture) {
+    if let Some(net) = newest.as_ref().filter(|net| !net.architecture.is_like(&first.architecture))
+    {
         refuse!(
             "the nets of {} are {:?}, unlike its config; start a new run from one with --init",
             run.location(),
@@ -48,7 +51,7 @@ pub fn restore(
         let mut decode = |file: Vec<u8>| {
             let (header, matrices) =
                 STATE.decode::<Header>(&file).map_err(|e| nets::located(e, place()))?;
-            let restored = trainer.restore(header.origin, matrices);
+            let restored = trainer.restore((header.origin, header.architecture), matrices);
             restored.map(|()| header).map_err(|fault| Error::Damaged { place: place(), fault })
         };
         let header = run.get(Series::LearnerStates, save)?.map(&mut decode).transpose();
@@ -116,7 +119,8 @@ impl<'a> Archive<'a> {
     ) -> Result<()> {
         let (run, save, net) = (self.run, self.next_save, trainer.net()?);
         self.put_net(net)?;
-        let header = Header { origin: net.origin, bookmark, ladder };
+        let header =
+            Header { origin: net.origin, architecture: net.architecture, bookmark, ladder };
         let state = trainer.state();
         let state =
             STATE.encode(&header, state.iter().map(|(name, matrix)| (name.as_str(), matrix)));

@@ -43,7 +43,7 @@ impl Events {
 
     pub fn add(&mut self, progress: &Progress) -> Result<()> {
         let (totals, recent) = (&progress.totals, &progress.recent);
-        let games = recent.white_wins + recent.draws + recent.black_wins + recent.unfinished;
+        let games = recent.games();
         let share = |count: u64| (games > 0).then(|| count as f64 / games as f64);
         let mut scalars: Vec<(String, Option<f64>)> = [
             ("rating/elo", progress.rating().map(|rating| rating.elo)),

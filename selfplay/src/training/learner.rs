@@ -197,6 +197,9 @@ impl<'a> Learner<'a> {
         let Learning { batch, rate, rate_steps, weight_decay, policy_weight, average, .. } =
             self.settings;
         let (step, trainer) = (self.trainer.steps(), &mut self.trainer);
+        if trainer.architecture().doubled(self.settings.width_at(step)).is_some() {
+            trainer.widen();
+        }
         let mut random = seeded(&[self.run.manifest.seed, step]);
         self.replay
             .draw(batch, &mut random, |game, value, policy| trainer.push(game, value, policy));

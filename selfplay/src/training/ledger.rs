@@ -58,7 +58,7 @@ impl Ledger {
         let samples = self.losses.iter().map(|loss| loss.samples).sum();
         recent.value_loss = mean(self.losses.iter().map(|loss| loss.value).sum(), samples);
         recent.policy_loss = mean(self.losses.iter().map(|loss| loss.policy).sum(), samples);
-        let games = recent.white_wins + recent.draws + recent.black_wins + recent.unfinished;
+        let games = recent.games();
         recent.mean_plies = mean(self.plies as f64, games);
         recent
     }

@@ -327,3 +327,6 @@ impl Session<'_> {
         self.save()
     }
 }
+
+#[cfg(test)]
+mod tests;

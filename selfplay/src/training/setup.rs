@@ -1,6 +1,7 @@
 //! Opens or creates the run, and settles its config.
 
 use std::fs::{self, File, TryLockError};
+use std::iter::successors;
 use std::path::Path;
 
 use andernach_network::{Architecture, Net};
@@ -44,9 +45,11 @@ fn lock(folder: &Path) -> Result<File> {
 
 /// The bytes that the budgets leave for the replay buffer.
 fn replay_bytes(config: &Config, net: &Net, workers: usize) -> Result<usize> {
-    let weights = net.parameters() as u64;
+    let doubled = |last: &Architecture| last.doubled(config.learner.widest as usize);
+    let widest = successors(Some(net.architecture), doubled).last().unwrap_or(net.architecture);
+    let weights = widest.parameters(&net.variant) as u64;
     // A sample's bytes in a training step, and those of a worker's games.
-    let (sample, games) = match net.architecture {
+    let (sample, games) = match widest {
         Architecture::Sparse { width, .. } => (16 * width + 8192, 0),
         Architecture::Resnet { blocks, channels } => {
             let layer = 4 * net.variant.grid().area() * channels;
@@ -66,12 +69,17 @@ fn replay_bytes(config: &Config, net: &Net, workers: usize) -> Result<usize> {
         ("memory_mb", config.budget.memory_mb, memory, 1),
         ("disk_mb", config.budget.disk_mb, disk, 2),
     ];
+    let smaller = if widest == net.architecture {
+        "the sizes in [network] for a new run"
+    } else {
+        "learner.widest"
+    };
     let mut replay = u64::MAX;
     for (key, budget, fixed, copies) in budgets {
         let least = (fixed + copies * LEAST_REPLAY).div_ceil(MB);
         if u64::from(budget) < least {
             refuse!(
-                "budget.{key} is {budget}, and this run needs {least}; raise it, or train a narrower net"
+                "budget.{key} is {budget}, and this run needs {least}; raise it, or lower {smaller}"
             );
         }
         replay = replay.min((u64::from(budget) * MB - fixed) / copies);
@@ -113,10 +121,10 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
 
     let mut usual = stored.clone().unwrap_or_default();
     usual.network = init.map_or(usual.network, |net| usual.network.shaped_like(net.architecture));
-    if let (Some(run), None) = (&found, &stored) {
+    let newest = found.as_ref().and_then(|run| crate::nets::newest(run, &|_| {}).ok());
+    if let (Some(net), None) = (&newest, &stored) {
         // Its config is lost, but its nets still have their shape.
-        usual.network = crate::nets::newest(run, &|_| {})
-            .map_or(usual.network, |net| usual.network.shaped_like(net.architecture));
+        usual.network = usual.network.shaped_like(net.architecture);
     }
     let config = plan.changes.config(usual.clone())?;
     let manifest = match &found {
@@ -149,7 +157,7 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
             "a sparse net runs on the CPU alone; leave out --device, or train configs/resnet.toml"
         );
     }
-    let replay_bytes = replay_bytes(&config, &first, plan.workers)?;
+    let replay_bytes = replay_bytes(&config, newest.as_ref().unwrap_or(&first), plan.workers)?;
 
     // Nothing has been written until here, so a mistake leaves nothing behind.
     if found.is_none() {

@@ -63,7 +63,9 @@ fn the_gradients_are_autograds() {
     let (values, policies) = reference(&weights, &batch);
     let policy_losses = -Tensor::cat(&policies, 0) * Tensor::from_slice(&batch.policy_targets);
     assert!(pass.policy_losses.allclose(&policy_losses, 1e-4, 1e-4, false));
-    (value_losses(&values, &batch).sum(None) + policy_losses.sum(None) * 0.5).backward();
+    (value_losses(&values, &Tensor::from_slice(&batch.value_targets)).sum(None)
+        + policy_losses.sum(None) * 0.5)
+        .backward();
     for (weight, gradient) in weights.iter().zip(&pass.gradients) {
         assert!(gradient.abs().max().double_value(&[]) > 0.1);
         assert!(gradient.allclose(&weight.grad(), 1e-3, 1e-3, false));
@@ -89,10 +91,34 @@ fn simd_inference_agrees_with_libtorch() {
                 let expected = floats(&policies[i].exp());
                 let mut policy = vec![0.0; expected.len()];
                 evaluator.policy(game, &game.legal_moves(), &mut policy);
-                math::softmax(&mut policy);
+                math::softmax(&mut policy, 1.0);
                 let distance: f32 = policy.iter().zip(&expected).map(|(a, b)| (a - b).abs()).sum();
                 assert!(distance < 0.05, "{distance} in {}", game.fen());
             }
         }
     }
+}
+
+#[test]
+fn widening_changes_no_output_and_the_new_units_learn() {
+    let (net, games, batch) = case("chess", Architecture::Sparse { width: 128, head: 16 }, 1);
+    let (values, policies) = reference(&tensors(&net), &batch);
+    let mut trainer = crate::Trainer::new(net);
+    (0..2).for_each(|_| trainer.widen());
+    let wide = trainer.net().unwrap().clone();
+    assert_eq!(Net::decode(&wide.encode()).unwrap().weights[0].columns, 512);
+    let after = reference(&tensors(&wide), &batch);
+    assert!(after.0.allclose(&values, 1e-4, 1e-4, false));
+    assert!(Tensor::cat(&after.1, 0).allclose(&Tensor::cat(&policies, 0), 1e-4, 1e-4, false));
+
+    games.iter().for_each(|game| trainer.push(game, andernach_search::Value(1.0), &[]));
+    let optimizer =
+        crate::Optimizer { rate: 0.001, weight_decay: 0.0, policy_weight: 1.0, average_over: 1.0 };
+    trainer.step(&optimizer).unwrap();
+    assert!(
+        trainer.state()["weights.head.weight"]
+            .rows()
+            .flat_map(|row| &row[64..])
+            .any(|&weight| weight != 0.0)
+    );
 }

@@ -1,0 +1,198 @@
+//! One search on several threads.
+//!
+//! A simulation takes about a microsecond, which is too short for threads to share the top of the
+//! tree. So they work in rounds. One thread deals out a round's simulations by PUCT, down to
+//! branches that each get a small part. Every branch is then searched by one thread alone, and
+//! what was found is passed up. With a limit in nodes and room in the tree, the result does not
+//! depend on the threads' timing.
+
+use std::cmp::Reverse;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
+
+use andernach_rules::{Game, Move};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::branch::{Branch, Loan};
+use crate::evaluator::STINT;
+use crate::mcts::Counts;
+use crate::tree::{ROOT, Tree};
+use crate::{Evaluator, Proof, Search, Settings};
+
+/// A round adds at most one part in so many to the root's visits, as it is dealt out blind.
+const GROWTH: u64 = 6;
+/// A round's simulations for each thread. With fewer than the least, one thread works alone.
+const LEAST_SHARE: u64 = 48;
+const MOST_SHARE: u64 = 4096;
+/// A thread gets about so many branches or more, so that all end at nearly the same time.
+const BRANCHES: u64 = 3;
+
+/// One branch's part of a round.
+struct Job {
+    /// From the root of the whole tree to that of the branch.
+    path: Vec<u32>,
+    moves: Vec<Move>,
+    simulations: u64,
+    done: OnceLock<Counts>,
+}
+
+/// The threads of a search, each with its evaluator.
+pub struct Team {
+    evaluators: Vec<Box<dyn Evaluator>>,
+    /// All but the caller's.
+    helpers: Option<ThreadPool>,
+}
+
+impl From<Box<dyn Evaluator>> for Team {
+    fn from(evaluator: Box<dyn Evaluator>) -> Team {
+        Team { evaluators: vec![evaluator], helpers: None }
+    }
+}
+
+impl Team {
+    /// If the system refuses the threads, the caller's works alone.
+    pub fn new(threads: usize, evaluator: impl FnMut() -> Box<dyn Evaluator>) -> Team {
+        let start = || ThreadPoolBuilder::new().num_threads(threads - 1).build().ok();
+        let helpers = (threads > 1).then(start).flatten();
+        let count = if helpers.is_some() { threads } else { 1 };
+        Team { evaluators: std::iter::repeat_with(evaluator).take(count).collect(), helpers }
+    }
+
+    /// Searches up to so many simulations or any deadline, or until the root is proved.
+    pub fn finish(&mut self, search: &mut Search, nodes: u64, deadline: Option<Instant>) {
+        while self.run(search, nodes.saturating_sub(search.simulations()), deadline)
+            && search.simulations() < nodes
+            && deadline.is_none_or(|deadline| Instant::now() < deadline)
+        {}
+    }
+
+    /// Runs some milliseconds' worth of simulations, but no more than `most`, and ends soon after
+    /// any `deadline`. False if the root is proved.
+    pub fn run(&mut self, search: &mut Search, most: u64, deadline: Option<Instant>) -> bool {
+        let (threads, root) =
+            (self.evaluators.len().min(search.tree.most_threads()), search.tree[ROOT]);
+        let total = (search.visits() / GROWTH).min(most).min(MOST_SHARE * threads as u64);
+        let is_open = root.proof == Proof::Open && root.visits < i32::MAX as u32;
+        let (own, others) =
+            self.evaluators[..threads].split_first_mut().expect("a team has a thread");
+        let is_worthwhile = is_open && threads > 1 && total >= LEAST_SHARE * threads as u64;
+        let Some(helpers) = self.helpers.as_ref().filter(|_| is_worthwhile) else {
+            return own.run(search, most.max(1));
+        };
+        if !search.tree.has_room_for(threads) {
+            search.tree.make_room();
+        }
+
+        let mut jobs = Vec::new();
+        let largest = total / (BRANCHES * threads as u64);
+        search.deal(&mut vec![ROOT as u32], total, largest, &mut jobs);
+        jobs.sort_by_key(|job| Reverse(job.simulations));
+        let (settings, game) = (search.settings, &search.root().clone());
+        let round = Round { jobs: &jobs, next: 0.into(), settings, game, deadline };
+        search.tree.lend(threads, |loan| {
+            helpers.in_place_scope(|scope| {
+                for evaluator in others {
+                    scope.spawn(|_| round.work(loan, &mut **evaluator));
+                }
+                round.work(loan, &mut **own);
+            });
+        });
+        jobs.iter().for_each(|job| search.gather(job));
+        search.tree[ROOT].proof == Proof::Open
+    }
+}
+
+struct Round<'a> {
+    jobs: &'a [Job],
+    next: AtomicUsize,
+    settings: Settings,
+    game: &'a Game,
+    deadline: Option<Instant>,
+}
+
+impl Round<'_> {
+    #[allow(unsafe_code)]
+    fn work(&self, loan: &Loan, evaluator: &mut dyn Evaluator) {
+        let mut search = Search::of(Branch::new(loan), self.settings, self.game);
+        let is_late = || self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        while let Some(job) = self.jobs.get(self.next.fetch_add(1, Relaxed)) {
+            // A first visit is never left out, as selection expects the tried moves to come first.
+            if job.simulations > 1 && is_late() {
+                continue;
+            }
+            // SAFETY: `deal` ends each job's path at a node that it goes no further into, each job
+            // is taken once, and a search looks only at its root and below.
+            unsafe { search.tree.move_to(job.path[job.path.len() - 1] as usize) };
+            search.move_root(self.game.history().len(), &job.moves);
+            for done in 1..=job.simulations {
+                if !search.simulate(evaluator) || done.is_multiple_of(STINT) && is_late() {
+                    break;
+                }
+            }
+            job.done.get_or_init(|| search.counts);
+        }
+    }
+}
+
+impl Search {
+    /// Shares simulations among the branches below `path`, as selection would if no value changed.
+    fn deal(&mut self, path: &mut Vec<u32>, simulations: u64, largest: u64, jobs: &mut Vec<Job>) {
+        let index = path[path.len() - 1] as usize;
+        let node = self.tree[index];
+        if simulations <= largest || !node.is_expanded() || node.proof != Proof::Open {
+            let moves = path[1..].iter().map(|&node| self.tree[node as usize].mv).collect();
+            return jobs.push(Job {
+                path: path.clone(),
+                moves,
+                simulations,
+                done: OnceLock::new(),
+            });
+        }
+        let mut shares: Vec<(usize, u32)> = Vec::new();
+        let mut left = simulations as u32;
+        while left > 0 {
+            let index = self.select(index);
+            let child = &mut self.tree[index];
+            if child.visits == 0 {
+                // It has no value yet, and this keeps it to one visit, which replaces the mean.
+                child.mean = -1.0;
+            }
+            let visits = (1 + child.visits / 32).min(left);
+            child.visits += visits;
+            left -= visits;
+            match shares.iter_mut().find(|(known, _)| *known == index) {
+                Some((_, share)) => *share += visits,
+                None => shares.push((index, visits)),
+            }
+        }
+        for (child, share) in shares {
+            self.tree[child].visits -= share;
+            path.push(child as u32);
+            self.deal(path, share.into(), largest, jobs);
+            path.pop();
+        }
+    }
+
+    /// Passes up what was found in a branch.
+    fn gather(&mut self, job: &Job) {
+        let (depth, Some(mut done)) = (job.moves.len(), job.done.get().copied()) else { return };
+        let proof = self.tree[job.path[depth] as usize].proof;
+        if proof != Proof::Open {
+            self.tree.prove(&job.path, proof);
+        }
+        if proof == Proof::Draw {
+            // Selection goes on choosing a draw until it has had its visits.
+            self.tree.back_up(&job.path[depth..], (job.simulations - done.simulations) as u32, 0.0);
+            done.simulations = job.simulations;
+        }
+        if done.simulations > 0 {
+            let value = done.gain / done.simulations as f64;
+            self.tree.back_up(&job.path[..depth], done.simulations as u32, -value as f32);
+        }
+        self.counts.simulations += done.simulations;
+        self.counts.evaluations += done.evaluations;
+        self.counts.total_depth += done.total_depth + done.simulations * depth as u64;
+        self.counts.deepest = self.counts.deepest.max(done.deepest + depth);
+    }
+}

@@ -1,0 +1,58 @@
+use andernach_network::Net;
+use andernach_rules::Variant;
+
+use super::*;
+use crate::config::Changes;
+use crate::training::{setup, train};
+
+/// Panics at its first update, if it is brittle.
+struct Watcher {
+    is_brittle: bool,
+}
+
+impl Observer for Watcher {
+    fn note(&self, _: &str) {}
+
+    fn update(&self, _: &Standing) {
+        assert!(!self.is_brittle, "as this test intends");
+    }
+}
+
+#[test]
+fn a_panic_stops_the_run_and_leaves_it_resumable() {
+    let (folder, stop) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
+    let plan = |steps| Plan {
+        run: folder.path().into(),
+        events: None,
+        changes: Changes::default().for_run(&Variant::builtin("nachtmahr").unwrap(), 1),
+        init: None,
+        budget: Budget::Steps(steps),
+        workers: 2,
+        learner_plays: false,
+        wants_accelerator: false,
+    };
+    let (sound, brittle) = (Watcher { is_brittle: false }, Watcher { is_brittle: true });
+
+    // A net with fewer kinds of piece makes the workers look beyond its tables.
+    let setup = setup::open(&plan(u64::MAX), &sound).unwrap();
+    let small = Variant::builtin("chess").unwrap();
+    let hub = Hub {
+        run: &setup.run,
+        net: RwLock::new(Published::new(&Net::random(&small, setup.first.architecture, 0))),
+        shards: crossbeam_channel::unbounded().0,
+        ladder: Mutex::default(),
+        cpu: ProcessTime::now(),
+        is_over: false.into(),
+        is_behind: false.into(),
+    };
+    let first = ShardId { worker: "local-0".into(), sequence: 0 };
+    let worker = Some(Worker::new(&setup.run.manifest, setup.config.selfplay, first));
+    let mut hand = Hand { hub: &hub, worker, rater: None };
+    assert!(hand.guarded(Hand::step).unwrap_err().to_string().contains("a worker panicked"));
+    assert!(hub.is_over.load(Relaxed) && hand.worker.is_none());
+
+    let error = run(&plan(u64::MAX), &setup, &brittle, &stop).unwrap_err();
+    assert!(error.to_string().contains("the learner panicked"));
+    drop(setup);
+    assert!(train(&plan(2), &sound, &stop).unwrap().latest_progress().unwrap().totals.steps >= 2);
+}
