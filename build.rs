@@ -1,5 +1,5 @@
-//! Lets the programs of this package find libtorch with no environment variable. The packages
-//! `network`, `selfplay` and `analysis` use this script too, for their tests.
+//! Lets the programs of this package find libtorch with no environment variable. The other packages
+//! that link it use this script too, for their tests.
 
 use std::env;
 use std::path::Path;

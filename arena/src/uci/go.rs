@@ -32,6 +32,19 @@ fn allot(left: u64, increment: u64, moves_to_go: Option<u64>, overhead: u64) -> 
     share.saturating_sub(overhead / 2).min(spare / 2)
 }
 
+/// The move that Cute Chess 1.5 would play wrongly here. In Anti-Andernach, a pawn that has changed
+/// sides on its double step can go straight back. If it has another pawn beside it, Cute Chess takes
+/// that for a capture en passant, leaves its colour, and soon forfeits whoever knows better.
+fn disputed(game: &Game) -> Option<Move> {
+    let (variant, &Move { from, to, .. }) = (game.variant(), game.history().last()?);
+    let (grid, pawn) = (variant.grid(), game.piece_at(to)?);
+    let has_stepped = variant.is_pawn(pawn.role()) && grid.rank(from).abs_diff(grid.rank(to)) == 2;
+    let beside = grid.neighbours(to).iter().filter(|&at| grid.rank(at) == grid.rank(to));
+    let is_flanked = beside.map(|at| game.piece_at(at)).any(|piece| piece == Some(pawn));
+    let back = grid.square(grid.file(to), grid.rank(from).midpoint(grid.rank(to)))?;
+    (has_stepped && is_flanked && variant.is_named("anti-andernach")).then_some(Move::new(to, back))
+}
+
 impl Go {
     pub fn parse(words: &[&str], game: &Game, overhead: u64) -> Go {
         let mut go = Go::default();
@@ -80,6 +93,10 @@ impl Go {
                 false => go.infinite |= !go.ponder,
             }
         }
+        if let Some(mv) = disputed(game).filter(|_| go.moves.is_empty() && !go.infinite) {
+            go.moves = game.legal_moves();
+            go.moves.retain(|&other| other != mv);
+        }
         go
     }
 }
@@ -87,6 +104,22 @@ impl Go {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_move_that_cute_chess_misreads_is_analysed_but_not_played() {
+        let after = |moves: &str| {
+            let variant = andernach_rules::Variant::builtin("anti-andernach").unwrap();
+            let mut record = andernach_rules::Record::new(Game::new(&variant));
+            record.push_all(moves).unwrap();
+            record.into_game()
+        };
+        let game = after("e4 e5 Ke2 Ke7 h4 h5 Ke3 d5");
+        let (moves, back) =
+            (Go::parse(&["movetime", "5"], &game, 0).moves, game.parse_move("d5d6"));
+        assert!(moves.len() + 1 == game.legal_moves().len() && !moves.contains(&back.unwrap()));
+        assert!(Go::parse(&["infinite"], &game, 0).moves.is_empty());
+        assert!(Go::parse(&["movetime", "5"], &after("h4 d5"), 0).moves.is_empty());
+    }
 
     #[test]
     fn a_clock_is_never_used_up() {
