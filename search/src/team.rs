@@ -17,11 +17,15 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::branch::{Branch, Loan};
 use crate::evaluator::STINT;
 use crate::mcts::Counts;
-use crate::tree::{ROOT, Tree};
+use crate::tree::{Node, ROOT, Tree};
 use crate::{Evaluator, Proof, Search, Settings};
 
 /// A round adds at most one part in so many to the root's visits, as it is dealt out blind.
 const GROWTH: u64 = 6;
+/// Once a round has multiplied a move's visits by the first, each further multiple lowers its value
+/// by the second, while the round is dealt out.
+const TRUSTED_GROWTH: f32 = 1.3;
+const DOUBT: f32 = 0.5;
 /// A round's simulations for each thread. With fewer than the least, one thread works alone.
 const LEAST_SHARE: u64 = 48;
 const MOST_SHARE: u64 = 4096;
@@ -140,7 +144,8 @@ impl Search {
     fn deal(&mut self, path: &mut Vec<u32>, simulations: u64, largest: u64, jobs: &mut Vec<Job>) {
         let index = path[path.len() - 1] as usize;
         let node = self.tree[index];
-        if simulations <= largest || !node.is_expanded() || node.proof != Proof::Open {
+        let is_known = u64::from(node.visits) > 2 * simulations;
+        if simulations <= largest || !is_known || !node.is_expanded() || node.proof != Proof::Open {
             let moves = path[1..].iter().map(|&node| self.tree[node as usize].mv).collect();
             return jobs.push(Job {
                 path: path.clone(),
@@ -149,25 +154,27 @@ impl Search {
                 done: OnceLock::new(),
             });
         }
-        let mut shares: Vec<(usize, u32)> = Vec::new();
+        // Each chosen child, and what it was before.
+        let mut chosen: Vec<(usize, Node)> = Vec::new();
         let mut left = simulations as u32;
         while left > 0 {
             let index = self.select(index);
             let child = &mut self.tree[index];
-            if child.visits == 0 {
-                // It has no value yet, and this keeps it to one visit, which replaces the mean.
-                child.mean = -1.0;
-            }
+            let known =
+                chosen.iter().find(|&&(known, _)| known == index).map(|&(_, before)| before);
+            let before = known.unwrap_or(*child);
+            chosen.extend(known.is_none().then_some((index, before)));
             let visits = (1 + child.visits / 32).min(left);
             child.visits += visits;
             left -= visits;
-            match shares.iter_mut().find(|(known, _)| *known == index) {
-                Some((_, share)) => *share += visits,
-                None => shares.push((index, visits)),
-            }
+            // One lucky visit would otherwise earn a move the whole round.
+            let excess = child.visits as f32 / before.visits.max(1) as f32 - TRUSTED_GROWTH;
+            child.mean =
+                if before.visits == 0 { -1.0 } else { before.mean - DOUBT * excess.max(0.0) };
         }
-        for (child, share) in shares {
-            self.tree[child].visits -= share;
+        for (child, before) in chosen {
+            let share = self.tree[child].visits - before.visits;
+            self.tree[child] = before;
             path.push(child as u32);
             self.deal(path, share.into(), largest, jobs);
             path.pop();
