@@ -45,7 +45,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
     });
     match andernach_arena::uci::serve(
-        (&variant, common.threads.map_or(1, usize::from)),
+        (&variant, common.search_threads()),
         (&team, baseline),
         io::stdin(),
         BufWriter::new(io::stdout()),

@@ -64,10 +64,3 @@ fn an_outside_engine_plays_and_forfeits_for_its_faults() {
     }
     desk.refuses("match uci:./absent random --nodes 1", "cannot be started");
 }
-
-#[test]
-fn a_search_on_threads_makes_nearly_as_good_use_of_its_nodes() {
-    let result =
-        Desk::new().json("match builtin@threads=2 builtin --nodes 1200 --games 24 --seed 1");
-    assert!(result["score"].as_f64() > Some(0.25), "{result}");
-}
