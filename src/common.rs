@@ -20,7 +20,7 @@ pub struct Common {
     /// Changes one of the variant's rules, as in phase_length=6
     #[arg(long = "rule", global = true, value_name = "KEY=VALUE")]
     pub rules: Vec<String>,
-    /// [default: one for each core, and 1 for a single search]
+    /// [default: one for each core, and 1 for uci]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
     /// Fixes every random choice [default: a new one each time]
@@ -67,11 +67,6 @@ impl Common {
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         self.threads.map_or_else(cores, usize::from)
-    }
-
-    /// For one search, which gets more than one only if they are asked for.
-    pub fn search_threads(&self) -> usize {
-        self.threads.map_or(1, usize::from)
     }
 
     pub fn seed(&self) -> u64 {

@@ -54,11 +54,7 @@ impl Level {
             return moves.choose(random).copied();
         }
         let ((search, team), deadline) = (player.prepare(game), Instant::now() + LONGEST);
-        while team.run(search, nodes - search.simulations(), Some(deadline))
-            && search.simulations() < nodes
-            && Instant::now() < deadline
-            && wanted()
-        {}
+        team.finish(search, nodes, Some(deadline), wanted);
         let mut lines = search.lines(if game.ply() < VARIED_PLIES { 3 } else { 1 });
         let best = lines.first()?.clone();
         lines.retain(|line| 2 * line.visits >= best.visits && line.proof == best.proof);

@@ -8,6 +8,7 @@ use std::time::Instant;
 use andernach_rules::{Color, ColorRule, Game, Move, Square, SquareSet, Survey};
 use rand::seq::SliceRandom;
 
+use crate::evaluator::STINT;
 use crate::player::no_move;
 use crate::{Forfeit, Limit, Player, Random, seeded};
 
@@ -133,7 +134,11 @@ impl Thought<'_> {
 
     fn search(&mut self, mut task: Task) -> Option<i32> {
         self.nodes += 1;
-        if self.may_stop && self.limit.is_reached(self.nodes, self.start) {
+        let is_spent = || match self.limit {
+            Limit::Nodes(most) => self.nodes >= most,
+            Limit::Time(time) => self.nodes.is_multiple_of(STINT) && self.start.elapsed() >= time,
+        };
+        if self.may_stop && is_spent() {
             return None;
         }
         let survey = self.game.survey();

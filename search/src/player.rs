@@ -13,17 +13,6 @@ pub enum Limit {
     Time(Duration),
 }
 
-impl Limit {
-    /// The clock is read only at every 16th node.
-    #[inline]
-    pub(crate) fn is_reached(self, nodes: u64, start: Instant) -> bool {
-        match self {
-            Limit::Nodes(most) => nodes >= most,
-            Limit::Time(time) => nodes.is_multiple_of(16) && start.elapsed() >= time,
-        }
-    }
-}
-
 impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -99,7 +88,7 @@ impl MctsPlayer {
             Limit::Time(time) => (u64::MAX, Some(Instant::now() + time)),
         };
         let (search, team) = self.prepare(game);
-        team.finish(search, nodes, deadline);
+        team.finish(search, nodes, deadline, || true);
         search
     }
 }

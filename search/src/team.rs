@@ -20,13 +20,15 @@ use crate::mcts::Counts;
 use crate::tree::{Node, ROOT, Tree};
 use crate::{Evaluator, Proof, Search, Settings};
 
-/// A round adds at most one part in so many to the root's visits, as it is dealt out blind.
-const GROWTH: u64 = 6;
+/// A round adds at most one part in so many to the root's visits. It is dealt out blind, and a
+/// search needs many rounds to follow up what it finds: at equal nodes, a sixth costs about 200 Elo
+/// and a thirtieth about 50.
+const GROWTH: u64 = 100;
 /// Once a round has multiplied a move's visits by the first, each further multiple lowers its value
 /// by the second, while the round is dealt out.
 const TRUSTED_GROWTH: f32 = 1.3;
 const DOUBT: f32 = 0.5;
-/// A round's simulations for each thread. With fewer than the least, one thread works alone.
+/// A round's simulations for each thread. So threads join one by one, as the tree grows.
 const LEAST_SHARE: u64 = 48;
 const MOST_SHARE: u64 = 4096;
 /// A thread gets about so many branches or more, so that all end at nearly the same time.
@@ -63,25 +65,33 @@ impl Team {
         Team { evaluators: std::iter::repeat_with(evaluator).take(count).collect(), helpers }
     }
 
-    /// Searches up to so many simulations or any deadline, or until the root is proved.
-    pub fn finish(&mut self, search: &mut Search, nodes: u64, deadline: Option<Instant>) {
+    /// Searches up to so many simulations or any deadline, while the result is `wanted`, or until
+    /// the root is proved.
+    pub fn finish(
+        &mut self,
+        search: &mut Search,
+        nodes: u64,
+        deadline: Option<Instant>,
+        wanted: impl Fn() -> bool,
+    ) {
         while self.run(search, nodes.saturating_sub(search.simulations()), deadline)
             && search.simulations() < nodes
             && deadline.is_none_or(|deadline| Instant::now() < deadline)
+            && wanted()
         {}
     }
 
     /// Runs some milliseconds' worth of simulations, but no more than `most`, and ends soon after
     /// any `deadline`. False if the root is proved.
     pub fn run(&mut self, search: &mut Search, most: u64, deadline: Option<Instant>) -> bool {
-        let (threads, root) =
-            (self.evaluators.len().min(search.tree.most_threads()), search.tree[ROOT]);
-        let total = (search.visits() / GROWTH).min(most).min(MOST_SHARE * threads as u64);
+        let (root, wanted) = (search.tree[ROOT], (search.visits() / GROWTH).min(most));
+        let busy = ((wanted / LEAST_SHARE) as usize).min(search.tree.most_threads());
+        let threads = busy.clamp(1, self.evaluators.len());
+        let total = wanted.min(MOST_SHARE * threads as u64);
         let is_open = root.proof == Proof::Open && root.visits < i32::MAX as u32;
         let (own, others) =
             self.evaluators[..threads].split_first_mut().expect("a team has a thread");
-        let is_worthwhile = is_open && threads > 1 && total >= LEAST_SHARE * threads as u64;
-        let Some(helpers) = self.helpers.as_ref().filter(|_| is_worthwhile) else {
+        let Some(helpers) = self.helpers.as_ref().filter(|_| is_open && threads > 1) else {
             return own.run(search, most.max(1));
         };
         if !search.tree.has_room_for(threads) {

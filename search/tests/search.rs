@@ -172,7 +172,7 @@ fn threads_count_every_visit_and_give_the_same_result_each_time() {
     };
     let (alone, together) = (think(1, 64 << 20), think(4, 64 << 20));
     assert!(together == think(4, 64 << 20) && together != alone);
-    assert!((together.0 - alone.0).abs() < 0.1, "{} and {}", together.0, alone.0);
+    assert!((together.0 - alone.0).abs() < 0.03, "{} and {}", together.0, alone.0);
     // Trees that fill up often, and that have no room for so many threads.
     for memory in [4 << 20, 1 << 20] {
         think(4, memory);

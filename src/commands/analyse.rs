@@ -63,10 +63,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         (_, Some(nodes)) => Limit::Nodes(nodes),
         _ => Limit::Time(Duration::from_millis(args.movetime.unwrap_or(1).into())),
     };
-    let mut player = MctsPlayer::new(
-        net.brain(game.variant())?.team(common.search_threads()),
-        Settings::default(),
-    );
+    let mut player =
+        MctsPlayer::new(net.brain(game.variant())?.team(common.threads()), Settings::default());
     let search = player.think(game, limit);
     let mut lines = search.lines(args.lines.into());
     lines.retain(|line| line.value.is_some());

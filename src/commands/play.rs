@@ -78,10 +78,8 @@ fn prompt(game: &Game) -> String {
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let net = Named::load(&args.net)?;
     let mut game = args.position.open_game(&nets::variant(common, [&net])?)?;
-    let mut bot = MctsPlayer::new(
-        net.brain(game.variant())?.team(common.search_threads()),
-        Settings::default(),
-    );
+    let mut bot =
+        MctsPlayer::new(net.brain(game.variant())?.team(common.threads()), Settings::default());
     let [level, hinter] =
         [args.level, Level::HIGHEST - 1].map(|number| Level::new(number).expect("it is in range"));
     let user = if args.side.eq_ignore_ascii_case("white") { Color::White } else { Color::Black };

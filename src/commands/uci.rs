@@ -45,7 +45,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
     });
     match andernach_arena::uci::serve(
-        (&variant, common.search_threads()),
+        // A GUI expects an engine to take one core until it says otherwise.
+        (&variant, common.threads.map_or(1, usize::from)),
         (&team, baseline),
         io::stdin(),
         BufWriter::new(io::stdout()),

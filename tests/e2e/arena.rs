@@ -28,6 +28,13 @@ fn equal_players_split_each_pair_and_the_sprt_stops_early() {
 }
 
 #[test]
+fn a_second_thread_does_not_spoil_a_short_search() {
+    let played =
+        Desk::new().json("match builtin@threads=2 builtin --nodes 1200 --games 24 --seed 1");
+    assert!(2.0 * number(&played["wins"]) > number(&played["losses"]), "{played}");
+}
+
+#[test]
 fn a_round_robin_orders_its_players() {
     let table = Desk::new()
         .json("match random alphabeta@nodes=3000 alphabeta@nodes=30 --games 20 --seed 1");

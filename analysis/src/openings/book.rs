@@ -71,7 +71,7 @@ fn search(player: &mut MctsPlayer, game: &Game, taken: &[Move], nodes: u64) -> R
     player.new_game(0);
     let (search, team) = player.prepare(game);
     search.restrict(&moves);
-    team.finish(search, nodes, None);
+    team.finish(search, nodes, None, || true);
     search.lines(1).first().map(|line| (line.moves[0], line.value.unwrap_or_default().0))
 }
 

@@ -36,13 +36,14 @@ fn allot(left: u64, increment: u64, moves_to_go: Option<u64>, overhead: u64) -> 
 /// sides on its double step can go straight back. If it has another pawn beside it, Cute Chess takes
 /// that for a capture en passant, leaves its colour, and soon forfeits whoever knows better.
 fn disputed(game: &Game) -> Option<Move> {
-    let (variant, &Move { from, to, .. }) = (game.variant(), game.history().last()?);
+    let variant = Some(game.variant()).filter(|variant| variant.is_named("anti-andernach"))?;
+    let &Move { from, to, .. } = game.history().last()?;
     let (grid, pawn) = (variant.grid(), game.piece_at(to)?);
     let has_stepped = variant.is_pawn(pawn.role()) && grid.rank(from).abs_diff(grid.rank(to)) == 2;
     let beside = grid.neighbours(to).iter().filter(|&at| grid.rank(at) == grid.rank(to));
     let is_flanked = beside.map(|at| game.piece_at(at)).any(|piece| piece == Some(pawn));
     let back = grid.square(grid.file(to), grid.rank(from).midpoint(grid.rank(to)))?;
-    (has_stepped && is_flanked && variant.is_named("anti-andernach")).then_some(Move::new(to, back))
+    (has_stepped && is_flanked).then_some(Move::new(to, back))
 }
 
 impl Go {

@@ -123,7 +123,7 @@ impl Trainer {
         let Architecture::Sparse { width, .. } = &mut self.net.architecture else { return };
         *width *= 2;
         // Another shift at each doubling, so that no pair is made twice.
-        let shift = *width as i64 / 128 - 1;
+        let shift = (*width / crate::simd::SUM_LANES) as i64 - 1;
         for set in [&mut self.weights, &mut self.averages] {
             let factors = set[0].chunk(2, 1);
             let shifted = factors[1].roll([shift], [1]);
