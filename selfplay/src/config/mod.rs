@@ -6,6 +6,7 @@ mod stored;
 use std::ops::RangeInclusive;
 
 use andernach_network::Architecture;
+use andernach_store::PlayedGame;
 use serde::{Deserialize, Serialize};
 
 pub use self::changes::Changes;
@@ -77,6 +78,7 @@ pub struct Learning {
     pub uses: f64,
     pub window: f64,
     pub lambda: f64,
+    pub drawish_lambda: f64,
     pub rate: f64,
     pub rate_steps: u32,
     pub weight_decay: f64,
@@ -87,6 +89,14 @@ pub struct Learning {
 }
 
 impl Learning {
+    /// The λ for a shard of games. Where many are drawn, advantages come and go, so the later play
+    /// says less about a position than its own search does.
+    pub fn lambda_for(&self, games: &[PlayedGame]) -> f64 {
+        let is_drawn = |game: &&PlayedGame| game.outcome.is_some_and(|end| end.winner.is_none());
+        let is_drawish = 5 * games.iter().filter(is_drawn).count() > games.len();
+        if is_drawish { self.drawish_lambda } else { self.lambda }
+    }
+
     /// The widest that a sparse net is made at this step.
     pub fn width_at(&self, step: u64) -> usize {
         let doublings =
@@ -126,7 +136,7 @@ fn range(key: &str) -> RangeInclusive<f64> {
         "learner.widest" => 128.0..=2048.0,
         "learner.uses" => 0.01..=100.0,
         "learner.window" => 0.01..=1.0,
-        "learner.lambda" | "learner.average" => 0.0..=1.0,
+        "learner.lambda" | "learner.drawish_lambda" | "learner.average" => 0.0..=1.0,
         "rating.share" => 0.0..=0.5,
         "budget.save_seconds" => 0.1..=3600.0,
         "learner.rate_steps" | "learner.widen_steps" | "budget.memory_mb" | "budget.disk_mb" => {

@@ -84,7 +84,7 @@ impl<'a> Learner<'a> {
         };
         for id in std::mem::take(&mut learner.bookmark.window) {
             if let Some((games, Some(targets))) = learner.load(&id)? {
-                learner.replay.add(id, games.games, targets, settings.lambda);
+                learner.replay.add(id, games.games, targets, &settings);
                 learner.replay.trim(u64::MAX, replay_bytes);
             }
         }
@@ -175,7 +175,7 @@ impl<'a> Learner<'a> {
             totals.stale_shards += 1;
         } else if let Some(targets) = targets {
             self.bookmark.credit += self.settings.uses * positions as f64;
-            self.replay.add(id, games, targets, self.settings.lambda);
+            self.replay.add(id, games, targets, &self.settings);
             self.replay
                 .trim((self.settings.window * totals.positions as f64) as u64, self.replay_bytes);
         }

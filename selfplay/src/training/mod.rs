@@ -48,7 +48,7 @@ fn set_aside<T>(
 pub(crate) fn samples_per_second(net: &Net, time: Duration) -> Result<f64> {
     let (settings, mut replay) = (Config::default().learner, replay::Replay::new(&net.variant));
     let (games, targets) = bench::player(net, Simd::best(), 0)(100);
-    replay.add(games.header.id, games.games, targets, settings.lambda);
+    replay.add(games.header.id, games.games, targets, &settings);
     let (mut trainer, mut random) = (Trainer::new(net.clone()), andernach_search::seeded(&[0]));
     let optimizer =
         Optimizer { rate: 1e-5, weight_decay: 0.01, policy_weight: 1.0, average_over: 100.0 };
@@ -86,7 +86,7 @@ pub fn ingest_rates(run: &Run, time: Duration) -> Result<[f64; 2]> {
             continue;
         };
         let Some(targets) = run.targets(&games)? else { continue };
-        replay.add(id.clone(), games.games, targets, 0.9);
+        replay.add(id.clone(), games.games, targets, &crate::config::Config::default().learner);
         totals = [totals[0] + replay.positions(), totals[1] + bytes];
     }
     Ok(totals.map(|total| total as f64 / started.elapsed().as_secs_f64()))

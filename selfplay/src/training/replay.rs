@@ -9,6 +9,8 @@ use andernach_search::{Random, Value, WhiteValue};
 use andernach_store::{PlayedGame, ShardId, Targets};
 use rand::Rng;
 
+use crate::config::Learning;
+
 /// A drawn game gives every so-manyth position. It is odd, so that both sides get their turn.
 const STRIDE: usize = 17;
 
@@ -77,7 +79,14 @@ impl Replay {
     }
 
     /// The games must be legal, and start from the variant's position.
-    pub fn add(&mut self, id: ShardId, games: Vec<PlayedGame>, targets: Vec<Targets>, lambda: f64) {
+    pub fn add(
+        &mut self,
+        id: ShardId,
+        games: Vec<PlayedGame>,
+        targets: Vec<Targets>,
+        settings: &Learning,
+    ) {
+        let lambda = settings.lambda_for(&games);
         let mut shard = Shard { id, games: games.len(), positions: 0, bytes: 0 };
         self.cursor.rewind(0);
         let first = self.cursor.turn();
@@ -139,6 +148,7 @@ impl Replay {
 
 #[cfg(test)]
 mod tests {
+    use andernach_rules::{Color, Outcome, Reason};
     use andernach_search::{Uniform, seeded};
     use andernach_store::Manifest;
 
@@ -157,15 +167,32 @@ mod tests {
     }
 
     #[test]
+    fn lambda_falls_only_where_draws_are_common() {
+        let game = |winner| PlayedGame {
+            start: None,
+            moves: Vec::new(),
+            random_plies: 0,
+            outcome: Some(Outcome { winner, reason: Reason::Stalemate }),
+        };
+        let settings = Learning { lambda: 0.9, drawish_lambda: 0.5, ..Config::default().learner };
+        let lambda = |draws: usize| {
+            let games = (0..20).map(|i| game((i >= draws).then_some(Color::White)));
+            settings.lambda_for(&games.collect::<Vec<_>>())
+        };
+        assert_eq!([0, 4, 5, 20].map(lambda), [0.9, 0.9, 0.5, 0.5]);
+    }
+
+    #[test]
     fn drawn_targets_fit_their_positions_and_old_shards_go_first() {
         let manifest = Manifest::new(Variant::default(), 1);
         let id = ShardId { worker: "w".into(), sequence: 0 };
         let mut worker = Worker::new(&manifest, Config::default().selfplay, id);
         let mut replay = Replay::new(&manifest.variant);
+        let settings = Learning { lambda: 1.0, drawish_lambda: 1.0, ..Config::default().learner };
         for _ in 0..3 {
             (0..5).for_each(|_| worker.play_with(&mut Uniform));
             let (games, targets) = worker.take_shard().unwrap();
-            replay.add(games.header.id, games.games, targets, 1.0);
+            replay.add(games.header.id, games.games, targets, &settings);
         }
         let (mut drawn, mut wins) = (0, 0);
         replay.draw(5000, &mut seeded(&[1]), |game, value, policy| {
