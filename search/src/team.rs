@@ -46,23 +46,23 @@ struct Job {
 /// The threads of a search, each with its evaluator.
 pub struct Team {
     evaluators: Vec<Box<dyn Evaluator>>,
-    /// All but the caller's.
-    helpers: Option<ThreadPool>,
+    /// None if the caller's thread works alone.
+    pool: Option<ThreadPool>,
 }
 
 impl From<Box<dyn Evaluator>> for Team {
     fn from(evaluator: Box<dyn Evaluator>) -> Team {
-        Team { evaluators: vec![evaluator], helpers: None }
+        Team { evaluators: vec![evaluator], pool: None }
     }
 }
 
 impl Team {
     /// If the system refuses the threads, the caller's works alone.
     pub fn new(threads: usize, evaluator: impl FnMut() -> Box<dyn Evaluator>) -> Team {
-        let start = || ThreadPoolBuilder::new().num_threads(threads - 1).build().ok();
-        let helpers = (threads > 1).then(start).flatten();
-        let count = if helpers.is_some() { threads } else { 1 };
-        Team { evaluators: std::iter::repeat_with(evaluator).take(count).collect(), helpers }
+        let start = || ThreadPoolBuilder::new().num_threads(threads).build().ok();
+        let pool = (threads > 1).then(start).flatten();
+        let count = if pool.is_some() { threads } else { 1 };
+        Team { evaluators: std::iter::repeat_with(evaluator).take(count).collect(), pool }
     }
 
     /// Searches up to so many simulations or any deadline, while the result is `wanted`, or until
@@ -84,35 +84,24 @@ impl Team {
     /// Runs some milliseconds' worth of simulations, but no more than `most`, and ends soon after
     /// any `deadline`. False if the root is proved.
     pub fn run(&mut self, search: &mut Search, most: u64, deadline: Option<Instant>) -> bool {
-        let (root, wanted) = (search.tree[ROOT], (search.visits() / GROWTH).min(most));
-        let busy = ((wanted / LEAST_SHARE) as usize).min(search.tree.most_threads());
-        let threads = busy.clamp(1, self.evaluators.len());
-        let total = wanted.min(MOST_SHARE * threads as u64);
-        let is_open = root.proof == Proof::Open && root.visits < i32::MAX as u32;
-        let (own, others) =
-            self.evaluators[..threads].split_first_mut().expect("a team has a thread");
-        let Some(helpers) = self.helpers.as_ref().filter(|_| is_open && threads > 1) else {
-            return own.run(search, most.max(1));
+        let Team { evaluators, pool } = self;
+        let Some(pool) = pool.as_ref().filter(|_| search.round_size(most).1 > 1) else {
+            return evaluators[0].run(search, most.max(1));
         };
-        if !search.tree.has_room_for(threads) {
-            search.tree.make_room();
-        }
-
-        let mut jobs = Vec::new();
-        let largest = total / (BRANCHES * threads as u64);
-        search.deal(&mut vec![ROOT as u32], total, largest, &mut jobs);
-        jobs.sort_by_key(|job| Reverse(job.simulations));
-        let (settings, game) = (search.settings, &search.root().clone());
-        let round = Round { jobs: &jobs, next: 0.into(), settings, game, deadline };
-        search.tree.lend(threads, |loan| {
-            helpers.in_place_scope(|scope| {
-                for evaluator in others {
-                    scope.spawn(|_| round.work(loan, &mut **evaluator));
+        // From within the pool, a thread takes back the work that no other has begun, and waits for
+        // the rest without sleeping. A round is too short to wake a thread for.
+        pool.install(|| {
+            let (first, mut done) = (search.simulations(), 0);
+            while done < MOST_SHARE && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+                let (total, threads) = search.round_size(most - done);
+                let threads = threads.min(evaluators.len());
+                if threads < 2 {
+                    break;
                 }
-                round.work(loan, &mut **own);
-            });
+                search.play_round(&mut evaluators[..threads], total, deadline);
+                done = search.simulations() - first;
+            }
         });
-        jobs.iter().for_each(|job| search.gather(job));
         search.tree[ROOT].proof == Proof::Open
     }
 }
@@ -150,6 +139,41 @@ impl Round<'_> {
 }
 
 impl Search {
+    /// The most simulations for the next round, and the most threads that it can keep busy.
+    fn round_size(&self, most: u64) -> (u64, usize) {
+        let root = self.tree[ROOT];
+        let is_open = root.proof == Proof::Open && root.visits < i32::MAX as u32;
+        let total = if is_open { (self.visits() / GROWTH).min(most) } else { 0 };
+        (total, ((total / LEAST_SHARE) as usize).min(self.tree.most_threads()))
+    }
+
+    fn play_round(
+        &mut self,
+        evaluators: &mut [Box<dyn Evaluator>],
+        most: u64,
+        deadline: Option<Instant>,
+    ) {
+        let threads = evaluators.len();
+        if !self.tree.has_room_for(threads) {
+            self.tree.make_room();
+        }
+        let (total, mut jobs) = (most.min(MOST_SHARE * threads as u64), Vec::new());
+        self.deal(&mut vec![ROOT as u32], total, total / (BRANCHES * threads as u64), &mut jobs);
+        jobs.sort_by_key(|job| Reverse(job.simulations));
+        let (settings, game) = (self.settings, &self.root().clone());
+        let round = Round { jobs: &jobs, next: 0.into(), settings, game, deadline };
+        let (own, others) = evaluators.split_first_mut().expect("a team has a thread");
+        self.tree.lend(threads, |loan| {
+            rayon::in_place_scope(|scope| {
+                for evaluator in others {
+                    scope.spawn(|_| round.work(loan, &mut **evaluator));
+                }
+                round.work(loan, &mut **own);
+            });
+        });
+        jobs.iter().for_each(|job| self.gather(job));
+    }
+
     /// Shares simulations among the branches below `path`, as selection would if no value changed.
     fn deal(&mut self, path: &mut Vec<u32>, simulations: u64, largest: u64, jobs: &mut Vec<Job>) {
         let index = path[path.len() - 1] as usize;
