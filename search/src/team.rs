@@ -21,8 +21,7 @@ use crate::tree::{Node, ROOT, Tree};
 use crate::{Evaluator, Proof, Search, Settings};
 
 /// A round adds at most one part in so many to the root's visits. It is dealt out blind, and a
-/// search needs many rounds to follow up what it finds: at equal nodes, a sixth costs about 200 Elo
-/// and a thirtieth about 50.
+/// search needs many rounds to follow up what it finds: at equal nodes, a sixth costs about 200 Elo.
 const GROWTH: u64 = 100;
 /// Once a round has multiplied a move's visits by the first, each further multiple lowers its value
 /// by the second, while the round is dealt out.
