@@ -272,10 +272,11 @@ impl Balance {
             let pieces = self.rule_sets.iter().flat_map(|set| {
                 set.anatomy.piece_values.iter().flat_map(move |stage| {
                     stage.pieces.iter().map(move |value| {
-                        let PieceValue { piece, elo, elo_interval, pawns, pawns_interval } = value;
                         json!({
-                            "rules": set.rules, "stage": stage.stage, "piece": piece, "elo": elo,
-                            "elo_interval": elo_interval, "pawns": pawns, "pawns_interval": pawns_interval,
+                            "rules": set.rules, "stage": stage.stage, "piece": value.piece,
+                            "elo": value.elo, "elo_interval": value.elo_interval,
+                            "pawns": value.pawns, "pawns_interval": value.pawns_interval,
+                            "rooks": value.rooks, "rooks_interval": value.rooks_interval,
                         })
                     })
                 })

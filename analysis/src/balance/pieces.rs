@@ -45,6 +45,9 @@ pub struct PieceValue {
     /// Only if a pawn is clearly worth something.
     pub pawns: Option<f64>,
     pub pawns_interval: Option<[f64; 2]>,
+    /// Likewise. A strong piece is measured more closely against a rook than against a pawn.
+    pub rooks: Option<f64>,
+    pub rooks_interval: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -142,6 +145,8 @@ impl Material {
                 elo_interval: [elo - reach, elo + reach],
                 pawns: None,
                 pawns_interval: None,
+                rooks: None,
+                rooks_interval: None,
             }
         };
         let mut values = PieceValues {
@@ -153,8 +158,11 @@ impl Material {
                 .collect(),
         };
         for index in 0..roles.len() {
-            let pawns = values.ratio(&values.pieces[index].piece, &variant.pieces()[0].name);
-            (values.pieces[index].pawns, values.pieces[index].pawns_interval) = pawns.unzip();
+            let [pawns, rooks] = [&*variant.pieces()[0].name, "rook"]
+                .map(|unit| values.ratio(&values.pieces[index].piece, unit));
+            let value = &mut values.pieces[index];
+            (value.pawns, value.pawns_interval) = pawns.unzip();
+            (value.rooks, value.rooks_interval) = rooks.unzip();
         }
         (!roles.is_empty()).then_some(values)
     }
@@ -224,7 +232,9 @@ mod tests {
                     .add((0..20).map(|_| sample(Color::ALL[random.random_range(0..2)])).collect());
             }
             let [fit] = &material.fit(&variant)[..] else { panic!("only \"all\" has samples") };
-            let [_, rook] = &fit.pieces[..] else { panic!("only two pieces vary") };
+            let [pawn, rook] = &fit.pieces[..] else { panic!("only two pieces vary") };
+            let product = pawn.rooks.expect("a rook counts") * rook.pawns.expect("a pawn counts");
+            assert!((product - 1.0).abs() < 1e-9, "{product}");
             let ([low, high], [least, most]) =
                 (rook.elo_interval, rook.pawns_interval.expect("a pawn counts"));
             covered += u32::from((low..high).contains(&320.0));
