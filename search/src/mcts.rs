@@ -255,7 +255,7 @@ impl<T: Tree> Search<T> {
         self.park();
         if !std::mem::take(&mut self.resumes) {
             let root = &self.tree[self.tree.root()];
-            if root.proof != Proof::Open || root.visits >= i32::MAX as u32 {
+            if root.is_spent() {
                 return Step::Done;
             }
             if root.pending == u8::MAX || self.tree.is_full() && !self.parked.is_empty() {

@@ -29,9 +29,14 @@ const TRUSTED_GROWTH: f32 = 1.3;
 const DOUBT: f32 = 0.5;
 /// A round's simulations for each thread. So threads join one by one, as the tree grows.
 const LEAST_SHARE: u64 = 48;
+/// Also, [`Team::run`] begins no further round once it has made so many.
 const MOST_SHARE: u64 = 4096;
 /// A thread gets about so many branches or more, so that all end at nearly the same time.
 const BRANCHES: u64 = 3;
+
+fn is_past(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() >= deadline)
+}
 
 /// One branch's part of a round.
 struct Job {
@@ -75,7 +80,7 @@ impl Team {
     ) {
         while self.run(search, nodes.saturating_sub(search.simulations()), deadline)
             && search.simulations() < nodes
-            && deadline.is_none_or(|deadline| Instant::now() < deadline)
+            && !is_past(deadline)
             && wanted()
         {}
     }
@@ -91,7 +96,7 @@ impl Team {
         // the rest without sleeping. A round is too short to wake a thread for.
         pool.install(|| {
             let (first, mut done) = (search.simulations(), 0);
-            while done < MOST_SHARE && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+            while done < MOST_SHARE && !is_past(deadline) {
                 let (total, threads) = search.round_size(most - done);
                 let threads = threads.min(evaluators.len());
                 if threads < 2 {
@@ -117,10 +122,9 @@ impl Round<'_> {
     #[allow(unsafe_code)]
     fn work(&self, loan: &Loan, evaluator: &mut dyn Evaluator) {
         let mut search = Search::of(Branch::new(loan), self.settings, self.game);
-        let is_late = || self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         while let Some(job) = self.jobs.get(self.next.fetch_add(1, Relaxed)) {
             // A first visit is never left out, as selection expects the tried moves to come first.
-            if job.simulations > 1 && is_late() {
+            if job.simulations > 1 && is_past(self.deadline) {
                 continue;
             }
             // SAFETY: `deal` ends each job's path at a node that it goes no further into, each job
@@ -128,7 +132,9 @@ impl Round<'_> {
             unsafe { search.tree.move_to(job.path[job.path.len() - 1] as usize) };
             search.move_root(self.game.history().len(), &job.moves);
             for done in 1..=job.simulations {
-                if !search.simulate(evaluator) || done.is_multiple_of(STINT) && is_late() {
+                if !search.simulate(evaluator)
+                    || done.is_multiple_of(STINT) && is_past(self.deadline)
+                {
                     break;
                 }
             }
@@ -140,9 +146,7 @@ impl Round<'_> {
 impl Search {
     /// The most simulations for the next round, and the most threads that it can keep busy.
     fn round_size(&self, most: u64) -> (u64, usize) {
-        let root = self.tree[ROOT];
-        let is_open = root.proof == Proof::Open && root.visits < i32::MAX as u32;
-        let total = if is_open { (self.visits() / GROWTH).min(most) } else { 0 };
+        let total = if self.tree[ROOT].is_spent() { 0 } else { (self.visits() / GROWTH).min(most) };
         (total, ((total / LEAST_SHARE) as usize).min(self.tree.most_threads()))
     }
 

@@ -36,6 +36,12 @@ impl Node {
         Node { mv, pending: 0, proof, child_count: 0, first_child: 0, visits: 0, prior, mean: 0.0 }
     }
 
+    /// Whether a search from here is over: it is proved, or can count no more visits.
+    #[inline]
+    pub fn is_spent(&self) -> bool {
+        self.proof != Proof::Open || self.visits >= i32::MAX as u32
+    }
+
     /// A node with no move, as a new root is.
     pub fn blank() -> Node {
         let nowhere = const { Square::new(0).unwrap() };
