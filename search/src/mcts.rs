@@ -27,7 +27,7 @@ impl Default for Settings {
         Settings {
             exploration: 0.225,
             growth: 0.7,
-            first_play_reduction: 0.15,
+            first_play_reduction: 0.03,
             // Gumbel's targets are nearly one move each, so the policy is too sure for a long search.
             policy_temperature: 1.8,
             memory: 256 << 20,
