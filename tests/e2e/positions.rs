@@ -41,8 +41,9 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
     assert_eq!(desk.json(&format!("{position} --mate 1"))["bestmove"], json!(null));
     let solved = desk.json(&format!("{position} --mate 3"));
     assert_eq!(json!([solved["bestmove"], solved["mate"]]), json!(["a1a6", 2]));
-    // The key is a sacrifice, and other moves win too.
-    let searched = desk.json(&format!("{position} --nodes 200000"));
+    // The key is a sacrifice, and other moves win too. The surer a net is of those, the later the
+    // proof comes, which ends the search.
+    let searched = desk.json(&format!("{position} --nodes 5000000"));
     assert_eq!(json!([searched["bestmove"], searched["lines"][0]["mate"]]), json!(["a1a6", 2]));
 }
 
