@@ -100,6 +100,25 @@ impl Variety {
         format!("{sampling} Nobody resigns, and a game is left unfinished after {max_plies} plies.")
     }
 
+    pub(crate) fn play(
+        &self,
+        player: &mut MctsPlayer,
+        start: &Game,
+        nodes: u64,
+        random: &mut Random,
+    ) -> Game {
+        let mut game = start.clone();
+        player.new_game(0);
+        for ply in 0..self.max_plies {
+            let search = game.outcome().is_none().then(|| player.think(&game, Limit::Nodes(nodes)));
+            let Some(mv) = search.and_then(|search| self.choose(search, ply, random)) else {
+                break;
+            };
+            game.play_unchecked(mv);
+        }
+        game
+    }
+
     fn choose(&self, search: &Search, ply: usize, random: &mut Random) -> Option<Move> {
         if ply >= self.sample_plies || self.temperature == 0.0 {
             return search.best_move();
@@ -190,20 +209,8 @@ impl<'a> Playouts<'a> {
         }
 
         let play = |(player, evaluator): &mut (MctsPlayer, Box<dyn Evaluator>), index: u64| {
-            let (mut game, mut random) =
-                (series.start.clone(), seeded(&[seed, xxh3_64(series.key.as_bytes()), index]));
-            player.new_game(0);
-            for ply in 0..variety.max_plies {
-                let search = game
-                    .outcome()
-                    .is_none()
-                    .then(|| player.think(&game, Limit::Nodes(series.nodes)));
-                let Some(mv) = search.and_then(|search| variety.choose(search, ply, &mut random))
-                else {
-                    break;
-                };
-                game.play_unchecked(mv);
-            }
+            let mut random = seeded(&[seed, xxh3_64(series.key.as_bytes()), index]);
+            let game = variety.play(player, &series.start, series.nodes, &mut random);
             (digest(&game, &mut **evaluator), game)
         };
         let played = in_order(journal.next..series.games, &mut tools, play, |(digested, game)| {

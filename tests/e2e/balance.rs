@@ -159,3 +159,20 @@ fn forced_moves_with_no_randomness_get_no_interval_and_no_tiers() {
             && result["diversity"][0]["ply"] == 2
     );
 }
+
+#[test]
+fn captures_are_those_of_the_games() {
+    let desk = Desk::new();
+    let result = desk.json("balance --games 60 --nodes 8 --max-plies 17 --seed 1 --out b");
+    let pgn = desk.read("b/games.pgn");
+    let captures = |game: &str| {
+        let moves = game.lines().filter(|line| !line.contains('"'));
+        moves.map(|line| line.matches('x').count()).sum::<usize>()
+    };
+    let games: Vec<usize> = pgn.split("[Event ").skip(1).map(captures).collect();
+    let (set, quiet) = (&result["rule_sets"][0], games.iter().filter(|&&n| n == 0).count());
+    assert!(games.len() == 60 && (1..60).contains(&quiet), "{games:?}");
+    assert!(
+        set["captures"] == games.iter().sum::<usize>() && set["games_without_capture"] == quiet
+    );
+}

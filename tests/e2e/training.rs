@@ -147,6 +147,10 @@ fn a_study_says_what_it_buys_and_resumes() {
     let second = &study["findings"][1];
     assert!(second["rules"] == "andernach (stalemate=loss)" && second["balance"]["runs"] == 2);
     assert_eq!(second["openings"]["forced"]["moves"].as_array().unwrap().len(), 20);
+    let lines = study["findings"][0]["main_lines"]["lines"].as_array().unwrap();
+    let leader = &study["findings"][0]["openings"]["forced"]["moves"][0]["san"];
+    assert!(lines.len() == 20 && lines[0]["first_move"] == *leader);
+    assert!(lines.iter().any(|line| line["line"].as_str().unwrap().contains(" 10. ")));
     assert!(
         desk.read("s/report.md").contains("](plots/1.svg)")
             && desk.read("s/plots/1.svg").starts_with("<svg")

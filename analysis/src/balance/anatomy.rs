@@ -51,6 +51,9 @@ pub struct Anatomy {
     pub endings: Vec<Ending>,
     /// How many games had each length in plies.
     pub lengths: BTreeMap<usize, u64>,
+    /// In all the games.
+    pub captures: u64,
+    pub games_without_capture: u64,
     pub calibration: Vec<Calibration>,
     pub piece_values: Vec<PieceValues>,
 }
@@ -71,6 +74,7 @@ impl Anatomy {
 pub struct Observation {
     game: Game,
     plies: usize,
+    captures: u64,
     last_rule: ColorRule,
     /// For each position: its rule, and the mover's expected and actual scores.
     forecasts: Vec<(ColorRule, f32, f32)>,
@@ -85,6 +89,8 @@ impl Observation {
             (Vec::new(), Vec::new(), game.phase().rule);
         let result = game.outcome().map(WhiteValue::of);
         cursor.rewind(first);
+        let [before, after] = [&cursor, game].map(|game| game.board().iter().flatten().count());
+        let captures = (before - after) as u64;
         // The hash picks the sampled plies, so that no point of the cycle is favoured.
         let offset = game.key() as usize % STRIDE;
         for (ply, &mv) in moves.iter().enumerate() {
@@ -102,7 +108,7 @@ impl Observation {
             }
             cursor.play_unchecked(mv);
         }
-        Observation { game: cursor, plies: moves.len(), last_rule, forecasts, samples }
+        Observation { game: cursor, plies: moves.len(), captures, last_rule, forecasts, samples }
     }
 }
 
@@ -111,6 +117,8 @@ pub struct Dissection {
     variant: Variant,
     endings: BTreeMap<(ColorRule, &'static str), (Counts, Game)>,
     lengths: BTreeMap<usize, u64>,
+    captures: u64,
+    games_without_capture: u64,
     /// With sums in place of means.
     bins: BTreeMap<ColorRule, [Bin; BINS]>,
     material: Material,
@@ -123,12 +131,17 @@ impl Dissection {
             variant,
             endings: BTreeMap::new(),
             lengths: BTreeMap::new(),
+            captures: 0,
+            games_without_capture: 0,
             bins: BTreeMap::new(),
             material,
         }
     }
 
-    pub fn add(&mut self, Observation { game, plies, last_rule, forecasts, samples }: Observation) {
+    pub fn add(&mut self, run: Option<u64>, observation: Observation) {
+        let Observation { game, plies, captures, last_rule, forecasts, samples } = observation;
+        self.captures += captures;
+        self.games_without_capture += u64::from(captures == 0);
         let outcome = game.outcome();
         let key = (last_rule, outcome.map_or("unfinished", |outcome| outcome.reason.name()));
         let (counts, example) =
@@ -145,7 +158,7 @@ impl Dissection {
             bin.predicted += f64::from(predicted);
             bin.actual += f64::from(actual);
         }
-        self.material.add(samples);
+        self.material.add(run, samples);
     }
 
     pub fn finish(self) -> Anatomy {
@@ -172,6 +185,8 @@ impl Dissection {
         Anatomy {
             endings: self.endings.into_iter().map(ending).collect(),
             lengths: self.lengths,
+            captures: self.captures,
+            games_without_capture: self.games_without_capture,
             calibration: self.bins.into_iter().map(calibration).collect(),
             piece_values: self.material.fit(&self.variant),
         }

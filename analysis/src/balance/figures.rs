@@ -40,7 +40,15 @@ pub struct Figures {
     decisive: Option<Estimate>,
 }
 
+/// Picks a figure and its interval.
+pub type Reading = fn(&Figures) -> (Option<f64>, Option<[f64; 2]>);
+
 impl Figures {
+    /// White's score, and its interval.
+    pub fn score(&self) -> (Option<f64>, Option<[f64; 2]>) {
+        (self.white_score, self.interval)
+    }
+
     /// The share of draws, and its interval.
     pub fn draws(&self) -> (Option<f64>, Option<[f64; 2]>) {
         (

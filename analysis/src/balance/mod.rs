@@ -18,7 +18,7 @@ use serde_json::json;
 
 pub use self::anatomy::Anatomy;
 use self::anatomy::{Dissection, Observation};
-pub use self::figures::{Comparison, Figures};
+pub use self::figures::{Comparison, Figures, Reading};
 pub use self::pieces::{PieceValue, PieceValues};
 use crate::playouts::{Playouts, Series, hash_from};
 use crate::report::{Csv, LongFile, Report};
@@ -212,7 +212,7 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
             seen.iter_mut().zip(hashes).for_each(|(seen, hash)| seen.extend([hash]));
             counts.add(played.result);
             plies += (moves.len() - first) as u64;
-            observation.into_iter().for_each(|observation| dissections[set].add(observation));
+            observation.into_iter().for_each(|seen| dissections[set].add(series.bot.run, seen));
             pgn.write(&text.unwrap_or_default())
         })?;
         let figures = Figures::of_one(counts, seen.map(|seen| seen.len() as u64), plies);

@@ -1,12 +1,17 @@
 //! What an extra piece of each kind goes with: a logistic regression of the result on material.
 //!
 //! The positions of a game share its result, so errors are clustered by game (Liang and Zeger, 1986).
+//! The games of a training run share its net, so several runs are the clusters, with Student's t.
 
-use andernach_arena::elo::{ELO_PER_LOGIT, Z95};
+use std::collections::{BTreeMap, BTreeSet};
+
+use andernach_arena::elo::ELO_PER_LOGIT;
 use andernach_rules::{Color, ColorRule, Game, Role, Variant};
 use andernach_search::WhiteValue;
 use nalgebra::{DMatrix, DVector};
 use serde::Serialize;
+
+use crate::estimate::quantile;
 
 /// A piece gets a value only if it is unevenly held in so many games.
 const LEAST_GAMES: usize = 30;
@@ -55,9 +60,16 @@ pub struct PieceValues {
     /// A phase's rule, `all` or `endgame`.
     pub stage: String,
     pub games: usize,
+    /// The independently trained nets that played them.
+    pub runs: usize,
     pub pieces: Vec<PieceValue>,
     /// Of the pieces' `elo`, for any other comparison between them.
     pub covariance: Vec<Vec<f64>>,
+}
+
+/// The standard errors in half a 95% interval.
+fn errors_in_reach(runs: usize) -> f64 {
+    quantile(if runs > 1 { runs as f64 - 1.0 } else { f64::INFINITY }, 0.975)
 }
 
 impl PieceValues {
@@ -68,17 +80,21 @@ impl PieceValues {
             [piece, unit].map(|name| self.pieces.iter().position(|value| value.piece == name));
         let (a, b, c) = (a?, b?, &self.covariance);
         let (unit, ratio) = (self.pieces[b].elo, self.pieces[a].elo / self.pieces[b].elo);
-        let reach = Z95
+        let errors = errors_in_reach(self.runs);
+        let reach = errors
             * (c[a][a] - 2.0 * ratio * c[a][b] + ratio * ratio * c[b][b]).max(0.0).sqrt()
             / unit;
-        (unit > 5.0 * c[b][b].sqrt()).then_some((ratio, [ratio - reach, ratio + reach]))
+        (unit > 2.5 * errors * c[b][b].sqrt()).then_some((ratio, [ratio - reach, ratio + reach]))
     }
 }
+
+/// A game's positions, and the run whose net played it.
+type Sampled<S> = (Option<u64>, Vec<S>);
 
 /// Sampled positions, game by game. When there are too many, every other game goes, so that those
 /// of the last net count as much as those of the first.
 pub struct Material {
-    games: Vec<Vec<Sample>>,
+    games: Vec<Sampled<Sample>>,
     room: usize,
     held: usize,
     seen: usize,
@@ -90,15 +106,16 @@ impl Material {
         Material { games: Vec::new(), room, held: 0, seen: 0, stride: 1 }
     }
 
-    pub fn add(&mut self, game: Vec<Sample>) {
+    pub fn add(&mut self, run: Option<u64>, game: Vec<Sample>) {
         if self.seen.is_multiple_of(self.stride) {
             self.held += game.len();
-            self.games.push(game);
+            self.games.push((run, game));
         }
         self.seen += 1;
         if self.held > self.room {
             self.games = std::mem::take(&mut self.games).into_iter().step_by(2).collect();
-            (self.held, self.stride) = (self.games.iter().map(Vec::len).sum(), 2 * self.stride);
+            (self.held, self.stride) =
+                (self.games.iter().map(|(_, game)| game.len()).sum(), 2 * self.stride);
         }
     }
 
@@ -121,13 +138,14 @@ impl Material {
         let games = self
             .games
             .iter()
-            .map(|game| game.iter().filter(|sample| belongs(sample)).collect::<Vec<_>>());
-        let games: Vec<Vec<&Sample>> = games.filter(|game| !game.is_empty()).collect();
+            .map(|(run, game)| (*run, game.iter().filter(|s| belongs(s)).collect::<Vec<_>>()));
+        let games: Vec<Sampled<&Sample>> = games.filter(|(_, game)| !game.is_empty()).collect();
+        let runs = games.iter().map(|(run, _)| run).collect::<BTreeSet<_>>().len();
         let varies = |&role: &usize| {
             let with = |uneven: bool| {
                 games
                     .iter()
-                    .filter(|game| game.iter().any(|s| (s.lead[role] != 0) == uneven))
+                    .filter(|(_, game)| game.iter().any(|s| (s.lead[role] != 0) == uneven))
                     .count()
             };
             with(true).min(with(false)) >= LEAST_GAMES
@@ -137,7 +155,8 @@ impl Material {
 
         let covariance = covariance * ELO_PER_LOGIT.powi(2);
         let value = |(i, &role): (usize, &usize)| {
-            let (elo, reach) = (weights[i] * ELO_PER_LOGIT, Z95 * covariance[(i, i)].sqrt());
+            let (elo, reach) =
+                (weights[i] * ELO_PER_LOGIT, errors_in_reach(runs) * covariance[(i, i)].sqrt());
             let piece = variant.pieces()[role].name.clone();
             PieceValue {
                 piece,
@@ -152,6 +171,7 @@ impl Material {
         let mut values = PieceValues {
             stage: stage.into(),
             games: games.len(),
+            runs,
             pieces: roles.iter().enumerate().map(value).collect(),
             covariance: (0..roles.len())
                 .map(|i| (0..roles.len()).map(|j| covariance[(i, j)]).collect())
@@ -170,13 +190,14 @@ impl Material {
 
 /// The weights of these roles, of being White and of having the move, with their covariance. None
 /// if the games do not settle them, as when more material always won.
-fn regress(games: &[Vec<&Sample>], roles: &[usize]) -> Option<(DVector<f64>, DMatrix<f64>)> {
+fn regress(games: &[Sampled<&Sample>], roles: &[usize]) -> Option<(DVector<f64>, DMatrix<f64>)> {
     let size = roles.len() + 2;
     let (mut weights, mut inputs) = (DVector::zeros(size), DVector::from_element(size, 1.0));
     for _ in 0..25 {
         let (mut slope, mut information, mut spread) =
             (DVector::zeros(size), DMatrix::zeros(size, size), DMatrix::zeros(size, size));
-        for game in games {
+        let mut by_run = BTreeMap::new();
+        for (run, game) in games {
             let mut own = DVector::zeros(size);
             for sample in game {
                 roles
@@ -189,7 +210,13 @@ fn regress(games: &[Vec<&Sample>], roles: &[usize]) -> Option<(DVector<f64>, DMa
                 information.ger(expected * (1.0 - expected), &inputs, &inputs, 1.0);
             }
             spread.ger(1.0, &own, &own, 1.0);
+            *by_run.entry(run).or_insert_with(|| DVector::zeros(size)) += &own;
             slope += own;
+        }
+        if by_run.len() > 1 {
+            let runs = by_run.len() as f64;
+            spread.fill(0.0);
+            by_run.values().for_each(|own| spread.ger(runs / (runs - 1.0), own, own, 1.0));
         }
         let inverse = information.cholesky()?.inverse();
         let step = &inverse * slope;
@@ -207,42 +234,51 @@ mod tests {
 
     use super::*;
 
-    /// Each game repeats one position twenty times, which must not narrow the interval.
-    #[test]
-    fn known_values_are_covered_although_positions_repeat() {
+    /// How often in 300 fits a rook's Elo, and its worth in pawns, is covered. Each game repeats one
+    /// position, and each run's rook strays by up to so much; neither may narrow the intervals.
+    fn coverage(runs: u64, repeats: usize, stray: f64) -> [u32; 2] {
         let (variant, mut random) =
             (Variant::builtin("chess").unwrap(), andernach_search::seeded(&[5]));
         let (mut covered, mut ratios_covered) = (0, 0);
         for _ in 0..300 {
             let mut material = Material::new(15_000);
-            for _ in 0..1000 {
-                let mut lead = [0; Role::LIMIT];
-                (lead[0], lead[3]) = (random.random_range(-3..=3), random.random_range(-1..=1));
-                let elo = 120.0 * f64::from(lead[0]) + 320.0 * f64::from(lead[3]);
-                let white_score =
-                    f32::from(random.random_bool(andernach_arena::elo::to_score(elo)));
-                let sample = |turn| Sample {
-                    rule: ColorRule::None,
-                    turn,
-                    is_endgame: false,
-                    lead,
-                    white_score,
-                };
-                material
-                    .add((0..20).map(|_| sample(Color::ALL[random.random_range(0..2)])).collect());
+            for run in 0..runs {
+                let rook = 320.0 + stray * random.random_range(-1.0..1.0);
+                for _ in 0..1000 {
+                    let mut lead = [0; Role::LIMIT];
+                    (lead[0], lead[3]) = (random.random_range(-3..=3), random.random_range(-1..=1));
+                    let elo = 120.0 * f64::from(lead[0]) + rook * f64::from(lead[3]);
+                    let white_score =
+                        f32::from(random.random_bool(andernach_arena::elo::to_score(elo)));
+                    let sample = |_| Sample {
+                        rule: ColorRule::None,
+                        turn: Color::ALL[random.random_range(0..2)],
+                        is_endgame: false,
+                        lead,
+                        white_score,
+                    };
+                    material.add(Some(run), (0..repeats).map(sample).collect());
+                }
             }
             let [fit] = &material.fit(&variant)[..] else { panic!("only \"all\" has samples") };
             let [pawn, rook] = &fit.pieces[..] else { panic!("only two pieces vary") };
-            let product = pawn.rooks.expect("a rook counts") * rook.pawns.expect("a pawn counts");
-            assert!((product - 1.0).abs() < 1e-9, "{product}");
+            if let Some(product) = pawn.rooks.zip(rook.pawns).map(|(a, b)| a * b) {
+                assert!((product - 1.0).abs() < 1e-9, "{product}");
+            } else {
+                assert!(stray > 0.0, "a rook counts");
+            }
             let ([low, high], [least, most]) =
                 (rook.elo_interval, rook.pawns_interval.expect("a pawn counts"));
             covered += u32::from((low..high).contains(&320.0));
             ratios_covered += u32::from((least..most).contains(&(320.0 / 120.0)));
         }
-        assert!(
-            [covered, ratios_covered].iter().all(|n| (273..=295).contains(n)),
-            "{covered} {ratios_covered}"
-        );
+        [covered, ratios_covered]
+    }
+
+    #[test]
+    fn known_values_are_covered_although_positions_repeat_or_runs_differ() {
+        for covered in [coverage(1, 20, 0.0), coverage(6, 1, 100.0)] {
+            assert!(covered.iter().all(|n| (273..=295).contains(n)), "{covered:?}");
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! A balance measurement in words, tables and plots.
 
-use super::{Anatomy, Balance, Figures, Plan, RuleSet, Size};
+use super::{Anatomy, Balance, Figures, Plan, Reading, RuleSet, Size};
 use crate::Job;
 use crate::playouts::Series;
 use crate::report::{
@@ -42,9 +42,6 @@ pub fn warnings(balance: &Balance, plan: &Plan, all: &[Series]) -> Vec<String> {
     warnings.retain(|warning| seen.insert(warning.clone()));
     warnings
 }
-
-/// Picks a figure and its interval.
-type Reading = fn(&Figures) -> (Option<f64>, Option<[f64; 2]>);
 
 const COLUMNS: [&str; 9] = [
     "games",
@@ -116,7 +113,7 @@ impl Balance {
         self.warnings.iter().for_each(|warning| report.add(Block::Warning(warning.clone())));
     }
 
-    /// The score and the draws by budget, and then by net.
+    /// The score and the draws by budget.
     pub fn budgets(&self, report: &mut Report) {
         let skip = usize::from(self.rule_sets.len() == 1);
         let rows = self.rule_sets.iter().flat_map(|set| {
@@ -143,23 +140,50 @@ impl Balance {
                 chart.series(if skip == 0 { &set.rules } else { "" }, points)
             })
         };
-        let draws = Figures::draws;
         report.add(Block::Charts(vec![
-            chart("White's score by search budget, with 95% intervals.", "White's score", |f| {
-                (f.white_score, f.interval)
-            })
+            chart(
+                "White's score by search budget, with 95% intervals.",
+                "White's score",
+                Figures::score,
+            )
             .guide(0.5, 0.0),
-            chart("Draws by search budget, with 95% intervals.", "draws", draws).guide(0.0, 0.0),
+            chart("Draws by search budget, with 95% intervals.", "draws", Figures::draws)
+                .guide(0.0, 0.0),
         ]));
     }
 
-    pub fn by_net(&self, report: &mut Report) {
+    /// Of the first rule set.
+    pub fn nets_chart(&self) -> Chart {
+        let set = &self.rule_sets[0];
+        let cells = |nodes: u64| {
+            self.cells.iter().filter(move |cell| cell.rules == set.rules && cell.nodes == nodes)
+        };
+        let numbers = (1..=cells(self.top.nodes).count()).map(|n| n.to_string()).collect();
+        let chart = Chart::new(
+            "White's score with each net. These 95% intervals cover only the luck of its games.",
+            Mark::Dots,
+            Axis::Names("net".into(), numbers),
+            Axis::Percent("White's score".into()),
+        );
+        set.budgets.iter().fold(chart.guide(0.5, 0.0), |chart, budget| {
+            let points = (0..).zip(cells(budget.nodes)).filter_map(|(x, cell)| {
+                let (y, interval) = cell.figures.score();
+                Some(Point { x: x.into(), y: y?, interval })
+            });
+            chart.series(format!("{} nodes", count(budget.nodes)), points)
+        })
+    }
+
+    fn by_net(&self, report: &mut Report) {
         let skip = usize::from(self.rule_sets.len() == 1);
         let rows = self
             .cells
             .iter()
             .map(|cell| row(&[&cell.rules, &cell.net, &*count(cell.nodes)][skip..], &cell.figures));
         report.table(&[&["rules", "net", "nodes"][skip..], &COLUMNS].concat(), rows);
+        if self.rule_sets.len() == 1 {
+            report.add(Block::Charts(vec![self.nets_chart()]));
+        }
     }
 }
 
@@ -182,7 +206,10 @@ impl RuleSet {
         );
         let [short, median, long] = [0.1, 0.5, 0.9].map(|part| anatomy.length_quantile(part));
         report.text(format!(
-            "The median game has {median} plies, and eight in ten have from {short} to {long}."
+            "The median game has {median} plies, and eight in ten have from {short} to {long}. A game has {:.1} captures on \
+             average, and {} have none.",
+            anatomy.captures as f64 / games,
+            percent(anatomy.games_without_capture as f64 / games)
         ));
         report.add(Block::Charts(vec![lengths(anatomy)]));
     }
@@ -193,10 +220,11 @@ impl RuleSet {
             return report
                 .text("These games are too few, or too one-sided, to fit piece values to.");
         }
-        report.text(
-            "The lead in Elo that goes with one more piece of each kind, with 95% intervals clustered by game. These are \
+        report.text(format!(
+            "The lead in Elo that goes with one more piece of each kind, with 95% intervals clustered by {}. These are \
              associations in these games, not what a trade would gain. An endgame has a third or fewer of the pieces.",
-        );
+            if stages.iter().any(|stage| stage.runs > 1) { "training run" } else { "game" }
+        ));
         let kinds = self.start.variant().pieces().iter().map(|kind| kind.name.clone());
         let names: Vec<String> = kinds
             .filter(|name| stages.iter().any(|s| s.pieces.iter().any(|v| v.piece == *name)))

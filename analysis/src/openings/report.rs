@@ -176,7 +176,7 @@ impl Openings {
     }
 
     /// The book's best line after each of its first moves.
-    pub fn book_lines(&self, report: &mut Report) {
+    fn book_lines(&self, report: &mut Report) {
         let (book, is_next) = (&self.book, |&i: &usize| {
             self.book
                 .get(i + 1)

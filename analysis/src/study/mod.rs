@@ -1,29 +1,26 @@
 //! The whole job for some rule sets: independent nets, balance, openings, and one report.
 
+mod lines;
 mod report;
+mod sizes;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use andernach_arena::elo::Z95;
 use andernach_network::Net;
 use andernach_rules::{Game, Variant};
-use andernach_search::{Limit, Player, seeded};
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
+pub use self::lines::MainLines;
+use self::sizes::BOOK_NODES;
+pub use self::sizes::Sizes;
 use crate::balance::{self, Balance, Comparison, Size};
 use crate::openings::{self, Census, Forcing, Openings};
-use crate::report::{Report, count, percent};
+use crate::report::Report;
 use crate::{Bot, Job, Variety};
 
-/// The parts of a rule set's time. What is left is for the book and the reports.
-const TRAINING: f64 = 0.55;
-const BALANCE: f64 = 0.24;
-const FORCING: f64 = 0.16;
-const BOOK: f64 = 0.02;
-const BOOK_NODES: u64 = 20_000;
 const FILE: &str = "resume/sizes.json";
 
 #[derive(Debug)]
@@ -47,91 +44,6 @@ pub trait Nursery {
     fn train(&self, folder: &Path, variant: &Variant, seed: u64, time: Duration) -> Result<Net>;
 }
 
-/// How much of each measurement one rule set's time buys. It is fixed before any game counts.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Sizes {
-    /// For each net and budget.
-    pub balance_games: u64,
-    /// For each net and first move.
-    pub forced_games: u64,
-    pub book_positions: u64,
-}
-
-impl Plan {
-    fn seconds(&self, part: f64) -> f64 {
-        part * self.time.as_secs_f64() / self.sets.len() as f64
-    }
-
-    fn training_time(&self) -> Duration {
-        Duration::from_secs_f64(self.seconds(TRAINING) / self.nets as f64)
-    }
-
-    /// Forced moves need many games, so they get the smallest budget that is not the very smallest.
-    fn forcing_nodes(&self) -> u64 {
-        self.budgets[usize::from(self.budgets.len() > 2)]
-    }
-
-    /// From a second of play on all threads.
-    fn sizes(&self, bot: &Bot, variant: &Variant, threads: usize) -> Sizes {
-        const NODES: u64 = 60;
-        let started = Instant::now();
-        let play = |thread: usize| {
-            let (mut player, mut random, mut games, mut plies) =
-                (bot.player(), seeded(&[thread as u64]), 0.0, 0.0);
-            while games == 0.0 || started.elapsed().as_secs_f64() < self.seconds(0.01).min(1.0) {
-                let mut game =
-                    andernach_arena::openings::random(&Game::new(variant), 4, &mut random);
-                while game.outcome().is_none() && game.history().len() < self.variety.max_plies {
-                    let Ok(mv) = player.choose(&game, Limit::Nodes(NODES)) else { break };
-                    game.play_unchecked(mv);
-                }
-                (games, plies) = (games + 1.0, plies + game.history().len() as f64);
-            }
-            [games, plies].map(|done| done * NODES as f64 / started.elapsed().as_secs_f64())
-        };
-        // Each second: games times their nodes a move, and nodes.
-        let [pace, speed] = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                (0..threads).map(|thread| scope.spawn(move || play(thread))).collect();
-            threads
-                .into_iter()
-                .flat_map(|thread| thread.join())
-                .fold([0.0; 2], |[a, b], [c, d]| [a + c, b + d])
-        });
-        let games = |part, nodes: u64| {
-            (0.85 * self.seconds(part) * pace / (nodes * self.nets) as f64).clamp(2.0, 1e6) as u64
-        };
-        Sizes {
-            balance_games: games(BALANCE, self.budgets.iter().sum()),
-            forced_games: games(
-                FORCING,
-                self.forcing_nodes() * (Game::new(variant).legal_moves().len() as u64 + 2),
-            ),
-            book_positions: (self.seconds(BOOK) * speed / (3 * BOOK_NODES) as f64)
-                .clamp(8.0, 20_000.0) as u64,
-        }
-    }
-
-    fn forecast(&self, variant: &Variant, sizes: Sizes) -> String {
-        let reach = |games: u64| percent(Z95 * 0.5 / ((games * self.nets) as f64).sqrt());
-        let luck = percent(
-            crate::estimate::quantile(self.nets as f64 - 1.0, 0.975) * 0.01
-                / (self.nets as f64).sqrt(),
-        );
-        format!(
-            "{variant}: {} nets of {:.0} s each; about {} games for each net and budget, and {} for each net and first move. \
-             Chance in the games then moves White's score by up to ±{}, and a first move's by ±{}. If nets differ by a point, \
-             that alone gives ±{luck}.",
-            self.nets,
-            self.training_time().as_secs_f64(),
-            count(sizes.balance_games),
-            count(sizes.forced_games),
-            reach(sizes.balance_games),
-            reach(sizes.forced_games),
-        )
-    }
-}
-
 #[derive(Debug, Serialize)]
 pub struct Finding {
     /// Its folder in the study's.
@@ -140,6 +52,8 @@ pub struct Finding {
     pub sizes: Sizes,
     pub balance: Balance,
     pub openings: Openings,
+    /// In the order of the forced moves.
+    pub main_lines: MainLines,
 }
 
 #[derive(Debug, Serialize)]
@@ -179,7 +93,7 @@ fn examine(
     }
     let sizes = match job.recall(FILE)? {
         Some(sizes) => serde_json::from_value(sizes)?,
-        None => plan.sizes(&bots[0], variant, job.threads),
+        None => plan.sizes(&bots[0], variant, job.threads, 10.0),
     };
     job.remember(FILE, &sizes)?;
 
@@ -201,16 +115,33 @@ fn examine(
         depth: 20,
         memory: 600 << 20,
     };
-    let forcing = Some(Forcing { games: sizes.forced_games, nodes: plan.forcing_nodes(), variety });
+    let forcing = Some(Forcing {
+        games: sizes.forced_games,
+        nodes: plan.budgets[plan.forcing_budget()],
+        variety,
+    });
     let (book, within) =
         (Some((sizes.book_positions as usize, BOOK_NODES)), job.within("openings"));
     let mut openings = openings::measure(
-        &openings::Plan { census, root: None, positions: 5000, bots, forcing, book, seed },
+        &openings::Plan {
+            census,
+            root: None,
+            positions: 5000,
+            bots: bots.clone(),
+            forcing,
+            book,
+            seed,
+        },
         &within,
     )?;
     openings.publish(&within)?;
     openings.tree = Default::default();
-    Ok(Finding { folder, rules: variant.to_string(), sizes, balance, openings })
+
+    job.watcher.note(&format!("{variant}: main lines"));
+    let (start, moves) = (Game::new(variant), openings.moves.iter().map(|figures| figures.mv));
+    let nodes = sizes.line_nodes(&start, plan.nets);
+    let main_lines = MainLines::find(&start, &moves.collect::<Vec<_>>(), &bots, nodes, &job)?;
+    Ok(Finding { folder, rules: variant.to_string(), sizes, balance, openings, main_lines })
 }
 
 /// Says what the time buys, and does nothing more.
@@ -222,6 +153,7 @@ pub fn announce(plan: &Plan, nursery: &dyn Nursery, job: &Job) -> Result<Vec<Str
                 &Bot::new("", Some(&nursery.stand_in(variant)?), variant),
                 variant,
                 job.threads,
+                1.0,
             ),
         };
         Ok(plan.forecast(variant, sizes))

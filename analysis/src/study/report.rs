@@ -1,12 +1,14 @@
 use super::{Finding, Study};
 use crate::Job;
-use crate::report::{Block, Report, chance, count, percent, percents};
+use crate::balance::{Figures, Reading};
+use crate::report::{Axis, Block, Chart, Mark, Point, Report, chance, count, percent, percents};
 
 fn overview(study: &Study, report: &mut Report) {
-    let row = |finding: &Finding| {
+    let row = |(number, finding): (u32, &Finding)| {
         let figures = &finding.balance.top.figures;
         let (draws, interval) = figures.draws();
         vec![
+            number.to_string(),
             finding.rules.clone(),
             count(figures.games),
             percent(figures.white_score),
@@ -17,8 +19,17 @@ fn overview(study: &Study, report: &mut Report) {
         ]
     };
     report.table(
-        &["rules", "games", "White's score", "95% interval", "draws", "95% interval", "favoured"],
-        study.findings.iter().map(row),
+        &[
+            "set",
+            "rules",
+            "games",
+            "White's score",
+            "95% interval",
+            "draws",
+            "95% interval",
+            "favoured",
+        ],
+        (1..).zip(&study.findings).map(row),
     );
     if let Some(first) = study.comparisons.first() {
         report.text(format!(
@@ -30,6 +41,25 @@ fn overview(study: &Study, report: &mut Report) {
             .iter()
             .map(|c| vec![c.rules.clone(), chance(c.fairer), chance(c.more_decisive)]);
         report.table(&["rules", "fairer", "more decisive"], rows);
+        let chart = |caption: &str, title: &str, read: Reading| {
+            let numbers = (1..=study.findings.len()).map(|number| number.to_string()).collect();
+            let points = (0..).zip(&study.findings).filter_map(|(x, finding)| {
+                let (y, interval) = read(&finding.balance.top.figures);
+                Some(Point { x: x.into(), y: y?, interval })
+            });
+            let axes = (Axis::Names("rule set".into(), numbers), Axis::Percent(title.into()));
+            Chart::new(caption, Mark::Dots, axes.0, axes.1).series("", points)
+        };
+        report.add(Block::Charts(vec![
+            chart(
+                "White's score by rule set, with 95% intervals.",
+                "White's score",
+                Figures::score,
+            )
+            .guide(0.5, 0.0),
+            chart("Draws by rule set, with 95% intervals.", "draws", Figures::draws)
+                .guide(0.0, 0.0),
+        ]));
     }
 }
 
@@ -47,18 +77,20 @@ pub fn whole(study: &Study, job: &Job) -> Report {
     ));
     overview(study, &mut report);
     report.end_brief();
-    for Finding { rules, balance, openings, folder, .. } in &study.findings {
+    for Finding { rules, balance, openings, main_lines, folder, .. } in &study.findings {
         report.heading(format!("{rules}: balance"));
         balance.summary(&mut report);
         balance.budgets(&mut report);
+        report.add(Block::Charts(vec![balance.nets_chart()]));
         balance.rule_sets[0].endings(&mut report);
         report.heading(format!("{rules}: piece values"));
         balance.rule_sets[0].piece_values(&mut report);
         report.heading(format!("{rules}: openings"));
         openings.forced.iter().for_each(|forced| forced.describe(&mut report));
-        openings.book_lines(&mut report);
+        report.heading(format!("{rules}: main lines"));
+        main_lines.describe(&mut report);
         report.text(format!(
-            "The runs, the games, the data and two fuller reports are in the folder {folder}."
+            "The runs, the games, the data, the first net's book and two fuller reports are in the folder {folder}."
         ));
     }
     report.heading("To repeat it");

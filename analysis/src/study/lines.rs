@@ -1,0 +1,164 @@
+//! The main line after each first move, as a council of all the nets would play it.
+
+use std::ops::ControlFlow;
+
+use andernach_arena::in_order;
+use andernach_rules::{Color, Game, Move};
+use andernach_search::{Limit, WhiteValue};
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::report::{Block, Report, count, line, percent};
+use crate::{Bot, Job};
+
+const LEAST_PLIES: usize = 20;
+const MOST_PLIES: usize = 60;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Step {
+    pub san: String,
+    /// How many of the nets found it best.
+    pub votes: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct MainLine {
+    pub first_move: String,
+    /// What the nets' searches expect after the first move, on average.
+    pub white_score: Option<f64>,
+    /// From the reply on.
+    pub steps: Vec<Step>,
+    pub line: String,
+    #[serde(skip)]
+    game: Game,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct MainLines {
+    /// Of each net's search for each move.
+    pub nodes: u64,
+    pub nets: usize,
+    pub lines: Vec<MainLine>,
+}
+
+/// A line's length, which takes it two moves into the second phase if there is one.
+pub fn plies(start: &Game) -> usize {
+    match start.variant().color_rules().len() {
+        1 => LEAST_PLIES,
+        _ => (usize::from(start.phase().plies_left) + 4).clamp(LEAST_PLIES, MOST_PLIES),
+    }
+}
+
+/// One net's opinion of a position.
+struct Ballot {
+    /// Each move's share of the visits, the best move first.
+    shares: Vec<(Move, f64)>,
+    white_score: f64,
+}
+
+fn ballot(bot: &Bot, game: &Game, nodes: u64) -> Option<Ballot> {
+    let lines = bot.player().think(game, Limit::Nodes(nodes)).lines(usize::MAX);
+    let value: WhiteValue = lines.first()?.value.unwrap_or_default().for_white(game.turn());
+    let visits = f64::from(lines.iter().map(|line| line.visits).sum::<u32>().max(1));
+    Some(Ballot {
+        shares: lines.iter().map(|line| (line.moves[0], f64::from(line.visits) / visits)).collect(),
+        white_score: value.for_mover(Color::White).score().into(),
+    })
+}
+
+/// The move that most nets find best, with their number. Their visits break a tie.
+fn elect(ballots: &[Ballot]) -> Option<(Move, usize)> {
+    let firsts = || ballots.iter().map(|ballot| ballot.shares[0].0);
+    let support = |mv: Move| {
+        let shares = ballots.iter().flat_map(|ballot| &ballot.shares).filter(|(of, _)| *of == mv);
+        (firsts().filter(|&first| first == mv).count(), shares.map(|(_, share)| share).sum::<f64>())
+    };
+    let candidates = firsts().map(|mv| (mv, support(mv)));
+    let winner = candidates.max_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    winner.map(|(mv, (votes, _))| (mv, votes))
+}
+
+fn follow(start: &Game, first: Move, bots: &[Bot], nodes: u64) -> MainLine {
+    let (mut game, mut steps, mut white_score) = (start.clone(), Vec::new(), None);
+    game.play_unchecked(first);
+    while game.history().len() < plies(start) && game.outcome().is_none() {
+        let ballots: Vec<_> = bots.iter().filter_map(|bot| ballot(bot, &game, nodes)).collect();
+        let Some((mv, votes)) = elect(&ballots) else { break };
+        let scores = ballots.iter().map(|ballot| ballot.white_score);
+        white_score.get_or_insert(scores.sum::<f64>() / ballots.len() as f64);
+        steps.push(Step { san: game.san(mv), votes });
+        game.play_unchecked(mv);
+    }
+    MainLine { first_move: start.san(first), white_score, steps, line: line(&game, 0), game }
+}
+
+impl MainLines {
+    pub fn find(
+        start: &Game,
+        moves: &[Move],
+        bots: &[Bot],
+        nodes: u64,
+        job: &Job,
+    ) -> Result<MainLines> {
+        let work = |(): &mut (), index: u64| follow(start, moves[index as usize], bots, nodes);
+        let mut lines = Vec::new();
+        let _ = in_order(0..moves.len() as u64, &mut vec![(); job.threads], work, |line| {
+            lines.push(line);
+            let done = lines.len();
+            job.watcher.update(done as f64 / moves.len() as f64, &|| format!("{done} main lines"));
+            job.check_stop().map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        });
+        job.check_stop()?;
+        Ok(MainLines { nodes, nets: bots.len(), lines })
+    }
+
+    pub fn describe(&self, report: &mut Report) {
+        report.text(format!(
+            "After each first move, every net searches every position to {} nodes, and the move that most of them find best is \
+             played. The score is what their searches expect after the first move, not a result of games.",
+            count(self.nodes)
+        ));
+        let row = |line: &MainLine| {
+            let reply = line.steps.first();
+            let majorities = line.steps.iter().filter(|step| 2 * step.votes > self.nets).count();
+            vec![
+                line.first_move.clone(),
+                reply.map_or("-".into(), |reply| reply.san.clone()),
+                reply.map_or("-".into(), |reply| format!("{}/{}", reply.votes, self.nets)),
+                percent(line.white_score),
+                format!("{majorities}/{}", line.steps.len()),
+                line.line.clone(),
+            ]
+        };
+        report.table(
+            &["move", "best reply", "its votes", "White's score", "moves with a majority", "line"],
+            self.lines.iter().map(row),
+        );
+        let boards = self.lines.iter().take(4).map(|line| (line.game.clone(), line.line.clone()));
+        report.add(Block::Boards(boards.collect()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use andernach_rules::Variant;
+
+    use super::*;
+
+    #[test]
+    fn votes_decide_and_visits_break_ties() {
+        let [a, b, c] = Game::new(&Variant::default()).legal_moves()[..3] else { unreachable!() };
+        let ballot = |shares: &[(Move, f64)]| Ballot { shares: shares.to_vec(), white_score: 0.5 };
+        let (sure, unsure) = (&[(a, 1.0)], &[(b, 0.4), (a, 0.3), (c, 0.3)]);
+        assert_eq!(elect(&[ballot(sure), ballot(unsure), ballot(unsure)]), Some((b, 2)));
+        assert_eq!(elect(&[ballot(sure), ballot(unsure)]), Some((a, 1)));
+        assert_eq!(elect(&[ballot(unsure), ballot(sure)]), Some((a, 1)));
+    }
+
+    #[test]
+    fn a_line_passes_the_first_change_of_phase() {
+        let length = |rule| plies(&Game::new(&Variant::default().with_rule(rule).unwrap()));
+        let rules = ["phase_length=2", "phase_length=12", "phase_length=99", "phases=andernach"];
+        assert_eq!(rules.map(length), [20, 28, 60, 20]);
+    }
+}
