@@ -7,7 +7,7 @@ use andernach_rules::Color;
 use serde::Serialize;
 
 use super::RuleSet;
-use crate::report::{percent, percents};
+use crate::report::{Point, percent, percents};
 use crate::{Counts, Estimate};
 
 /// Scores leave the unfinished games out. Play with no randomness has no intervals.
@@ -55,6 +55,17 @@ impl Figures {
             self.decisive_share.map(|share| 1.0 - share),
             self.decisive_interval.map(|[low, high]| [1.0 - high, 1.0 - low]),
         )
+    }
+
+    /// One figure of each, to plot at 0, 1, 2 and so on.
+    pub(crate) fn points<'a>(
+        all: impl IntoIterator<Item = &'a Figures>,
+        read: Reading,
+    ) -> impl Iterator<Item = Point> {
+        (0..).zip(all).filter_map(move |(x, figures)| {
+            let (y, interval) = read(figures);
+            Some(Point { x: x.into(), y: y?, interval })
+        })
     }
 
     pub fn of_one(counts: Counts, distinct: [u64; 2], plies: u64) -> Figures {

@@ -212,7 +212,7 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
             seen.iter_mut().zip(hashes).for_each(|(seen, hash)| seen.extend([hash]));
             counts.add(played.result);
             plies += (moves.len() - first) as u64;
-            observation.into_iter().for_each(|seen| dissections[set].add(series.bot.run, seen));
+            observation.into_iter().for_each(|game| dissections[set].add(series.bot.run, game));
             pgn.write(&text.unwrap_or_default())
         })?;
         let figures = Figures::of_one(counts, seen.map(|seen| seen.len() as u64), plies);

@@ -151,7 +151,7 @@ impl Material {
             with(true).min(with(false)) >= LEAST_GAMES
         };
         let roles: Vec<usize> = (0..variant.pieces().len()).filter(varies).collect();
-        let (weights, covariance) = regress(&games, &roles)?;
+        let (weights, covariance) = regress(&games, runs, &roles)?;
 
         let covariance = covariance * ELO_PER_LOGIT.powi(2);
         let value = |(i, &role): (usize, &usize)| {
@@ -190,7 +190,11 @@ impl Material {
 
 /// The weights of these roles, of being White and of having the move, with their covariance. None
 /// if the games do not settle them, as when more material always won.
-fn regress(games: &[Sampled<&Sample>], roles: &[usize]) -> Option<(DVector<f64>, DMatrix<f64>)> {
+fn regress(
+    games: &[Sampled<&Sample>],
+    runs: usize,
+    roles: &[usize],
+) -> Option<(DVector<f64>, DMatrix<f64>)> {
     let size = roles.len() + 2;
     let (mut weights, mut inputs) = (DVector::zeros(size), DVector::from_element(size, 1.0));
     for _ in 0..25 {
@@ -213,8 +217,8 @@ fn regress(games: &[Sampled<&Sample>], roles: &[usize]) -> Option<(DVector<f64>,
             *by_run.entry(run).or_insert_with(|| DVector::zeros(size)) += &own;
             slope += own;
         }
-        if by_run.len() > 1 {
-            let runs = by_run.len() as f64;
+        if runs > 1 {
+            let runs = runs as f64;
             spread.fill(0.0);
             by_run.values().for_each(|own| spread.ger(runs / (runs - 1.0), own, own, 1.0));
         }

@@ -67,12 +67,13 @@ fn row(names: &[&str], figures: &Figures) -> Vec<String> {
 }
 
 impl Balance {
-    /// The main figures in words, with what they do not cover.
+    /// What lies behind the verdict, and what it does not cover.
     pub fn summary(&self, report: &mut Report) {
         let (nodes, figures) = (count(self.top.nodes), &self.top.figures);
-        report.add(Block::Verdict(self.verdict.clone()));
-        let mut text =
-            format!("That is from {} games at {nodes} nodes a move.", count(figures.games));
+        let mut text = format!(
+            "White's score is from {} games at {nodes} nodes a move.",
+            count(figures.games)
+        );
         if let Some(elo) = figures.elo {
             text += &format!(" In Elo it is {}.", signed(elo, figures.elo_interval));
         }
@@ -133,10 +134,8 @@ impl Balance {
                 Axis::Percent(title.into()),
             );
             self.rule_sets.iter().fold(chart, |chart, set| {
-                let points = (0..).zip(&set.budgets).filter_map(|(x, budget)| {
-                    let (y, interval) = read(&budget.figures);
-                    Some(Point { x: x.into(), y: y?, interval })
-                });
+                let points =
+                    Figures::points(set.budgets.iter().map(|budget| &budget.figures), read);
                 chart.series(if skip == 0 { &set.rules } else { "" }, points)
             })
         };
@@ -166,10 +165,8 @@ impl Balance {
             Axis::Percent("White's score".into()),
         );
         set.budgets.iter().fold(chart.guide(0.5, 0.0), |chart, budget| {
-            let points = (0..).zip(cells(budget.nodes)).filter_map(|(x, cell)| {
-                let (y, interval) = cell.figures.score();
-                Some(Point { x: x.into(), y: y?, interval })
-            });
+            let points =
+                Figures::points(cells(budget.nodes).map(|cell| &cell.figures), Figures::score);
             chart.series(format!("{} nodes", count(budget.nodes)), points)
         })
     }
@@ -313,6 +310,7 @@ fn lengths(anatomy: &Anatomy) -> Chart {
 
 pub fn whole(balance: &Balance, job: &Job) -> Report {
     let mut report = Report::new(format!("Balance of {}", balance.rule_sets[0].rules));
+    report.add(Block::Verdict(balance.verdict.clone()));
     balance.summary(&mut report);
     report.heading("By search budget");
     balance.budgets(&mut report);

@@ -1,27 +1,29 @@
 //! The main line after each first move, as a council of all the nets would play it.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use andernach_arena::in_order;
 use andernach_rules::{Color, Game, Move};
 use andernach_search::{Limit, WhiteValue};
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::report::{Block, Report, count, line, percent};
 use crate::{Bot, Job};
 
+const FILE: &str = "resume/lines.json";
 const LEAST_PLIES: usize = 20;
 const MOST_PLIES: usize = 60;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub san: String,
     /// How many of the nets found it best.
     pub votes: usize,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MainLine {
     pub first_move: String,
     /// What the nets' searches expect after the first move, on average.
@@ -29,11 +31,9 @@ pub struct MainLine {
     /// From the reply on.
     pub steps: Vec<Step>,
     pub line: String,
-    #[serde(skip)]
-    game: Game,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MainLines {
     /// Of each net's search for each move.
     pub nodes: u64,
@@ -89,7 +89,17 @@ fn follow(start: &Game, first: Move, bots: &[Bot], nodes: u64) -> MainLine {
         steps.push(Step { san: game.san(mv), votes });
         game.play_unchecked(mv);
     }
-    MainLine { first_move: start.san(first), white_score, steps, line: line(&game, 0), game }
+    MainLine { first_move: start.san(first), white_score, steps, line: line(&game, 0) }
+}
+
+impl MainLine {
+    fn end(&self, start: &Game) -> Option<Game> {
+        let mut game = start.clone();
+        for san in [&self.first_move].into_iter().chain(self.steps.iter().map(|step| &step.san)) {
+            game.play_unchecked(game.parse_move(san).ok()?);
+        }
+        Some(game)
+    }
 }
 
 impl MainLines {
@@ -100,6 +110,10 @@ impl MainLines {
         nodes: u64,
         job: &Job,
     ) -> Result<MainLines> {
+        if let Some(found) = job.recall(FILE)?.and_then(|lines| serde_json::from_value(lines).ok())
+        {
+            return Ok(found);
+        }
         let work = |(): &mut (), index: u64| follow(start, moves[index as usize], bots, nodes);
         let mut lines = Vec::new();
         let _ = in_order(0..moves.len() as u64, &mut vec![(); job.threads], work, |line| {
@@ -109,10 +123,19 @@ impl MainLines {
             job.check_stop().map_or_else(ControlFlow::Break, ControlFlow::Continue)
         });
         job.check_stop()?;
-        Ok(MainLines { nodes, nets: bots.len(), lines })
+        let found = MainLines { nodes, nets: bots.len(), lines };
+        job.remember(FILE, &found)?;
+        Ok(found)
     }
 
-    pub fn describe(&self, report: &mut Report) {
+    /// Where the first few lines lead, with each position once.
+    fn boards(&self, start: &Game) -> Vec<(Game, String)> {
+        let ends = self.lines.iter().filter_map(|line| Some((line.end(start)?, line.line.clone())));
+        let mut shown = HashSet::new();
+        ends.filter(|(game, _)| shown.insert(game.key())).take(4).collect()
+    }
+
+    pub fn describe(&self, start: &Game, report: &mut Report) {
         report.text(format!(
             "After each first move, every net searches every position to {} nodes, and the move that most of them find best is \
              played. The score is what their searches expect after the first move, not a result of games.",
@@ -134,8 +157,7 @@ impl MainLines {
             &["move", "best reply", "its votes", "White's score", "moves with a majority", "line"],
             self.lines.iter().map(row),
         );
-        let boards = self.lines.iter().take(4).map(|line| (line.game.clone(), line.line.clone()));
-        report.add(Block::Boards(boards.collect()));
+        report.add(Block::Boards(self.boards(start)));
     }
 }
 
@@ -153,6 +175,21 @@ mod tests {
         assert_eq!(elect(&[ballot(sure), ballot(unsure), ballot(unsure)]), Some((b, 2)));
         assert_eq!(elect(&[ballot(sure), ballot(unsure)]), Some((a, 1)));
         assert_eq!(elect(&[ballot(unsure), ballot(sure)]), Some((a, 1)));
+    }
+
+    #[test]
+    fn lines_that_transpose_share_a_board() {
+        let line = |line: &str| {
+            let (first, rest) = line.split_once(' ').unwrap();
+            let steps = rest.split(' ').map(|san| Step { san: san.into(), votes: 1 }).collect();
+            MainLine { first_move: first.into(), white_score: None, steps, line: line.into() }
+        };
+        let lines = ["d4 d5 a3", "a3 d5 d4", "h3 d5 d4"].map(line).into();
+        let boards = MainLines { nodes: 1, nets: 1, lines }.boards(&Game::new(&Variant::default()));
+        assert_eq!(
+            boards.iter().map(|(_, line)| line).collect::<Vec<_>>(),
+            ["d4 d5 a3", "h3 d5 d4"]
+        );
     }
 
     #[test]

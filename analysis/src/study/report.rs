@@ -1,7 +1,7 @@
 use super::{Finding, Study};
 use crate::Job;
 use crate::balance::{Figures, Reading};
-use crate::report::{Axis, Block, Chart, Mark, Point, Report, chance, count, percent, percents};
+use crate::report::{Axis, Block, Chart, Mark, Report, chance, count, percent, percents};
 
 fn overview(study: &Study, report: &mut Report) {
     let row = |(number, finding): (u32, &Finding)| {
@@ -43,10 +43,8 @@ fn overview(study: &Study, report: &mut Report) {
         report.table(&["rules", "fairer", "more decisive"], rows);
         let chart = |caption: &str, title: &str, read: Reading| {
             let numbers = (1..=study.findings.len()).map(|number| number.to_string()).collect();
-            let points = (0..).zip(&study.findings).filter_map(|(x, finding)| {
-                let (y, interval) = read(&finding.balance.top.figures);
-                Some(Point { x: x.into(), y: y?, interval })
-            });
+            let points =
+                Figures::points(study.findings.iter().map(|f| &f.balance.top.figures), read);
             let axes = (Axis::Names("rule set".into(), numbers), Axis::Percent(title.into()));
             Chart::new(caption, Mark::Dots, axes.0, axes.1).series("", points)
         };
@@ -79,6 +77,9 @@ pub fn whole(study: &Study, job: &Job) -> Report {
     report.end_brief();
     for Finding { rules, balance, openings, main_lines, folder, .. } in &study.findings {
         report.heading(format!("{rules}: balance"));
+        if study.findings.len() > 1 {
+            report.add(Block::Verdict(balance.verdict.clone()));
+        }
         balance.summary(&mut report);
         balance.budgets(&mut report);
         report.add(Block::Charts(vec![balance.nets_chart()]));
@@ -88,7 +89,7 @@ pub fn whole(study: &Study, job: &Job) -> Report {
         report.heading(format!("{rules}: openings"));
         openings.forced.iter().for_each(|forced| forced.describe(&mut report));
         report.heading(format!("{rules}: main lines"));
-        main_lines.describe(&mut report);
+        main_lines.describe(&balance.rule_sets[0].start, &mut report);
         report.text(format!(
             "The runs, the games, the data, the first net's book and two fuller reports are in the folder {folder}."
         ));

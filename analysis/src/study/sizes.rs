@@ -1,5 +1,6 @@
 //! How a study shares out its time, and what that buys.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use andernach_arena::elo::Z95;
@@ -68,14 +69,18 @@ impl Plan {
             }
             [games, plies].map(|done| done * nodes as f64 / started.elapsed().as_secs_f64())
         };
-        // At each budget: the seconds that a game takes, and the nodes that a second gives.
-        let paces = self.budgets.iter().map(|&budget| {
-            let [pace, speed] = std::thread::scope(|scope| {
-                let spawn = |thread| scope.spawn(move || trial(budget.min(TRIAL_NODES), thread));
+        let together = |&nodes: &u64| {
+            std::thread::scope(|scope| {
+                let spawn = |thread| scope.spawn(move || trial(nodes, thread));
                 let threads: Vec<_> = (0..threads).map(spawn).collect();
                 let paces = threads.into_iter().flat_map(|thread| thread.join());
                 paces.fold([0.0; 2], |[a, b], [c, d]| [a + c, b + d])
-            });
+            })
+        };
+        let mut tried = BTreeMap::new();
+        // At each budget: the seconds that a game takes, and the nodes that a second gives.
+        let paces = self.budgets.iter().map(|&budget| {
+            let [pace, speed] = *tried.entry(budget.min(TRIAL_NODES)).or_insert_with_key(together);
             (budget as f64 / pace, speed)
         });
         let (costs, speeds): (Vec<f64>, Vec<f64>) = paces.unzip();
