@@ -112,9 +112,10 @@ impl Ladder {
         let (old, earlier) = known().filter(|&(_, &earlier)| earlier <= step / 2).last()?;
         let (gain, [low, high]) = (ratings.difference(new, old), ratings.interval(new, old));
         (gain < 10.0).then(|| {
+            let [gain, low, high] = [gain, low, high].map(|elo| elo.round() as i64);
             format!(
-                "the run is not improving: from step {earlier} to {step} the net gained {gain:.0} Elo \
-                 ({low:.0} to {high:.0}); try more selfplay.simulations or a lower learner.rate"
+                "the run is not improving: from step {earlier} to {step} the net gained {gain} Elo \
+                 ({low} to {high}); try more selfplay.simulations or a lower learner.rate"
             )
         })
     }
