@@ -176,3 +176,12 @@ fn captures_are_those_of_the_games() {
         set["captures"] == games.iter().sum::<usize>() && set["games_without_capture"] == quiet
     );
 }
+
+#[test]
+fn a_score_made_of_draws_gets_a_warning() {
+    let result =
+        Desk::new().json("balance --games 120 --nodes 4 --seed 1 --compare super-andernach");
+    let warnings = result["warnings"].to_string();
+    assert!(warnings.contains("of 120 games of super-andernach were decisive"), "{warnings}");
+    assert!(!warnings.contains("neo-andernach"), "{warnings}");
+}

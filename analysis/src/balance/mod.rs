@@ -84,6 +84,11 @@ impl RuleSet {
     pub fn top(&self) -> &Budget {
         self.budgets.last().expect("there is a budget")
     }
+
+    /// In the average game.
+    pub(crate) fn captures(&self) -> f64 {
+        self.anatomy.captures as f64 / self.top().figures.games as f64
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

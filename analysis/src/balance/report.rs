@@ -33,6 +33,19 @@ pub fn warnings(balance: &Balance, plan: &Plan, all: &[Series]) -> Vec<String> {
             "nets with the same run's seed are not independent, so they count as one.".into(),
         );
     }
+    for set in &balance.rule_sets {
+        let counts = set.top().figures.counts;
+        let decisive = counts.white_wins + counts.black_wins;
+        if counts.draws >= 100 && 20 * decisive < counts.draws {
+            warnings.push(format!(
+                "only {} of {} games of {} were decisive, so its score is near 50% whoever is favoured, and its nets may have \
+                 had too few wins to learn from.",
+                count(decisive),
+                count(counts.games()),
+                set.rules
+            ));
+        }
+    }
     if let (Size::Precision(precision), Some([low, high])) = (plan.size, figures.interval)
         && high - low > 2.2 * precision
     {
@@ -187,6 +200,7 @@ impl Balance {
 impl RuleSet {
     pub fn endings(&self, report: &mut Report) {
         let (anatomy, games) = (&self.anatomy, self.top().figures.games as f64);
+        let skip = usize::from(self.start.variant().options().phases.len() == 1);
         let rows = anatomy.endings.iter().map(|ending| {
             let counts = ending.counts;
             let names = [
@@ -195,17 +209,19 @@ impl RuleSet {
                 count(counts.games()),
                 percent(counts.games() as f64 / games),
             ];
-            [&names[..], &[counts.white_wins, counts.draws, counts.black_wins].map(count)].concat()
+            [&names[skip..], &[counts.white_wins, counts.draws, counts.black_wins].map(count)]
+                .concat()
         });
         report.table(
-            &["last move's phase", "ending", "games", "share", "White wins", "draws", "Black wins"],
+            &["last move's phase", "ending", "games", "share", "White wins", "draws", "Black wins"]
+                [skip..],
             rows,
         );
         let [short, median, long] = [0.1, 0.5, 0.9].map(|part| anatomy.length_quantile(part));
         report.text(format!(
             "The median game has {median} plies, and eight in ten have from {short} to {long}. A game has {:.1} captures on \
              average, and {} have none.",
-            anatomy.captures as f64 / games,
+            self.captures(),
             percent(anatomy.games_without_capture as f64 / games)
         ));
         report.add(Block::Charts(vec![lengths(anatomy)]));

@@ -15,6 +15,7 @@ fn overview(study: &Study, report: &mut Report) {
             percents(figures.interval),
             percent(draws),
             percents(interval),
+            format!("{:.1}", finding.balance.rule_sets[0].captures()),
             figures.favourite().map_or("cannot tell".into(), |side| side.to_string()),
         ]
     };
@@ -27,6 +28,7 @@ fn overview(study: &Study, report: &mut Report) {
             "95% interval",
             "draws",
             "95% interval",
+            "captures a game",
             "favoured",
         ],
         (1..).zip(&study.findings).map(row),
@@ -97,7 +99,7 @@ pub fn whole(study: &Study, job: &Job) -> Report {
     report.heading("To repeat it");
     report.add(Block::Code(job.command.clone()));
     report.text(format!(
-        "Made by andernach {}, with the seed {}. Training goes by the clock, so the same command gives other nets, and figures within these intervals.",
+        "Made by andernach {}, with the seed {}. Training goes by the clock, so the same command gives other nets, and somewhat other figures.",
         env!("CARGO_PKG_VERSION"),
         study.seed
     ));
