@@ -7,6 +7,7 @@ use andernach_analysis::report::Report;
 use andernach_analysis::sources::{Filter, Generation};
 use andernach_analysis::{Bot, Job, Variety, Watcher};
 use andernach_rules::Variant;
+use andernach_store::out::OutFolder;
 use anyhow::Result;
 use clap::{Args, value_parser};
 use serde::Serialize;
@@ -77,7 +78,7 @@ impl Watcher for Meter {
     }
 }
 
-pub fn job<'a>(meter: &'a Meter, out: Option<PathBuf>, common: &Common) -> Job<'a> {
+pub fn job<'a>(meter: &'a Meter, out: Option<&'a OutFolder>, common: &Common) -> Job<'a> {
     common::interruption();
     let words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();

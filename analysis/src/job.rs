@@ -1,15 +1,12 @@
 //! What every long measurement needs: threads, a progress display, and a folder to resume from.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use andernach_store::{Directory, Storage, refuse, write_whole};
+use andernach_store::out::{NewFile, OutFolder, versioned};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 use thiserror::Error;
-
-/// Of the files that a measurement resumes from.
-const VERSION: u64 = 1;
 
 pub trait Watcher {
     fn note(&self, text: &str);
@@ -24,16 +21,17 @@ pub struct Interrupted {
     pub resumable: bool,
 }
 
+/// With no folder, its methods write nothing and recall nothing. [`OutFolder`] explains them.
 #[derive(Clone)]
 pub struct Job<'a> {
     pub threads: usize,
     pub watcher: &'a dyn Watcher,
-    pub out: Option<PathBuf>,
+    pub out: Option<&'a OutFolder>,
     /// The command line, for the report.
     pub command: String,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
     pub fn check_stop(&self) -> Result<(), Interrupted> {
         if self.watcher.is_stopped() {
             Err(Interrupted { resumable: self.out.is_some() })
@@ -42,66 +40,81 @@ impl Job<'_> {
         }
     }
 
-    /// The same job in a folder inside this one's.
-    pub fn within(&self, folder: &str) -> Self {
-        Job { out: self.out.as_ref().map(|out| out.join(folder)), ..self.clone() }
+    /// The same job in another folder.
+    pub fn within(&self, folder: &'a OutFolder) -> Self {
+        Job { out: Some(folder), ..self.clone() }
     }
 
+    pub fn folder(&self) -> Option<&'a Path> {
+        self.out.map(OutFolder::path)
+    }
+
+    /// Writes a result.
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
-        self.out.iter().try_for_each(|out| Ok(write_whole(&out.join(name), bytes.as_ref())?))
+        Ok(self.out.map_or(Ok(()), |out| out.write(name, bytes))?)
     }
 
-    /// Writes a file that [`Job::recall`] reads.
+    /// Writes a result that is a JSON object, with its format version.
+    pub fn write_json(&self, name: &str, content: &impl Serialize) -> Result<()> {
+        self.write(name, versioned(serde_json::to_value(content)?))
+    }
+
+    /// Starts a result that is too long to hold in memory.
+    pub fn create(&self, name: &'static str) -> Result<LongFile<'a>> {
+        let open = self.out.map(|out| out.create(name).map(|file| (out, file))).transpose()?;
+        Ok(LongFile { name, open })
+    }
+
+    /// Writes the report, which is the last result, and deletes those that it has outdated.
+    pub fn conclude(&self, html: String) -> Result<()> {
+        let Some(out) = self.out else { return Ok(()) };
+        out.write("report.html", html)?;
+        for path in out.remove_outdated()? {
+            let path = path.display();
+            self.watcher.note(&format!("note: deleted {path}, which went with the last report"));
+        }
+        Ok(())
+    }
+
+    /// Writes a file of state, which [`Job::recall`] reads.
     pub fn remember(&self, name: &str, content: &impl Serialize) -> Result<()> {
-        let mut content = serde_json::to_value(content)?;
-        content["format"] = VERSION.into();
-        self.write(name, content.to_string())
+        let Some(out) = self.out else { return Ok(()) };
+        Ok(out.remember(name, serde_json::to_value(content)?)?)
     }
 
     pub fn recall(&self, name: &str) -> Result<Option<Value>> {
-        let Some(folder) = self.out.clone().map(Directory) else { return Ok(None) };
-        let (Some(file), place) = (folder.get(name)?, folder.place(name)) else { return Ok(None) };
-        match serde_json::from_slice::<Value>(&file)
-            .map(|content| (content["format"].as_u64(), content))
-        {
-            Ok((Some(..=VERSION), content)) => Ok(Some(content)),
-            Ok((Some(found), _)) => refuse!(
-                "{place} has format version {found}, and this andernach reads up to {VERSION}; upgrade andernach"
-            ),
-            _ => refuse!("{place} is damaged, or another program's; choose another --out"),
-        }
+        Ok(self.out.map_or(Ok(None), |out| out.recall(name))?)
     }
 
-    /// Refuses a folder that holds this other command's files, some of which have the same names.
-    pub fn keep_clear_of(&self, command: &str) -> Result<()> {
-        let is_taken = |out: &&PathBuf| {
-            ["", "resume"]
-                .iter()
-                .any(|folder| out.join(folder).join(command).with_extension("json").exists())
-        };
-        match self.out.as_ref().filter(is_taken) {
-            Some(out) => {
-                refuse!("{} holds the files of {command}; choose another --out", out.display())
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Holds a resumed measurement to the terms that it began with, and returns its seed.
-    pub fn settle(&self, name: &str, mut terms: Value, seed: Option<u64>) -> Result<u64> {
-        let earlier = self.recall(name)?;
-        let seed = seed.or(earlier.as_ref().and_then(|terms| terms["seed"].as_u64()));
-        let seed = seed.unwrap_or_else(|| rand::random::<u32>().into());
+    /// Holds a resumed measurement to the terms that it began with, and returns its seed: the given
+    /// one, or else the folder's, or else a new one. `work` names the subfolders of saved work.
+    pub fn settle(
+        &self,
+        name: &str,
+        mut terms: Value,
+        work: &[&str],
+        seed: Option<u64>,
+    ) -> Result<u64> {
+        let earlier = self.recall(name)?.and_then(|terms| terms["seed"].as_u64());
+        let seed = seed.or(earlier).unwrap_or_else(|| rand::random::<u32>().into());
         terms["seed"] = seed.into();
-        let Some(earlier) = earlier else { return self.remember(name, &terms).map(|()| seed) };
-        if let Some((key, _)) =
-            terms.as_object().into_iter().flatten().find(|&(key, now)| earlier[key] != *now)
-        {
-            let out = self.out.as_deref().unwrap_or(Path::new("")).display();
-            refuse!(
-                "{out} holds a measurement that differs in its {key}; choose another --out, or repeat its command"
-            );
-        }
+        self.out.map(|out| out.settle(name, &terms, work)).transpose()?;
         Ok(seed)
+    }
+}
+
+/// A result that is written bit by bit, and gets its name only once it is whole.
+pub struct LongFile<'a> {
+    name: &'static str,
+    open: Option<(&'a OutFolder, NewFile)>,
+}
+
+impl LongFile<'_> {
+    pub fn write(&mut self, text: &str) -> Result<()> {
+        Ok(self.open.as_mut().map_or(Ok(()), |(_, file)| file.write(text))?)
+    }
+
+    pub fn finish(self) -> Result<()> {
+        Ok(self.open.map_or(Ok(()), |(out, file)| out.finish(self.name, file))?)
     }
 }

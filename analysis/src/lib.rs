@@ -12,5 +12,5 @@ pub mod study;
 
 pub use counts::Counts;
 pub use estimate::Estimate;
-pub use job::{Interrupted, Job, Watcher};
+pub use job::{Interrupted, Job, LongFile, Watcher};
 pub use playouts::{Bot, Variety};

@@ -238,7 +238,7 @@ struct Journal {
 
 impl Journal {
     fn new(job: &Job, key: &str) -> Journal {
-        let folder = job.out.as_ref().map(|out| Directory(out.join("resume").join(key)));
+        let folder = job.folder().map(|out| Directory(out.join("resume").join(key)));
         Journal { folder, key: key.into(), next: 0, unsaved: Vec::new(), saved: Instant::now() }
     }
 

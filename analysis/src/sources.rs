@@ -69,12 +69,15 @@ pub struct Sourced {
 }
 
 impl Sourced {
+    /// The `Event` tag of an exported game.
+    pub const EVENT: &str = "andernach self-play";
+
     pub fn pgn(&self) -> String {
         let player = self.generation.map_or("?".into(), |step| format!("step {step}"));
         let mut writer = Writer::new(&self.game)
             .stating_rules()
             .result(self.result)
-            .tag("Event", "andernach self-play");
+            .tag("Event", Sourced::EVENT);
         writer = writer
             .tag("White", &player)
             .tag("Black", &player)
@@ -118,6 +121,14 @@ impl Source {
                 path.display()
             ),
         })
+    }
+
+    /// The run's folder or address, or the file.
+    pub fn location(&self) -> PathBuf {
+        match self {
+            Source::Run(run) => run.location().into(),
+            Source::Pgn(path, _) => path.clone(),
+        }
     }
 
     /// The run's variant, or that of the file's first game with `usual` for a missing tag.

@@ -82,8 +82,9 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         variety: args.sampling.variety(),
         seed: common.seed,
     };
+    let out = args.out.as_deref().map(balance::claim).transpose()?;
     let meter = Meter::start();
-    let job = measuring::job(&meter, args.out.clone(), common);
+    let job = measuring::job(&meter, out.as_ref(), common);
     let balance = balance::measure(&plan, &job)?;
     let report = balance.publish(&job)?;
     drop(meter);

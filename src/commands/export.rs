@@ -1,8 +1,8 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use andernach_analysis::report::LongFile;
-use andernach_analysis::sources::{Reading, Source};
+use andernach_analysis::sources::{Reading, Source, Sourced};
+use andernach_store::out::{NewFile, replace_pgn};
 use andernach_store::{Run, refuse};
 use anyhow::Result;
 use serde_json::json;
@@ -20,7 +20,7 @@ pub struct Args {
     run: PathBuf,
     #[command(flatten)]
     generations: Generations,
-    /// The file to write [default: standard output]
+    /// The PGN file to write, which may replace an earlier export [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
 }
@@ -35,9 +35,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         refuse!("{} is a run of {variant}; leave out --variant and --rule", run.location());
     }
     let mut reading = Reading::new(&job, &variant, args.generations.filter())?;
-    let (mut file, mut stdout) = (LongFile::at(args.out.clone())?, BufWriter::new(io::stdout()));
-    let write = |text: String| {
-        if args.out.is_some() { file.write(&text) } else { Ok(stdout.write_all(text.as_bytes())?) }
+    let file = args.out.as_deref().map(|path| replace_pgn(path, Sourced::EVENT));
+    let mut file = file.transpose()?;
+    let mut stdout = BufWriter::new(io::stdout());
+    let write = |text: String| match &mut file {
+        Some(file) => Ok(file.write(text)?),
+        None => Ok(stdout.write_all(text.as_bytes())?),
     };
     match reading
         .read(&Source::Run(run), |game| game.pgn(), write)
@@ -53,7 +56,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         written => written?,
     }
     let (games, omissions) = (reading.games, reading.finish()?);
-    file.finish()?;
+    file.map(NewFile::finish).transpose()?;
     drop(meter);
     let Some(out) = args.out else { return Ok(()) };
     let json = output::joined(json!({ "games": games, "out": out }), &omissions);

@@ -105,8 +105,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         seed: common.seed,
         census: args.counting.census(sources, variant),
     };
+    let out = args.out.as_deref().map(|path| plan.claim(path)).transpose()?;
     let meter = Meter::start();
-    let job = measuring::job(&meter, args.out.clone(), common);
+    let job = measuring::job(&meter, out.as_ref(), common);
     let openings = openings::measure(&plan, &job)?;
     let report = openings.publish(&job)?;
     drop(meter);

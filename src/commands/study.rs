@@ -105,9 +105,10 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         training: json!(config),
         seed: changes.seed,
     };
-    let job = measuring::job(&meter, Some(args.out.clone()), common);
+    let out = (!args.dry_run).then(|| study::claim(&args.out)).transpose()?;
+    let job = measuring::job(&meter, out.as_ref(), common);
     let trainer = Trainer { changes, config, common, meter: &meter };
-    let forecasts = study::announce(&plan, &trainer, &job)?;
+    let forecasts = study::announce(&plan, &trainer, &args.out, job.threads)?;
     let text = forecasts
         .iter()
         .map(|forecast| textwrap::fill(forecast, 100) + "\n")

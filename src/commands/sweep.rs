@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use andernach_selfplay::config::Config;
 use andernach_selfplay::sweep::{self, Trial};
+use andernach_store::out::{Claim, OutFolder};
 use andernach_store::refuse;
 use anyhow::Result;
 use clap::value_parser;
@@ -60,9 +61,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     args.terms.tournament(&variant, 0)?;
 
+    let out = OutFolder::claim(&args.out, Claim { command: "sweep", results: &[], inputs: &[] })?;
     let meter = Meter::start();
-    let job = measuring::job(&meter, Some(args.out.clone()), common);
-    let seed = job.settle("sweep.json", json!({ "rules": variant }), base.seed)?;
+    let job = measuring::job(&meter, Some(&out), common);
+    let seed = job.settle("sweep.json", json!({ "rules": variant }), &[], base.seed)?;
     let repeats = u64::from(args.repeats);
     let trials = settings.iter().flat_map(|(_, config)| {
         (0..repeats).map(|repeat| Trial::new(&args.out, &variant, config, seed + repeat))

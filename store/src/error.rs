@@ -74,7 +74,11 @@ impl Fault {
     }
 
     pub fn check_version(found: u32, known: u32) -> std::result::Result<(), Fault> {
-        if found > known { Err(Fault::Newer { found, known }) } else { Ok(()) }
+        match found {
+            0 => Err(Fault::damaged("it claims format version 0, which there never was")),
+            _ if found > known => Err(Fault::Newer { found, known }),
+            _ => Ok(()),
+        }
     }
 
     pub fn at(self, place: String) -> Error {

@@ -1,9 +1,11 @@
-//! The run directory and its formats, and users' text files. Internal to `andernach`: nothing here
-//! is stable.
+//! The run directory and its formats, `--out` folders, and users' text files. Internal to
+//! `andernach`: nothing here is stable.
 
 mod bucket;
 mod error;
 mod frame;
+mod lock;
+pub mod out;
 mod progress;
 mod run;
 mod shard;
@@ -13,6 +15,7 @@ pub mod text;
 mod variants;
 
 pub use error::{Error, Mistake, Result};
+pub use lock::Lock;
 pub use progress::{PhaseProgress, Progress, Rating, Recent, Totals, WorkerProgress};
 pub use run::{Manifest, Run, Series};
 pub use shard::{Games, PlayedGame, ShardHeader, ShardId, Targets};

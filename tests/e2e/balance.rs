@@ -92,9 +92,7 @@ fn an_interrupted_measurement_resumes_to_the_same_games() {
     let command = "balance --net '<i>,x' --games 600 --nodes 20";
     let mut first = desk.spawn(&format!("{command} --seed 3 --out pieces"));
     wait_until("it has played", || {
-        desk.files("pieces")
-            .get(std::path::Path::new("games.pgn.part"))
-            .is_some_and(|pgn| !pgn.is_empty())
+        desk.path("pieces/.games.pgn.unfinished").metadata().is_ok_and(|pgn| pgn.len() > 0)
     });
     assert_eq!(first.interrupt(), Some(1));
     assert!(desk.files("pieces/resume").len() > 1);

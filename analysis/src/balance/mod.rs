@@ -7,11 +7,13 @@ mod pieces;
 mod report;
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use andernach_arena::Played;
 use andernach_arena::elo::Z95;
 use andernach_rules::Game;
 use andernach_rules::pgn::GameResult;
+use andernach_store::out::{Claim, OutFolder};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -21,7 +23,7 @@ use self::anatomy::{Dissection, Observation};
 pub use self::figures::{Comparison, Figures, Reading};
 pub use self::pieces::{PieceValue, PieceValues};
 use crate::playouts::{Playouts, Series, hash_from};
-use crate::report::{Csv, LongFile, Report};
+use crate::report::{Csv, Report};
 use crate::{Bot, Counts, Job, Variety};
 
 /// The games of each net and budget from which `--precision` estimates how many are needed.
@@ -169,6 +171,12 @@ fn size_by_pilot(plan: &Plan, job: &Job, seed: u64, precision: f64) -> Result<Ve
     Ok(sizes)
 }
 
+/// Takes a folder for a measurement's files.
+pub fn claim(path: &Path) -> Result<OutFolder> {
+    let results = &["report.html", "balance.json", "balance.csv", "pieces.csv", "games.pgn"];
+    Ok(OutFolder::claim(path, Claim { command: "balance", results, inputs: &[] })?)
+}
+
 pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
     let terms = json!({
         "rules": plan.starts.iter().map(Game::variant).collect::<Vec<_>>(),
@@ -176,8 +184,7 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
         "nets": plan.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
         "sampling": plan.variety,
     });
-    job.keep_clear_of("openings")?;
-    let seed = job.settle("resume/balance.json", terms, plan.seed)?;
+    let seed = job.settle("resume/balance.json", terms, &["resume"], plan.seed)?;
     let (sets, mut all) = layout(plan, "", 0);
     let sizes = match plan.size {
         Size::Games(games) => vec![games; all.len()],
@@ -185,8 +192,8 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
     };
     all.iter_mut().zip(sizes).for_each(|(series, games)| series.games = games);
 
-    let (mut playouts, mut pgn) =
-        (Playouts::new(job, plan.variety, seed, &all), LongFile::create(job, "games.pgn")?);
+    let mut playouts = Playouts::new(job, plan.variety, seed, &all);
+    let mut pgn = job.create("games.pgn")?;
     let mut dissections: Vec<Dissection> = plan.starts.iter().map(Dissection::new).collect();
     let (mut cells, writes_pgn) = (Vec::new(), job.out.is_some());
     for (&set, series) in sets.iter().zip(&all) {
@@ -288,8 +295,8 @@ impl Balance {
             });
             job.write("pieces.csv", Csv::of(pieces)?)?;
             job.write("balance.csv", Csv::of(self.cells.iter().map(|cell| json!(cell)))?)?;
-            job.remember("balance.json", self)?;
-            job.write("report.html", report.html())?;
+            job.write_json("balance.json", self)?;
+            job.conclude(report.html())?;
         }
         Ok(report)
     }

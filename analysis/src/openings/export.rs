@@ -150,7 +150,7 @@ pub fn write(openings: &Openings, job: &Job) -> Result<()> {
         p.moves.iter().map(|figures| joined(json!({ "fen": p.fen, "line": p.line }), figures))
     });
     job.write("openings.csv", Csv::of(rows)?)?;
-    job.remember(
+    job.write_json(
         "openings.json",
         &joined(json!(openings), &json!({ "positions": positions, "book": book })),
     )?;

@@ -10,7 +10,6 @@ use serde::Serialize;
 use super::listing::MoveFigures;
 use crate::estimate::{mean_and_error, quantile};
 use crate::playouts::{Playouts, Series, hash_from};
-use crate::report::LongFile;
 use crate::sources::Sourced;
 use crate::{Bot, Counts, Estimate, Job, Variety};
 
@@ -98,7 +97,8 @@ pub fn play(
 ) -> Result<Forced> {
     let Forcing { games, nodes, variety } = forcing;
     let mut distinct = 0;
-    let (mut pgn, ply) = (LongFile::create(job, "games.pgn")?, root.history().len());
+    let mut pgn = job.create("games.pgn")?;
+    let ply = root.history().len();
     let mut stage = |name: &str, moves: &[andernach_rules::Move], keep: &mut dyn FnMut(Played)| {
         let all = moves.iter().flat_map(|&mv| {
             bots.iter().enumerate().map(move |(number, bot)| {

@@ -8,7 +8,10 @@ mod listing;
 mod report;
 mod tree;
 
+use std::path::Path;
+
 use andernach_rules::{Game, Variant};
+use andernach_store::out::{Claim, OutFolder};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -47,6 +50,23 @@ pub struct Plan {
     /// The book's positions, and the nodes of each search. The first net grows it.
     pub book: Option<(usize, u64)>,
     pub seed: Option<u64>,
+}
+
+impl Plan {
+    /// Takes a folder for the files that this plan gives.
+    pub fn claim(&self, path: &Path) -> Result<OutFolder> {
+        let mut results =
+            vec!["report.html", "openings.json", "openings.csv", "openings.pgn", "balanced.epd"];
+        if self.forcing.is_some() && !self.bots.is_empty() {
+            results.extend(["forced.csv", "games.pgn"]);
+        }
+        if self.book.is_some() {
+            results.push("book.pgn");
+        }
+        let inputs: Vec<_> = self.census.sources.iter().map(Source::location).collect();
+        let claim = Claim { command: "openings", results: &results, inputs: &inputs };
+        Ok(OutFolder::claim(path, claim)?)
+    }
 }
 
 /// Games being counted.
@@ -132,7 +152,6 @@ pub struct Openings {
 
 pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
     let (census, bots) = (&plan.census, &plan.bots);
-    job.keep_clear_of("balance")?;
     let (mut count, omissions) = census.count(job)?;
     let root = plan.root.clone().or(count.start.clone()).unwrap_or_else(|| count.usual.clone());
     let terms = json!({
@@ -142,7 +161,7 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
         "sampling": plan.forcing.map(|forcing| forcing.variety).unwrap_or_default(),
     });
     let seed = (!bots.is_empty())
-        .then(|| job.settle("resume/openings.json", terms, plan.seed))
+        .then(|| job.settle("resume/openings.json", terms, &["resume"], plan.seed))
         .transpose()?;
     // Forced games would distort the shares of chosen ones, so the tree has one kind or the other.
     let mut keep = |game| {
@@ -222,7 +241,7 @@ impl Openings {
         let report = report::whole(self, job);
         if job.out.is_some() {
             export::write(self, job)?;
-            job.write("report.html", report.html())?;
+            job.conclude(report.html())?;
         }
         Ok(report)
     }

@@ -1,14 +1,7 @@
 //! The data files beside a report.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
-use std::path::PathBuf;
-
-use andernach_store::Error;
 use anyhow::Result;
 use serde_json::Value;
-
-use crate::Job;
 
 /// A CSV file, from JSON objects that have the same keys. An interval takes two columns.
 pub struct Csv {
@@ -50,50 +43,6 @@ impl Csv {
             self.writer.write_record(cells.iter().map(|(key, _)| key))?;
         }
         Ok(self.writer.write_record(cells.iter().map(|(_, value)| value))?)
-    }
-}
-
-/// A file that is too long to hold in memory. It gets its name only once it is whole.
-pub struct LongFile(Option<(PathBuf, BufWriter<File>)>);
-
-impl LongFile {
-    /// It does nothing if the job has no folder.
-    pub fn create(job: &Job, name: &str) -> Result<LongFile> {
-        LongFile::at(job.out.as_ref().map(|out| out.join(name)))
-    }
-
-    pub fn at(path: Option<PathBuf>) -> Result<LongFile> {
-        let Some(mut path) = path else { return Ok(LongFile(None)) };
-        if path.exists() && !path.is_file() {
-            andernach_store::refuse!(
-                "{} is not a plain file; choose another --out",
-                path.display()
-            );
-        }
-        path.as_mut_os_string().push(".part");
-        let file =
-            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(&path));
-        let file = file.map_err(|cause| Error::io("write", path.display(), cause))?;
-        Ok(LongFile(Some((path, BufWriter::new(file)))))
-    }
-
-    pub fn write(&mut self, text: &str) -> Result<()> {
-        let Some((path, file)) = &mut self.0 else { return Ok(()) };
-        Ok(file
-            .write_all(text.as_bytes())
-            .map_err(|cause| Error::io("write", path.display(), cause))?)
-    }
-
-    pub fn finish(mut self) -> Result<()> {
-        let Some((path, mut file)) = self.0.take() else { return Ok(()) };
-        let finished = file.flush().and_then(|()| fs::rename(&path, path.with_extension("")));
-        Ok(finished.map_err(|cause| Error::io("write", path.display(), cause))?)
-    }
-}
-
-impl Drop for LongFile {
-    fn drop(&mut self) {
-        let _ = self.0.take().map(|(path, _)| fs::remove_file(path));
     }
 }
 

@@ -13,7 +13,6 @@ use serde_json::{Value, json};
 pub use self::board::{PIECE_ART, art_name};
 pub use self::chart::{Axis, Chart, Mark, Point};
 pub(crate) use self::files::Csv;
-pub use self::files::LongFile;
 use crate::{Bot, Job};
 
 #[derive(Clone, Debug)]

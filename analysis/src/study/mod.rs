@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use andernach_network::Net;
 use andernach_rules::{Game, Variant};
+use andernach_store::out::{self, Claim, OutFolder};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -70,6 +71,12 @@ fn folder(index: usize, variant: &Variant) -> String {
     format!("{}-{}", index + 1, variant.name().replace(' ', "-"))
 }
 
+/// Takes a folder for a study. Each rule set's measurements have their own folders inside it.
+pub fn claim(path: &Path) -> Result<OutFolder> {
+    let results = &["report.html", "report.md", "study.json", "plots/#.svg"];
+    Ok(OutFolder::claim(path, Claim { command: "study", results, inputs: &[] })?)
+}
+
 fn examine(
     plan: &Plan,
     (index, variant): (usize, &Variant),
@@ -77,11 +84,14 @@ fn examine(
     nursery: &dyn Nursery,
     job: &Job,
 ) -> Result<Finding> {
-    let (folder, mut bots) = (folder(index, variant), Vec::new());
-    let job = job.within(&folder);
+    let folder = folder(index, variant);
+    let path = job.folder().unwrap_or(Path::new("")).join(&folder);
+    let out = OutFolder::claim(&path, Claim { command: "study", results: &[], inputs: &[] })?;
+    let job = job.within(&out);
+    let mut bots = Vec::new();
     for number in 1..=plan.nets {
         job.watcher.note(&format!("{variant}: net {number} of {}", plan.nets));
-        let run = job.out.clone().unwrap_or_default().join(format!("run-{number}"));
+        let run = path.join(format!("run-{number}"));
         let net = nursery.train(
             &run,
             variant,
@@ -98,14 +108,18 @@ fn examine(
     job.remember(FILE, &sizes)?;
 
     job.watcher.note(&format!("{variant}: balance"));
-    let (variety, seed, within) = (plan.variety, Some(seed + index as u64), job.within("balance"));
-    let (starts, budgets, size) =
-        (vec![Game::new(variant)], plan.budgets.clone(), Size::Games(sizes.balance_games));
-    let balance = balance::measure(
-        &balance::Plan { starts, bots: bots.clone(), budgets, size, variety, seed },
-        &within,
-    )?;
-    balance.publish(&within)?;
+    let seed = Some(seed + index as u64);
+    let measurement = balance::Plan {
+        starts: vec![Game::new(variant)],
+        bots: bots.clone(),
+        budgets: plan.budgets.clone(),
+        size: Size::Games(sizes.balance_games),
+        variety: plan.variety,
+        seed,
+    };
+    let out = balance::claim(&path.join("balance"))?;
+    let balance = balance::measure(&measurement, &job.within(&out))?;
+    balance.publish(&job.within(&out))?;
 
     job.watcher.note(&format!("{variant}: openings"));
     let census = Census {
@@ -118,23 +132,20 @@ fn examine(
     let forcing = Some(Forcing {
         games: sizes.forced_games,
         nodes: plan.budgets[plan.forcing_budget()],
-        variety,
+        variety: plan.variety,
     });
-    let (book, within) =
-        (Some((sizes.book_positions as usize, BOOK_NODES)), job.within("openings"));
-    let mut openings = openings::measure(
-        &openings::Plan {
-            census,
-            root: None,
-            positions: 5000,
-            bots: bots.clone(),
-            forcing,
-            book,
-            seed,
-        },
-        &within,
-    )?;
-    openings.publish(&within)?;
+    let measurement = openings::Plan {
+        census,
+        root: None,
+        positions: 5000,
+        bots: bots.clone(),
+        forcing,
+        book: Some((sizes.book_positions as usize, BOOK_NODES)),
+        seed,
+    };
+    let out = measurement.claim(&path.join("openings"))?;
+    let mut openings = openings::measure(&measurement, &job.within(&out))?;
+    openings.publish(&job.within(&out))?;
     openings.tree = Default::default();
 
     job.watcher.note(&format!("{variant}: main lines"));
@@ -144,15 +155,20 @@ fn examine(
     Ok(Finding { folder, rules: variant.to_string(), sizes, balance, openings, main_lines })
 }
 
-/// Says what the time buys, and does nothing more.
-pub fn announce(plan: &Plan, nursery: &dyn Nursery, job: &Job) -> Result<Vec<String>> {
+/// Says what the time buys for the study in this folder, and writes nothing.
+pub fn announce(
+    plan: &Plan,
+    nursery: &dyn Nursery,
+    path: &Path,
+    threads: usize,
+) -> Result<Vec<String>> {
     let forecast = |(index, variant): (usize, &Variant)| {
-        let sizes = match job.within(&folder(index, variant)).recall(FILE)? {
+        let sizes = match out::recall(&path.join(folder(index, variant)), FILE)? {
             Some(sizes) => serde_json::from_value(sizes)?,
             None => plan.sizes(
                 &Bot::new("", Some(&nursery.stand_in(variant)?), variant),
                 variant,
-                job.threads,
+                threads,
                 1.0,
             ),
         };
@@ -166,7 +182,10 @@ pub fn conduct(plan: &Plan, nursery: &dyn Nursery, job: &Job) -> Result<(Study, 
         "rules": plan.sets, "time": plan.time.as_secs_f64(), "nets": plan.nets, "nodes": plan.budgets,
         "sampling": plan.variety, "settings": plan.training,
     });
-    let seed = job.settle("resume/study.json", terms, plan.seed)?;
+    let folders = plan.sets.iter().enumerate().map(|(index, variant)| folder(index, variant));
+    let folders: Vec<String> = folders.collect();
+    let work: Vec<&str> = folders.iter().map(String::as_str).collect();
+    let seed = job.settle("resume/study.json", terms, &work, plan.seed)?;
     let findings = plan
         .sets
         .iter()
@@ -180,8 +199,8 @@ pub fn conduct(plan: &Plan, nursery: &dyn Nursery, job: &Job) -> Result<(Study, 
         (comparisons.collect(), plan.training_time().as_secs_f64());
     let study = Study { seed, threads: job.threads, training_seconds, findings, comparisons };
     let report = report::whole(&study, job);
-    job.remember("study.json", &study)?;
-    job.write("report.html", report.html())?;
+    job.write_json("study.json", &study)?;
     report.markdown().into_iter().try_for_each(|(name, text)| job.write(&name, text))?;
+    job.conclude(report.html())?;
     Ok((study, report))
 }

@@ -1,11 +1,10 @@
 //! Opens or creates the run, and settles its config.
 
-use std::fs::{self, File, TryLockError};
 use std::iter::successors;
 use std::path::Path;
 
 use andernach_network::{Architecture, Net};
-use andernach_store::{Directory, Error, Manifest, Run, Series, is_url, refuse};
+use andernach_store::{Directory, Lock, Manifest, Run, Series, is_url, refuse};
 use anyhow::Result;
 
 use super::{Observer, Plan};
@@ -24,23 +23,14 @@ pub struct Setup {
     pub first: Net,
     pub replay_bytes: usize,
     /// Held until the process ends, however it ends.
-    _lock: Option<File>,
+    _lock: Option<Lock>,
 }
 
-fn lock(folder: &Path) -> Result<File> {
-    let path = folder.join(".lock");
-    let file = fs::create_dir_all(folder).and_then(|()| File::create(&path));
-    let file = file.map_err(|cause| Error::io("write in", folder.display(), cause))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => {
-            refuse!(
-                "another trainer is using {}; stop it, or choose another --run",
-                folder.display()
-            )
-        }
-        Err(TryLockError::Error(cause)) => Err(Error::io("lock", path.display(), cause).into()),
-    }
+fn lock(folder: &Path) -> Result<Lock> {
+    let Some(lock) = Lock::take(&folder.join(".lock"))? else {
+        refuse!("another trainer is using {}; stop it, or choose another --run", folder.display());
+    };
+    Ok(lock)
 }
 
 /// The bytes that the budgets leave for the replay buffer.

@@ -1,0 +1,72 @@
+//! A file that gets its name only once it is whole.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Lock, Result, refuse};
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// The next version of a file, which is written to a hidden draft beside it. Until it is finished
+/// the old version stands, and dropping it leaves no trace. A killed process leaves its draft,
+/// which the next one reuses.
+#[derive(Debug)]
+pub struct NewFile {
+    path: PathBuf,
+    draft: Lock,
+    buffer: Vec<u8>,
+}
+
+/// Whether writing at this path would destroy anything. An empty file has nothing to lose.
+pub(super) fn is_occupied(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|found| !found.is_file() || found.len() > 0)
+}
+
+impl NewFile {
+    /// The caller has made sure that whatever is at the path may be replaced.
+    pub(super) fn create(path: &Path) -> Result<NewFile> {
+        let mut name = OsString::from(".");
+        name.push(path.file_name().unwrap_or_default());
+        name.push(".unfinished");
+        let Some(draft) = Lock::take(&path.with_file_name(name))? else {
+            refuse!(
+                "another command is writing {}; let it end, or choose another name",
+                path.display()
+            );
+        };
+        let file = NewFile { path: path.into(), draft, buffer: Vec::new() };
+        file.draft.file().set_len(0).map_err(|cause| file.failure(cause))?;
+        Ok(file)
+    }
+
+    fn failure(&self, cause: io::Error) -> Error {
+        Error::io("write", self.path.display(), cause)
+    }
+
+    pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        self.buffer.extend_from_slice(bytes.as_ref());
+        if self.buffer.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.draft.file().write_all(&self.buffer).map_err(|cause| self.failure(cause))?;
+        self.buffer.clear();
+        Ok(())
+    }
+
+    /// Where all that was written so far can be read.
+    pub(super) fn draft(&mut self) -> Result<&Path> {
+        self.flush()?;
+        Ok(self.draft.path())
+    }
+
+    /// Puts the file in the place of the old one.
+    pub fn finish(mut self) -> Result<()> {
+        self.flush()?;
+        let NewFile { path, draft, .. } = self;
+        let renamed = draft.file().sync_data().and_then(|()| draft.rename(&path));
+        renamed.map_err(|cause| Error::io("write", path.display(), cause))
+    }
+}

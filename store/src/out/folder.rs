@@ -1,0 +1,240 @@
+//! The one way into an `--out` folder.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use same_file::is_same_file;
+use serde_json::Value;
+
+use super::file::is_occupied;
+use super::ledger::{Ledger, checksum, present};
+use super::{NewFile, recall, versioned};
+use crate::{Directory, Error, Lock, Result, Storage, is_url, refuse, write_whole};
+
+const LOCK: &str = ".andernach.lock";
+
+/// What a job says before it starts, so that it is refused then and not hours later.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim<'a> {
+    /// The command's name. A folder holds the results of one command.
+    pub command: &'a str,
+    /// The results that it will write. A file named `#.svg` in a subfolder stands for any number.
+    /// A job with none keeps only state, and can share its folder with another command's results.
+    pub results: &'a [&'a str],
+    /// The files that it reads, which it will neither replace nor delete.
+    pub inputs: &'a [PathBuf],
+}
+
+/// An `--out` folder, locked for one job until this is dropped.
+///
+/// It holds *results*, which are for the user, and *state*, from which the job resumes. A hidden
+/// ledger has each result's checksum, so a file that somebody else wrote or changed is never
+/// replaced. Any other file is left alone. Every file is written whole, and then renamed.
+///
+/// ```
+/// use andernach_store::out::{Claim, OutFolder};
+/// use serde_json::json;
+///
+/// # let desk = tempfile::tempdir().unwrap();
+/// # let path = desk.path().join("out");
+/// let claim = Claim { command: "match", results: &["match.json"], inputs: &[] };
+/// let folder = OutFolder::claim(&path, claim)?;
+/// folder.settle("resume/match.json", &json!({ "nodes": 100 }), &["resume"])?;
+/// folder.remember("resume/tally.json", json!({ "games": 2 }))?;
+/// folder.write("match.json", "{}")?;
+/// folder.remove_outdated()?;
+/// # Ok::<(), andernach_store::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct OutFolder {
+    path: PathBuf,
+    inputs: Vec<PathBuf>,
+    /// False for a job that keeps only state.
+    has_results: bool,
+    results: Mutex<Results>,
+    // Fields are dropped in order, and the lock's file must go before its folder can.
+    _lock: Lock,
+    _made: MadeFolders,
+}
+
+#[derive(Debug)]
+struct Results {
+    ledger: Ledger,
+    /// Those that this job has written.
+    written: BTreeSet<String>,
+}
+
+/// The folders that were made for the job, the innermost first. Those that stay empty are removed.
+#[derive(Debug)]
+struct MadeFolders(Vec<PathBuf>);
+
+impl Drop for MadeFolders {
+    fn drop(&mut self) {
+        let _ = self.0.iter().try_for_each(fs::remove_dir);
+    }
+}
+
+impl OutFolder {
+    /// Refuses, and changes nothing, if the folder is in use or is another command's, or if a result
+    /// would replace an input or a file that is not ours.
+    pub fn claim(path: &Path, claim: Claim) -> Result<OutFolder> {
+        let place = path.display();
+        if is_url(path) || path.exists() && !path.is_dir() {
+            refuse!("{place} is not a folder on this machine; choose another --out");
+        }
+        let absent = path.ancestors().take_while(|folder| !folder.exists());
+        let made = MadeFolders(absent.map(PathBuf::from).collect());
+        let Some(lock) = Lock::take(&path.join(LOCK))? else {
+            refuse!("another command is writing to {place}; let it end, or choose another --out");
+        };
+        let ledger = Ledger::of(path, claim.command)?;
+        let has_results = !claim.results.is_empty();
+        if has_results && ledger.command != claim.command {
+            refuse!("{place} holds the files of {}; choose another --out", ledger.command);
+        }
+        let folder = OutFolder {
+            path: path.into(),
+            inputs: claim.inputs.into(),
+            has_results,
+            results: Mutex::new(Results { ledger, written: BTreeSet::new() }),
+            _lock: lock,
+            _made: made,
+        };
+        for name in claim.results.iter().flat_map(|pattern| present(path, pattern)) {
+            folder.check_replaceable(&name)?;
+        }
+        Ok(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn results(&self) -> MutexGuard<'_, Results> {
+        self.results.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_input(&self, path: &Path) -> bool {
+        self.inputs.iter().any(|input| is_same_file(input, path).unwrap_or(false))
+    }
+
+    /// Returns the checksum of the result's present version, if there is one.
+    fn check_replaceable(&self, name: &str) -> Result<Option<String>> {
+        let path = self.path.join(name);
+        if !is_occupied(&path) {
+            return Ok(None);
+        }
+        let place = path.display();
+        if self.is_input(&path) {
+            refuse!("{place} is an input, and would be replaced; choose another --out");
+        }
+        let ledger = &self.results().ledger;
+        let command = &ledger.command;
+        match ledger.verify(&self.path, name)? {
+            Some(checksum) => Ok(Some(checksum)),
+            None if ledger.lists(name) => refuse!(
+                "{place} has changed since {command} wrote it, and would be replaced; \
+                 move it, or choose another --out"
+            ),
+            None => refuse!(
+                "{place} was not written here by {command}, and would be replaced; \
+                 move it, or choose another --out"
+            ),
+        }
+    }
+
+    /// Starts a result that is too long to hold in memory. [`OutFolder::finish`] puts it in place.
+    pub fn create(&self, name: &str) -> Result<NewFile> {
+        NewFile::create(&self.path.join(name))
+    }
+
+    /// Replaces the result's last version with the file that was created under this name.
+    pub fn finish(&self, name: &str, mut file: NewFile) -> Result<()> {
+        // Hours may have passed since the claim.
+        let old = self.check_replaceable(name)?;
+        let mut results = self.results();
+        results.ledger.enter(name, checksum(file.draft()?)?, old);
+        results.ledger.save(&self.path)?;
+        results.written.insert(name.into());
+        file.finish()
+    }
+
+    /// Writes a result.
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
+        let mut file = self.create(name)?;
+        file.write(bytes)?;
+        self.finish(name, file)
+    }
+
+    /// Deletes the results of earlier jobs that this one has neither written again nor read, which
+    /// would pass for its own. Returns their paths, which the user should be told.
+    pub fn remove_outdated(&self) -> Result<Vec<PathBuf>> {
+        let Results { ledger, written } = &mut *self.results();
+        let mut removed = Vec::new();
+        for name in ledger.names() {
+            let path = self.path.join(&name);
+            if written.contains(&name) || self.is_input(&path) {
+                continue;
+            }
+            // A ledger that came with the folder from elsewhere must not reach outside it.
+            let is_inside = Path::new(&name).is_relative() && !name.contains("..");
+            if is_inside && ledger.verify(&self.path, &name)?.is_some() {
+                fs::remove_file(&path).map_err(|e| Error::io("delete", path.display(), e))?;
+                removed.push(path);
+            }
+            ledger.forget(&name);
+        }
+        ledger.save(&self.path)?;
+        Ok(removed)
+    }
+
+    /// Reads a file of state.
+    pub fn recall(&self, name: &str) -> Result<Option<Value>> {
+        recall(&self.path, name)
+    }
+
+    /// Writes a JSON object as a file of state. Another program's file of that name is refused.
+    pub fn remember(&self, name: &str, content: Value) -> Result<()> {
+        self.recall(name)?;
+        write_whole(&self.path.join(name), versioned(content).as_bytes())
+    }
+
+    /// Holds a job to the terms that it began with, which are kept in the file of state `name`.
+    /// Terms are a JSON object of all that gives saved work its meaning. Leave out what may grow,
+    /// such as a number of games: the job then goes on in place.
+    ///
+    /// `work` names the subfolders that hold saved work. If they hold any and the terms are gone,
+    /// nobody can tell whose work it is, and the job is refused.
+    pub fn settle(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {
+        let Some(earlier) = self.recall(name)? else { return self.begin(name, terms, work) };
+        let mut terms = terms.as_object().into_iter().flatten();
+        match terms.find(|&(key, now)| earlier[key] != *now) {
+            Some((key, _)) => refuse!(
+                "{} holds a measurement that differs in its {key}; choose another --out, or repeat its command",
+                self.path.display()
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn begin(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {
+        let files = Directory(self.path.clone());
+        for folder in work {
+            if !files.list(folder, "")?.is_empty() {
+                refuse!(
+                    "{} holds files, but {} is missing, which would say what job they are of; \
+                     move them away to start anew, or choose another --out",
+                    files.place(folder),
+                    files.place(name)
+                );
+            }
+        }
+        if self.has_results {
+            // From here on the folder is this command's.
+            self.results().ledger.save(&self.path)?;
+        }
+        self.remember(name, terms.clone())
+    }
+}

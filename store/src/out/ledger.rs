@@ -1,0 +1,103 @@
+//! The record of which files in an `--out` folder are ours.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{recall, released, versioned};
+use crate::{Error, Result, refuse, write_whole};
+
+const FILE: &str = ".andernach.json";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Ledger {
+    /// The command that the folder belongs to.
+    pub command: String,
+    /// For each result, the checksums of its last version and of the one before. A file is entered
+    /// before it is renamed into place, so after a crash it may be either.
+    files: BTreeMap<String, Vec<String>>,
+}
+
+/// The XXH3-64 of a file, in hexadecimal.
+pub fn checksum(path: &Path) -> Result<String> {
+    let read = || -> io::Result<String> {
+        let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+        let mut hasher = Xxh3::new();
+        while let chunk @ [_, ..] = file.fill_buf()? {
+            let length = chunk.len();
+            hasher.update(chunk);
+            file.consume(length);
+        }
+        Ok(format!("{:016x}", hasher.digest()))
+    };
+    read().map_err(|cause| Error::io("read", path.display(), cause))
+}
+
+/// The names that are in the folder and fit the pattern, in which `#` stands for a number.
+pub fn present(folder: &Path, pattern: &str) -> Vec<String> {
+    let Some((before, after)) = pattern.split_once('#') else {
+        return Vec::from_iter(
+            folder.join(pattern).symlink_metadata().ok().map(|_| pattern.into()),
+        );
+    };
+    let entries = fs::read_dir(folder.join(before)).into_iter().flatten().flatten();
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    names
+        .filter(|name| name.strip_suffix(after).is_some_and(|stem| stem.parse::<u32>().is_ok()))
+        .map(|name| format!("{before}{name}"))
+        .collect()
+}
+
+impl Ledger {
+    /// The folder's ledger. One that has none is taken for a folder of version 0.1, or else is free
+    /// for this command.
+    pub fn of(folder: &Path, command: &str) -> Result<Ledger> {
+        if let Some(stored) = recall(folder, FILE)? {
+            let Ok(ledger) = serde_json::from_value(stored) else {
+                refuse!("{} is damaged; delete it", folder.join(FILE).display());
+            };
+            return Ok(ledger);
+        }
+        let Some(layout) = released::layout(folder, command) else {
+            return Ok(Ledger { command: command.into(), files: BTreeMap::new() });
+        };
+        let mut files = BTreeMap::new();
+        for name in layout.own_files(folder)? {
+            let checksum = checksum(&folder.join(&name))?;
+            files.insert(name, vec![checksum]);
+        }
+        Ok(Ledger { command: layout.command.into(), files })
+    }
+
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        write_whole(&folder.join(FILE), versioned(json!(self)).as_bytes())
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.files.keys().cloned().collect()
+    }
+
+    pub fn lists(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
+    /// The file's checksum, if the file is there just as we wrote it.
+    pub fn verify(&self, folder: &Path, name: &str) -> Result<Option<String>> {
+        let path = folder.join(name);
+        let Some(known) = self.files.get(name).filter(|_| path.is_file()) else { return Ok(None) };
+        Ok(Some(checksum(&path)?).filter(|found| known.contains(found)))
+    }
+
+    pub fn enter(&mut self, name: &str, new: String, old: Option<String>) {
+        self.files.insert(name.into(), [new].into_iter().chain(old).collect());
+    }
+
+    pub fn forget(&mut self, name: &str) {
+        self.files.remove(name);
+    }
+}

@@ -1,0 +1,86 @@
+//! A single file of games, as `export --out` and `match --pgn` write.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use andernach_rules::pgn::{Entry, Reader};
+
+use super::NewFile;
+use super::file::is_occupied;
+use crate::{Error, Result, is_url, refuse, text};
+
+/// Extensions that promise something other than plain PGN.
+const OTHER_FORMATS: &str = "7z bz2 csv db epd fen games gz htm html ini json jsonl md parquet pdf \
+    png safetensors sqlite svg tar targets toml tsv xls xlsx xml xz yaml yml zip zst";
+
+fn check_name(path: &Path) -> Result<()> {
+    if is_url(path) {
+        refuse!("games cannot be written to {}; give a file on this machine", path.display());
+    }
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if OTHER_FORMATS.split(' ').any(|other| other == extension) {
+        refuse!(
+            "{} is named as a .{extension} file, but the games are written as plain PGN; \
+             end the name in .pgn",
+            path.display()
+        );
+    }
+    Ok(())
+}
+
+/// Whether this is a PGN file that has games, all of which pass the test.
+pub(super) fn holds_only(path: &Path, test: impl Fn(&Entry) -> bool) -> Result<bool> {
+    let mut entries = Reader::new(text::open(path)?).peekable();
+    Ok(entries.peek().is_some() && entries.all(|entry| entry.is_ok_and(|entry| test(&entry))))
+}
+
+/// Starts a file of games that will all have this `Event` tag and no comments. It replaces a file
+/// only if that holds nothing but such games, and so is an earlier output of the same command.
+pub fn replace_pgn(path: &Path, event: &str) -> Result<NewFile> {
+    check_name(path)?;
+    if path.file_name().is_none() || path.exists() && !path.is_file() {
+        refuse!("{} is not a plain file; choose another name", path.display());
+    }
+    let is_ours = |game: &Entry| game.tag("Event") == Some(event) && game.comments().is_empty();
+    if is_occupied(path) && !holds_only(path, is_ours)? {
+        refuse!(
+            "{} holds something that this command did not write; move it, or choose another name",
+            path.display()
+        );
+    }
+    NewFile::create(path)
+}
+
+/// Opens a file to add games at its end. One that is there already must be PGN in plain text.
+/// A pipe or a device is written to as it is.
+pub fn append_pgn(path: &Path) -> Result<File> {
+    check_name(path)?;
+    let failure = |cause| Error::io("write", path.display(), cause);
+    let mut last = [b'\n'];
+    if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
+        let mut old = File::open(path).map_err(failure)?;
+        let mut start = Vec::new();
+        (&old).take(1 << 16).read_to_end(&mut start).map_err(failure)?;
+        if !starts_as_pgn(&start) {
+            refuse!(
+                "{} is not plain PGN, so adding games would spoil it; choose another name",
+                path.display()
+            );
+        }
+        old.seek(SeekFrom::End(-1)).and_then(|_| old.read_exact(&mut last)).map_err(failure)?;
+    }
+    let mut file = File::options().create(true).append(true).open(path).map_err(failure)?;
+    if last != [b'\n'] {
+        file.write_all(b"\n\n").map_err(failure)?;
+    }
+    Ok(file)
+}
+
+/// Compressed files and UTF-16 have zero bytes, and other text has no tags or first move.
+fn starts_as_pgn(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}').trim();
+    let has_tags = || Reader::new(text.as_bytes()).flatten().any(|game| !game.tags().is_empty());
+    !bytes.contains(&0) && (text.is_empty() || text.starts_with("1.") || has_tags())
+}

@@ -1,0 +1,28 @@
+//! JSON objects with a format version: results, and the state that a job resumes from.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::error::Fault;
+use crate::{Directory, Result, Storage, refuse};
+
+const VERSION: u32 = 1;
+
+/// The text of a JSON object, with the format version added.
+pub fn versioned(mut content: Value) -> String {
+    content["format"] = VERSION.into();
+    content.to_string()
+}
+
+/// Reads what [`versioned`] made, if the file is there. It needs no claim on the folder.
+pub fn recall(folder: &Path, name: &str) -> Result<Option<Value>> {
+    let folder = Directory(folder.into());
+    let Some(file) = folder.get(name)? else { return Ok(None) };
+    let content: Value = serde_json::from_slice(&file).unwrap_or_default();
+    let Some(version) = content["format"].as_u64().and_then(|found| found.try_into().ok()) else {
+        refuse!("{} is damaged, or another program's; choose another --out", folder.place(name));
+    };
+    Fault::check_version(version, VERSION).map_err(|fault| fault.at(folder.place(name)))?;
+    Ok(Some(content))
+}

@@ -1,0 +1,94 @@
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use andernach_store::Result;
+use andernach_store::out::{Claim, OutFolder, append_pgn, replace_pgn};
+use serde_json::json;
+
+fn claim(path: &Path, command: &str) -> Result<OutFolder> {
+    OutFolder::claim(path, Claim { command, results: &["a.csv", "plots/#.svg"], inputs: &[] })
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(result: Result<T>, expected: &str) {
+    let error = result.unwrap_err();
+    assert!(error.is_mistake() && error.to_string().contains(expected), "{error}");
+}
+
+#[test]
+fn a_folder_has_one_job_at_a_time_and_an_unused_claim_leaves_nothing() {
+    let desk = tempfile::tempdir().unwrap();
+    let path = desk.path().join("deep/out");
+    let first = claim(&path, "one").unwrap();
+    assert_refused(claim(&path, "one"), "another command is writing");
+    first.create("a.csv").unwrap().write("never finished").unwrap();
+    drop(first);
+    assert_eq!(fs::read_dir(&desk).unwrap().count(), 0);
+
+    claim(&path, "one").unwrap().write("a.csv", "1").unwrap();
+    assert_refused(claim(&path, "two"), "holds the files of one");
+}
+
+#[test]
+fn only_our_own_unchanged_results_are_replaced_or_deleted() {
+    let desk = tempfile::tempdir().unwrap();
+    let path = desk.path();
+    let folder = claim(path, "one").unwrap();
+    for name in ["a.csv", "old.csv", "edited.csv", "plots/1.svg"] {
+        folder.write(name, "ours").unwrap();
+    }
+    drop(folder);
+    fs::write(path.join("edited.csv"), "theirs").unwrap();
+    fs::write(path.join("plots/mine.svg"), "theirs").unwrap();
+
+    let folder = claim(path, "one").unwrap();
+    folder.write("a.csv", "ours again").unwrap();
+    assert_refused(folder.write("edited.csv", "ours again"), "has changed since one wrote it");
+    assert_eq!(folder.remove_outdated().unwrap(), ["old.csv", "plots/1.svg"].map(|n| path.join(n)));
+    assert_eq!(fs::read(path.join("edited.csv")).unwrap(), b"theirs");
+    drop(folder);
+
+    let inputs = &[path.join("plots/../a.csv")];
+    let reading = Claim { command: "one", results: &["a.csv"], inputs };
+    assert_refused(OutFolder::claim(path, reading), "a.csv is an input");
+    fs::write(path.join("plots/7.svg"), "theirs").unwrap();
+    assert_refused(claim(path, "one"), "7.svg was not written here by one");
+}
+
+#[test]
+fn saved_work_is_used_only_on_its_own_terms() {
+    let desk = tempfile::tempdir().unwrap();
+    let folder = claim(desk.path(), "one").unwrap();
+    let settle = |net| folder.settle("resume/one.json", &json!({ "net": net }), &["resume"]);
+    settle(1).unwrap();
+    folder.remember("resume/work.json", json!({ "games": 3 })).unwrap();
+    settle(1).unwrap();
+    assert_refused(settle(2), "differs in its net");
+    fs::remove_file(desk.path().join("resume/one.json")).unwrap();
+    assert_refused(settle(2), "one.json is missing");
+}
+
+#[test]
+fn a_file_of_games_replaces_only_its_like_and_is_added_only_to_pgn() {
+    let desk = tempfile::tempdir().unwrap();
+    let path = &desk.path().join("games.pgn");
+    let ours = "[Event \"ours\"]\n\n1. e4 *\n\n";
+    for _ in 0..2 {
+        let mut file = replace_pgn(path, "ours").unwrap();
+        assert_refused(replace_pgn(path, "ours"), "another command is writing");
+        file.write(ours).unwrap();
+        file.finish().unwrap();
+    }
+    assert_eq!(fs::read_to_string(path).unwrap(), ours);
+    for theirs in [format!("{ours}1. d4 *"), ours.replace("e4", "e4 {best}"), "a thesis".into()] {
+        fs::write(path, theirs).unwrap();
+        assert_refused(replace_pgn(path, "ours"), "did not write");
+    }
+    assert_refused(append_pgn(path), "is not plain PGN");
+    assert_refused(append_pgn(&desk.path().join("g.CSV")), "named as a .csv file");
+
+    fs::write(path, "1. d4 *").unwrap();
+    append_pgn(path).unwrap().write_all(ours.as_bytes()).unwrap();
+    assert_eq!(fs::read_to_string(path).unwrap(), format!("1. d4 *\n\n{ours}"));
+}
