@@ -227,7 +227,8 @@ impl<'a> Playouts<'a> {
 }
 
 /// A series' games on disk, in files named by their first game's number.
-struct Journal {
+struct Journal<'a> {
+    job: &'a Job<'a>,
     folder: Option<Directory>,
     key: String,
     /// The number of the first game that is not on disk.
@@ -236,10 +237,17 @@ struct Journal {
     saved: Instant,
 }
 
-impl Journal {
-    fn new(job: &Job, key: &str) -> Journal {
+impl<'a> Journal<'a> {
+    fn new(job: &'a Job<'a>, key: &str) -> Journal<'a> {
         let folder = job.folder().map(|out| Directory(out.join("resume").join(key)));
-        Journal { folder, key: key.into(), next: 0, unsaved: Vec::new(), saved: Instant::now() }
+        Journal {
+            job,
+            folder,
+            key: key.into(),
+            next: 0,
+            unsaved: Vec::new(),
+            saved: Instant::now(),
+        }
     }
 
     fn name(&self) -> String {
@@ -260,8 +268,14 @@ impl Journal {
         let games = Games::from_file(&file).and_then(replay).filter(|games| !games.is_empty());
         match &games {
             Some(games) => self.next += games.len() as u64,
-            // The seed gives the same games again.
-            None => folder.delete(&self.name())?,
+            // The seed gives the same games again, so no figure changes.
+            None => {
+                let place = folder.place(&self.name());
+                self.job
+                    .watcher
+                    .note(&format!("note: {place} is damaged, so its games are played again"));
+                folder.delete(&self.name())?;
+            }
         }
         Ok(games)
     }
@@ -284,7 +298,7 @@ impl Journal {
         let count = games.len() as u64;
         if let Some(folder) = self.folder.as_ref().filter(|_| count > 0) {
             let header = ShardHeader { id, rules: String::new(), net: 0, simulations: 0 };
-            folder.put(&self.name(), &Games { header, games }.encode())?;
+            folder.put(&self.name(), &Games { header, games }.encode()?)?;
         }
         (self.next, self.saved) = (self.next + count, Instant::now());
         Ok(())

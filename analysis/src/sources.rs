@@ -1,22 +1,24 @@
 //! Streams of games from runs, PGN files and the folders that `balance` writes.
 
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use andernach_rules::pgn::{Entry, GameResult, Reader, Writer};
+use andernach_rules::pgn::{self, Entry, GameResult, Reader, Writer};
 use andernach_rules::{Game, Variant};
-use andernach_store::{Error, Run, Series, refuse, text};
+use andernach_store::{Error, Inventory, PlayedGame, Run, Series, refuse, text};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::Job;
+use crate::omissions::Remark;
 use crate::report::count;
+use crate::{Job, Omissions};
 
 /// The games that are replayed side by side, and the most bytes that their texts may take.
 const BATCH: usize = 2048;
 const BATCH_BYTES: usize = 16 << 20;
-/// The faults that are kept and shown. The rest are only counted.
-const MOST_FAULTS: usize = 100;
 
 #[derive(Debug)]
 pub enum Source {
@@ -88,15 +90,12 @@ impl Sourced {
     }
 }
 
-/// What did not count.
-#[derive(Clone, Debug, Default, serde::Serialize)]
-pub struct Omissions {
-    /// Games and shards that could not be read.
-    pub skipped: u64,
-    /// Why, for the first hundred.
-    pub errors: Vec<String>,
-    /// Games outside the chosen generations.
-    pub filtered: u64,
+/// What became of one game.
+enum Read<T> {
+    /// With what should be said of how it was understood.
+    Counted(T, Vec<Remark>),
+    Filtered,
+    Skipped(Remark),
 }
 
 fn measured_variant(folder: &Path) -> Option<Variant> {
@@ -143,12 +142,78 @@ impl Source {
     }
 }
 
+/// How the games of one PGN file are read.
+struct PgnFile<'a> {
+    path: &'a Path,
+    variant: &'a Variant,
+    /// The generations to keep, if not all.
+    steps: Option<RangeInclusive<u64>>,
+}
+
+impl PgnFile<'_> {
+    /// A remark on one game, which is made only once in the file if others have the same cause.
+    fn remark(&self, text: impl Display, cause: impl Display) -> Remark {
+        let path = self.path.display();
+        Remark { text: format!("{path}: {text}"), cause: format!("{path}: {cause}"), hint: None }
+    }
+
+    fn check_variant(&self, entry: &Entry) -> Result<(), Remark> {
+        let variant = self.variant;
+        let tagged = entry.variant(variant).map_err(|error| self.remark(&error, &error.fault))?;
+        if tagged == *variant {
+            return Ok(());
+        }
+        let fault = format!("it is of {tagged}, not {variant}; choose with --variant and --rule");
+        Err(self.remark(format!("game {}: {fault}", entry.number()), &fault))
+    }
+
+    fn read<T>(&self, entry: Result<Entry, pgn::Error>, digest: impl Fn(Sourced) -> T) -> Read<T> {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => return Read::Skipped(self.remark(&error, &error)),
+        };
+        if let Err(fault) = self.check_variant(&entry) {
+            return Read::Skipped(fault);
+        }
+        let number = |tag| entry.tag(tag).and_then(|text| text.parse::<u64>().ok());
+        let generation = number("Generation");
+        if let Some(steps) = &self.steps
+            && !generation.is_some_and(|step| steps.contains(&step))
+        {
+            return Read::Filtered;
+        }
+        let record = match entry.replay(self.variant) {
+            Ok(record) => record,
+            Err(error) => return Read::Skipped(self.unplayable(&entry, error)),
+        };
+        let note = |note| self.remark(format!("game {}: {note}", entry.number()), note);
+        let notes = record.notes().iter().map(note).collect();
+        let result = entry.result(&record);
+        let random_plies = number("RandomPlies").unwrap_or(0) as usize;
+        let game = record.into_game();
+        Read::Counted(digest(Sourced { game, result, random_plies, generation }), notes)
+    }
+
+    fn unplayable(&self, entry: &Entry, error: pgn::Error) -> Remark {
+        let mut fault = self.remark(&error, &error);
+        if entry.tag("Variant").is_none_or(str::is_empty) {
+            fault.hint = Some(format!(
+                "games with no Variant tag are read as {}; if they are of another game, give --variant",
+                self.variant
+            ));
+        }
+        fault
+    }
+}
+
 /// Reads sources one after another, and never holds more than a batch of games.
 pub struct Reading<'a> {
     job: &'a Job<'a>,
     variant: &'a Variant,
     filter: Filter,
     pool: rayon::ThreadPool,
+    /// Where the sources so far really are, whatever names they were given by.
+    visited: HashSet<PathBuf>,
     pub games: u64,
     pub omissions: Omissions,
 }
@@ -156,7 +221,15 @@ pub struct Reading<'a> {
 impl<'a> Reading<'a> {
     pub fn new(job: &'a Job<'a>, variant: &'a Variant, filter: Filter) -> Result<Reading<'a>> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(job.threads).build()?;
-        Ok(Reading { job, variant, filter, pool, games: 0, omissions: Omissions::default() })
+        Ok(Reading {
+            job,
+            variant,
+            filter,
+            pool,
+            visited: HashSet::new(),
+            games: 0,
+            omissions: Omissions::default(),
+        })
     }
 
     /// `digest` sees each game on a worker's thread, and `take` gets what it makes, in order.
@@ -166,13 +239,19 @@ impl<'a> Reading<'a> {
         digest: impl Fn(Sourced) -> T + Sync,
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
+        let location = source.location();
+        if !self.visited.insert(location.canonicalize().unwrap_or(location.clone())) {
+            let note = format!("{} is given more than once, and counts once", location.display());
+            self.omissions.note(note.into());
+            return Ok(());
+        }
         match source {
             Source::Run(run) => self.read_run(run, &digest, &mut take),
             Source::Pgn(path, _) => self.read_pgn(path, &digest, &mut take),
         }
     }
 
-    fn steps(&self, last: Option<u64>) -> Result<std::ops::RangeInclusive<u64>> {
+    fn steps(&self, last: Option<u64>) -> Result<RangeInclusive<u64>> {
         let step = |generation| match (generation, last) {
             (Generation::Step(step), _) => anyhow::Ok(step),
             (Generation::Part(part), Some(last)) => Ok((part * last as f64).round() as u64),
@@ -183,25 +262,27 @@ impl<'a> Reading<'a> {
         Ok(self.filter.since.map_or(Ok(0), step)?..=self.filter.until.map_or(Ok(u64::MAX), step)?)
     }
 
-    fn skip(&mut self, fault: String) {
-        self.omissions.skipped += 1;
-        if self.omissions.errors.len() < MOST_FAULTS {
-            self.job.watcher.note(&format!("warning: {fault}"));
-            self.omissions.errors.push(fault);
+    fn skip(&mut self, number: u64, fault: impl Into<Remark>) {
+        if let Some(news) = self.omissions.skip(number, fault.into()) {
+            self.job.watcher.note(&format!("warning: {news}"));
         }
     }
 
     fn accept<T>(
         &mut self,
-        batch: Vec<Result<Option<T>, String>>,
+        batch: Vec<Read<T>>,
         done: f64,
         take: &mut impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         for read in batch {
             match read {
-                Ok(Some(digested)) => take(digested).map(|()| self.games += 1)?,
-                Ok(None) => self.omissions.filtered += 1,
-                Err(fault) => self.skip(fault),
+                Read::Counted(digested, notes) => {
+                    take(digested)?;
+                    self.games += 1;
+                    notes.into_iter().for_each(|note| self.omissions.note(note));
+                }
+                Read::Filtered => self.omissions.filtered += 1,
+                Read::Skipped(fault) => self.skip(1, fault),
             }
         }
         self.job.watcher.update(done, &|| format!("{} games read", count(self.games)));
@@ -222,35 +303,58 @@ impl<'a> Reading<'a> {
                 run.variant()
             );
         }
-        let (steps, mut shards) =
-            (self.steps(Some(run.latest_progress()?.totals.steps))?, run.shards()?);
+        let (progress, faults) = run.last_save()?;
+        faults.into_iter().for_each(|fault| self.omissions.note(fault.into()));
+        let steps = self.steps(Some(progress.totals.steps))?;
+        let Inventory { mut shards, gaps, expired } = run.inventory(&progress)?;
+        let mut is_whole = gaps.is_empty() && expired == 0;
+        self.omissions.expired += expired;
+        gaps.into_iter().for_each(|gap| self.skip(gap.shards, gap.message));
+        let mut stored = 0;
         shards.sort_by_key(|id| id.sequence);
         for (index, id) in shards.iter().enumerate() {
             let shard = match run.games(id) {
                 Ok(Some(shard)) => shard,
                 // It expired a moment ago.
-                Ok(None) => continue,
+                Ok(None) => {
+                    self.omissions.expired += 1;
+                    is_whole = false;
+                    continue;
+                }
                 Err(error @ Error::Damaged { .. }) => {
-                    self.skip(error.to_string());
+                    self.skip(1, error.to_string());
+                    is_whole = false;
                     continue;
                 }
                 Err(error) => return Err(error.into()),
             };
-            let (generation, place) =
-                (shard.header.net, run.place(Series::Games(&id.worker), id.sequence));
-            let read = |played: &andernach_store::PlayedGame| {
-                let replay = || {
-                    let game =
-                        played.replay(variant).map_err(|fault| format!("{place}: {fault}"))?;
-                    let (result, random_plies) =
-                        (GameResult::of(played.outcome), played.random_plies);
-                    Ok(digest(Sourced { game, result, random_plies, generation: Some(generation) }))
+            stored += shard.games.len() as u64;
+            let generation = shard.header.net;
+            let place = run.place(Series::Games(&id.worker), id.sequence);
+            let read = |played: &PlayedGame| {
+                if !steps.contains(&generation) {
+                    return Read::Filtered;
+                }
+                let game = match played.replay(variant) {
+                    Ok(game) => game,
+                    Err(fault) => return Read::Skipped(format!("{place}: {fault}").into()),
                 };
-                steps.contains(&generation).then(replay).transpose()
+                let sourced = Sourced {
+                    game,
+                    result: GameResult::of(played.outcome),
+                    random_plies: played.random_plies,
+                    generation: Some(generation),
+                };
+                Read::Counted(digest(sourced), Vec::new())
             };
             let batch = self.pool.install(|| shard.games.par_iter().map(read).collect());
             // Shards grow in step with their number.
             self.accept(batch, ((index + 1) as f64 / shards.len() as f64).powi(2), take)?;
+        }
+        // The last shards of a worker that left long ago leave no gap in any numbering.
+        if is_whole && stored < progress.totals.games {
+            let lost = progress.totals.games - stored;
+            self.skip(lost, format!("{lost} games that {} has played are missing", run.location()));
         }
         Ok(())
     }
@@ -261,31 +365,11 @@ impl<'a> Reading<'a> {
         digest: &(impl Fn(Sourced) -> T + Sync),
         take: &mut impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let (steps, variant, (stream, gauge)) =
-            (self.steps(None)?, self.variant, text::open_gauged(path)?);
+        let steps = self.steps(None)?;
         let is_filtered = self.filter.since.or(self.filter.until).is_some();
-        let read = |entry: Entry| {
-            let tagged = entry.variant(variant).map_err(|error| error.to_string())?;
-            if tagged != *variant {
-                return Err(format!(
-                    "game {}: it is of {tagged}, not {variant}; choose with --variant and --rule",
-                    entry.number()
-                ));
-            }
-            let number = |tag| entry.tag(tag).and_then(|text| text.parse::<u64>().ok());
-            let generation = number("Generation");
-            if is_filtered && !generation.is_some_and(|step| steps.contains(&step)) {
-                return Ok(None);
-            }
-            let record = entry.replay(variant).map_err(|error| error.to_string())?;
-            let (result, random_plies) =
-                (entry.result(&record), number("RandomPlies").unwrap_or(0) as usize);
-            Ok(Some(digest(Sourced { game: record.into_game(), result, random_plies, generation })))
-        };
-        let read = |entry: Result<Entry, _>| {
-            let entry = entry.map_err(|error: andernach_rules::pgn::Error| error.to_string());
-            entry.and_then(read).map_err(|fault| format!("{}: {fault}", path.display()))
-        };
+        let file = PgnFile { path, variant: self.variant, steps: is_filtered.then_some(steps) };
+        let read = |entry| file.read(entry, digest);
+        let (stream, gauge) = text::open_gauged(path)?;
         let mut reader = Reader::new(stream);
         let mut next_batch = move || {
             let mut bytes = 0;

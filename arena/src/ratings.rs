@@ -14,17 +14,23 @@ pub struct Meeting {
 #[derive(Clone, Debug)]
 pub struct Ratings {
     logits: DVector<f64>,
-    covariance: DMatrix<f64>,
+    /// None if the fit did not converge.
+    covariance: Option<DMatrix<f64>>,
 }
 
 impl Ratings {
     /// Each meeting counts one drawn game more than it had, which keeps a clean sweep finite.
     pub fn fit(players: usize, meetings: &[Meeting]) -> Ratings {
+        Ratings::fit_within(1000, players, meetings)
+    }
+
+    /// Newton's method, with no gap between two players who met moving by over a logit a step.
+    fn fit_within(steps: usize, players: usize, meetings: &[Meeting]) -> Ratings {
         // So weak a pull towards 0 only gives a place to players who are linked to no other.
         const PULL: f64 = 1e-6;
         let mut logits = DVector::zeros(players);
-        let mut covariance = DMatrix::zeros(players, players);
-        for _ in 0..100 {
+        let mut covariance = None;
+        for _ in 0..steps {
             let mut slope = &logits * -PULL;
             let mut information = DMatrix::identity(players, players) * PULL;
             for &Meeting { players: [a, b], pairs } in meetings {
@@ -45,11 +51,18 @@ impl Ratings {
             let widest = meetings.iter().map(widest).fold(0.0, f64::max);
             logits += step / widest.max(1.0);
             if widest < 1e-6 {
-                covariance = factors.inverse();
+                covariance = Some(factors.inverse());
                 break;
             }
         }
         Ratings { logits, covariance }
+    }
+
+    /// What the user must be told, if the ratings are not to be trusted.
+    pub fn warning(&self) -> Option<String> {
+        let words =
+            "the fit of the ratings did not converge, so they are rough and have no intervals";
+        self.covariance.is_none().then(|| words.into())
     }
 
     /// How many Elo `a` is above `b`.
@@ -58,9 +71,9 @@ impl Ratings {
     }
 
     /// The 95% interval of the difference. It treats each game as won or lost, so it is too wide
-    /// where many are drawn.
+    /// where many are drawn. It has no bounds if the fit did not converge.
     pub fn interval(&self, a: usize, b: usize) -> [f64; 2] {
-        let c = &self.covariance;
+        let Some(c) = &self.covariance else { return [f64::NEG_INFINITY, f64::INFINITY] };
         let deviation = (c[(a, a)] + c[(b, b)] - 2.0 * c[(a, b)]).max(0.0).sqrt();
         [-1.0, 1.0].map(|side| self.difference(a, b) + side * Z95 * deviation * ELO_PER_LOGIT)
     }
@@ -91,6 +104,15 @@ mod tests {
             covered += u32::from((low..high).contains(&700.0));
         }
         assert!((368..394).contains(&covered), "{covered}");
+    }
+
+    #[test]
+    fn a_fit_that_did_not_converge_says_so_and_claims_no_precision() {
+        let meetings = [Meeting { players: [1, 0], pairs: Pairs([0, 0, 0, 1, 50]) }];
+        let unfinished = Ratings::fit_within(2, 2, &meetings);
+        assert!(unfinished.warning().unwrap().contains("did not converge"));
+        assert_eq!(unfinished.interval(1, 0), [f64::NEG_INFINITY, f64::INFINITY]);
+        assert_eq!(Ratings::fit(2, &meetings).warning(), None);
     }
 
     #[test]

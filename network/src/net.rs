@@ -89,6 +89,10 @@ impl Net {
         if found > features::VERSION {
             return Err(FormatError::Newer { what: "feature", found, known: features::VERSION });
         }
+        if found != features::VERSION {
+            let fault = format!("it claims feature version {found}, which no release has had");
+            return Err(FORMAT.damaged(fault));
+        }
         if !architecture.is_sparse() && !cfg!(feature = "torch") {
             return Err(FormatError::NeedsTorch);
         }
@@ -130,4 +134,24 @@ pub(crate) fn take_weights(
         found.ok_or_else(|| format!("it has no matrix \"{prefix}{name}\" of shape {shape:?}"))
     };
     shapes.map(take).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_net_of_unknown_features_is_refused() {
+        let architecture = Architecture::Sparse { width: 128, head: 16 };
+        let net = Net::random(&Variant::default(), architecture, 0);
+        let claiming = |features| {
+            let header =
+                Header { features, architecture, variant: net.variant.clone(), origin: net.origin };
+            let names = net.names();
+            Net::decode(&FORMAT.encode(&header, names.iter().map(String::as_str).zip(&net.weights)))
+        };
+        assert!(claiming(features::VERSION).is_ok());
+        assert!(claiming(0).unwrap_err().to_string().contains("feature version 0"));
+        assert!(claiming(features::VERSION + 1).unwrap_err().to_string().contains("upgrade"));
+    }
 }

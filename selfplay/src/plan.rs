@@ -46,6 +46,10 @@ pub struct Standing<'a> {
 pub trait Observer {
     /// Something that the user should know.
     fn note(&self, text: &str);
+    /// Something that is missing, or was dropped.
+    fn warn(&self, text: &str) {
+        self.note(&format!("warning: {text}"));
+    }
     /// Called a few times a second.
     fn update(&self, standing: &Standing);
 }

@@ -1,83 +1,182 @@
 //! Trains many runs for equal CPU time. Each has a process of its own, whose clock is its alone.
 
 use std::ffi::OsString;
+use std::io::{self, ErrorKind};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use andernach_arena::in_order;
 use andernach_rules::Variant;
+use andernach_store::out::OutFolder;
 use andernach_store::{Directory, Manifest, Run, refuse};
 use anyhow::{Context, Result, bail};
+use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::config::Config;
 
+/// By each run's name, the CPU seconds that it was last to be trained to.
+const TIMES: &str = "sweep-times.json";
+/// A run that lacks less than this many seconds has had its time.
+const NEGLIGIBLE: f64 = 0.01;
+
+/// One run of a sweep, which need not exist yet. It does not rate itself.
 #[derive(Debug)]
 pub struct Trial {
     pub folder: PathBuf,
-    run: Run,
+    name: String,
+    manifest: Manifest,
+    config: Config,
 }
 
 impl Trial {
-    /// Makes the run for these settings and this seed, unless it is there. It does not rate itself.
     pub fn new(out: &Path, variant: &Variant, config: &Config, seed: u64) -> Result<Trial> {
         let mut config = config.clone();
         config.rating.share = 0.0;
-        let folder = out
-            .join(format!("{:08x}-{seed}", xxh3_64(toml::to_string(&config)?.as_bytes()) as u32));
-        let storage = Arc::new(Directory(folder.clone()));
-        let run = Run::find(storage.clone())?
-            .map_or_else(|| Run::create(storage, Manifest::new(variant.clone(), seed)), Ok)?;
-        if Config::stored(&run)?.is_none() {
-            config.store(&run)?;
+        let name = format!("{:08x}-{seed}", xxh3_64(toml::to_string(&config)?.as_bytes()) as u32);
+        let manifest = Manifest::new(variant.clone(), seed);
+        Ok(Trial { folder: out.join(&name), name, manifest, config })
+    }
+
+    fn storage(&self) -> Arc<Directory> {
+        Arc::new(Directory(self.folder.clone()))
+    }
+
+    /// The run, if it is there. One that has other rules or settings by now is refused.
+    fn find(&self) -> Result<Option<Run>> {
+        let Some(run) = Run::find(self.storage())? else { return Ok(None) };
+        let is_retuned = Config::stored(&run)?.is_some_and(|stored| stored != self.config);
+        if is_retuned || *run.variant() != self.manifest.variant {
+            refuse!(
+                "{} has other rules or settings than the sweep gives it; delete it, or choose another --out",
+                self.folder.display()
+            );
         }
-        Ok(Trial { folder, run })
+        Ok(Some(run))
+    }
+
+    /// The CPU seconds that the run has had.
+    pub fn spent(&self) -> Result<f64> {
+        let Some(run) = self.find()? else { return Ok(0.0) };
+        Ok(run.latest_progress()?.totals.cpu_seconds)
+    }
+
+    fn create(&self) -> Result<()> {
+        let create = || Run::create(self.storage(), self.manifest.clone());
+        let run = self.find()?.map_or_else(create, Ok)?;
+        if Config::stored(&run)?.is_none() {
+            self.config.store(&run)?;
+        }
+        Ok(())
     }
 }
 
-/// Brings each run up to the CPU time, so many at once. `arguments` makes this program train one
-/// for so many seconds more.
-pub fn train_all(
-    trials: &[Trial],
-    (time, threads): (Duration, usize),
-    arguments: impl Fn(&Trial, f64) -> Vec<OsString> + Sync,
-    (progress, stop): (&dyn Fn(f64), &AtomicBool),
-) -> Result<()> {
-    let train = |_: &mut (), index: u64| -> Result<()> {
-        let (trial, time) = (&trials[index as usize], time.as_secs_f64());
-        let (left, place) =
-            (time - trial.run.latest_progress()?.totals.cpu_seconds, trial.folder.display());
-        if left < -0.05 * time - 2.0 {
+/// Refuses if a run has had more time than the others are to get. Then records the time.
+fn settle_time(out: &OutFolder, trials: &[Trial], time: f64) -> Result<()> {
+    let mut times = out.recall(TIMES)?.filter(|times| times.is_object()).unwrap_or(json!({}));
+    let spent = trials.iter().map(Trial::spent).collect::<Result<Vec<f64>>>()?;
+    let is_finished = spent.iter().all(|spent| time - spent < NEGLIGIBLE);
+    for (trial, &spent) in trials.iter().zip(&spent) {
+        // A trainer overshoots by its last step and save, which is long for a large net. That is
+        // allowed for only if this time is what it was given. Version 0.1 kept no record of that.
+        let was_given_it = times[&trial.name].as_f64().map_or(is_finished, |given| given == time);
+        let overshoot = if was_given_it { 2.0 } else { 0.1 };
+        if spent > 1.05 * time + overshoot {
             refuse!(
-                "{place} has had more CPU time than that; raise --cpu-time, or choose another --out"
+                "{} has had {spent:.1} s, which is more CPU time than that; raise --cpu-time, or choose another --out",
+                trial.folder.display()
             );
         }
-        if left < 0.01 || stop.load(Ordering::Relaxed) {
-            return Ok(());
+        times[&trial.name] = time.into();
+    }
+    Ok(out.remember(TIMES, times)?)
+}
+
+/// Runs a trainer that saves and ends once its input closes. The input closes when `stop` is set,
+/// and also when this process dies, however that happens.
+fn supervise(command: &mut Command, stop: &AtomicBool) -> io::Result<Output> {
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut trainer = command.spawn()?;
+    let input = trainer.stdin.take();
+    let waiting = std::thread::spawn(|| trainer.wait_with_output());
+    while !waiting.is_finished() && !stop.load(Ordering::Relaxed) {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    drop(input);
+    waiting.join().unwrap_or_else(|_| Err(ErrorKind::Other.into()))
+}
+
+/// The training of a sweep's runs.
+pub struct Sweep<'a> {
+    pub out: &'a OutFolder,
+    pub trials: &'a [Trial],
+    /// The CPU time for each run.
+    pub time: Duration,
+    /// So many runs train at once.
+    pub threads: usize,
+    /// Makes this program train a run for so many seconds more, or until its input closes.
+    pub arguments: &'a (dyn Fn(&Trial, f64) -> Vec<OsString> + Sync),
+    pub stop: &'a AtomicBool,
+}
+
+impl Sweep<'_> {
+    /// Brings each run up to the CPU time. Returns what the user should know about the runs.
+    pub fn train(&self, progress: impl Fn(f64)) -> Result<Vec<String>> {
+        settle_time(self.out, self.trials, self.time.as_secs_f64())?;
+        let mut warnings = Vec::new();
+        let mut done = 0.0;
+        let train = |_: &mut (), index: u64| self.train_one(&self.trials[index as usize]);
+        let indices = 0..self.trials.len() as u64;
+        let flow = in_order(indices, &mut vec![(); self.threads], train, |trained| {
+            done += 1.0;
+            progress(done / self.trials.len() as f64);
+            match trained {
+                Ok(said) => warnings.extend(said),
+                Err(error) => return ControlFlow::Break(error),
+            }
+            ControlFlow::Continue(())
+        });
+        if let ControlFlow::Break(error) = flow {
+            return Err(error);
         }
+        warnings.extend(self.unequal_times()?);
+        Ok(warnings)
+    }
+
+    /// Returns the trainer's warnings.
+    fn train_one(&self, trial: &Trial) -> Result<Vec<String>> {
+        let left = self.time.as_secs_f64() - trial.spent()?;
+        if left < NEGLIGIBLE || self.stop.load(Ordering::Relaxed) {
+            return Ok(Vec::new());
+        }
+        trial.create()?;
         let mut command = Command::new(std::env::current_exe()?);
-        let output = command
-            .args(arguments(trial, left))
-            .stdout(Stdio::null())
-            .output()
-            .context("cannot start a trainer")?;
-        if !output.status.success() && !stop.load(Ordering::Relaxed) {
-            bail!(
-                "training {place} failed: {}",
-                String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("it was killed")
-            );
+        command.args((self.arguments)(trial, left));
+        let output = supervise(&mut command, self.stop).context("cannot run a trainer")?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        let place = trial.folder.display();
+        if !output.status.success() && !self.stop.load(Ordering::Relaxed) {
+            bail!("training {place} failed: {}", said.lines().last().unwrap_or("it was killed"));
         }
-        Ok(())
-    };
-    let mut done = 0.0;
-    let flow = in_order(0..trials.len() as u64, &mut vec![(); threads], train, |trained| {
-        done += 1.0;
-        progress(done / trials.len() as f64);
-        trained.map_or_else(ControlFlow::Break, ControlFlow::Continue)
-    });
-    flow.break_value().map_or(Ok(()), Err)
+        // Those about how it learns come and go with the clock, and are in the run's own status.
+        let warnings = said.lines().filter_map(|line| line.strip_prefix("warning: "));
+        let about_files = warnings.filter(|warning| warning.contains(&trial.name));
+        Ok(about_files.map(String::from).collect())
+    }
+
+    fn unequal_times(&self) -> Result<Option<String>> {
+        let spent = self.trials.iter().map(Trial::spent).collect::<Result<Vec<f64>>>()?;
+        let least = spent.iter().copied().fold(f64::INFINITY, f64::min);
+        let most = spent.iter().copied().fold(0.0, f64::max);
+        Ok((most > 1.1 * least).then(|| {
+            format!(
+                "the runs have had from {least:.1} to {most:.1} s of CPU time, so the ratings \
+                 favour some; raise --cpu-time to even them out"
+            )
+        }))
+    }
 }

@@ -17,11 +17,31 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    print(&Run::open(&args.run)?, common)
+    print(&Run::open(&args.run)?, Vec::new(), common)
 }
 
-pub fn print(run: &Run, common: &Common) -> Result<()> {
-    let (mut progress, remote) = (run.latest_progress()?, run.remote_workers()?);
+/// The run's last whole progress, whose warnings also name what is missing or damaged.
+fn examine(run: &Run) -> Result<Progress> {
+    let (mut progress, faults) = run.last_save()?;
+    progress.warnings.extend(faults);
+    let gaps = run.inventory(&progress)?.gaps;
+    progress.warnings.extend(gaps.into_iter().map(|gap| gap.message));
+    if progress.totals.steps > 0 && run.numbers(Series::Configs)?.is_empty() {
+        let place = run.location();
+        progress
+            .warnings
+            .push(format!("{place} has lost its settings; give them again to train on"));
+    }
+    Ok(progress)
+}
+
+/// `said` are warnings that the user has had already, which only the JSON repeats.
+pub fn print(run: &Run, said: Vec<String>, common: &Common) -> Result<()> {
+    let mut progress = examine(run)?;
+    if common.json {
+        progress.warnings.extend(said);
+    }
+    let remote = run.remote_workers()?;
     progress.workers.retain(|worker| remote.iter().all(|other| other.name != worker.name));
     let has_remote = !remote.is_empty();
     progress.workers.extend(remote);

@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use andernach_selfplay::config::Config;
-use andernach_selfplay::sweep::{self, Trial};
+use andernach_selfplay::sweep::{Sweep, Trial};
 use andernach_store::out::{Claim, OutFolder};
 use andernach_store::refuse;
 use anyhow::Result;
@@ -73,6 +73,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let command = |trial: &Trial, seconds: f64| {
         let words = [
             "train",
+            "--supervised",
             "--threads",
             "1",
             "--device",
@@ -84,13 +85,16 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         .map(OsString::from);
         [&words[..], &[trial.folder.clone().into()]].concat()
     };
-    let progress = |done| meter.update(done, || format!("training {} runs", trials.len()));
-    sweep::train_all(
-        &trials,
-        (args.cpu_time, job.threads),
-        command,
-        (&progress, common::interruption()),
-    )?;
+    let sweep = Sweep {
+        out: &out,
+        trials: &trials,
+        time: args.cpu_time,
+        threads: job.threads,
+        arguments: &command,
+        stop: common::interruption(),
+    };
+    let mut warnings =
+        sweep.train(|done| meter.update(done, || format!("training {} runs", trials.len())))?;
     job.check_stop()?;
     drop(meter);
 
@@ -112,6 +116,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     )?;
 
     let (ratings, runs) = (results.ratings(), repeats as usize);
+    warnings.extend(ratings.warning());
+    warnings.iter().for_each(|warning| output::warn(warning));
     let mean = |setting: usize| {
         (0..runs).map(|run| ratings.difference(setting * runs + run, run)).sum::<f64>()
             / runs as f64
@@ -119,10 +125,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let means: Vec<_> =
         settings.iter().enumerate().map(|(index, (name, _))| (name, mean(index))).collect();
     let (json, text) = matches::ratings(&results, &entrants, seed);
-    let json = output::joined(
-        json,
-        &json!({ "settings": means.iter().map(|(name, elo)| json!({ "settings": name, "elo": elo })).collect::<Vec<_>>() }),
-    );
+    let means_json = means.iter().map(|(name, elo)| json!({ "settings": name, "elo": elo }));
+    let more = json!({ "settings": means_json.collect::<Vec<_>>(), "warnings": warnings });
+    let json = output::joined(json, &more);
     common.print(&json, || match runs {
         1 => text + "The intervals cover the games alone. Give --repeats to see how much runs differ by luck.",
         _ => format!("{text}\n{}", table(&["settings", "mean Elo"], means.iter().map(|&(name, elo)| vec![name.clone(), output::signed(elo, None)]))),

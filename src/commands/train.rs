@@ -1,4 +1,6 @@
+use std::cell::RefCell;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use andernach_selfplay::config::Changes;
@@ -42,6 +44,9 @@ pub struct Args {
     /// Where TensorBoard's events go [default: tensorboard in the run's directory; none for a bucket]
     #[arg(long, value_name = "DIR")]
     events: Option<PathBuf>,
+    /// Saves and stops when standard input closes, as it does if the sweep that started this dies
+    #[arg(long, hide = true)]
+    supervised: bool,
 }
 
 impl Observer for Meter {
@@ -67,6 +72,44 @@ impl Observer for Meter {
             text
         });
     }
+}
+
+/// Shows training on a meter, and keeps its warnings for the JSON.
+pub struct Log<'a> {
+    meter: &'a Meter,
+    warnings: RefCell<Vec<String>>,
+}
+
+impl Log<'_> {
+    pub fn new(meter: &Meter) -> Log<'_> {
+        Log { meter, warnings: RefCell::default() }
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.warnings.into_inner()
+    }
+}
+
+impl Observer for Log<'_> {
+    fn note(&self, text: &str) {
+        self.meter.note(text);
+    }
+
+    fn warn(&self, text: &str) {
+        self.meter.warn(text);
+        self.warnings.borrow_mut().push(text.into());
+    }
+
+    fn update(&self, standing: &Standing) {
+        Observer::update(self.meter, standing);
+    }
+}
+
+fn stop_when_input_closes(stop: &'static AtomicBool) {
+    std::thread::spawn(|| {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        stop.store(true, Ordering::Relaxed);
+    });
 }
 
 /// What a config file, `--set` and the common flags ask for, in that order.
@@ -114,9 +157,16 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     };
 
     let stop = common::interruption();
-    let run = andernach_selfplay::train(&plan, &Meter::start(), stop)?;
-    if stop.load(std::sync::atomic::Ordering::Relaxed) {
+    if args.supervised {
+        stop_when_input_closes(stop);
+    }
+    let meter = Meter::start();
+    let log = Log::new(&meter);
+    let run = andernach_selfplay::train(&plan, &log, stop)?;
+    let warnings = log.into_warnings();
+    drop(meter);
+    if stop.load(Ordering::Relaxed) {
         output::note("stopped and saved; the same command resumes the run");
     }
-    super::status::print(&run, common)
+    super::status::print(&run, warnings, common)
 }

@@ -5,6 +5,7 @@ mod bucket;
 mod error;
 mod frame;
 mod lock;
+mod losses;
 pub mod out;
 mod progress;
 mod run;
@@ -16,6 +17,7 @@ mod variants;
 
 pub use error::{Error, Mistake, Result};
 pub use lock::Lock;
+pub use losses::{Gap, Inventory};
 pub use progress::{PhaseProgress, Progress, Rating, Recent, Totals, WorkerProgress};
 pub use run::{Manifest, Run, Series};
 pub use shard::{Games, PlayedGame, ShardHeader, ShardId, Targets};

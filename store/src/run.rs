@@ -12,6 +12,7 @@ use crate::error::Fault;
 use crate::{Error, Games, Object, Progress, Result, ShardId, Storage, Targets, refuse};
 
 const MANIFEST: &str = "run.json";
+pub(crate) const EXPIRED: &str = "expired";
 /// Of the manifest and the progress files.
 const VERSION: u32 = 1;
 
@@ -48,6 +49,8 @@ pub enum Series<'a> {
     Games(&'a str),
     /// This worker's, by sequence number.
     Targets(&'a str),
+    /// One mark, numbered after the last of this worker's shards that the disk budget took.
+    Expired(&'a str),
 }
 
 impl Series<'_> {
@@ -60,6 +63,7 @@ impl Series<'_> {
             Series::Beacons => ("beacon".into(), ".json"),
             Series::Games(worker) => (format!("games/{worker}"), ".games"),
             Series::Targets(worker) => (format!("targets/{worker}"), ".targets"),
+            Series::Expired(worker) => (format!("{EXPIRED}/{worker}"), ".json"),
         }
     }
 
@@ -189,9 +193,14 @@ impl Run {
 
     /// Moves a file that is of no use into `damaged/`, and says where it now is.
     pub fn set_aside(&self, series: Series, number: u64) -> Result<Option<String>> {
+        self.move_into("damaged", series, number)
+    }
+
+    /// Moves a file to the same place under another folder, and says where it now is.
+    pub fn move_into(&self, folder: &str, series: Series, number: u64) -> Result<Option<String>> {
         let key = series.key(number);
         let Some(file) = self.storage.get(&key)? else { return Ok(None) };
-        let aside = format!("damaged/{key}.{:08x}", xxh3_64(&file) as u32);
+        let aside = format!("{folder}/{key}.{:08x}", xxh3_64(&file) as u32);
         self.storage.put(&aside, &file)?;
         self.storage.delete(&key)?;
         Ok(Some(self.storage.place(&aside)))
@@ -225,9 +234,10 @@ impl Run {
     /// A shard exists once its games do, so its targets are stored first.
     pub fn put_shard(&self, games: &Games, targets: &[Targets]) -> Result<()> {
         let ShardId { worker, sequence } = &games.header.id;
+        let file = games.encode()?;
         let targets = Targets::encode(targets);
         if !self.put(Series::Targets(worker), *sequence, &targets)?
-            || !self.put(Series::Games(worker), *sequence, &games.encode())?
+            || !self.put(Series::Games(worker), *sequence, &file)?
         {
             let place = self.place(Series::Games(worker), *sequence);
             refuse!("another worker has written {place}; give each worker a name of its own");
@@ -256,17 +266,22 @@ impl Run {
         self.put(Series::Progress, save, &file).map(|_| file.len() as u64)
     }
 
+    pub fn progress_at(&self, save: u64) -> Result<Option<Progress>> {
+        self.decoded(Series::Progress, save, from_json)
+    }
+
     /// The progress at each of these saves whose file is whole.
     pub fn progress(
         &self,
         saves: impl IntoIterator<Item = u64>,
     ) -> impl Iterator<Item = Result<Progress>> {
-        saves.into_iter().filter_map(|save| match self.decoded(Series::Progress, save, from_json) {
+        saves.into_iter().filter_map(|save| match self.progress_at(save) {
             Err(Error::Damaged { .. }) => None,
             other => other.transpose(),
         })
     }
 
+    /// [`Run::last_save`] also tells what was passed over.
     pub fn latest_progress(&self) -> Result<Progress> {
         let saves = self.numbers(Series::Progress)?.into_iter().rev();
         self.progress(saves).next().unwrap_or_else(|| Ok(Progress::default()))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Fault;
 use crate::frame::{self, Reader};
+use crate::{Mistake, refuse};
 
 const GAMES_MAGIC: &[u8; 4] = b"ANDG";
 const TARGETS_MAGIC: &[u8; 4] = b"ANDT";
@@ -137,16 +138,25 @@ impl PlayedGame {
         }
     }
 
-    fn write(&self, body: &mut Vec<u8>) {
+    /// The codes of its reason and its winner.
+    fn ending(&self) -> Result<[u8; 2], Mistake> {
+        let Some(Outcome { winner, reason }) = self.outcome else { return Ok([0, 0]) };
+        let Some(place) = REASONS.iter().position(|&known| known == reason) else {
+            refuse!("a game that ends by {reason} cannot be stored; play under other rules");
+        };
+        Ok([place as u8 + 1, winner.map_or(0, |winner| winner.pick(1, 2))])
+    }
+
+    fn write(&self, body: &mut Vec<u8>) -> Result<(), Mistake> {
         let start = self.start.as_deref().unwrap_or_default();
+        if self.moves.len() > u16::MAX.into() {
+            refuse!("a game of over 65,535 plies cannot be stored; lower the limit on its length");
+        }
         body.extend([start.len(), self.moves.len(), self.random_plies].map(short).as_flattened());
-        body.extend(self.outcome.map_or([0, 0], |outcome| {
-            let reason = REASONS.iter().position(|&reason| reason == outcome.reason);
-            let winner = WINNERS.iter().position(|&winner| winner == outcome.winner);
-            [reason.map(|place| place + 1), winner].map(|code| code.expect("it has a code") as u8)
-        }));
+        body.extend(self.ending()?);
         body.extend(start.bytes());
         body.extend(self.moves.iter().flat_map(|&mv| move_bytes(mv)));
+        Ok(())
     }
 
     fn read(reader: &mut Reader) -> Result<PlayedGame, Fault> {
@@ -176,11 +186,11 @@ impl Games {
         Games::decode(file).ok()
     }
 
-    pub fn encode(&self) -> Vec<u8> {
+    pub fn encode(&self) -> Result<Vec<u8>, Mistake> {
         let header = serde_json::to_vec(&self.header).expect("a header is plain data");
         let mut body = [&short(header.len())[..], &header].concat();
-        self.games.iter().for_each(|game| game.write(&mut body));
-        frame::pack(GAMES_MAGIC, &body)
+        self.games.iter().try_for_each(|game| game.write(&mut body))?;
+        Ok(frame::pack(GAMES_MAGIC, &body))
     }
 
     pub(crate) fn decode(file: &[u8]) -> Result<Games, Fault> {

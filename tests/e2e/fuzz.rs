@@ -176,7 +176,7 @@ fn shards_and_checkpoints() {
     let run = andernach_store::Run::open("tests/fixtures/v1/run".as_ref()).unwrap();
     let mut games = run.games(&run.shards().unwrap()[0]).unwrap().unwrap();
     games.games.truncate(3);
-    let file = games.encode();
+    let file = games.encode().unwrap();
     fuzz(&[zstd::decode_all(&file[16..]).unwrap()], (5000, 2000), |body| {
         let packed = zstd::encode_all(body, 1).unwrap();
         let file =

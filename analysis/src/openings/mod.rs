@@ -6,6 +6,7 @@ mod forced;
 mod history;
 mod listing;
 mod report;
+mod starts;
 mod tree;
 
 use std::path::Path;
@@ -22,11 +23,12 @@ pub use self::forced::{Forced, Forcing};
 pub use self::history::Era;
 use self::history::History;
 pub use self::listing::{MoveFigures, Position};
+use self::starts::Starts;
 pub use self::tree::{Diversity, Tree};
 use self::tree::{Grower, Trace};
 use crate::report::{Report, line};
-use crate::sources::{Filter, Omissions, Reading, Source};
-use crate::{Bot, Counts, Job};
+use crate::sources::{Filter, Reading, Source};
+use crate::{Bot, Counts, Job, Omissions};
 
 /// Which games to count, and how far.
 #[derive(Debug)]
@@ -73,9 +75,7 @@ impl Plan {
 struct Count {
     grower: Grower,
     history: History,
-    counts: Counts,
-    /// The variant's start if any game has it, and else the first game's.
-    start: Option<Game>,
+    starts: Starts,
     usual: Game,
 }
 
@@ -83,24 +83,21 @@ impl Count {
     fn add(&mut self, trace: Trace) {
         self.grower.add(&trace);
         self.history.add(&trace, &self.usual);
-        self.counts.add(trace.result);
-        if self.start.is_none() || tree::identity(&trace.start) == tree::identity(&self.usual) {
-            self.start = Some(trace.start);
-        }
+        self.starts.add(&trace);
     }
 }
 
 impl Census {
-    fn count(&self, job: &Job) -> Result<(Count, Omissions)> {
-        let (grower, usual) = (Grower::new(self.depth, self.memory), Game::new(&self.variant));
+    fn count(&self, root: Option<&Game>, job: &Job) -> Result<(Count, Omissions)> {
+        let usual = Game::new(&self.variant);
         let mut count = Count {
-            grower,
+            grower: Grower::new(self.depth, self.memory),
             history: History::default(),
-            counts: Counts::default(),
-            start: None,
+            starts: Starts::new(&usual, root),
             usual,
         };
-        let (mut reading, depth) = (Reading::new(job, &self.variant, self.filter)?, self.depth);
+        let mut reading = Reading::new(job, &self.variant, self.filter)?;
+        let depth = self.depth;
         for source in &self.sources {
             reading.read(
                 source,
@@ -115,7 +112,7 @@ impl Census {
     }
 
     pub fn tree(&self, job: &Job) -> Result<Tree> {
-        Ok(self.count(job)?.0.grower.finish())
+        Ok(self.count(None, job)?.0.grower.finish())
     }
 }
 
@@ -126,6 +123,8 @@ pub struct Openings {
     pub games: u64,
     #[serde(flatten)]
     pub counts: Counts,
+    /// Games that are not among those, since they start from another position.
+    pub other_starts: u64,
     #[serde(flatten)]
     pub omissions: Omissions,
     pub depth: usize,
@@ -152,8 +151,8 @@ pub struct Openings {
 
 pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
     let (census, bots) = (&plan.census, &plan.bots);
-    let (mut count, omissions) = census.count(job)?;
-    let root = plan.root.clone().or(count.start.clone()).unwrap_or_else(|| count.usual.clone());
+    let (mut count, omissions) = census.count(plan.root.as_ref(), job)?;
+    let root = plan.root.clone().unwrap_or_else(|| count.starts.home().start);
     let terms = json!({
         "rules": [&census.variant],
         "position": (root.start_fen(), line(&root, 0)),
@@ -189,10 +188,13 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
             tree.depth
         ));
     }
-    if omissions.skipped > 0 {
+    warnings.extend(omissions.warnings());
+    let home = count.starts.home();
+    if home.others > 0 {
         warnings.push(format!(
-            "{} games or shards could not be read, and do not count.",
-            omissions.skipped
+            "{} more games start from other positions. They count only in the diversity and in \
+             positions that they share with these; give their start as --fen to see them.",
+            home.others
         ));
     }
     if let Some(Forced { games, distinct_after_opening: distinct, .. }) =
@@ -212,8 +214,9 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
     Ok(Openings {
         rules: census.variant.to_string(),
         fen: root.fen(),
-        games: count.counts.games(),
-        counts: count.counts,
+        games: home.counts.games(),
+        counts: home.counts,
+        other_starts: home.others,
         omissions,
         depth: tree.depth,
         moves: positions[0].moves.clone(),

@@ -50,6 +50,11 @@ impl Trace {
         Trace { steps, result, generation, start }
     }
 
+    /// Whether it chose a move in the position of this identity.
+    pub fn has_move_in(&self, position: u64) -> bool {
+        self.steps.iter().flatten().any(|&(seen, _)| seen == position)
+    }
+
     /// The move that was chosen in this position, if the game starts there.
     pub fn first_step(&self) -> Option<(u64, Move)> {
         self.steps.first().copied().flatten()

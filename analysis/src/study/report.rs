@@ -89,6 +89,9 @@ pub fn whole(study: &Study, job: &Job) -> Report {
         report.heading(format!("{rules}: piece values"));
         balance.rule_sets[0].piece_values(&mut report);
         report.heading(format!("{rules}: openings"));
+        for warning in &openings.warnings {
+            report.add(Block::Warning(warning.clone()));
+        }
         openings.forced.iter().for_each(|forced| forced.describe(&mut report));
         report.heading(format!("{rules}: main lines"));
         main_lines.describe(&balance.rule_sets[0].start, &mut report);

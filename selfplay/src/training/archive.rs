@@ -56,13 +56,15 @@ pub fn restore(
         };
         let header = run.get(Series::LearnerStates, save)?.map(&mut decode).transpose();
         if let Some(header) = set_aside(run, observer, (Series::LearnerStates, save), header)? {
+            withdraw_nets(run, observer, trainer.steps())?;
             return Ok((trainer, header.bookmark, header.ladder));
         }
     }
     let mut bookmark = Bookmark::default();
     if trainer.steps() > 0 {
-        observer.note(&format!(
-            "there is no learner state, so training goes on from the net of step {}",
+        observer.warn(&format!(
+            "{} has no learner state, so training goes on from the net of step {}",
+            run.location(),
             trainer.steps()
         ));
         // The games are counted anew as they are read.
@@ -71,6 +73,29 @@ pub fn restore(
         bookmark.totals.steps = trainer.steps();
     }
     Ok((trainer, bookmark, Ladder::default()))
+}
+
+/// Takes out the nets of steps that are about to be trained again, which would pass for the new
+/// ones. Those that a crash caught before any save are deleted. Those that were once saved are
+/// kept in `undone/`, since the learner's state may have been put back by hand.
+fn withdraw_nets(run: &Run, observer: &dyn Observer, steps: u64) -> Result<()> {
+    let saved = run.latest_progress()?.totals.steps;
+    let mut later = run.numbers(Series::Nets)?;
+    later.retain(|&step| step > steps);
+    let Some(last) = later.last() else { return Ok(()) };
+    for &step in &later {
+        if step <= saved {
+            run.move_into("undone", Series::Nets, step)?;
+        }
+        run.delete(Series::Nets, step)?;
+    }
+    let fate =
+        if later[0] <= saved { "those that were saved are in undone/" } else { "they are deleted" };
+    observer.warn(&format!(
+        "{} goes on from step {steps}, so its later nets, up to step {last}, no longer count; {fate}",
+        run.location()
+    ));
+    Ok(())
 }
 
 pub struct Archive<'a> {
@@ -180,6 +205,7 @@ impl<'a> Archive<'a> {
         }
         used += run.event_bytes()? + self.games.iter().map(|&(_, bytes)| bytes).sum::<u64>();
         let mut oldest = 0;
+        let mut expired = Vec::new();
         // A fifth is room for what is written before the next save.
         while let Some((id, bytes)) =
             self.games.get(oldest).filter(|_| used > self.disk_bytes / 5 * 4)
@@ -190,12 +216,12 @@ impl<'a> Archive<'a> {
                 oldest += 1;
                 continue;
             }
-            run.delete(Series::Games(&id.worker), id.sequence)?;
+            expired.push(id.clone());
             used -= bytes;
             self.games.remove(oldest);
         }
         self.used = used;
-        Ok(())
+        Ok(run.expire(&expired)?)
     }
 
     pub fn warning(&self) -> Option<String> {

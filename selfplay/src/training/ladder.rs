@@ -88,9 +88,15 @@ impl Ladder {
         }
     }
 
-    /// The rungs that have played, and a warning if the run has stopped improving.
+    /// The rungs that have played, and a warning if the run has stopped improving or has no ratings.
     pub fn standings(&self) -> (Vec<Rating>, Option<String>) {
         let ratings = self.fit();
+        if ratings.warning().is_some() {
+            return (
+                Vec::new(),
+                Some("there are no ratings, since their fit did not converge".into()),
+            );
+        }
         let rating = |rung: usize| {
             let step = rung.checked_sub(BASELINES).map(|net| self.steps[net]);
             let player = match step {

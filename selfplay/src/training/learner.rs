@@ -82,11 +82,25 @@ impl<'a> Learner<'a> {
             bookmark,
             unread: unread.into(),
         };
+        let mut lost = Vec::new();
         for id in std::mem::take(&mut learner.bookmark.window) {
+            for series in [Series::Games(&id.worker), Series::Targets(&id.worker)] {
+                if !run.has(series, id.sequence)? {
+                    lost.push(run.place(series, id.sequence));
+                }
+            }
             if let Some((games, Some(targets))) = learner.load(&id)? {
                 learner.replay.add(id, games.games, targets, &settings);
                 learner.replay.trim(u64::MAX, replay_bytes);
             }
+        }
+        if let [first, others @ ..] = &lost[..] {
+            let others = match others.len() {
+                0 => String::new(),
+                more => format!(" and {more} more files"),
+            };
+            observer
+                .warn(&format!("the replay buffer has lost {first}{others}, and training goes on"));
         }
         Ok(learner)
     }
@@ -133,7 +147,7 @@ impl<'a> Learner<'a> {
         match self.load_known(id) {
             // One worker that is ahead of the learner must not stop the run.
             Err(error) if matches!(error.downcast_ref(), Some(Error::Newer { .. })) => {
-                self.observer.note(&format!("{error}, or training goes on without it"));
+                self.observer.warn(&format!("{error}, or training goes on without it"));
                 Ok(None)
             }
             loaded => loaded,

@@ -39,7 +39,7 @@ fn set_aside<T>(
 ) -> Result<Option<T>> {
     let Err(damage @ Error::Damaged { .. }) = read else { return Ok(read?) };
     if let Some(place) = run.set_aside(series, number)? {
-        observer.note(&format!("{damage}; it is now {place}, and training goes on without it"));
+        observer.warn(&format!("{damage}; it is now {place}, and training goes on without it"));
     }
     Ok(None)
 }

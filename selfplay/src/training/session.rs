@@ -1,5 +1,6 @@
 //! The threads of one `train` command.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError, RwLock};
@@ -97,6 +98,8 @@ struct Session<'a> {
     saved: Instant,
     updated: Instant,
     progress: Progress,
+    /// The warnings that this command has given, without their figures.
+    warned: HashSet<String>,
 }
 
 pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBool) -> Result<()> {
@@ -136,6 +139,7 @@ pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBoo
         saved: started,
         updated: started,
         progress: run.latest_progress()?,
+        warned: HashSet::new(),
     };
     session.keep_milestone()?;
 
@@ -302,8 +306,10 @@ impl Session<'_> {
             .chain(ledger::neglected(&progress.recent))
             .chain(self.archive.warning())
             .collect();
-        if warnings.len() > progress.warnings.len() {
-            warnings.iter().for_each(|warning| self.observer.note(&format!("warning: {warning}")));
+        // A warning's figures change from save to save, and that is no news.
+        let gist = |warning: &String| warning.replace(|c: char| c.is_ascii_digit() || c == '-', "");
+        for warning in warnings.iter().filter(|warning| self.warned.insert(gist(warning))) {
+            self.observer.note(&format!("warning: {warning}"));
         }
         (progress.ratings, progress.warnings, progress.window) =
             (ratings, warnings, self.learner.window());

@@ -7,7 +7,7 @@ use andernach_network::{Architecture, Net};
 use andernach_store::{Directory, Lock, Manifest, Run, Series, is_url, refuse};
 use anyhow::Result;
 
-use super::{Observer, Plan};
+use super::{Observer, Plan, set_aside};
 use crate::Worker;
 use crate::config::Config;
 
@@ -103,6 +103,21 @@ fn check_fixed(plan: &Plan, run: &Run, old: &Config, new: &Config) -> Result<()>
     Ok(())
 }
 
+/// Moves damaged configs and progress files away. In a bucket, where each file costs a request, it
+/// looks no further back than the newest whole progress.
+fn set_aside_damaged(run: &Run, observer: &dyn Observer, is_local: bool) -> Result<()> {
+    for number in run.numbers(Series::Configs)? {
+        set_aside(run, observer, (Series::Configs, number), Config::stored_at(run, number))?;
+    }
+    for save in run.numbers(Series::Progress)?.into_iter().rev() {
+        let whole = set_aside(run, observer, (Series::Progress, save), run.progress_at(save))?;
+        if whole.is_some() && !is_local {
+            break;
+        }
+    }
+    Ok(())
+}
+
 pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
     let (storage, is_local) = (andernach_store::storage(&plan.run)?, !is_url(&plan.run));
     let found = Run::find(storage.clone())?;
@@ -159,13 +174,13 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
         true => Directory(plan.run.clone()).sweep(),
         false => super::fleet::check_alone(&run)?,
     }
-    for number in run.numbers(Series::Configs)? {
-        super::set_aside(
-            &run,
-            observer,
-            (Series::Configs, number),
-            Config::stored_at(&run, number),
-        )?;
+    set_aside_damaged(&run, observer, is_local)?;
+    if stored.is_none() && newest.is_some() {
+        observer.warn(&format!(
+            "{} has lost its settings, so it goes on with the defaults and those given now; \
+             if it had others, give them again",
+            run.location()
+        ));
     }
     if init.is_some() {
         run.put(Series::Nets, 0, &first.encode())?;

@@ -1,0 +1,82 @@
+//! What was left out of the games that were read, and why.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use crate::report::count;
+
+/// The faults that are kept and shown. The rest are only counted.
+const MOST_FAULTS: usize = 100;
+
+/// Something to say about a game or a shard.
+#[derive(Clone, Debug)]
+pub(crate) struct Remark {
+    pub text: String,
+    /// Equal for remarks that differ only in the game that they name. Only the first is said.
+    pub cause: String,
+    /// A likely reason for a fault, which is added to the first that has it.
+    pub hint: Option<String>,
+}
+
+impl From<String> for Remark {
+    fn from(text: String) -> Remark {
+        Remark { cause: text.clone(), text, hint: None }
+    }
+}
+
+/// What did not count.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Omissions {
+    /// Games and shards that could not be read, or are missing.
+    pub skipped: u64,
+    /// Why, for the first hundred causes.
+    pub errors: Vec<String>,
+    /// Games outside the chosen generations.
+    pub filtered: u64,
+    /// Shards that a run deleted to keep within its disk budget.
+    pub expired: u64,
+    /// How sources and games were understood, where that was not plain.
+    #[serde(skip)]
+    notes: Vec<String>,
+    #[serde(skip)]
+    causes: HashSet<String>,
+}
+
+impl Omissions {
+    /// Counts so many games or shards as skipped. Returns the fault if it is news.
+    pub(crate) fn skip(&mut self, number: u64, fault: Remark) -> Option<&String> {
+        self.skipped = self.skipped.saturating_add(number);
+        if self.errors.len() == MOST_FAULTS || !self.causes.insert(fault.cause) {
+            return None;
+        }
+        self.errors.push(match fault.hint.filter(|hint| self.causes.insert(hint.clone())) {
+            Some(hint) => format!("{} ({hint})", fault.text),
+            None => fault.text,
+        });
+        self.errors.last()
+    }
+
+    pub(crate) fn note(&mut self, note: Remark) {
+        if self.notes.len() < MOST_FAULTS && self.causes.insert(note.cause) {
+            self.notes.push(format!("{}.", note.text));
+        }
+    }
+
+    /// What a reader of the figures should know. The errors themselves were said as they came.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.notes.clone();
+        if self.skipped > 0 {
+            let skipped = self.skipped;
+            warnings
+                .push(format!("{skipped} games or shards could not be read, and do not count."));
+        }
+        if self.expired > 0 {
+            warnings.push(format!(
+                "the oldest {} shards were deleted to keep within budget.disk_mb, and do not count.",
+                count(self.expired)
+            ));
+        }
+        warnings
+    }
+}

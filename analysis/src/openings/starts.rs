@@ -1,0 +1,73 @@
+//! Which first position a report's tree grows from, when the games have several.
+
+use andernach_rules::Game;
+
+use super::tree::{Trace, identity};
+use crate::Counts;
+
+/// A position that the tree might grow from.
+struct Candidate {
+    start: Game,
+    is_used: bool,
+    /// Of the games that start there, or that reach the position which the user chose.
+    counts: Counts,
+}
+
+impl Candidate {
+    fn new(start: Game) -> Candidate {
+        Candidate { start, is_used: false, counts: Counts::default() }
+    }
+}
+
+/// Counts games by where they start.
+pub struct Starts {
+    /// The identity of the position that the user chose to report on.
+    root: Option<u64>,
+    /// In order of preference: the start of the user's position, the variant's, the first game's.
+    candidates: Vec<Candidate>,
+    games: u64,
+}
+
+/// The games of the tree that is reported on.
+pub struct Home {
+    pub start: Game,
+    pub counts: Counts,
+    /// The games that start elsewhere, and are not in `counts`.
+    pub others: u64,
+}
+
+impl Starts {
+    pub fn new(usual: &Game, root: Option<&Game>) -> Starts {
+        let mut chosen = root.cloned();
+        chosen.iter_mut().for_each(|game| game.rewind(0));
+        let candidates = chosen.into_iter().chain([usual.clone()]).map(Candidate::new).collect();
+        Starts { root: root.map(identity), candidates, games: 0 }
+    }
+
+    pub fn add(&mut self, trace: &Trace) {
+        if self.games == 0 {
+            self.candidates.push(Candidate::new(trace.start.clone()));
+        }
+        self.games += 1;
+        let start = identity(&trace.start);
+        let reaches_root = self.root.is_some_and(|root| trace.has_move_in(root));
+        for candidate in &mut self.candidates {
+            let starts_here = identity(&candidate.start) == start;
+            if starts_here && !candidate.is_used {
+                // The game's own counters of moves may differ from the candidate's.
+                candidate.start = trace.start.clone();
+                candidate.is_used = true;
+            }
+            if starts_here || reaches_root {
+                candidate.counts.add(trace.result);
+            }
+        }
+    }
+
+    /// The most preferred start that any game has.
+    pub fn home(&self) -> Home {
+        let used = self.candidates.iter().find(|candidate| candidate.is_used);
+        let Candidate { start, counts, .. } = used.unwrap_or(&self.candidates[0]);
+        Home { start: start.clone(), counts: *counts, others: self.games - counts.games() }
+    }
+}

@@ -1,0 +1,99 @@
+//! What a run should hold and does not.
+
+use std::collections::BTreeMap;
+
+use crate::run::{EXPIRED, to_json};
+use crate::{Error, Progress, Result, Run, Series, ShardId};
+
+/// The shards of one worker that are gone, although the disk budget is not known to have taken them.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    pub shards: u64,
+    pub message: String,
+}
+
+/// A run's shards, held against those that it once had.
+#[derive(Clone, Debug, Default)]
+pub struct Inventory {
+    /// Those that are stored, worker after worker.
+    pub shards: Vec<ShardId>,
+    pub gaps: Vec<Gap>,
+    /// How many the trainer deleted to keep within its disk budget.
+    pub expired: u64,
+}
+
+impl Run {
+    /// Deletes old shards' games. It first records how far each worker's have expired, so that
+    /// nobody takes them for lost.
+    pub fn expire(&self, shards: &[ShardId]) -> Result<()> {
+        let mut ends = BTreeMap::new();
+        for id in shards {
+            let end = ends.entry(id.worker.as_str()).or_insert(0);
+            *end = (id.sequence + 1).max(*end);
+        }
+        for (worker, end) in ends {
+            let marks = Series::Expired(worker);
+            self.put(marks, end, &to_json(&serde_json::json!({})))?;
+            for &old in self.numbers(marks)?.iter().rev().skip(1) {
+                self.delete(marks, old)?;
+            }
+        }
+        shards.iter().try_for_each(|id| self.delete(Series::Games(&id.worker), id.sequence))
+    }
+
+    /// A worker numbers its shards from 0 with no holes, and `progress` tells how far it got.
+    /// Read that first, since a live run adds shards all the time.
+    pub fn inventory(&self, progress: &Progress) -> Result<Inventory> {
+        let mut ends: BTreeMap<String, u64> = BTreeMap::new();
+        ends.extend(self.workers()?.into_iter().map(|worker| (worker, 0)));
+        ends.extend(self.storage.list(EXPIRED, "")?.into_iter().map(|folder| (folder.name, 0)));
+        ends.extend(progress.workers.iter().map(|worker| (worker.name.clone(), worker.shards)));
+
+        let mut inventory = Inventory::default();
+        for (worker, end) in ends {
+            let stored = self.numbers(Series::Games(&worker))?;
+            let kept_from = self.numbers(Series::Expired(&worker))?.pop().unwrap_or(0);
+            let (spared, kept) = stored.split_at(stored.partition_point(|&n| n < kept_from));
+            inventory.expired += kept_from.saturating_sub(spared.len() as u64);
+            inventory.gaps.extend(self.gap(&worker, kept_from..end, kept));
+            let id = |&sequence: &u64| ShardId { worker: worker.clone(), sequence };
+            inventory.shards.extend(stored.iter().map(id));
+        }
+        Ok(inventory)
+    }
+
+    /// `stored` starts within `known` or after it, and may go beyond it.
+    fn gap(&self, worker: &str, known: std::ops::Range<u64>, stored: &[u64]) -> Option<Gap> {
+        let end = stored.last().map_or(0, |last| last.saturating_add(1)).max(known.end);
+        let shards = end.saturating_sub(known.start).saturating_sub(stored.len() as u64);
+        let first = (known.start..end).find(|number| stored.binary_search(number).is_err())?;
+        let place = self.place(Series::Games(worker), first);
+        let message = match shards {
+            ..=1 => format!("{place} is missing"),
+            _ => format!("{place} is missing, and so are {} later shards beside it", shards - 1),
+        };
+        Some(Gap { shards, message })
+    }
+
+    /// The newest whole progress, and a warning for each newer one that is damaged or missing.
+    pub fn last_save(&self) -> Result<(Progress, Vec<String>)> {
+        const INSTEAD: &str = "so its figures are not known";
+        let last_state = self.numbers(Series::LearnerStates)?.pop();
+        let saves = self.numbers(Series::Progress)?;
+        let mut warnings = Vec::new();
+        if let Some(save) = last_state.filter(|save| Some(save) > saves.last()) {
+            warnings.push(format!("{} is missing, {INSTEAD}", self.place(Series::Progress, save)));
+        }
+        for save in saves.into_iter().rev() {
+            match self.progress_at(save) {
+                Ok(Some(progress)) => return Ok((progress, warnings)),
+                Ok(None) => {}
+                Err(damage @ Error::Damaged { .. }) => {
+                    warnings.push(format!("{damage}, {INSTEAD}"))
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok((Progress::default(), warnings))
+    }
+}
