@@ -75,7 +75,7 @@ impl Common {
 
     /// Prints a command's result in the form that was asked for.
     pub fn print(&self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        output::print(&if self.json { serde_json::to_string(json)? } else { text() })
+        output::print(&if self.json { output::json(json)? } else { text() })
     }
 }
 

@@ -69,6 +69,10 @@ impl Watcher for Meter {
         Meter::note(self, text);
     }
 
+    fn warn(&self, text: &str) {
+        Meter::warn(self, text);
+    }
+
     fn update(&self, done: f64, message: &dyn Fn() -> String) {
         Meter::update(self, done, message);
     }

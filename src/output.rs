@@ -1,12 +1,20 @@
-//! Results go to standard output, and all else to standard error.
+//! Results go to standard output, and all else to standard error. A warning is said once, and
+//! is also in the command's JSON.
 
 use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use andernach_analysis::report::{count, joined, signed, table};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use serde_json::Value;
+
+/// The warnings that this process has given, up to [`MOST_WARNINGS`] of them.
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+const MOST_WARNINGS: usize = 1000;
 
 /// A reader that has gone, as `head` does, is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -20,8 +28,35 @@ pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
+/// Says this unless it has been said, and keeps it for [`json`].
 pub fn warn(text: &str) {
+    let mut said = WARNINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    if said.iter().any(|earlier| earlier == text) {
+        return;
+    }
+    if said.len() < MOST_WARNINGS {
+        said.push(text.into());
+    }
     note(&format!("warning: {text}"));
+}
+
+/// The text of a result. An object gets the warnings so far added to its list `warnings`.
+pub fn json(result: &impl Serialize) -> Result<String> {
+    let said = WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    if said.is_empty() {
+        return Ok(serde_json::to_string(result)?);
+    }
+    let mut result = serde_json::to_value(result)?;
+    if let Value::Object(keys) = &mut result
+        && let Value::Array(listed) = keys.entry("warnings").or_insert(Value::Array(Vec::new()))
+    {
+        for warning in said.into_iter().map(Value::String) {
+            if !listed.contains(&warning) {
+                listed.push(warning);
+            }
+        }
+    }
+    Ok(result.to_string())
 }
 
 /// `1:02:03` or `2:03`.
@@ -80,9 +115,17 @@ impl Meter {
     }
 
     pub fn note(&self, text: &str) {
+        self.above_the_bar(|| note(text));
+    }
+
+    pub fn warn(&self, text: &str) {
+        self.above_the_bar(|| warn(text));
+    }
+
+    fn above_the_bar(&self, write: impl FnOnce()) {
         match &self.bar {
-            Some(bar) => bar.suspend(|| note(text)),
-            None => note(text),
+            Some(bar) => bar.suspend(write),
+            None => write(),
         }
     }
 }

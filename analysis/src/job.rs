@@ -10,6 +10,10 @@ use thiserror::Error;
 
 pub trait Watcher {
     fn note(&self, text: &str);
+    /// Something that is missing, or was dropped.
+    fn warn(&self, text: &str) {
+        self.note(&format!("warning: {text}"));
+    }
     /// `done` is the part of the present stage, from 0 to 1.
     fn update(&self, done: f64, message: &dyn Fn() -> String);
     fn is_stopped(&self) -> bool;
@@ -69,9 +73,16 @@ impl<'a> Job<'a> {
     pub fn conclude(&self, html: String) -> Result<()> {
         let Some(out) = self.out else { return Ok(()) };
         out.write("report.html", html)?;
+        let edited = out.outdated_but_changed()?;
         for path in out.remove_outdated()? {
             let path = path.display();
-            self.watcher.note(&format!("note: deleted {path}, which went with the last report"));
+            self.watcher.warn(&format!("deleted {path}, which went with the last report"));
+        }
+        for path in edited {
+            let path = path.display();
+            self.watcher.warn(&format!(
+                "{path} went with the last report, and stays only because it was changed since"
+            ));
         }
         Ok(())
     }

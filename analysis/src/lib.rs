@@ -8,6 +8,7 @@ mod omissions;
 pub mod openings;
 mod playouts;
 pub mod report;
+mod seen;
 pub mod sources;
 pub mod study;
 

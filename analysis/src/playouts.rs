@@ -273,7 +273,7 @@ impl<'a> Journal<'a> {
                 let place = folder.place(&self.name());
                 self.job
                     .watcher
-                    .note(&format!("note: {place} is damaged, so its games are played again"));
+                    .warn(&format!("{place} is damaged, so its games are played again"));
                 folder.delete(&self.name())?;
             }
         }

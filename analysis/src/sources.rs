@@ -1,6 +1,5 @@
 //! Streams of games from runs, PGN files and the folders that `balance` writes.
 
-use std::collections::HashSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -14,6 +13,7 @@ use rayon::prelude::*;
 
 use crate::omissions::Remark;
 use crate::report::count;
+use crate::seen::Seen;
 use crate::{Job, Omissions};
 
 /// The games that are replayed side by side, and the most bytes that their texts may take.
@@ -195,15 +195,17 @@ impl PgnFile<'_> {
     }
 
     fn unplayable(&self, entry: &Entry, error: pgn::Error) -> Remark {
-        let mut fault = self.remark(&error, &error);
-        if entry.tag("Variant").is_none_or(str::is_empty) {
-            fault.hint = Some(format!(
-                "games with no Variant tag are read as {}; if they are of another game, give --variant",
-                self.variant
-            ));
-        }
-        fault
+        Remark { hint: untagged_hint(entry, self.variant), ..self.remark(&error, &error) }
     }
+}
+
+/// The likeliest reason why a game that names no variant cannot be replayed as this one.
+pub fn untagged_hint(entry: &Entry, variant: &Variant) -> Option<String> {
+    entry.tag("Variant").is_none_or(str::is_empty).then(|| {
+        format!(
+            "games with no Variant tag are read as {variant}; if they are of another game, give --variant"
+        )
+    })
 }
 
 /// Reads sources one after another, and never holds more than a batch of games.
@@ -212,8 +214,7 @@ pub struct Reading<'a> {
     variant: &'a Variant,
     filter: Filter,
     pool: rayon::ThreadPool,
-    /// Where the sources so far really are, whatever names they were given by.
-    visited: HashSet<PathBuf>,
+    seen: Seen,
     pub games: u64,
     pub omissions: Omissions,
 }
@@ -226,7 +227,7 @@ impl<'a> Reading<'a> {
             variant,
             filter,
             pool,
-            visited: HashSet::new(),
+            seen: Seen::default(),
             games: 0,
             omissions: Omissions::default(),
         })
@@ -240,8 +241,7 @@ impl<'a> Reading<'a> {
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let location = source.location();
-        if !self.visited.insert(location.canonicalize().unwrap_or(location.clone())) {
-            let note = format!("{} is given more than once, and counts once", location.display());
+        if let Some(note) = self.seen.repeats_source(&location)? {
             self.omissions.note(note.into());
             return Ok(());
         }
@@ -329,6 +329,13 @@ impl<'a> Reading<'a> {
                 Err(error) => return Err(error.into()),
             };
             stored += shard.games.len() as u64;
+            if self.seen.repeats_shard(&shard) {
+                let place = run.location();
+                let note =
+                    format!("games of {place} are also in an earlier source, and count once");
+                self.omissions.note(note.into());
+                continue;
+            }
             let generation = shard.header.net;
             let place = run.place(Series::Games(&id.worker), id.sequence);
             let read = |played: &PlayedGame| {

@@ -39,8 +39,11 @@ pub fn at_step(run: &Run, step: u64) -> Result<Option<Net>> {
     run.get(Series::Nets, step)?.map(decode).transpose()
 }
 
-/// The run's newest whole net. `warn` hears of each newer one that is damaged.
+/// The run's newest whole net. `warn` hears of each newer one that is damaged or missing.
 pub fn newest(run: &Run, warn: &dyn Fn(&str)) -> Result<Net> {
+    if let Some(loss) = run.lost_net(&run.latest_progress()?)? {
+        warn(&format!("{loss}; using the net before it"));
+    }
     'listing: loop {
         for step in run.numbers(Series::Nets)?.into_iter().rev() {
             match at_step(run, step) {

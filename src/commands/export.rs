@@ -58,10 +58,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let (games, omissions) = (reading.games, reading.finish()?);
     file.map(NewFile::finish).transpose()?;
     drop(meter);
-    let warnings = omissions.warnings();
-    warnings.iter().for_each(|warning| output::warn(warning));
+    omissions.warnings().iter().for_each(|warning| output::warn(warning));
     let Some(out) = args.out else { return Ok(()) };
-    let json =
-        output::joined(json!({ "games": games, "out": out, "warnings": warnings }), &omissions);
+    let json = output::joined(json!({ "games": games, "out": out }), &omissions);
     common.print(&json, || format!("{} games are in {}", output::count(games), out.display()))
 }

@@ -1,4 +1,3 @@
-use std::fs::File;
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -10,6 +9,7 @@ use andernach_arena::openings::Suite;
 use andernach_arena::{MAX_PLIES, Results, Tally, Tournament};
 use andernach_rules::{Game, Variant};
 use andernach_search::Limit;
+use andernach_store::out::append_pgn;
 use andernach_store::{Error, Mistake, refuse, text};
 use anyhow::Result;
 use clap::value_parser;
@@ -125,11 +125,11 @@ impl Terms {
             || entrants.iter_mut().map(|entrant| entrant.contestant(variant, limit)).collect();
         let mut fields = (0..threads).map(|_| field()).collect::<Result<Vec<_>>>()?;
         let failed = |path: &Path, cause| Error::io("write", path.display(), cause);
-        let open = |path| {
-            File::options().create(true).append(true).open(path).map_err(|e| failed(path, e))
-        };
-        let mut pgn =
-            self.pgn.as_deref().map(|path| open(path).map(|file| (path, file))).transpose()?;
+        let mut pgn = self
+            .pgn
+            .as_deref()
+            .map(|path| append_pgn(path).map(|file| (path, file)))
+            .transpose()?;
 
         let (meter, stop, mut failure) = (Meter::start(), common::interruption(), None);
         let results = tournament.play(&mut fields, |results, players, pair| {
@@ -201,6 +201,7 @@ fn describe(tally: &Tally, players: [&str; 2]) -> Value {
 /// One jointly fitted table, in Elo above the first player.
 pub fn ratings(results: &Results, entrants: &[Entrant], seed: u64) -> (Value, String) {
     let ratings = results.ratings();
+    ratings.warning().as_deref().map(output::warn);
     let mut order: Vec<usize> = (0..entrants.len()).collect();
     order.sort_by(|&a, &b| ratings.difference(b, a).total_cmp(&0.0));
     let rated = order.iter().map(|&player| {

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use andernach_analysis::sources::untagged_hint;
 use andernach_rules::pgn::{GameResult, Reader};
 use andernach_rules::{Game, Record};
 use andernach_store::{Mistake, refuse, text};
@@ -35,7 +36,11 @@ fn read_pgn(path: &Path, number: u32, common: &Common) -> Result<Record> {
     if common.variant.is_some() && !tagged.is_named(given.name()) {
         refuse!("{}: the game is of {tagged}, not {given}; leave out --variant", path.display());
     }
-    Ok(entry.replay(&common.variant_or(Some(&tagged))?).map_err(located)?)
+    let variant = common.variant_or(Some(&tagged))?;
+    match (entry.replay(&variant), untagged_hint(&entry, &variant)) {
+        (Err(error), Some(hint)) => refuse!("{} ({hint})", located(error)),
+        (replayed, _) => Ok(replayed.map_err(located)?),
+    }
 }
 
 /// The rule in force, and when it changes.

@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    print(&Run::open(&args.run)?, Vec::new(), common)
+    print(&Run::open(&args.run)?, common)
 }
 
 /// The run's last whole progress, whose warnings also name what is missing or damaged.
@@ -26,6 +26,7 @@ fn examine(run: &Run) -> Result<Progress> {
     progress.warnings.extend(faults);
     let gaps = run.inventory(&progress)?.gaps;
     progress.warnings.extend(gaps.into_iter().map(|gap| gap.message));
+    progress.warnings.extend(run.lost_net(&progress)?);
     if progress.totals.steps > 0 && run.numbers(Series::Configs)?.is_empty() {
         let place = run.location();
         progress
@@ -35,12 +36,8 @@ fn examine(run: &Run) -> Result<Progress> {
     Ok(progress)
 }
 
-/// `said` are warnings that the user has had already, which only the JSON repeats.
-pub fn print(run: &Run, said: Vec<String>, common: &Common) -> Result<()> {
+pub fn print(run: &Run, common: &Common) -> Result<()> {
     let mut progress = examine(run)?;
-    if common.json {
-        progress.warnings.extend(said);
-    }
     let remote = run.remote_workers()?;
     progress.workers.retain(|worker| remote.iter().all(|other| other.name != worker.name));
     let has_remote = !remote.is_empty();

@@ -4,18 +4,17 @@ use std::time::Duration;
 use andernach_analysis::study::{self, Nursery, Plan};
 use andernach_network::Net;
 use andernach_rules::Variant;
+use andernach_selfplay::Budget;
 use andernach_selfplay::config::{Changes, Config};
-use andernach_selfplay::{Budget, Observer};
 use andernach_store::Run;
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;
 
-use super::train::Log;
 use crate::common::{self, Common};
 use crate::measuring::{self, Sampling};
 use crate::nets;
-use crate::output::{self, Meter};
+use crate::output::Meter;
 
 /// Trains several nets for a game, measures its balance and openings, and writes one report
 #[derive(Debug, clap::Args)]
@@ -54,7 +53,7 @@ struct Trainer<'a> {
     changes: Changes,
     config: Config,
     common: &'a Common,
-    log: Log<'a>,
+    meter: &'a Meter,
 }
 
 impl Nursery for Trainer<'_> {
@@ -85,9 +84,9 @@ impl Nursery for Trainer<'_> {
                 learner_plays: true,
                 wants_accelerator: self.common.wants_accelerator(),
             };
-            andernach_selfplay::train(&plan, &self.log, common::interruption())?;
+            andernach_selfplay::train(&plan, self.meter, common::interruption())?;
         }
-        Ok(andernach_selfplay::nets::newest(&Run::open(folder)?, &|fault| self.log.warn(fault))?)
+        Ok(andernach_selfplay::nets::newest(&Run::open(folder)?, &|fault| self.meter.warn(fault))?)
     }
 }
 
@@ -108,7 +107,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     };
     let out = (!args.dry_run).then(|| study::claim(&args.out)).transpose()?;
     let job = measuring::job(&meter, out.as_ref(), common);
-    let trainer = Trainer { changes, config, common, log: Log::new(&meter) };
+    let trainer = Trainer { changes, config, common, meter: &meter };
     let forecasts = study::announce(&plan, &trainer, &args.out, job.threads)?;
     let text = forecasts
         .iter()
@@ -120,7 +119,6 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     }
     meter.note(&text);
     let (study, report) = study::conduct(&plan, &trainer, &job)?;
-    let json = output::joined(json!(study), &json!({ "warnings": trainer.log.into_warnings() }));
     drop(meter);
-    measuring::print(&json, &report, Some(&args.out), common)
+    measuring::print(&study, &report, Some(&args.out), common)
 }

@@ -93,10 +93,11 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         arguments: &command,
         stop: common::interruption(),
     };
-    let mut warnings =
+    let warnings =
         sweep.train(|done| meter.update(done, || format!("training {} runs", trials.len())))?;
     job.check_stop()?;
     drop(meter);
+    warnings.iter().for_each(|warning| output::warn(warning));
 
     let entrant = |(index, trial): (usize, &Trial)| {
         let (name, repeat) = (&settings[index / repeats as usize].0, index % repeats as usize + 1);
@@ -116,8 +117,6 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     )?;
 
     let (ratings, runs) = (results.ratings(), repeats as usize);
-    warnings.extend(ratings.warning());
-    warnings.iter().for_each(|warning| output::warn(warning));
     let mean = |setting: usize| {
         (0..runs).map(|run| ratings.difference(setting * runs + run, run)).sum::<f64>()
             / runs as f64
@@ -126,8 +125,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         settings.iter().enumerate().map(|(index, (name, _))| (name, mean(index))).collect();
     let (json, text) = matches::ratings(&results, &entrants, seed);
     let means_json = means.iter().map(|(name, elo)| json!({ "settings": name, "elo": elo }));
-    let more = json!({ "settings": means_json.collect::<Vec<_>>(), "warnings": warnings });
-    let json = output::joined(json, &more);
+    let json = output::joined(json, &json!({ "settings": means_json.collect::<Vec<_>>() }));
     common.print(&json, || match runs {
         1 => text + "The intervals cover the games alone. Give --repeats to see how much runs differ by luck.",
         _ => format!("{text}\n{}", table(&["settings", "mean Elo"], means.iter().map(|&(name, elo)| vec![name.clone(), output::signed(elo, None)]))),

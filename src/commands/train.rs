@@ -1,4 +1,3 @@
-use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -54,6 +53,10 @@ impl Observer for Meter {
         Meter::note(self, text);
     }
 
+    fn warn(&self, text: &str) {
+        Meter::warn(self, text);
+    }
+
     fn update(&self, &Standing { progress, spent }: &Standing) {
         Meter::update(self, spent, || {
             let (totals, recent) = (&progress.totals, &progress.recent);
@@ -71,37 +74,6 @@ impl Observer for Meter {
             }
             text
         });
-    }
-}
-
-/// Shows training on a meter, and keeps its warnings for the JSON.
-pub struct Log<'a> {
-    meter: &'a Meter,
-    warnings: RefCell<Vec<String>>,
-}
-
-impl Log<'_> {
-    pub fn new(meter: &Meter) -> Log<'_> {
-        Log { meter, warnings: RefCell::default() }
-    }
-
-    pub fn into_warnings(self) -> Vec<String> {
-        self.warnings.into_inner()
-    }
-}
-
-impl Observer for Log<'_> {
-    fn note(&self, text: &str) {
-        self.meter.note(text);
-    }
-
-    fn warn(&self, text: &str) {
-        self.meter.warn(text);
-        self.warnings.borrow_mut().push(text.into());
-    }
-
-    fn update(&self, standing: &Standing) {
-        Observer::update(self.meter, standing);
     }
 }
 
@@ -161,12 +133,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         stop_when_input_closes(stop);
     }
     let meter = Meter::start();
-    let log = Log::new(&meter);
-    let run = andernach_selfplay::train(&plan, &log, stop)?;
-    let warnings = log.into_warnings();
+    let run = andernach_selfplay::train(&plan, &meter, stop)?;
     drop(meter);
     if stop.load(Ordering::Relaxed) {
         output::note("stopped and saved; the same command resumes the run");
     }
-    super::status::print(&run, warnings, common)
+    super::status::print(&run, common)
 }

@@ -2,6 +2,7 @@
 //! `andernach`: nothing here is stable.
 
 mod bucket;
+mod checksum;
 mod error;
 mod frame;
 mod lock;
@@ -15,6 +16,7 @@ mod storage;
 pub mod text;
 mod variants;
 
+pub use checksum::checksum;
 pub use error::{Error, Mistake, Result};
 pub use lock::Lock;
 pub use losses::{Gap, Inventory};

@@ -75,14 +75,23 @@ impl Run {
         Some(Gap { shards, message })
     }
 
+    /// A warning if the net of this save is gone, and no later one has replaced it.
+    pub fn lost_net(&self, progress: &Progress) -> Result<Option<String>> {
+        let step = progress.totals.steps;
+        let is_lost = step > 0 && self.numbers(Series::Nets)?.last() < Some(&step);
+        Ok(is_lost.then(|| format!("{} is missing", self.place(Series::Nets, step))))
+    }
+
     /// The newest whole progress, and a warning for each newer one that is damaged or missing.
     pub fn last_save(&self) -> Result<(Progress, Vec<String>)> {
-        const INSTEAD: &str = "so its figures are not known";
+        const INSTEAD: &str = "so the figures of that save are not known";
         let last_state = self.numbers(Series::LearnerStates)?.pop();
         let saves = self.numbers(Series::Progress)?;
         let mut warnings = Vec::new();
         if let Some(save) = last_state.filter(|save| Some(save) > saves.last()) {
-            warnings.push(format!("{} is missing, {INSTEAD}", self.place(Series::Progress, save)));
+            // A live trainer writes its state a moment before its progress.
+            let place = self.place(Series::Progress, save);
+            warnings.push(format!("{place} is missing or not yet written, {INSTEAD}"));
         }
         for save in saves.into_iter().rev() {
             match self.progress_at(save) {

@@ -162,6 +162,12 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
     let seed = (!bots.is_empty())
         .then(|| job.settle("resume/openings.json", terms, &["resume"], plan.seed))
         .transpose()?;
+    // The book comes first, since it may be refused, and forced games replace a result.
+    let book = plan
+        .book
+        .zip(bots.first())
+        .map(|(size, bot)| Book::grow(&root, bot, size, job))
+        .transpose()?;
     // Forced games would distort the shares of chosen ones, so the tree has one kind or the other.
     let mut keep = |game| {
         if census.sources.is_empty() {
@@ -172,11 +178,6 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
         .forcing
         .zip(seed)
         .map(|(forcing, seed)| forced::play(&root, bots, forcing, (job, seed), &mut keep))
-        .transpose()?;
-    let book = plan
-        .book
-        .zip(bots.first())
-        .map(|(size, bot)| Book::grow(&root, bot, size, job))
         .transpose()?;
 
     let tree = count.grower.finish();

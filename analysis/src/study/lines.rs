@@ -8,8 +8,9 @@ use andernach_rules::{Color, Game, Move};
 use andernach_search::{Limit, WhiteValue};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::report::{Block, Report, count, line, percent};
+use crate::report::{Block, Report, count, joined, line, percent};
 use crate::{Bot, Job};
 
 const FILE: &str = "resume/lines.json";
@@ -110,8 +111,11 @@ impl MainLines {
         nodes: u64,
         job: &Job,
     ) -> Result<MainLines> {
-        if let Some(found) = job.recall(FILE)?.and_then(|lines| serde_json::from_value(lines).ok())
-        {
+        // Version 0.1 did not record whose lines they are.
+        let checksums = json!(bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>());
+        let are_ours = |lines: &Value| lines.get("checksums").is_none_or(|of| *of == checksums);
+        let stored = job.recall(FILE)?.filter(are_ours);
+        if let Some(found) = stored.and_then(|lines| serde_json::from_value(lines).ok()) {
             return Ok(found);
         }
         let work = |(): &mut (), index: u64| follow(start, moves[index as usize], bots, nodes);
@@ -124,7 +128,7 @@ impl MainLines {
         });
         job.check_stop()?;
         let found = MainLines { nodes, nets: bots.len(), lines };
-        job.remember(FILE, &found)?;
+        job.remember(FILE, &joined(json!({ "checksums": checksums }), &found))?;
         Ok(found)
     }
 

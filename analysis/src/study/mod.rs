@@ -10,6 +10,7 @@ use std::time::Duration;
 use andernach_network::Net;
 use andernach_rules::{Game, Variant};
 use andernach_store::out::{self, Claim, OutFolder};
+use andernach_store::refuse;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -71,6 +72,14 @@ fn folder(index: usize, variant: &Variant) -> String {
     format!("{}-{}", index + 1, variant.name().replace(' ', "-"))
 }
 
+/// The sizes in a rule set's folder, which are stored once all its nets are trained.
+fn stored_sizes(folder: &Path) -> Result<Option<Sizes>> {
+    let Ok(sizes) = out::recall(folder, FILE)?.map(serde_json::from_value).transpose() else {
+        refuse!("{} is damaged; delete it", folder.join(FILE).display());
+    };
+    Ok(sizes)
+}
+
 /// Takes a folder for a study. Each rule set's measurements have their own folders inside it.
 pub fn claim(path: &Path) -> Result<OutFolder> {
     let results = &["report.html", "report.md", "study.json", "plots/#.svg"];
@@ -88,23 +97,19 @@ fn examine(
     let path = job.folder().unwrap_or(Path::new("")).join(&folder);
     let out = OutFolder::claim(&path, Claim { command: "study", results: &[], inputs: &[] })?;
     let job = job.within(&out);
+    let sizes = stored_sizes(&path)?;
     let mut bots = Vec::new();
     for number in 1..=plan.nets {
         job.watcher.note(&format!("{variant}: net {number} of {}", plan.nets));
         let run = path.join(format!("run-{number}"));
-        let net = nursery.train(
-            &run,
-            variant,
-            seed + 1000 * index as u64 + number,
-            plan.training_time(),
-        )?;
+        // A net that has been measured must stay as it is, even if its run's record of time is lost.
+        let is_measured = sizes.is_some() && run.exists();
+        let time = if is_measured { Duration::ZERO } else { plan.training_time() };
+        let net = nursery.train(&run, variant, seed + 1000 * index as u64 + number, time)?;
         job.check_stop()?;
         bots.push(Bot::new(&format!("run-{number}"), Some(&net), variant));
     }
-    let sizes = match job.recall(FILE)? {
-        Some(sizes) => serde_json::from_value(sizes)?,
-        None => plan.sizes(&bots[0], variant, job.threads, 10.0),
-    };
+    let sizes = sizes.unwrap_or_else(|| plan.sizes(&bots[0], variant, job.threads, 10.0));
     job.remember(FILE, &sizes)?;
 
     job.watcher.note(&format!("{variant}: balance"));
@@ -163,8 +168,8 @@ pub fn announce(
     threads: usize,
 ) -> Result<Vec<String>> {
     let forecast = |(index, variant): (usize, &Variant)| {
-        let sizes = match out::recall(&path.join(folder(index, variant)), FILE)? {
-            Some(sizes) => serde_json::from_value(sizes)?,
+        let sizes = match stored_sizes(&path.join(folder(index, variant)))? {
+            Some(sizes) => sizes,
             None => plan.sizes(
                 &Bot::new("", Some(&nursery.stand_in(variant)?), variant),
                 variant,

@@ -27,6 +27,9 @@ pub struct Bookmark {
     pub cursors: BTreeMap<String, u64>,
     /// The shards in the replay buffer, the oldest first.
     pub window: Vec<ShardId>,
+    /// The number of the config in force. Version 0.1 did not record it.
+    #[serde(default)]
+    pub config: u64,
 }
 
 pub struct Learner<'a> {

@@ -105,7 +105,8 @@ struct Session<'a> {
 pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBool) -> Result<()> {
     let (started, cpu) = (Instant::now(), ProcessTime::try_now()?);
     let Setup { run, config, .. } = setup;
-    let (mut trainer, bookmark, ladder) = archive::restore(run, observer, setup.first.clone())?;
+    let (mut trainer, mut bookmark, ladder) = archive::restore(run, observer, setup.first.clone())?;
+    bookmark.config = setup.check_config(bookmark.config, observer)?;
     let (sender, shards) = crossbeam_channel::unbounded();
     let net = RwLock::new(Published::new(trainer.net()?));
     let hub = &Hub {

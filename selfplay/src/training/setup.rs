@@ -22,8 +22,24 @@ pub struct Setup {
     /// The net to start from if the run has none.
     pub first: Net,
     pub replay_bytes: usize,
+    /// The number of the last config that the run had before this command.
+    found_config: Option<u64>,
     /// Held until the process ends, however it ends.
     _lock: Option<Lock>,
+}
+
+impl Setup {
+    /// Warns if the config of the learner's last save is gone, since an earlier one then stands in
+    /// for it. Returns the number of the one that is now in force.
+    pub fn check_config(&self, saved: u64, observer: &dyn Observer) -> Result<u64> {
+        if self.found_config.is_some_and(|found| found < saved) {
+            observer.warn(&format!(
+                "{} was missing, so the run goes on with earlier settings and those given now",
+                self.run.place(Series::Configs, saved)
+            ));
+        }
+        Ok(self.run.numbers(Series::Configs)?.pop().unwrap_or(0))
+    }
 }
 
 fn lock(folder: &Path) -> Result<Lock> {
@@ -174,6 +190,7 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
         true => Directory(plan.run.clone()).sweep(),
         false => super::fleet::check_alone(&run)?,
     }
+    let found_config = run.numbers(Series::Configs)?.pop();
     set_aside_damaged(&run, observer, is_local)?;
     if stored.is_none() && newest.is_some() {
         observer.warn(&format!(
@@ -191,5 +208,5 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
             observer.note(&format!("changed {change}"));
         }
     }
-    Ok(Setup { run, config, first, replay_bytes, _lock })
+    Ok(Setup { run, config, first, replay_bytes, found_config, _lock })
 }

@@ -9,9 +9,9 @@ use same_file::is_same_file;
 use serde_json::Value;
 
 use super::file::is_occupied;
-use super::ledger::{Ledger, checksum, present};
+use super::ledger::{Ledger, present};
 use super::{NewFile, recall, versioned};
-use crate::{Directory, Error, Lock, Result, Storage, is_url, refuse, write_whole};
+use crate::{Directory, Error, Lock, Result, Storage, checksum, is_url, refuse, write_whole};
 
 const LOCK: &str = ".andernach.lock";
 
@@ -166,6 +166,20 @@ impl OutFolder {
         let mut file = self.create(name)?;
         file.write(bytes)?;
         self.finish(name, file)
+    }
+
+    /// The results of earlier jobs that [`OutFolder::remove_outdated`] will spare, since somebody
+    /// has changed them.
+    pub fn outdated_but_changed(&self) -> Result<Vec<PathBuf>> {
+        let Results { ledger, written } = &*self.results();
+        let mut changed = Vec::new();
+        for name in ledger.names().iter().filter(|&name| !written.contains(name)) {
+            let path = self.path.join(name);
+            if path.is_file() && ledger.verify(&self.path, name)?.is_none() {
+                changed.push(path);
+            }
+        }
+        Ok(changed)
     }
 
     /// Deletes the results of earlier jobs that this one has neither written again nor read, which

@@ -1,16 +1,14 @@
 //! The record of which files in an `--out` folder are ours.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::{recall, released, versioned};
-use crate::{Error, Result, refuse, write_whole};
+use crate::{Result, checksum, refuse, write_whole};
 
 const FILE: &str = ".andernach.json";
 
@@ -21,21 +19,6 @@ pub struct Ledger {
     /// For each result, the checksums of its last version and of the one before. A file is entered
     /// before it is renamed into place, so after a crash it may be either.
     files: BTreeMap<String, Vec<String>>,
-}
-
-/// The XXH3-64 of a file, in hexadecimal.
-pub fn checksum(path: &Path) -> Result<String> {
-    let read = || -> io::Result<String> {
-        let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
-        let mut hasher = Xxh3::new();
-        while let chunk @ [_, ..] = file.fill_buf()? {
-            let length = chunk.len();
-            hasher.update(chunk);
-            file.consume(length);
-        }
-        Ok(format!("{:016x}", hasher.digest()))
-    };
-    read().map_err(|cause| Error::io("read", path.display(), cause))
 }
 
 /// The names that are in the folder and fit the pattern, in which `#` stands for a number.

@@ -15,8 +15,10 @@ use crate::{Error, Result};
 enum Mark {
     /// This text is near its start.
     Text(&'static str),
-    /// Each of its games has one of these `Event` tags.
-    Events(&'static [&'static str]),
+    /// Each of its games has one of these `Event` tags, and no comment but the one on its ending.
+    Games(&'static [&'static str]),
+    /// It is a tree of moves, as a game with this `Event` tag.
+    Tree(&'static str),
 }
 
 pub struct Layout {
@@ -41,7 +43,7 @@ static LAYOUTS: [Layout; 3] = [
             ("report.html", Mark::Text("<title>Balance of ")),
             ("balance.csv", Mark::Text("rules,net,nodes,")),
             ("pieces.csv", Mark::Text("rules,stage,piece,")),
-            ("games.pgn", Mark::Events(&["andernach balance"])),
+            ("games.pgn", Mark::Games(&["andernach balance"])),
         ],
     },
     Layout {
@@ -52,9 +54,9 @@ static LAYOUTS: [Layout; 3] = [
             ("openings.csv", Mark::Text("fen,line,uci,")),
             ("forced.csv", Mark::Text("tier,uci,")),
             ("balanced.epd", Mark::Text(" hmvc ")),
-            ("openings.pgn", Mark::Events(&["andernach opening tree"])),
-            ("book.pgn", Mark::Events(&["andernach opening book"])),
-            ("games.pgn", Mark::Events(&["andernach forced moves", "andernach confirmed moves"])),
+            ("openings.pgn", Mark::Tree("andernach opening tree")),
+            ("book.pgn", Mark::Tree("andernach opening book")),
+            ("games.pgn", Mark::Games(&["andernach forced moves", "andernach confirmed moves"])),
         ],
     },
 ];
@@ -80,9 +82,11 @@ impl Mark {
                     .map_err(|cause| Error::io("read", path.display(), cause))?;
                 Ok(String::from_utf8_lossy(&start).contains(text))
             }
-            Mark::Events(events) => holds_only(path, |game: &Entry| {
+            Mark::Games(events) => holds_only(path, |game: &Entry| {
                 game.tag("Event").is_some_and(|event| events.contains(&event))
+                    && game.comments().len() <= 1
             }),
+            Mark::Tree(event) => holds_only(path, |game: &Entry| game.tag("Event") == Some(event)),
         }
     }
 }
