@@ -61,3 +61,43 @@ fn a_folder_of_other_files_is_not_made_a_run() {
     let storage = Arc::new(Directory(folder.path().into()));
     assert!(Run::create(storage, Manifest::new(Variant::default(), 0)).unwrap_err().is_mistake());
 }
+
+#[test]
+fn a_game_that_the_format_cannot_hold_is_refused() {
+    let (_folder, run, mut games, targets) = run_with_a_shard();
+    games.header.id.sequence += 1;
+    let reason = andernach_rules::Reason::SelfCheck;
+    games.games[0].outcome = Some(andernach_rules::Outcome { winner: None, reason });
+    let error = run.put_shard(&games, &targets).unwrap_err();
+    assert!(error.to_string().contains("ends by self-check cannot be stored"), "{error}");
+    assert_eq!(run.numbers(Series::Targets("w")).unwrap(), [3]);
+
+    games.games[0].outcome = None;
+    games.games[0].moves = vec![games.games[0].moves[0]; 1 << 16];
+    assert!(games.encode().unwrap_err().to_string().contains("over 65,535 plies"));
+}
+
+#[test]
+fn shards_that_the_disk_budget_took_are_told_from_lost_ones() {
+    let (_folder, run, mut games, targets) = run_with_a_shard();
+    for sequence in [0, 1, 2, 4, 5] {
+        games.header.id.sequence = sequence;
+        run.put_shard(&games, &targets).unwrap();
+    }
+    let worker = WorkerProgress { name: "w".into(), shards: 6, ..Default::default() };
+    let progress = Progress { workers: vec![worker], ..Default::default() };
+    let census = || {
+        let Inventory { shards, gaps, expired } = run.inventory(&progress).unwrap();
+        (shards.len(), gaps.iter().map(|gap| gap.shards).sum::<u64>(), expired)
+    };
+    let id = |sequence| ShardId { worker: "w".into(), sequence };
+    assert_eq!(census(), (6, 0, 0));
+    // A shard that the replay buffer still needs expires after later ones.
+    run.expire(&[id(0), id(2)]).unwrap();
+    assert_eq!(census(), (4, 0, 2));
+    run.expire(&[id(1)]).unwrap();
+    assert_eq!(census(), (3, 0, 3));
+    run.delete(Series::Games("w"), 3).unwrap();
+    run.delete(Series::Games("w"), 5).unwrap();
+    assert_eq!(census(), (1, 2, 3));
+}

@@ -5,7 +5,9 @@ mod arena;
 mod balance;
 mod formats;
 mod fuzz;
+mod omissions;
 mod openings;
+mod outputs;
 mod positions;
 #[cfg(feature = "torch")]
 mod resuming;

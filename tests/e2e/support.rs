@@ -20,6 +20,14 @@ impl Desk {
         Desk(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
     }
 
+    /// With a copy of the files that version 0.1 made. `run` has 123 games of `variant.toml`, a
+    /// tiny game, in one shard, and has been saved once, at step 24.
+    pub fn with_fixtures() -> Desk {
+        let desk = Desk::new();
+        desk.put_files("", &desk.files(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1")));
+        desk
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -66,6 +74,16 @@ impl Desk {
         serde_json::from_str(&self.run(&format!("{words} --json")).0).unwrap()
     }
 
+    /// Its JSON, which must have one warning with these words, as must its standard error.
+    pub fn warns(&self, words: &str, expected: &str) -> Value {
+        let (stdout, stderr) = self.run(&format!("{words} --json"));
+        let result: Value = serde_json::from_str(&stdout).unwrap();
+        let listed = [&result["warnings"], &result["errors"]].map(Value::to_string).concat();
+        assert_eq!(listed.matches(expected).count(), 1, "{words}\n{listed}");
+        assert_eq!(stderr.matches(expected).count(), 1, "{words}\n{stderr}");
+        result
+    }
+
     pub fn refuses(&self, words: &str, expected: &str) {
         self.fails(2, words, expected);
     }
@@ -78,26 +96,51 @@ impl Desk {
         );
     }
 
-    /// Every file under a folder, by its path from there. Hidden ones are unfinished, and left out.
-    pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
-        fn walk(root: &Path, folder: &Path, files: &mut BTreeMap<PathBuf, Vec<u8>>) {
-            for path in
-                fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-            {
-                if path.is_dir() {
-                    walk(root, &path, files);
-                } else if !path.file_name().unwrap().to_str().unwrap().starts_with('.') {
-                    files.extend(
-                        fs::read(&path)
-                            .map(|bytes| (path.strip_prefix(root).unwrap().into(), bytes)),
-                    );
-                }
-            }
-        }
-        let mut files = BTreeMap::new();
-        walk(&self.path(folder), &self.path(folder), &mut files);
+    /// The command is refused, and leaves every file as it was.
+    pub fn refuses_harmlessly(&self, words: &str, expected: &str) {
+        let before = walk(&self.path(""));
+        self.refuses(words, expected);
+        assert!(walk(&self.path("")) == before, "{words} changed a file");
+    }
+
+    /// Every file under a folder, by its path from there. Hidden ones are left out.
+    pub fn files(&self, folder: &str) -> Files {
+        let mut files = walk(&self.path(folder));
+        files.retain(|path, _| !path.file_name().unwrap().to_str().unwrap().starts_with('.'));
         files
     }
+
+    /// Writes what [`Desk::files`] has read into a folder.
+    pub fn put_files(&self, folder: &str, files: &Files) {
+        for (name, bytes) in files {
+            let path = self.path(folder).join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, bytes).unwrap();
+        }
+    }
+
+    /// Deletes a file or a folder.
+    pub fn delete(&self, name: &str) {
+        let path = self.path(name);
+        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+    }
+}
+
+pub type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+fn walk(root: &Path) -> Files {
+    let mut files = Files::new();
+    let mut folders = vec![root.to_path_buf()];
+    while let Some(folder) = folders.pop() {
+        for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+            if path.is_dir() {
+                folders.push(path);
+            } else if let Ok(bytes) = fs::read(&path) {
+                files.insert(path.strip_prefix(root).unwrap().into(), bytes);
+            }
+        }
+    }
+    files
 }
 
 /// A process that is killed when the test is done with it.
