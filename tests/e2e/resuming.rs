@@ -94,6 +94,9 @@ fn ctrl_c_saves_and_a_second_trainer_is_refused() {
 fn damaged_files_are_named_and_set_aside() {
     let desk = Desk::new();
     (0..2).for_each(|_| drop(desk.run(&format!("train --run r --steps 35 {EXACT}"))));
+    // That is step 35, unless the machine was slow enough for more saves in between.
+    let save_before = desk.files("r/progress").into_values().nth_back(1).unwrap();
+    let fallback: serde_json::Value = serde_json::from_slice(&save_before).unwrap();
     let damaged =
         ["r/learner", "r/nets", "r/games", "r/config"].map(|folder| newest(&desk, folder));
     for name in &damaged {
@@ -103,7 +106,8 @@ fn damaged_files_are_named_and_set_aside() {
     assert!(desk.run("analyse --net r --nodes 1").1.contains("using the net before it"));
     let (_, notes) = desk.run(&format!("train --run r --steps 60 {EXACT}"));
     assert!(damaged.iter().all(|name| notes.contains(&format!("{name} is damaged"))), "{notes}");
-    assert_eq!((desk.files("r/damaged").len(), &desk.json("status r")["steps"]), (4, &95.into()));
+    assert_eq!(desk.files("r/damaged").len(), 4);
+    assert_eq!(number(&desk.json("status r")["steps"]), number(&fallback["steps"]) + 60.0);
 }
 
 #[test]
