@@ -34,6 +34,8 @@ pub struct Omissions {
     pub errors: Vec<String>,
     /// Games outside the chosen generations.
     pub filtered: u64,
+    /// Games that count only up to a null move.
+    pub shortened: u64,
     /// Shards that a run deleted to keep within its disk budget.
     pub expired: u64,
     /// How sources and games were understood, where that was not plain.
@@ -70,6 +72,10 @@ impl Omissions {
             let skipped = self.skipped;
             warnings
                 .push(format!("{skipped} games or shards could not be read, and do not count."));
+        }
+        if self.shortened > 1 {
+            let games = count(self.shortened);
+            warnings.push(format!("{games} games have a null move, and count only up to it."));
         }
         if self.expired > 0 {
             warnings.push(format!(

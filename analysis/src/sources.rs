@@ -94,6 +94,8 @@ impl Sourced {
 enum Read<T> {
     /// With what should be said of how it was understood.
     Counted(T, Vec<Remark>),
+    /// Counted, but only up to a null move.
+    Shortened(T, Vec<Remark>),
     Filtered,
     Skipped(Remark),
 }
@@ -163,7 +165,10 @@ impl PgnFile<'_> {
         if tagged == *variant {
             return Ok(());
         }
-        let fault = format!("it is of {tagged}, not {variant}; choose with --variant and --rule");
+        let is_namesake = tagged.to_string() == variant.to_string();
+        let other = if is_namesake { "another game called " } else { "" };
+        let fault =
+            format!("it is of {other}{tagged}, not {variant}; choose with --variant and --rule");
         Err(self.remark(format!("game {}: {fault}", entry.number()), &fault))
     }
 
@@ -191,7 +196,11 @@ impl PgnFile<'_> {
         let result = entry.result(&record);
         let random_plies = number("RandomPlies").unwrap_or(0) as usize;
         let game = record.into_game();
-        Read::Counted(digest(Sourced { game, result, random_plies, generation }), notes)
+        let digested = digest(Sourced { game, result, random_plies, generation });
+        match entry.has_null_move() {
+            true => Read::Shortened(digested, notes),
+            false => Read::Counted(digested, notes),
+        }
     }
 
     fn unplayable(&self, entry: &Entry, error: pgn::Error) -> Remark {
@@ -275,8 +284,9 @@ impl<'a> Reading<'a> {
         take: &mut impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         for read in batch {
+            self.omissions.shortened += u64::from(matches!(read, Read::Shortened(..)));
             match read {
-                Read::Counted(digested, notes) => {
+                Read::Counted(digested, notes) | Read::Shortened(digested, notes) => {
                     take(digested)?;
                     self.games += 1;
                     notes.into_iter().for_each(|note| self.omissions.note(note));

@@ -65,12 +65,22 @@ impl Game {
         }
     }
 
-    fn from_valid(variant: &Variant, setup: &Setup) -> Game {
+    pub(crate) fn from_valid(variant: &Variant, setup: &Setup) -> Game {
         let lines = match variant.uses_bitboards() {
             true => Lines::Bitboard(Line::new(Engine::new(variant, setup))),
             false => Lines::General(Line::new(Engine::new(variant, setup))),
         };
         Game { variant: variant.clone(), lines, moves: Vec::new() }
+    }
+
+    /// A game that goes on as this one would, and is cheap to make however long this one is. Its
+    /// moves so far cannot be listed, and none of its moves may be taken back.
+    pub(crate) fn tail(&self) -> Game {
+        let lines = match &self.lines {
+            Lines::Bitboard(line) => Lines::Bitboard(line.tail()),
+            Lines::General(line) => Lines::General(line.tail()),
+        };
+        Game { variant: self.variant.clone(), lines, moves: Vec::new() }
     }
 
     /// The rules of this game.
@@ -284,7 +294,7 @@ impl Game {
     #[inline]
     pub fn rewind(&mut self, plies: usize) {
         let plies = plies.min(self.moves.len());
-        on_line!(&mut self.lines, line => line.rewind(plies));
+        on_line!(&mut self.lines, line => line.rewind(&self.variant, plies));
         self.moves.truncate(plies);
     }
 

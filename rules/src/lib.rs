@@ -17,6 +17,7 @@
 
 #![warn(missing_docs)]
 
+mod archive;
 mod bitboard;
 mod color;
 mod diagram;
@@ -26,6 +27,7 @@ mod game;
 mod general;
 mod legality;
 mod line;
+mod material;
 mod outcome;
 pub mod pgn;
 mod piece;

@@ -1,15 +1,19 @@
 //! A sequence of positions, and the rules that need more than the last one.
 
+use crate::archive::Archive;
 use crate::engine::Engine;
-use crate::{
-    Color, InsufficientMaterial, Move, Outcome, Reason, Role, SquareSet, Survey, Variant, Verdict,
-    zobrist,
-};
+use crate::{Move, Outcome, Reason, Survey, Variant, Verdict, zobrist};
+
+/// So many of the latest positions stay out of the archive, and up to twice as many.
+const RECENT: usize = 512;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Line<E> {
     /// Never empty.
     positions: Vec<E>,
+    /// So many of the first positions are in the archive.
+    archived: usize,
+    archive: Archive,
 }
 
 /// Equal for positions that count as the same.
@@ -23,7 +27,13 @@ fn identity(variant: &Variant, position: &impl Engine) -> u64 {
 
 impl<E: Engine> Line<E> {
     pub fn new(start: E) -> Self {
-        Line { positions: vec![start] }
+        Line { positions: vec![start], archived: 0, archive: Archive::default() }
+    }
+
+    /// A line with the same future, whose size does not grow with this one's past.
+    pub fn tail(&self) -> Self {
+        let positions = self.positions[self.first_recent()..].to_vec();
+        Line { positions, archived: 0, archive: self.archive.clone() }
     }
 
     #[inline]
@@ -40,18 +50,77 @@ impl<E: Engine> Line<E> {
         let last = self.positions.len() - 1;
         self.positions.extend_from_within(last..);
         self.positions[last + 1].play(variant, mv);
+        if self.positions[last + 1].clock().reversible as usize > 2 * RECENT {
+            self.archive_old(variant);
+        }
+    }
+
+    #[cold]
+    fn archive_old(&mut self, variant: &Variant) {
+        if self.positions.len() - self.archived > 2 * RECENT {
+            let end = self.positions.len() - RECENT;
+            for position in &self.positions[self.archived..end] {
+                self.archive.add(identity(variant, position));
+            }
+            self.archived = end;
+        }
     }
 
     #[inline]
-    pub fn rewind(&mut self, plies: usize) {
+    pub fn rewind(&mut self, variant: &Variant, plies: usize) {
+        if plies < self.archived {
+            self.unarchive(variant, plies);
+        }
         self.positions.truncate(plies + 1);
     }
 
-    /// The earlier positions that could occur again, latest first.
+    #[cold]
+    fn unarchive(&mut self, variant: &Variant, first: usize) {
+        for position in &self.positions[first..self.archived] {
+            self.archive.remove(identity(variant, position));
+        }
+        self.archived = first;
+    }
+
+    /// The first position that could occur again and is not in the archive.
+    #[inline]
+    fn first_recent(&self) -> usize {
+        let last = self.positions.len() - 1;
+        last.saturating_sub(self.now().clock().reversible as usize).max(self.archived)
+    }
+
+    /// Whether an archived position could occur again.
+    #[inline]
+    fn needs_archive(&self) -> bool {
+        self.now().clock().reversible as usize >= self.positions.len() - self.archived
+    }
+
+    /// The earlier positions that could occur again and are not in the archive, latest first.
     #[inline]
     fn earlier(&self) -> impl Iterator<Item = &E> {
-        let last = self.positions.len() - 1;
-        self.positions[last - self.now().clock().reversible as usize..last].iter().rev()
+        self.positions[self.first_recent()..self.positions.len() - 1].iter().rev()
+    }
+
+    /// Whether the present position has occurred twice before.
+    #[inline]
+    fn is_third(&self, variant: &Variant) -> bool {
+        let now = identity(variant, self.now());
+        let archived = if self.needs_archive() { self.archive.count(now) } else { 0 };
+        let same = |earlier: &&E| identity(variant, *earlier) == now;
+        archived as usize + self.earlier().skip(1).step_by(2).filter(same).take(2).count() >= 2
+    }
+
+    /// The moves, legal but for that, which bring an archived position about.
+    #[cold]
+    fn moves_into_archive(&self, variant: &Variant) -> Vec<Move> {
+        let mut moves = Vec::new();
+        self.now().moves(variant, &mut moves);
+        moves.retain(|&mv| {
+            let mut after = self.now().clone();
+            after.play(variant, mv);
+            self.archive.count(identity(variant, &after)) > 0
+        });
+        moves
     }
 
     /// Finds the moves that are legal except that they repeat a position, where that loses.
@@ -62,6 +131,9 @@ impl<E: Engine> Line<E> {
     pub fn barred(&self, variant: &Variant, mut found: impl FnMut(Move)) {
         if variant.options().repetition != Verdict::Loss {
             return;
+        }
+        if self.needs_archive() {
+            self.moves_into_archive(variant).into_iter().for_each(&mut found);
         }
         let now = self.now();
         let (occupied, own) = (now.occupied(), now.owned(now.clock().turn()));
@@ -117,13 +189,9 @@ impl<E: Engine> Line<E> {
     #[inline]
     pub fn draw(&self, variant: &Variant) -> Option<Reason> {
         let (options, now) = (variant.options(), self.now());
-        let is_third = || {
-            let same = |earlier: &&E| identity(variant, *earlier) == identity(variant, now);
-            self.earlier().skip(1).step_by(2).filter(same).nth(1).is_some()
-        };
-        if lacks_material(variant, now) {
+        if variant.dead_material().holds_in(variant, now) {
             Some(Reason::InsufficientMaterial)
-        } else if options.repetition == Verdict::Draw && is_third() {
+        } else if options.repetition == Verdict::Draw && self.is_third(variant) {
             Some(Reason::Repetition)
         } else if (1..=now.clock().halfmoves).contains(&options.no_progress_plies) {
             Some(Reason::NoProgress)
@@ -147,28 +215,5 @@ impl<E: Engine> Line<E> {
             self.positions.pop();
         }
         nodes
-    }
-}
-
-#[inline]
-fn lacks_material(variant: &Variant, position: &impl Engine) -> bool {
-    let others = || {
-        let kings: SquareSet = Color::ALL.into_iter().map(|color| position.king(color)).collect();
-        position.occupied() ^ kings
-    };
-    match variant.options().insufficient_material {
-        InsufficientMaterial::Never => false,
-        InsufficientMaterial::BareKings => position.occupied().len() == 2,
-        InsufficientMaterial::Chess => {
-            let (others, grid) = (others(), variant.grid());
-            let [knight, bishop] = variant.minors();
-            let all_are = |role: Option<Role>| {
-                let mut pieces = others.iter().filter_map(|at| position.board()[at.index()]);
-                pieces.all(|piece| Some(piece.role()) == role)
-            };
-            let light = || others.iter().filter(|&at| (grid.file(at) + grid.rank(at)) % 2 == 1);
-            others.len() == 1 && all_are(knight)
-                || all_are(bishop) && [0, others.len()].contains(&light().count())
-        }
     }
 }

@@ -14,6 +14,18 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
+    /// An empty board at the first move.
+    pub fn empty(variant: &Variant, turn: Color) -> Setup {
+        Setup {
+            board: vec![None; variant.grid().area()],
+            turn,
+            castling: SquareSet::EMPTY,
+            en_passant: None,
+            halfmoves: 0,
+            fullmove: 1,
+        }
+    }
+
     pub fn of(position: &impl Engine) -> Setup {
         let clock = position.clock();
         Setup {

@@ -1,6 +1,6 @@
 //! Variant files.
 
-use andernach_rules::{Game, Source, Variant};
+use andernach_rules::{Game, Source, Variant, pgn};
 
 fn load(text: &str) -> Result<Variant, String> {
     let source = |place: &str, text: &str| Source { place: place.into(), text: text.into() };
@@ -100,5 +100,141 @@ fn other_games_have_their_known_perft_counts() {
         for (depth, count) in (1..).zip(row["counts"].as_array().unwrap()) {
             assert_eq!(game.perft(depth), count.as_u64().unwrap(), "depth {depth} of {row}");
         }
+    }
+}
+
+fn sorted_moves(game: &Game) -> Vec<String> {
+    let mut moves: Vec<_> = game.legal_moves().iter().map(|&mv| game.san(mv)).collect();
+    moves.sort();
+    moves
+}
+
+fn lone_piece(moves: &str) -> String {
+    format!("extends = 'chess'\nstart = 'k7/8/8/8/3Z4/8/8/K7'\npieces.Z = '{moves}'")
+}
+
+#[test]
+fn a_doubled_slide_is_one_slide() {
+    for (doubled, single) in
+        [("fRR", "fR"), ("mRR", "mR"), ("cRRN", "cRN"), ("bBB", "bB"), ("fQQ", "fQ")]
+    {
+        assert_eq!(load(&lone_piece(doubled)), load(&lone_piece(single)), "{doubled}");
+    }
+    let forward = Game::new(&load(&lone_piece("fRR")).unwrap());
+    assert_eq!(sorted_moves(&forward), ["Ka2", "Kb1", "Kb2", "Zd5", "Zd6", "Zd7", "Zd8"]);
+}
+
+/// Version 0.1 read `fRR` as a whole rook, and stored the text as it was.
+#[test]
+fn a_stored_doubled_slide_keeps_its_moves_and_its_text() {
+    let stored = serde_json::to_string(&load(&lone_piece("fR")).unwrap()).unwrap();
+    let stored = stored.replace("\"fR\"", "\"fRR\"");
+    let variant: Variant = serde_json::from_str(&stored).unwrap();
+    assert_eq!(Game::new(&variant).legal_moves().len(), 3 + 14);
+    assert_eq!(serde_json::to_string(&variant).unwrap(), stored);
+    let text = pgn::Writer::new(&Game::new(&variant)).to_string();
+    let entry = pgn::Reader::new(text.as_bytes()).next().unwrap().unwrap();
+    assert_eq!(entry.variant(&Variant::default()).unwrap(), variant);
+}
+
+#[test]
+fn either_side_may_start_with_a_pawn_on_its_first_rank() {
+    for (start, step) in
+        [("p3k3/8/8/8/8/8/8/4K3 b - -", "a7"), ("4k3/8/8/8/8/8/8/P3K3 w - -", "a2")]
+    {
+        let variant = load(&format!("extends = 'chess'\nstart = '{start}'")).unwrap();
+        assert!(sorted_moves(&Game::new(&variant)).contains(&step.into()));
+    }
+}
+
+#[test]
+fn a_name_may_be_in_any_script() {
+    for name in
+        ["चतुरङ्ग", "Capablanca's", "Capablanca’s", "Re\u{301}ti", "หมากรุกเล่น", "شطرنج\u{200c}ها"]
+    {
+        let variant =
+            load(&format!("extends = 'chess'\nname = \"{name}\"\nrules.stalemate = 'loss'"))
+                .unwrap();
+        assert_eq!(variant.name(), name);
+        let text = pgn::Writer::new(&Game::new(&variant)).to_string();
+        let entry = pgn::Reader::new(text.as_bytes()).next().unwrap().unwrap();
+        assert_eq!(entry.variant(&Variant::default()).unwrap().name(), name);
+    }
+    let source =
+        Source { place: "games/Re\u{301}ti's.toml".into(), text: "extends = 'chess'".into() };
+    let variant = Variant::load(source, |_, _| unreachable!()).unwrap();
+    assert_eq!(variant.name(), "Réti's");
+    assert!(variant.is_named("re\u{301}ti’s") && !variant.is_named("Reti's"));
+}
+
+#[test]
+fn the_file_x_is_told_from_a_capture() {
+    let wide =
+        load("extends = 'chess'\nstart = 'k23/24/24/24/K20R1R'\npawn.double_step = []").unwrap();
+    let cases = [
+        ("k23/24/24/24/K20R1R", "Rxw1", "x1w1"),
+        ("k23/24/24/24/K20RnR", "Rxxw1", "x1w1"),
+        ("k23/24/24/24/K20Rn1", "Rxw1", "v1w1"),
+        ("k23/24/22n1/23P/K23", "xxw3", "x2w3"),
+        ("k23/24/23n/22P1/K23", "wxx3", "w2x3"),
+    ];
+    for (board, san, uci) in cases {
+        let game = Game::from_fen(&wide, &format!("{board} w - -")).unwrap();
+        let mv = game.parse_move(uci).unwrap();
+        assert_eq!((game.san(mv).as_str(), game.parse_move(san)), (san, Ok(mv)));
+    }
+}
+
+#[test]
+fn material_draws_only_where_it_cannot_win() {
+    let is_drawn = |variant: &Variant, rules: &[&str], board: &str| {
+        let variant = rules.iter().fold(variant.clone(), |v, rule| v.with_rule(rule).unwrap());
+        Game::from_fen(&variant, &format!("{board} w - -")).unwrap().outcome().is_some()
+    };
+    let chess = Variant::builtin("chess").unwrap();
+    let [kings, knight, bishop] =
+        ["8", "4N3", "4B3"].map(|rank| format!("7k/5K2/8/8/{rank}/8/8/8"));
+    for minor in [&knight, &bishop] {
+        assert!(is_drawn(&chess, &[], minor) && !is_drawn(&chess, &["stalemate=loss"], minor));
+    }
+    assert!(is_drawn(&chess, &["stalemate=loss"], &kings));
+    assert!(!is_drawn(&chess, &["repetition=loss"], &kings));
+    assert!(is_drawn(&Variant::default(), &["insufficient_material=bare-kings"], &kings));
+
+    // A bare king stalemates one in a corner of this board.
+    let amiral = Variant::builtin("amiral").unwrap();
+    let corner = "k9/*8*/*2K5*/*8*/*8*/*8*/*8*/10";
+    assert!(is_drawn(&amiral, &[], corner) && !is_drawn(&amiral, &["stalemate=loss"], corner));
+
+    // A knight mates a king that has fewer squares or fewer moves.
+    let holed = load("extends = 'chess'\nstart = 'k*6/8/8/8/8/8/8/KR6'").unwrap();
+    assert!(!is_drawn(&holed, &[], "k*6/8/K7/8/8/8/8/7N"));
+    assert!(!is_drawn(&load("extends = 'chess'\npieces.K = 'W'").unwrap(), &[], &knight));
+}
+
+#[test]
+fn a_pgn_carries_a_variant_that_is_not_built_in() {
+    let own = load(&lone_piece("fR")).unwrap().with_rule("stalemate=loss").unwrap();
+    let namesake = load(&lone_piece("B")).unwrap();
+    let text = pgn::Writer::new(&Game::new(&own)).to_string();
+    let read = |text: &str, given: &Variant| {
+        pgn::Reader::new(text.as_bytes()).next().unwrap().unwrap().variant(given)
+    };
+    for given in [&Variant::default(), &own, &namesake] {
+        assert_eq!(read(&text, given).unwrap(), own);
+    }
+    let error = read(&text.replace("'fR'", "'fX'"), &own).unwrap_err().to_string();
+    assert!(error.contains("in the Definition tag, the moves \"fX\""), "{error}");
+    assert!(!pgn::Writer::new(&Game::new(&Variant::default())).to_string().contains("Definition"));
+}
+
+#[test]
+fn two_ways_to_castle_on_one_side_are_told_apart() {
+    let text = "extends = 'chess'\nstart = '1k8/10/10/10/10/R3K4R w KQ -'\n\
+                castling = [{ king = 'e1g1', rook = 'a1f1' }, { king = 'e1h1', rook = 'j1g1' }]";
+    let game = Game::new(&load(text).unwrap());
+    for (uci, san) in [("e1g1", "Ke1g1"), ("e1h1", "Ke1h1")] {
+        let mv = game.parse_move(uci).unwrap();
+        assert_eq!((game.san(mv).as_str(), game.parse_move(san)), (san, Ok(mv)));
     }
 }

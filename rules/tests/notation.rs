@@ -175,3 +175,53 @@ fn pgn_beyond_the_limits_is_refused() {
     let results: Vec<_> = pgn::Reader::new(endless).collect();
     assert!(matches!(&results[..], [Err(error)] if error.fault.contains("4 MiB")));
 }
+
+#[test]
+fn a_game_is_read_up_to_its_null_move() {
+    let clean = read_pgn(b"1. e4 e5 2. Nf3 1-0");
+    for null in ["--", "Z0", "0000", "2...--", "@@@@"] {
+        let text = format!("1. e4 e5 2. Nf3 {null} 3. Nxe5 1-0");
+        assert_eq!(read_pgn(text.as_bytes()), clean, "{null}");
+        let entry = pgn::Reader::new(text.as_bytes()).next().unwrap().unwrap();
+        assert!(entry.has_null_move());
+        let record = entry.replay(&Variant::default()).unwrap();
+        assert_eq!(record.notes(), ["the game has a null move, and is read only up to it"]);
+    }
+    let cut = read_pgn(b"[Result \"1-0\"]\n1. -- e5 2. d4");
+    assert!(cut[0].as_ref().unwrap_err().contains("cut short after move 2"), "{cut:?}");
+}
+
+#[test]
+fn a_stray_line_break_in_a_tag_is_a_space() {
+    let pgn = |fen: &str| read_pgn(format!("[FEN \"{fen}\"]\n\n1. Kb1 *\n1. e4 *").as_bytes());
+    let clean = pgn("k7/8/8/8/8/8/8/K7 w - - 0 1");
+    assert!(matches!(clean[..], [Ok(_), Ok(_)]));
+    for tail in [" w - - 0 1\r", " w - - 0 1\r\n", " w - - 0 1\n", "\rw - - 0 1"] {
+        assert_eq!(pgn(&format!("k7/8/8/8/8/8/8/K7{tail}")), clean, "{tail:?}");
+    }
+    for end in ["\r", "\n", "\r\n"] {
+        let unclosed = read_pgn(format!("[White \"A{end}[Black \"B\"]{end}1. e4 *").as_bytes());
+        assert!(matches!(&unclosed[..], [Err(error)] if error.contains("malformed")));
+    }
+}
+
+#[test]
+fn a_result_may_have_spaces() {
+    for spaced in ["1 - 0", "0 - 1", "1/2 - 1/2", "½ - ½"] {
+        for form in ["[Result \"@\"]\n1. e4 *", "[Result \"@\"]\n1. e4", "1. e4 @\n1. d4 @"] {
+            let read = |result: &str| read_pgn(form.replace('@', result).as_bytes());
+            assert_eq!(read(spaced), read(&spaced.replace(' ', "")), "{spaced} in {form}");
+        }
+    }
+}
+
+/// With a search through the tags for each tag, this would take hours.
+#[test]
+fn a_game_may_have_very_many_tags() {
+    let game = Game::new(&Variant::default());
+    let writer = (0..200_000)
+        .fold(pgn::Writer::new(&game), |writer, number| writer.tag(&format!("T{number}"), ""));
+    let text = writer.to_string().replace("[Event", "[Other");
+    let entry = pgn::Reader::new(text.as_bytes()).next().unwrap().unwrap();
+    assert_eq!(entry.tags().len(), 200_008);
+}

@@ -132,7 +132,10 @@ impl PlayedGame {
             }
             game.play_unchecked(mv);
         }
-        match game.outcome() == self.outcome {
+        // Version 0.1 also called material insufficient that other rules let win.
+        let was_called_drawn = game.outcome().is_none()
+            && self.outcome.is_some_and(|outcome| outcome.reason == Reason::InsufficientMaterial);
+        match game.outcome() == self.outcome || was_called_drawn {
             true => Ok(game),
             false => Err("a game does not end as recorded".into()),
         }

@@ -6,6 +6,7 @@ mod balance;
 mod formats;
 mod fuzz;
 mod omissions;
+mod notation;
 mod openings;
 mod outputs;
 mod positions;

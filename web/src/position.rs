@@ -152,14 +152,11 @@ pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> R
     let index =
         library.place_of(variant).context("the server was not started with this variant")?;
     start.rewind(0);
-    let comment = |plies: usize| {
-        comments
-            .iter()
-            .filter(|(at, _)| *at == plies)
-            .map(|(_, text)| &**text)
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
+    let mut by_ply = vec![Vec::new(); game.history().len() + 1];
+    for (plies, text) in comments {
+        by_ply.get_mut(*plies).into_iter().for_each(|texts| texts.push(text.as_str()));
+    }
+    let comment = |plies: usize| by_ply[plies].join(" ");
     let moves = (1..).zip(game.history()).zip(start.san_line(game.history()));
     Ok(json!({
         "variant": index,
@@ -248,7 +245,8 @@ pub async fn export(
     blocking(move || {
         let game = place.game(&app.library)?;
         let is_derived = |name: &str| {
-            ["result", "variant", "rules", "fen", "setup"].contains(&&*name.to_lowercase())
+            ["result", "variant", "definition", "rules", "fen", "setup"]
+                .contains(&&*name.to_lowercase())
         };
         let writer = tags
             .iter()

@@ -1,9 +1,17 @@
 use std::fmt::Display;
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Error;
 use crate::suggest::quoted;
-use crate::{Color, Game, Outcome, Record, Variant};
+use crate::{Color, Game, Outcome, Record, Variant, VariantError};
+
+/// The ways in which programs write that a player passed.
+const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
+
+pub(super) fn is_null_move(word: &str) -> bool {
+    NULL_MOVES.contains(&word.trim_end_matches(['+', '!', '?']))
+}
 
 /// A game's result as PGN gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +50,22 @@ impl GameResult {
     }
 }
 
+/// The last `Definition` tag of a file that was compiled. Its games mostly share one.
+#[derive(Clone, Debug, Default)]
+pub(super) struct LastDefinition(Arc<Mutex<Option<(String, Variant)>>>);
+
+impl LastDefinition {
+    fn compile(&self, text: &str) -> Result<Variant, VariantError> {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, variant)) = last.as_ref().filter(|(known, _)| known == text) {
+            return Ok(variant.clone());
+        }
+        let variant = Variant::from_inline_definition(text)?;
+        *last = Some((text.into(), variant.clone()));
+        Ok(variant)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Token {
     pub text: Range<usize>,
@@ -60,6 +84,7 @@ pub struct Entry {
     pub(super) moves: Vec<Token>,
     pub(super) comments: Vec<(usize, String)>,
     pub(super) terminator: Option<GameResult>,
+    pub(super) last_definition: LastDefinition,
 }
 
 impl Entry {
@@ -101,9 +126,19 @@ impl Entry {
         Error { game: self.number, line, fault: fault.to_string() }
     }
 
-    /// The variant that the tags give. `given` serves if they name it, or name none.
-    pub fn variant(&self, given: &Variant) -> Result<Variant, Error> {
-        let refuse = |error| self.error(self.first_line, error);
+    /// The variant that the tags define or name, before their changes to its rules.
+    fn named_variant(&self, given: &Variant) -> Result<Variant, String> {
+        match self.tag("Definition") {
+            Some(text) if given.inline_definition() == Some(text) => return Ok(given.clone()),
+            Some(text) => {
+                return self.last_definition.compile(text).map_err(|error| {
+                    format!(
+                        "in the Definition tag, {error}; or remove it and give the variant's file"
+                    )
+                });
+            }
+            None => {}
+        }
         let name = self.tag("Variant").filter(|name| !name.is_empty() && !given.is_named(name));
         let named = match name {
             // Lichess's name for chess from a FEN.
@@ -111,9 +146,14 @@ impl Entry {
             Some(name) => Variant::builtin(name),
             None => Ok(given.clone()),
         };
-        let named = named.map_err(|error| {
-            self.error(self.first_line, format!("{error}; or give its file as the variant"))
-        })?;
+        named.map_err(|error| format!("{error}; or give its file as the variant"))
+    }
+
+    /// The variant that the tags give. `given` serves if they define none, and name it or none.
+    pub fn variant(&self, given: &Variant) -> Result<Variant, Error> {
+        let refuse = |error| self.error(self.first_line, error);
+        let named =
+            self.named_variant(given).map_err(|fault| self.error(self.first_line, fault))?;
         let Some(rules) =
             self.tag("Rules").filter(|&rules| rules != named.changed_rules().join(" "))
         else {
@@ -128,7 +168,7 @@ impl Entry {
     }
 
     /// Plays the moves. A game that is cut short, or whose result contradicts its last position,
-    /// is an error.
+    /// is an error. One with a null move is played up to it, with a note.
     pub fn replay(&self, variant: &Variant) -> Result<Record, Error> {
         let start = match self.tag("FEN") {
             Some(fen) => {
@@ -136,14 +176,24 @@ impl Entry {
             }
             None => Game::new(variant),
         };
+        let first_ply = start.ply() as usize;
         let mut record = Record::new(start).playing_past_draws();
         for token in &self.moves {
             let text = &self.text[token.text.clone()];
+            if is_null_move(text) {
+                record.note("the game has a null move, and is read only up to it".into());
+                break;
+            }
             record.push(text).map_err(|error| self.error(token.line, error))?;
         }
 
         let refuse = |fault: String| Err(self.error(self.last_line, fault));
-        let tagged = self.tag("Result").and_then(GameResult::parse);
+        let tagged = self.tagged_result();
+        if let (None, Some(text)) = (tagged, self.tag("Result").filter(|t| !["", "?"].contains(t)))
+        {
+            record
+                .note(format!("the Result tag {} is no result, and is passed over", quoted(text)));
+        }
         match (record.outcome(), self.stated_result()) {
             (Some(outcome @ Outcome { winner: Some(winner), .. }), Some(stated))
                 if stated != GameResult::Win(winner) =>
@@ -160,7 +210,7 @@ impl Entry {
             }
             (None, Some(stated)) if self.terminator.is_none() => {
                 let last = self.moves.last().map_or("its tags".into(), |token| {
-                    let ply = record.game().ply() - 1;
+                    let ply = first_ply + self.moves.len() - 1;
                     format!("move {} ({})", ply / 2 + 1, quoted(&self.text[token.text.clone()]))
                 });
                 let result = stated.name();
@@ -172,9 +222,18 @@ impl Entry {
         }
     }
 
+    /// Whether the main line has a null move, at which [`Entry::replay`] stops.
+    pub fn has_null_move(&self) -> bool {
+        self.moves.iter().any(|token| is_null_move(&self.text[token.text.clone()]))
+    }
+
+    fn tagged_result(&self) -> Option<GameResult> {
+        GameResult::parse(&self.tag("Result")?.replace(char::is_whitespace, ""))
+    }
+
     /// The result after the moves, or else in the `Result` tag, unless that is `*`.
     fn stated_result(&self) -> Option<GameResult> {
-        let stated = [self.terminator, self.tag("Result").and_then(GameResult::parse)];
+        let stated = [self.terminator, self.tagged_result()];
         stated.into_iter().flatten().find(|&result| result != GameResult::Unfinished)
     }
 

@@ -1,7 +1,7 @@
 //! Portable Game Notation, read and written as a stream.
 //!
-//! Beside the usual tags, `Variant` names the variant, and `Rules` lists the `KEY=VALUE` rules
-//! that were changed.
+//! Beside the usual tags, `Variant` names the variant, `Definition` holds the file of one that is
+//! not built in, and `Rules` lists the `KEY=VALUE` rules that were changed.
 //!
 //! ```
 //! use andernach_rules::{Variant, pgn};

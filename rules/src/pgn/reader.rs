@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::io::{BufRead, ErrorKind};
 
-use super::entry::Token;
+use super::entry::{LastDefinition, Token, is_null_move};
 use super::{Entry, Error, GameResult};
 use crate::record::without_number;
 
@@ -25,6 +25,7 @@ pub struct Reader<R> {
     failure: Option<String>,
     ended: bool,
     word: Vec<u8>,
+    last_definition: LastDefinition,
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -38,7 +39,7 @@ fn decode(bytes: &[u8]) -> Cow<'_, str> {
 fn is_annotation(word: &str) -> bool {
     word.starts_with('$')
         || matches!(word, "e.p." | "ep" | "N")
-        || word != "--" && !word.contains(char::is_alphanumeric)
+        || !is_null_move(word) && !word.contains(char::is_alphanumeric)
 }
 
 impl<R: BufRead> Reader<R> {
@@ -53,6 +54,7 @@ impl<R: BufRead> Reader<R> {
             failure: None,
             ended: false,
             word: Vec::new(),
+            last_definition: LastDefinition::default(),
         }
     }
 
@@ -130,6 +132,10 @@ impl<R: BufRead> Reader<R> {
             if self.take_text(b"\"]") || self.take_text(b"\" ]") {
                 return Some((name, decode(&self.word).into()));
             }
+            if matches!(self.peek()?, b'\n' | b'\r') {
+                self.take_stray_break()?;
+                continue;
+            }
             let escaped = self.take_text(b"\\");
             let byte = self.peek().filter(|byte| !matches!(byte, b'\n' | b'\r'))?;
             if escaped && !matches!(byte, b'"' | b'\\') {
@@ -138,6 +144,19 @@ impl<R: BufRead> Reader<R> {
             self.word.push(byte);
             self.take();
         }
+    }
+
+    /// Takes a line break inside a tag's value. None if it ends the tag, which is then not closed.
+    ///
+    /// A value that was read from a file with CRLF, such as a FEN, often keeps its line's end.
+    fn take_stray_break(&mut self) -> Option<()> {
+        let is_lone_return = self.take() == Some(b'\r') && self.peek() != Some(b'\n');
+        if !is_lone_return && self.peek() == Some(b'\n') {
+            self.take();
+        }
+        let goes_on = is_lone_return && !matches!(self.peek()?, b'[' | b'\r');
+        self.word.push(b' ');
+        (goes_on || self.comes_next(b"\"]")).then_some(())
     }
 
     /// Reads a comment in braces. One that runs into the next game's tags is not closed.
@@ -157,6 +176,12 @@ impl<R: BufRead> Reader<R> {
     fn take_word(&mut self) {
         loop {
             self.take_until(|byte| byte <= b' ' || b"{}()[];,$".contains(&byte));
+            // A result with spaces in it, such as `1 - 0`.
+            let is_score = ["1", "0", "1/2", "½", "0.5"].iter().any(|s| s.as_bytes() == self.word);
+            if is_score && self.take_text(b" - ") {
+                self.word.push(b'-');
+                continue;
+            }
             if !self.take_text(b"(=") && !self.take_text(b"[=") {
                 return;
             }
@@ -192,6 +217,7 @@ impl<R: BufRead> Reader<R> {
             fault.get_or_insert((line, text.to_owned()));
         };
         let mut variations = Vec::new();
+        let mut has_event = false;
         while let (Some(byte), None) = (self.peek(), entry.terminator) {
             let line = self.line;
             if entry.tags.is_empty() && entry.moves.is_empty() {
@@ -215,12 +241,15 @@ impl<R: BufRead> Reader<R> {
                     }
                 },
                 b'[' if !self.comes_next(b"[=") => {
-                    let next_game = entry.tag("Event").is_some() && self.comes_next(b"[Event ");
+                    let next_game = self.comes_next(b"[Event ") && has_event;
                     if next_game || !entry.moves.is_empty() {
                         break;
                     }
                     match self.tag() {
-                        Some(tag) => entry.tags.push(tag),
+                        Some(tag) => {
+                            has_event |= tag.0.eq_ignore_ascii_case("Event");
+                            entry.tags.push(tag);
+                        }
                         None => refuse(line, "a tag is malformed; write [Name \"value\"]"),
                     }
                 }
@@ -265,7 +294,8 @@ impl<R: BufRead> Iterator for Reader<R> {
         }
         self.games += 1;
         self.game_bytes = 0;
-        let mut entry = Entry { number: self.games, ..Entry::default() };
+        let last_definition = self.last_definition.clone();
+        let mut entry = Entry { number: self.games, last_definition, ..Entry::default() };
         let fault = self.read_game(&mut entry);
         if let Some(failure) = &self.failure {
             self.ended = true;

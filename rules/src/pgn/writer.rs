@@ -1,3 +1,4 @@
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 
 use super::GameResult;
@@ -10,7 +11,10 @@ const LINE_WIDTH: usize = 79;
 pub struct Writer<'a> {
     game: &'a Game,
     tags: Vec<(String, String)>,
-    comments: Vec<(usize, String)>,
+    /// By name, its place in `tags`.
+    places: HashMap<String, usize>,
+    /// By the number of moves before them.
+    comments: BTreeMap<usize, Vec<String>>,
     result: GameResult,
     states_rules: bool,
 }
@@ -29,7 +33,8 @@ impl<'a> Writer<'a> {
         Writer {
             game,
             tags,
-            comments: Vec::new(),
+            places: roster.into_iter().map(String::from).zip(0..).collect(),
+            comments: BTreeMap::new(),
             result: GameResult::of(game.outcome()),
             states_rules: false,
         }
@@ -38,7 +43,8 @@ impl<'a> Writer<'a> {
     /// Sets a tag. Those for the result, the rules and the first position are set already.
     pub fn tag(mut self, name: &str, value: impl Display) -> Self {
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        match self.tags.iter_mut().find(|(tag, _)| *tag == name) {
+        let place = *self.places.entry(name.clone()).or_insert(self.tags.len());
+        match self.tags.get_mut(place) {
             Some((_, old)) => *old = value.to_string(),
             None => self.tags.push((name, value.to_string())),
         }
@@ -47,7 +53,8 @@ impl<'a> Writer<'a> {
 
     /// Adds a comment after the first `plies` moves.
     pub fn comment(mut self, plies: usize, text: &str) -> Self {
-        self.comments.push((plies, on_one_line(text).replace('{', "(").replace('}', ")")));
+        let text = on_one_line(text).replace('{', "(").replace('}', ")");
+        self.comments.entry(plies).or_default().push(text);
         self
     }
 
@@ -72,6 +79,9 @@ impl<'a> Writer<'a> {
         tag("Result", self.result.name())?;
         let (variant, fen) = (self.game.variant(), self.game.start_fen());
         tag("Variant", if variant.name() == "chess" { "Standard" } else { variant.name() })?;
+        if let Some(definition) = variant.inline_definition() {
+            tag("Definition", definition)?;
+        }
         let rules = variant.changed_rules();
         if !rules.is_empty() || self.states_rules {
             tag("Rules", &rules.join(" "))?;
@@ -88,8 +98,7 @@ impl<'a> Writer<'a> {
         let mut start = self.game.clone();
         start.rewind(0);
         let comments = |plies: usize| {
-            let here = self.comments.iter().filter(move |&&(at, _)| at == plies);
-            here.map(|(_, text)| format!("{{{text}}}"))
+            self.comments.get(&plies).into_iter().flatten().map(|text| format!("{{{text}}}"))
         };
         let mut words: Vec<String> = comments(0).collect();
         for (index, san) in start.san_line(self.game.history()).into_iter().enumerate() {

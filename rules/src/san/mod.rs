@@ -13,12 +13,12 @@ impl Game {
     /// A move in SAN, with any change of colour as Cute Chess writes it: `Bxb4+(=wB)`. A move that
     /// no piece can make comes out in UCI's notation.
     pub fn san(&self, mv: Move) -> String {
-        self.clone().play_san(mv)
+        self.tail().play_san(mv)
     }
 
     /// Each move of a line in SAN.
     pub fn san_line(&self, moves: &[Move]) -> Vec<String> {
-        let mut game = self.clone();
+        let mut game = self.tail();
         moves.iter().map(|&mv| game.play_san(mv)).collect()
     }
 
@@ -35,8 +35,7 @@ impl Game {
             return self.variant.uci(mv);
         };
         let mut text = match self.is_castling(mv) {
-            true if mv.to > mv.from => "O-O".into(),
-            true => "O-O-O".into(),
+            true => self.san_castling(mv, &rivals),
             false => self.san_body(mv, piece, &rivals),
         };
         let turned = self.changes_color(mv).then(|| {
@@ -53,6 +52,21 @@ impl Game {
             }
         }
         text + turned.as_deref().unwrap_or("")
+    }
+
+    /// Where the king has two ways to castle on one side, its move is spelled out.
+    fn san_castling(&self, mv: Move, moves: &[Move]) -> String {
+        let is_kingside = |mv: Move| mv.to > mv.from;
+        let is_rival = |&other: &Move| {
+            other != mv && self.is_castling(other) && is_kingside(other) == is_kingside(mv)
+        };
+        if moves.iter().any(is_rival) {
+            format!("K{}", self.variant.uci(mv))
+        } else if is_kingside(mv) {
+            "O-O".into()
+        } else {
+            "O-O-O".into()
+        }
     }
 
     fn san_body(&self, mv: Move, piece: Piece, moves: &[Move]) -> String {

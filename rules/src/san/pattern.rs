@@ -9,6 +9,8 @@ pub struct Origin {
     pub role: Option<Role>,
     pub file: Option<usize>,
     pub rank: Option<usize>,
+    /// Whether it fits only moves that capture nothing, as when the `x` of `Rxw1` is a file.
+    pub is_quiet: bool,
 }
 
 /// The text after the target square.
@@ -30,7 +32,7 @@ pub enum Pattern {
     },
     Move {
         /// The likelier first: `bc4` is a pawn's move if one fits, and else a bishop's.
-        origins: [Option<Origin>; 2],
+        origins: [Option<Origin>; 3],
         to: Square,
         suffix: Suffix,
     },
@@ -50,11 +52,25 @@ fn coordinates(variant: &Variant, role: Option<Role>, text: &str) -> Option<Orig
     let file = text.chars().next().and_then(parse_file);
     let digits = &text[usize::from(file.is_some())..];
     let rank = if digits.is_empty() { None } else { Some(parse_rank(digits)?) };
-    file.is_none_or(|file| file < variant.grid().files()).then_some(Origin { role, file, rank })
+    file.is_none_or(|file| file < variant.grid().files()).then_some(Origin {
+        role,
+        file,
+        rank,
+        is_quiet: false,
+    })
 }
 
-fn origins(variant: &Variant, text: &str) -> [Option<Origin>; 2] {
-    let text = text.strip_suffix(['x', '*', ':', '-', '×', '–']).unwrap_or(text);
+fn origins(variant: &Variant, text: &str) -> [Option<Origin>; 3] {
+    // A board of 24 files has one called x.
+    let on_file_x = text.ends_with('x').then(|| readings(variant, text));
+    let on_file_x = on_file_x.into_iter().flatten().flatten().find(|origin| origin.file.is_some());
+    let unmarked = text.strip_suffix(['x', '*', ':', '-', '×', '–']).unwrap_or(text);
+    let [first, second] = readings(variant, unmarked);
+    [on_file_x.map(|origin| Origin { is_quiet: true, ..origin }), first, second]
+}
+
+/// The text as a square or a part of one, with and without a piece before it.
+fn readings(variant: &Variant, text: &str) -> [Option<Origin>; 2] {
     let first = text.chars().next();
     let with_piece = first.and_then(|letter| {
         coordinates(variant, Some(role(variant, letter)?), &text[letter.len_utf8()..])

@@ -111,7 +111,9 @@ impl Game {
                     && (origin.file.is_some() || file == grid.file(mv.to))
             }
         });
-        fits && origin.file.is_none_or(|f| f == file) && origin.rank.is_none_or(|r| r == rank)
+        fits && !(origin.is_quiet && self.victim(mv).is_some())
+            && origin.file.is_none_or(|f| f == file)
+            && origin.rank.is_none_or(|r| r == rank)
     }
 
     fn check_color(&self, text: &str, pattern: &Pattern, mv: Move) -> Result<Move, MoveError> {

@@ -53,6 +53,23 @@ pub fn allows(directions: &str, step: Step) -> Option<bool> {
     Some(allowed)
 }
 
+/// A file's `fRR` as `fR`, since a doubled letter makes a rider, which a rook is already.
+///
+/// [`parse`] reads `fRR` as `fR` and a whole rook, because stored runs and nets were played so.
+/// Files are respelled before it sees them, and so no stored definition has two meanings.
+pub fn without_doubled_slides(text: &str) -> String {
+    let mut respelled = String::new();
+    let mut letters = text.chars().peekable();
+    while let Some(letter) = letters.next() {
+        let has_prefix = respelled.trim_end().ends_with(|c: char| c.is_ascii_lowercase());
+        respelled.push(letter);
+        if has_prefix && "RBQ".contains(letter) {
+            letters.next_if_eq(&letter);
+        }
+    }
+    respelled
+}
+
 pub fn parse(text: &str) -> Result<Vec<Way>, String> {
     let refuse = |fault: String| Err(format!("the moves {} {fault}", quoted(text)));
     let (mut ways, mut prefix) = (Vec::new(), String::new());

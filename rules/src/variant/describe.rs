@@ -1,6 +1,6 @@
 //! A variant's rules in words.
 
-use super::{InsufficientMaterial, Marriage, Variant, Verdict};
+use super::{Marriage, Variant, Verdict};
 use crate::{Color, ColorRule};
 
 impl Variant {
@@ -98,13 +98,7 @@ impl Variant {
             } else {
                 ""
             },
-            match options.insufficient_material {
-                InsufficientMaterial::Never => "",
-                InsufficientMaterial::BareKings => "Bare kings are a draw.",
-                InsufficientMaterial::Chess => {
-                    "Bare kings, a lone knight, or only bishops on one colour are a draw."
-                }
-            },
+            self.dead_material().describe(),
             &match options.no_progress_plies {
                 0 => String::new(),
                 plies => format!("{plies} plies without a capture or pawn move are a draw."),

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use toml::Value;
 
+use super::name;
 use crate::suggest::unknown;
 
 #[derive(Debug)]
@@ -92,15 +93,8 @@ impl<'a> Field<'a> {
 
     /// A name that is safe in any file.
     pub fn name(&self) -> Result<String, Fault> {
-        const WANTED: &str = "up to 40 letters, digits, spaces and hyphens";
-        let name = self.text(WANTED)?;
-        let is_plain = name.chars().all(|c| c.is_alphanumeric() || " -_".contains(c))
-            && name.contains(char::is_alphanumeric);
-        if is_plain && name.chars().count() <= 40 {
-            Ok(name.into())
-        } else {
-            Err(self.expected(WANTED))
-        }
+        let text = self.text(name::WANTED)?;
+        if name::is_name(text) { Ok(text.into()) } else { Err(self.expected(name::WANTED)) }
     }
 
     pub fn number(&self, range: RangeInclusive<i32>) -> Result<i32, Fault> {

@@ -145,16 +145,13 @@ fn pawns(
     let promotions: Vec<Vec<_>> = promotions.collect();
     let rises =
         || pieces[0].ways.iter().flat_map(|way| way.courses.iter().flatten()).map(|step| step.1);
-    let on_edge = [&cells[0], &cells[ranks - 1]]
-        .into_iter()
-        .flatten()
-        .any(|cell| cell.eq_ignore_ascii_case(&'p'));
+    let starts_at_home = cells[0].contains(&'P') || cells[ranks - 1].contains(&'p');
     Ok(Pawns {
         en_passant: field.get("en_passant").flag(true)?,
         only_advance: rises().all(|rise| rise > 0),
         go_anywhere: rises().any(|rise| rise < 0)
             || promotions[ranks - 1].contains(&None)
-            || on_edge && cells[0].contains(&'P'),
+            || starts_at_home,
         double_step,
         promotions,
     })

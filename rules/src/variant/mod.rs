@@ -2,25 +2,29 @@ mod betza;
 mod builtin;
 mod describe;
 mod fields;
+mod inline;
 mod layout;
+mod name;
 mod options;
 mod pieces;
 mod source;
 mod way;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use thiserror::Error;
 
 use self::fields::{Fault, Field};
 pub(crate) use self::layout::{Castle, Layout, Pawns};
+use self::name::fold_name;
 pub use self::options::{InsufficientMaterial, Marriage, Options, SelfCheck, Verdict};
 pub use self::pieces::PieceKind;
 pub use self::source::Source;
 pub(crate) use self::way::{Mode, Shape, Step, Way};
 use crate::general::Tables;
+use crate::material::DeadMaterial;
 use crate::setup::Setup;
 use crate::suggest::{quoted, unknown};
 use crate::{Color, ColorRule, Game, Grid, Move, Piece, Role, Square};
@@ -34,6 +38,8 @@ pub struct VariantError(String);
 struct Compiled {
     /// Its file, with all that it extends merged in.
     definition: toml::Table,
+    /// [`Variant::inline_definition`], once it has been asked for.
+    inline: OnceLock<Option<String>>,
     name: String,
     description: String,
     layout: Layout,
@@ -43,8 +49,7 @@ struct Compiled {
     changes_color: bool,
     /// The piece that a king marries, if marriage wins.
     bride: Option<Role>,
-    /// The knight and the bishop, if they are those of chess.
-    minors: [Option<Role>; 2],
+    dead_material: DeadMaterial,
     /// Only if the general engine plays it.
     tables: Option<Arc<Tables>>,
     start: Option<Setup>,
@@ -67,16 +72,6 @@ struct Stored {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Variant(Arc<Compiled>);
-
-/// A name without what does not tell names apart: case, spaces, hyphens and a trailing "chess".
-pub(crate) fn fold_name(name: &str) -> String {
-    let letters = name.chars().filter(|&c| !c.is_whitespace() && c != '-' && c != '_');
-    let folded: String = letters.flat_map(char::to_lowercase).collect();
-    match folded.strip_suffix("chess").filter(|stem| !stem.is_empty()).unwrap_or(&folded) {
-        "standard" | "normal" => "chess".into(),
-        stem => stem.into(),
-    }
-}
 
 impl Variant {
     /// The names of the built-in variants, the default first.
@@ -131,10 +126,6 @@ impl Variant {
         }
         let description =
             root.get("description").text("a sentence")?.replace(char::is_control, " ");
-        let minor = |letter| {
-            layout.pieces.iter().position(|kind| kind.letter == letter && kind.is_orthodox())
-        };
-        let minors = ['N', 'B'].map(|letter| minor(letter).map(Role::at));
         let (defined, tables, start) = (options.clone(), None, None);
         let compiled = Compiled {
             definition,
@@ -145,7 +136,8 @@ impl Variant {
             options,
             changes_color: false,
             bride: None,
-            minors,
+            dead_material: DeadMaterial::None,
+            inline: OnceLock::new(),
             tables,
             start,
         };
@@ -351,8 +343,8 @@ impl Variant {
     }
 
     #[inline]
-    pub(crate) fn minors(&self) -> [Option<Role>; 2] {
-        self.0.minors
+    pub(crate) fn dead_material(&self) -> DeadMaterial {
+        self.0.dead_material
     }
 
     #[inline]
@@ -386,6 +378,7 @@ impl Compiled {
             );
             self.tables = Some(Tables::new(&self.layout).ok_or(too_large)?.into());
         }
+        self.dead_material = DeadMaterial::of(&Variant(Arc::new(self.clone())));
         Ok(self)
     }
 }
@@ -400,7 +393,8 @@ impl Default for Variant {
 impl PartialEq for Variant {
     fn eq(&self, other: &Variant) -> bool {
         let (a, b) = (&*self.0, &*other.0);
-        std::ptr::eq(a, b) || (&a.name, &a.options, &a.layout) == (&b.name, &b.options, &b.layout)
+        std::ptr::eq(a, b)
+            || a.options == b.options && a.layout == b.layout && self.is_named(&b.name)
     }
 }
 

@@ -4,7 +4,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::fields::Fault;
-use super::{Variant, VariantError, builtin};
+use super::{Variant, VariantError, betza, builtin, name};
 
 const VERSION: i64 = 1;
 /// The most files that extend one another.
@@ -79,6 +79,7 @@ impl Source {
             self.refuse(error.span().map_or(0, |span| span.start), fault)
         })?;
         let mut table = fold_keys(table, false);
+        respell_moves(&mut table);
         match table.remove("format") {
             None | Some(Value::Integer(..=VERSION)) => Ok(table),
             Some(found) => Err(self.refuse_key(
@@ -87,12 +88,20 @@ impl Source {
             )),
         }
     }
+}
 
-    fn stem(&self) -> String {
-        let file = self.place.rsplit(['/', '\\']).next().unwrap_or_default();
-        let stem =
-            file.split('.').find(|part| !part.is_empty()).unwrap_or("variant").chars().take(40);
-        stem.map(|c| if c.is_alphanumeric() { c } else { '-' }).collect()
+/// Respells each piece's Betza notation as a definition holds it.
+fn respell_moves(table: &mut Table) {
+    fn respell(moves: &mut Value) {
+        match moves {
+            Value::String(text) => *text = betza::without_doubled_slides(text),
+            Value::Array(items) => items.iter_mut().for_each(respell),
+            Value::Table(piece) => piece.get_mut("moves").into_iter().for_each(respell),
+            _ => {}
+        }
+    }
+    if let Some(Value::Table(pieces)) = table.get_mut("pieces") {
+        pieces.iter_mut().for_each(|(_, piece)| respell(piece));
     }
 }
 
@@ -147,7 +156,7 @@ pub fn load(first: Source, finder: Finder) -> Result<Variant, VariantError> {
         }
         chain.push(next);
     }
-    tables[0].entry("name").or_insert_with(|| chain[0].stem().into());
+    tables[0].entry("name").or_insert_with(|| name::from_path(&chain[0].place).into());
     tables[0].entry("description").or_insert_with(|| "".into());
     tables.into_iter().rev().for_each(|table| merge(&mut merged, table));
 
