@@ -8,25 +8,50 @@ Example:
 import argparse
 import ctypes
 import io
+import json
+import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tarfile
 import tempfile
 import time
-from dataclasses import dataclass
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import ray
 
 ROOT = Path(__file__).resolve().parent.parent
 PR_SET_PDEATHSIG = 1
+# The exit code for a mistake of the user's, here as in the program.
+MISTAKE = 2
+MISSING_LIBRARY = 127
+# The starts of the names of variables that make one setting together, so must not be mixed.
+AWS_GROUPS = {
+    "credentials": (
+        "AWS_ACCESS_KEY_ID",
+        "AWS_SECRET_ACCESS_KEY",
+        "AWS_SESSION_TOKEN",
+        "AWS_WEB_IDENTITY_",
+        "AWS_ROLE_",
+        "AWS_CONTAINER_",
+    ),
+    "endpoint": ("AWS_ENDPOINT", "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"),
+    "region": ("AWS_REGION", "AWS_DEFAULT_REGION"),
+}
 
 
 class Died(Exception):
     """The program ended in a way that a second try may mend."""
+
+
+class CannotRun(Exception):
+    """The program ended in a way that no second try mends."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +59,118 @@ class Cargo:
     """What a task needs. It travels in Ray's object store, which is not logged."""
 
     program: bytes
-    config: bytes
     aws: dict[str, str]
+    # By absolute path. A node lays them out alike under a folder of its own, and runs the program
+    # at the launcher's place in that copy, so relative paths mean there what they mean here.
+    files: dict[Path, bytes] = field(default_factory=dict)
+    working_directory: Path = field(default_factory=Path.cwd)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the learner printed, and its event files by name."""
+
+    text: str
+    events: dict[str, bytes]
+
+
+def fail(message: object, code: int) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(code)
+
+
+def aws_variables(environment: Mapping[str, str]) -> dict[str, str]:
+    """Those that are set. An empty one is not, as for the program."""
+    return {
+        name: value
+        for name, value in environment.items()
+        if name.startswith("AWS_") and value.strip()
+    }
+
+
+def environment_on(node: Mapping[str, str], shipped: Mapping[str, str]) -> dict[str, str]:
+    """A node's own variables, and the launcher's for each setting that the node lacks."""
+
+    def setting(name: str) -> str:
+        # This one names STS, the service that gives a role its credentials.
+        if name == "AWS_ENDPOINT_URL_STS":
+            return name
+        return next((key for key, starts in AWS_GROUPS.items() if name.startswith(starts)), name)
+
+    own = {setting(name) for name in aws_variables(node)}
+    if node.get("AWS_EC2_METADATA_DISABLED", "").strip().lower() == "false":
+        own.add("credentials")
+    return {**node, **{name: value for name, value in shipped.items() if setting(name) not in own}}
+
+
+def named_in(file: Path, key: str) -> Path | None:
+    """What a TOML file's key names, taken as a path from the file's folder."""
+    data = file.read_bytes()
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    try:
+        table = tomllib.loads("\n".join(text.replace("\N{NO-BREAK SPACE}", " ").splitlines()))
+    except ValueError:
+        # The program will say what is wrong with it.
+        return None
+    value = {name.lower(): value for name, value in table.items()}.get(key)
+    return file.parent / value if isinstance(value, str) else None
+
+
+@dataclass
+class Training:
+    """The arguments of `andernach train` on a node, and the files from here that they need."""
+
+    words: list[str] = field(default_factory=list)
+    files: dict[Path, bytes] = field(default_factory=dict)
+    events: Path | None = None
+
+    def ship(self, file: Path) -> str:
+        """Adds the file, and gives the path by which a node finds it."""
+        self.files[Path(os.path.abspath(file))] = file.read_bytes()
+        return os.path.relpath(file)
+
+    def ship_variant(self, file: Path) -> str:
+        """Ships a variant file with all that it extends."""
+        path = self.ship(file)
+        base = named_in(file, "extends")
+        if base and base.is_file() and Path(os.path.abspath(base)) not in self.files:
+            self.ship_variant(base)
+        return path
+
+
+def plan_training(config: Path, words: list[str]) -> Training:
+    """A name that is no file here, such as a built-in variant's or a URL, is passed on as it is."""
+    parser = argparse.ArgumentParser("andernach train", add_help=False, allow_abbrev=False)
+    parser.add_argument("--set", action="append", default=[])
+    parser.add_argument("--variant")
+    parser.add_argument("--init")
+    parser.add_argument("--events", type=Path)
+    given, others = parser.parse_known_args(words)
+    training = Training()
+    training.words += [training.ship(config), *others]
+
+    # As in the program, --variant overrides --set, which overrides the config.
+    variant = named_in(config, "variant")
+    for setting in given.set:
+        training.words += ["--set", setting]
+        key, _, value = setting.partition("=")
+        if key.strip().lower() == "variant":
+            variant = Path(value.strip().strip("'\""))
+    if given.variant:
+        variant = Path(given.variant)
+    if variant and variant.is_file():
+        training.words += ["--variant", training.ship_variant(variant)]
+    elif given.variant:
+        training.words += ["--variant", given.variant]
+
+    if given.init:
+        # A run's directory stands for its newest net.
+        net = max(Path(given.init).glob("nets/[0-9]*.safetensors"), default=Path(given.init))
+        is_here = given.init != "builtin" and net.is_file()
+        training.words += ["--init", training.ship(net) if is_here else given.init]
+    if given.events:
+        training.events = given.events.resolve()
+    return training
 
 
 def unpack(program: bytes, folder: Path) -> Path:
@@ -56,56 +191,92 @@ def die_with_parent() -> None:
 
 
 def execute(cargo: Cargo, words: list[str]) -> str:
+    """Runs the program on a node, and gives what it printed."""
     with tempfile.TemporaryDirectory(prefix="andernach-") as folder:
-        (Path(folder) / "config.toml").write_bytes(cargo.config)
-        command = [str(unpack(cargo.program, Path(folder))), *words]
+        program = unpack(cargo.program, Path(folder))
+
+        def copy_of(path: Path) -> Path:
+            return Path(folder, "files", *path.parts[1:])
+
+        copy_of(cargo.working_directory).mkdir(parents=True)
+        for path, data in cargo.files.items():
+            copy_of(path).parent.mkdir(parents=True, exist_ok=True)
+            copy_of(path).write_bytes(data)
         done = subprocess.run(
-            command,
-            cwd=folder,
-            env=os.environ | cargo.aws,
+            [program, *words],
+            cwd=copy_of(cargo.working_directory),
+            env=environment_on(os.environ, cargo.aws),
             stdout=subprocess.PIPE,
             text=True,
             preexec_fn=die_with_parent,
             check=False,
         )
-    # 2 is a mistake of the user's, and 127 a missing library. No second try mends either.
-    if done.returncode in (2, 127):
-        raise RuntimeError(f"andernach {words[0]} cannot run; its message is above")
+    if done.returncode in (MISTAKE, MISSING_LIBRARY):
+        raise CannotRun(f"andernach {words[0]} cannot run; its message is above")
     if done.returncode != 0:
         time.sleep(2)
         raise Died(f"andernach {words[0]} ended with {done.returncode}")
     return done.stdout
 
 
-def learn(cargo: Cargo, words: list[str], deadline: float) -> str:
+def learn(cargo: Cargo, words: list[str], events: Path | None, deadline: float) -> Outcome:
     """A restarted learner gets only the time that is left."""
     seconds = max(1, round(deadline - time.time()))
+    # The launcher has made the events' folder, so a node that lacks it does not share it. There
+    # they go into one that a restarted learner finds again.
+    spare = Path(tempfile.gettempdir(), f"andernach-events-{os.getuid()}-{deadline}")
+    if events:
+        events = events if events.is_dir() else spare
+        words = [*words, "--events", str(events)]
     try:
-        return execute(cargo, ["train", "config.toml", "--time", f"{seconds}s", *words])
+        text = execute(cargo, ["train", "--time", f"{seconds}s", *words])
     except Died as error:
         if time.time() > deadline:
             raise RuntimeError(f"{error}, and the time is up; its message is above") from None
         raise
+    files = events.glob("events.out.tfevents.*") if events else []
+    outcome = Outcome(text, {file.name: file.read_bytes() for file in files})
+    if events == spare:
+        shutil.rmtree(spare)
+    return outcome
 
 
-def supervise(learner: Any, workers: list[Any]) -> str:
-    """The learner's last words. Workers that cannot run are given up, until none is left."""
-    running, failures = [learner, *workers], 0
+def supervise(learner: Any, workers: list[Any], deadline: float) -> Outcome:
+    """Waits for the learner. Workers that cannot run are given up, until none is left.
+
+    Ray lets a task wait for ever for a node that can take it, hence the deadline. Tasks that are
+    left end with this process, which owns them.
+    """
+    running = [learner, *workers]
+    failures = 0
     while True:
-        [task], running = ray.wait(running)
+        ended, running = ray.wait(running, timeout=max(0, deadline - time.time()))
+        if not ended:
+            fail(
+                "the learner has not ended in time; see with 'ray status' whether a node can "
+                "take it, or raise --grace",
+                1,
+            )
         try:
-            text = str(ray.get(task))
-        except RuntimeError as error:
+            result = ray.get(ended[0])
+        except ray.exceptions.RayError as error:
             failures += 1
-            message = getattr(error, "cause", error)
-            if task == learner or failures == len(workers):
-                sys.exit(f"error: {message}")
-            print(f"warning: {message}", file=sys.stderr)
+            cause = getattr(error, "cause", error)
+            if ended[0] == learner or failures == len(workers):
+                fail(cause, MISTAKE if isinstance(cause, CannotRun) else 1)
+            print(f"warning: {cause}", file=sys.stderr)
             continue
-        if task == learner:
+        if isinstance(result, Outcome):
             if running:
                 ray.wait(running, num_returns=len(running), timeout=5)
-            return text
+            return result
+
+
+def keep_events(folder: Path, events: dict[str, bytes]) -> None:
+    """Writes those that are not here already, as they are if the node shares the folder."""
+    for name, data in events.items():
+        if not (folder / name).exists():
+            (folder / name).write_bytes(data)
 
 
 def parse() -> argparse.Namespace:
@@ -127,11 +298,20 @@ def parse() -> argparse.Namespace:
         help="the binary if nodes have libtorch where it was built, or else scripts/package's archive",
     )
     add("--worker-program", type=Path, help="a build without libtorch (default: --program)")
+    add(
+        "--grace",
+        type=float,
+        default=15,
+        help="the minutes after --minutes at which to give up on the learner (default: 15)",
+    )
     add("--address", default="auto", help="the Ray cluster's")
     add("train", nargs="*", help="after --, more arguments for andernach train")
     args = parser.parse_args()
-    if args.minutes <= 0 or args.workers < 1 or args.worker_cpus < 1:
-        parser.error("--minutes, --workers and --worker-cpus must be above 0")
+    amounts = (args.minutes, args.grace, args.workers, args.worker_cpus)
+    if not all(0 < amount < math.inf for amount in amounts):
+        parser.error("--minutes, --grace, --workers and --worker-cpus must be above 0")
+    if not all(0 <= gpus < math.inf for gpus in (args.learner_gpus, args.worker_gpus)):
+        parser.error("--learner-gpus and --worker-gpus must be 0 or more")
     for path in (args.config, args.program, args.worker_program):
         if path and not path.is_file():
             parser.error(f"there is no file {path}; mend the path, or build it with scripts/run")
@@ -141,30 +321,39 @@ def parse() -> argparse.Namespace:
 def main() -> None:
     args = parse()
     run = args.run if "://" in args.run else str(Path(args.run).resolve())
-    aws = {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
-    ray.init(address=args.address)
-
-    def ship(program: Path) -> Any:
-        return ray.put(Cargo(program.read_bytes(), args.config.read_bytes(), aws))
+    aws = aws_variables(os.environ)
+    try:
+        training = plan_training(args.config, args.train)
+        if training.events:
+            training.events.mkdir(parents=True, exist_ok=True)
+        ray.init(address=args.address)
+    except OSError as error:
+        fail(error, MISTAKE)
 
     def restarted(task: Any, cpus: int, gpus: float) -> Any:
         return ray.remote(task).options(
             num_cpus=cpus, num_gpus=gpus, max_retries=-1, retry_exceptions=[Died]
         )
 
-    cargo = ship(args.program)
-    words = ["--run", run, "--workers", "0", "--threads", "1", *args.train]
-    learner = restarted(learn, 1, args.learner_gpus).remote(
-        cargo, words, time.time() + 60 * args.minutes
-    )
+    deadline = time.time() + 60 * args.minutes
+    cargo = ray.put(Cargo(args.program.read_bytes(), aws, training.files))
+    words = ["--run", run, "--workers", "0", "--threads", "1", *training.words]
+    learner = restarted(learn, 1, args.learner_gpus).remote(cargo, words, training.events, deadline)
     # Workers that came first could take the CPU that the learner needs.
     ray.wait([learner], timeout=3)
-    cargo = ship(args.worker_program) if args.worker_program else cargo
+
+    if args.worker_program:
+        cargo = ray.put(Cargo(args.worker_program.read_bytes(), aws))
     words = ["worker", "--run", run, "--threads", str(args.worker_cpus), "--name", "ray"]
-    worker = restarted(execute, args.worker_cpus, args.worker_gpus)
     # The learner may take long to get its node, or to fetch its replay buffer.
     words += ["--wait", f"{60 * args.minutes + 60:.0f}s"]
-    print(supervise(learner, [worker.remote(cargo, words) for _ in range(args.workers)]), end="")
+    worker = restarted(execute, args.worker_cpus, args.worker_gpus)
+    workers = [worker.remote(cargo, words) for _ in range(args.workers)]
+
+    outcome = supervise(learner, workers, deadline + 60 * args.grace)
+    print(outcome.text, end="")
+    if training.events:
+        keep_events(training.events, outcome.events)
 
 
 if __name__ == "__main__":

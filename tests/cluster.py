@@ -7,6 +7,7 @@ build. It runs in a network of its own, so nothing can reach it or be reached fr
 
 import json
 import os
+import runpy
 import secrets
 import signal
 import subprocess
@@ -19,6 +20,9 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = str(ROOT / "target/release/andernach")
 RUN, SECRET, HOST = "s3://runs/test", "not-for-any-log", "127.0.0.2"
 SECONDS = 200
+LAUNCHER = str(ROOT / "scripts/cluster.py")
+for name in [name for name in os.environ if name.startswith("AWS_")]:
+    del os.environ[name]
 os.environ |= {
     "AWS_ACCESS_KEY_ID": "tester",
     "AWS_SECRET_ACCESS_KEY": SECRET,
@@ -100,6 +104,68 @@ def start_node(folder, name, *words):
     return start(folder, name, *ray, f"--node-ip-address={HOST}", *sizes, *words)
 
 
+def test_variables():
+    environment_on = runpy.run_path(LAUNCHER)["environment_on"]
+    keys = {"AWS_ACCESS_KEY_ID": "a", "AWS_SECRET_ACCESS_KEY": "b"}
+    place = {"AWS_ENDPOINT_URL_S3": "http://here", "AWS_REGION": "here"}
+    shipped = keys | place | {"AWS_SESSION_TOKEN": "c"}
+    assert environment_on({"AWS_REGION": "", "HOME": "/"}, shipped) == shipped | {"HOME": "/"}
+    for own in (
+        {"AWS_ACCESS_KEY_ID": "x", "AWS_SECRET_ACCESS_KEY": "y"},
+        {"AWS_WEB_IDENTITY_TOKEN_FILE": "token", "AWS_ROLE_ARN": "role"},
+        {"AWS_EC2_METADATA_DISABLED": "false"},
+    ):
+        assert environment_on(own, shipped) == own | place
+    own = {"AWS_ENDPOINT_URL": "http://there", "AWS_DEFAULT_REGION": "there"}
+    place["AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"] = "true"
+    assert environment_on(own, keys | place) == own | keys
+    print("ok: a node keeps its own AWS settings, unmixed")
+
+
+def test_unshared_events(folder):
+    """The learner's task, on a node that lacks the launcher's folder for events."""
+    launcher = runpy.run_path(LAUNCHER)
+    cargo = launcher["Cargo"](Path(PROGRAM).read_bytes(), {})
+    words = ["--run=s3://runs/events", "--threads=1"]
+    outcome = launcher["learn"](cargo, words, folder / "absent", time.time() + 2)
+    assert any(outcome.events.values()) and not (folder / "absent").exists()
+    launcher["keep_events"](folder, outcome.events)
+    assert all((folder / name).read_bytes() == data for name, data in outcome.events.items())
+    print("ok: events come back from a node that shares no folder")
+
+
+def test_launcher(folder):
+    """Short runs, in which only the launcher has a fault or files of its own."""
+
+    def launch(*words, **variables):
+        command = [sys.executable, LAUNCHER, "--workers=1", f"--address={HOST}:6379", *words]
+        environment = os.environ | variables
+        return subprocess.run(
+            command, cwd=folder, env=environment, capture_output=True, text=True, check=False
+        )
+
+    (folder / "games").mkdir()
+    (folder / "base.toml").write_text('extends = "chess"\n[rules]\nno_progress_plies = 60\n')
+    (folder / "games/own.toml").write_text('name = "own"\nextends = "../base.toml"\n')
+    (folder / "games/run.toml").write_text('Variant = "own.toml"\r\n', encoding="utf-8-sig")
+    assert ask("train", f"--run={folder}/seed", f"--variant={folder}/games/own.toml", "--steps=1")
+    words = ["--run=s3://runs/own", "--minutes=0.2", f"--config={folder}/games/run.toml"]
+    words += ["--", "--init", "seed", "--events=events"]
+    done = launch(*words, AWS_SECRET_ACCESS_KEY="wrong-" + SECRET)
+    assert done.returncode == 0, done.stderr
+    assert list((folder / "events").glob("events.out.tfevents.*"))
+    nets = ["s3://runs/own/nets/0000000000.safetensors", f"{folder}/seed"]
+    first, seed = (ask("analyse", f"--net={net}", "--nodes=50", "--threads=1") for net in nets)
+    assert first["lines"] == seed["lines"], (first, seed)
+    print("ok: a variant file, --init and --events work, with the node's own credentials")
+
+    done = launch("--run=s3://runs/own", "--minutes=1", "--", "--variant=absent.toml")
+    assert done.returncode == 2 and "train cannot run" in done.stderr, done.stderr
+    done = launch("--run=s3://runs/own", "--minutes=0.05", "--grace=0.05", "--learner-gpus=1")
+    assert done.returncode == 1 and "has not ended in time" in done.stderr, done.stderr
+    print("ok: the launcher gives up on a learner that cannot run, or that no node can take")
+
+
 def test(folder):
     credentials = [{"accessKey": "tester", "secretKey": SECRET}]
     identity = {"name": "tester", "credentials": credentials, "actions": ["Admin"]}
@@ -121,10 +187,12 @@ def test(folder):
     log = folder / "head.log"
     wait_until("the head has started", lambda: head.poll() or "runtime started" in log.read_text())
     assert head.poll() is None
+    test_unshared_events(folder)
+    test_launcher(folder)
     node = start_node(folder, "node", f"--address={HOST}:6379", "--num-cpus=1")
     words = ["--run", RUN, f"--minutes={SECONDS / 60}", "--workers=2", f"--address={HOST}:6379"]
     words += ["--", "--set=budget.save_seconds=2", "--set=selfplay.simulations=16"]
-    launcher = start(folder, "launcher", sys.executable, str(ROOT / "scripts/cluster.py"), *words)
+    launcher = start(folder, "launcher", sys.executable, LAUNCHER, *words)
 
     def programs(command, nodes=(head, node)):
         processes = (item for parent in nodes for item in descendants(parent.pid).items())
@@ -183,6 +251,7 @@ def test(folder):
     print("ok: no log and no config holds the secret")
 
 
+test_variables()
 with tempfile.TemporaryDirectory(prefix="ac-") as name:
     try:
         test(Path(name))

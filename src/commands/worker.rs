@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use andernach_selfplay::remote::{self, Listener};
+use andernach_selfplay::remote::{self, Job, Listener};
 use andernach_store::WorkerProgress;
 use anyhow::Result;
 
@@ -43,13 +43,8 @@ impl Listener for Log {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let name: String = args.name.chars().take(40).collect();
-    let progress = remote::work(
-        &args.run,
-        (&name, common.threads()),
-        args.wait,
-        &Log(0.into()),
-        common::interruption(),
-    )?;
+    let job = Job { run: &args.run, name: &name, threads: common.threads(), wait: args.wait };
+    let progress = remote::work(&job, &Log(0.into()), common::interruption())?;
     common.print(&progress, || {
         format!(
             "{} uploaded {} games in {} shards",

@@ -16,6 +16,7 @@ mod storage;
 pub mod text;
 mod variants;
 
+pub use bucket::Bucket;
 pub use checksum::checksum;
 pub use error::{Error, Mistake, Result};
 pub use lock::Lock;

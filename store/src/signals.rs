@@ -10,6 +10,9 @@ use crate::run::{from_json, to_json};
 use crate::{Result, Run, Series, WorkerProgress};
 
 const HEARTBEATS: &str = "workers";
+/// Workers ask for each beacon by its number, so one must stay until they have had time to look.
+/// A learner writes at most four a second.
+const KEPT_BEACONS: u64 = 8;
 
 /// Seconds since 1970.
 pub fn now() -> f64 {
@@ -38,16 +41,21 @@ impl Run {
     /// False if another learner has taken the number.
     pub fn put_beacon(&self, number: u64, beacon: &Beacon) -> Result<bool> {
         let is_ours = self.put(Series::Beacons, number, &to_json(beacon))?;
-        number.checked_sub(2).map(|old| self.delete(Series::Beacons, old)).transpose()?;
+        if let Some(old) = number.checked_sub(KEPT_BEACONS) {
+            self.delete(Series::Beacons, old)?;
+        }
         Ok(is_ours)
     }
 
+    /// A damaged beacon is as good as none, since another soon follows.
+    pub fn beacon_at(&self, number: u64) -> Result<Option<Beacon>> {
+        Ok(self.get(Series::Beacons, number)?.and_then(|file| from_json(&file).ok()))
+    }
+
+    /// The newest, with its number.
     pub fn beacon(&self) -> Result<Option<(u64, Beacon)>> {
         let Some(&number) = self.numbers(Series::Beacons)?.last() else { return Ok(None) };
-        Ok(self
-            .get(Series::Beacons, number)?
-            .and_then(|file| from_json(&file).ok())
-            .map(|beacon| (number, beacon)))
+        Ok(self.beacon_at(number)?.map(|beacon| (number, beacon)))
     }
 
     pub fn put_heartbeat(&self, number: u64, worker: &WorkerProgress) -> Result<()> {

@@ -3,10 +3,12 @@
 mod arena;
 #[cfg(feature = "torch")]
 mod balance;
+mod buckets;
 mod formats;
 mod fuzz;
-mod omissions;
+mod mock_s3;
 mod notation;
+mod omissions;
 mod openings;
 mod outputs;
 mod positions;

@@ -80,10 +80,8 @@ fn shards_of_old_nets_and_other_rules_are_counted_and_not_learned_from() {
 }
 
 #[test]
-fn a_worker_with_no_learner_and_a_bucket_with_no_name_say_so() {
+fn a_worker_with_no_learner_says_so() {
     let desk = Desk::new();
     desk.run("train --run r --steps 1");
     desk.refuses("worker --run r --wait 1s", "no learner is training r");
-    desk.refuses("status s3://bucket", "write s3://BUCKET/NAME");
-    desk.refuses("status s3://me:secret@bucket/run", "error: an address must hold no credentials");
 }

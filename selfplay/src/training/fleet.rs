@@ -12,6 +12,8 @@ use anyhow::Result;
 use super::learner::Learner;
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
+/// A listing costs far more than asking by name, and heartbeats are seconds apart.
+const LIST_EVERY: Duration = Duration::from_secs(1);
 /// Well short of the time after which workers take the learner to be away.
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
 const BEACON_EVERY: Duration = Duration::from_secs(1);
@@ -33,6 +35,8 @@ pub struct Fleet<'a> {
     pub beacon: Beacon,
     next_beacon: u64,
     next_poll: Instant,
+    /// When the heartbeats were last listed.
+    listed: Option<Instant>,
     signalled: Option<Instant>,
 }
 
@@ -62,6 +66,7 @@ impl<'a> Fleet<'a> {
             beacon,
             next_beacon,
             next_poll: Instant::now(),
+            listed: None,
             signalled: None,
         })
     }
@@ -74,16 +79,27 @@ impl<'a> Fleet<'a> {
         Instant::now() >= self.next_poll
     }
 
+    /// Finds new workers, and notes which of the others still live.
+    fn list_workers(&mut self, learner: &mut Learner) -> Result<()> {
+        let heard = Instant::now();
+        self.listed = Some(heard);
+        for (name, heartbeat) in self.run.heartbeats()? {
+            let queued = learner.queued(&name);
+            let remote = self.workers.entry(name).or_insert(Remote { heartbeat, heard, queued });
+            if remote.heartbeat != heartbeat {
+                remote.heartbeat = heartbeat;
+                remote.heard = heard;
+            }
+        }
+        Ok(())
+    }
+
     /// Queues the shards that have arrived.
     pub fn collect(&mut self, learner: &mut Learner) -> Result<()> {
-        let (started, heartbeats) = (Instant::now(), self.run.heartbeats()?);
-        for (name, &heartbeat) in &heartbeats {
-            let (queued, heard) = (learner.queued(name), Instant::now());
-            let remote =
-                self.workers.entry(name.clone()).or_insert(Remote { heartbeat, heard, queued });
-            if remote.heartbeat != heartbeat {
-                (remote.heartbeat, remote.heard) = (heartbeat, heard);
-            }
+        let started = Instant::now();
+        // At the end, even a worker that has only just come must be told.
+        if self.beacon.has_ended || self.listed.is_none_or(|time| time.elapsed() >= LIST_EVERY) {
+            self.list_workers(learner)?;
         }
         let mut gone = Vec::new();
         for (name, remote) in &mut self.workers {
@@ -102,6 +118,16 @@ impl<'a> Fleet<'a> {
         Ok(())
     }
 
+    /// Whether another learner has written beacons, and deleted the one with our next number, so
+    /// that writing it would not fail. It would have deleted our last one first, so while that is
+    /// there no listing is needed.
+    fn is_overtaken(&self) -> Result<bool> {
+        if self.signalled.is_some() && self.run.has(Series::Beacons, self.next_beacon - 1)? {
+            return Ok(false);
+        }
+        Ok(self.run.next_number(Series::Beacons)? > self.next_beacon)
+    }
+
     /// Tells the workers that the learner lives, and how far it has read.
     pub fn signal(&mut self, learner: &Learner) -> Result<()> {
         let cursors =
@@ -111,14 +137,14 @@ impl<'a> Fleet<'a> {
         if (self.always_signals || !self.is_empty())
             && (is_news || self.signalled.is_none_or(|time| time.elapsed() >= BEACON_EVERY))
         {
-            let is_overtaken = self.run.next_number(Series::Beacons)? > self.next_beacon;
-            if is_overtaken || !self.run.put_beacon(self.next_beacon, &self.beacon)? {
+            if self.is_overtaken()? || !self.run.put_beacon(self.next_beacon, &self.beacon)? {
                 refuse!(
                     "another trainer has taken over {}, so this one stops",
                     self.run.location()
                 );
             }
-            (self.next_beacon, self.signalled) = (self.next_beacon + 1, Some(Instant::now()));
+            self.next_beacon += 1;
+            self.signalled = Some(Instant::now());
         }
         Ok(())
     }
