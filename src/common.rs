@@ -23,7 +23,8 @@ pub struct Common {
     /// [default: one for each core, and 1 for uci]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
-    /// Fixes every random choice [default: a new one each time]
+    /// Fixes every random choice. A result then repeats, unless it depends on a limit of time, or on
+    /// several threads in one search or one training run [default: a new one each time]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u64).range(..1 << 53))]
     pub seed: Option<u64>,
     /// Where a resnet runs: auto, cpu, cuda, cuda:N or mps
@@ -87,13 +88,6 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     let time =
         humantime::parse_duration(&text).ok().filter(|time| !time.is_zero() && *time <= YEAR);
     time.ok_or_else(|| "write a time such as 90s, 10m or 1h30m, of up to a year".into())
-}
-
-pub fn milliseconds(text: &str) -> Result<Duration, String> {
-    let number = text.parse().ok().filter(|number| (0.01..=1e9).contains(number));
-    number
-        .map(|number: f64| Duration::from_secs_f64(number / 1e3))
-        .ok_or_else(|| "write a number of milliseconds, from 0.01".into())
 }
 
 /// A flag that Ctrl-C sets. A second Ctrl-C ends the process at once.

@@ -3,10 +3,10 @@
 
 mod commands;
 mod common;
+mod matches;
 mod measuring;
 mod nets;
 mod output;
-mod players;
 mod position;
 
 use std::io::IsTerminal;

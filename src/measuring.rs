@@ -43,6 +43,7 @@ impl Sampling {
             sample_plies: self.sample_plies.into(),
             temperature: self.temperature,
             max_plies: self.max_plies.into(),
+            pvs: false,
         }
     }
 }
@@ -95,8 +96,8 @@ pub fn bots(nets: &[Named], sets: &[&Variant]) -> Result<Vec<Bot>> {
     let mut bots: Vec<Bot> = Vec::new();
     for named in nets {
         let first = bots.len();
-        for (&set, (net, _)) in sets.iter().filter_map(|set| Some((set, named.fit(set).ok()?))) {
-            let bot = Bot::new(&named.name, net.as_ref(), set);
+        for (&set, fit) in sets.iter().filter_map(|set| Some((set, named.fit(set).ok()?))) {
+            let bot = Bot::new(&named.name, fit.net.as_ref(), set);
             match bots[first..].iter_mut().find(|known| known.checksum == bot.checksum) {
                 Some(known) => known.plays.push(set.clone()),
                 None => bots.push(bot),

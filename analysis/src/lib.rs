@@ -11,9 +11,11 @@ pub mod report;
 mod seen;
 pub mod sources;
 pub mod study;
+mod variety;
 
 pub use counts::Counts;
 pub use estimate::Estimate;
 pub use job::{Interrupted, Job, LongFile, Watcher};
 pub use omissions::Omissions;
-pub use playouts::{Bot, Variety};
+pub use playouts::Bot;
+pub use variety::Variety;

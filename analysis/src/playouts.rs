@@ -6,20 +6,20 @@ use std::time::{Duration, Instant};
 
 use andernach_arena::in_order;
 use andernach_network::{Brain, Net};
-use andernach_rules::{Game, Move, Variant};
-use andernach_search::{
-    Evaluator, Limit, MctsPlayer, Player, Proof, Random, Search, Settings, seeded,
-};
+use andernach_rules::{Game, Variant};
+use andernach_search::{Evaluator, Mcts, Pvs, PvsSettings, Searcher, Settings, seeded};
 use andernach_store::{Directory, Games, PlayedGame, ShardHeader, ShardId, Storage};
 use anyhow::Result;
-use rand::seq::IndexedRandom;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Job;
+use crate::variety::SelfPlayer;
+use crate::{Job, Variety};
 
 const SAVE_EVERY: Duration = Duration::from_secs(5);
 const MOST_UNSAVED: usize = 5000;
+/// Each thread has its own search.
+const SEARCH_MEMORY: usize = 64 << 20;
 
 /// A net that plays, or search with no net.
 #[derive(Clone, Debug, Serialize)]
@@ -64,75 +64,15 @@ impl Bot {
         }
     }
 
-    pub(crate) fn player(&self) -> MctsPlayer {
-        MctsPlayer::new(
-            self.brain.evaluator(),
-            Settings { memory: 64 << 20, ..Settings::default() },
-        )
-    }
-}
-
-/// What makes one game differ from the next.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Variety {
-    /// For so many plies, a move's chance goes as its visits to the power of 1 / `temperature`.
-    pub sample_plies: usize,
-    pub temperature: f64,
-    pub max_plies: usize,
-}
-
-impl Default for Variety {
-    fn default() -> Variety {
-        Variety { sample_plies: 20, temperature: 1.0, max_plies: andernach_arena::MAX_PLIES }
-    }
-}
-
-impl Variety {
-    pub fn describe(&self) -> String {
-        let Variety { sample_plies, temperature, max_plies } = *self;
-        let sampling = match sample_plies > 0 && temperature > 0.0 {
-            true => format!(
-                "For the first {sample_plies} plies a move is drawn by its visits in the search, at \
-                 temperature {temperature}; after that the most visited is played."
-            ),
-            false => "The most visited move is always played.".into(),
-        };
-        format!("{sampling} Nobody resigns, and a game is left unfinished after {max_plies} plies.")
+    /// MCTS, whose visits rank all the moves of a position.
+    pub(crate) fn searcher(&self) -> Box<dyn Searcher> {
+        let settings = Settings { memory: SEARCH_MEMORY, ..Settings::default() };
+        Box::new(Mcts::new(self.brain.evaluator(), settings))
     }
 
-    pub(crate) fn play(
-        &self,
-        player: &mut MctsPlayer,
-        start: &Game,
-        nodes: u64,
-        random: &mut Random,
-    ) -> Game {
-        let mut game = start.clone();
-        player.new_game(0);
-        for ply in 0..self.max_plies {
-            let search = game.outcome().is_none().then(|| player.think(&game, Limit::Nodes(nodes)));
-            let Some(mv) = search.and_then(|search| self.choose(search, ply, random)) else {
-                break;
-            };
-            game.play_unchecked(mv);
-        }
-        game
-    }
-
-    fn choose(&self, search: &Search, ply: usize, random: &mut Random) -> Option<Move> {
-        if ply >= self.sample_plies || self.temperature == 0.0 {
-            return search.best_move();
-        }
-        let mut lines = search.lines(usize::MAX);
-        if matches!(lines.first()?.proof, Proof::Win(_) | Proof::Loss(_)) {
-            return search.best_move();
-        }
-        lines.retain(|line| !line.proof.is_loss());
-        let most = f64::from(lines[0].visits.max(1));
-        let drawn = lines.choose_weighted(random, |line| {
-            (f64::from(line.visits) / most).powf(1.0 / self.temperature)
-        });
-        Some(drawn.unwrap_or(&lines[0]).moves[0])
+    pub(crate) fn pvs(&self) -> Box<dyn Searcher> {
+        let settings = PvsSettings { memory: SEARCH_MEMORY, ..PvsSettings::default() };
+        Box::new(Pvs::new(1, || self.brain.evaluator(), settings))
     }
 }
 
@@ -180,8 +120,9 @@ impl<'a> Playouts<'a> {
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let Playouts { job, variety, seed, .. } = *self;
-        let mut tools: Vec<_> =
-            (0..job.threads).map(|_| (series.bot.player(), series.bot.brain.evaluator())).collect();
+        let mut tools: Vec<_> = (0..job.threads)
+            .map(|_| (variety.player(series.bot), series.bot.brain.evaluator()))
+            .collect();
         let mut journal = Journal::new(job, &series.key);
         let mut accept = |digested: T, is_fresh: bool| -> Result<()> {
             match is_fresh {
@@ -208,7 +149,7 @@ impl<'a> Playouts<'a> {
             job.check_stop()?;
         }
 
-        let play = |(player, evaluator): &mut (MctsPlayer, Box<dyn Evaluator>), index: u64| {
+        let play = |(player, evaluator): &mut (SelfPlayer, Box<dyn Evaluator>), index: u64| {
             let mut random = seeded(&[seed, xxh3_64(series.key.as_bytes()), index]);
             let game = variety.play(player, &series.start, series.nodes, &mut random);
             (digest(&game, &mut **evaluator), game)

@@ -1,5 +1,6 @@
 //! What paired games say about the difference between two players.
 
+use andernach_search::Value;
 use serde::{Deserialize, Serialize};
 
 /// So many standard deviations hold 95% of a normal distribution.
@@ -16,6 +17,15 @@ pub fn from_score(score: f64) -> f64 {
 
 pub fn to_score(elo: f64) -> f64 {
     1.0 / (1.0 + 10f64.powf(-elo / 400.0))
+}
+
+/// UCI's `score cp`. Pawns have no fixed worth here, so it is the Elo that the expected score stands for.
+pub fn centipawns(value: Value) -> i32 {
+    from_score(value.score().into()).round() as i32
+}
+
+pub fn from_centipawns(centipawns: i32) -> Value {
+    Value(2.0 * to_score(centipawns.into()) as f32 - 1.0)
 }
 
 /// How often each of some evenly spaced scores from 0 to 1 occurred: three for games, five for

@@ -1,16 +1,21 @@
-//! UCI in both directions, matches and ratings. Internal to `andernach`: nothing here is stable.
+//! Matches, ratings and tuning, and other programs' engines as players. Internal to `andernach`:
+//! nothing here is stable.
 
 mod duel;
 pub mod elo;
-mod level;
+mod limit;
 pub mod openings;
 mod parallel;
 mod ratings;
+mod spsa;
+mod tally;
 mod tournament;
 pub mod uci;
 
-pub use duel::{Contestant, MAX_PLIES, Played, Tally, play_pair};
-pub use level::Level;
+pub use duel::{Contestant, MAX_PLIES, Played, play_pair};
+pub use limit::{Limit, TimeControl, milliseconds};
 pub use parallel::in_order;
 pub use ratings::{Meeting, Ratings};
-pub use tournament::{Results, Tournament};
+pub use spsa::{Direction, Spsa};
+pub use tally::{GameSummary, Tally};
+pub use tournament::{Pairing, Results, Tournament};

@@ -1,12 +1,13 @@
 //! Where the games of a match start.
 
-use andernach_rules::{Game, Variant};
+use andernach_rules::{Game, Record, Variant, pgn};
 use andernach_search::Random;
 use rand::seq::IndexedRandom;
 
 /// The game after up to this many random moves, none of which ends it.
 pub fn random(start: &Game, plies: usize, random: &mut Random) -> Game {
-    let (mut game, mut moves) = (start.clone(), Vec::new());
+    let mut game = start.clone();
+    let mut moves = Vec::new();
     for _ in 0..plies {
         game.moves_into(&mut moves);
         let Some(&mv) = moves.choose(random) else { break };
@@ -40,33 +41,89 @@ fn fen_of(line: &str) -> (String, bool) {
     }
 }
 
-/// The positions of a file of FEN or EPD lines.
-#[derive(Debug)]
+/// The openings of a file of FEN or EPD lines, or of a PGN book.
+#[derive(Debug, Default)]
 pub struct Suite {
     pub games: Vec<Game>,
     /// How many lines had no move number, and were taken to be at move 1.
     pub unnumbered: usize,
+    /// The openings that were left out, since the game is over there.
+    pub finished: Vec<Fault>,
+}
+
+/// What is wrong at one line of the file.
+#[derive(Debug, PartialEq)]
+pub struct Fault {
+    pub line: usize,
+    pub text: String,
+}
+
+impl From<pgn::Error> for Fault {
+    fn from(error: pgn::Error) -> Fault {
+        Fault { line: error.line, text: format!("in game {}, {}", error.game, error.fault) }
+    }
 }
 
 impl Suite {
-    /// An error has the line's number and the fault. Lines that start with `#` are comments.
-    pub fn parse(variant: &Variant, text: &str) -> Result<Suite, (usize, String)> {
-        let mut suite = Suite { games: Vec::new(), unnumbered: 0 };
-        for (number, line) in (1..).zip(text.lines().map(str::trim)) {
-            if line.is_empty() || line.starts_with('#') {
+    /// In a file of positions, lines that start with `#` are comments.
+    pub fn parse(variant: &Variant, text: &str) -> Result<Suite, Fault> {
+        let mut suite = Suite::default();
+        let is_pgn = |line: &str| line.starts_with('[') || line.starts_with("1.");
+        match text.lines().map(str::trim).any(is_pgn) {
+            true => suite.add_book(variant, text)?,
+            false => suite.add_positions(variant, text)?,
+        }
+        if !suite.games.is_empty() {
+            return Ok(suite);
+        }
+        Err(match suite.finished.into_iter().next() {
+            Some(Fault { line, text }) => {
+                Fault { line, text: format!("{text}, and no opening is left; add one") }
+            }
+            None => Fault {
+                line: 1,
+                text: "there is no position; write a FEN or EPD on each line, or PGN".into(),
+            },
+        })
+    }
+
+    fn add_positions(&mut self, variant: &Variant, text: &str) -> Result<(), Fault> {
+        for (line, text) in (1..).zip(text.lines().map(str::trim)) {
+            if text.is_empty() || text.starts_with('#') {
                 continue;
             }
-            let (fen, is_numbered) = fen_of(line);
-            let game = Game::from_fen(variant, &fen).map_err(|e| (number, e.to_string()))?;
-            if let Some(outcome) = game.outcome() {
-                return Err((number, format!("the game is over there ({outcome}); remove it")));
-            }
-            suite.games.push(game);
-            suite.unnumbered += usize::from(!is_numbered);
+            let (fen, is_numbered) = fen_of(text);
+            let record = Game::from_fen(variant, &fen).map(Record::new);
+            let record = record.map_err(|error| Fault { line, text: error.to_string() })?;
+            self.unnumbered += usize::from(!is_numbered && record.outcome().is_none());
+            self.add(record, line);
         }
-        match suite.games.is_empty() {
-            true => Err((1, "there is no position; write a FEN or EPD on each line".into())),
-            false => Ok(suite),
+        Ok(())
+    }
+
+    /// Each game's main line is an opening, which is played under the match's rules.
+    fn add_book(&mut self, variant: &Variant, text: &str) -> Result<(), Fault> {
+        for entry in pgn::Reader::new(text.as_bytes()) {
+            let entry = entry?;
+            let line = entry.line();
+            let own = entry.variant(variant)?;
+            if !variant.is_named(own.name()) {
+                let [own, ours] = [&own, variant].map(Variant::name);
+                let text = format!("this opening is of {own}, not {ours}; give --variant {own}");
+                return Err(Fault { line, text });
+            }
+            self.add(entry.replay(variant)?, line);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, record: Record, line: usize) {
+        match record.outcome() {
+            Some(outcome) => {
+                let text = format!("the game is over there ({outcome})");
+                self.finished.push(Fault { line, text });
+            }
+            None => self.games.push(record.into_game()),
         }
     }
 }
@@ -82,6 +139,26 @@ mod tests {
         let suite = Suite::parse(&Variant::default(), text).unwrap();
         let counters: Vec<_> = suite.games.iter().map(|g| (g.halfmoves(), g.fullmove())).collect();
         assert_eq!((counters, suite.unnumbered), (vec![(3, 9), (3, 9), (0, 1)], 1));
-        assert_eq!(Suite::parse(&Variant::default(), "\nk7/8 w - -").unwrap_err().0, 2);
+        assert_eq!(Suite::parse(&Variant::default(), "\nk7/8 w - -").unwrap_err().line, 2);
+    }
+
+    #[test]
+    fn a_finished_opening_is_left_out_and_named() {
+        let chess = Variant::builtin("chess").unwrap();
+        let bare_kings = "7k/8/8/8/8/8/8/K7 w - -";
+        let positions = format!("{}\n{bare_kings}", chess.start_fen());
+        for text in [&positions, "1. e4 c5 *\n1. f3 e5 2. g4 Qh4# 0-1"] {
+            let suite = Suite::parse(&chess, text).unwrap();
+            assert_eq!(suite.games.len(), 1);
+            assert_eq!(suite.finished.iter().map(|fault| fault.line).collect::<Vec<_>>(), [2]);
+        }
+        assert!(Suite::parse(&chess, bare_kings).unwrap_err().text.contains("no opening is left"));
+    }
+
+    #[test]
+    fn a_book_of_another_game_is_refused() {
+        let fault =
+            Suite::parse(&Variant::default(), "[Variant \"Standard\"]\n1. e4 *").unwrap_err();
+        assert!(fault.text.ends_with("give --variant chess"), "{fault:?}");
     }
 }

@@ -1,73 +1,106 @@
-//! A round robin of paired games, of which a match is the smallest.
+//! A round robin or a gauntlet of paired games. A match is the smallest of either.
+//!
+//! The pairs of games have a fixed order, round by round, and each one's opening depends only on
+//! the seed and its round. So a tournament can stop after any pair, and go on from there.
 
 use std::ops::ControlFlow;
 
 use andernach_rules::Game;
-use andernach_search::seeded;
+use andernach_search::{Random, seeded};
 use rand::Rng;
 
-use crate::{Contestant, Meeting, Played, Ratings, Tally, in_order, openings, play_pair};
+use crate::{
+    Contestant, GameSummary, Meeting, Played, Ratings, Tally, in_order, openings, play_pair,
+};
 
 #[derive(Clone, Debug)]
 pub struct Tournament {
     /// Rounds start from these in turn.
     pub starts: Vec<Game>,
     pub random_plies: usize,
-    /// In each round, every two players play a pair of games from the same opening.
+    /// In each round, every two players who meet play a pair of games from the same opening.
     pub rounds: u64,
     pub max_plies: usize,
     pub seed: u64,
 }
 
+/// Who meets whom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pairing {
+    RoundRobin,
+    /// The first player meets each of the others.
+    Gauntlet,
+}
+
 #[derive(Clone, Debug)]
 pub struct Results {
     players: usize,
-    /// For each two players, the first one's.
+    /// For each two players who meet, the first one's.
     pub tallies: Vec<([usize; 2], Tally)>,
+    pairs: u64,
 }
 
 impl Results {
+    pub fn new(players: usize, pairing: Pairing) -> Results {
+        let meetings = (0..players).flat_map(|b| (0..b).map(move |a| [a, b]));
+        let meetings = meetings.filter(|&[a, _]| a == 0 || pairing == Pairing::RoundRobin);
+        let tallies = meetings.map(|meeting| (meeting, Tally::default())).collect();
+        Results { players, tallies, pairs: 0 }
+    }
+
+    /// Counts the next pair of games in the tournament's order, and returns who played it.
+    pub fn add(&mut self, pair: [GameSummary; 2]) -> [usize; 2] {
+        let meeting = (self.pairs % self.tallies.len() as u64) as usize;
+        let (players, tally) = &mut self.tallies[meeting];
+        tally.add(pair);
+        self.pairs += 1;
+        *players
+    }
+
     pub fn games(&self) -> u64 {
-        self.tallies.iter().map(|(_, tally)| tally.games()).sum()
+        2 * self.pairs
     }
 
     /// The part of the tournament that has been played.
     pub fn done(&self, tournament: &Tournament) -> f64 {
-        self.games() as f64 / (2 * tournament.rounds * self.tallies.len() as u64) as f64
+        self.pairs as f64 / (tournament.rounds * self.tallies.len() as u64) as f64
     }
 
     pub fn ratings(&self) -> Ratings {
-        let meetings =
-            self.tallies.iter().map(|&(players, tally)| Meeting { players, pairs: tally.pairs });
-        Ratings::fit(self.players, &meetings.collect::<Vec<_>>())
+        let meeting = |(players, tally): &([usize; 2], Tally)| Meeting {
+            players: *players,
+            pairs: tally.pairs,
+        };
+        Ratings::fit(self.players, &self.tallies.iter().map(meeting).collect::<Vec<_>>())
     }
 }
 
 impl Tournament {
-    /// `fields` has a copy of all the players for each thread. `watch` sees each pair of games, in
-    /// a fixed order, and can end the tournament.
-    pub fn play(
+    /// Plays a round's opening with each of these two as White.
+    pub fn play_round(&self, round: u64, sides: [&mut Contestant; 2]) -> [Played; 2] {
+        let mut random: Random = seeded(&[self.seed, round]);
+        let start = &self.starts[round as usize % self.starts.len()];
+        let opening = openings::random(start, self.random_plies, &mut random);
+        play_pair(sides, &opening, random.random(), self.max_plies)
+    }
+
+    /// Plays the games that `results` does not have yet. `fields` has a copy of all the players for
+    /// each thread. `watch` sees each pair of games, in order, and can end the tournament.
+    pub fn play<B>(
         &self,
         fields: &mut [Vec<Contestant>],
-        mut watch: impl FnMut(&Results, [usize; 2], &[Played; 2]) -> ControlFlow<()>,
-    ) -> Results {
-        let players = fields[0].len();
-        let meetings: Vec<[usize; 2]> =
-            (0..players).flat_map(|b| (0..b).map(move |a| [a, b])).collect();
-        let tallies = meetings.iter().map(|&pair| (pair, Tally::default())).collect();
-        let (mut results, count) = (Results { players, tallies }, meetings.len() as u64);
+        results: &mut Results,
+        mut watch: impl FnMut(&Results, [usize; 2], &[Played; 2]) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let meetings: Vec<[usize; 2]> = results.tallies.iter().map(|tally| tally.0).collect();
+        let count = meetings.len() as u64;
         let play = |field: &mut Vec<Contestant>, job: u64| {
-            let (round, meeting) = (job / count, (job % count) as usize);
-            let mut random = seeded(&[self.seed, round]);
-            let start = &self.starts[round as usize % self.starts.len()];
-            let opening = openings::random(start, self.random_plies, &mut random);
-            let sides = field.get_disjoint_mut(meetings[meeting]).expect("the two differ");
-            (meeting, play_pair(sides, &opening, random.random(), self.max_plies))
+            let sides = field.get_disjoint_mut(meetings[(job % count) as usize]);
+            self.play_round(job / count, sides.expect("the two differ"))
         };
-        let _ = in_order(0..self.rounds * count, fields, play, |(meeting, pair)| {
-            results.tallies[meeting].1.add(&pair);
-            watch(&results, meetings[meeting], &pair)
-        });
-        results
+        in_order(results.pairs..self.rounds * count, fields, play, |pair| {
+            let players = results.add(pair.each_ref().map(GameSummary::of));
+            watch(results, players, &pair)
+        })
     }
 }

@@ -162,6 +162,11 @@ impl SparseEvaluator {
 
 impl Evaluator for SparseEvaluator {
     fn value(&mut self, game: &Game, survey: &Survey) -> Value {
+        Value(math::tanh(self.raw_value(game, survey)))
+    }
+
+    #[inline]
+    fn raw_value(&mut self, game: &Game, survey: &Survey) -> f32 {
         let slot = self.remember(game, survey);
         let net = &*self.net;
         let head = &net.heads[net.features.slot(game)];
@@ -175,7 +180,7 @@ impl Evaluator for SparseEvaluator {
         }
         let four: [f32; 4] =
             std::array::from_fn(|i| (lanes[i] + lanes[i + 4]) + (lanes[i + 8] + lanes[i + 12]));
-        Value(math::tanh((four[0] + four[2]) + (four[1] + four[3]) + head.bias))
+        (four[0] + four[2]) + (four[1] + four[3]) + head.bias
     }
 
     fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]) {

@@ -225,3 +225,14 @@ fn a_game_may_have_very_many_tags() {
     let entry = pgn::Reader::new(text.as_bytes()).next().unwrap().unwrap();
     assert_eq!(entry.tags().len(), 200_008);
 }
+
+#[test]
+fn the_variant_tag_is_the_one_that_cute_chess_reads() {
+    for (name, tag) in [("super-andernach", "superandernach"), ("anti-andernach", "antiandernach")]
+    {
+        let variant = Variant::builtin(name).unwrap();
+        let pgn = andernach_rules::pgn::Writer::new(&Game::new(&variant)).to_string();
+        assert!(pgn.contains(&format!("[Variant \"{tag}\"]")), "{pgn}");
+        assert_eq!(Variant::builtin(tag).unwrap(), variant);
+    }
+}

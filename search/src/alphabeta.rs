@@ -9,14 +9,15 @@ use andernach_rules::{Color, ColorRule, Game, Move, Square, SquareSet, Survey};
 use rand::seq::SliceRandom;
 
 use crate::evaluator::STINT;
-use crate::player::no_move;
-use crate::{Forfeit, Limit, Player, Random, seeded};
+use crate::{Forfeit, Limits, Line, Monitor, Random, Report, Searcher, seeded};
 
 const WIN: i32 = 1_000_000;
 const DEEPEST: usize = 96;
 /// Scores beyond this are forced results.
 const FORCED: i32 = WIN - DEEPEST as i32;
 const TABLE_SIZE: usize = 1 << 16;
+/// The stop flag is read after so many nodes.
+const POLL_EVERY: u64 = 4096;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Entry {
@@ -46,11 +47,12 @@ impl Default for AlphaBeta {
 }
 
 /// The search for one move.
-struct Thought<'a> {
+struct MoveSearch<'a> {
     memory: &'a mut AlphaBeta,
     game: Game,
-    limit: Limit,
-    start: Instant,
+    most_nodes: u64,
+    deadline: Option<Instant>,
+    monitor: &'a mut dyn Monitor,
     nodes: u64,
     /// False during the first iteration, which must finish.
     may_stop: bool,
@@ -98,7 +100,7 @@ fn neighbours(game: &Game) -> Vec<SquareSet> {
     (0..grid.area()).filter_map(Square::new).map(|square| grid.neighbours(square)).collect()
 }
 
-impl Thought<'_> {
+impl MoveSearch<'_> {
     fn evaluate(&self, survey: &Survey, material: i32) -> i32 {
         let standing = |color: Color| {
             let ring = self.neighbours[self.game.king(color).index()];
@@ -108,6 +110,13 @@ impl Thought<'_> {
                 - 10 * pressure as i32
         };
         material + standing(self.game.turn()) - standing(!self.game.turn())
+    }
+
+    fn is_spent(&mut self) -> bool {
+        let is_late = |deadline| Instant::now() >= deadline;
+        self.nodes >= self.most_nodes
+            || self.nodes.is_multiple_of(STINT) && self.deadline.is_some_and(is_late)
+            || self.nodes.is_multiple_of(POLL_EVERY) && self.monitor.should_stop()
     }
 
     /// Tries one move. None if time has run out.
@@ -134,11 +143,7 @@ impl Thought<'_> {
 
     fn search(&mut self, mut task: Task) -> Option<i32> {
         self.nodes += 1;
-        let is_spent = || match self.limit {
-            Limit::Nodes(most) => self.nodes >= most,
-            Limit::Time(time) => self.nodes.is_multiple_of(STINT) && self.start.elapsed() >= time,
-        };
-        if self.may_stop && is_spent() {
+        if self.may_stop && self.is_spent() {
             return None;
         }
         let survey = self.game.survey();
@@ -240,24 +245,30 @@ impl Thought<'_> {
     }
 }
 
-impl Player for AlphaBeta {
+impl Searcher for AlphaBeta {
     fn new_game(&mut self, seed: u64) {
         self.table.fill(Entry::default());
         self.history.fill(0);
         self.random = seeded(&[seed]);
     }
 
-    fn choose(&mut self, game: &Game, limit: Limit) -> Result<Move, Forfeit> {
+    /// Its line is the move alone, as its scores are not expected results.
+    fn search(
+        &mut self,
+        game: &Game,
+        limits: &Limits,
+        monitor: &mut dyn Monitor,
+    ) -> Result<Report, Forfeit> {
         let start = Instant::now();
-        let mut moves = Vec::new();
-        game.moves_into(&mut moves);
+        let mut moves = limits.root_moves(game);
         moves.shuffle(&mut self.random);
         self.history.iter_mut().for_each(|count| *count /= 2);
-        let mut thought = Thought {
+        let mut search = MoveSearch {
             memory: self,
             game: game.clone(),
-            limit,
-            start,
+            most_nodes: limits.nodes.unwrap_or(u64::MAX),
+            deadline: limits.allowance(game).map(|allowance| start + allowance.usual),
+            monitor,
             nodes: 0,
             may_stop: false,
             quiesces: game.variant().color_rules() == [ColorRule::None],
@@ -265,14 +276,23 @@ impl Player for AlphaBeta {
             moves: Vec::new(),
             lists: vec![Vec::new(); DEEPEST],
         };
-        for depth in 1..DEEPEST as i32 / 2 {
-            if moves.len() < 2
-                || thought.iterate(&mut moves, depth).is_none_or(|s| s.abs() >= FORCED)
-            {
+        let last_depth = limits.depth.unwrap_or(u32::MAX).min(DEEPEST as u32 / 2 - 1);
+        let mut depth = 0;
+        while depth < last_depth && moves.len() > 1 {
+            let Some(score) = search.iterate(&mut moves, depth as i32 + 1) else { break };
+            depth += 1;
+            search.may_stop = true;
+            if score.abs() >= FORCED {
                 break;
             }
-            thought.may_stop = true;
         }
-        moves.first().copied().ok_or_else(no_move)
+        Ok(Report {
+            lines: moves.first().copied().map(Line::bare).into_iter().collect(),
+            nodes: search.nodes,
+            depth,
+            deepest: depth,
+            usage: 0.0,
+            time: start.elapsed(),
+        })
     }
 }

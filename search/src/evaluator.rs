@@ -12,6 +12,11 @@ pub trait Evaluator: Send {
     /// The value of a position in which the game goes on.
     fn value(&mut self, game: &Game, survey: &Survey) -> Value;
 
+    /// The value before its tanh. Equal steps in it matter equally, however won the position is.
+    fn raw_value(&mut self, game: &Game, survey: &Survey) -> f32 {
+        self.value(game, survey).0.clamp(-0.9999, 0.9999).atanh()
+    }
+
     /// Writes a logit for each of the position's legal moves.
     fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]);
 

@@ -1,26 +1,39 @@
-//! Tree search, the exact solver, and players. Internal to `andernach`: nothing here is stable.
+//! The searches over a net, the exact solver, and the baselines. Internal to `andernach`: nothing
+//! here is stable.
+//!
+//! Whatever plays or analyses is a [`Searcher`]. [`Pvs`] is the strongest given time, and [`Mcts`]
+//! given few nodes. Self-play drives MCTS's [`Search`] itself, one request at a time.
 
 mod alphabeta;
 mod branch;
 mod evaluator;
 mod gumbel;
+mod limits;
 pub mod math;
 mod mcts;
-mod player;
+mod puct;
+mod pvs;
+mod random;
 mod report;
+mod searcher;
 mod solver;
 mod team;
 mod tree;
+mod tunable;
 mod value;
 
 pub use alphabeta::AlphaBeta;
 pub use evaluator::{Evaluator, Uniform};
 pub use gumbel::Gumbel;
+pub use limits::{Allowance, Clock, Limits, Time};
 pub use mcts::{Answer, Need, Request, Search, Settings, Step};
-pub use player::{Forfeit, Limit, MctsPlayer, Player, RandomPlayer};
-pub use report::Line;
-pub use solver::find_win;
+pub use puct::Mcts;
+pub use pvs::{Pvs, PvsSettings};
+pub use random::RandomPlayer;
+pub use searcher::{Forfeit, Line, Monitor, Report, Searcher, Unwatched};
+pub use solver::{Solver, Win, find_win};
 pub use team::Team;
+pub use tunable::{Parameter, Tunable};
 pub use value::{Proof, Value, WhiteValue};
 
 /// The generator behind every random choice. Its output is the same on every platform.

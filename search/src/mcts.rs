@@ -4,34 +4,26 @@ use andernach_rules::{Game, Move, Survey};
 
 use crate::gumbel::Halving;
 use crate::tree::{ROOT, Tree, Whole};
+use crate::tunable::tunable;
 use crate::{Evaluator, Gumbel, Proof, Random, Value, math};
 
-/// The constants of PUCT, which picks the move with the most
-/// `Q + exploration × prior × (parent's visits)^growth / (1 + visits)`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Settings {
-    pub exploration: f32,
-    /// It is 0.5 in Silver and others (2017). With that a long search settles on a good move, and
-    /// never proves a win that first looked worse.
-    pub growth: f32,
-    /// An untried move's Q is its parent's, less this times the root of the priors tried so far.
-    pub first_play_reduction: f32,
-    /// Logits are divided by this.
-    pub policy_temperature: f32,
-    /// The most bytes that the tree may take.
-    pub memory: usize,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Settings {
-            exploration: 0.225,
-            growth: 0.7,
-            first_play_reduction: 0.03,
-            // Gumbel's targets are nearly one move each, so the policy is too sure for a long search.
-            policy_temperature: 1.8,
-            memory: 256 << 20,
-        }
+tunable! {
+    /// The constants of PUCT, which picks the move with the most
+    /// `Q + exploration × prior × (parent's visits)^growth / (1 + visits)`.
+    pub struct Settings {
+        exploration = 0.225, 0.0..=100.0, step 0.05;
+        /// It is 0.5 in Silver and others (2017). With that a long search settles on a good move,
+        /// and never proves a win that first looked worse.
+        growth = 0.7, 0.0..=1.0, step 0.04;
+        /// An untried move's Q is its parent's, less this times the root of the priors tried so far.
+        first_play_reduction = 0.03, -2.0..=2.0, step 0.04;
+        /// Logits are divided by this. Gumbel's targets are nearly one move each, so the policy is
+        /// too sure for a long search.
+        policy_temperature = 1.8, 0.1..=100.0, step 0.3;
+    }
+    fixed {
+        /// The most bytes that the tree may take.
+        memory: usize = 256 << 20;
     }
 }
 

@@ -1,23 +1,11 @@
-//! What a search has found.
+//! The best moves and lines of an MCTS tree.
 
 use std::cmp::Ordering;
 
 use andernach_rules::Move;
 
 use crate::tree::{Node, ROOT};
-use crate::{Proof, Search, Value};
-
-/// One of the root's moves, and the play that is expected after it.
-#[derive(Clone, Debug)]
-pub struct Line {
-    /// Never empty.
-    pub moves: Vec<Move>,
-    pub visits: u32,
-    pub prior: f32,
-    /// For the side to move at the root. A move that was never tried has none.
-    pub value: Option<Value>,
-    pub proof: Proof,
-}
+use crate::{Line, Search, Value};
 
 /// Proved wins first and proved losses last, and between them the most visited.
 fn compare(a: &Node, b: &Node) -> Ordering {
@@ -46,7 +34,7 @@ impl Search {
             let Node { visits, prior, proof, .. } = nodes[first];
             let moves = std::iter::successors(Some(first), next).map(|i| nodes[i].mv).collect();
             let value = (visits > 0).then(|| Value(nodes[first].q()));
-            Line { moves, visits, prior, value, proof }
+            Line { moves, visits: visits.into(), prior, value, proof }
         };
         firsts.into_iter().take(count).map(line).collect()
     }

@@ -3,27 +3,100 @@
 
 use andernach_rules::{Game, Move};
 
-struct Solver {
+use crate::{Monitor, Unwatched};
+
+/// The stop flag is read after so many nodes.
+const POLL_EVERY: u64 = 1 << 14;
+
+/// A forced win.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Win {
+    /// The winner's moves, against the longest defence.
+    pub moves: usize,
+    /// The key, and the play after it. It may be cut short if the work was stopped.
+    pub line: Vec<Move>,
+}
+
+/// Solves one position. Any ending that wins counts, and not only checkmate.
+pub struct Solver<'a> {
     game: Game,
+    /// The most moves that the winner may take.
+    most_moves: usize,
     /// By the plies that remain, the last move that settled a position.
     killers: Vec<Option<Move>>,
     lists: Vec<Vec<Move>>,
+    monitor: &'a mut dyn Monitor,
+    nodes: u64,
+    is_stopped: bool,
 }
 
-impl Solver {
-    /// The first move for which `settles` holds once it is played.
-    fn find(&mut self, plies: usize, settles: impl Fn(&mut Self) -> bool) -> Option<Move> {
+impl<'a> Solver<'a> {
+    pub fn new(game: &Game, most_moves: usize, monitor: &'a mut dyn Monitor) -> Solver<'a> {
+        let plies = 2 * most_moves + 1;
+        Solver {
+            game: game.clone(),
+            most_moves,
+            killers: vec![None; plies],
+            lists: vec![Vec::new(); plies],
+            monitor,
+            nodes: 0,
+            is_stopped: false,
+        }
+    }
+
+    pub fn nodes(&self) -> u64 {
+        self.nodes
+    }
+
+    /// Whether the monitor has ended the work, so that finding no win proves nothing.
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
+    /// The shortest win that starts with one of these keys.
+    pub fn shortest_win(&mut self, keys: &[Move]) -> Option<Win> {
+        let (moves, key) = (1..=self.most_moves).find_map(|moves| {
+            let key = keys.iter().find(|&&key| self.wins_by(key, moves))?;
+            Some((moves, *key))
+        })?;
+        Some(Win { moves, line: self.line(key, moves) })
+    }
+
+    /// A win for every first move that wins in time, the shortest first.
+    pub fn all_wins(&mut self) -> Vec<Win> {
+        let keys = self.game.legal_moves();
+        let mut wins: Vec<_> = keys.iter().filter_map(|&key| self.shortest_win(&[key])).collect();
+        wins.sort_by_key(|win| win.moves);
+        wins
+    }
+
+    /// The play after a key that needs exactly so many moves.
+    fn line(&mut self, key: Move, moves: usize) -> Vec<Move> {
+        let start = self.game.history().len();
+        let mut next = Some((moves, key));
+        while let Some((needed, mv)) = next {
+            self.game.play_unchecked(mv);
+            let longest = (needed > 2).then(|| self.defence(needed - 2)).flatten();
+            let Some(reply) = longest.or_else(|| self.game.legal_moves().first().copied()) else {
+                break;
+            };
+            self.game.play_unchecked(reply);
+            let is_over = self.game.outcome().is_some();
+            next = (1..needed).filter(|_| !is_over).find_map(|n| Some((n, self.winning_move(n)?)));
+        }
+        let line = self.game.history()[start..].to_vec();
+        self.game.rewind(start);
+        line
+    }
+
+    /// The first move for which `settles` holds.
+    fn find(&mut self, plies: usize, settles: impl Fn(&mut Self, Move) -> bool) -> Option<Move> {
         let mut moves = std::mem::take(&mut self.lists[plies]);
         self.game.moves_into(&mut moves);
         if let Some(killer) = moves.iter().position(|&mv| Some(mv) == self.killers[plies]) {
             moves.swap(0, killer);
         }
-        let found = moves.iter().copied().find(|&mv| {
-            self.game.play_unchecked(mv);
-            let settled = settles(self);
-            self.game.undo();
-            settled
-        });
+        let found = moves.iter().copied().find(|&mv| settles(self, mv));
         self.killers[plies] = found.or(self.killers[plies]);
         self.lists[plies] = moves;
         found
@@ -31,42 +104,42 @@ impl Solver {
 
     /// A move that wins within this many of the mover's own.
     fn winning_move(&mut self, moves: usize) -> Option<Move> {
-        self.find(2 * moves - 1, |solver| solver.is_lost(moves - 1))
+        self.find(2 * moves - 1, |solver, mv| solver.wins_by(mv, moves))
     }
 
-    /// Whether the mover has lost, or loses to this many more moves of the other side's.
-    fn is_lost(&mut self, moves: usize) -> bool {
-        match self.game.outcome() {
-            Some(outcome) => outcome.winner == Some(!self.game.turn()),
-            None => moves > 0 && self.defence(moves).is_none(),
+    /// Whether this move wins within so many, itself included. Once stopped, no move does.
+    fn wins_by(&mut self, mv: Move, moves: usize) -> bool {
+        self.nodes += 1;
+        self.is_stopped |= self.nodes.is_multiple_of(POLL_EVERY) && self.monitor.should_stop();
+        if self.is_stopped {
+            return false;
         }
+        self.game.play_unchecked(mv);
+        let wins = match self.game.outcome() {
+            Some(outcome) => outcome.winner == Some(!self.game.turn()),
+            None => moves > 1 && self.defence(moves - 1).is_none(),
+        };
+        self.game.undo();
+        wins
     }
 
     /// A move after which the other side cannot win in this many.
     fn defence(&mut self, moves: usize) -> Option<Move> {
-        self.find(2 * moves, |solver| match solver.game.outcome() {
-            Some(outcome) => outcome.winner != Some(solver.game.turn()),
-            None => solver.winning_move(moves).is_none(),
+        self.find(2 * moves, |solver, mv| {
+            solver.game.play_unchecked(mv);
+            let holds = match solver.game.outcome() {
+                Some(outcome) => outcome.winner != Some(solver.game.turn()),
+                None => solver.winning_move(moves).is_none(),
+            };
+            solver.game.undo();
+            holds
         })
     }
 }
 
 /// The shortest win that the mover can force in at most `moves` moves of its own, as a line with
-/// the longest defence. Any ending that wins counts, and not only checkmate.
+/// the longest defence.
 pub fn find_win(game: &Game, moves: usize) -> Option<Vec<Move>> {
-    let plies = 2 * moves + 1;
-    let mut solver =
-        Solver { game: game.clone(), killers: vec![None; plies], lists: vec![Vec::new(); plies] };
-    if game.outcome().is_some() {
-        return None;
-    }
-    while solver.game.outcome().is_none() {
-        let (needed, key) = (1..=moves).find_map(|n| Some((n, solver.winning_move(n)?)))?;
-        solver.game.play_unchecked(key);
-        let longest = (needed > 2).then(|| solver.defence(needed - 2)).flatten();
-        if let Some(reply) = longest.or_else(|| solver.game.legal_moves().first().copied()) {
-            solver.game.play_unchecked(reply);
-        }
-    }
-    Some(solver.game.history()[game.history().len()..].to_vec())
+    let win = Solver::new(game, moves, &mut Unwatched).shortest_win(&game.legal_moves())?;
+    Some(win.line)
 }

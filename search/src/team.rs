@@ -69,22 +69,6 @@ impl Team {
         Team { evaluators: std::iter::repeat_with(evaluator).take(count).collect(), pool }
     }
 
-    /// Searches up to so many simulations or any deadline, while the result is `wanted`, or until
-    /// the root is proved.
-    pub fn finish(
-        &mut self,
-        search: &mut Search,
-        nodes: u64,
-        deadline: Option<Instant>,
-        wanted: impl Fn() -> bool,
-    ) {
-        while self.run(search, nodes.saturating_sub(search.simulations()), deadline)
-            && search.simulations() < nodes
-            && !is_past(deadline)
-            && wanted()
-        {}
-    }
-
     /// Runs some milliseconds' worth of simulations, but no more than `most`, and ends soon after
     /// any `deadline`. False if the root is proved.
     pub fn run(&mut self, search: &mut Search, most: u64, deadline: Option<Instant>) -> bool {

@@ -13,6 +13,8 @@ use crate::Proof;
 pub const ROOT: usize = 0;
 /// Room for the children of several positions, which may be expanded after the check for room.
 pub const MARGIN: usize = 1 << 12;
+/// From so many visits on, rounding would bias a node's mean.
+const DITHER_FROM: u32 = 1 << 16;
 
 /// A move and the position after it. Values are for the player who makes the move.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +63,18 @@ impl Node {
     #[inline]
     pub fn is_untried(&self) -> bool {
         self.visits == 0 && self.pending == 0
+    }
+
+    /// A change to the mean, with noise as wide as the mean's last digit.
+    ///
+    /// After millions of visits most changes are smaller than that digit. Plain rounding would drop
+    /// them and keep the rare large ones, so the mean would drift. With the noise, each is rounded
+    /// up or down in proportion (stochastic rounding). The noise is the visits times the golden
+    /// ratio, modulo 1, so a search still repeats.
+    fn dithered(&self, change: f32) -> f32 {
+        let last_digit = self.mean.abs().next_up() - self.mean.abs();
+        let noise = self.visits.wrapping_mul(0x9e37_79b9) as i32 as f32 / (1u64 << 32) as f32;
+        change + noise * last_digit
     }
 
     /// The exact value if there is one, and else the mean.
@@ -113,7 +127,8 @@ pub trait Tree: IndexMut<usize, Output = Node> + IndexMut<Range<usize>, Output =
         for &node in path.iter().rev() {
             let node = &mut self[node as usize];
             node.visits += visits;
-            node.mean += (value - node.mean) * visits as f32 / node.visits as f32;
+            let change = (value - node.mean) * visits as f32 / node.visits as f32;
+            node.mean += if node.visits < DITHER_FROM { change } else { node.dithered(change) };
             value = -value;
         }
     }
@@ -229,5 +244,28 @@ impl Whole {
             next += 1;
         }
         std::mem::swap(&mut self.nodes, &mut self.spare);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+
+    #[test]
+    fn a_mean_of_millions_of_visits_does_not_drift() {
+        let mut tree = Whole::new(0);
+        let mut random = crate::seeded(&[1]);
+        let mut sum = 0.0;
+        let visits = 20_000_000;
+        for _ in 0..visits {
+            // As in a won position: mostly a little above the mean, and now and then far below.
+            let value = if random.random_ratio(1, 25) { -0.5 } else { 0.92 };
+            tree.back_up(&[ROOT as u32], 1, value);
+            sum += f64::from(value);
+        }
+        let error = f64::from(tree[ROOT].mean) - sum / f64::from(visits);
+        assert!(error.abs() < 1e-4, "{error}");
     }
 }

@@ -3,7 +3,6 @@
 
 pub mod bench;
 pub mod config;
-pub mod nets;
 mod plan;
 pub mod remote;
 pub mod sweep;

@@ -16,7 +16,7 @@ use crossbeam_channel::{Receiver, Sender};
 
 use self::watch::Watch;
 use crate::config::{Config, SelfPlay};
-use crate::{Published, Worker, nets};
+use crate::{Published, Worker};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 const BEAT_EVERY: Duration = Duration::from_secs(3);
@@ -115,7 +115,9 @@ impl Uploader<'_> {
     }
 
     fn orders(&self) -> Result<Orders> {
-        let net = nets::newest(self.run, &|warning| self.listener.note(warning))?;
+        let net = andernach_players::checkpoints::newest(self.run, &|warning| {
+            self.listener.note(warning)
+        })?;
         let settings = Config::stored(self.run)?.context("the run has no config")?.selfplay;
         Ok(Orders { net: Published::new(&net), settings, config: self.watch.beacon.config })
     }

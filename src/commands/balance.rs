@@ -1,13 +1,15 @@
 use std::path::PathBuf;
 
+use andernach_analysis::Variety;
 use andernach_analysis::balance::{self, Plan, Size};
+use andernach_players::Algorithm;
 use andernach_rules::Variant;
 use anyhow::{Context, Result};
 use clap::value_parser;
 
 use crate::common::Common;
 use crate::measuring::{self, Sampling};
-use crate::nets::{self, Named};
+use crate::nets;
 use crate::output::Meter;
 use crate::position::Position;
 
@@ -31,6 +33,9 @@ pub struct Args {
     /// The search budgets, in nodes a move
     #[arg(long, value_name = "N,…", value_delimiter = ',', default_value = "100", value_parser = value_parser!(u64).range(1..=100_000_000))]
     nodes: Vec<u64>,
+    /// pvs plays the moves after the sampled ones by alpha-beta. auto is mcts, as for any limit of nodes
+    #[arg(long, value_name = "auto|mcts|pvs", default_value_t)]
+    search: Algorithm,
     /// Another rule set to measure beside the first, as in phase_length=6. Spaces part several rules
     #[arg(long, value_name = "RULES")]
     compare: Vec<String>,
@@ -70,7 +75,7 @@ pub fn rule_sets(first: Variant, compare: &[String]) -> Result<Vec<Variant>> {
 }
 
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
-    let nets = args.nets.iter().map(|name| Named::load(name)).collect::<Result<Vec<_>>>()?;
+    let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
     let sets = rule_sets(nets::variant(common, &nets)?, &args.compare)?;
     args.nodes.sort_unstable();
     args.nodes.dedup();
@@ -79,7 +84,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         bots: measuring::bots(&nets, &sets.iter().collect::<Vec<_>>())?,
         budgets: args.nodes,
         size: args.precision.map_or(Size::Games(args.games), Size::Precision),
-        variety: args.sampling.variety(),
+        variety: Variety { pvs: args.search == Algorithm::Pvs, ..args.sampling.variety() },
         seed: common.seed,
     };
     let out = args.out.as_deref().map(balance::claim).transpose()?;

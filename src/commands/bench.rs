@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::common::{self, Common};
-use crate::nets::{self, Named};
+use crate::nets;
 use crate::output::{count, table};
 
 /// Measures the speed of self-play, learning and move generation on this machine
@@ -40,9 +40,11 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             )
         });
     }
-    let (named, time, threads) = (Named::load(&args.net)?, args.time, common.threads());
+    let named = nets::load(&args.net)?;
+    let time = args.time;
+    let threads = common.threads();
     let variant = nets::variant(common, [&named])?;
-    let Some(net) = named.fit(&variant)?.0 else {
+    let Some(net) = named.fit(&variant)?.net else {
         refuse!("there is no builtin net for {variant}; train one, and give it as --net");
     };
     if !net.architecture.is_sparse() {

@@ -14,6 +14,7 @@ mod status;
 mod study;
 mod sweep;
 mod train;
+mod tune;
 mod uci;
 mod variants;
 mod worker;
@@ -41,6 +42,7 @@ pub enum Command {
     Variants(variants::Args),
     Worker(worker::Args),
     Sweep(sweep::Args),
+    Tune(tune::Args),
     Bench(bench::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
@@ -68,6 +70,7 @@ impl Command {
             Command::Variants(args) => variants::run(args, common),
             Command::Study(args) => study::run(args, common),
             Command::Sweep(args) => sweep::run(args, common),
+            Command::Tune(args) => tune::run(args, common),
             Command::Serve(args) => serve::run(args, common),
             Command::Play(args) => play::run(args, common),
             Command::Worker(args) => worker::run(args, common),

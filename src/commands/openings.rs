@@ -8,7 +8,7 @@ use clap::value_parser;
 
 use crate::common::Common;
 use crate::measuring::{self, Generations, Sampling};
-use crate::nets::Named;
+use crate::nets;
 use crate::output::{self, Meter};
 use crate::position::Position;
 
@@ -73,8 +73,8 @@ impl Counting {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let sources = args.sources.iter().map(|path| Source::open(path)).collect::<Result<Vec<_>>>()?;
-    let nets = args.nets.iter().map(|name| Named::load(name)).collect::<Result<Vec<_>>>()?;
-    let usual = crate::nets::variant(common, &nets)?;
+    let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
+    let usual = nets::variant(common, &nets)?;
     let first = sources.first().map(|source| source.variant(&usual)).transpose()?.flatten();
     let variant = common.variant_or(Some(&first.unwrap_or(usual)))?;
     let is_moved = args.position.fen.is_some() || args.position.moves.is_some();

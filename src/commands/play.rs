@@ -1,15 +1,15 @@
 use std::io::{self, BufRead, IsTerminal, Read};
 
-use andernach_arena::Level;
+use andernach_players::Level;
 use andernach_rules::pgn::{GameResult, Writer};
 use andernach_rules::{Color, Game};
-use andernach_search::{MctsPlayer, Settings, seeded};
+use andernach_search::{Unwatched, seeded};
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;
 
 use crate::common::Common;
-use crate::nets::{self, Named};
+use crate::nets::{self, Bot, SearchFlag};
 use crate::output;
 use crate::position::Position;
 
@@ -21,6 +21,8 @@ const HELP: &str = "Type a move, as in e4, Nf3 or e7e8q, or one of: moves, hint,
 pub struct Args {
     #[arg(long, default_value = nets::BUILTIN, help = nets::HELP)]
     net: String,
+    #[command(flatten)]
+    search: SearchFlag,
     /// Your side
     #[arg(long, default_value = "white", value_parser = ["white", "black"], ignore_case = true)]
     side: String,
@@ -76,15 +78,16 @@ fn prompt(game: &Game) -> String {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let net = Named::load(&args.net)?;
-    let mut game = args.position.open_game(&nets::variant(common, [&net])?)?;
-    let mut bot =
-        MctsPlayer::new(net.brain(game.variant())?.team(common.threads()), Settings::default());
+    let bot = Bot::load(&args.net, args.search, common.threads())?;
+    let mut game = args.position.open_game(&nets::variant(common, [&bot.net])?)?;
+    let mut bot = bot.searcher(game.variant())?;
     let [level, hinter] =
         [args.level, Level::HIGHEST - 1].map(|number| Level::new(number).expect("it is in range"));
     let user = if args.side.eq_ignore_ascii_case("white") { Color::White } else { Color::Black };
-    let (first, mut random, mut view, mut is_stale) =
-        (game.history().len(), seeded(&[common.seed()]), user, true);
+    let first = game.history().len();
+    let mut random = seeded(&[common.seed()]);
+    let mut view = user;
+    let mut is_stale = true;
     let is_colored =
         !common.json && io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let say = |text: &str| if common.json { output::note(text) } else { drop(output::print(text)) };
@@ -98,7 +101,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     say(&format!("{}, at level {}. {HELP}", game.variant(), level.describe()));
     loop {
         if let Some(mv) = (game.turn() != user)
-            .then(|| level.choose(&mut bot, &game, &mut random, &|| true))
+            .then(|| level.choose(&mut bot, &game, &mut random, &mut Unwatched))
             .flatten()
         {
             say(&format!("The bot plays {}.", game.san(mv)));
@@ -120,7 +123,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
                 .collect::<Vec<_>>()
                 .join(" ")),
             "hint" => say(&hinter
-                .choose(&mut bot, &game, &mut random, &|| true)
+                .choose(&mut bot, &game, &mut random, &mut Unwatched)
                 .map_or("The game is over.".into(), |mv| game.san(mv))),
             "undo" => {
                 match game.history().len().checked_sub(if game.turn() == user { 2 } else { 1 }) {

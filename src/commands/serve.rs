@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::openings::Counting;
 use crate::common::Common;
-use crate::nets::{self, Named};
+use crate::nets::{self, Named, SearchFlag};
 use crate::output;
 
 /// Opens a board in the browser, to play, analyse, explore openings and watch training
@@ -24,6 +24,8 @@ pub struct Args {
     /// Another net to play against
     #[arg(long = "net", value_name = "NET")]
     nets: Vec<String>,
+    #[command(flatten)]
+    search: SearchFlag,
     /// More games to explore: a PGN file, or the --out folder of balance
     #[arg(long, value_name = "SOURCE")]
     games: Vec<PathBuf>,
@@ -47,10 +49,10 @@ fn library(args: &Args, common: &Common) -> Result<Library> {
         .runs
         .iter()
         .chain(&args.nets)
-        .map(|name| Named::load(name))
+        .map(|name| nets::load(name))
         .collect::<Result<Vec<_>>>()?;
     let first = nets::variant(common, &named)?;
-    let mut library = Library::new(first.clone(), common.threads());
+    let mut library = Library::new(first.clone(), common.threads(), args.search.algorithm);
     for (index, Named { name, net }) in named.into_iter().enumerate() {
         net.into_iter().for_each(|net| library.add_net(&name, net, runs.get(index).cloned()));
     }

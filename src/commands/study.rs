@@ -86,7 +86,9 @@ impl Nursery for Trainer<'_> {
             };
             andernach_selfplay::train(&plan, self.meter, common::interruption())?;
         }
-        Ok(andernach_selfplay::nets::newest(&Run::open(folder)?, &|fault| self.meter.warn(fault))?)
+        Ok(andernach_players::checkpoints::newest(&Run::open(folder)?, &|fault| {
+            self.meter.warn(fault)
+        })?)
     }
 }
 

@@ -1,6 +1,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use andernach_arena::{Limit, Pairing};
+use andernach_players::Player;
 use andernach_selfplay::config::Config;
 use andernach_selfplay::sweep::{Sweep, Trial};
 use andernach_store::out::{Claim, OutFolder};
@@ -9,12 +11,12 @@ use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;
 
-use super::matches::{self, Terms};
 use crate::common::{self, Common};
-use crate::measuring;
-use crate::nets::Named;
+use crate::matches::{Contest, Terms, report};
 use crate::output::{self, Meter, table};
-use crate::players::Entrant;
+use crate::{measuring, nets};
+
+const USUAL_LIMIT: Limit = Limit::Time(std::time::Duration::from_micros(500));
 
 /// Trains several settings for equal CPU time, and rates them in a round robin
 #[derive(Debug, clap::Args)]
@@ -102,19 +104,20 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let entrant = |(index, trial): (usize, &Trial)| {
         let (name, repeat) = (&settings[index / repeats as usize].0, index % repeats as usize + 1);
         let name = if repeats > 1 { format!("{name}, run {repeat}") } else { name.clone() };
-        Ok(Entrant::of_net(&name, Named::load(&trial.folder.to_string_lossy())?))
+        Ok(Player::of_net(&name, nets::load(&trial.folder.to_string_lossy())?))
     };
     let mut entrants = trials.iter().enumerate().map(entrant).collect::<Result<Vec<_>>>()?;
-    let limit = args
-        .terms
-        .limit()
-        .or(Some(andernach_search::Limit::Time(std::time::Duration::from_micros(500))));
-    let results = args.terms.play(
-        (&args.terms.tournament(&variant, seed)?, limit),
-        &mut entrants,
-        common.threads(),
-        |_| false,
-    )?;
+    Player::share_search(&mut entrants, args.terms.search.algorithm);
+    let contest = Contest {
+        tournament: args.terms.tournament(&variant, seed)?,
+        pairing: Pairing::RoundRobin,
+        limit: args.terms.limit().or(Some(USUAL_LIMIT)),
+        sprt: None,
+        pgn: args.terms.pgn.as_deref(),
+        threads: common.threads(),
+    };
+    let fields = contest.fields(&mut entrants)?;
+    let results = contest.play(&entrants, fields, None)?;
 
     let (ratings, runs) = (results.ratings(), repeats as usize);
     let mean = |setting: usize| {
@@ -123,7 +126,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     };
     let means: Vec<_> =
         settings.iter().enumerate().map(|(index, (name, _))| (name, mean(index))).collect();
-    let (json, text) = matches::ratings(&results, &entrants, seed);
+    let (json, text) = report::ratings(&results, &entrants, seed);
     let means_json = means.iter().map(|(name, elo)| json!({ "settings": name, "elo": elo }));
     let json = output::joined(json, &json!({ "settings": means_json.collect::<Vec<_>>() }));
     common.print(&json, || match runs {

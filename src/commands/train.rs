@@ -97,7 +97,7 @@ pub fn changes(config: Option<&PathBuf>, settings: &[String], common: &Common) -
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let changes = changes(args.config.as_ref(), &args.set, common)?;
-    let init = match args.init.as_deref().map(Named::load).transpose()? {
+    let init = match args.init.as_deref().map(nets::load).transpose()? {
         Some(Named { net: None, .. }) => {
             match nets::builtin(&changes.variant(&Default::default())?) {
                 None => refuse!("this variant has no builtin net; leave out --init"),

@@ -1,12 +1,11 @@
 use std::io::{self, BufWriter};
 
-use andernach_network::Brain;
-use andernach_rules::Variant;
-use andernach_search::{AlphaBeta, Player, RandomPlayer};
+use andernach_players::uci::{Setup, serve};
+use andernach_search::{AlphaBeta, RandomPlayer, Searcher};
 use anyhow::Result;
 
 use crate::common::Common;
-use crate::nets::{self, Named};
+use crate::nets::{self, Bot, SearchFlag};
 
 /// Speaks the Universal Chess Interface on standard input and output
 #[derive(Debug, Default, clap::Args)]
@@ -14,43 +13,34 @@ use crate::nets::{self, Named};
 pub struct Args {
     #[arg(long, help = nets::HELP)]
     net: Option<String>,
+    #[command(flatten)]
+    search: SearchFlag,
     /// Plays as a baseline instead, which has no net and gives only its move
-    #[arg(long, value_parser = ["alphabeta", "random"], conflicts_with = "net")]
+    #[arg(long, value_parser = ["alphabeta", "random"], conflicts_with_all = ["net", "algorithm"])]
     player: Option<String>,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let net = Named::load(args.net.as_deref().unwrap_or(nets::BUILTIN))?;
-    let variant = nets::variant(common, [&net])?;
-    net.fit(&variant)?;
-    let team = |variant: &Variant, threads| {
-        let (fitting, note) = net.fit(variant).unwrap_or_else(|_| {
-            let shipped = nets::builtin(variant);
-            let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
-            (
-                shipped,
-                Some(format!(
-                    "the net {} cannot play {variant}, so search uses {instead}",
-                    net.name
-                )),
-            )
-        });
-        (Brain::new(fitting.as_ref()).team(threads), note)
-    };
-    let baseline = args.player.map(|name| -> Box<dyn Player> {
-        if name == "random" {
-            Box::new(RandomPlayer::default())
-        } else {
-            Box::new(AlphaBeta::default())
+    // A GUI expects an engine to take one core until it says otherwise.
+    let threads = common.threads.map_or(1, usize::from);
+    let bot = Bot::load(args.net.as_deref().unwrap_or(nets::BUILTIN), args.search, threads)?;
+    let variant = nets::variant(common, [&bot.net])?;
+    bot.net.fit(&variant)?;
+    let baseline = args.player.map(|name| -> Box<dyn Searcher> {
+        match &*name {
+            "random" => Box::new(RandomPlayer::default()),
+            _ => Box::new(AlphaBeta::default()),
         }
     });
-    match andernach_arena::uci::serve(
-        // A GUI expects an engine to take one core until it says otherwise.
-        (&variant, common.threads.map_or(1, usize::from)),
-        (&team, baseline),
-        io::stdin(),
-        BufWriter::new(io::stdout()),
-    ) {
+    let setup = Setup {
+        variant,
+        is_variant_given: common.variant.is_some() || !common.rules.is_empty(),
+        net: bot.net,
+        search: bot.options,
+        baseline,
+        seed: common.seed(),
+    };
+    match serve(setup, io::stdin(), BufWriter::new(io::stdout())) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         served => Ok(served?),
     }

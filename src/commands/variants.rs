@@ -5,7 +5,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::common::Common;
-use crate::nets::Named;
+use crate::nets;
 use crate::output::table;
 
 /// Lists the variants, or checks one and explains its rules
@@ -74,7 +74,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         || Path::new(&name).is_dir() && Variant::builtin(&name).is_err();
     let variant = match is_net {
         true => {
-            Common { variant: None, ..common.clone() }.variant_or(Named::load(&name)?.variant())?
+            Common { variant: None, ..common.clone() }.variant_or(nets::load(&name)?.variant())?
         }
         false => Common { variant: Some(name), ..common.clone() }.variant_or(None)?,
     };

@@ -62,12 +62,156 @@ fn an_outside_engine_plays_and_forfeits_for_its_faults() {
             "while read -r w _; do case $w in uci) echo uciok;; isready) echo readyok;; go) {deed};; esac; done"
         );
         desk.write("engine.sh", script);
-        let (text, notes) =
-            desk.run("match 'uci:sh engine.sh' random --games 2 --movetime 1 --threads 1");
+        let (text, notes) = desk.run(
+            "match 'uci:sh engine.sh' random --variant chess --games 2 --movetime 1 --threads 1",
+        );
+        assert!(text.contains("forfeits: uci:sh engine.sh lost 2"), "{text}");
         assert!(
             text.contains("0 won, 0 drawn, 2 lost") && notes.matches(complaint).count() == 2,
             "{text}{notes}"
         );
     }
     desk.refuses("match uci:./absent random --nodes 1", "cannot be started");
+}
+
+/// An engine that logs what it hears, offers a variant once it has a `VariantPath`, and never has a move.
+const LOGGING_ENGINE: &str = r#"while read -r line; do
+    echo "$line" >> heard.txt
+    case $line in
+        uci) echo "option name VariantPath type string"
+             [ "$1" ] && echo "option name UCI_Variant type combo default chess var chess$more"
+             echo uciok;;
+        *VariantPath*) more=" var pawns";;
+        isready) echo readyok;;
+        go*) sleep "${2:-0}"; echo "bestmove 0000";;
+    esac
+done"#;
+
+#[test]
+fn an_engine_that_cannot_be_told_the_game_is_refused_unless_vouched_for() {
+    let desk = Desk::new();
+    desk.write("e.sh", LOGGING_ENGINE);
+    let terms = "random --games 2 --nodes 1 --threads 1";
+    desk.refuses(&format!("match 'uci:sh e.sh' {terms}"), "give --variant chess");
+    desk.refuses(&format!("match 'uci:sh e.sh v' {terms}"), "does not offer the variant neo");
+    desk.refuses(&format!("match 'uci:sh e.sh v@UCI_Variant=chess' {terms}"), "is told to play");
+    let changed = "--variant chess --rule stalemate=loss";
+    desk.refuses(&format!("match 'uci:sh e.sh' {terms} {changed}"), "cannot be told the rule");
+    let vouched = desk.json(&format!("match 'uci:sh e.sh@vouch=true' {terms} {changed}"));
+    assert_eq!(json!([vouched["forfeits"], vouched["forfeits_by_player"]]), json!([2, [2, 0]]));
+
+    // Our own engine is told the rule. It would soon play an illegal move if it were not.
+    let own = shlex::try_quote(&format!("uci:{PROGRAM}")).unwrap().into_owned();
+    let told = desk.json(&format!("match {own} {terms} --rule phase_length=2"));
+    assert_eq!(told["forfeits"], 0);
+}
+
+#[test]
+fn an_engine_gets_its_options_first_and_a_fen_for_a_start_that_is_not_its_own() {
+    let desk = Desk::new();
+    desk.write("e.sh", LOGGING_ENGINE);
+    desk.write("pawns.toml", "extends = 'chess'\nstart = '4k3/pppp4/8/8/8/8/PPPP4/4K3 w - - 0 1'");
+    desk.run("match 'uci:sh e.sh v@VariantPath=x' random --variant pawns.toml --games 2 --nodes 1 --threads 1");
+    let heard = desk.read("heard.txt");
+    assert!(heard.contains("value x\nuci\nsetoption name UCI_Variant value pawns\n"), "{heard}");
+    assert!(heard.contains("position fen 4k3/pppp4/") && !heard.contains("startpos"), "{heard}");
+}
+
+#[test]
+fn clocks_are_sent_and_kept_and_each_move_is_noted() {
+    let desk = Desk::new();
+    desk.write("e.sh", LOGGING_ENGINE);
+    desk.run("match 'uci:sh e.sh v 0.1' random --variant chess --games 2 --tc 40/0.05+0.002 --threads 1 --pgn slow.pgn");
+    let heard = desk.read("heard.txt");
+    assert!(heard.contains("go wtime 50 winc 2 btime 50 binc 2 movestogo 40"), "{heard}");
+    assert_eq!(desk.read("slow.pgn").matches("[Termination \"time forfeit\"]").count(), 2);
+
+    let played = desk.json("match builtin@tc=2+0.01 random --games 2 --max-plies 12 --pgn g.pgn");
+    assert_eq!(played["forfeits"], 0);
+    let pgn = desk.read("g.pgn");
+    let comments = pgn.split('{').skip(1).map(|rest| rest.split('}').next().unwrap());
+    let is_scored =
+        |note: &&str| note.starts_with(['+', '-']) && note.contains('/') && note.ends_with('s');
+    assert!(comments.filter(is_scored).count() >= 4, "{pgn}");
+    desk.refuses("match builtin random --tc fast", "10+0.1");
+}
+
+#[test]
+fn a_match_resumes_grows_and_keeps_to_its_terms() {
+    let desk = Desk::new();
+    let command = "match builtin alphabeta --nodes 20 --max-plies 80";
+    let first = desk.json(&format!("{command} --games 6 --out m"));
+    let saved = desk.read("m/games.pgn");
+    let grown = desk.json(&format!("{command} --games 12 --out m"));
+    assert_eq!(grown, desk.json(&format!("{command} --games 12 --seed {}", first["seed"])));
+    // The moves' times show that the first games were not played again.
+    let all = desk.read("m/games.pgn");
+    assert!(all.starts_with(&saved) && all.matches("[Round ").count() == 12);
+    assert_eq!(desk.json(&format!("{command} --games 6 --out m")), first);
+
+    let files = desk.files("m");
+    desk.refuses("match builtin alphabeta --nodes 21 --max-plies 80 --out m", "its limit");
+    desk.refuses(&format!("{command} --search pvs --out m"), "its search");
+    assert_eq!(desk.files("m"), files);
+    std::fs::remove_file(desk.path("m/resume/games/0000000000.json")).unwrap();
+    desk.refuses(&format!("{command} --out m"), "0000000000.json is missing");
+
+    let test = "match alphabeta random --nodes 200 --sprt 0,50 --seed 1";
+    assert!(desk.json(&format!("{test} --games 4 --out s"))["sprt"]["accepted"].is_null());
+    assert_eq!(desk.json(&format!("{test} --out s")), desk.json(test));
+}
+
+#[test]
+fn a_gauntlet_plays_from_a_book_and_counts_distinct_games() {
+    let desk = Desk::new();
+    desk.write("book.pgn", "[Variant \"Standard\"]\n\n1. e4 c5 *\n\n1. f3 e5 2. g4 Qh4# 0-1\n");
+    let command = "match uniform uniform@nodes=5 uniform@nodes=9 --gauntlet --nodes 5 --games 4 \
+                   --variant chess --openings book.pgn --max-plies 20 --pgn g.pgn --json";
+    let (text, notes) = desk.run(command);
+    let played: serde_json::Value = serde_json::from_str(&text).unwrap();
+    assert!(notes.contains("book.pgn:5: the game is over there"), "{notes}");
+    let distinct = |meeting: usize| played["meetings"][meeting]["distinct_games"].clone();
+    assert_eq!(json!([played["games"], distinct(0), distinct(1)]), json!([8, 1, 2]));
+    assert_eq!(desk.read("g.pgn").matches("1. e4 c5").count(), 8);
+}
+
+#[test]
+fn the_search_follows_the_limit_unless_it_is_named() {
+    let desk = Desk::new();
+    let analyse = |flags: &str| desk.json(&format!("analyse --threads 1 --lines 2 {flags}"));
+    let keys = |found: &serde_json::Value| found["lines"][1].as_object().unwrap().len();
+    for (flags, search) in [
+        ("--nodes 2000", "mcts"),
+        ("--movetime 200", "pvs"),
+        ("--movetime 200 --search mcts", "mcts"),
+        ("--nodes 2000 --search PVS", "pvs"),
+        ("--nodes 2000 --net builtin@search=pvs", "pvs"),
+        ("--movetime 200 --net builtin@exploration=0.3", "mcts"),
+    ] {
+        let found = analyse(flags);
+        assert_eq!((found["search"].as_str(), keys(&found)), (Some(search), 7), "{flags}");
+    }
+    desk.refuses("match builtin@search=pvs,growth=0.5 random --nodes 1", "a constant of mcts");
+    desk.refuses("match builtin@aspirations=5 random --nodes 1", "did you mean \"aspiration\"");
+}
+
+#[test]
+fn alpha_beta_over_the_net_beats_mcts_at_equal_cost() {
+    // A node of PVS costs about half of a simulation.
+    let command = "match builtin@search=pvs,nodes=8000 builtin@nodes=4000 --games 12 --seed 1";
+    let played = Desk::new().json(command);
+    assert!(number(&played["score"]) > 0.6, "{played}");
+}
+
+#[test]
+fn tuning_repeats_and_gives_a_player_for_a_match() {
+    let desk = Desk::new();
+    let command = "tune --nodes 8 --games 20 --only growth,exploration --threads 1 --seed 1";
+    let tuned = desk.json(command);
+    assert_eq!(tuned, desk.json(command));
+    let changed: Vec<_> = tuned["constants"].as_object().unwrap().keys().collect();
+    assert_eq!(changed, ["exploration", "growth"]);
+    let player = tuned["player"].as_str().unwrap();
+    assert_eq!(desk.json(&format!("match {player} builtin --nodes 8 --games 2"))["games"], 2);
+    desk.refuses("tune --movetime 5 --only growth", "constant of pvs");
 }

@@ -183,3 +183,20 @@ fn a_score_made_of_draws_gets_a_warning() {
     assert!(warnings.contains("of 120 games of super-andernach were decisive"), "{warnings}");
     assert!(!warnings.contains("neo-andernach"), "{warnings}");
 }
+
+#[test]
+fn pvs_plays_after_the_sampled_plies_and_does_not_resume_other_games() {
+    let desk = Desk::new();
+    let command = "balance --games 4 --nodes 60 --sample-plies 6 --seed 1";
+    desk.run(&format!("{command} --out mcts"));
+    desk.run(&format!("{command} --out pvs --search pvs"));
+    let [mcts, pvs] = ["mcts", "pvs"].map(|out| {
+        let pgn = desk.read(&format!("{out}/games.pgn"));
+        let (opening, rest) = pgn.split_once("\n1. ").unwrap().1.split_once("4. ").unwrap();
+        (opening.to_string(), rest.split_once("\n\n").unwrap().0.to_string())
+    });
+    assert_eq!(mcts.0, pvs.0);
+    assert_ne!(mcts.1, pvs.1);
+    assert!(desk.read("pvs/report.html").contains("alpha-beta"));
+    desk.refuses(&format!("{command} --out mcts --search pvs"), "sampling");
+}

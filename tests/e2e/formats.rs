@@ -22,7 +22,7 @@ fn a_stored_run_has_its_games_and_its_net_gives_the_same_value() {
     let (desk, expected) = desk();
     assert_eq!(desk.json("status run")["games"], expected["games"]);
     assert_eq!(desk.json("openings run")["white_wins"], expected["white_wins"]);
-    let net = andernach_selfplay::nets::newest(
+    let net = andernach_players::checkpoints::newest(
         &andernach_store::Run::open(&desk.path("run")).unwrap(),
         &|_| (),
     )

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use andernach_rules::{Game, Source, Variant, pgn};
-use andernach_search::{Random, Team, Uniform, seeded};
+use andernach_search::{Random, seeded};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
@@ -155,17 +155,20 @@ fn uci_commands() {
         "uci\nsetoption name Hash value 1\nsetoption name MultiPV value 3\nposition startpos moves e2e4 e7e5\ngo nodes 9 searchmoves g1f3\n",
         "setoption name UCI_Variant value amiral\nisready\ngo ponder wtime 10 btime -5 winc 1 movestogo 3\nponderhit\nstop\n",
         "setoption name Threads value 2\nucinewgame\nposition fen k7/8/8/8/8/8/P7/K7 w - - 99 8 moves a1b1\ngo depth 2 movetime 1\ngo infinite\n",
+        "setoption name UCI_Chess960 value true\nsetoption name Rules value stalemate=loss\nsetoption name Level value 4\neval\ngo mate 2\ngo perft 2\n",
     ];
     fuzz(&samples, (500, 2000), |bytes| {
         let (input, mut output) =
             (std::io::Cursor::new([bytes, b"\nstop\nquit\n"].concat()), Vec::new());
-        andernach_arena::uci::serve(
-            (&Variant::default(), 1),
-            (&|_, threads| (Team::new(threads.min(3), || Box::new(Uniform)), None), None),
-            input,
-            &mut output,
-        )
-        .unwrap();
+        let setup = andernach_players::uci::Setup {
+            variant: Variant::builtin("andernach").unwrap(),
+            is_variant_given: false,
+            net: andernach_players::Named::load("builtin", &|_| ()).unwrap(),
+            search: Default::default(),
+            baseline: None,
+            seed: 1,
+        };
+        andernach_players::uci::serve(setup, input, &mut output).unwrap();
         !String::from_utf8_lossy(&output).contains("error")
     });
 }
@@ -185,7 +188,7 @@ fn shards_and_checkpoints() {
             .is_some_and(|read| read.games.iter().all(|game| game.replay(run.variant()).is_ok()))
     });
 
-    let net = andernach_selfplay::nets::newest(&run, &|_| ()).unwrap().encode();
+    let net = andernach_players::checkpoints::newest(&run, &|_| ()).unwrap().encode();
     let mark = br#"\"checksum\":\""#;
     let digits = net.windows(mark.len()).position(|window| window == mark).unwrap() + mark.len();
     fuzz(&[net], (2000, 3000), |bytes| {

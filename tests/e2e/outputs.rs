@@ -91,14 +91,17 @@ fn results_of_the_last_report_do_not_pass_for_the_new_ones() {
     let desk = Desk::with_fixtures();
     desk.run(&format!("{FORCING} --out o"));
     for folder in ["o", "openings"] {
-        let book = desk.read(&format!("{folder}/book.pgn"));
+        // Version 0.1's book lacks the tag that defines the variant.
+        let lines =
+            || desk.read(&format!("{folder}/book.pgn")).split_once("\n1. ").unwrap().1.to_owned();
+        let book = lines();
         desk.warns(&format!("openings run --out {folder}"), &format!("deleted {folder}/book.pgn"));
         for name in ["forced.csv", "book.pgn", "games.pgn"] {
             assert!(!desk.path(folder).join(name).exists(), "{folder}/{name}");
         }
         // The saved work is still there, so nothing is lost.
         desk.run(&format!("{FORCING} --out {folder}"));
-        assert_eq!(desk.read(&format!("{folder}/book.pgn")), book);
+        assert_eq!(lines(), book);
     }
     desk.write("o/forced.csv", "my own figures");
     desk.warns("openings run --out o", "o/forced.csv went with the last report, and stays");

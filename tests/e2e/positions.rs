@@ -48,6 +48,27 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
 }
 
 #[test]
+fn every_key_of_a_problem_is_listed() {
+    let solved =
+        Desk::new().json("analyse --variant chess --fen '7k/8/6K1/8/8/8/8/RR6 w - -' --mate 1");
+    let mut keys: Vec<_> =
+        solved["keys"].as_array().unwrap().iter().map(|key| key["uci"].as_str()).collect();
+    keys.sort();
+    assert_eq!(keys, [Some("a1a8"), Some("b1b8")]);
+}
+
+#[test]
+fn analyse_has_the_same_keys_under_either_search() {
+    let [mcts, pvs] = ["mcts", "pvs"].map(|search| {
+        let result = Desk::new().json(&format!("analyse --nodes 3000 --search {search}"));
+        assert_eq!(result["search"], search);
+        [&result, &result["lines"][0]]
+            .map(|object| object.as_object().unwrap().keys().cloned().collect::<Vec<_>>())
+    });
+    assert_eq!(mcts, pvs);
+}
+
+#[test]
 fn mistakes_get_one_clear_message() {
     let desk = Desk::new();
     desk.write("net.safetensors", "not a net");

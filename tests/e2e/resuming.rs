@@ -39,7 +39,7 @@ fn a_run_in_pieces_is_the_same_byte_for_byte() {
     let left = 150.0 - number(&desk.json("status pieces")["steps"]);
     desk.run(&format!("train --run pieces --steps {left} {EXACT}"));
     assert!(shards_and_nets(&desk, "whole") == shards_and_nets(&desk, "pieces"));
-    let net = andernach_selfplay::nets::from_file(&desk.path(&newest(&desk, "whole/nets")));
+    let net = andernach_players::checkpoints::from_file(&desk.path(&newest(&desk, "whole/nets")));
     assert_eq!(
         net.unwrap().architecture,
         andernach_network::Architecture::Sparse { width: 512, head: 16 }

@@ -3,7 +3,7 @@ use std::process::ChildStdout;
 
 use crate::support::{Desk, Running};
 
-struct Gui(Running, Lines<BufReader<ChildStdout>>, #[expect(dead_code)] Desk);
+struct Gui(Running, Lines<BufReader<ChildStdout>>, Desk);
 
 impl Gui {
     fn start(words: &str) -> Gui {
@@ -94,4 +94,146 @@ fn a_baseline_can_play_in_place_of_the_net() {
         gui.ask("position startpos moves f2f3 e7e5 g2g4\ngo nodes 2000", "bestmove"),
         ["bestmove d8h4"]
     );
+}
+
+#[test]
+fn the_baselines_obey_stop_infinite_searchmoves_and_quit() {
+    for player in ["alphabeta", "random"] {
+        let mut gui = Gui::start(&format!("uci --player {player}"));
+        assert_eq!(gui.ask("go infinite searchmoves h2h3\nisready", "readyok"), ["readyok"]);
+        assert_eq!(gui.ask("stop", "bestmove"), ["bestmove h2h3"]);
+        gui.ask("go movetime 100000000\nquit", "bestmove");
+        assert!(gui.0.0.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn a_bad_go_is_not_searched() {
+    let mut gui = Gui::start("uci");
+    for bad in [
+        "nodes",
+        "nodes x",
+        "depth -1",
+        "movetim 5",
+        "mate 0",
+        "btime 5",
+        "nodes 9 searchmoves e2e5",
+    ] {
+        let lines = gui.ask(&format!("go {bad}"), "bestmove");
+        assert!(
+            lines[0].starts_with("info string error") && lines[1] == "bestmove 0000",
+            "{lines:?}"
+        );
+    }
+}
+
+#[test]
+fn go_mate_respects_its_count_and_go_perft_and_eval_answer() {
+    let mut gui = Gui::start("uci --variant chess");
+    assert_eq!(gui.ask("go perft 3", "Nodes").last().unwrap(), "Nodes searched: 8902");
+    let evaluated = gui.ask("eval\nisready", "readyok");
+    let policy = evaluated.iter().filter(|line| line.starts_with("info string policy"));
+    let policy: Vec<f64> =
+        policy.map(|line| line.rsplit(' ').next().unwrap().parse().unwrap()).collect();
+    assert!(policy.len() == 20 && (policy.iter().sum::<f64>() - 1.0).abs() < 0.01);
+    assert!(evaluated.concat().contains("info string value "));
+
+    let found = gui.ask("position fen kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1\ngo mate 2", "bestmove");
+    assert!(found[0].contains("score mate 2") && found[1] == "bestmove a1a6", "{found:?}");
+    let none = gui.ask("go mate 1", "bestmove").concat();
+    assert!(none.contains("there is no mate in 1") && !none.contains("score mate"), "{none}");
+}
+
+#[test]
+fn it_ponders_until_the_hit_and_names_the_reply() {
+    let mut gui = Gui::start("uci");
+    let words = |lines: Vec<String>| lines.last().unwrap().split(' ').count();
+    assert_eq!(words(gui.ask("go depth 4", "bestmove")), 2);
+    assert_eq!(words(gui.ask("setoption name Ponder value true\ngo depth 4", "bestmove")), 4);
+    for ending in ["ponderhit", "stop"] {
+        // Lines come only after 30 ms, when its time would be long gone.
+        let pondered = gui.ask("go ponder movetime 5", "info depth");
+        assert!(!pondered.concat().contains("bestmove"));
+        assert!(gui.ask(ending, "bestmove").last().unwrap().contains(" ponder "));
+    }
+}
+
+#[test]
+fn a_bridges_options_are_taken_and_standard_is_chess() {
+    let mut gui = Gui::start("uci");
+    let offered = gui.ask("uci", "uciok").join("\n");
+    let mut commands = String::new();
+    for (name, value) in [
+        ("SyzygyPath", "./syzygy/"),
+        ("UCI_ShowWDL", "true"),
+        ("UCI_Chess960", "true"),
+        ("UCI_Variant", "standard"),
+        ("Move Overhead", "100000000"),
+    ] {
+        assert!(
+            offered.contains(&format!("option name {name} type"))
+                && offered.contains("var standard")
+        );
+        commands += &format!("setoption name {name} value {value}\n");
+    }
+    let castling =
+        "position fen r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1 moves e1a1\ngo nodes 9 searchmoves e8h8";
+    let lines = gui.ask(&(commands + castling), "bestmove");
+    assert_eq!(lines.concat().matches("error").count(), 1, "only the overhead is wrong: {lines:?}");
+    assert_eq!(lines.last().unwrap(), "bestmove e8h8");
+}
+
+#[test]
+fn a_set_overhead_comes_off_a_movetime() {
+    let mut gui = Gui::start("uci");
+    let lines = gui.ask("setoption name Move Overhead value 10000\ngo movetime 10000", "bestmove");
+    let nodes = lines[0].split(' ').skip_while(|&word| word != "nodes").nth(1).unwrap();
+    assert!(nodes.parse::<u64>().unwrap() < 100, "{lines:?}");
+}
+
+#[test]
+fn options_choose_the_net_the_variant_the_level_and_the_search() {
+    let mut gui = Gui::start("uci");
+    let file = gui.2.path("two  spaces.toml");
+    std::fs::write(
+        &file,
+        "extends = 'chess'\nname = 'duel'\nstart = '4k3/8/8/8/8/8/P7/4K3 w - - 0 1'",
+    )
+    .unwrap();
+    let mut answer = |commands: &str, last: &str| gui.ask(commands, last).join("\n");
+    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/nets/amiral.safetensors");
+    let amiral = answer("setoption name UCI_Variant value amiral\neval\nisready", "readyok");
+    let mut other = Gui::start("uci");
+    let loaded =
+        other.ask(&format!("setoption name EvalFile value {net}\neval\nisready"), "readyok");
+    assert_eq!(loaded.join("\n"), amiral);
+    assert!(
+        answer("setoption name EvalFile value absent\nisready", "readyok")
+            .contains("there is no net")
+    );
+
+    assert!(
+        answer("setoption name Level value 5\ngo movetime 100000", "bestmove")
+            .contains(" nodes 60 ")
+    );
+    let by_depth = answer(
+        "setoption name Level value 8\nsetoption name Search value pvs\ngo depth 2 nodes 99999",
+        "bestmove",
+    );
+    assert!(by_depth.contains("info depth 2 ") && !by_depth.contains("nodes 99999"));
+
+    let offered =
+        answer(&format!("setoption name VariantPath value {}\nuci", file.display()), "uciok");
+    assert!(offered.contains(" var duel"), "{offered}");
+    assert!(answer("position startpos\ngo perft 1", "Nodes").ends_with("searched: 7"));
+}
+
+#[test]
+fn the_move_that_cute_chess_misreads_is_analysed_but_not_played() {
+    let mut gui = Gui::start("uci --variant anti-andernach");
+    let position = "position startpos moves e2e4 e7e5 e1e2 e8e7 h2h4 h7h5 e2e3 d7d5";
+    gui.ask(&format!("setoption name MultiPV value 500\n{position}\nisready"), "readyok");
+    let has_it = |lines: Vec<String>| lines.iter().any(|line| line.contains(" pv d5d6"));
+    assert!(!has_it(gui.ask("go depth 1", "bestmove")));
+    assert!(has_it(gui.ask("go depth 1 searchmoves d5d6 e3e2", "bestmove")));
 }

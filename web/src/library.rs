@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use andernach_analysis::openings::{Census, Tree};
 use andernach_analysis::{Job, Watcher};
 use andernach_network::{Brain, Net};
+use andernach_players::{Algorithm, Level, checkpoints};
 use andernach_rules::Variant;
-use andernach_selfplay::nets;
 use andernach_store::{Run, Series};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
@@ -43,6 +43,7 @@ pub struct Library {
     pub(crate) runs: Vec<Run>,
     collections: Vec<Collection>,
     pub(crate) threads: usize,
+    pub(crate) algorithm: Algorithm,
 }
 
 struct Unwatched;
@@ -56,13 +57,14 @@ impl Watcher for Unwatched {
 }
 
 impl Library {
-    pub fn new(first: Variant, threads: usize) -> Library {
+    pub fn new(first: Variant, threads: usize, algorithm: Algorithm) -> Library {
         Library {
             variants: vec![first],
             nets: Vec::new(),
             runs: Vec::new(),
             collections: Vec::new(),
             threads,
+            algorithm,
         }
     }
 
@@ -106,7 +108,7 @@ impl Library {
         if let Some(run) = &shelved.run
             && run.numbers(Series::Nets)?.last() > Some(&current.0.origin.step)
         {
-            let net = nets::newest(run, &|_| {})?;
+            let net = checkpoints::newest(run, &|_| {})?;
             *current = (net.clone(), Brain::new(Some(&net)));
         }
         match current.0.mismatch(variant) {
@@ -161,7 +163,7 @@ impl Library {
         json!({
             "variants": self.variants.iter().map(variant).collect::<Vec<_>>(),
             "runs": self.runs.iter().map(Run::location).collect::<Vec<_>>(),
-            "levels": andernach_arena::Level::all().map(|level| level.describe()).collect::<Vec<_>>(),
+            "levels": Level::all().map(|level| level.describe()).collect::<Vec<_>>(),
         })
     }
 }

@@ -4,9 +4,9 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use andernach_arena::Level;
+use andernach_players::{Level, NetSearcher, SearchOptions};
 use andernach_rules::{Color, Game};
-use andernach_search::{Limit, MctsPlayer, Settings, Value, WhiteValue, seeded};
+use andernach_search::{Limits, Monitor, Report, Searcher, Unwatched, Value, WhiteValue, seeded};
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
@@ -21,8 +21,10 @@ use crate::position::Place;
 use crate::{Outcome, Refusal, Shared};
 
 const LONGEST_SEARCH: Duration = Duration::from_secs(30);
-const TREE_BYTES: usize = 128 << 20;
+const MEMORY: usize = 128 << 20;
 const LINES: usize = 4;
+/// Lines from earlier in a search would only flicker.
+const FIRST_LINES: Duration = Duration::from_millis(20);
 const GRAPH_PLY: Duration = Duration::from_millis(4);
 
 /// Lets only so many run at once. The others wait.
@@ -66,26 +68,26 @@ impl Reader {
     }
 }
 
-type Work = fn(&mut MctsPlayer, Game, &Order, &Reader) -> Outcome<()>;
+impl Monitor for &Reader {
+    fn should_stop(&mut self) -> bool {
+        !self.waits()
+    }
+}
+
+type Work = fn(&mut NetSearcher, Game, &Order, &Reader) -> Outcome<()>;
 
 async fn stream(State(app): Shared, order: Order, work: Work) -> Outcome<Response> {
     let permit = app.searches.permits.clone().acquire_owned().await?;
     // Room for every line of the longest search, so that a reader who stalls cannot hold it up.
     let (lines, receiver) = mpsc::channel(8192);
     tokio::task::spawn_blocking(move || {
-        let (_permit, reader) = (permit, Reader { lines, started: Instant::now() });
+        let _permit = permit;
+        let reader = Reader { lines, started: Instant::now() };
         let search = || {
             let game = order.place.game(&app.library)?;
-            let evaluator = app.library.brain(order.net, game.variant())?.evaluator();
-            work(
-                &mut MctsPlayer::new(
-                    evaluator,
-                    Settings { memory: TREE_BYTES, ..Settings::default() },
-                ),
-                game,
-                &order,
-                &reader,
-            )
+            let brain = app.library.brain(order.net, game.variant())?;
+            let options = SearchOptions::new(app.library.algorithm, 1).with_memory(MEMORY);
+            work(&mut NetSearcher::new(brain, options), game, &order, &reader)
         };
         search().unwrap_or_else(|Refusal(why)| reader.tell(json!({ "error": why })));
     });
@@ -101,42 +103,58 @@ fn white_score(value: Value, mover: Color) -> f32 {
 }
 
 pub async fn choose(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
-    stream(app, order, |player, game, order, reader| {
+    stream(app, order, |searcher, game, order, mut reader| {
         let level = order
             .level
             .and_then(Level::new)
             .ok_or_else(|| Refusal("there is no such level".into()))?;
-        let chosen =
-            level.choose(player, &game, &mut seeded(&[rand::random()]), &|| reader.waits());
+        let chosen = level.choose(searcher, &game, &mut seeded(&[rand::random()]), &mut reader);
         reader.tell(json!({ "uci": chosen.map(|mv| game.variant().uci(mv)) }));
         Ok(())
     })
     .await
 }
 
-pub async fn analyse(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
-    stream(app, order, |player, game, _, reader| {
-        let ((search, team), mut pause, mut is_open) =
-            (player.prepare(&game), Duration::from_millis(40), true);
-        while is_open && reader.waits() {
-            let started = Instant::now();
-            while is_open && started.elapsed() < pause && reader.waits() {
-                is_open = team.run(search, u64::MAX, None);
-            }
-            let lines = search.lines(LINES).into_iter().filter_map(|line| {
-                let moves = &line.moves[..line.moves.len().min(12)];
-                Some(json!({
-                    "whiteScore": white_score(line.value?, game.turn()),
-                    "mate": line.proof.mate_in().map(|moves| game.turn().pick(moves, -moves)),
-                    "visits": line.visits,
-                    "uci": game.variant().uci(moves[0]),
-                    "san": game.san_line(moves),
-                }))
-            });
-            reader
-                .tell(json!({ "nodes": search.simulations(), "lines": lines.collect::<Vec<_>>() }));
-            pause = (2 * pause).min(Duration::from_millis(400));
+/// Sends a running search's lines to the page.
+struct Analysis<'a> {
+    game: &'a Game,
+    reader: &'a Reader,
+}
+
+impl Analysis<'_> {
+    fn send(&self, report: &Report) {
+        let game = self.game;
+        let lines = report.lines.iter().filter_map(|line| {
+            let moves = &line.moves[..line.moves.len().min(12)];
+            Some(json!({
+                "whiteScore": white_score(line.value?, game.turn()),
+                "mate": line.proof.mate_in().map(|moves| game.turn().pick(moves, -moves)),
+                "visits": line.visits,
+                "uci": game.variant().uci(moves[0]),
+                "san": game.san_line(moves),
+            }))
+        });
+        self.reader.tell(json!({ "nodes": report.nodes, "lines": lines.collect::<Vec<_>>() }));
+    }
+}
+
+impl Monitor for Analysis<'_> {
+    fn should_stop(&mut self) -> bool {
+        !self.reader.waits()
+    }
+
+    fn report(&mut self, report: &Report) {
+        if report.time >= FIRST_LINES {
+            self.send(report);
         }
+    }
+}
+
+pub async fn analyse(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
+    stream(app, order, |searcher, game, _, reader| {
+        let mut analysis = Analysis { game: &game, reader };
+        let report = searcher.search(&game, &Limits::default().with_lines(LINES), &mut analysis);
+        analysis.send(&report.unwrap_or_default());
         Ok(())
     })
     .await
@@ -144,19 +162,18 @@ pub async fn analyse(app: Shared, Json(order): Json<Order>) -> Outcome<Response>
 
 /// White's expected score in each position of the game.
 pub async fn graph(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
-    stream(app, order, |player, mut game, _, reader| {
+    stream(app, order, |searcher, mut game, _, reader| {
         let moves = game.history().to_vec();
-        let each = GRAPH_PLY.min(LONGEST_SEARCH / 2 / (moves.len() as u32 + 1));
+        let limits = Limits::movetime(GRAPH_PLY.min(LONGEST_SEARCH / 2 / (moves.len() as u32 + 1)));
         game.rewind(0);
         for next in moves.into_iter().map(Some).chain([None]).take_while(|_| reader.waits()) {
             let value = match game.outcome() {
                 Some(outcome) => WhiteValue::of(outcome).for_mover(game.turn()),
-                None => player
-                    .think(&game, Limit::Time(each))
-                    .lines(1)
-                    .first()
-                    .and_then(|line| line.value)
-                    .unwrap_or_default(),
+                None => {
+                    let report =
+                        searcher.search(&game, &limits, &mut Unwatched).unwrap_or_default();
+                    report.lines.first().and_then(|line| line.value).unwrap_or_default()
+                }
             };
             reader.tell(json!({ "whiteScore": white_score(value, game.turn()) }));
             next.into_iter().for_each(|mv| game.play_unchecked(mv));

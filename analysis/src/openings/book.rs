@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use andernach_arena::in_order;
 use andernach_rules::{Game, Move};
-use andernach_search::{MctsPlayer, Player, Value, WhiteValue};
+use andernach_search::{Limits, Searcher, Unwatched, Value, WhiteValue};
 use andernach_store::refuse;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -64,19 +64,18 @@ pub struct BookPosition {
     pub origin: Option<(usize, Move)>,
 }
 
-fn search(player: &mut MctsPlayer, game: &Game, taken: &[Move], nodes: u64) -> Rest {
+fn search(player: &mut dyn Searcher, game: &Game, taken: &[Move], nodes: u64) -> Rest {
     let mut moves = game.legal_moves();
     moves.retain(|mv| !taken.contains(mv));
     moves.first()?;
     player.new_game(0);
-    let (search, team) = player.prepare(game);
-    search.restrict(&moves);
-    team.finish(search, nodes, None, || true);
-    search.lines(1).first().map(|line| (line.moves[0], line.value.unwrap_or_default().0))
+    let limits = Limits { moves, ..Limits::nodes(nodes) };
+    let report = player.search(game, &limits, &mut Unwatched).ok()?;
+    report.lines.first().map(|line| (line.moves[0], line.value.unwrap_or_default().0))
 }
 
 fn new_node(
-    player: &mut MctsPlayer,
+    player: &mut dyn Searcher,
     game: &Game,
     origin: Option<(usize, Move)>,
     nodes: u64,
@@ -187,13 +186,14 @@ impl Book {
             }
         }
         let (mut players, mut saved): (Vec<_>, _) =
-            ((0..job.threads).map(|_| bot.player()).collect(), Instant::now());
+            ((0..job.threads).map(|_| bot.searcher()).collect(), Instant::now());
         if book.tree.is_empty() {
-            book.tree.push(new_node(&mut players[0], root, None, nodes));
+            book.tree.push(new_node(&mut *players[0], root, None, nodes));
         }
         let (before, mut frontier) = (book.tree.len(), book.frontier());
         while book.tree.len() < size && !frontier.is_empty() && !job.watcher.is_stopped() {
-            let expand = |player: &mut MctsPlayer, place: u64| {
+            let expand = |player: &mut Box<dyn Searcher>, place: u64| {
+                let player = &mut **player;
                 let parent = frontier[place as usize];
                 let (mut game, (mv, _)) =
                     (book.game(parent), book.tree[parent].rest.expect("it is on the frontier"));

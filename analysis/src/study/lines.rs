@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use andernach_arena::in_order;
 use andernach_rules::{Color, Game, Move};
-use andernach_search::{Limit, WhiteValue};
+use andernach_search::{Limits, Unwatched, WhiteValue};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -58,11 +58,12 @@ struct Ballot {
 }
 
 fn ballot(bot: &Bot, game: &Game, nodes: u64) -> Option<Ballot> {
-    let lines = bot.player().think(game, Limit::Nodes(nodes)).lines(usize::MAX);
+    let limits = Limits::nodes(nodes).with_lines(usize::MAX);
+    let lines = bot.searcher().search(game, &limits, &mut Unwatched).ok()?.lines;
     let value: WhiteValue = lines.first()?.value.unwrap_or_default().for_white(game.turn());
-    let visits = f64::from(lines.iter().map(|line| line.visits).sum::<u32>().max(1));
+    let visits = lines.iter().map(|line| line.visits).sum::<u64>().max(1) as f64;
     Some(Ballot {
-        shares: lines.iter().map(|line| (line.moves[0], f64::from(line.visits) / visits)).collect(),
+        shares: lines.iter().map(|line| (line.moves[0], line.visits as f64 / visits)).collect(),
         white_score: value.for_mover(Color::White).score().into(),
     })
 }

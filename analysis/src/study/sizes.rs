@@ -62,7 +62,8 @@ impl Plan {
         let (start, seconds) = (Game::new(variant), self.seconds(TRIAL).min(most));
         let trial = |nodes: u64, thread: usize| {
             let (started, mut games, mut plies) = (Instant::now(), 0.0, 0.0);
-            let (mut player, mut random) = (bot.player(), seeded(&[thread as u64]));
+            let mut player = self.variety.player(bot);
+            let mut random = seeded(&[thread as u64]);
             while games == 0.0 || started.elapsed().as_secs_f64() < seconds {
                 let game = self.variety.play(&mut player, &start, nodes, &mut random);
                 (games, plies) = (games + 1.0, plies + game.history().len() as f64);

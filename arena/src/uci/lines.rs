@@ -1,3 +1,5 @@
+//! The lines that come from the other side of a pipe, with the time at which each came.
+
 use std::io::{BufRead, BufReader, Read};
 use std::time::Instant;
 

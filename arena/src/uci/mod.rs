@@ -1,14 +1,12 @@
-//! The Universal Chess Interface: as the engine, and as the program that drives one.
+//! The Universal Chess Interface, as the program that drives an engine.
 
 mod client;
-mod go;
-mod lines;
-mod server;
+mod handshake;
+pub mod lines;
+mod process;
 
-pub use self::client::Engine;
-pub use self::server::{Nets, serve};
+pub use self::client::{Engine, EngineSetup};
 
-/// The variant's name as Cute Chess and Fairy-Stockfish write it.
-fn wire_name(name: &str) -> String {
-    name.replace(['-', ' '], "")
-}
+/// What our own engine calls itself, and its option for changed rules.
+pub const OWN_NAME: &str = "andernach";
+pub const RULES_OPTION: &str = "Rules";

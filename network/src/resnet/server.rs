@@ -167,7 +167,7 @@ impl Evaluator for Single {
 #[cfg(test)]
 mod tests {
     use andernach_rules::Variant;
-    use andernach_search::{Limit, MctsPlayer, Settings};
+    use andernach_search::{Limits, Mcts, Searcher, Settings, Unwatched};
     use rand::Rng;
     use rand::seq::IndexedRandom;
 
@@ -178,11 +178,16 @@ mod tests {
     fn a_search_in_batches_keeps_its_budget_and_proves_a_mate() {
         let variant = Variant::builtin("chess").unwrap();
         let net = Net::random(&variant, Architecture::Resnet { blocks: 1, channels: 8 }, 1);
-        let mut player = MctsPlayer::new(Brain::new(Some(&net)).team(2), Settings::default());
-        let search = player.think(&Game::new(&variant), Limit::Nodes(777));
-        assert_eq!(search.lines(99).iter().map(|line| line.visits).sum::<u32>(), 777);
+        let mut player = Mcts::new(Brain::new(Some(&net)).team(2), Settings::default());
+        let mut lines = |game: &Game, nodes| {
+            player.search(game, &Limits::nodes(nodes).with_lines(99), &mut Unwatched).unwrap().lines
+        };
+        assert_eq!(
+            lines(&Game::new(&variant), 777).iter().map(|line| line.visits).sum::<u64>(),
+            777
+        );
         let game = Game::from_fen(&variant, "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1").unwrap();
-        assert_eq!(player.think(&game, Limit::Nodes(50_000)).lines(1)[0].proof.mate_in(), Some(2));
+        assert_eq!(lines(&game, 50_000)[0].proof.mate_in(), Some(2));
     }
 
     #[test]

@@ -93,6 +93,12 @@ impl Entry {
         self.number
     }
 
+    /// The line of the file on which it starts, from 1.
+    #[doc(hidden)]
+    pub fn line(&self) -> usize {
+        self.first_line
+    }
+
     /// The tags' names and values, in the file's order.
     pub fn tags(&self) -> &[(String, String)] {
         &self.tags

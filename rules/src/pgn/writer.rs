@@ -24,6 +24,17 @@ fn on_one_line(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
 }
 
+/// The variant's name as other programs read it. Cute Chess knows two of ours only without their
+/// hyphens, which our own reader ignores.
+fn variant_tag(name: &str) -> &str {
+    match name {
+        "chess" => "Standard",
+        "anti-andernach" => "antiandernach",
+        "super-andernach" => "superandernach",
+        _ => name,
+    }
+}
+
 impl<'a> Writer<'a> {
     /// Writes this game, with the result that the rules give it.
     pub fn new(game: &'a Game) -> Self {
@@ -78,7 +89,7 @@ impl<'a> Writer<'a> {
         roster.iter().try_for_each(|(name, value)| tag(name, value))?;
         tag("Result", self.result.name())?;
         let (variant, fen) = (self.game.variant(), self.game.start_fen());
-        tag("Variant", if variant.name() == "chess" { "Standard" } else { variant.name() })?;
+        tag("Variant", variant_tag(variant.name()))?;
         if let Some(definition) = variant.inline_definition() {
             tag("Definition", definition)?;
         }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use andernach_network::tensors::Format;
 use andernach_network::{Architecture, Net, Origin, Trainer};
+use andernach_players::checkpoints;
 use andernach_store::{Error, Progress, Run, Series, ShardId, refuse};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::ladder::{Ladder, is_milestone};
 use super::learner::Bookmark;
 use super::{Observer, set_aside};
-use crate::nets;
 
 const STATE: Format = Format { kind: "learner state", version: 1, half_precision: false };
 
@@ -34,8 +34,8 @@ pub fn restore(
 ) -> Result<(Trainer, Bookmark, Ladder)> {
     let mut newest = None;
     for step in run.numbers(Series::Nets)? {
-        newest =
-            set_aside(run, observer, (Series::Nets, step), nets::at_step(run, step))?.or(newest);
+        newest = set_aside(run, observer, (Series::Nets, step), checkpoints::at_step(run, step))?
+            .or(newest);
     }
     if let Some(net) = newest.as_ref().filter(|net| !net.architecture.is_like(&first.architecture))
     {
@@ -50,7 +50,7 @@ pub fn restore(
         let place = || run.place(Series::LearnerStates, save);
         let mut decode = |file: Vec<u8>| {
             let (header, matrices) =
-                STATE.decode::<Header>(&file).map_err(|e| nets::located(e, place()))?;
+                STATE.decode::<Header>(&file).map_err(|e| checkpoints::located(e, place()))?;
             let restored = trainer.restore((header.origin, header.architecture), matrices);
             restored.map(|()| header).map_err(|fault| Error::Damaged { place: place(), fault })
         };

@@ -3,15 +3,15 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use andernach_arena::elo::{self, Pairs};
-use andernach_arena::{Contestant, Meeting, Ratings, Tally, openings, play_pair};
+use andernach_arena::{Contestant, Limit, Meeting, Ratings, Tally, openings, play_pair};
 use andernach_network::Brain;
+use andernach_players::checkpoints;
 use andernach_rules::Game;
-use andernach_search::{AlphaBeta, Limit, MctsPlayer, Player, RandomPlayer, Settings, seeded};
+use andernach_search::{AlphaBeta, Mcts, RandomPlayer, Searcher, Settings, seeded};
 use andernach_store::{Rating, Run};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
-use crate::nets;
 
 const ALPHA_BETA_NODES: u64 = 1000;
 /// The ladder's first rungs are the random player and alpha-beta.
@@ -152,19 +152,19 @@ impl<'a> Rater<'a> {
     }
 
     fn contestant(&mut self, rung: usize, steps: &[u64]) -> Option<Contestant> {
-        let (player, nodes): (Box<dyn Player>, _) = match rung {
+        let (player, nodes): (Box<dyn Searcher>, _) = match rung {
             0 => (Box::new(RandomPlayer::default()), 1),
             1 => (Box::new(AlphaBeta::default()), ALPHA_BETA_NODES),
             _ => {
                 let step = steps[rung - BASELINES];
                 let net = match self.cache.iter().position(|&(cached, _)| cached == step) {
                     Some(place) => self.cache.remove(place).1,
-                    None => Brain::new(Some(&nets::at_step(self.run, step).ok()??)),
+                    None => Brain::new(Some(&checkpoints::at_step(self.run, step).ok()??)),
                 };
                 self.cache.drain(..self.cache.len().saturating_sub(5));
                 self.cache.push((step, net.clone()));
                 let settings = Settings { memory: 8 << 20, ..Settings::default() };
-                let player = MctsPlayer::new(net.evaluator(), settings);
+                let player = Mcts::new(net.evaluator(), settings);
                 (Box::new(player), self.config.rating.nodes.into())
             }
         };
@@ -185,7 +185,7 @@ impl<'a> Rater<'a> {
             for seed in first..first + self.round {
                 let opening =
                     openings::random(&start, 4, &mut seeded(&[self.run.manifest.seed, seed, 1]));
-                tally.add(&play_pair(
+                tally.add_played(&play_pair(
                     [&mut a, &mut b],
                     &opening,
                     seed,
@@ -206,8 +206,10 @@ impl<'a> Rater<'a> {
 impl Ladder {
     /// Takes the nets that can no longer be read off the ladder, with their games.
     fn retire_missing(&mut self, run: &Run) {
-        while let Some(net) =
-            self.steps.iter().position(|&step| !matches!(nets::at_step(run, step), Ok(Some(_))))
+        while let Some(net) = self
+            .steps
+            .iter()
+            .position(|&step| !matches!(checkpoints::at_step(run, step), Ok(Some(_))))
         {
             let gone = BASELINES + net;
             self.steps.remove(net);

@@ -142,7 +142,8 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
 
     let mut usual = stored.clone().unwrap_or_default();
     usual.network = init.map_or(usual.network, |net| usual.network.shaped_like(net.architecture));
-    let newest = found.as_ref().and_then(|run| crate::nets::newest(run, &|_| {}).ok());
+    let newest =
+        found.as_ref().and_then(|run| andernach_players::checkpoints::newest(run, &|_| {}).ok());
     if let (Some(net), None) = (&newest, &stored) {
         // Its config is lost, but its nets still have their shape.
         usual.network = usual.network.shaped_like(net.architecture);

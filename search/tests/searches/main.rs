@@ -1,9 +1,14 @@
 //! The searches alone, with stand-ins for a net.
 
+mod pvs;
+
+use std::sync::atomic::AtomicBool;
+
 use andernach_rules::{Game, Move, Survey, Variant};
 use andernach_search::{
-    AlphaBeta, Answer, Evaluator, Gumbel, Limit, MctsPlayer, Player, Proof, RandomPlayer, Search,
-    Settings, Step, Team, Uniform, Value, find_win, seeded,
+    AlphaBeta, Answer, Evaluator, Gumbel, Limits, Mcts, Proof, Pvs, PvsSettings, RandomPlayer,
+    Report, Search, Searcher, Settings, Solver, Step, Team, Uniform, Unwatched, Value, find_win,
+    seeded,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -26,11 +31,15 @@ fn game(variant: &str, fen: &str) -> Game {
     Game::from_fen(&Variant::builtin(variant).unwrap(), fen).unwrap()
 }
 
+fn think(searcher: &mut dyn Searcher, game: &Game, limits: Limits) -> Report {
+    searcher.search(game, &limits, &mut Unwatched).unwrap()
+}
+
 fn random_game(variant: &Variant, seed: u64) -> Game {
     let (mut game, mut player) = (Game::new(variant), RandomPlayer::default());
     player.new_game(seed);
     while game.outcome().is_none() {
-        game.play(player.choose(&game, Limit::Nodes(1)).unwrap()).unwrap();
+        game.play(player.choose(&game, &Limits::nodes(1)).unwrap()).unwrap();
     }
     game
 }
@@ -83,13 +92,22 @@ proptest! {
         let line = find_win(&game, 3).unwrap();
         prop_assert!(line.len() == 3 && wins_by(&mut game, line[0], 2));
 
-        let choice = AlphaBeta::default().choose(&game, Limit::Nodes(200_000)).unwrap();
+        let choice = AlphaBeta::default().choose(&game, &Limits::nodes(200_000)).unwrap();
         prop_assert!(wins_by(&mut game, choice, 4));
 
-        let mut player = MctsPlayer::new(Team::new(1 + seed as usize % 3, || Box::new(Uniform)), Settings::default());
-        let best = player.think(&game, Limit::Nodes(500_000)).lines(1).remove(0);
-        let moves = best.proof.mate_in().unwrap();
-        prop_assert!(moves >= 2 && wins_by(&mut game, best.moves[0], moves as usize));
+        let threads = 1 + seed as usize % 3;
+        let mut mcts = Mcts::new(Team::new(threads, || Box::new(Uniform)), Settings::default());
+        let mut pvs = Pvs::new(threads, || Box::new(Uniform), PvsSettings::default());
+        for searcher in [&mut mcts as &mut dyn Searcher, &mut pvs] {
+            let best = think(searcher, &game, Limits::nodes(500_000)).lines.remove(0);
+            let moves = best.proof.mate_in().unwrap();
+            prop_assert!(moves >= 2 && wins_by(&mut game, best.moves[0], moves as usize));
+        }
+
+        let mut keys = game.legal_moves();
+        keys.retain(|&mv| wins_by(&mut game, mv, 2));
+        let wins = Solver::new(&game, 2, &mut Unwatched).all_wins();
+        prop_assert_eq!(wins.iter().map(|win| win.line[0]).collect::<Vec<_>>(), keys);
     }
 
     #[test]
@@ -147,7 +165,7 @@ fn the_tree_is_reused_and_keeps_to_its_memory() {
     for _ in 0..100_000 {
         assert!(search.simulate(&mut Counter) && search.usage() <= 1.0);
     }
-    let visits = |search: &Search| search.lines(99).iter().map(|line| line.visits).sum::<u32>();
+    let visits = |search: &Search| search.lines(99).iter().map(|line| line.visits).sum::<u64>();
     assert_eq!(visits(&search), 100_000);
     let best = search.lines(1).remove(0);
     game.play(best.moves[0]).unwrap();
@@ -163,11 +181,11 @@ fn threads_count_every_visit_and_give_the_same_result_each_time() {
     let game = game("chess", "r3k3/pp5p/8/3q4/4P3/8/PP6/KR4N1 w - - 0 1");
     let think = |threads, memory| {
         let team = Team::new(threads, || Box::new(Counter));
-        let mut player = MctsPlayer::new(team, Settings { memory, ..Settings::default() });
-        let search = player.think(&game, Limit::Nodes(60_000));
-        let lines = search.lines(99);
-        assert_eq!(lines.iter().map(|line| line.visits).sum::<u32>(), 60_000);
-        assert!(search.usage() <= 1.0 && search.best_move() == game.parse_move("exd5").ok());
+        let mut player = Mcts::new(team, Settings { memory, ..Settings::default() });
+        let report = think(&mut player, &game, Limits::nodes(60_000).with_lines(99));
+        let lines = &report.lines;
+        assert_eq!(lines.iter().map(|line| line.visits).sum::<u64>(), 60_000);
+        assert!(report.usage <= 1.0 && report.best_move() == game.parse_move("exd5").ok());
         (lines[0].value.unwrap().0, lines[0].moves.clone())
     };
     let (alone, together) = (think(1, 64 << 20), think(4, 64 << 20));
@@ -228,18 +246,35 @@ fn several_requests_may_be_outstanding() {
 }
 
 #[test]
+fn every_searcher_keeps_to_its_moves_and_stops_when_told() {
+    let searchers: [Box<dyn Searcher>; 4] = [
+        Box::new(RandomPlayer::default()),
+        Box::new(AlphaBeta::default()),
+        Box::new(Mcts::new(Team::new(2, || Box::new(Counter)), Settings::default())),
+        Box::new(Pvs::new(2, || Box::new(Counter), PvsSettings::default())),
+    ];
+    let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");
+    let moves = ["a3", "a4"].map(|text| game.parse_move(text).unwrap()).to_vec();
+    let endless = Limits { moves, ..Limits::default() };
+    for mut searcher in searchers {
+        let report = searcher.search(&game, &endless, &mut &AtomicBool::new(true)).unwrap();
+        assert!(endless.moves.contains(&report.best_move().unwrap()));
+    }
+}
+
+#[test]
 fn alpha_beta_beats_the_random_player() {
     for name in ["neo-andernach", "andernach", "chess"] {
         let mut points = 0;
         for seed in 0..20 {
-            let mut players: [Box<dyn Player>; 2] =
+            let mut players: [Box<dyn Searcher>; 2] =
                 [Box::<AlphaBeta>::default(), Box::<RandomPlayer>::default()];
             players.iter_mut().for_each(|player| player.new_game(seed));
             let mut game = Game::new(&Variant::builtin(name).unwrap());
             let ours = andernach_rules::Color::ALL[seed as usize % 2];
             while game.outcome().is_none() {
                 let player = &mut players[usize::from(game.turn() != ours)];
-                game.play(player.choose(&game, Limit::Nodes(2000)).unwrap()).unwrap();
+                game.play(player.choose(&game, &Limits::nodes(2000)).unwrap()).unwrap();
             }
             points +=
                 game.outcome().unwrap().winner.map_or(1, |winner| 2 * u32::from(winner == ours));

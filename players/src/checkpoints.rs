@@ -8,10 +8,13 @@ use andernach_network::Net;
 use andernach_network::tensors::FormatError;
 use andernach_store::{Error, Mistake, Result, Run, Series, is_url, refuse};
 
+use crate::Warn;
+
 /// Several times the largest net that a config can ask for.
 const LARGEST: u64 = 1 << 30;
 
-pub(crate) fn located(error: FormatError, place: String) -> Error {
+/// A fault in a file of tensors, as an error that names the file.
+pub fn located(error: FormatError, place: String) -> Error {
     match error {
         FormatError::Damaged { fault, .. } => Error::Damaged { place, fault },
         _ => Mistake(format!("{place}: {error}")).into(),
@@ -21,8 +24,8 @@ pub(crate) fn located(error: FormatError, place: String) -> Error {
 pub fn from_file(path: &Path) -> Result<Net> {
     let mut file = Vec::new();
     if is_url(path) {
-        let (folder, name) =
-            (path.parent().unwrap_or(path), path.file_name().unwrap_or_default().to_string_lossy());
+        let folder = path.parent().unwrap_or(path);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
         let Some(file) = andernach_store::storage(folder)?.get(&name)? else {
             refuse!("there is no net {}; check the address", path.display())
         };
@@ -40,7 +43,7 @@ pub fn at_step(run: &Run, step: u64) -> Result<Option<Net>> {
 }
 
 /// The run's newest whole net. `warn` hears of each newer one that is damaged or missing.
-pub fn newest(run: &Run, warn: &dyn Fn(&str)) -> Result<Net> {
+pub fn newest(run: &Run, warn: Warn) -> Result<Net> {
     if let Some(loss) = run.lost_net(&run.latest_progress()?)? {
         warn(&format!("{loss}; using the net before it"));
     }

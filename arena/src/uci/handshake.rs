@@ -1,0 +1,110 @@
+//! Starts an engine, and makes sure that it will play the game that the match is of.
+//!
+//! An engine that plays another game soon makes an illegal move, and its opponent's wins would then
+//! pass for strength. So one that cannot be told the game is refused, unless the user vouches for it.
+
+use andernach_rules::Variant;
+use andernach_rules::suggest::quoted;
+
+use super::process::{Process, START_TIME};
+use super::{EngineSetup, OWN_NAME, RULES_OPTION};
+
+const VARIANT_OPTION: &str = "UCI_Variant";
+const MOST_OPTIONS: usize = 1000;
+const VOUCH: &str = "or add @vouch=true to the player if it does play this game";
+
+/// What an engine answers to `uci`.
+#[derive(Default)]
+struct Introduction {
+    is_ours: bool,
+    /// Each one's name, and the rest of its line.
+    options: Vec<(String, String)>,
+}
+
+impl Introduction {
+    fn ask(process: &Process, commands: String) -> Result<Introduction, String> {
+        let mut heard = Introduction::default();
+        process.ask(commands + "uci\n", "uciok", START_TIME, |line| {
+            heard.is_ours |= line.split(' ').take(3).eq(["id", "name", OWN_NAME]);
+            let option =
+                line.strip_prefix("option name ").and_then(|rest| rest.split_once(" type "));
+            if let Some((name, rest)) = option.filter(|_| heard.options.len() < MOST_OPTIONS) {
+                heard.options.push((name.into(), rest.into()));
+            }
+        })?;
+        Ok(heard)
+    }
+
+    fn option(&self, name: &str) -> Option<&(String, String)> {
+        self.options.iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name))
+    }
+
+    /// The engine's name for the variant, if it offers it.
+    fn name_of(&self, variant: &Variant) -> Option<&str> {
+        let (_, choices) = self.option(VARIANT_OPTION)?;
+        choices.split(" var ").skip(1).find(|name| variant.is_named(name))
+    }
+}
+
+fn set_option(name: &str, value: &str) -> String {
+    format!("setoption name {name} value {}\n", value.replace(['\n', '\r'], " "))
+}
+
+/// An error says what the engine did, and what the user can do about it.
+pub fn launch(setup: &EngineSetup, variant: &Variant) -> Result<Process, String> {
+    let broken = |fault: String| format!("{fault}; check its command");
+    let process = Process::spawn(&setup.command).map_err(broken)?;
+    let mut introduction = Introduction::ask(&process, String::new()).map_err(broken)?;
+    let mut commands = String::new();
+    for (name, value) in &setup.options {
+        let Some((name, _)) = introduction.option(name) else {
+            return Err(format!("has no option {}; leave it out", quoted(name)));
+        };
+        commands += &set_option(name, value);
+    }
+    // An option such as `VariantPath` may have taught it the game.
+    if !commands.is_empty() && introduction.name_of(variant).is_none() {
+        let options = std::mem::take(&mut commands);
+        introduction = Introduction::ask(&process, options).map_err(broken)?;
+    }
+    commands += &choose_game(setup, &introduction, variant)?;
+    process.ask(commands + "isready\n", "readyok", START_TIME, |_| {}).map_err(broken)?;
+    Ok(process)
+}
+
+/// The commands that tell the engine the variant and its changed rules.
+fn choose_game(
+    setup: &EngineSetup,
+    introduction: &Introduction,
+    variant: &Variant,
+) -> Result<String, String> {
+    let mut commands = String::new();
+    let by_user = setup.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(VARIANT_OPTION));
+    let name = variant.name();
+    let doubt = match (by_user, introduction.name_of(variant)) {
+        (Some((_, other)), _) if !variant.is_named(other) => {
+            Some(format!("is told to play {}, not {name}; give that --variant", quoted(other)))
+        }
+        (_, Some(offered)) => {
+            commands += &set_option(VARIANT_OPTION, offered);
+            None
+        }
+        _ if introduction.option(VARIANT_OPTION).is_some() => {
+            Some(format!("does not offer the variant {name}; give a --variant that it knows"))
+        }
+        _ if variant.is_named("chess") => None,
+        _ => Some(format!("does not offer the variant {name}, only chess; give --variant chess")),
+    };
+
+    let rules = variant.changed_rules().join(" ");
+    let takes_rules = introduction.is_ours && introduction.option(RULES_OPTION).is_some();
+    if !rules.is_empty() && takes_rules {
+        commands += &set_option(RULES_OPTION, &rules);
+    }
+    let untold = (!rules.is_empty() && !takes_rules)
+        .then(|| format!("cannot be told the rule {rules}; leave out --rule"));
+    match doubt.or(untold) {
+        Some(doubt) if !setup.is_vouched_for => Err(format!("{doubt}, {VOUCH}")),
+        _ => Ok(commands),
+    }
+}

@@ -1,0 +1,24 @@
+//! All that a front end needs to play and analyse. It does not need libtorch. Internal to
+//! `andernach`: nothing here is stable.
+//!
+//! - [`Named`] is a NET as a user names it, and [`builtin`] has the shipped ones.
+//! - [`NetSearcher`] searches with a net, as its [`SearchOptions`] say, and a [`Level`] holds it back.
+//! - [`Player`] is a PLAYER of a match: a net, a baseline or another program.
+//! - [`uci`] is our engine, as a GUI sees it.
+
+pub mod checkpoints;
+mod level;
+mod net_searcher;
+mod nets;
+mod options;
+mod player;
+pub mod uci;
+
+pub use level::Level;
+pub use net_searcher::NetSearcher;
+pub use nets::{BUILTIN, Fit, Named, builtin};
+pub use options::{Algorithm, SearchOptions};
+pub use player::Player;
+
+/// Hears of what the user should know, where the work can go on.
+pub type Warn<'a> = &'a dyn Fn(&str);

@@ -1,0 +1,110 @@
+//! What a NET means: a checkpoint file, a run's newest net, or the builtin one.
+
+use std::path::Path;
+
+use andernach_network::{Brain, Net};
+use andernach_rules::Variant;
+use andernach_store::{Mistake, Result, Run, is_url, refuse};
+
+use crate::options::split_settings;
+use crate::{SearchOptions, Warn, checkpoints};
+
+pub const BUILTIN: &str = "builtin";
+
+macro_rules! shipped {
+    ($($name:literal),*) => {
+        [$(($name, include_bytes!(concat!("../../nets/", $name, ".safetensors")))),*]
+    };
+}
+
+static SHIPPED: [(&str, &[u8]); 8] = shipped![
+    "neo-andernach",
+    "andernach",
+    "anti-andernach",
+    "super-andernach",
+    "chess",
+    "nachtmahr",
+    "amiral",
+    "bachelor-nearlydouble"
+];
+
+/// The shipped net that can play this variant, if there is one.
+pub fn builtin(variant: &Variant) -> Option<Net> {
+    let (_, file) = SHIPPED.iter().find(|(name, _)| variant.is_named(name))?;
+    let net = Net::decode(file).expect("the shipped nets are whole");
+    net.mismatch(variant).is_none().then_some(net)
+}
+
+/// A NET as the user named it, before the variant is known.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub name: String,
+    /// None for `builtin`, which depends on the variant.
+    pub net: Option<Net>,
+}
+
+/// What a NET comes to in one variant.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    /// None if there is no net for the variant, so that search must do without.
+    pub net: Option<Net>,
+    /// What the user should know about it.
+    pub warning: Option<String>,
+}
+
+impl Named {
+    pub fn load(name: &str, warn: Warn) -> Result<Named> {
+        let path = Path::new(name);
+        let net = match name {
+            BUILTIN => None,
+            _ if path.is_dir() || is_url(path) && !name.ends_with(".safetensors") => {
+                Some(checkpoints::newest(&Run::open(path)?, warn)?)
+            }
+            _ if path.exists() || is_url(path) => Some(checkpoints::from_file(path)?),
+            _ => refuse!(
+                "there is no net {name:?}; give a checkpoint file, a run directory or \"builtin\""
+            ),
+        };
+        Ok(Named { name: name.into(), net })
+    }
+
+    /// Reads `NET@search=pvs` and the like. What follows the `@` changes the `options`.
+    pub fn load_with_settings(
+        text: &str,
+        options: &mut SearchOptions,
+        warn: Warn,
+    ) -> Result<Named> {
+        let (name, settings) = split_settings(text);
+        for (key, value) in settings {
+            options.set(key, value, &[]).map_err(|fault| Mistake(format!("{text}: {fault}")))?;
+        }
+        Named::load(name, warn)
+    }
+
+    pub fn variant(&self) -> Option<&Variant> {
+        self.net.as_ref().map(|net| &net.variant)
+    }
+
+    pub fn fit(&self, variant: &Variant) -> Result<Fit> {
+        let name = &self.name;
+        let Some(net) = self.net.clone().or_else(|| builtin(variant)) else {
+            let warning = format!("there is no net for {variant}, so search uses uniform priors");
+            return Ok(Fit { net: None, warning: Some(warning) });
+        };
+        if let Some(why) = net.mismatch(variant) {
+            refuse!(
+                "the net {name} does not fit: {why}; leave out --variant and --rule, or give another net"
+            );
+        }
+        let warning = (net.variant != *variant).then(|| {
+            format!("the net {name} was trained on {}, and here plays {variant}", net.variant)
+        });
+        Ok(Fit { net: Some(net), warning })
+    }
+
+    pub fn brain(&self, variant: &Variant, warn: Warn) -> Result<Brain> {
+        let Fit { net, warning } = self.fit(variant)?;
+        warning.as_deref().map(warn);
+        Ok(Brain::new(net.as_ref()))
+    }
+}

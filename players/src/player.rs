@@ -1,0 +1,151 @@
+//! What a PLAYER means: a net, a baseline or another program, with its own settings after an `@`.
+
+use std::path::Path;
+
+use andernach_arena::uci::{Engine, EngineSetup};
+use andernach_arena::{Contestant, Limit, milliseconds};
+use andernach_network::Brain;
+use andernach_rules::Variant;
+use andernach_rules::suggest::{quoted, unknown};
+use andernach_search::{AlphaBeta, RandomPlayer, Searcher};
+use andernach_store::{Mistake, Result, is_url, refuse};
+
+use crate::options::{number, split_settings};
+use crate::{Algorithm, BUILTIN, Named, NetSearcher, SearchOptions, Warn};
+
+/// A match runs a copy of each player on every core, so each gets less memory than it would alone.
+const MEMORY: usize = 64 << 20;
+const LIMIT_KEYS: [&str; 3] = ["nodes", "movetime", "tc"];
+
+enum Kind {
+    Random,
+    AlphaBeta,
+    /// A search with no net.
+    Uniform,
+    Net(Box<Named>),
+    Engine(EngineSetup),
+}
+
+impl Kind {
+    fn parse(text: &str, warn: Warn) -> Result<Kind> {
+        if let Some(command) = text.strip_prefix("uci:") {
+            let is_file = Path::new(command).is_file();
+            let words = if is_file { Some(vec![command.into()]) } else { shlex::split(command) };
+            let Some(command) = words else {
+                refuse!("the command {} has a quote that is not closed", quoted(command))
+            };
+            return Ok(Kind::Engine(EngineSetup { command, ..EngineSetup::default() }));
+        }
+        Ok(match text {
+            "random" => Kind::Random,
+            "alphabeta" | "alpha-beta" | "ab" => Kind::AlphaBeta,
+            "uniform" => Kind::Uniform,
+            _ if text == BUILTIN || Path::new(text).exists() || is_url(text.as_ref()) => {
+                Kind::Net(Named::load(text, warn)?.into())
+            }
+            _ => refuse!(
+                "there is no player {}; give a checkpoint file, a run directory, builtin, random, \
+                 alphabeta, uniform or uci:COMMAND",
+                quoted(text)
+            ),
+        })
+    }
+}
+
+pub struct Player {
+    pub name: String,
+    kind: Kind,
+    /// Its own, which overrides the match's.
+    limit: Option<Limit>,
+    options: SearchOptions,
+    /// Its net made ready for the variant, which all its copies share.
+    brain: Option<Brain>,
+}
+
+impl Player {
+    pub fn parse(text: &str, warn: Warn) -> Result<Player> {
+        let (kind, settings) = split_settings(text);
+        let mut player = Player::new(text, Kind::parse(kind, warn)?);
+        for (key, value) in settings {
+            player.set(key, value).map_err(|fault| Mistake(format!("{text}: {fault}")))?;
+        }
+        Ok(player)
+    }
+
+    pub fn of_net(name: &str, net: Named) -> Player {
+        Player::new(name, Kind::Net(net.into()))
+    }
+
+    fn new(name: &str, kind: Kind) -> Player {
+        let options = SearchOptions::default().with_memory(MEMORY);
+        Player { name: name.into(), kind, limit: None, options, brain: None }
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> std::result::Result<(), String> {
+        match (key, &mut self.kind) {
+            ("nodes", _) => self.limit = Some(Limit::Nodes(number(key, value, 1.0, 1e9)? as u64)),
+            ("movetime", _) => self.limit = Some(Limit::Time(milliseconds(value)?)),
+            ("tc", _) => self.limit = Some(Limit::Clock(value.parse()?)),
+            ("vouch", Kind::Engine(setup)) => {
+                let fault = || format!("vouch is {}; write true or false", quoted(value));
+                setup.is_vouched_for = value.to_lowercase().parse().map_err(|_| fault())?;
+            }
+            (_, Kind::Engine(setup)) => setup.options.push((key.into(), value.into())),
+            (_, Kind::Random | Kind::AlphaBeta) => {
+                return Err(unknown("setting", key, &LIMIT_KEYS));
+            }
+            (_, Kind::Uniform | Kind::Net(_)) => self.options.set(key, value, &LIMIT_KEYS)?,
+        }
+        Ok(())
+    }
+
+    /// Gives this search to each of the players that has not chosen its own. For `Auto` they follow
+    /// one that has set a search's constants, so that the match is between the constants.
+    pub fn share_search(players: &mut [Player], algorithm: Algorithm) {
+        let implied = players.iter().map(|player| player.options.implied());
+        let mut choices = [algorithm].into_iter().chain(implied);
+        let shared = choices.find(|&choice| choice != Algorithm::Auto).unwrap_or_default();
+        for player in players.iter_mut().filter(|it| it.options.chosen() == Algorithm::Auto) {
+            player.options.algorithm = shared;
+        }
+    }
+
+    /// The threads that it searches on.
+    pub fn threads(&self) -> usize {
+        let Kind::Engine(setup) = &self.kind else { return self.options.threads };
+        let option = setup.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("threads"));
+        option.and_then(|(_, value)| value.parse().ok()).unwrap_or(1)
+    }
+
+    pub fn net(&self) -> Option<&Named> {
+        if let Kind::Net(net) = &self.kind { Some(net) } else { None }
+    }
+
+    /// One more copy of this player, for a thread of its own. The variant must be the same each time.
+    pub fn contestant(
+        &mut self,
+        variant: &Variant,
+        limit: Option<Limit>,
+        warn: Warn,
+    ) -> Result<Contestant> {
+        let name = &self.name;
+        let needs_none = matches!(self.kind, Kind::Random).then_some(Limit::Nodes(1));
+        let Some(limit) = self.limit.or(limit).or(needs_none) else {
+            refuse!("{name} has no limit; give --nodes N, --movetime MS or --tc SECONDS+INCREMENT")
+        };
+        let player: Box<dyn Searcher> = match &self.kind {
+            Kind::Random => Box::new(RandomPlayer::default()),
+            Kind::AlphaBeta => Box::new(AlphaBeta::default()),
+            Kind::Uniform => Box::new(NetSearcher::new(Brain::Uniform, self.options)),
+            Kind::Net(net) => {
+                let brain = self.brain.take().map_or_else(|| net.brain(variant, warn), Ok)?;
+                Box::new(NetSearcher::new(self.brain.insert(brain).clone(), self.options))
+            }
+            Kind::Engine(setup) => match Engine::start(setup.clone(), variant) {
+                Ok(engine) => Box::new(engine),
+                Err(fault) => refuse!("the engine {name} {fault}"),
+            },
+        };
+        Ok(Contestant { player, limit })
+    }
+}

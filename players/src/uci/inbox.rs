@@ -1,0 +1,86 @@
+//! The commands that have come and are not yet done.
+
+use std::collections::VecDeque;
+use std::io::Read;
+
+use andernach_arena::uci::lines::{self, Line};
+use crossbeam_channel::{Receiver, TryRecvError};
+
+use super::first_word;
+
+/// The most commands that wait for a search to end. One more ends it.
+const MOST_WAITING: usize = 1024;
+/// Any other line that comes during a search is ignored, as the protocol asks.
+const COMMANDS: [&str; 10] = [
+    "uci",
+    "isready",
+    "ucinewgame",
+    "setoption",
+    "position",
+    "go",
+    "eval",
+    "stop",
+    "ponderhit",
+    "quit",
+];
+
+/// A command that concerns the running search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interruption {
+    Stop,
+    IsReady,
+    PonderHit,
+}
+
+pub struct Inbox {
+    lines: Receiver<Line>,
+    waiting: VecDeque<Line>,
+    is_closed: bool,
+}
+
+fn is_command(line: &Line, command: &str) -> bool {
+    first_word(&line.text).0.eq_ignore_ascii_case(command)
+}
+
+impl Inbox {
+    pub fn new(input: impl Read + Send + 'static) -> Inbox {
+        Inbox { lines: lines::spawn(input), waiting: VecDeque::new(), is_closed: false }
+    }
+
+    /// Waits for the next command. None at the end of the input.
+    pub fn next(&mut self) -> Option<Line> {
+        self.waiting.pop_front().or_else(|| self.lines.recv().ok())
+    }
+
+    fn has_waiting(&self, command: &str) -> bool {
+        self.waiting.iter().any(|line| is_command(line, command))
+    }
+
+    /// Looks for a command that concerns the running search. Any other is kept for
+    /// later, and ends a search that `is_held`, which nothing else would.
+    pub fn poll(&mut self, is_held: bool) -> Option<Interruption> {
+        loop {
+            if is_held && (!self.waiting.is_empty() || self.is_closed)
+                || self.waiting.len() >= MOST_WAITING
+                || self.has_waiting("stop")
+                || self.has_waiting("quit")
+            {
+                return Some(Interruption::Stop);
+            }
+            let received = self.lines.try_recv();
+            self.is_closed = matches!(received, Err(TryRecvError::Disconnected));
+            let line = received.ok()?;
+            let is_for_this_search = !self.has_waiting("go");
+            if is_for_this_search && is_command(&line, "isready") {
+                return Some(Interruption::IsReady);
+            }
+            if is_for_this_search && is_command(&line, "ponderhit") {
+                return Some(Interruption::PonderHit);
+            }
+            if !COMMANDS.iter().any(|command| is_command(&line, command)) {
+                return None;
+            }
+            self.waiting.push_back(line);
+        }
+    }
+}

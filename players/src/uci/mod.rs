@@ -1,0 +1,238 @@
+//! Our engine, as a GUI sees it.
+//!
+//! One thread reads the input into an [`Inbox`], and the caller's does the commands in turn. While it
+//! searches it polls the inbox for those that cannot wait. `options` has what `setoption` changes,
+//! `go` reads a search's limits, and `thinking` runs the search and prints its lines.
+
+mod go;
+mod inbox;
+mod notation;
+mod options;
+mod thinking;
+
+use std::io::{self, Read, Write};
+use std::time::Instant;
+
+use andernach_network::Brain;
+use andernach_rules::suggest::quoted;
+use andernach_rules::{Game, Record, Variant};
+use andernach_search::{Searcher, math, seeded};
+
+use self::go::Go;
+use self::inbox::Inbox;
+use self::options::{Options, Outdated};
+use self::thinking::{Thinker, Thinking};
+use crate::{Fit, Named, NetSearcher, SearchOptions, builtin};
+
+/// What the command line has chosen.
+pub struct Setup {
+    pub variant: Variant,
+    /// Whether the user has named the variant, so that a later net does not bring its own.
+    pub is_variant_given: bool,
+    pub net: Named,
+    pub search: SearchOptions,
+    /// A player that takes the net's place.
+    pub baseline: Option<Box<dyn Searcher>>,
+    pub seed: u64,
+}
+
+struct Server<W> {
+    inbox: Inbox,
+    output: W,
+    options: Options,
+    /// None after a `position` that could not be read, since any move might then be illegal.
+    game: Option<Game>,
+    baseline: Option<Box<dyn Searcher>>,
+    /// The net for the present variant, and its search. Each is made when it is first needed.
+    brain: Option<Brain>,
+    searcher: Option<NetSearcher>,
+    random: andernach_search::Random,
+}
+
+/// Speaks UCI until `quit` or the end of the input.
+pub fn serve(
+    mut setup: Setup,
+    input: impl Read + Send + 'static,
+    output: impl Write,
+) -> io::Result<()> {
+    let mut server = Server {
+        inbox: Inbox::new(input),
+        output,
+        game: Some(Game::new(&setup.variant)),
+        baseline: setup.baseline.take(),
+        brain: None,
+        searcher: None,
+        random: seeded(&[setup.seed]),
+        options: Options::new(setup),
+    };
+    while let Some(line) = server.inbox.next() {
+        let (command, rest) = first_word(&line.text);
+        let words: Vec<&str> = rest.split_whitespace().collect();
+        match &*command.to_lowercase() {
+            "uci" => server.options.introduce(&mut server.output)?,
+            "isready" => {
+                server.searcher()?.warm_up();
+                writeln!(server.output, "readyok")?;
+            }
+            "ucinewgame" => server.new_game(),
+            "setoption" => server.set_option(rest)?,
+            "position" => server.position(&words)?,
+            "go" => server.go(&words, line.arrived)?,
+            "eval" => server.eval()?,
+            "" | "stop" | "ponderhit" | "debug" | "register" => {}
+            "quit" => break,
+            _ => server.complain(&format!("unknown command {}", quoted(command)))?,
+        }
+        server.output.flush()?;
+    }
+    Ok(())
+}
+
+/// The first word, and what follows it.
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim_start())
+}
+
+/// A message for the user. It may hold the user's own text, which must not become a second line.
+fn tell(output: &mut impl Write, message: &str) -> io::Result<()> {
+    writeln!(output, "info string {}", message.replace(char::is_control, " "))
+}
+
+impl<W: Write> Server<W> {
+    fn complain(&mut self, fault: &str) -> io::Result<()> {
+        tell(&mut self.output, &format!("error: {fault}"))
+    }
+
+    fn new_game(&mut self) {
+        let seed = rand::Rng::random(&mut self.random);
+        self.searcher.iter_mut().for_each(|searcher| searcher.new_game(seed));
+        self.baseline.iter_mut().for_each(|baseline| baseline.new_game(seed));
+    }
+
+    fn set_option(&mut self, text: &str) -> io::Result<()> {
+        let outdated = match self.options.set(text) {
+            Ok(outdated) => outdated,
+            Err(fault) => return self.complain(&fault),
+        };
+        if outdated >= Outdated::Searcher {
+            self.searcher = None;
+        }
+        if outdated >= Outdated::Net {
+            self.brain = None;
+        }
+        if outdated >= Outdated::Game {
+            self.game = Some(Game::new(&self.options.variant));
+        }
+        self.options.take_notes().iter().try_for_each(|note| tell(&mut self.output, note))
+    }
+
+    fn position(&mut self, words: &[&str]) -> io::Result<()> {
+        match self.read_position(words) {
+            Ok(record) => {
+                record.notes().iter().try_for_each(|note| tell(&mut self.output, note))?;
+                self.game = Some(record.into_game());
+                Ok(())
+            }
+            Err(fault) => {
+                self.game = None;
+                self.complain(&fault.to_string())
+            }
+        }
+    }
+
+    fn read_position(&self, words: &[&str]) -> Result<Record, Box<dyn std::error::Error>> {
+        let mut parts = words.splitn(2, |&word| word == "moves");
+        let variant = &self.options.variant;
+        let start = match parts.next().unwrap_or_default() {
+            ["startpos"] => Game::new(variant),
+            ["fen", fields @ ..] => Game::from_fen(variant, &fields.join(" "))?,
+            _ => return Err("write \"position startpos\" or \"position fen FEN\"".into()),
+        };
+        let mut record = Record::new(start).playing_past_draws();
+        for text in parts.next().unwrap_or_default() {
+            record.push(&self.options.notation.to_standard(record.game(), text))?;
+        }
+        match (record.fatal_move(), record.outcome()) {
+            (Some(_), Some(outcome)) => Err(format!("the game is over: {outcome}").into()),
+            _ => Ok(record),
+        }
+    }
+
+    /// If the chosen net cannot play the variant, the builtin one does.
+    fn brain(&mut self) -> io::Result<Brain> {
+        if let Some(brain) = &self.brain {
+            return Ok(brain.clone());
+        }
+        let Options { net, variant, .. } = &self.options;
+        let fit = net.fit(variant).unwrap_or_else(|_| {
+            let shipped = builtin(variant);
+            let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
+            let warning =
+                format!("the net {} cannot play {variant}, so search uses {instead}", net.name);
+            Fit { net: shipped, warning: Some(warning) }
+        });
+        fit.warning.iter().try_for_each(|warning| tell(&mut self.output, warning))?;
+        Ok(self.brain.insert(Brain::new(fit.net.as_ref())).clone())
+    }
+
+    fn searcher(&mut self) -> io::Result<&mut NetSearcher> {
+        let brain = self.brain()?;
+        Ok(self.searcher.get_or_insert_with(|| NetSearcher::new(brain, self.options.search)))
+    }
+
+    /// A `go` that cannot be searched still gets its `bestmove`, for which the GUI waits.
+    fn go(&mut self, words: &[&str], arrived: Instant) -> io::Result<()> {
+        self.searcher()?;
+        let parsed = match &self.game {
+            Some(game) => Go::parse(words, game, &self.options).map(|go| (game, go)),
+            None => Err("the last position was refused; send another".into()),
+        };
+        let (game, go) = match parsed {
+            Ok(parsed) => parsed,
+            Err(fault) => {
+                self.complain(&fault)?;
+                return writeln!(self.output, "bestmove 0000");
+            }
+        };
+        let thinker = match (&mut self.baseline, &mut self.searcher) {
+            (Some(baseline), _) => Thinker::Baseline(&mut **baseline),
+            (None, searcher) => Thinker::Net {
+                searcher: searcher.as_mut().expect("it was made above"),
+                level: self.options.level,
+                random: &mut self.random,
+            },
+        };
+        let thinking = Thinking::new(game, go, &self.options, &mut self.inbox, &mut self.output);
+        thinking.run(thinker, arrived)
+    }
+
+    /// Prints the net's own value of the position, and its probability for each move.
+    fn eval(&mut self) -> io::Result<()> {
+        let mut evaluator = self.brain()?.evaluator();
+        let Some(game) = &self.game else {
+            return self.complain("the last position was refused; send another");
+        };
+        if let Some(outcome) = game.outcome() {
+            return tell(&mut self.output, &format!("the game is over: {outcome}"));
+        }
+        let value = evaluator.value(game, &game.survey());
+        let centipawns = andernach_arena::elo::centipawns(value);
+        let score = value.score();
+        let mover = game.turn();
+        let summary = format!("value {:.4} score {score:.4} cp {centipawns} for {mover}", value.0);
+        tell(&mut self.output, &summary)?;
+
+        let moves = game.legal_moves();
+        let mut policy = vec![0.0; moves.len()];
+        evaluator.policy(game, &moves, &mut policy);
+        math::softmax(&mut policy, 1.0);
+        let mut rated: Vec<_> = moves.into_iter().zip(policy).collect();
+        rated.sort_by(|a, b| b.1.total_cmp(&a.1));
+        for (mv, probability) in rated {
+            let name = self.options.notation.line(game, &[mv]);
+            tell(&mut self.output, &format!("policy {name} {probability:.4}"))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! UCI's two ways to write castling.
+
+use std::borrow::Cow;
+
+use andernach_rules::{Game, Move};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    /// The king's own move: `e1g1`.
+    Standard,
+    /// The king takes its rook: `e1h1`. `UCI_Chess960` asks for this.
+    Chess960,
+}
+
+impl Notation {
+    fn name(self, game: &Game, mv: Move) -> String {
+        let grid = game.variant().grid();
+        let is_its_rook = |&square: &_| {
+            grid.rank(square) == grid.rank(mv.from) && (square > mv.from) == (mv.to > mv.from)
+        };
+        let takes_rook = self == Notation::Chess960 && game.is_castling(mv);
+        let rook = game.castling().iter().find(is_its_rook).filter(|_| takes_rook);
+        game.variant().uci(rook.map_or(mv, |rook| Move::new(mv.from, rook)))
+    }
+
+    /// The names of moves that follow each other from this position.
+    pub fn line(self, game: &Game, moves: &[Move]) -> String {
+        let names: Vec<String> = match self {
+            Notation::Standard => moves.iter().map(|&mv| game.variant().uci(mv)).collect(),
+            Notation::Chess960 => {
+                let mut game = game.clone();
+                let play = |&mv: &Move| {
+                    let name = self.name(&game, mv);
+                    game.play_unchecked(mv);
+                    name
+                };
+                moves.iter().map(play).collect()
+            }
+        };
+        names.join(" ")
+    }
+
+    /// A move's text as the rules read it.
+    pub fn to_standard<'a>(self, game: &Game, text: &'a str) -> Cow<'a, str> {
+        if self == Notation::Standard {
+            return text.into();
+        }
+        let mut castlings = game.legal_moves().into_iter().filter(|&mv| game.is_castling(mv));
+        match castlings.find(|&mv| self.name(game, mv) == text) {
+            Some(mv) => game.variant().uci(mv).into(),
+            None => text.into(),
+        }
+    }
+}

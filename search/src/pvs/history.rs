@@ -1,0 +1,127 @@
+//! What one thread has learned while searching, in two tables that correct the net.
+//!
+//! [`MoveHistory`] corrects the policy: it counts how often a move has caused a cutoff in a
+//! context, such as after a certain other move. [`Corrections`] corrects the value: it averages how
+//! far search has come out from the net, in positions that have something in common. Both are
+//! hashed into a fixed size, so they cost the same in every variant.
+
+use andernach_rules::{Game, Move};
+
+use super::score::Score;
+use super::table::mix;
+
+const HISTORY_SIZE: usize = 1 << 16;
+const CORRECTION_SIZE: usize = 1 << 15;
+/// The stored number that stands for a history of 1.
+const FULL: f32 = 16_384.0;
+/// Corrections are stored in so many parts of a score, and errors beyond the second are cut off.
+const CORRECTION_PARTS: f32 = 16.0;
+const MOST_ERROR: Score = 1000;
+
+/// A move as the histories know it: its piece and its target. No move has the number 0.
+#[inline]
+pub fn move_number(game: &Game, mv: Move) -> usize {
+    let piece = game.piece_at(mv.from).map_or(0, |piece| piece.index() + 1);
+    1 + piece * game.board().len() + mv.to.index()
+}
+
+/// Where a position's moves are in the [`MoveHistory`]: once for the rule in force, once for the
+/// ply of the game, as killer moves are, and once after each of the last two moves.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MoveContexts([usize; 4]);
+
+impl MoveContexts {
+    /// `earlier` has the numbers of the last move and of the one before it.
+    #[inline]
+    pub fn of(game: &Game, earlier: [usize; 2]) -> MoveContexts {
+        let contexts = [game.phase().rule as usize, game.ply() as usize, earlier[0], earlier[1]];
+        MoveContexts(std::array::from_fn(|kind| mix((4 * contexts[kind] + kind) as u64) as usize))
+    }
+}
+
+#[derive(Debug)]
+pub struct MoveHistory(Box<[i16; HISTORY_SIZE]>);
+
+fn zeroed<const SIZE: usize>() -> Box<[i16; SIZE]> {
+    vec![0; SIZE].try_into().expect("it has that size")
+}
+
+impl Default for MoveHistory {
+    fn default() -> MoveHistory {
+        MoveHistory(zeroed())
+    }
+}
+
+impl MoveHistory {
+    /// The weighted sum of the move's histories, each of which lies between −1 and 1.
+    #[inline]
+    pub fn get(&self, contexts: &MoveContexts, weights: &[f32; 4], number: usize) -> f32 {
+        let counts = contexts.0.map(|start| self.0[start.wrapping_add(number) % HISTORY_SIZE]);
+        let terms: [f32; 4] = std::array::from_fn(|i| f32::from(counts[i]) * weights[i]);
+        ((terms[0] + terms[1]) + (terms[2] + terms[3])) * (1.0 / FULL)
+    }
+
+    /// Moves each of the move's histories this part of the way to 1, or to −1 if it is negative.
+    #[inline]
+    pub fn update(&mut self, contexts: &MoveContexts, number: usize, bonus: f32) {
+        for start in contexts.0 {
+            let count = &mut self.0[start.wrapping_add(number) % HISTORY_SIZE];
+            *count += (bonus * FULL - bonus.abs() * f32::from(*count)) as i16;
+        }
+    }
+}
+
+/// Where a position is in the [`Corrections`]: by the mover's squares, by the other side's, by the
+/// last move, and by the point of the phase and the number of pieces.
+#[derive(Clone, Copy, Debug)]
+pub struct PositionContexts([usize; 4]);
+
+impl PositionContexts {
+    #[inline]
+    pub fn of(game: &Game, last_move: usize) -> PositionContexts {
+        let own = game.owned(game.turn());
+        let other = game.owned(!game.turn());
+        let fold = |[low, high]: [u64; 2]| low ^ high.rotate_left(29);
+        let phase = game.phase();
+        let has_phases = game.variant().options().phases.len() > 1;
+        let plies_left = if has_phases { phase.plies_left.into() } else { 0 };
+        let stage = (plies_left << 16 | (own.len() as u64) << 8 | other.len() as u64) << 8;
+        let contexts = [fold(own.words()), fold(other.words()), last_move as u64, stage];
+        let salt = 8 * phase.rule as u64 + 4 * game.turn() as u64;
+        PositionContexts(std::array::from_fn(|kind| {
+            let salt = (salt + kind as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+            mix(contexts[kind] ^ salt) as usize % CORRECTION_SIZE
+        }))
+    }
+}
+
+#[derive(Debug)]
+pub struct Corrections(Box<[i16; CORRECTION_SIZE]>);
+
+impl Default for Corrections {
+    fn default() -> Corrections {
+        Corrections(zeroed())
+    }
+}
+
+impl Corrections {
+    /// What to add to the net's value.
+    #[inline]
+    pub fn get(&self, contexts: &PositionContexts, weights: &[f32; 4]) -> Score {
+        let terms: [f32; 4] = std::array::from_fn(|i| {
+            f32::from(self.0[contexts.0[i] % CORRECTION_SIZE]) * weights[i]
+        });
+        (((terms[0] + terms[1]) + (terms[2] + terms[3])) * (1.0 / CORRECTION_PARTS)) as Score
+    }
+
+    /// Learns at this rate from the error that is left after the correction.
+    #[inline]
+    pub fn update(&mut self, contexts: &PositionContexts, error: Score, rate: f32) {
+        let error = error.clamp(-MOST_ERROR, MOST_ERROR) as f32 * CORRECTION_PARTS;
+        for index in contexts.0 {
+            let correction = &mut self.0[index % CORRECTION_SIZE];
+            let old = f32::from(*correction);
+            *correction = (old + rate * (error - old)) as i16;
+        }
+    }
+}

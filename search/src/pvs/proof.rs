@@ -1,0 +1,122 @@
+//! Confirms a forced result before it is announced.
+//!
+//! The table gives a position the score that it had after some other history. Where a repetition
+//! loses or draws, the win behind that score may not be there after this one. So a decisive score
+//! is only a claim. Here it is played out by the exact rules, against every defence, with the table
+//! used for nothing but the order in which the winner's moves are tried.
+
+use std::collections::HashMap;
+
+use andernach_rules::{Color, ColorRule, Move};
+
+use super::root::{Root, RootMove};
+use super::score::{self, DECISIVE, Score};
+use super::table::Key;
+use super::worker::{Stopped, Worker};
+use crate::Proof;
+
+/// Where the table has no winning move, all are tried if the end is at most so many plies away.
+const MOST_BLIND_PLIES: usize = 3;
+
+struct Prover<'w, 'a> {
+    worker: &'w mut Worker<'a>,
+    winner: Color,
+    /// The worker's count of nodes at which the attempt is given up.
+    last_node: u64,
+    /// By position and no-progress count, the plies in which it is known to be won. It is kept only
+    /// in games where history can do no more than draw a line that repeats, which the quickest win
+    /// never does.
+    won: Option<HashMap<(u64, u32), usize>>,
+}
+
+impl Worker<'_> {
+    /// Tries to confirm each decisive score among the first `lines`, in about so many nodes each.
+    pub fn confirm_lines(
+        &mut self,
+        root: &mut Root,
+        lines: usize,
+        nodes: u64,
+    ) -> Result<(), Stopped> {
+        for index in 0..lines.min(root.moves.len()) {
+            let RootMove { score: Some(score), proof: Proof::Open, .. } = root.moves[index] else {
+                continue;
+            };
+            let Ok(plies) = u8::try_from(score::plies_to_end(score)) else { continue };
+            // To say that the best move loses is to say that they all do.
+            let is_lost = index == 0 && score < 0;
+            let claimed = if is_lost { &root.moves[..] } else { &root.moves[index..=index] };
+            if self.confirm(claimed, score, nodes)? {
+                root.moves[index].proof =
+                    if score > 0 { Proof::Win(plies) } else { Proof::Loss(plies) };
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether each of these moves is shown to end the game as this decisive score says, or sooner.
+    fn confirm(&mut self, moves: &[RootMove], score: Score, nodes: u64) -> Result<bool, Stopped> {
+        let mover = self.game.turn();
+        let may_remember =
+            self.repetition_draws && self.game.variant().color_rules() == [ColorRule::None];
+        let mut prover = Prover {
+            winner: if score > 0 { mover } else { !mover },
+            last_node: self.nodes + nodes,
+            won: may_remember.then(HashMap::new),
+            worker: self,
+        };
+        for root_move in moves {
+            if !prover.wins_after(root_move.line[0], score::plies_to_end(score))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl Prover<'_, '_> {
+    /// Whether the winner is shown to win within so many plies, of which this move is the first.
+    fn wins_after(&mut self, mv: Move, plies: usize) -> Result<bool, Stopped> {
+        self.worker.game.play_unchecked(mv);
+        let wins = self.wins(plies - 1)?;
+        self.worker.game.undo();
+        Ok(wins)
+    }
+
+    fn wins(&mut self, plies: usize) -> Result<bool, Stopped> {
+        self.worker.enter_node()?;
+        let game = &self.worker.game;
+        let survey = game.survey();
+        if let Some(outcome) = game.outcome_given(&survey) {
+            return Ok(outcome.winner == Some(self.winner));
+        }
+        if plies == 0 || self.worker.nodes >= self.last_node {
+            return Ok(false);
+        }
+        let position = (game.key(), game.halfmoves());
+        if self.won.as_ref().and_then(|won| won.get(&position)).is_some_and(|&n| n <= plies) {
+            return Ok(true);
+        }
+
+        let mut moves = Vec::new();
+        game.moves_into(&mut moves);
+        let is_attacking = game.turn() == self.winner;
+        if is_attacking {
+            let entry = self.worker.shared.table.probe(Key::of(game).surveyed(&survey));
+            let hint = entry.filter(|entry| entry.score >= DECISIVE).and_then(|entry| entry.best);
+            moves.sort_by_key(|&mv| Some(mv) != hint);
+            moves.retain(|&mv| Some(mv) == hint || plies <= MOST_BLIND_PLIES);
+        }
+        // The attacker needs one move that wins, and the defender one that does not lose.
+        let mut wins = !is_attacking;
+        for mv in moves {
+            if self.wins_after(mv, plies)? == is_attacking {
+                wins = is_attacking;
+                break;
+            }
+        }
+        if let Some(won) = self.won.as_mut().filter(|_| wins) {
+            won.insert(position, plies);
+        }
+        Ok(wins)
+    }
+}

@@ -1,0 +1,103 @@
+//! Every constant of the principal variation search.
+
+use crate::tunable::tunable;
+
+tunable! {
+    /// Depths and reductions are in plies, and may be fractions. Margins are in thousandths of the
+    /// net's value before its tanh. A move's merit is its logit plus its weighted histories.
+    pub struct PvsSettings {
+        /// Half the width of the first window around the last iteration's score.
+        aspiration = 89.0, 5.0..=1000.0, step 20.0;
+        /// An entry of the table answers a search that is up to so much deeper than its own.
+        table_slack = 0.6, 0.0..=2.0, step 0.2;
+
+        /// The weight of a move's history under the rule in force.
+        rule_history = 0.35, 0.0..=10.0, step 0.5;
+        /// The weight of its history at this ply of the game.
+        ply_history = 1.2, 0.0..=10.0, step 0.5;
+        /// The weight of its history as a reply to the last move.
+        reply_history = 0.25, 0.0..=10.0, step 0.5;
+        /// The weight of its history as a sequel to the mover's own last move.
+        sequel_history = 1.6, 0.0..=10.0, step 0.5;
+        /// For each ply of depth, how far a cutoff moves a history towards 1.
+        history_bonus = 0.05, 0.0..=0.5, step 0.02;
+        /// The same towards −1, for the moves that were tried in vain before it.
+        history_malus = 0.06, 0.0..=0.5, step 0.02;
+
+        /// The weight of the value's correction by the mover's squares.
+        own_correction = 0.57, 0.0..=2.0, step 0.25;
+        /// By the other side's squares.
+        other_correction = 0.19, 0.0..=2.0, step 0.25;
+        /// By the last move.
+        move_correction = 0.98, 0.0..=2.0, step 0.25;
+        /// By the point of the phase and the number of pieces.
+        stage_correction = 0.5, 0.0..=2.0, step 0.25;
+        /// For each ply of depth, how fast the corrections learn.
+        correction_rate = 0.058, 0.0..=0.25, step 0.02;
+
+        /// A position in check, or with one move, is searched on up to so far past the horizon.
+        forced_plies = 4.8, 0.0..=12.0, step 1.0;
+        /// Added to the depth of a position in check.
+        check_extension = 0.27, 0.0..=0.9, step 0.2;
+        /// Added to the depth of a position with one move.
+        only_move_extension = 0.54, 0.0..=0.9, step 0.25;
+        /// In check, moves are skipped as if there were so much more depth.
+        check_width = 0.57, 0.0..=8.0, step 0.5;
+        /// Up to so far past the horizon, a capture that the policy likes best is still tried.
+        quiescence_plies = 0.0, 0.0..=12.0, step 0.5;
+        /// From this depth on, the table's move is extended if no other comes near its score.
+        singular_depth = 6.0, 2.0..=200.0, step 1.0;
+        /// How near, for each ply of depth.
+        singular_margin = 15.0, 0.0..=200.0, step 6.0;
+        singular_extension = 0.8, 0.0..=1.0, step 0.25;
+
+        /// Off the main line, a node returns at once if its value is this far above beta.
+        cutoff_margin = 9.0, -200.0..=2000.0, step 30.0;
+        /// And so much further for each ply of depth.
+        cutoff_margin_per_ply = 110.0, 0.0..=1000.0, step 18.0;
+        /// And so much further in check, where the net is less sure.
+        cutoff_margin_in_check = 380.0, 0.0..=2000.0, step 70.0;
+        /// How far the score of such a cutoff is drawn back towards beta.
+        cutoff_damping = 0.39, 0.0..=1.0, step 0.2;
+        /// A late move is skipped, with all after it, if its reduced depth is so far below 0.
+        skip_depth = 2.3, -1.0..=20.0, step 0.35;
+        /// Or if the value, plus this for each ply that the move has left, does not reach alpha.
+        futility_per_ply = 240.0, 0.0..=5000.0, step 80.0;
+
+        /// A late move is reduced by this times the merit that it has less than the best.
+        merit_reduction = 0.89, 0.0..=4.0, step 0.15;
+        /// Plus this times the logarithm of its rank.
+        rank_reduction = 0.57, 0.0..=4.0, step 0.2;
+        /// Plus this times the logarithm of the depth.
+        depth_reduction = -0.24, -1.0..=2.0, step 0.2;
+        /// Plus this at a node that was expected to be cut off by its first move.
+        cut_node_reduction = 0.04, -1.0..=4.0, step 0.35;
+        /// Plus this for each 1000 that the value is below alpha.
+        deficit_reduction = 1.6, -2.0..=10.0, step 1.0;
+        /// On the main line, reductions are multiplied by this.
+        main_line_reduction = 0.9, 0.0..=2.0, step 0.15;
+        /// A reduced move that beats alpha is tried with half the reduction, if that was over this.
+        halving_reduction = 3.0, 0.5..=50.0, step 0.8;
+        /// Taken from the depth of a node for which the table has no move.
+        unknown_reduction = 0.11, 0.0..=2.0, step 0.2;
+
+        /// From this depth on, a thread puts off a move that another is searching.
+        deferral_depth = 2.0, 0.0..=200.0, step 0.5;
+    }
+    fixed {
+        /// The most bytes that the table may take.
+        memory: usize = 256 << 20;
+    }
+}
+
+impl PvsSettings {
+    #[inline]
+    pub(super) fn history_weights(&self) -> [f32; 4] {
+        [self.rule_history, self.ply_history, self.reply_history, self.sequel_history]
+    }
+
+    #[inline]
+    pub(super) fn correction_weights(&self) -> [f32; 4] {
+        [self.own_correction, self.other_correction, self.move_correction, self.stage_correction]
+    }
+}

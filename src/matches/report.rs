@@ -1,0 +1,151 @@
+//! A tournament's results, in words and in JSON.
+
+use andernach_arena::elo::{self, Sprt};
+use andernach_arena::{Results, Tally};
+use andernach_players::Player;
+use andernach_rules::Variant;
+use serde_json::{Value, json};
+
+use crate::output::{self, count, table};
+
+pub fn record(tally: &Tally) -> String {
+    let Tally { wins, draws, losses, unfinished, .. } = tally;
+    let games = tally.games();
+    format!("{games} games: {wins} won, {draws} drawn, {losses} lost, {unfinished} unfinished")
+}
+
+/// The first player's lead, with its interval.
+pub fn elo(tally: &Tally) -> String {
+    let scores = tally.pairs.scores();
+    output::signed(elo::from_score(scores.mean()), scores.interval().map(elo::from_score))
+}
+
+fn describe(tally: &Tally, names: [&str; 2]) -> Value {
+    let scores = tally.pairs.scores();
+    json!({
+        "players": names,
+        "games": tally.games(),
+        "wins": tally.wins,
+        "draws": tally.draws,
+        "losses": tally.losses,
+        "unfinished": tally.unfinished,
+        "forfeits": tally.forfeits[0] + tally.forfeits[1],
+        "forfeits_by_player": tally.forfeits,
+        "distinct_games": tally.distinct_games(),
+        "pentanomial": tally.pairs,
+        "score": scores.mean(),
+        "interval": scores.interval(),
+        "elo": elo::from_score(scores.mean()),
+        "elo_interval": scores.interval().map(elo::from_score),
+    })
+}
+
+/// The games that each player lost by forfeit.
+fn forfeits(results: &Results, players: usize) -> Vec<u64> {
+    let mut totals = vec![0; players];
+    for (meeting, tally) in &results.tallies {
+        meeting.iter().zip(tally.forfeits).for_each(|(&player, lost)| totals[player] += lost);
+    }
+    totals
+}
+
+fn distinct_games(results: &Results) -> u64 {
+    results.tallies.iter().map(|(_, tally)| tally.distinct_games()).sum()
+}
+
+/// Lines about the games that do not show strength: those that were forfeited, or played before.
+fn caveats(results: &Results, players: &[Player]) -> String {
+    let mut text = String::new();
+    for (player, lost) in players.iter().zip(forfeits(results, players.len())) {
+        if lost > 0 {
+            text += &format!("forfeits: {} lost {lost} of these games that way\n", player.name);
+        }
+    }
+    let distinct = distinct_games(results);
+    if distinct < results.games() {
+        text += &format!("only {distinct} of the {} games are distinct\n", results.games());
+    }
+    text
+}
+
+/// A match of two players.
+pub fn duel(
+    results: &Results,
+    players: &[Player],
+    variant: &Variant,
+    sprt: Option<Sprt>,
+    seed: u64,
+) -> (Value, String) {
+    let tally = &results.tallies[0].1;
+    let [a, b] = [0, 1].map(|player| players[player].name.as_str());
+    let mut json = output::joined(describe(tally, [a, b]), &json!({ "seed": seed, "sprt": null }));
+    let mut text = format!("{a} against {b} at {variant}, seed {seed}\n{}\n", record(tally));
+    text += &caveats(results, players);
+    let score = 100.0 * tally.pairs.scores().mean();
+    text += &format!("score {score:.1}%, Elo {} at 95%\n", elo(tally));
+    if let Some(sprt) = sprt {
+        let ratio = sprt.log_likelihood_ratio(&tally.pairs);
+        let accepted = sprt.verdict(&tally.pairs).map(|is_high| sprt.elo[usize::from(is_high)]);
+        json["sprt"] = json!({ "llr": ratio, "bound": Sprt::BOUND, "accepted": accepted });
+        let verdict = accepted.map_or("undecided".into(), |elo| format!("{elo} Elo is accepted"));
+        text += &format!(
+            "SPRT: {verdict}, with a log-likelihood ratio of {ratio:.2} against ±{:.2}",
+            Sprt::BOUND
+        );
+    }
+    (json, text)
+}
+
+/// One jointly fitted table, in Elo above the first player.
+pub fn ratings(results: &Results, players: &[Player], seed: u64) -> (Value, String) {
+    let ratings = results.ratings();
+    if let Some(warning) = ratings.warning() {
+        output::warn(&warning);
+    }
+    let forfeits = forfeits(results, players.len());
+    let mut order: Vec<usize> = (0..players.len()).collect();
+    order.sort_by(|&a, &b| ratings.difference(b, a).total_cmp(&0.0));
+    let rated = order.iter().map(|&player| {
+        json!({
+            "player": players[player].name,
+            "elo": ratings.difference(player, 0),
+            "elo_interval": ratings.interval(player, 0),
+            "forfeits": forfeits[player],
+        })
+    });
+    let meetings = results.tallies.iter();
+    let meetings = meetings.map(|(pair, tally)| describe(tally, pair.map(|p| &*players[p].name)));
+    let json = json!({
+        "games": results.games(),
+        "forfeits": forfeits.iter().sum::<u64>(),
+        "distinct_games": distinct_games(results),
+        "seed": seed,
+        "ratings": rated.collect::<Vec<_>>(),
+        "meetings": meetings.collect::<Vec<_>>(),
+    });
+    let rows = order.iter().map(|&player| {
+        let [low, high] = ratings.interval(player, 0);
+        let figures =
+            [ratings.difference(player, 0), low, high].map(|elo| output::signed(elo, None));
+        [&[players[player].name.clone()][..], &figures].concat()
+    });
+    let text = format!(
+        "{} games, seed {seed}; Elo above {}\n{}{}",
+        count(results.games()),
+        players[0].name,
+        caveats(results, players),
+        table(&["player", "Elo", "95% from", "to"], rows)
+    );
+    (json, text)
+}
+
+/// The first player's result against each of the others.
+pub fn gauntlet(results: &Results, players: &[Player]) -> String {
+    let rows = results.tallies.iter().map(|&([_, opponent], ref tally)| {
+        let score = format!("{:.1}%", 100.0 * tally.pairs.scores().mean());
+        let [wins, draws, losses] = [tally.wins, tally.draws, tally.losses].map(count);
+        vec![players[opponent].name.clone(), wins, draws, losses, score, elo(tally)]
+    });
+    let heading = format!("{} against", players[0].name);
+    table(&[&heading, "won", "drawn", "lost", "score", "Elo at 95%"], rows)
+}
