@@ -14,7 +14,7 @@ use crate::output;
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Common {
-    /// The game to play [default: the net's, or else neo-andernach]
+    /// The game to play: a name, a variant file or FILE.ini:NAME [default: the net's, or else neo-andernach]
     #[arg(long, global = true, value_name = "NAME|FILE")]
     pub variant: Option<String>,
     /// Changes one of the variant's rules, as in phase_length=6

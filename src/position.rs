@@ -20,7 +20,8 @@ impl Position {
     pub fn record(&self, variant: &Variant) -> Result<Record> {
         let Some(fen) = &self.fen else { return self.play_on(Record::new(Game::new(variant))) };
         let game = Game::from_fen(variant, fen)?;
-        if fen.split_whitespace().count() < 6 && variant.options().phases.len() > 1 {
+        let fields = fen.split_whitespace().skip(1).filter(|field| !field.contains('+'));
+        if fields.count() < 5 && variant.options().phases.len() > 1 {
             let rule = game.phase().rule;
             output::note(&format!(
                 "note: the FEN has no move number, so this is move 1, in the {rule} phase"

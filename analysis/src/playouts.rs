@@ -59,7 +59,7 @@ impl Bot {
                 Some(format!("the net {} was trained on {own}, and here plays {rules}.", self.name))
             }
             None => Some(format!(
-                "there is no net for {rules}, so search uses uniform priors and plays badly."
+                "there is no net for {rules}, so search uses uniform priors and plays badly; `andernach train --variant NAME --run DIR` makes one, for --net DIR."
             )),
         }
     }

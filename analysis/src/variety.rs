@@ -65,7 +65,7 @@ impl Variety {
         nodes: u64,
         random: &mut Random,
     ) -> Game {
-        let mut game = start.clone();
+        let mut game = andernach_arena::openings::shuffled(start, random);
         player.mcts.new_game(0);
         player.pvs.iter_mut().for_each(|pvs| pvs.new_game(0));
         for ply in 0..self.max_plies {

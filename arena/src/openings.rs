@@ -2,11 +2,24 @@
 
 use andernach_rules::{Game, Record, Variant, pgn};
 use andernach_search::Random;
+use rand::Rng;
 use rand::seq::IndexedRandom;
 
-/// The game after up to this many random moves, none of which ends it.
+/// A shuffled start in place of the variant's own, where it has them. Any other game stays as it is.
+pub fn shuffled(start: &Game, random: &mut Random) -> Game {
+    let variant = start.variant();
+    match variant.options().shuffle
+        && start.history().is_empty()
+        && start.fen() == variant.start_fen()
+    {
+        true => Game::shuffled(variant, random.random()),
+        false => start.clone(),
+    }
+}
+
+/// The game after any shuffle and up to this many random moves, none of which ends it.
 pub fn random(start: &Game, plies: usize, random: &mut Random) -> Game {
-    let mut game = start.clone();
+    let mut game = shuffled(start, random);
     let mut moves = Vec::new();
     for _ in 0..plies {
         game.moves_into(&mut moves);
@@ -26,7 +39,9 @@ fn fen_of(line: &str) -> (String, bool) {
         .split(|c: char| c.is_whitespace() || c == ';')
         .filter(|word| !word.is_empty())
         .collect();
-    let (position, rest) = words.split_at(words.len().min(4));
+    // A count of checks, such as `3+3`, belongs to the position.
+    let has_checks = words.get(4).is_some_and(|word| word.contains('+'));
+    let (position, rest) = words.split_at(words.len().min(4 + usize::from(has_checks)));
     let counter = |place: usize, operation: &str| {
         let named = rest.iter().position(|word| word.eq_ignore_ascii_case(operation));
         let is_number = |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit());
@@ -34,7 +49,7 @@ fn fen_of(line: &str) -> (String, bool) {
         named.and_then(|at| rest.get(at + 1)).or(bare.and_then(|words| words.last())).copied()
     };
     match (position.len(), counter(0, "hmvc").unwrap_or("0"), counter(1, "fmvn")) {
-        (4, clock, number) => {
+        (4.., clock, number) => {
             (format!("{} {clock} {}", position.join(" "), number.unwrap_or("1")), number.is_some())
         }
         _ => (line.into(), true),

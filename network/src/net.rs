@@ -118,6 +118,9 @@ impl Net {
         if shape(own) != shape(variant) {
             return Some(format!("its {other} has another board or other pieces"));
         }
+        if own.outline() != variant.outline() {
+            return Some(format!("its {other} has other goals, hands or sides"));
+        }
         let unknown = variant.color_rules().into_iter().find(|r| !own.color_rules().contains(r))?;
         Some(format!("it was trained with no \"{unknown}\" phase"))
     }

@@ -88,7 +88,10 @@ impl Named {
     pub fn fit(&self, variant: &Variant) -> Result<Fit> {
         let name = &self.name;
         let Some(net) = self.net.clone().or_else(|| builtin(variant)) else {
-            let warning = format!("there is no net for {variant}, so search uses uniform priors");
+            let warning = format!(
+                "there is no net for {variant}, so search uses uniform priors; \
+                 `andernach train --variant NAME --run DIR` makes one, for --net DIR"
+            );
             return Ok(Fit { net: None, warning: Some(warning) });
         };
         if let Some(why) = net.mismatch(variant) {

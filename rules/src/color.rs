@@ -49,6 +49,18 @@ impl<T> ByColor<T> {
     pub const fn new(white: T, black: T) -> Self {
         ByColor([white, black])
     }
+
+    pub(crate) fn from_fn(value: impl FnMut(Color) -> T) -> Self {
+        ByColor(Color::ALL.map(value))
+    }
+
+    pub(crate) fn try_from_fn<E>(mut value: impl FnMut(Color) -> Result<T, E>) -> Result<Self, E> {
+        Ok(ByColor([value(Color::White)?, value(Color::Black)?]))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.0.iter()
+    }
 }
 
 impl<T> Index<Color> for ByColor<T> {

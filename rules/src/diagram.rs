@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::square::file_letter;
-use crate::{Game, Grid, Square};
+use crate::{Color, Game, Grid, Piece, Square};
 
 /// A board of one character for each square, with White at the bottom.
 pub(crate) fn draw(grid: &Grid, cell: impl Fn(Square) -> char) -> String {
@@ -20,10 +20,23 @@ pub(crate) fn draw(grid: &Grid, cell: impl Fn(Square) -> char) -> String {
         .join("\n")
 }
 
-/// Draws the board in letters, with White at the bottom.
+/// Draws the board in letters, with White at the bottom, and then any hands and counts of checks.
 impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let letter = |square| self.piece_at(square).map_or('.', |piece| self.variant.letter(piece));
-        f.write_str(&draw(self.variant.grid(), letter))
+        f.write_str(&draw(self.variant.grid(), letter))?;
+        for color in Color::ALL {
+            let pieces = self.variant.roles().map(|role| Piece::new(color, role));
+            let letters =
+                |piece| std::iter::repeat_n(self.variant.letter(piece), self.in_hand(piece));
+            let held: String = pieces.flat_map(letters).collect();
+            if !held.is_empty() {
+                write!(f, "\n{color} holds {held}")?;
+            }
+            if let Some(left) = self.checks_left(color) {
+                write!(f, "\n{color}'s checks to go: {left}")?;
+            }
+        }
+        Ok(())
     }
 }

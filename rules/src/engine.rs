@@ -1,28 +1,43 @@
+use crate::hand::Hands;
+use crate::piece::RoleSet;
 use crate::schedule::Clock;
 use crate::setup::Setup;
-use crate::{Checks, Color, Move, Piece, Square, SquareSet, Survey, Variant};
+use crate::{Checks, Color, IllegalMove, Move, Piece, Square, SquareSet, Survey, Variant};
 
-/// A position without its history. "Legal" here leaves the repetition rules aside.
+/// A position without its history. "Legal" here leaves repetition and goals aside.
 pub(crate) trait Engine: Clone {
     /// The setup must have passed [`Setup::validate`].
     fn new(variant: &Variant, setup: &Setup) -> Self;
 
     fn clock(&self) -> &Clock;
-    /// The hash of placement, turn, castling rights and en passant.
+    /// The hash of placement, turn, castling rights, en passant, hands and counts of checks.
     fn key(&self) -> u64;
     /// What stands on each square, by its number.
     fn board(&self) -> &[Option<Piece>];
     fn occupied(&self) -> SquareSet;
     fn owned(&self, color: Color) -> SquareSet;
+    /// The squares of this side's pieces of these roles.
+    fn holding(&self, color: Color, roles: RoleSet) -> SquareSet;
+    fn hands(&self) -> &Hands;
+    /// See [`Game::king`](crate::Game::king).
     fn king(&self, color: Color) -> Square;
+    /// This side's pieces that may not be left attacked.
+    fn royals(&self, variant: &Variant, color: Color) -> SquareSet;
     /// The squares of the rooks that may still castle.
     fn castling(&self) -> SquareSet;
     /// Set only if the capture is legal.
     fn en_passant(&self) -> Option<Square>;
+    /// Where the piece that can be taken en passant stands.
+    fn passer(&self) -> Option<Square>;
+    /// Whether this move is a capture en passant.
+    fn takes_en_passant(&self, variant: &Variant, mv: Move) -> bool;
 
     /// Whether the side that has just moved has its king next to its queen, where that wins.
     fn is_married(&self, variant: &Variant) -> bool;
-    /// The enemy pieces that attack this side's king.
+    /// Whether this side began with royal pieces, and explosions have left it none.
+    fn is_blown_up(&self, variant: &Variant, color: Color) -> bool;
+    fn is_attacked(&self, variant: &Variant, square: Square, by: Color) -> bool;
+    /// The enemy pieces that have this side in check.
     fn checkers(&self, variant: &Variant, color: Color) -> SquareSet;
     fn survey(&self, variant: &Variant) -> Survey;
     fn checks(&self, variant: &Variant, checks: &mut Checks);
@@ -34,6 +49,10 @@ pub(crate) trait Engine: Clone {
     /// Whether the mover's piece on `from` can go to the empty square `to`, castling, en passant
     /// and the king's safety aside.
     fn reaches(&self, variant: &Variant, from: Square, to: Square) -> bool;
+    /// The rule, other than check and repetition, that forbids one of the pseudo-legal moves.
+    fn forbids(&self, variant: &Variant, mv: Move) -> Option<IllegalMove>;
+    /// Counts a check by the side that has just moved.
+    fn count_check(&mut self);
     /// The move must be one of [`Engine::pseudo_moves`].
     fn play(&mut self, variant: &Variant, mv: Move);
 }

@@ -2,8 +2,8 @@ use crate::engine::Engine;
 use crate::line::Line;
 use crate::setup::Setup;
 use crate::{
-    Checks, Color, FenError, IllegalMove, Move, Outcome, Phase, Piece, Reason, Role, Square,
-    SquareSet, Survey, Variant, bitboard, fen, general,
+    Checks, Color, FenError, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason, Role,
+    Square, SquareSet, Survey, Variant, bitboard, fen, general,
 };
 
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ pub struct Game {
 }
 
 impl Game {
-    /// A game from the variant's starting position.
+    /// A game from the variant's starting position, unshuffled. See also [`Game::shuffled`].
     pub fn new(variant: &Variant) -> Game {
         Game::from_valid(variant, variant.start())
     }
@@ -50,9 +50,12 @@ impl Game {
     }
 
     pub(crate) fn set_up(variant: &Variant, text: &str) -> Result<Game, String> {
-        let setup = fen::parse(variant, text)?;
+        Game::from_setup(variant, &fen::parse(variant, text)?)
+    }
+
+    pub(crate) fn from_setup(variant: &Variant, setup: &Setup) -> Result<Game, String> {
         setup.validate(variant)?;
-        let game = Game::from_valid(variant, &setup);
+        let game = Game::from_valid(variant, setup);
         match game.checkers(!setup.turn).first() {
             None => Ok(game),
             Some(checker) => Err(format!(
@@ -139,8 +142,8 @@ impl Game {
         on_line!(&self.lines, line => line.now().clock().phase)
     }
 
-    /// A hash of placement, side to move, castling rights and en passant. It is not for storing:
-    /// another version may give another.
+    /// A hash of placement, side to move, castling rights, en passant, hands and counts of checks.
+    /// It is not for storing: another version may give another.
     #[inline]
     pub fn key(&self) -> u64 {
         on_line!(&self.lines, line => line.now().key())
@@ -164,10 +167,31 @@ impl Game {
         on_line!(&self.lines, line => line.now().owned(color))
     }
 
-    /// Where this side's king stands.
+    /// Where this side's king stands. Of several royal pieces it gives the first, and for none the
+    /// side's left corner: games that allow those should ask [`Game::royals`].
     #[inline]
     pub fn king(&self, color: Color) -> Square {
         on_line!(&self.lines, line => line.now().king(color))
+    }
+
+    /// This side's pieces that may not be left attacked.
+    #[inline]
+    pub fn royals(&self, color: Color) -> SquareSet {
+        on_line!(&self.lines, line => line.now().royals(&self.variant, color))
+    }
+
+    /// How many of this piece its owner has in hand.
+    #[inline]
+    pub fn in_hand(&self, piece: Piece) -> usize {
+        on_line!(&self.lines, line => line.now().hands().count(piece).into())
+    }
+
+    /// The checks that this side must still give to win by them, if they are counted.
+    #[inline]
+    pub fn checks_left(&self, color: Color) -> Option<u8> {
+        let needed = self.variant.options().checks_to_win;
+        let given = on_line!(&self.lines, line => line.now().clock().checks[color]);
+        (needed != 0).then(|| needed.saturating_sub(given))
     }
 
     /// The squares of the rooks that may still castle.
@@ -242,26 +266,45 @@ impl Game {
     pub fn victim(&self, mv: Move) -> Option<Role> {
         // A king may castle onto its own rook's square.
         let taken = self.piece_at(mv.to).filter(|piece| piece.color() != self.turn());
-        taken.map(Piece::role).or_else(|| {
-            let mover = (self.en_passant() == Some(mv.to)).then(|| self.piece_at(mv.from))??;
-            let grid = self.variant.grid();
-            Some(mover.role()).filter(|&role| {
-                self.variant.is_pawn(role) && grid.file(mv.from) != grid.file(mv.to)
-            })
+        taken.or_else(|| self.piece_at(self.passer_taken_by(mv)?)).map(Piece::role)
+    }
+
+    #[inline]
+    fn passer_taken_by(&self, mv: Move) -> Option<Square> {
+        on_line!(&self.lines, line => {
+            line.now().takes_en_passant(&self.variant, mv).then(|| line.now().passer())?
         })
+    }
+
+    /// What this legal move does.
+    pub fn move_kind(&self, mv: Move) -> MoveKind {
+        if mv.dropped().is_some() {
+            MoveKind::Drop
+        } else if self.is_castling(mv) {
+            MoveKind::Castling
+        } else if self.passer_taken_by(mv).is_some() {
+            MoveKind::EnPassant
+        } else if self.piece_at(mv.to).is_some() {
+            MoveKind::Capture
+        } else {
+            MoveKind::Quiet
+        }
     }
 
     /// Whether this legal move changes the colour of the piece that makes it.
     #[inline]
     pub fn changes_color(&self, mv: Move) -> bool {
-        mv.from != self.king(self.turn()) && self.phase().rule.flips(self.victim(mv).is_some())
+        let Some(piece) = self.piece_at(mv.from) else { return false };
+        self.variant.flips(self.phase().rule, piece, mv.promotion, self.victim(mv))
+            && !self.is_castling(mv)
     }
 
     /// Whether this legal move is castling.
     pub fn is_castling(&self, mv: Move) -> bool {
-        let mut castles = self.variant.castles().iter();
-        mv.from == self.king(self.turn())
-            && castles.any(|castle| castle.color == self.turn() && castle.king == mv)
+        let turn = self.turn();
+        self.piece_at(mv.from) == Some(Piece::new(turn, self.variant.king()))
+            && (self.variant.castles_from(turn, mv.from).iter())
+                .any(|castle| castle.written == mv && self.castling().contains(castle.rook.from))
     }
 
     /// Plays a move, or says why it is illegal.

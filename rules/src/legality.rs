@@ -31,6 +31,15 @@ pub enum IllegalMove {
     /// The opponent is married, and only a capture that ends it may be played.
     #[error("it does not end the opponent's marriage")]
     LeavesMarriage,
+    /// It captures nothing, where a capture is forced.
+    #[error("a capture is possible, and captures are forced")]
+    DeclinesCapture,
+    /// It gives check, where that is forbidden.
+    #[error("it gives check, which is forbidden")]
+    GivesCheck,
+    /// Its explosion would take the mover's king.
+    #[error("it blows up the mover's king")]
+    BlowsUpKing,
 }
 
 impl Game {
@@ -49,8 +58,14 @@ impl Game {
         if moves.contains(&mv) {
             return Ok(());
         }
+        if let Some(outcome) = on_line!(&self.lines, line => line.goal(&self.variant)) {
+            return Err(IllegalMove::GameOver(outcome));
+        }
         if !self.pseudo_legal_moves().contains(&mv) {
             return Err(IllegalMove::Impossible(self.turn()));
+        }
+        if let Some(why) = on_line!(&self.lines, line => line.now().forbids(&self.variant, mv)) {
+            return Err(why);
         }
         let checkers = on_line!(&self.lines, line => {
             let mut after = line.now().clone();

@@ -25,6 +25,8 @@ mod engine;
 mod fen;
 mod game;
 mod general;
+mod goals;
+mod hand;
 mod legality;
 mod line;
 mod material;
@@ -35,6 +37,7 @@ mod record;
 mod san;
 mod schedule;
 mod setup;
+mod shuffle;
 mod square;
 #[doc(hidden)]
 pub mod suggest;
@@ -47,14 +50,14 @@ pub use fen::FenError;
 pub use game::Game;
 pub use legality::IllegalMove;
 pub use outcome::{Outcome, Reason};
-pub use piece::{Move, Piece, Role};
+pub use piece::{Move, MoveKind, Piece, Role};
 pub use record::{Record, RecordError};
 pub use san::MoveError;
 pub use schedule::{ColorRule, Phase};
 pub use square::{Grid, Square, SquareSet};
 #[doc(hidden)]
-pub use survey::{Checks, Survey};
+pub use survey::{Checks, Outline, Survey};
 pub use variant::{
-    InsufficientMaterial, Marriage, Options, PieceKind, SelfCheck, Source, Variant, VariantError,
-    Verdict,
+    IniFile, InsufficientMaterial, Marriage, Options, PieceKind, SelfCheck, Sides, Source, Variant,
+    VariantError, Verdict,
 };

@@ -2,7 +2,7 @@
 
 use crate::archive::Archive;
 use crate::engine::Engine;
-use crate::{Move, Outcome, Reason, Survey, Variant, Verdict, zobrist};
+use crate::{Color, Move, Outcome, Reason, Survey, Variant, Verdict, goals, zobrist};
 
 /// So many of the latest positions stay out of the archive, and up to twice as many.
 const RECENT: usize = 512;
@@ -22,6 +22,15 @@ fn identity(variant: &Variant, position: &impl Engine) -> u64 {
     match variant.options().repetition_includes_phase {
         true => position.key() ^ zobrist::rule(position.clock().phase.rule),
         false => position.key(),
+    }
+}
+
+/// Plays a move, and counts it if it is a check that counts.
+#[inline]
+fn advance(position: &mut impl Engine, variant: &Variant, mv: Move) {
+    position.play(variant, mv);
+    if variant.options().checks_to_win != 0 {
+        goals::count_any_check(variant, position);
     }
 }
 
@@ -49,7 +58,7 @@ impl<E: Engine> Line<E> {
     pub fn play(&mut self, variant: &Variant, mv: Move) {
         let last = self.positions.len() - 1;
         self.positions.extend_from_within(last..);
-        self.positions[last + 1].play(variant, mv);
+        advance(&mut self.positions[last + 1], variant, mv);
         if self.positions[last + 1].clock().reversible as usize > 2 * RECENT {
             self.archive_old(variant);
         }
@@ -101,24 +110,30 @@ impl<E: Engine> Line<E> {
         self.positions[self.first_recent()..self.positions.len() - 1].iter().rev()
     }
 
-    /// Whether the present position has occurred twice before.
+    /// Whether the present position has occurred as often as ends the game.
     #[inline]
-    fn is_third(&self, variant: &Variant) -> bool {
+    fn is_repeated(&self, variant: &Variant) -> bool {
+        let Some(before) = usize::from(variant.options().repetition_count).checked_sub(1) else {
+            return false;
+        };
         let now = identity(variant, self.now());
         let archived = if self.needs_archive() { self.archive.count(now) } else { 0 };
         let same = |earlier: &&E| identity(variant, *earlier) == now;
-        archived as usize + self.earlier().skip(1).step_by(2).filter(same).take(2).count() >= 2
+        let recent = self.earlier().skip(1).step_by(2).filter(same).take(before).count();
+        archived as usize + recent >= before
     }
 
-    /// The moves, legal but for that, which bring an archived position about.
+    /// The moves, legal but for that, which bring an earlier position about. It plays each one.
     #[cold]
-    fn moves_into_archive(&self, variant: &Variant) -> Vec<Move> {
+    fn repeating_moves(&self, variant: &Variant) -> Vec<Move> {
         let mut moves = Vec::new();
         self.now().moves(variant, &mut moves);
         moves.retain(|&mv| {
             let mut after = self.now().clone();
-            after.play(variant, mv);
-            self.archive.count(identity(variant, &after)) > 0
+            advance(&mut after, variant, mv);
+            let after = identity(variant, &after);
+            self.archive.count(after) > 0
+                || self.earlier().step_by(2).any(|earlier| identity(variant, earlier) == after)
         });
         moves
     }
@@ -132,8 +147,8 @@ impl<E: Engine> Line<E> {
         if variant.options().repetition != Verdict::Loss {
             return;
         }
-        if self.needs_archive() {
-            self.moves_into_archive(variant).into_iter().for_each(&mut found);
+        if self.needs_archive() || !variant.repeats_simply() {
+            return self.repeating_moves(variant).into_iter().for_each(found);
         }
         let now = self.now();
         let (occupied, own) = (now.occupied(), now.owned(now.clock().turn()));
@@ -156,42 +171,64 @@ impl<E: Engine> Line<E> {
         }
     }
 
+    /// How a goal has ended the game, if one has. There are then no moves.
+    #[inline]
+    pub fn goal(&self, variant: &Variant) -> Option<Outcome> {
+        if variant.has_goals() { goals::decide(variant, self.now()) } else { None }
+    }
+
     /// Replaces the list with the legal moves, draws aside.
     pub fn moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
         moves.clear();
-        self.now().moves(variant, moves);
-        self.barred(variant, |barred| moves.retain(|&mv| mv != barred));
+        if self.goal(variant).is_none() {
+            self.now().moves(variant, moves);
+            self.barred(variant, |barred| moves.retain(|&mv| mv != barred));
+        }
     }
 
     pub fn survey(&self, variant: &Variant) -> Survey {
         let mut survey = self.now().survey(variant);
-        self.barred(variant, |_| survey.barred += 1);
-        survey.moves -= survey.barred;
+        if self.goal(variant).is_some() {
+            survey.moves = 0;
+        } else {
+            self.barred(variant, |_| survey.barred += 1);
+            survey.moves -= survey.barred;
+        }
         survey
     }
 
     #[inline]
     pub fn outcome(&self, variant: &Variant, survey: &Survey) -> Option<Outcome> {
-        if survey.moves > 0 {
-            return self.draw(variant).map(|reason| Outcome { winner: None, reason });
+        if survey.moves == 0 {
+            return Some(self.outcome_without_moves(variant, survey));
         }
-        let (reason, verdict) = match survey {
-            _ if self.now().is_married(variant) => (Reason::Marriage, Verdict::Loss),
-            Survey { barred: 1.., .. } => (Reason::Repetition, Verdict::Loss),
-            Survey { in_check: true, .. } => (Reason::Checkmate, Verdict::Loss),
-            _ => (Reason::Stalemate, variant.options().stalemate),
-        };
-        let winner = (verdict == Verdict::Loss).then(|| !self.now().clock().turn());
-        Some(Outcome { winner, reason })
+        let reason = self.draw(variant)?;
+        let is_won = reason == Reason::Repetition && variant.options().repetition == Verdict::Win;
+        Some(Outcome { winner: is_won.then(|| !self.now().clock().turn()), reason })
     }
 
-    /// The draw that ends the game although the mover has a move.
+    fn outcome_without_moves(&self, variant: &Variant, survey: &Survey) -> Outcome {
+        if let Some(outcome) = self.goal(variant) {
+            return outcome;
+        }
+        let now = self.now();
+        let (reason, verdict) = match survey {
+            _ if now.is_married(variant) => (Reason::Marriage, Verdict::Loss),
+            Survey { barred: 1.., .. } => (Reason::Repetition, Verdict::Loss),
+            Survey { in_check: true, .. } => (Reason::Checkmate, variant.options().checkmate),
+            _ => (Reason::Stalemate, variant.options().stalemate),
+        };
+        let pieces = |color: Color| now.owned(color).len();
+        Outcome { winner: verdict.winner(now.clock().turn(), pieces), reason }
+    }
+
+    /// What ends the game although the mover has a move: a draw, unless repetition wins.
     #[inline]
     pub fn draw(&self, variant: &Variant) -> Option<Reason> {
         let (options, now) = (variant.options(), self.now());
         if variant.dead_material().holds_in(variant, now) {
             Some(Reason::InsufficientMaterial)
-        } else if options.repetition == Verdict::Draw && self.is_third(variant) {
+        } else if options.repetition != Verdict::Loss && self.is_repeated(variant) {
             Some(Reason::Repetition)
         } else if (1..=now.clock().halfmoves).contains(&options.no_progress_plies) {
             Some(Reason::NoProgress)
@@ -203,6 +240,9 @@ impl<E: Engine> Line<E> {
     /// `lists` holds a move list for each ply of the depth but the last.
     pub fn perft(&mut self, variant: &Variant, lists: &mut [Vec<Move>]) -> u64 {
         let Some((moves, lists)) = lists.split_first_mut() else {
+            if self.goal(variant).is_some() {
+                return 0;
+            }
             let mut count = self.now().count_moves(variant);
             self.barred(variant, |_| count -= 1);
             return count.into();

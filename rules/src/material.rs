@@ -42,11 +42,20 @@ impl DeadMaterial {
         let grid = variant.grid();
         let orthodox =
             |letter| variant.role(letter).filter(|&role| variant.kind(role).is_orthodox());
-        let only_mate_wins = options.stalemate == Verdict::Draw;
+        let layout = variant.layout();
+        let only_mate_wins = options.stalemate == Verdict::Draw && !variant.has_goals();
+        // With hands, or other royal pieces, the board's two last pieces say too little.
+        if layout.drops.is_some() || !layout.royalty.is_usual || options.repetition == Verdict::Win
+        {
+            return DeadMaterial::None;
+        }
         // On a whole rectangle a king has neighbours along both its rank and its file. The other
         // king cannot guard both, and a minor piece that checks guards neither.
         let is_rectangle = grid.squares().len() == grid.area();
-        let kings_are_harmless = orthodox('K').is_some() && (is_rectangle || only_mate_wins);
+        let kings_are_harmless = orthodox('K').is_some()
+            && (is_rectangle || only_mate_wins)
+            && layout.reach.is_none()
+            && layout.extinction.is_none();
         match options.insufficient_material {
             InsufficientMaterial::Never => DeadMaterial::None,
             // Even a bare king can leave the other nothing but repetitions.
@@ -54,8 +63,12 @@ impl DeadMaterial {
                 DeadMaterial::None
             }
             InsufficientMaterial::Chess if kings_are_harmless && is_rectangle && only_mate_wins => {
-                DeadMaterial::Minors { knight: orthodox('N'), bishop: orthodox('B') }
+                let stays = |&role: &Role| !layout.promotions.changes(role);
+                let [knight, bishop] = ['N', 'B'].map(|letter| orthodox(letter).filter(stays));
+                DeadMaterial::Minors { knight, bishop }
             }
+            // Kings that move unlike each other can check each other.
+            _ if options.checks_to_win != 0 && orthodox('K').is_none() => DeadMaterial::None,
             _ if kings_are_harmless || !bare_king_can_win(variant) => DeadMaterial::BareKings,
             _ => DeadMaterial::None,
         }

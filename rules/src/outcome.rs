@@ -20,6 +20,16 @@ pub enum Reason {
     SelfCheck,
     /// A king stands next to its own queen, where that wins.
     Marriage,
+    /// A piece has reached the squares that win.
+    Goal,
+    /// A player has given the number of checks that wins.
+    Checks,
+    /// A player has run out of a kind of piece, or of all.
+    Extinction,
+    /// A player has only one piece left.
+    BareKing,
+    /// A player's king has been blown up.
+    Explosion,
 }
 
 impl Reason {
@@ -33,6 +43,11 @@ impl Reason {
             Reason::InsufficientMaterial => "insufficient-material",
             Reason::SelfCheck => "self-check",
             Reason::Marriage => "marriage",
+            Reason::Goal => "goal",
+            Reason::Checks => "checks",
+            Reason::Extinction => "extinction",
+            Reason::BareKing => "bare-king",
+            Reason::Explosion => "explosion",
         }
     }
 }

@@ -28,6 +28,53 @@ impl Role {
     }
 }
 
+/// A set of roles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct RoleSet(u32);
+
+impl RoleSet {
+    pub const EMPTY: RoleSet = RoleSet(0);
+    pub const ALL: RoleSet = RoleSet((1 << Role::LIMIT) - 1);
+
+    #[inline]
+    pub fn contains(self, role: Role) -> bool {
+        self.0 >> (role.index() % 32) & 1 != 0
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline]
+    pub fn union(self, other: RoleSet) -> RoleSet {
+        RoleSet(self.0 | other.0)
+    }
+
+    /// The roles, from the lowest index up.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = Role> {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let first = Role::new(rest.trailing_zeros() as usize)?;
+            rest &= rest - 1;
+            Some(first)
+        })
+    }
+}
+
+impl From<Role> for RoleSet {
+    fn from(role: Role) -> RoleSet {
+        RoleSet(1 << role.index())
+    }
+}
+
+impl FromIterator<Role> for RoleSet {
+    fn from_iter<I: IntoIterator<Item = Role>>(roles: I) -> RoleSet {
+        roles.into_iter().fold(RoleSet::EMPTY, |set, role| set.union(role.into()))
+    }
+}
+
 /// A role with a colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Piece(NonZeroU8);
@@ -58,14 +105,17 @@ impl Piece {
     }
 }
 
-/// A move as UCI gives it. Castling is the king's move.
+/// A move as UCI gives it. [`Game::move_kind`](crate::Game::move_kind) tells what it does.
+///
+/// Castling is the king's move, or the king's move onto its rook where the start is shuffled or
+/// the king could go there without castling. A drop has its square twice: see [`Move::drop`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Move {
     /// Where the piece stands.
     pub from: Square,
     /// Where it lands.
     pub to: Square,
-    /// What a pawn becomes.
+    /// What the piece becomes, or what is dropped.
     pub promotion: Option<Role>,
 }
 
@@ -75,4 +125,32 @@ impl Move {
     pub const fn new(from: Square, to: Square) -> Move {
         Move { from, to, promotion: None }
     }
+
+    /// A drop from the hand, which starts and ends on one square.
+    #[inline]
+    pub const fn drop(role: Role, to: Square) -> Move {
+        Move { from: to, to, promotion: Some(role) }
+    }
+
+    /// What this move drops, if it is a drop.
+    #[inline]
+    pub fn dropped(self) -> Option<Role> {
+        self.promotion.filter(|_| self.from == self.to)
+    }
+}
+
+/// What a move does, apart from promoting or changing colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MoveKind {
+    /// It goes to an empty square.
+    Quiet,
+    /// It takes what stands on its target.
+    Capture,
+    /// It takes a piece that has just skipped its target.
+    EnPassant,
+    /// The king and a rook move together.
+    Castling,
+    /// A piece comes from the hand.
+    Drop,
 }

@@ -128,9 +128,11 @@ impl Record {
         if let MoveError::Illegal { mv: Some(mv), why, .. } = error {
             let reason = match why {
                 IllegalMove::RookTurnsOnKing => return self.castle_keeping_color(mv),
-                IllegalMove::LeavesMarriage => None,
                 IllegalMove::Repeats => Some(Reason::Repetition),
-                _ => self_check_loses.then_some(Reason::SelfCheck),
+                IllegalMove::SelfCheck | IllegalMove::TurnsOnKing | IllegalMove::BlowsUpKing => {
+                    self_check_loses.then_some(Reason::SelfCheck)
+                }
+                _ => None,
             };
             if let Some(reason) = reason {
                 // A player with no legal move had lost already, and that names the ending.

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Color, Options};
+use crate::setup::Setup;
+use crate::{ByColor, Color, Options, zobrist};
 
 /// When a piece other than a king changes colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -80,15 +81,21 @@ impl Phase {
             rule: phases[index],
             next: phases[(index + 1) % phases.len()],
             index: index as u8,
-            plies_left: 2 * options.phase_length,
+            plies_left: 2 * options.moves_in_phase(index),
         }
     }
 
     /// The phase once `ply` plies of a game have been played, counted from White's first move.
     pub fn at_ply(options: &Options, ply: u32) -> Phase {
-        let length = 2 * u32::from(options.phase_length);
-        let mut phase = Phase::start(options, (ply / length) as usize);
-        phase.plies_left -= (ply % length) as u16;
+        let plies = |index: usize| 2 * u32::from(options.moves_in_phase(index));
+        let mut rest = ply % options.cycle_plies();
+        let mut index = 0;
+        while rest >= plies(index) {
+            rest -= plies(index);
+            index += 1;
+        }
+        let mut phase = Phase::start(options, index);
+        phase.plies_left -= rest as u16;
         phase
     }
 }
@@ -103,12 +110,29 @@ pub(crate) struct Clock {
     /// How many of the positions before this one could occur again.
     pub reversible: u32,
     pub phase: Phase,
+    /// The checks that each side has given, where they are counted.
+    pub checks: ByColor<u8>,
 }
 
 impl Clock {
-    pub fn new(options: &Options, turn: Color, halfmoves: u32, fullmove: u32) -> Clock {
-        let ply = 2 * (fullmove - 1) + turn as u32;
-        Clock { ply, halfmoves, reversible: 0, phase: Phase::at_ply(options, ply) }
+    pub fn new(options: &Options, setup: &Setup) -> Clock {
+        let ply = 2 * (setup.fullmove - 1) + setup.turn as u32;
+        let phase = Phase::at_ply(options, ply);
+        Clock { ply, halfmoves: setup.halfmoves, reversible: 0, phase, checks: setup.checks }
+    }
+
+    /// The hash of the side to move and the counts of checks.
+    pub fn key(&self) -> u64 {
+        let checks = |color: Color| zobrist::checks(color, self.checks[color]);
+        self.turn().pick(0, zobrist::BLACK_TO_MOVE) ^ checks(Color::White) ^ checks(Color::Black)
+    }
+
+    /// Counts a check by the side that has just moved, and returns the change to the hash.
+    pub fn count_check(&mut self) -> u64 {
+        let before = self.key();
+        let mover = !self.turn();
+        self.checks[mover] = self.checks[mover].saturating_add(1);
+        before ^ self.key()
     }
 
     #[inline]

@@ -1,14 +1,22 @@
 use crate::engine::Engine;
-use crate::{Color, Piece, Square, SquareSet, Variant};
+use crate::hand::Hands;
+use crate::variant::Castle;
+use crate::{ByColor, Color, Piece, Square, SquareSet, Variant};
 
 /// A position as a FEN gives it, which may be one that the rules do not allow.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Setup {
     pub board: Vec<Option<Piece>>,
     pub turn: Color,
     /// The squares of the rooks that may castle.
     pub castling: SquareSet,
+    /// The square that a piece has just skipped.
     pub en_passant: Option<Square>,
+    /// Where that piece stands.
+    pub passer: Option<Square>,
+    pub hands: Hands,
+    /// The checks that each side has given.
+    pub checks: ByColor<u8>,
     pub halfmoves: u32,
     pub fullmove: u32,
 }
@@ -21,6 +29,9 @@ impl Setup {
             turn,
             castling: SquareSet::EMPTY,
             en_passant: None,
+            passer: None,
+            hands: Hands::EMPTY,
+            checks: ByColor::default(),
             halfmoves: 0,
             fullmove: 1,
         }
@@ -33,6 +44,9 @@ impl Setup {
             turn: clock.turn(),
             castling: position.castling(),
             en_passant: position.en_passant(),
+            passer: position.passer(),
+            hands: *position.hands(),
+            checks: clock.checks,
             halfmoves: clock.halfmoves,
             fullmove: clock.ply / 2 + 1,
         }
@@ -42,15 +56,24 @@ impl Setup {
         self.board.iter().enumerate().filter_map(|(at, &piece)| Some((Square::at(at), piece?)))
     }
 
+    /// Whether the king and the rook of this way to castle stand ready.
+    pub fn has_pieces_for(&self, variant: &Variant, castle: &Castle) -> bool {
+        let stands =
+            |at: Square, role| self.board[at.index()] == Some(Piece::new(castle.color, role));
+        stands(castle.king.from, variant.king()) && stands(castle.rook.from, castle.rook_role)
+    }
+
+    /// The ways to castle to which there is still a right.
+    pub fn castles<'a>(&self, variant: &'a Variant) -> impl Iterator<Item = &'a Castle> {
+        variant.castles().iter().filter(move |castle| {
+            self.castling.contains(castle.rook.from) && self.has_pieces_for(variant, castle)
+        })
+    }
+
     /// Checks all that can be checked without an engine, and names the first fault.
     pub fn validate(&self, variant: &Variant) -> Result<(), String> {
-        for color in Color::ALL {
-            let king = Piece::new(color, variant.king());
-            let kings = self.pieces().filter(|&(_, piece)| piece == king).count();
-            if kings != 1 {
-                let letter = variant.letter(king);
-                return Err(format!("{color} has {kings} kings; give it exactly one \"{letter}\""));
-            }
+        if variant.layout().royalty.is_usual {
+            self.validate_kings(variant)?;
         }
         let grid = variant.grid();
         for (square, piece) in self.pieces() {
@@ -66,34 +89,54 @@ impl Setup {
         self.validate_en_passant(variant)
     }
 
-    fn validate_castling(&self, variant: &Variant) -> Result<(), String> {
-        for castle in variant.castles() {
-            let needed = [(castle.king.from, variant.king()), (castle.rook.from, castle.rook_role)];
-            for (square, role) in needed {
-                let stands = self.board[square.index()] == Some(Piece::new(castle.color, role));
-                if self.castling.contains(castle.rook.from) && !stands {
-                    return Err(format!(
-                        "the castling right \"{}\" needs {}'s {} on {}; remove the right",
-                        castle.letter,
-                        castle.color,
-                        variant.kind(role).name,
-                        variant.grid().name(square)
-                    ));
-                }
+    fn validate_kings(&self, variant: &Variant) -> Result<(), String> {
+        for color in Color::ALL {
+            let king = Piece::new(color, variant.king());
+            let kings = self.pieces().filter(|&(_, piece)| piece == king).count();
+            let was_blown_up = kings == 0 && variant.options().explosions && color == self.turn;
+            if kings != 1 && !was_blown_up {
+                let letter = variant.letter(king);
+                return Err(format!("{color} has {kings} kings; give it exactly one \"{letter}\""));
             }
         }
         Ok(())
     }
 
+    fn validate_castling(&self, variant: &Variant) -> Result<(), String> {
+        let usable: SquareSet = self.castles(variant).map(|castle| castle.rook.from).collect();
+        let is_void = |castle: &&Castle| (self.castling & !usable).contains(castle.rook.from);
+        let Some(castle) = variant.castles().iter().find(is_void) else { return Ok(()) };
+        let king = Piece::new(castle.color, variant.king());
+        let (square, role) = match self.board[castle.king.from.index()] == Some(king) {
+            true => (castle.rook.from, castle.rook_role),
+            false => (castle.king.from, variant.king()),
+        };
+        Err(format!(
+            "the castling right \"{}\" needs {}'s {} on {}; remove the right",
+            castle.letter,
+            castle.color,
+            variant.kind(role).name,
+            variant.grid().name(square)
+        ))
+    }
+
+    /// Whether the piece on `passer` can just have come there by a double step over `skipped`.
+    pub fn can_have_skipped(&self, variant: &Variant, skipped: Square, passer: Square) -> bool {
+        let is_empty = |square: Square| self.board[square.index()].is_none();
+        let from = (2 * skipped.index()).checked_sub(passer.index()).and_then(Square::new);
+        let from = from.filter(|&from| variant.grid().squares().contains(from));
+        let (Some(from), Some(piece)) = (from, self.board[passer.index()]) else { return false };
+        // It may have changed colour on its way.
+        let piece = Piece::new(!self.turn, piece.role());
+        is_empty(from)
+            && is_empty(skipped)
+            && variant.layout().double_steps(piece, from).contains(passer)
+    }
+
     fn validate_en_passant(&self, variant: &Variant) -> Result<(), String> {
         let Some(skipped) = self.en_passant else { return Ok(()) };
-        let is_empty = |square: Square| self.board[square.index()].is_none();
-        // The pawn may have changed colour on its way.
-        let is_pawn = |square: Square| {
-            self.board[square.index()].is_some_and(|piece| variant.is_pawn(piece.role()))
-        };
-        match variant.double_step_over(!self.turn, skipped) {
-            Some(step) if is_empty(step.from) && is_empty(skipped) && is_pawn(step.to) => Ok(()),
+        match self.passer {
+            Some(passer) if self.can_have_skipped(variant, skipped, passer) => Ok(()),
             _ => Err(format!(
                 "no pawn of {}'s can just have skipped the en passant square {}; write \"-\" there",
                 !self.turn,

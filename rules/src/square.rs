@@ -37,6 +37,7 @@ pub struct SquareSet(pub(crate) u128);
 impl SquareSet {
     /// No square.
     pub const EMPTY: SquareSet = SquareSet(0);
+    pub(crate) const ALL: SquareSet = SquareSet(!0);
 
     /// Whether the square is in the set.
     #[inline]
@@ -93,6 +94,12 @@ impl SquareSet {
     #[inline]
     pub fn first(self) -> Option<Square> {
         Square::new(self.0.trailing_zeros() as usize)
+    }
+
+    /// The only square, if there is exactly one.
+    #[inline]
+    pub(crate) fn single(self) -> Option<Square> {
+        self.first().filter(|_| self.0 & self.0.wrapping_sub(1) == 0)
     }
 
     /// The set as bits: squares 0 to 63, then the rest.
@@ -221,6 +228,28 @@ impl Grid {
         color.pick(self.rank(square), self.ranks() - 1 - self.rank(square))
     }
 
+    /// The squares that exist and pass this test.
+    pub(crate) fn select(&self, test: impl Fn(Square) -> bool) -> SquareSet {
+        self.squares.iter().filter(|&square| test(square)).collect()
+    }
+
+    /// The squares of this rank, counted from 0 on this player's side.
+    pub(crate) fn whole_rank(&self, color: Color, rank: usize) -> SquareSet {
+        self.select(|square| self.relative_rank(color, square) == rank)
+    }
+
+    /// The squares on the same files, and as far from the other side.
+    pub(crate) fn flipped(&self, squares: SquareSet) -> SquareSet {
+        let image = |at| self.square(self.file(at), self.relative_rank(Color::Black, at));
+        squares.iter().filter_map(image).collect()
+    }
+
+    /// The squares on the same ranks, and as far from the other edge.
+    pub(crate) fn mirrored(&self, squares: SquareSet) -> SquareSet {
+        let image = |at| self.square(self.files() - 1 - self.file(at), self.rank(at));
+        squares.iter().filter_map(image).collect()
+    }
+
     pub(crate) fn is_chessboard(&self) -> bool {
         (self.files, self.ranks, self.squares.len()) == (8, 8, 64)
     }
@@ -262,6 +291,12 @@ impl Grid {
     pub fn parse(&self, name: &str) -> Option<Square> {
         let (file, rank) = name.split_at_checked(1)?;
         self.square(parse_file(file.chars().next()?)?, parse_rank(rank)?)
+    }
+
+    /// Two names with nothing between them, such as `e1g1`.
+    pub(crate) fn parse_pair(&self, text: &str) -> Option<(Square, Square)> {
+        let mut halves = (2..=3).filter_map(|at| text.split_at_checked(at));
+        halves.find_map(|(first, second)| self.parse(first).zip(self.parse(second)))
     }
 }
 

@@ -39,3 +39,24 @@ pub struct Checks {
     /// The mover's pieces that alone stand between another of them and the other king.
     pub uncovering: SquareSet,
 }
+
+/// What a net's features need to know of a variant's rules.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// Whether every region is the same seen in a mirror.
+    pub has_even_regions: bool,
+    /// Whether some rule is not for Black what it is for White from the other side.
+    pub sides_differ: bool,
+    /// Whether both sides make for the same edge, with pieces that have no forward.
+    pub is_race: bool,
+    /// Whether the number of pieces of a kind can decide the game, or what is royal.
+    pub counts_pieces: bool,
+    /// Whether a number of checks wins.
+    pub counts_checks: bool,
+    /// Whether pieces can be in hand.
+    pub has_hands: bool,
+    /// The squares that each side wins by reaching.
+    pub goals: ByColor<SquareSet>,
+    /// The roles that count there.
+    pub runners: ByColor<Vec<Role>>,
+}

@@ -1,13 +1,17 @@
 //! Random keys whose exclusive or identifies a position (Zobrist, 1970).
 
-use crate::{ColorRule, Piece, Role, Square};
+use crate::{Color, ColorRule, Piece, Role, Square};
 
 /// SplitMix64's output function (Steele, Lea and Flood, 2014).
-const fn mix(index: usize) -> u64 {
-    let mut x = (index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+pub const fn scramble(number: u64) -> u64 {
+    let mut x = number.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     x ^ x >> 31
+}
+
+const fn mix(index: usize) -> u64 {
+    scramble(index as u64)
 }
 
 const CASTLING: usize = 2 * Role::LIMIT;
@@ -45,4 +49,20 @@ pub fn en_passant(square: Square) -> u64 {
 #[inline]
 pub fn rule(rule: ColorRule) -> u64 {
     KEYS[RULE][rule as usize]
+}
+
+/// A counter's key. It is 0 for a count of 0, so that games without the counter need not know it.
+#[inline]
+fn counter(index: usize, count: u8) -> u64 {
+    if count == 0 { 0 } else { mix((ROWS + 1) * Square::LIMIT + 256 * index + usize::from(count)) }
+}
+
+#[inline]
+pub fn hand(piece: Piece, count: u8) -> u64 {
+    counter(2 + piece.index(), count)
+}
+
+#[inline]
+pub fn checks(color: Color, given: u8) -> u64 {
+    counter(color as usize, given)
 }

@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use andernach_rules::{Color, ColorRule, Game, Move, Square, SquareSet, Survey};
+use andernach_rules::{Color, ColorRule, Game, Move, Piece, Square, SquareSet, Survey};
 use rand::seq::SliceRandom;
 
 use crate::evaluator::STINT;
@@ -80,17 +80,20 @@ fn history_index(color: Color, mv: Move) -> usize {
 }
 
 fn material(game: &Game) -> i32 {
-    let worth = |piece: &andernach_rules::Piece| {
+    let worth = |piece: &Piece| {
         let value = game.variant().kind(piece.role()).value;
         if piece.color() == game.turn() { value } else { -value }
     };
-    game.board().iter().flatten().map(worth).sum()
+    let pieces =
+        game.variant().roles().flat_map(|role| Color::ALL.map(|color| Piece::new(color, role)));
+    let held: i32 = pieces.map(|piece| game.in_hand(piece) as i32 * worth(&piece)).sum();
+    held + game.board().iter().flatten().map(worth).sum::<i32>()
 }
 
-/// What a move adds to the mover's lead in material.
+/// What a move adds to the mover's lead in material, leaving aside explosions and hands.
 fn gain(game: &Game, mv: Move) -> i32 {
     let worth = |role| game.variant().kind(role).value;
-    let before = game.piece_at(mv.from).map_or(0, |piece| worth(piece.role()));
+    let before = game.piece_at(mv.from).map(Piece::role).or(mv.dropped()).map_or(0, worth);
     let after = mv.promotion.map_or(before, worth);
     game.victim(mv).map_or(0, worth) - before + if game.changes_color(mv) { -after } else { after }
 }
@@ -122,11 +125,15 @@ impl MoveSearch<'_> {
     /// Tries one move. None if time has run out.
     fn try_move(&mut self, task: Task, mv: Move, reduction: i32, is_first: bool) -> Option<i32> {
         let Task { alpha, beta, .. } = task;
-        let material = -task.material - gain(&self.game, mv);
+        let mut lead = -task.material - gain(&self.game, mv);
+        self.game.play_unchecked(mv);
+        if self.game.variant().has_hands() || self.game.variant().options().explosions {
+            lead = material(&self.game);
+        }
+        let material = lead;
         let full =
             Task { depth: task.depth - 1, ply: task.ply + 1, alpha: -beta, beta: -alpha, material };
         let narrow = Task { alpha: -alpha - 1, ..full };
-        self.game.play_unchecked(mv);
         let mut score = alpha + 1;
         if !is_first && reduction > 0 {
             score = -self.search(Task { depth: full.depth - reduction, ..narrow })?;

@@ -148,7 +148,7 @@ impl Worker {
     fn end_game(&mut self, Table { mut search, random_plies, targets, simulations, .. }: Table) {
         let game = search.root();
         self.games.games.push(PlayedGame {
-            start: None,
+            start: game.variant().options().shuffle.then(|| game.start_fen()),
             moves: game.history().to_vec(),
             random_plies,
             outcome: game.outcome(),

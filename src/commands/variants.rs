@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use andernach_rules::{Game, Variant};
+use andernach_rules::{Color, Game, Variant};
+use andernach_store::{ini_file, is_ini, refuse};
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -10,11 +11,18 @@ use crate::output::table;
 
 /// Lists the variants, or checks one and explains its rules
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  andernach variants amiral\n  andernach variants my-game.toml")]
+#[command(after_help = "Examples:
+  andernach variants amiral
+  andernach variants my-game.toml
+  andernach variants variants.ini
+  andernach variants variants.ini:coffeehouse --toml")]
 pub struct Args {
-    /// A variant, its file, or a net or run that carries it
-    #[arg(value_name = "NAME|FILE")]
+    /// A variant, its file, a net or run that carries it, or a variants.ini to list
+    #[arg(value_name = "NAME|FILE|FILE.ini:NAME")]
     name: Option<String>,
+    /// Prints the variant's whole definition as a variant file
+    #[arg(long)]
+    toml: bool,
 }
 
 fn summary(variant: &Variant) -> Value {
@@ -29,21 +37,49 @@ fn summary(variant: &Variant) -> Value {
 }
 
 fn list(common: &Common) -> Result<()> {
-    let variants = Variant::builtin_names().map(Variant::builtin).collect::<Result<Vec<_>, _>>()?;
-    common.print(&json!({ "variants": variants.iter().map(summary).collect::<Vec<_>>() }), || {
-        table(
-            &["name", "in short"],
-            variants
-                .iter()
-                .map(|variant| vec![variant.name().into(), variant.description().into()]),
-        )
+    let ours = Variant::builtin_names().map(Variant::builtin).collect::<Result<Vec<_>, _>>()?;
+    let others = Variant::catalogue_names().map(Variant::builtin).collect::<Result<Vec<_>, _>>()?;
+    let summaries = |variants: &[Variant]| variants.iter().map(summary).collect::<Vec<_>>();
+    let tabled = |variants: &[Variant]| {
+        let row = |variant: &Variant| vec![variant.name().into(), variant.description().into()];
+        table(&["name", "in short"], variants.iter().map(row))
+    };
+    common.print(&json!({ "variants": summaries(&ours), "catalogue": summaries(&others) }), || {
+        let heading =
+            "These come without nets; `andernach train --variant NAME --run DIR` makes one.";
+        format!("{}\n\n{heading}\n\n{}", tabled(&ours), tabled(&others))
+    })
+}
+
+/// Says of each section of a variants.ini whether it can be played.
+fn list_sections(path: &str, common: &Common) -> Result<()> {
+    let file = ini_file(Path::new(path))?;
+    let verdicts: Vec<(&str, Option<String>)> = file
+        .names()
+        .map(|name| (name, file.variant(name).err().map(|why| why.to_string())))
+        .collect();
+    let sections = verdicts
+        .iter()
+        .map(|(name, why)| json!({ "name": name, "playable": why.is_none(), "why": why }));
+    common.print(&json!({ "sections": sections.collect::<Vec<_>>() }), || {
+        let playable = verdicts.iter().filter(|(_, why)| why.is_none());
+        let playable: Vec<&str> = playable.map(|&(name, _)| name).collect();
+        let refusals: Vec<&str> = verdicts.iter().filter_map(|(_, why)| why.as_deref()).collect();
+        let mut parts = vec![format!(
+            "{} of {} sections can be played, as --variant {path}:NAME.",
+            playable.len(),
+            verdicts.len()
+        )];
+        parts.extend([textwrap::fill(&playable.join(", "), 100), refusals.join("\n")]);
+        parts.retain(|part| !part.is_empty());
+        parts.join("\n\n")
     })
 }
 
 fn explain(variant: &Variant, common: &Common) -> Result<()> {
     let pieces = variant.pieces().iter().zip(variant.sketches());
     let described = pieces.clone().map(|(kind, sketch)| {
-        json!({ "letter": kind.letter, "name": kind.name, "value": kind.value, "moves": kind.describe(), "diagram": sketch })
+        json!({ "letter": kind.letter, "symbol": kind.symbol(Color::White), "name": kind.name, "value": kind.value, "moves": kind.describe(), "diagram": sketch })
     });
     let details = json!({ "rules": variant.describe(), "options": variant.options(), "pieces": described.collect::<Vec<_>>() });
     common.print(&crate::output::joined(summary(variant), &details), || {
@@ -59,9 +95,13 @@ fn explain(variant: &Variant, common: &Common) -> Result<()> {
             "Below, x marks a move or a capture, m only a move, c only a capture, and # a screen."
                 .into(),
         );
-        for (kind, sketch) in pieces {
-            let words =
-                format!("{}, the {}, {}.", kind.letter, kind.name, kind.describe().join("; or "));
+        for (kind, sketch) in pieces.filter(|(kind, _)| kind.is_distinct()) {
+            let words = format!(
+                "{}, the {}, {}.",
+                kind.symbol(Color::White),
+                kind.name,
+                kind.describe().join("; or ")
+            );
             parts.push(format!("{}\n{sketch}", textwrap::fill(&words, 100)));
         }
         parts.join("\n\n")
@@ -69,7 +109,12 @@ fn explain(variant: &Variant, common: &Common) -> Result<()> {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let Some(name) = args.name.or(common.variant.clone()) else { return list(common) };
+    let name = match (args.name.or(common.variant.clone()), args.toml) {
+        (None, true) => refuse!("--toml needs a variant; name one"),
+        (None, false) => return list(common),
+        (Some(path), false) if is_ini(&path) => return list_sections(&path, common),
+        (Some(name), _) => name,
+    };
     let is_net = name.ends_with(".safetensors")
         || Path::new(&name).is_dir() && Variant::builtin(&name).is_err();
     let variant = match is_net {
@@ -78,5 +123,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
         false => Common { variant: Some(name), ..common.clone() }.variant_or(None)?,
     };
-    explain(&variant, common)
+    match args.toml {
+        true => common
+            .print(&json!({ "toml": variant.to_toml() }), || variant.to_toml().trim_end().into()),
+        false => explain(&variant, common),
+    }
 }

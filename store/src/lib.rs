@@ -26,4 +26,4 @@ pub use run::{Manifest, Run, Series};
 pub use shard::{Games, PlayedGame, ShardHeader, ShardId, Targets};
 pub use signals::{Beacon, now};
 pub use storage::{Directory, Object, Storage, is_url, storage, write_whole};
-pub use variants::variant;
+pub use variants::{ini_file, is_ini, variant};

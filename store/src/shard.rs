@@ -15,13 +15,18 @@ const TARGETS_MAGIC: &[u8; 4] = b"ANDT";
 const MOST_GAMES: usize = 1 << 17;
 
 /// A reason's code is its place here, from 1, so new ones go at the end.
-const REASONS: [Reason; 6] = [
+const REASONS: [Reason; 11] = [
     Reason::Checkmate,
     Reason::Stalemate,
     Reason::Repetition,
     Reason::NoProgress,
     Reason::InsufficientMaterial,
     Reason::Marriage,
+    Reason::Goal,
+    Reason::Checks,
+    Reason::Extinction,
+    Reason::BareKing,
+    Reason::Explosion,
 ];
 const WINNERS: [Option<Color>; 3] = [None, Some(Color::White), Some(Color::Black)];
 

@@ -4,7 +4,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use andernach_rules::{Game, Source, Variant, pgn};
+use andernach_rules::{Game, IniFile, Source, Variant, pgn};
 use andernach_search::{Random, seeded};
 use rand::Rng;
 use rand::seq::IndexedRandom;
@@ -74,7 +74,9 @@ fn fuzz<S: AsRef<[u8]>>(samples: &[S], (cases, reach): (u64, usize), read: impl 
 }
 
 fn variants() -> Vec<Variant> {
-    Variant::builtin_names().map(|name| Variant::builtin(name).unwrap()).collect()
+    let others =
+        ["3check", "atomic", "berolina", "crazyhouse", "dobutsu", "fischerandom", "spartan"];
+    Variant::builtin_names().chain(others).map(|name| Variant::builtin(name).unwrap()).collect()
 }
 
 fn random_game(start: &Game, plies: usize) -> Game {
@@ -102,7 +104,18 @@ fn fen_and_san() {
         read.filter(exercise).count() > 0
     });
     fuzz(
-        &["Nf3", "e7e8q", "O-O-O", "Bxb4+(=wB)", "Sg1-f3", "♘c3", "exd6 e.p."],
+        &[
+            "Nf3",
+            "e7e8q",
+            "O-O-O",
+            "Bxb4+(=wB)",
+            "Sg1-f3",
+            "♘c3",
+            "exd6 e.p.",
+            "N@f3",
+            "+Cb3",
+            "b3b4+",
+        ],
         (5000, 20),
         |bytes| {
             games
@@ -129,12 +142,14 @@ fn pgn_files() {
 
 #[test]
 fn variant_files() {
-    let folders =
-        ["variants", "examples"].map(|name| std::fs::read_dir(format!("configs/{name}")).unwrap());
+    let folders = ["variants", "variants/catalogue", "examples"]
+        .map(|name| std::fs::read_dir(format!("configs/{name}")).unwrap());
     let mut samples: Vec<Vec<u8>> = folders
         .into_iter()
         .flatten()
-        .map(|entry| std::fs::read(entry.unwrap().path()).unwrap())
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .map(|path| std::fs::read(path).unwrap())
         .collect();
     samples.sort();
     samples.iter_mut().for_each(|text| {
@@ -146,6 +161,23 @@ fn variant_files() {
         !variant.describe().is_empty()
             && variant.sketches().len() == variant.pieces().len()
             && exercise(&Game::new(&variant))
+    });
+}
+
+#[test]
+fn ini_files() {
+    let text = include_str!("../../rules/tests/data/invented.ini");
+    let parents = include_str!("../../rules/src/variant/ini/parents.ini");
+    let sections = [text, parents].into_iter().flat_map(|text| text.split("\n[").skip(1));
+    let samples: Vec<String> = sections.map(|section| format!("[my-{section}")).collect();
+    fuzz(&samples, (2000, 2000), |bytes| {
+        let source = Source { place: "fuzzed".into(), text: String::from_utf8_lossy(bytes).into() };
+        let Ok(file) = IniFile::parse(source) else { return false };
+        let variants = file.names().filter_map(|name| file.variant(name).ok());
+        variants
+            .filter(|variant| !variant.describe().is_empty() && exercise(&Game::new(variant)))
+            .count()
+            > 0
     });
 }
 

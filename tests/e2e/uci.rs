@@ -237,3 +237,14 @@ fn the_move_that_cute_chess_misreads_is_analysed_but_not_played() {
     assert!(!has_it(gui.ask("go depth 1", "bestmove")));
     assert!(has_it(gui.ask("go depth 1 searchmoves d5d6 e3e2", "bestmove")));
 }
+
+#[test]
+fn an_ini_file_adds_variants_and_the_catalogue_is_offered() {
+    let mut gui = Gui::start("uci");
+    gui.2.write("games.ini", "[coffee:crazyhouse]\nmustCapture = true\n");
+    let introduction = gui.ask("setoption name VariantPath value games.ini\nuci", "uciok").concat();
+    assert!(introduction.contains(" var coffee ") && introduction.contains(" var atomic "));
+    let forced = "setoption name UCI_Variant value coffee\nposition startpos moves e2e4 d7d5";
+    let lines = gui.ask(&format!("{forced}\ngo nodes 5"), "bestmove");
+    assert_eq!(lines.last().unwrap(), "bestmove e4d5");
+}

@@ -2,7 +2,7 @@
 
 use andernach_analysis::report::art_name;
 use andernach_rules::pgn::{GameResult, Reader, Writer};
-use andernach_rules::{Color, Game, IllegalMove, Move, Record, Variant};
+use andernach_rules::{Color, Game, IllegalMove, Move, Record, Square, Variant};
 use anyhow::{Context, Result, ensure};
 use axum::Json;
 use axum::extract::State;
@@ -29,12 +29,13 @@ pub struct Place {
 impl Place {
     fn variant(&self, library: &Library) -> Result<Variant> {
         ensure!(self.rules.len() <= MOST_RULES, "over {MOST_RULES} rules are changed");
-        Ok(self
-            .rules
-            .iter()
-            .try_fold(library.variant(self.variant)?.clone(), |variant, rule| {
-                variant.with_rule(rule)
-            })?)
+        let named = library.variant(self.variant)?.clone();
+        let variant = self.rules.iter().try_fold(named, |variant, rule| variant.with_rule(rule))?;
+        ensure!(
+            !variant.has_hands(),
+            "the page cannot show the hands of {variant}; play it with `andernach play` or `andernach uci`"
+        );
+        Ok(variant)
     }
 
     pub fn game(&self, library: &Library) -> Result<Game> {
@@ -76,6 +77,13 @@ fn why(fault: IllegalMove) -> String {
     }
 }
 
+/// A royal piece of the mover's that is in check.
+fn checked_royal(game: &Game) -> Option<Square> {
+    let turn = game.turn();
+    let attacked = game.royals(turn) & game.survey().attacked[!turn];
+    game.is_check().then(|| attacked.first().unwrap_or(game.king(turn)))
+}
+
 fn state_of(game: &Game) -> Value {
     let (variant, grid, phase, outcome) =
         (game.variant(), game.variant().grid(), game.phase(), game.outcome());
@@ -103,14 +111,14 @@ fn state_of(game: &Game) -> Value {
         "ply": game.ply(),
         "turn": side(game.turn()),
         "pieces": pieces.collect::<Vec<_>>(),
-        "check": game.is_check().then(|| grid.name(game.king(game.turn()))),
+        "check": checked_royal(game).map(|square| grid.name(square)),
         "last": shallow.undo().map(|mv| described(&shallow, mv)),
         "phase": {
             "rule": phase.rule,
             "words": phase.rule.describe(),
             "next": cycles.then_some(phase.next),
             "movesLeft": phase.plies_left.div_ceil(2),
-            "length": variant.options().phase_length,
+            "length": variant.options().moves_in_phase(phase.index.into()),
         },
         "legal": legal,
         "barred": barred,
@@ -130,7 +138,7 @@ pub async fn rules(State(app): Shared, Json(place): Json<Place>) -> Outcome<Json
         .squares()
         .iter()
         .map(|at| json!({ "name": grid.name(at), "file": grid.file(at), "rank": grid.rank(at) }));
-    let pieces = variant.pieces().iter().map(|kind| json!({ "letter": kind.letter, "name": kind.name, "art": art_name(kind), "moves": kind.describe() }));
+    let pieces = variant.pieces().iter().filter(|kind| kind.is_distinct()).map(|kind| json!({ "letter": kind.letter, "name": kind.name, "art": art_name(kind), "moves": kind.describe() }));
     Ok(Json(json!({
         "name": variant.to_string(),
         "description": variant.description(),

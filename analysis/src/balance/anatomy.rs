@@ -89,8 +89,7 @@ impl Observation {
             (Vec::new(), Vec::new(), game.phase().rule);
         let result = game.outcome().map(WhiteValue::of);
         cursor.rewind(first);
-        let [before, after] = [&cursor, game].map(|game| game.board().iter().flatten().count());
-        let captures = (before - after) as u64;
+        let mut captures = 0;
         // The hash picks the sampled plies, so that no point of the cycle is favoured.
         let offset = game.key() as usize % STRIDE;
         for (ply, &mv) in moves.iter().enumerate() {
@@ -106,6 +105,7 @@ impl Observation {
                 }
                 samples.extend((ply % STRIDE == offset).then(|| Sample::of(&cursor, result)));
             }
+            captures += u64::from(cursor.victim(mv).is_some());
             cursor.play_unchecked(mv);
         }
         Observation { game: cursor, plies: moves.len(), captures, last_rule, forecasts, samples }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use andernach_arena::elo::ELO_PER_LOGIT;
-use andernach_rules::{Color, ColorRule, Game, Role, Variant};
+use andernach_rules::{Color, ColorRule, Game, Piece, Role, Variant};
 use andernach_search::WhiteValue;
 use nalgebra::{DMatrix, DVector};
 use serde::Serialize;
@@ -29,13 +29,20 @@ pub struct Sample {
 
 impl Sample {
     pub fn of(game: &Game, result: WhiteValue) -> Sample {
-        let (mut lead, mut pieces) = ([0; Role::LIMIT], 0);
-        for piece in game.board().iter().flatten() {
-            lead[piece.role().index()] += piece.color().pick(1, -1);
+        let variant = game.variant();
+        let all = variant.roles().flat_map(|role| Color::ALL.map(|color| Piece::new(color, role)));
+        let held = all.flat_map(|piece| std::iter::repeat_n(piece, game.in_hand(piece)));
+        let mut lead = [0i8; Role::LIMIT];
+        let mut pieces = 0usize;
+        for piece in game.board().iter().flatten().copied().chain(held) {
+            // A promoted piece counts with the others of its kind.
+            let role = variant.role(variant.letter(piece)).unwrap_or(piece.role());
+            lead[role.index()] = lead[role.index()].saturating_add(piece.color().pick(1, -1));
             pieces += 1;
         }
-        let board = game.variant().start_fen().chars().take_while(|&c| c != ' ');
-        let is_endgame = 3 * (pieces - 2) <= board.filter(char::is_ascii_alphabetic).count() - 2;
+        let board = variant.start_fen().chars().take_while(|&c| c != ' ');
+        let at_start = board.filter(char::is_ascii_alphabetic).count();
+        let is_endgame = 3 * pieces.saturating_sub(2) <= at_start.saturating_sub(2);
         let white_score = result.for_mover(Color::White).score();
         Sample { rule: game.phase().rule, turn: game.turn(), is_endgame, lead, white_score }
     }

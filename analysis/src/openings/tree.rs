@@ -16,7 +16,7 @@ pub fn identity(game: &Game) -> u64 {
     let options = game.variant().options();
     let cycle = match options.phases.len() {
         1 => 1,
-        phases => 2 * phases as u32 * u32::from(options.phase_length),
+        _ => options.cycle_plies(),
     };
     game.key() ^ u64::from(game.ply() % cycle).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }

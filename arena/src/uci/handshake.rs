@@ -10,6 +10,8 @@ use super::process::{Process, START_TIME};
 use super::{EngineSetup, OWN_NAME, RULES_OPTION};
 
 const VARIANT_OPTION: &str = "UCI_Variant";
+/// A shuffled game writes castling as the king taking its rook, which engines must be told.
+const CHESS960_OPTION: &str = "UCI_Chess960";
 const MOST_OPTIONS: usize = 1000;
 const VOUCH: &str = "or add @vouch=true to the player if it does play this game";
 
@@ -95,6 +97,10 @@ fn choose_game(
         _ if variant.is_named("chess") => None,
         _ => Some(format!("does not offer the variant {name}, only chess; give --variant chess")),
     };
+
+    if variant.options().shuffle && introduction.option(CHESS960_OPTION).is_some() {
+        commands += &set_option(CHESS960_OPTION, "true");
+    }
 
     let rules = variant.changed_rules().join(" ");
     let takes_rules = introduction.is_ours && introduction.option(RULES_OPTION).is_some();

@@ -3,11 +3,14 @@
 //! All is seen from the mover's side, and where board and pieces allow, mirrored so that the
 //! mover's king is on the left half.
 
+mod extras;
 mod planes;
 
 use andernach_rules::{
     ByColor, Checks, Color, ColorRule, Game, Move, Square, SquareSet, Survey, Variant,
 };
+
+use self::extras::Extras;
 
 /// Changes whenever the same row would mean something else.
 pub const VERSION: u32 = 1;
@@ -51,8 +54,9 @@ struct InputRows {
     /// Side × the file of a rook that may castle.
     castling: usize,
     en_passant: usize,
-    /// Black is to move, on a board that looks different from the two sides.
+    /// Black is to move, where the board or the rules look different from the two sides.
     black: Option<usize>,
+    extras: Option<Box<Extras>>,
     count: usize,
 }
 
@@ -65,6 +69,8 @@ struct PolicyRows {
     from: usize,
     /// Rule × role × victim × (target attacked, target defended, gives check, uncovers check).
     kind: usize,
+    /// Role × target, which a drop has in place of an origin.
+    dropped: Option<usize>,
     count: usize,
 }
 
@@ -112,13 +118,17 @@ impl Features {
         };
         // Uneven pieces move for Black as they do for White on a board that is turned round.
         let (is_even, top) = (variant.has_even_pieces(), grid.ranks() - 1);
-        let mirrors = is_even && fits(&|file, rank| (files - 1 - file, rank));
-        let sides_differ =
-            !fits(&|file, rank| (if is_even { file } else { files - 1 - file }, top - rank));
+        let outline = variant.outline();
+        let mirrors =
+            is_even && outline.has_even_regions && fits(&|file, rank| (files - 1 - file, rank));
+        let sides_differ = outline.sides_differ
+            || !fits(&|file, rank| (if is_even { file } else { files - 1 - file }, top - rank));
         for square in grid.squares().iter() {
             let (file, at) = (grid.file(square), square.index());
             for color in Color::ALL {
-                let rank = grid.relative_rank(color, square);
+                // In a race to one edge, both sides look the same way.
+                let rank =
+                    grid.relative_rank(if outline.is_race { Color::White } else { color }, square);
                 let view = 2 * color as usize;
                 views[view][at] = (rank * files + file) as u8;
                 views[view + 1][at] = (rank * files + files - 1 - file) as u8;
@@ -143,6 +153,7 @@ impl Features {
             castling: rows.take(2 * files),
             en_passant: rows.take(1),
             black: sides_differ.then(|| rows.take(1)),
+            extras: Extras::new(variant, &mut rows).map(Box::new),
             count: rows.0,
         };
         let mut rows = Rows(0);
@@ -150,6 +161,7 @@ impl Features {
             to: rows.take(count * roles * area),
             from: rows.take(roles * area),
             kind: rows.take(count * roles * (roles + 1) * MOVE_FLAGS),
+            dropped: outline.has_hands.then(|| rows.take(roles * area)),
             count: rows.0,
         };
         assert!(input.count.max(policy.count) <= 1 << 16, "the limits on a variant see to this");
@@ -237,6 +249,9 @@ impl Features {
             rows.push(input.en_passant as u16);
         }
         rows.extend(input.black.filter(|_| us == Color::Black).map(|row| row as u16));
+        if let Some(extras) = &input.extras {
+            extras.position(game, &counts, rows);
+        }
     }
 
     /// Appends the rows of the pieces on the first or the second 64 squares, and counts them.
@@ -301,14 +316,15 @@ impl Features {
         rows: &mut Vec<MoveRows>,
     ) {
         game.checks(checks);
-        match self.area > 64 {
-            true => self.move_rows::<true>(game, survey, moves, checks, rows),
-            false => self.move_rows::<false>(game, survey, moves, checks, rows),
+        match (self.policy.dropped, self.area > 64) {
+            (None, false) => self.move_rows::<false, false>(game, survey, moves, checks, rows),
+            (None, true) => self.move_rows::<true, false>(game, survey, moves, checks, rows),
+            (Some(_), _) => self.move_rows::<true, true>(game, survey, moves, checks, rows),
         }
     }
 
     #[inline]
-    fn move_rows<const LARGE: bool>(
+    fn move_rows<const LARGE: bool, const DROPS: bool>(
         &self,
         game: &Game,
         survey: &Survey,
@@ -319,7 +335,7 @@ impl Features {
         let (us, view, slot, policy) =
             (game.turn(), self.view(game), self.slot(game), &self.policy);
         let (board, area, roles) = (game.board(), self.area, self.roles);
-        let (to_rows, from_rows) = (policy.to + slot * roles * area, policy.from);
+        let to_rows = policy.to + slot * roles * area;
         let kind_rows = policy.kind + slot * roles * (roles + 1) * MOVE_FLAGS;
         let has = |set: SquareSet, at: usize| {
             let [low, high] = set.words();
@@ -334,14 +350,17 @@ impl Features {
         rows.resize(start + moves.len(), [0; ROWS_PER_MOVE]);
         for (rows, &mv) in rows[start..].iter_mut().zip(moves) {
             let (from, to) = (mv.from.index(), mv.to.index());
-            let role = standing(from) - 1;
+            let (role, from_rows) = match mv.dropped().zip(policy.dropped).filter(|_| DROPS) {
+                Some((role, drop_rows)) => (role.index(), drop_rows),
+                None => (standing(from) - 1, policy.from),
+            };
             let after = mv.promotion.map_or(role, |role| role.index());
             let victim = match en_passant == Some(mv.to) {
                 true => game.victim(mv).map_or(0, |role| role.index() + 1),
                 false => standing(to),
             };
-            // A piece attacks its own target, unless it is a pawn that steps forward.
-            let is_push = role | victim == 0;
+            // A piece attacks its own target, unless it is a pawn that steps forward, or a drop.
+            let is_push = role | victim == 0 || DROPS && from == to;
             let flags = has(attacked, to)
                 | has(defenders[usize::from(is_push)], to) << 1
                 | has(checks.direct[after], to) << 2
@@ -374,67 +393,4 @@ fn progress(game: &Game) -> usize {
 }
 
 #[cfg(test)]
-mod tests {
-    use rand::seq::IndexedRandom;
-
-    use super::*;
-
-    fn rows(game: &Game, moves: &[Move]) -> (Vec<u16>, Vec<MoveRows>) {
-        let (features, survey, mut rows) =
-            (Features::new(game.variant()), game.survey(), (Vec::new(), Vec::new()));
-        features.position(game, &survey, &mut rows.0);
-        features.moves(game, &survey, moves, &mut Checks::default(), &mut rows.1);
-        rows
-    }
-
-    #[test]
-    fn the_two_engines_agree_move_for_move_and_feature_for_feature() {
-        let variants = Variant::builtin_names().map(|name| Variant::builtin(name).unwrap());
-        let variants: Vec<Variant> = variants.filter(Variant::uses_bitboards).collect();
-        assert_eq!(variants.len(), 5);
-        let mut random = andernach_search::seeded(&[1]);
-        for (index, variant) in variants.iter().cycle().take(300).enumerate() {
-            let variant =
-                variant.with_rule(&format!("castling_rook_flips={}", index % 2 == 0)).unwrap();
-            let mut games = [Game::new(&variant), Game::new(&variant.on_general_engine())];
-            assert!(!games[1].variant().uses_bitboards());
-            loop {
-                let [fast, general] = games.each_ref().map(|game| {
-                    let (mut moves, mut pseudo) = (game.legal_moves(), game.pseudo_legal_moves());
-                    moves.sort();
-                    pseudo.retain(|&mv| !game.is_castling(mv));
-                    pseudo.sort();
-                    (
-                        rows(game, &moves),
-                        moves,
-                        pseudo,
-                        game.survey(),
-                        game.fen(),
-                        game.key(),
-                        game.outcome(),
-                    )
-                });
-                assert_eq!(fast, general);
-                let Some(&mv) = fast.1.choose(&mut random) else { break };
-                games.iter_mut().for_each(|game| game.play_unchecked(mv));
-            }
-        }
-    }
-
-    #[test]
-    fn a_position_and_its_mirror_look_alike_only_if_the_pieces_are_even() {
-        for (knight, is_even) in [("N", true), ("rhN", false)] {
-            let text = format!("extends = 'chess'\npieces.N = '{knight}'");
-            let source = andernach_rules::Source { place: "test".into(), text };
-            let variant = Variant::load(source, |_, _| unreachable!()).unwrap();
-            let seen = |fen: &str| {
-                let mut rows = rows(&Game::from_fen(&variant, fen).unwrap(), &[]).0;
-                rows.sort();
-                rows
-            };
-            let white = seen("k7/8/8/8/8/8/2N5/1K6 w - - 0 1");
-            assert_eq!(white, seen("6k1/5n2/8/8/8/8/8/7K b - - 0 1"));
-            assert_eq!(white == seen("7k/8/8/8/8/8/5N2/6K1 w - - 0 1"), is_even);
-        }
-    }
-}
+mod tests;

@@ -10,7 +10,8 @@ const OTHER_PLANES: usize = 9;
 
 impl Features {
     pub fn plane_count(&self) -> usize {
-        2 * self.roles + 2 * self.rules.len() + OTHER_PLANES
+        let extras = self.input.extras.as_ref().map_or(0, |extras| extras.plane_count());
+        2 * self.roles + 2 * self.rules.len() + OTHER_PLANES + extras
     }
 
     pub fn roles(&self) -> usize {
@@ -51,9 +52,10 @@ impl Features {
                 game.castling().contains(square),
                 game.en_passant() == Some(square),
             ];
+            let extras = self.input.extras.iter().flat_map(|extras| extras.planes(game, square));
             rest[2 * rules..]
                 .iter_mut()
-                .zip(marks.map(f32::from).into_iter().chain(counters))
+                .zip(marks.map(f32::from).into_iter().chain(counters).chain(extras))
                 .for_each(|(plane, value)| *plane = value);
         }
     }

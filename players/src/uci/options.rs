@@ -138,7 +138,8 @@ impl Options {
     fn variant_names(&self) -> Vec<String> {
         let own = self.own_variants.iter().map(Variant::name);
         let mut names: Vec<String> = Vec::new();
-        for name in own.chain(Variant::builtin_names().map(|name| name as &str)) {
+        let builtin = Variant::builtin_names().chain(Variant::catalogue_names());
+        for name in own.chain(builtin.map(|name| name as &str)) {
             let joined = if name == "chess" { "standard" } else { &name.replace(['-', ' '], "") };
             for spelling in [name, joined] {
                 if !names.iter().any(|known| known == spelling) {
@@ -212,11 +213,26 @@ impl Options {
         if path.is_empty() {
             return Ok(Outdated::Nothing);
         }
+        if andernach_store::is_ini(path) {
+            return self.offer_sections(Path::new(path));
+        }
         let variant = andernach_store::variant(path, Path::new("")).map_err(|error| error.0)?;
         self.play(variant.clone(), self.rules.clone())?;
         self.is_chosen_by_user = true;
         self.offer(variant);
         Ok(Outdated::Game)
+    }
+
+    /// As in Fairy-Stockfish, a variants.ini only adds to what `UCI_Variant` can choose.
+    fn offer_sections(&mut self, path: &Path) -> Result<Outdated, String> {
+        let file = andernach_store::ini_file(path).map_err(|error| error.0)?;
+        for name in file.names() {
+            match file.variant(name) {
+                Ok(variant) => self.offer(variant),
+                Err(why) => self.notes.push(why.to_string()),
+            }
+        }
+        Ok(Outdated::Nothing)
     }
 
     /// A net brings its variant along, unless the user has chosen one.

@@ -6,10 +6,13 @@ mod movegen;
 use self::attacks::{BACK_RANKS, between, lines, squares};
 use self::movegen::{Count, Surveyor};
 use crate::engine::Engine;
+use crate::hand::Hands;
+use crate::piece::RoleSet;
 use crate::schedule::Clock;
 use crate::setup::Setup;
 use crate::{
-    ByColor, Checks, Color, Move, Piece, Role, Square, SquareSet, Survey, Variant, zobrist,
+    ByColor, Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Variant,
+    zobrist,
 };
 
 const PAWN: usize = 0;
@@ -145,12 +148,13 @@ impl Board {
 
 impl Engine for Board {
     fn new(variant: &Variant, setup: &Setup) -> Board {
+        let clock = Clock::new(variant.options(), setup);
         let mut board = Board {
             colors: ByColor::default(),
             roles: [0; 8],
-            key: setup.turn.pick(0, zobrist::BLACK_TO_MOVE),
+            key: clock.key(),
             castling: setup.castling.words()[0],
-            clock: Clock::new(variant.options(), setup.turn, setup.halfmoves, setup.fullmove),
+            clock,
             en_passant: None,
             board: [None; 64],
         };
@@ -197,6 +201,22 @@ impl Engine for Board {
     }
 
     #[inline]
+    fn holding(&self, color: Color, roles: RoleSet) -> SquareSet {
+        let roles = roles.iter().take_while(|role| role.index() <= KING);
+        set(roles.fold(0, |all, role| all | self.roles[role.index()]) & self.colors[color])
+    }
+
+    #[inline]
+    fn hands(&self) -> &Hands {
+        &Hands::EMPTY
+    }
+
+    #[inline]
+    fn royals(&self, _: &Variant, color: Color) -> SquareSet {
+        self.king(color).into()
+    }
+
+    #[inline]
     fn castling(&self) -> SquareSet {
         set(self.castling)
     }
@@ -204,6 +224,31 @@ impl Engine for Board {
     #[inline]
     fn en_passant(&self) -> Option<Square> {
         self.en_passant
+    }
+
+    fn passer(&self) -> Option<Square> {
+        self.en_passant.map(|skipped| Square::at(skipped.index() ^ 8))
+    }
+
+    #[inline]
+    fn takes_en_passant(&self, _: &Variant, mv: Move) -> bool {
+        self.en_passant == Some(mv.to) && set(self.roles[PAWN]).contains(mv.from)
+    }
+
+    fn is_blown_up(&self, _: &Variant, _: Color) -> bool {
+        false
+    }
+
+    fn is_attacked(&self, _: &Variant, square: Square, by: Color) -> bool {
+        self.attackers(square.index(), by) != 0
+    }
+
+    fn forbids(&self, _: &Variant, _: Move) -> Option<IllegalMove> {
+        None
+    }
+
+    fn count_check(&mut self) {
+        self.key ^= self.clock.count_check();
     }
 
     #[inline]
@@ -266,12 +311,8 @@ impl Engine for Board {
             for to in squares(targets) {
                 let mv = Move::new(Square::at(from), Square::at(to));
                 if role == PAWN && BACK_RANKS >> to & 1 != 0 {
-                    moves.extend(
-                        variant
-                            .promotions(us, mv.to)
-                            .iter()
-                            .map(|&promotion| Move { promotion, ..mv }),
-                    );
+                    let choices = variant.layout().promotions.on_last_rank(us).iter();
+                    moves.extend(choices.map(|role| Move { promotion: Some(role), ..mv }));
                 } else {
                     moves.push(mv);
                 }

@@ -334,7 +334,7 @@ impl Board {
         sink: &mut impl Sink,
     ) {
         let them = !self.clock.turn();
-        for role in variant.pawns().promotions[7].iter().flatten().map(|role| role.index()) {
+        for role in variant.layout().promotions.on_last_rank(!them).iter().map(Role::index) {
             let attacked = Self::attacks(role, them, to, self.all() ^ 1 << from);
             if limits.flipping >> to & attacked >> limits.king & 1 == 0 {
                 sink.promotion(from, to, role);

@@ -1,30 +1,43 @@
 //! The engine for any variant that a file can define.
+//!
+//! This file holds the position and plays a move on it. Each family of rules has a file beside it.
 
+mod castling;
+mod drops;
+mod en_passant;
+mod explosions;
 mod movegen;
+mod restrictions;
+mod royalty;
 mod sketch;
 mod tables;
 
-use self::movegen::Surveyor;
 pub(crate) use self::tables::Tables;
 use crate::engine::Engine;
+use crate::hand::Hands;
+use crate::piece::RoleSet;
 use crate::schedule::Clock;
 use crate::setup::Setup;
-use crate::variant::Castle;
 use crate::{
-    ByColor, Checks, Color, Move, Piece, Role, Square, SquareSet, Survey, Variant, zobrist,
+    ByColor, Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Variant,
+    zobrist,
 };
-
-const PAWN: Role = Role::at(0);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Board {
     colors: ByColor<SquareSet>,
+    /// The pieces that are royal, or will be when few enough of their kind are left.
+    crowned: SquareSet,
     castling: SquareSet,
     key: u64,
     clock: Clock,
-    kings: ByColor<Square>,
-    en_passant: Option<Square>,
+    /// Where each side's king stands for as long as it may castle.
+    castlers: ByColor<Square>,
+    /// What stands in for the king's square of a side that has none.
+    corners: ByColor<Square>,
+    en_passant: Option<en_passant::Passage>,
     area: u8,
+    hands: Hands,
     board: [Option<Piece>; Square::LIMIT],
 }
 
@@ -36,25 +49,42 @@ impl Board {
     }
 
     #[inline]
-    fn put(&mut self, piece: Piece, square: Square) {
+    fn put(&mut self, variant: &Variant, piece: Piece, square: Square) {
         self.board[square.index()] = Some(piece);
         self.toggle(piece, square);
+        if variant.layout().royalty.crowns(piece) {
+            self.crowned |= square.into();
+        }
     }
 
     #[inline]
     fn take(&mut self, square: Square) -> Option<Piece> {
         let piece = self.board[square.index()].take()?;
         self.toggle(piece, square);
+        self.crowned = self.crowned & self.occupied();
         Some(piece)
+    }
+
+    /// Those of these pieces that have one of these roles.
+    #[inline]
+    fn of_roles(&self, pieces: SquareSet, roles: RoleSet) -> SquareSet {
+        let mut found = SquareSet::EMPTY;
+        pieces.for_each(|square| {
+            if roles.contains(self.piece(square).role()) {
+                found |= square.into();
+            }
+        });
+        found
     }
 
     /// The piece on a square that has one.
     #[inline]
     fn piece(&self, square: Square) -> Piece {
-        self.board[square.index()].unwrap_or(Piece::new(Color::White, PAWN))
+        self.board[square.index()].unwrap_or(Piece::new(Color::White, Role::at(0)))
     }
 
     /// Whether this piece, from this square, would attack the target.
+    #[inline]
     fn attacks(
         tables: &Tables,
         (piece, from): (Piece, Square),
@@ -68,11 +98,30 @@ impl Board {
         attacks
     }
 
-    fn attackers(&self, tables: &Tables, target: Square, by: Color) -> SquareSet {
-        let attacks = |&from: &Square| {
-            Board::attacks(tables, (self.piece(from), from), target, self.occupied())
-        };
-        self.colors[by].iter().filter(attacks).collect()
+    /// Those of these pieces that attack the target, if just these squares are occupied.
+    fn attackers(
+        &self,
+        tables: &Tables,
+        target: Square,
+        among: SquareSet,
+        occupied: SquareSet,
+    ) -> SquareSet {
+        let mut attackers = SquareSet::EMPTY;
+        among.for_each(|from| {
+            if Board::attacks(tables, (self.piece(from), from), target, occupied) {
+                attackers |= from.into();
+            }
+        });
+        attackers
+    }
+
+    /// Where the piece that this move captures stands.
+    #[inline]
+    fn captured(&self, variant: &Variant, mv: Move) -> Option<Square> {
+        match self.colors[!self.clock.turn()].contains(mv.to) {
+            true => Some(mv.to),
+            false => self.passer().filter(|_| self.takes_en_passant(variant, mv)),
+        }
     }
 
     fn after(&self, variant: &Variant, mv: Move) -> Board {
@@ -81,78 +130,86 @@ impl Board {
         after
     }
 
-    /// The slow and sure test, for rare moves.
-    fn is_safe(&self, variant: &Variant, mv: Move) -> bool {
-        self.after(variant, mv).checkers(variant, self.clock.turn()).is_empty()
+    /// Ends a move. `progress` resets the no-progress count.
+    #[inline]
+    fn pass_turn(&mut self, variant: &Variant, progress: bool, irreversible: bool) {
+        self.key ^= zobrist::BLACK_TO_MOVE;
+        self.clock.advance(variant.options(), progress, irreversible);
     }
 
-    /// The mover's ways to castle that no piece stands in the way of.
-    fn open_castles<'a>(&self, variant: &'a Variant) -> impl Iterator<Item = &'a Castle> {
-        variant.castles().iter().filter(move |castle| {
-            let ends = [castle.king.from, castle.king.to, castle.rook.from, castle.rook.to];
-            let span = || {
-                SquareSet::span(
-                    ends.into_iter().fold(ends[0], Ord::min),
-                    ends.into_iter().fold(ends[0], Ord::max),
-                )
-            };
-            castle.color == self.clock.turn()
-                && self.castling.contains(castle.rook.from)
-                && (span() & (self.occupied() | !variant.grid().squares())).len() == 2
-        })
-    }
+    /// Plays a move of one piece on the board.
+    #[inline]
+    fn play_ordinary(&mut self, variant: &Variant, mv: Move) {
+        let (layout, us) = (variant.layout(), self.clock.turn());
+        let captured = self.captured(variant, mv);
+        let blast =
+            captured.filter(|_| variant.options().explosions).map(|_| self.blast(variant, mv));
+        self.withdraw_en_passant();
 
-    /// The captures en passant, whether or not they are safe.
-    fn en_passant_moves(&self, variant: &Variant, mut found: impl FnMut(Move)) {
-        let Some(to) = self.en_passant else { return };
-        let pawn = Piece::new(self.clock.turn(), PAWN);
-        for from in variant
-            .tables()
-            .sources(pawn, to)
-            .iter()
-            .filter(|from| self.board[from.index()] == Some(pawn))
-        {
-            variant
-                .promotions(pawn.color(), to)
-                .iter()
-                .for_each(|&promotion| found(Move { from, to, promotion }));
+        let piece = self.take(mv.from).expect("a move starts from a piece");
+        let victim = captured.and_then(|square| self.capture(variant, square));
+        let flips = variant.flips(self.clock.phase.rule, piece, mv.promotion, victim);
+        let arriving =
+            Piece::new(if flips { !us } else { us }, mv.promotion.unwrap_or(piece.role()));
+        self.put(variant, arriving, mv.to);
+        if let Some(blast) = blast {
+            self.explode(variant, blast);
         }
-    }
+        if !self.castling.is_empty() {
+            let touched = SquareSet::from(mv.from) | mv.to.into() | blast.unwrap_or_default();
+            self.lose_rights(variant, touched);
+        }
 
-    /// Records that a pawn has just skipped `target`, if it can be taken there.
-    fn offer_en_passant(&mut self, variant: &Variant, target: Square) {
-        let them = !self.clock.turn();
-        let step = variant.double_step_over(them, target).filter(|_| variant.pawns().en_passant);
-        if step.is_some_and(|step| self.board[step.to.index()] == Some(Piece::new(them, PAWN))) {
-            let mut is_possible = false;
-            self.en_passant = Some(target);
-            self.en_passant_moves(variant, |mv| is_possible |= self.is_safe(variant, mv));
-            self.en_passant = is_possible.then_some(target);
-            self.key ^= if is_possible { zobrist::en_passant(target) } else { 0 };
+        let is_pawn = layout.pawns.roles[us].contains(piece.role());
+        let is_advance = match &layout.pawns.clock_roles {
+            None => is_pawn,
+            Some(roles) => {
+                roles[us].contains(piece.role()) && !variant.tables().can_return(piece, mv)
+            }
+        };
+        let progress = victim.is_some() || mv.promotion.is_some() || is_advance;
+        let is_final = is_pawn && layout.pawns.only_advance && !variant.changes_color();
+        let irreversible = (victim.is_some() || is_final) && !layout.recycles_captures();
+        self.pass_turn(variant, progress, irreversible);
+        if victim.is_none() && arriving == piece && variant.tables().is_double_step(piece, mv) {
+            let skipped = Square::at((mv.from.index() + mv.to.index()) / 2);
+            self.offer_en_passant(variant, skipped, mv.to);
         }
     }
 }
 
 impl Engine for Board {
     fn new(variant: &Variant, setup: &Setup) -> Board {
+        let clock = Clock::new(variant.options(), setup);
+        let squares = variant.grid().squares();
+        let corners = [squares.first(), squares.iter().last()];
+        let corners = ByColor::from_fn(|color| corners[color as usize].unwrap_or(Square::at(0)));
         let mut board = Board {
             colors: ByColor::default(),
+            crowned: SquareSet::EMPTY,
             castling: setup.castling,
-            key: setup.turn.pick(0, zobrist::BLACK_TO_MOVE),
-            clock: Clock::new(variant.options(), setup.turn, setup.halfmoves, setup.fullmove),
-            kings: ByColor::new(Square::at(0), Square::at(0)),
+            key: clock.key(),
+            clock,
+            castlers: corners,
+            corners,
             en_passant: None,
             area: variant.grid().area() as u8,
+            hands: Hands::EMPTY,
             board: [None; Square::LIMIT],
         };
         for (square, piece) in setup.pieces() {
-            board.put(piece, square);
-            if piece.role() == variant.king() {
-                board.kings[piece.color()] = square;
-            }
+            board.put(variant, piece, square);
+        }
+        for (piece, count) in Color::ALL.into_iter().flat_map(|color| setup.hands.of(color)) {
+            board.set_hand(piece, count);
+        }
+        for castle in setup.castles(variant) {
+            board.castlers[castle.color] = castle.king.from;
         }
         setup.castling.for_each(|rook| board.key ^= zobrist::castling(rook));
-        setup.en_passant.into_iter().for_each(|target| board.offer_en_passant(variant, target));
+        if let Some((skipped, passer)) = setup.en_passant.zip(setup.passer) {
+            board.offer_en_passant(variant, skipped, passer);
+        }
         board
     }
 
@@ -182,8 +239,30 @@ impl Engine for Board {
     }
 
     #[inline]
+    fn holding(&self, color: Color, roles: RoleSet) -> SquareSet {
+        match roles {
+            RoleSet::ALL => self.colors[color],
+            _ => self.of_roles(self.colors[color], roles),
+        }
+    }
+
+    #[inline]
+    fn hands(&self) -> &Hands {
+        &self.hands
+    }
+
+    #[inline]
     fn king(&self, color: Color) -> Square {
-        self.kings[color]
+        (self.crowned & self.colors[color]).first().unwrap_or(self.corners[color])
+    }
+
+    #[inline]
+    fn royals(&self, variant: &Variant, color: Color) -> SquareSet {
+        let crowned = self.crowned & self.colors[color];
+        match variant.layout().royalty.last[color].is_empty() {
+            true => crowned,
+            false => self.without_spares(variant, color, crowned),
+        }
     }
 
     #[inline]
@@ -193,39 +272,65 @@ impl Engine for Board {
 
     #[inline]
     fn en_passant(&self) -> Option<Square> {
-        self.en_passant
+        self.en_passant.map(|passage| passage.skipped)
+    }
+
+    #[inline]
+    fn passer(&self) -> Option<Square> {
+        self.en_passant.map(|passage| passage.passer)
+    }
+
+    #[inline]
+    fn takes_en_passant(&self, variant: &Variant, mv: Move) -> bool {
+        self.en_passant() == Some(mv.to)
+            && self.board[mv.from.index()].is_some()
+            && self.can_take_en_passant(variant, mv.from, mv.to)
     }
 
     #[inline]
     fn is_married(&self, variant: &Variant) -> bool {
-        let Some(bride) = variant.bride() else { return false };
+        if variant.brides().is_empty() {
+            return false;
+        }
         let them = !self.clock.turn();
-        let beside = variant.tables().neighbours[self.kings[them].index()] & self.colors[them];
-        beside.iter().any(|square| self.piece(square).role() == bride)
+        let beside = variant.tables().neighbours[self.king(them).index()] & self.colors[them];
+        !self.of_roles(beside, variant.brides()).is_empty()
+    }
+
+    #[inline]
+    fn is_blown_up(&self, variant: &Variant, color: Color) -> bool {
+        variant.options().explosions
+            && variant.layout().royalty.at_start[color]
+            && (self.crowned & self.colors[color]).is_empty()
+    }
+
+    fn is_attacked(&self, variant: &Variant, square: Square, by: Color) -> bool {
+        !self.attackers(variant.tables(), square, self.colors[by], self.occupied()).is_empty()
     }
 
     fn checkers(&self, variant: &Variant, color: Color) -> SquareSet {
-        self.attackers(variant.tables(), self.kings[color], !color)
+        self.checkers_of_royals(variant, color)
     }
 
     fn survey(&self, variant: &Variant) -> Survey {
-        let mut sink = Surveyor { board: self, moves: 0, targets: Default::default() };
-        let (survey, enemy) = (self.generate(variant, &mut sink), self.colors[!self.clock.turn()]);
-        Survey { moves: sink.moves, prey: sink.targets.map(|targets| targets & enemy), ..survey }
+        self.restricted_survey(variant)
     }
 
     /// A piece checks from where its opposite would go from the king's square. That is exact for
     /// leaps and rides, and leaves out the checks that need a screen.
     fn checks(&self, variant: &Variant, checks: &mut Checks) {
         let (tables, us, occupied) = (variant.tables(), self.clock.turn(), self.occupied());
-        let king = self.kings[!us];
+        let Some(king) = (self.crowned & self.colors[!us]).first() else {
+            *checks = Checks::default();
+            return;
+        };
         for role in 0..variant.king().index() {
             checks.direct[role] = tables
                 .plain_targets(tables.reach(Piece::new(!us, Role::at(role)), king), occupied)
                 .captures;
         }
-        (checks.direct[variant.king().index()], checks.uncovering) =
-            (SquareSet::EMPTY, SquareSet::EMPTY);
+        checks.direct[variant.king().index()] = SquareSet::EMPTY;
+        checks.uncovering = SquareSet::EMPTY;
         self.colors[us].for_each(|from| {
             tables.for_each_route(tables.reach(self.piece(from), from), king, |passed, screen| {
                 if (passed & occupied).len() == 1 && screen & occupied == screen {
@@ -240,91 +345,53 @@ impl Engine for Board {
     }
 
     fn moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
-        self.generate(variant, moves);
+        self.restricted_moves(variant, moves);
     }
 
     fn pseudo_moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
-        let (tables, us) = (variant.tables(), self.clock.turn());
+        let (tables, us, occupied) = (variant.tables(), self.clock.turn(), self.occupied());
         for from in self.colors[us].iter() {
-            let piece = self.piece(from);
-            let targets = tables.targets(tables.reach(piece, from), self.occupied());
-            for to in
-                (targets.captures & self.colors[!us] | targets.moves & !self.occupied()).iter()
-            {
-                let choices =
-                    if piece.role() == PAWN { variant.promotions(us, to) } else { &[None] };
-                moves.extend(choices.iter().map(|&promotion| Move { from, to, promotion }));
+            let reached = tables.targets(tables.reach(self.piece(from), from), occupied);
+            for to in (reached.captures & self.colors[!us] | reached.moves & !occupied).iter() {
+                self.arrivals(variant, from, to, |mv| moves.push(mv));
             }
         }
         self.en_passant_moves(variant, |mv| moves.push(mv));
-        self.castles(variant, self.survey_threats(tables), |mv| moves.push(mv));
+        let threatened = self.safety(variant, &mut Survey::default()).threatened;
+        self.castles(variant, threatened, |mv| moves.push(mv));
+        self.drop_targets(variant, |role, targets| {
+            moves.extend(targets.iter().map(|to| Move::drop(role, to)));
+        });
     }
 
     fn reaches(&self, variant: &Variant, from: Square, to: Square) -> bool {
         let tables = variant.tables();
-        !self.is_married(variant)
-            && tables
-                .targets(tables.reach(self.piece(from), from), self.occupied())
-                .moves
-                .contains(to)
+        let piece = self.piece(from);
+        let reached = tables.targets(tables.reach(piece, from), self.occupied());
+        // A pawn that has changed sides on leaving its first rank cannot go back unpromoted. No
+        // count of pieces is needed, since a promotion zone forces its choice whatever they are.
+        let may_stay = || variant.layout().promotions.choices(piece, Move::new(from, to), |_| 0).0;
+        !self.is_married(variant) && reached.moves.contains(to) && may_stay()
+    }
+
+    fn forbids(&self, variant: &Variant, mv: Move) -> Option<IllegalMove> {
+        match self.blows_up_royal(variant, mv) {
+            true => Some(IllegalMove::BlowsUpKing),
+            false => self.restriction_on(variant, mv),
+        }
+    }
+
+    fn count_check(&mut self) {
+        self.key ^= self.clock.count_check();
     }
 
     fn play(&mut self, variant: &Variant, mv: Move) {
-        let (Move { from, to, promotion }, us, rule) =
-            (mv, self.clock.turn(), self.clock.phase.rule);
-        let is_king = from == self.kings[us];
-        let castle = (is_king && !self.castling.is_empty())
-            .then(|| self.open_castles(variant).find(|castle| castle.king == mv))
-            .flatten();
-        let rook =
-            castle.and_then(|castle| Some((self.take(castle.rook.from)?.role(), castle.rook.to)));
-
-        let role = self.take(from).expect("a move starts from a piece").role();
-        let (is_pawn, mut capture) = (role == PAWN, self.take(to).is_some());
-        if let Some(target) = self.en_passant.take() {
-            self.key ^= zobrist::en_passant(target);
-            if let Some(step) =
-                variant.double_step_over(!us, target).filter(|_| is_pawn && target == to)
-            {
-                capture = self.take(step.to).is_some();
-            }
-        }
-        self.put(
-            Piece::new(
-                if rule.flips(capture) && !is_king { !us } else { us },
-                promotion.unwrap_or(role),
-            ),
-            to,
-        );
-        if let Some((role, to)) = rook {
-            self.put(
-                Piece::new(
-                    if rule.flips(false) && variant.options().castling_rook_flips {
-                        !us
-                    } else {
-                        us
-                    },
-                    role,
-                ),
-                to,
-            );
-        }
-
-        let mut lost = self.castling & (SquareSet::from(from) | to.into());
-        if is_king {
-            self.kings[us] = to;
-            let own = variant.castles().iter().filter(|castle| castle.color == us);
-            lost |= self.castling & own.map(|castle| castle.rook.from).collect();
-        }
-        self.castling = self.castling ^ lost;
-        lost.for_each(|rook| self.key ^= zobrist::castling(rook));
-
-        self.key ^= zobrist::BLACK_TO_MOVE;
-        let irreversible =
-            capture || is_pawn && !variant.changes_color() && variant.pawns().only_advance;
-        self.clock.advance(variant.options(), capture || is_pawn, irreversible);
-        if is_pawn && from.index().abs_diff(to.index()) == 2 * variant.grid().files() {
-            self.offer_en_passant(variant, Square::at((from.index() + to.index()) / 2));
+        if let Some(role) = mv.dropped() {
+            self.play_drop(variant, role, mv.to);
+        } else if let Some(castle) = self.castle_of(variant, mv) {
+            self.play_castle(variant, castle);
+        } else {
+            self.play_ordinary(variant, mv);
         }
     }
 }

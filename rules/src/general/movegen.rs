@@ -1,24 +1,36 @@
 //! Legal move generation, with no move tried out but the rare ones.
-//!
-//! An enemy's route to the king is some squares that must be empty, and perhaps one that must hold
-//! a screen. One move can open only a route that at most one piece blocks, so those few routes say
-//! exactly where each piece may go, in check or out of it.
 
-use super::{Board, PAWN, Tables};
+use super::Board;
 use crate::engine::Engine;
-use crate::{Marriage, Move, Piece, Square, SquareSet, Survey, Variant};
+use crate::{ColorRule, Marriage, Move, Role, Square, SquareSet, Survey, Variant};
 
 /// Takes moves as sets, so that counting them needs no loop.
 pub trait Sink {
+    /// Moves that neither promote, castle nor capture en passant.
     fn piece(&mut self, from: Square, targets: SquareSet);
     fn one(&mut self, mv: Move);
+    fn drops(&mut self, role: Role, targets: SquareSet);
 }
 
 /// Notes what a survey says of the moves.
 pub struct Surveyor<'a> {
     pub board: &'a Board,
-    pub moves: u32,
-    pub targets: [SquareSet; Survey::CLASSES],
+    moves: u32,
+    targets: [SquareSet; Survey::CLASSES],
+}
+
+impl<'a> Surveyor<'a> {
+    #[inline]
+    pub fn new(board: &'a Board) -> Surveyor<'a> {
+        Surveyor { board, moves: 0, targets: Default::default() }
+    }
+
+    /// Adds what it has noted to a survey of the attacks.
+    #[inline]
+    pub fn complete(&self, survey: Survey) -> Survey {
+        let enemy = self.board.colors[!self.board.clock.turn()];
+        Survey { moves: self.moves, prey: self.targets.map(|targets| targets & enemy), ..survey }
+    }
 }
 
 impl Sink for Surveyor<'_> {
@@ -32,6 +44,11 @@ impl Sink for Surveyor<'_> {
     fn one(&mut self, mv: Move) {
         self.piece(mv.from, mv.to.into());
     }
+
+    #[inline]
+    fn drops(&mut self, _: Role, targets: SquareSet) {
+        self.moves += targets.len() as u32;
+    }
 }
 
 impl Sink for Vec<Move> {
@@ -44,115 +61,29 @@ impl Sink for Vec<Move> {
     fn one(&mut self, mv: Move) {
         self.push(mv);
     }
+
+    #[inline]
+    fn drops(&mut self, role: Role, targets: SquareSet) {
+        targets.for_each(|to| self.push(Move::drop(role, to)));
+    }
 }
 
 impl Board {
-    /// What the waiting side attacks, through the mover's king.
-    pub(super) fn survey_threats(&self, tables: &Tables) -> SquareSet {
-        let mut survey = Survey::default();
-        self.threats(tables, &mut survey);
-        survey.attacked[!self.clock.turn()]
-    }
-
-    /// Notes what the waiting side attacks, and returns those of its pieces that might reach the king.
-    #[inline(always)]
-    fn threats(&self, tables: &Tables, survey: &mut Survey) -> SquareSet {
-        let them = !self.clock.turn();
-        let king = SquareSet::from(self.kings[!them]);
-        let (occupied, mut once, mut twice, mut suspects) =
-            (self.occupied() ^ king, SquareSet::EMPTY, SquareSet::EMPTY, SquareSet::EMPTY);
-        self.colors[them].for_each(
-            #[inline(always)]
-            |from| {
-                let reach = tables.reach(self.piece(from), from);
-                let attacked = if reach.far.is_empty() {
-                    reach.leaps.captures
-                } else {
-                    tables.targets(reach, occupied).captures
-                };
-                twice |= once & attacked;
-                once |= attacked;
-                if !((reach.far | attacked) & king).is_empty() {
-                    suspects |= from.into();
-                }
-            },
-        );
-        (survey.attacked[them], survey.attacked_twice[them], survey.in_check) =
-            (once, twice, !(once & king).is_empty());
-        suspects
-    }
-
-    /// Keeps the suspects that one move can give an open route to the king, and returns them with
-    /// the mover's pieces that must take care.
-    fn dangers(&self, tables: &Tables, suspects: SquareSet) -> (SquareSet, SquareSet) {
-        let (us, mut dangers, mut bound) = (self.clock.turn(), SquareSet::EMPTY, SquareSet::EMPTY);
-        suspects.for_each(|enemy| {
-            tables.for_each_route(
-                tables.reach(self.piece(enemy), enemy),
-                self.kings[us],
-                |passed, _| {
-                    let blockers = passed & self.occupied();
-                    if blockers.len() <= 1 && (blockers & self.colors[!us]).is_empty() {
-                        dangers |= enemy.into();
-                        bound |= if blockers.is_empty() { self.colors[us] } else { blockers };
-                    }
-                },
-            );
-        });
-        (dangers, bound)
-    }
-
-    /// Where the piece on `from` can go without leaving one of these enemies an open route.
-    fn safe_squares(&self, tables: &Tables, dangers: SquareSet, from: Square) -> SquareSet {
-        let (others, mut safe) = (self.occupied() ^ from.into(), !SquareSet::EMPTY);
-        dangers.for_each(|enemy| {
-            tables.for_each_route(
-                tables.reach(self.piece(enemy), enemy),
-                self.kings[self.clock.turn()],
-                |passed, screen| {
-                    if (passed & others).is_empty() {
-                        safe = safe
-                            & if screen & others == screen {
-                                passed | enemy.into()
-                            } else {
-                                !screen
-                            };
-                    }
-                },
-            );
-        });
-        safe
-    }
-
-    /// Those of these targets from which the piece, once it has changed colour, attacks the king.
-    fn treacherous(
-        &self,
-        tables: &Tables,
-        (piece, from): (Piece, Square),
-        targets: SquareSet,
-    ) -> SquareSet {
-        let (turned, king) = (Piece::new(!piece.color(), piece.role()), self.kings[piece.color()]);
-        let attacks = |&to: &Square| {
-            Board::attacks(tables, (turned, to), king, self.occupied() ^ from.into())
-        };
-        (targets & tables.sources(turned, king)).iter().filter(attacks).collect()
-    }
-
-    /// The castlings in which the king starts from and crosses no threatened square.
-    pub(super) fn castles(
+    /// The moves between two squares: one for each thing that the piece can be when it arrives.
+    pub(super) fn arrivals(
         &self,
         variant: &Variant,
-        threatened: SquareSet,
+        from: Square,
+        to: Square,
         mut found: impl FnMut(Move),
     ) {
-        let mut last = None;
-        for &crate::variant::Castle { king, .. } in self.open_castles(variant) {
-            let crossed =
-                SquareSet::span(king.from.min(king.to), king.from.max(king.to)) ^ king.to.into();
-            if (crossed & threatened).is_empty() && last.replace(king) != Some(king) {
-                found(king);
-            }
+        let (layout, piece) = (variant.layout(), self.piece(from));
+        let count = |role: Role| self.holding(piece.color(), layout.alike(role)).len();
+        let (may_stay, roles) = layout.promotions.choices(piece, Move::new(from, to), count);
+        if may_stay {
+            found(Move::new(from, to));
         }
+        roles.iter().for_each(|role| found(Move { from, to, promotion: Some(role) }));
     }
 
     /// After a marriage: nothing, or the captures that end it.
@@ -175,22 +106,20 @@ impl Board {
     /// Gives the sink every legal move, and returns what the survey says of attacks.
     #[inline(always)]
     pub(super) fn generate(&self, variant: &Variant, sink: &mut impl Sink) -> Survey {
-        let (tables, us, rule, mut survey) =
-            (variant.tables(), self.clock.turn(), self.clock.phase.rule, Survey::default());
-        let (occupied, enemy, king) = (self.occupied(), self.colors[!us], self.kings[us]);
-        let suspects = self.threats(tables, &mut survey);
+        let (tables, layout, us) = (variant.tables(), variant.layout(), self.clock.turn());
+        let (occupied, enemy) = (self.occupied(), self.colors[!us]);
+        let mut survey = Survey::default();
+        let safety = self.safety(variant, &mut survey);
         if self.is_married(variant) {
             self.annulments(variant, sink);
             return survey;
         }
-        let (dangers, bound) = self.dangers(tables, suspects);
-        let pick = |holds: bool, squares| if holds { squares } else { SquareSet::EMPTY };
-        let (flipping, threatened) = (
-            pick(rule.flips(true), enemy) | pick(rule.flips(false), !occupied),
-            survey.attacked[!us],
-        );
+        let may_flip = self.clock.phase.rule != ColorRule::None;
+        let betrayable = safety.exposed.filter(|_| may_flip);
+        // Otherwise what a piece becomes can matter to the king.
+        let pins_suffice = variant.has_one_king() && !may_flip;
 
-        let (mut once, mut twice) = (SquareSet::EMPTY, SquareSet::EMPTY);
+        let [mut once, mut twice] = [SquareSet::EMPTY; 2];
         self.colors[us].for_each(
             #[inline(always)]
             |from| {
@@ -198,56 +127,59 @@ impl Board {
                 let reached = tables.targets(tables.reach(piece, from), occupied);
                 twice |= once & reached.captures;
                 once |= reached.captures;
-                let mut targets = reached.captures & enemy | reached.moves & !occupied;
-                if from == king {
-                    return sink.piece(from, targets & !threatened);
+                let targets = reached.captures & enemy | reached.moves & !occupied;
+                let safe = if safety.king.contains(from) {
+                    !safety.threatened
+                } else if safety.bound.contains(from) {
+                    self.safe_squares(tables, &safety, from.into())
+                } else {
+                    SquareSet::ALL
+                };
+                let rare = targets & (layout.promotions.special(piece, from) | safety.tried);
+                if !rare.is_empty() {
+                    self.rare_moves(variant, from, rare, pins_suffice.then_some(safe), sink);
                 }
-                if !bound.is_empty() && bound.contains(from) {
-                    targets = targets & self.safe_squares(tables, dangers, from);
-                }
-                let promoting = targets & tables.promoting[us];
-                if !promoting.is_empty() && piece.role() == PAWN {
-                    targets = targets ^ promoting;
-                    self.promotions(variant, from, (promoting, flipping), sink);
-                }
-                if !flipping.is_empty() {
-                    targets = targets ^ self.treacherous(tables, (piece, from), targets & flipping);
+                let mut targets = (targets ^ rare) & safe;
+                if let Some(king) = betrayable {
+                    targets = targets ^ self.treacherous(variant, from, targets, king);
                 }
                 sink.piece(from, targets);
             },
         );
-        (survey.attacked[us], survey.attacked_twice[us]) = (once, twice);
+        survey.attacked[us] = once;
+        survey.attacked_twice[us] = twice;
 
-        let mut if_safe = |mv| {
+        let mut if_safe = |mv: Move| {
             if self.is_safe(variant, mv) {
                 sink.one(mv);
             }
         };
         self.en_passant_moves(variant, &mut if_safe);
         if !(self.castling & self.colors[us]).is_empty() {
-            self.castles(variant, threatened, if_safe);
+            self.castles(variant, safety.threatened, if_safe);
+        }
+        if layout.drops.is_some() {
+            self.generate_drops(variant, &safety, sink);
         }
         survey
     }
 
-    fn promotions(
+    /// Promotions, and moves that must be tried. `safe` is the safe targets, if they are known.
+    #[inline(never)]
+    fn rare_moves(
         &self,
         variant: &Variant,
         from: Square,
-        (targets, flipping): (SquareSet, SquareSet),
+        targets: SquareSet,
+        safe: Option<SquareSet>,
         sink: &mut impl Sink,
     ) {
-        let us = self.clock.turn();
-        for to in targets.iter() {
-            for &promotion in variant.promotions(us, to) {
-                let piece = Piece::new(us, promotion.unwrap_or(PAWN));
-                if self
-                    .treacherous(variant.tables(), (piece, from), flipping & to.into())
-                    .is_empty()
-                {
-                    sink.one(Move { from, to, promotion });
+        (targets & safe.unwrap_or(SquareSet::ALL)).for_each(|to| {
+            self.arrivals(variant, from, to, |mv| {
+                if safe.is_some() || self.is_safe(variant, mv) {
+                    sink.one(mv);
                 }
-            }
-        }
+            });
+        });
     }
 }

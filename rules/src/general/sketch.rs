@@ -14,7 +14,7 @@ impl Variant {
             (2 * grid.file(at) + 2).abs_diff(grid.files())
                 + (2 * grid.rank(at) + 2).abs_diff(grid.ranks())
         };
-        let from = grid.squares().iter().min_by_key(off_centre).expect("the kings stand somewhere");
+        let from = grid.squares().iter().min_by_key(off_centre).expect("a board has a square");
         let sketch = |role: usize| {
             let piece = Piece::new(Color::White, Role::at(role));
             let reach = tables.reach(piece, from);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::variant::{Layout, Mode, Shape, Step, Way};
-use crate::{ByColor, Color, Grid, Piece, Role, Square, SquareSet};
+use crate::{Color, Grid, Move, Piece, Role, Square, SquareSet};
 
 /// The most bytes that a variant's tables may take.
 const LARGEST: usize = 128 << 20;
@@ -26,6 +26,8 @@ pub struct Leg {
     pub approach: SquareSet,
     pub ray: SquareSet,
     pub screen: SquareSet,
+    /// The squares of the ray on which the piece may land.
+    targets: SquareSet,
     /// Whether the ray runs to higher squares.
     rises: bool,
     /// So many legs after this one need its approach too.
@@ -81,8 +83,8 @@ pub struct Tables {
     behind: Vec<SquareSet>,
     /// By layer and target, the squares on the way there.
     ahead: Vec<SquareSet>,
-    /// Where a pawn can or must become something else.
-    pub promoting: ByColor<SquareSet>,
+    /// By piece and square, the targets of its double steps.
+    double_steps: Vec<SquareSet>,
     pub neighbours: Vec<SquareSet>,
 }
 
@@ -96,20 +98,8 @@ impl std::fmt::Debug for Tables {
 type Route = (Square, SquareSet, Mode);
 
 fn routes(grid: &Grid, from: Square, way: &Way, course: &[Step]) -> Vec<Route> {
-    let mut passed = SquareSet::EMPTY;
-    if way.shape == Shape::Lame {
-        // A missing square blocks it too.
-        let Some(leg) = grid.step(from, (course[0].0 / 2, course[0].1 / 2)) else {
-            return Vec::new();
-        };
-        passed = leg.into();
-    }
-    let route = |to: Square| (to, std::mem::replace(&mut passed, SquareSet::EMPTY), way.mode);
-    let mut routes: Vec<Route> = grid.path(from, course, way.range).map(route).collect();
-    for index in 1..routes.len() {
-        routes[index].1 = routes[index - 1].1 | routes[index - 1].0.into();
-    }
-    routes
+    let route = |(to, passed): (Square, SquareSet)| (to, passed, way.mode);
+    way.landings(grid, from, course).into_iter().map(route).collect()
 }
 
 fn legs(grid: &Grid, from: Square, way: &Way, course: &[Step]) -> Vec<Leg> {
@@ -126,6 +116,7 @@ fn legs(grid: &Grid, from: Square, way: &Way, course: &[Step]) -> Vec<Leg> {
                 approach,
                 ray,
                 screen: screen.into(),
+                targets: ray,
                 rises: first > corner,
                 followers: 0,
                 mode: way.mode,
@@ -145,16 +136,16 @@ impl Tables {
             area,
             reaches: vec![Reach::default(); slots],
             sources: vec![SquareSet::EMPTY; slots],
+            double_steps: vec![SquareSet::EMPTY; slots],
             neighbours: (0..area).map(|at| grid.neighbours(Square::at(at))).collect(),
             ..Tables::default()
         };
         for (role, color) in
             (0..layout.pieces.len()).flat_map(|role| Color::ALL.map(|color| (role, color)))
         {
-            let (piece, is_shared) = (
-                Piece::new(color, Role::at(role)),
-                color == Color::Black && role != 0 && layout.pieces[role].turns_alike(),
-            );
+            let piece = Piece::new(color, Role::at(role));
+            let is_pawn = layout.pawns.roles.iter().any(|pawns| pawns.contains(piece.role()));
+            let is_shared = color == Color::Black && !is_pawn && layout.pieces[role].turns_alike();
             for from in grid.squares().iter() {
                 let reach = match is_shared {
                     true => tables.reach(Piece::new(Color::White, piece.role()), from).clone(),
@@ -167,9 +158,8 @@ impl Tables {
                 if 2 * size_of_val(&tables.behind[..]) + size_of_val(&tables.legs[..]) > LARGEST {
                     return None;
                 }
-                if role == 0 && layout.pawns.promotions[grid.relative_rank(color, from)] != [None] {
-                    tables.promoting[color] |= from.into();
-                }
+                tables.double_steps[piece.index() * area + from.index()] =
+                    layout.double_steps(piece, from);
             }
         }
         Some(tables)
@@ -178,22 +168,19 @@ impl Tables {
     fn build(&mut self, layout: &Layout, piece: Piece, from: Square) -> Reach {
         let (grid, sign) = (&layout.grid, piece.color().pick(1, -1));
         let (first_layer, first_leg, mut all) = (self.layers.len(), self.legs.len(), Vec::new());
-        for way in &layout.pieces[piece.role().index()].ways {
+        for way in layout.ways_from(piece, from) {
             for course in &way.courses {
                 // Black sits across the board, so its left is White's right.
                 let course: Vec<Step> = course.iter().map(|&(x, y)| (sign * x, sign * y)).collect();
                 match way.shape {
-                    Shape::Ride | Shape::Lame => all.extend(routes(grid, from, way, &course)),
-                    Shape::Bounce | Shape::Hop => self.legs.extend(legs(grid, from, way, &course)),
+                    Shape::Bounce | Shape::Hop => self.legs.extend(legs(grid, from, &way, &course)),
+                    _ => all.extend(routes(grid, from, &way, &course)),
                 }
             }
         }
-        if piece.role().index() == 0
-            && layout.pawns.double_step.contains(&grid.relative_rank(piece.color(), from))
-            && let [skipped, to] = grid.path(from, &[(0, sign)], 2).collect::<Vec<_>>()[..]
-        {
-            all.push((to, skipped.into(), Mode { moves: true, captures: false }));
-        }
+        let region = layout.pieces[piece.role().index()].region(piece.color());
+        all.retain(|route| region.contains(route.0));
+        self.legs[first_leg..].iter_mut().for_each(|leg| leg.targets = leg.ray & region);
 
         let (mut reach, mut kept) = (Reach::default(), Vec::<Route>::new());
         all.sort_by_key(|route| route.1.len());
@@ -208,7 +195,7 @@ impl Tables {
             kept.push(route);
         }
         let layers = self.layers[first_layer..].iter().map(|layer| (layer.targets, layer.mode));
-        let far = layers.chain(self.legs[first_leg..].iter().map(|leg| (leg.ray, leg.mode)));
+        let far = layers.chain(self.legs[first_leg..].iter().map(|leg| (leg.targets, leg.mode)));
         reach.far = far
             .filter(|(_, mode)| mode.captures)
             .fold(SquareSet::EMPTY, |all, (targets, _)| all | targets);
@@ -254,6 +241,16 @@ impl Tables {
     }
 
     #[inline]
+    pub fn is_double_step(&self, piece: Piece, mv: Move) -> bool {
+        self.double_steps[piece.index() * self.area + mv.from.index()].contains(mv.to)
+    }
+
+    /// Whether the piece could take this move back on an empty board.
+    pub fn can_return(&self, piece: Piece, mv: Move) -> bool {
+        self.targets(self.reach(piece, mv.to), SquareSet::EMPTY).moves.contains(mv.from)
+    }
+
+    #[inline]
     fn layers(&self, reach: &Reach) -> &[Layer] {
         &self.layers[reach.layers.start as usize..reach.layers.end as usize]
     }
@@ -292,7 +289,7 @@ impl Tables {
             if !(leg.approach & occupied).is_empty() {
                 next += leg.followers;
             } else if !(leg.screen & occupied).is_empty() {
-                targets.add(leg.until(occupied), leg.mode);
+                targets.add(leg.until(occupied) & leg.targets, leg.mode);
             }
         }
     }
@@ -323,7 +320,7 @@ impl Tables {
         for leg in self
             .legs(reach)
             .iter()
-            .filter(|leg| !(leg.ray & target).is_empty() && leg.mode.captures)
+            .filter(|leg| !(leg.targets & target).is_empty() && leg.mode.captures)
         {
             found(leg.approach | leg.until(target) & !target, leg.screen);
         }

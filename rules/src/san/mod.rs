@@ -7,6 +7,7 @@ pub use self::read::MoveError;
 use crate::engine::Engine;
 use crate::game::on_line;
 use crate::square::file_letter;
+use crate::variant::Mark;
 use crate::{Game, Move, Piece};
 
 impl Game {
@@ -31,14 +32,17 @@ impl Game {
             // A record can end in a move that loses on the spot.
             rivals = self.pseudo_legal_moves();
         }
-        let Some(piece) = self.piece_at(mv.from).filter(|_| rivals.contains(&mv)) else {
+        if !rivals.contains(&mv) {
             return self.variant.uci(mv);
+        }
+        let piece = self.piece_at(mv.from);
+        let mut text = match piece {
+            // A drop is written as in UCI.
+            None => self.variant.uci(mv),
+            Some(_) if self.is_castling(mv) => self.san_castling(mv, &rivals),
+            Some(piece) => self.san_body(mv, piece, &rivals),
         };
-        let mut text = match self.is_castling(mv) {
-            true => self.san_castling(mv, &rivals),
-            false => self.san_body(mv, piece, &rivals),
-        };
-        let turned = self.changes_color(mv).then(|| {
+        let turned = piece.filter(|_| self.changes_color(mv)).map(|piece| {
             let letter = self.variant.kind(mv.promotion.unwrap_or(piece.role())).letter;
             format!("(={}{letter})", self.turn().pick('b', 'w'))
         });
@@ -79,15 +83,18 @@ impl Game {
         // whether or not its reader applies that rule.
         let mut rivals = moves.to_vec();
         on_line!(&self.lines, line => line.now().moves(&self.variant, &mut rivals));
-        rivals.retain(|rival| {
-            rival.to == mv.to && rival.from != mv.from && self.piece_at(rival.from) == Some(piece)
-        });
+        let letter = |piece: Piece| self.variant.letter(piece);
+        let is_alike = |from| self.piece_at(from).map(letter) == Some(letter(piece));
+        rivals.retain(|rival| rival.to == mv.to && rival.from != mv.from && is_alike(rival.from));
         let shares_file = rivals.iter().any(|rival| grid.file(rival.from) == file);
         let shares_rank = rivals.iter().any(|rival| grid.rank(rival.from) == rank);
 
         let mut text = String::new();
-        if !is_pawn {
-            text.push(self.variant.kind(piece.role()).letter);
+        let kind = self.variant.kind(piece.role());
+        match kind.mark {
+            Mark::Promoted(origin) => text.extend(['+', origin]),
+            _ if is_pawn => {}
+            _ => text.push(kind.letter),
         }
         if if is_pawn {
             captures || file != grid.file(mv.to)

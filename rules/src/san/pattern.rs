@@ -1,6 +1,7 @@
 //! What a move's text says, before any position is consulted.
 
 use crate::square::{parse_file, parse_rank};
+use crate::variant::Mark;
 use crate::{Color, Role, Square, Variant};
 
 /// One reading of the text before the target square.
@@ -23,12 +24,18 @@ pub struct Suffix {
     pub implied_promotion: Option<Role>,
     /// Whether `color` was read from the letter that also gave `implied_promotion`.
     pub color_is_promotion: bool,
+    /// Whether the move is two squares and a `+`, which in UCI promotes a piece that can.
+    pub has_uci_plus: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Pattern {
     Castle {
         kingside: bool,
+    },
+    Drop {
+        role: Role,
+        to: Square,
     },
     Move {
         /// The likelier first: `bc4` is a pawn's move if one fits, and else a bishop's.
@@ -71,6 +78,11 @@ fn origins(variant: &Variant, text: &str) -> [Option<Origin>; 3] {
 
 /// The text as a square or a part of one, with and without a piece before it.
 fn readings(variant: &Variant, text: &str) -> [Option<Origin>; 2] {
+    if let [b'+', letter, ..] = *text.as_bytes() {
+        let mark = Mark::Promoted(letter.to_ascii_uppercase().into());
+        let role = variant.role_where(|kind| kind.mark == mark);
+        return [role.and_then(|role| coordinates(variant, Some(role), &text[2..])), None];
+    }
     let first = text.chars().next();
     let with_piece = first.and_then(|letter| {
         coordinates(variant, Some(role(variant, letter)?), &text[letter.len_utf8()..])
@@ -120,8 +132,15 @@ impl Pattern {
         let start =
             text[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len().checked_sub(1)?;
         let to = variant.grid().parse(text.get(start..end)?)?;
+        let mut suffix = suffix(variant, &text[end..])?;
+        if let Some(piece) = text[..start].strip_suffix('@') {
+            let mut letters = piece.chars();
+            let role = role(variant, letters.next().unwrap_or('P'))?;
+            let is_plain = letters.next().is_none() && suffix.promotion.is_none();
+            return is_plain.then_some(Pattern::Drop { role, to });
+        }
+        suffix.has_uci_plus = &text[end..] == "+" && variant.grid().parse(&text[..start]).is_some();
         let origins = origins(variant, &text[..start]);
-        let suffix = suffix(variant, &text[end..])?;
         origins.iter().any(Option::is_some).then_some(Pattern::Move { origins, to, suffix })
     }
 }

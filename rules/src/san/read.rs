@@ -4,7 +4,8 @@ use thiserror::Error;
 
 use super::pattern::{Origin, Pattern, Suffix};
 use crate::suggest::quoted;
-use crate::{Color, Game, IllegalMove, Move};
+use crate::variant::Mark;
+use crate::{Color, Game, IllegalMove, Move, Role, Variant};
 
 /// Why a text names no legal move.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
@@ -88,12 +89,13 @@ impl Game {
             Pattern::Castle { kingside } => {
                 moves.retain(|&mv| self.is_castling(mv) && (mv.to > mv.from) == kingside);
             }
+            Pattern::Drop { role, to } => moves.retain(|&mv| mv == Move::drop(role, to)),
             Pattern::Move { origins, to, suffix } => {
                 moves.retain(|mv| mv.to == to);
                 let mut origins = origins.into_iter().flatten();
                 let origin = origins.find(|origin| moves.iter().any(|&mv| self.starts(mv, origin)));
                 moves.retain(|&mv| origin.is_some_and(|origin| self.starts(mv, &origin)));
-                keep_promotion(&suffix, moves);
+                keep_promotion(&self.variant, &suffix, moves);
             }
         }
     }
@@ -103,7 +105,9 @@ impl Game {
         let (file, rank) = (grid.file(mv.from), grid.rank(mv.from));
         let is_square = origin.file.is_some() && origin.rank.is_some();
         let fits = self.piece_at(mv.from).is_some_and(|piece| match origin.role {
-            Some(role) => piece.role() == role && (is_square || !self.is_castling(mv)),
+            Some(role) => {
+                self.variant.is_alike(piece.role(), role) && (is_square || !self.is_castling(mv))
+            }
             None if is_square => true,
             // A pawn's move names the file that it leaves.
             None => {
@@ -132,10 +136,15 @@ impl Game {
 
 /// Narrows moves between the same squares to the promotion that is meant. If one is needed and
 /// none is given, they all stay.
-fn keep_promotion(suffix: &Suffix, moves: &mut Vec<Move>) {
+fn keep_promotion(variant: &Variant, suffix: &Suffix, moves: &mut Vec<Move>) {
+    let is_marked = |role: Role| matches!(variant.kind(role).mark, Mark::Promoted(_));
+    let by_plus = moves.iter().filter_map(|mv| mv.promotion).find(|&role| is_marked(role));
     let may_stay = moves.iter().any(|mv| mv.promotion.is_none());
-    let promotion = suffix.promotion.or(suffix.implied_promotion.filter(|_| !may_stay));
+    let promotion = (suffix.promotion)
+        .or(by_plus.filter(|_| suffix.has_uci_plus))
+        .or(suffix.implied_promotion.filter(|_| !may_stay));
+    let letter = |role: Option<Role>| role.map(|role| variant.kind(role).letter);
     if promotion.is_some() || may_stay {
-        moves.retain(|mv| mv.promotion == promotion);
+        moves.retain(|mv| letter(mv.promotion) == letter(promotion));
     }
 }

@@ -75,13 +75,13 @@ pub fn parse(text: &str) -> Result<Vec<Way>, String> {
     let (mut ways, mut prefix) = (Vec::new(), String::new());
     let mut letters = text.chars().filter(|letter| !letter.is_whitespace()).peekable();
     while let Some(letter) = letters.next() {
-        if "mcnpgfbvlrsh".contains(letter) {
+        if "mceinpgfbvlrsh".contains(letter) {
             prefix.push(letter);
             continue;
         }
         let Some((steps, slides)) = atom(letter) else {
             return refuse(format!(
-                "have an unknown letter {letter:?}; use the atoms WFDNAHCZGKRBQ, after any of mcnpgfbvlrsh"
+                "have an unknown letter {letter:?}; use the atoms WFDNAHCZGKRBQ, after any of mceinpgfbvlrsh"
             ));
         };
         let rides = slides || letters.next_if_eq(&letter).is_some();
@@ -94,17 +94,23 @@ pub fn parse(text: &str) -> Result<Vec<Way>, String> {
         let has = |letter| prefix.contains(letter);
         let (shape, range) = match (has('n'), has('p'), has('g')) {
             (false, false, false) => (Shape::Ride, range),
-            (true, false, false) if range == 1 && "NAD".contains(letter) => (Shape::Lame, 1),
+            (true, false, false) if range == 1 => (Shape::Lame, 1),
             (false, true, false) if range == UNLIMITED => (Shape::Hop, UNLIMITED),
             (false, false, true) if range == UNLIMITED => (Shape::Hop, 1),
             _ => {
                 return refuse(format!(
-                    "cannot have {prefix} before {letter}; n goes with N, A or D, and p or g with a rider"
+                    "cannot have {prefix} before {letter}; n goes with a leap, and p or g with a rider"
                 ));
             }
         };
-        let mode = Mode { moves: has('m') || !has('c'), captures: has('c') || !has('m') };
-        let directions = std::mem::take(&mut prefix).replace(['m', 'c', 'n', 'p', 'g'], "");
+        let is_first = has('i');
+        let only_moves = has('m') || is_first;
+        let mode = Mode { moves: has('m') || !has('c'), captures: has('c') || !only_moves };
+        if is_first && mode.captures {
+            return refuse("cannot have both i and c; a first move captures nothing".into());
+        }
+        let directions =
+            std::mem::take(&mut prefix).replace(['m', 'c', 'e', 'i', 'n', 'p', 'g'], "");
         for &step in steps {
             let mut courses = all_courses(&[step]);
             courses.retain(|course| allows(&directions, course[0]) == Some(true));
@@ -113,7 +119,7 @@ pub fn parse(text: &str) -> Result<Vec<Way>, String> {
                     "leave {letter} no direction; put h after another direction, as in fh"
                 ));
             }
-            ways.push(Way { shape, mode, range, courses });
+            ways.push(Way { shape, mode, range, courses, is_first });
         }
     }
     match prefix.is_empty() && !ways.is_empty() {

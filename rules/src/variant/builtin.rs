@@ -6,31 +6,54 @@ use super::source::{self, Source};
 use super::{Variant, fold_name};
 
 macro_rules! files {
-    ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../../configs/variants/", $name, ".toml")))),*]
+    ($folder:literal: $($name:literal)*) => {
+        [$(($name, include_str!(concat!("../../../configs/", $folder, "/", $name, ".toml")))),*]
     };
 }
 
-pub const FILES: [(&str, &str); 8] = files![
-    "neo-andernach",
-    "andernach",
-    "anti-andernach",
-    "super-andernach",
-    "chess",
-    "nachtmahr",
-    "amiral",
+/// The variants that have nets.
+pub const FILES: [(&str, &str); 8] = files! {
+    "variants":
+    "neo-andernach" "andernach" "anti-andernach" "super-andernach" "chess" "nachtmahr" "amiral"
     "bachelor-nearlydouble"
-];
+};
+
+pub const CATALOGUE: [(&str, &str); 71] = files! {
+    "variants/catalogue":
+    "3check" "5check" "almost" "amazon" "antichess" "atomic" "berolina" "breakthrough"
+    "capablanca" "capahouse" "caparandom" "centaur" "chancellor" "chaturanga" "chessgi" "chigorin"
+    "clobber" "clobber10" "codrus" "coregal" "courier" "crazyhouse" "dobutsu" "dragon" "embassy"
+    "extinction" "fischerandom" "fox-and-hounds" "gardner" "georgian" "giveaway" "gothic" "grand"
+    "grasshopper" "gustav3" "hoppelpoppel" "horde" "janus" "jesonmor" "kinglet" "kingofthehill"
+    "knightmate" "legan" "loop" "losalamos" "losers" "misere" "modern" "newzealand" "nightrider"
+    "nocastle" "nocheckatomic" "omicron" "opulent" "paradigm" "pawnback" "pawnsideways" "perfect"
+    "pocketknight" "raazuvaa" "racingkings" "shako" "shatranj" "sortofalmost" "spartan" "suicide"
+    "tencubed" "threekings" "torpedo" "troitzky" "wolf"
+};
+
+/// Each is compiled when it is first asked for.
+fn compiled(index: usize, (place, text): (&str, &str)) -> &'static Variant {
+    const COUNT: usize = FILES.len() + CATALOGUE.len();
+    static COMPILED: [OnceLock<Variant>; COUNT] = [const { OnceLock::new() }; COUNT];
+    COMPILED[index].get_or_init(|| {
+        let source = Source { place: place.into(), text: text.into() };
+        let loaded = source::load(source, &|_, name| Err(name.into()));
+        loaded.unwrap_or_else(|error| panic!("a built-in variant is faulty: {error}"))
+    })
+}
+
+fn find_among(name: &str, count: usize) -> Option<&'static Variant> {
+    let name = fold_name(name);
+    let mut files = FILES.into_iter().chain(CATALOGUE).take(count).enumerate();
+    files
+        .find(|(_, (known, _))| fold_name(known) == name)
+        .map(|(index, file)| compiled(index, file))
+}
 
 pub fn find(name: &str) -> Option<&'static Variant> {
-    static COMPILED: [OnceLock<Variant>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
-    let name = fold_name(name);
-    let index = FILES.iter().position(|(known, _)| fold_name(known) == name)?;
-    Some(COMPILED[index].get_or_init(|| {
-        let (place, text) = FILES[index];
-        let loaded = source::load(Source { place: place.into(), text: text.into() }, &|_, name| {
-            Err(name.into())
-        });
-        loaded.unwrap_or_else(|error| panic!("a built-in variant is faulty: {error}"))
-    }))
+    find_among(name, usize::MAX)
+}
+
+pub fn find_with_net(name: &str) -> Option<&'static Variant> {
+    find_among(name, FILES.len())
 }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use toml::Value;
 
 use super::name;
+use crate::Color;
 use crate::suggest::unknown;
 
 #[derive(Debug)]
@@ -18,19 +19,52 @@ pub struct Fault {
 pub struct Field<'a> {
     path: Vec<String>,
     pub value: Option<&'a Value>,
+    /// Whether it is one side's own part of `{ white = …, black = … }`.
+    pub is_one_sided: bool,
 }
 
 impl<'a> Field<'a> {
     pub fn root(value: &'a Value) -> Field<'a> {
-        Field { path: Vec::new(), value: Some(value) }
+        Field { path: Vec::new(), value: Some(value), is_one_sided: false }
     }
 
     fn child(&self, key: String, value: Option<&'a Value>) -> Field<'a> {
-        Field { path: [&self.path[..], &[key]].concat(), value }
+        Field { path: [&self.path[..], &[key]].concat(), value, is_one_sided: false }
     }
 
     pub fn get(&self, key: &str) -> Field<'a> {
         self.child(key.into(), self.value.and_then(|value| value.get(key)))
+    }
+
+    /// What holds for this side: its part of `{ white = …, black = … }`, or else the whole.
+    pub fn side(&self, color: Color) -> Result<Field<'a>, Fault> {
+        if !self.get("white").is_given() && !self.get("black").is_given() {
+            return Ok(self.clone());
+        }
+        self.check_keys(&["white", "black"])?;
+        Ok(Field { is_one_sided: true, ..self.get(color.pick("white", "black")) })
+    }
+
+    /// Reads the value if it is given.
+    pub fn optional<T>(
+        &self,
+        read: impl FnOnce(&Self) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Fault> {
+        self.value.map(|_| read(self)).transpose()
+    }
+
+    pub fn count(&self, range: RangeInclusive<i32>, usual: usize) -> Result<usize, Fault> {
+        Ok(self.optional(|field| field.number(range))?.map_or(usual, |number| number as usize))
+    }
+
+    /// What the word stands for. The first choice is the default.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Fault> {
+        let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+        let wanted = format!("one of {}", names.join(", "));
+        let word = self.optional(|field| field.text(&wanted))?.unwrap_or(names[0]);
+        let found =
+            choices.iter().find(|(known, _)| name::fold_name(known) == name::fold_name(word));
+        found.map(|&(_, chosen)| chosen).ok_or_else(|| self.expected(&wanted))
     }
 
     pub fn is_given(&self) -> bool {
@@ -46,7 +80,7 @@ impl<'a> Field<'a> {
         let name = self
             .path
             .iter()
-            .rfind(|part| part.parse::<usize>().is_err())
+            .rfind(|part| part.parse::<usize>().is_err() && !["white", "black"].contains(&&***part))
             .map_or("", String::as_str);
         let found = self.value.map_or("missing".into(), |value| {
             value.to_string().chars().take(60).collect::<String>()

@@ -1,8 +1,8 @@
-//! A definition on one line, as a PGN tag carries it.
+//! A definition written out: as a file, or on one line, as a PGN tag carries it.
 
-use toml::Value;
+use toml::{Table, Value};
 
-use super::{Variant, VariantError, builtin};
+use super::{KEYS, Variant, VariantError, builtin};
 
 /// The value as inline TOML. It has single quotes where it can, since PGN escapes double ones.
 fn inline(value: &Value) -> String {
@@ -27,11 +27,35 @@ fn inline(value: &Value) -> String {
 }
 
 impl Variant {
+    /// The whole definition as a variant file, with the rules as they are in force.
+    pub fn to_toml(&self) -> String {
+        let mut definition = self.0.definition.clone();
+        for rule in self.changed_rules() {
+            let rules = definition.entry("rules").or_insert(Table::new().into());
+            if let (Value::Table(rules), Some((key, value))) = (rules, rule.split_once('=')) {
+                rules.insert(key.into(), value.parse().unwrap_or(value.into()));
+            }
+        }
+        let mut text = String::from("format = 1\n");
+        let mut tables = String::new();
+        for (key, value) in KEYS.iter().filter_map(|&key| Some((key, definition.get(key)?))) {
+            match value {
+                Value::Table(table) if key != "first_squares" => {
+                    tables += &format!("\n[{key}]\n");
+                    tables.extend(table.iter().map(|(key, value)| format!("{key} = {value}\n")));
+                }
+                _ => text += &format!("{key} = {value}\n"),
+            }
+        }
+        text + &tables
+    }
+
     /// The whole definition as one inline table of TOML, unless the name alone gives it.
     pub(crate) fn inline_definition(&self) -> Option<&str> {
         let write = || {
             let is_builtin = builtin::find(self.name()).is_some_and(|builtin| {
-                builtin.0.layout == self.0.layout && builtin.0.defined == self.0.defined
+                (builtin.layout(), builtin.start()) == (self.layout(), self.start())
+                    && builtin.0.defined == self.0.defined
             });
             let mut definition = self.0.definition.clone();
             definition.insert("description".into(), "".into());

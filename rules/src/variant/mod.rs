@@ -1,12 +1,23 @@
 mod betza;
 mod builtin;
+mod castling;
+mod derived;
 mod describe;
+mod drops;
 mod fields;
+mod goals;
+mod ini;
 mod inline;
 mod layout;
 mod name;
 mod options;
+mod outline;
+mod pawns;
 mod pieces;
+mod promotion;
+mod region;
+mod royalty;
+mod scope;
 mod source;
 mod way;
 
@@ -16,18 +27,43 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use thiserror::Error;
 
+pub(crate) use self::castling::Castle;
+use self::derived::{Conflict, Derived};
 use self::fields::{Fault, Field};
-pub(crate) use self::layout::{Castle, Layout, Pawns};
+pub(crate) use self::goals::{Arrival, Extinction, Reach};
+pub use self::ini::IniFile;
+pub(crate) use self::layout::Layout;
 use self::name::fold_name;
-pub use self::options::{InsufficientMaterial, Marriage, Options, SelfCheck, Verdict};
+pub use self::options::{InsufficientMaterial, Marriage, Options, SelfCheck, Sides, Verdict};
+use self::pawns::Pawns;
+pub(crate) use self::pieces::Mark;
 pub use self::pieces::PieceKind;
 pub use self::source::Source;
 pub(crate) use self::way::{Mode, Shape, Step, Way};
 use crate::general::Tables;
 use crate::material::DeadMaterial;
+use crate::piece::RoleSet;
 use crate::setup::Setup;
 use crate::suggest::{quoted, unknown};
-use crate::{Color, ColorRule, Game, Grid, Move, Piece, Role, Square};
+use crate::{Color, ColorRule, Game, Grid, Move, Piece, Role, Square, fen, shuffle};
+
+const KEYS: [&str; 15] = [
+    "name",
+    "description",
+    "extends",
+    "start",
+    "castling",
+    "first_squares",
+    "dead_ends",
+    "pawn",
+    "pieces",
+    "promotion",
+    "royal",
+    "reach",
+    "extinction",
+    "hands",
+    "rules",
+];
 
 /// A faulty definition, a variant or a rule that does not exist, or a value that a rule cannot take.
 #[derive(Clone, Debug, Error)]
@@ -46,13 +82,11 @@ struct Compiled {
     /// As the file has them.
     defined: Options,
     options: Options,
-    changes_color: bool,
-    /// The piece that a king marries, if marriage wins.
-    bride: Option<Role>,
+    derived: Derived,
     dead_material: DeadMaterial,
-    /// Only if the general engine plays it.
-    tables: Option<Arc<Tables>>,
+    /// None only while the definition is being compiled.
     start: Option<Setup>,
+    start_fen: String,
 }
 
 /// A variant as other files hold it.
@@ -74,16 +108,23 @@ struct Stored {
 pub struct Variant(Arc<Compiled>);
 
 impl Variant {
-    /// The names of the built-in variants, the default first.
+    /// The names of the built-in variants that have nets, the default first.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
         builtin::FILES.into_iter().map(|(name, _)| name)
     }
 
+    /// The names of the other built-in variants, which are Fairy-Stockfish's names for them.
+    pub fn catalogue_names() -> impl Iterator<Item = &'static str> {
+        builtin::CATALOGUE.into_iter().map(|(name, _)| name)
+    }
+
     /// A built-in variant. Its name ignores case, spaces, hyphens and a trailing "chess".
     pub fn builtin(name: &str) -> Result<Variant, VariantError> {
-        let refuse =
-            || VariantError(unknown("variant", name, &builtin::FILES.map(|(name, _)| name)));
-        builtin::find(name).cloned().ok_or_else(refuse)
+        builtin::find(name).cloned().ok_or_else(|| {
+            let names: Vec<&str> =
+                Variant::builtin_names().chain(Variant::catalogue_names()).collect();
+            VariantError(unknown("variant", name, &names))
+        })
     }
 
     /// Reads a variant file. If it extends one that is not built in, `find` gets the file that says
@@ -107,54 +148,67 @@ impl Variant {
     fn compile(definition: toml::Table) -> Result<Variant, Fault> {
         let value = definition.clone().into();
         let root = Field::root(&value);
-        root.check_keys(&[
-            "name",
-            "description",
-            "extends",
-            "start",
-            "castling",
-            "pawn",
-            "pieces",
-            "rules",
-        ])?;
-        let (name, layout, mut options) =
-            (root.get("name").name()?, Layout::read(&root)?, Options::default());
+        root.check_keys(&KEYS)?;
+        let name = root.get("name").name()?;
+        let start = root.get("start");
+        let start_fen =
+            match start.text("the starting position as a FEN (or extends = \"chess\")")? {
+                board if !board.contains(char::is_whitespace) => format!("{board} w - - 0 1"),
+                whole => whole.into(),
+            };
+        let layout = Layout::read(&root, &start_fen)?;
+        let mut options = Options::default();
         for (key, field) in root.get("rules").entries()? {
-            options
-                .set(key, &field.value.map(options::text).unwrap_or_default())
-                .map_err(|fault| field.fault(fault))?;
+            let value = field.value.map(options::text).unwrap_or_default();
+            options.set(key, &value).map_err(|fault| field.fault(fault))?;
         }
-        let description =
-            root.get("description").text("a sentence")?.replace(char::is_control, " ");
-        let (defined, tables, start) = (options.clone(), None, None);
-        let compiled = Compiled {
-            definition,
-            name,
-            description,
-            layout,
-            defined,
-            options,
-            changes_color: false,
-            bride: None,
-            dead_material: DeadMaterial::None,
-            inline: OnceLock::new(),
-            tables,
-            start,
+        let blame = |(keys, fault): Conflict| {
+            keys.iter().fold(root.clone(), |field, key| field.get(key)).fault(fault)
         };
-        let mut compiled = compiled.settled(false).map_err(|(key, fault)| {
-            key.iter().fold(root.clone(), |field, key| field.get(key)).fault(fault)
-        })?;
-
-        let game = Game::set_up(&Variant(Arc::new(compiled.clone())), &compiled.layout.start_fen);
-        let game =
-            game.map_err(|fault| root.get("start").fault(format!("in the start, {fault}")))?;
-        if let Some(outcome) = game.outcome() {
-            return Err(root
-                .get("start")
-                .fault(format!("the game is over at its start ({outcome}); move some pieces")));
+        let unstarted = Variant(Arc::new(Compiled {
+            definition,
+            inline: OnceLock::new(),
+            name,
+            description: root.get("description").text("a sentence")?.replace(char::is_control, " "),
+            derived: Derived::new(&layout, &options, None, false).map_err(blame)?,
+            layout,
+            defined: options.clone(),
+            options,
+            dead_material: DeadMaterial::None,
+            start: None,
+            start_fen,
+        }));
+        let game = Game::set_up(&unstarted, unstarted.start_fen());
+        let game = game.map_err(|fault| start.fault(format!("in the start, {fault}")))?;
+        let variant = unstarted.starting_from(game.setup()).map_err(blame)?;
+        match Game::new(&variant).outcome() {
+            Some(outcome) => {
+                Err(start
+                    .fault(format!("the game is over at its start ({outcome}); move some pieces")))
+            }
+            None => Ok(variant),
         }
-        (compiled.layout.start_fen, compiled.start) = (game.fen(), Some(game.setup()));
-        Ok(Variant(Arc::new(compiled)))
+    }
+
+    /// Completes a variant with what takes a game to work out.
+    fn starting_from(&self, start: Setup) -> Result<Variant, Conflict> {
+        if self.options().shuffle {
+            shuffle::validate(self, &start).map_err(|fault| (&["rules", "shuffle"][..], fault))?;
+        }
+        Ok(Variant(Arc::new(Compiled {
+            dead_material: DeadMaterial::of(self),
+            start_fen: fen::write(self, &start),
+            start: Some(start),
+            ..Compiled::clone(&self.0)
+        })))
+    }
+
+    fn recompiled(&self, options: Options, is_general: bool) -> Result<Variant, Conflict> {
+        let tables = self.0.derived.tables.clone();
+        let derived = Derived::new(self.layout(), &options, tables, is_general)?;
+        let unstarted =
+            Variant(Arc::new(Compiled { options, derived, ..Compiled::clone(&self.0) }));
+        unstarted.starting_from(self.start().clone())
     }
 
     /// This variant with one of its [`Options`] changed by `KEY=VALUE`.
@@ -176,8 +230,7 @@ impl Variant {
         if options == *self.options() {
             return Ok(self.clone());
         }
-        let compiled = Compiled { options, ..Compiled::clone(&self.0) }.settled(false);
-        let variant = Variant(Arc::new(compiled.map_err(|(_, fault)| VariantError(fault))?));
+        let variant = self.recompiled(options, false).map_err(|(_, fault)| VariantError(fault))?;
         match Game::new(&variant).outcome() {
             Some(outcome) => Err(VariantError(format!(
                 "{variant} is over at its start ({outcome}); leave that rule out"
@@ -189,15 +242,13 @@ impl Variant {
     /// The same variant, for holding the two engines against each other.
     #[doc(hidden)]
     pub fn on_general_engine(&self) -> Variant {
-        Compiled::clone(&self.0)
-            .settled(true)
-            .map_or(self.clone(), |compiled| Variant(Arc::new(compiled)))
+        self.recompiled(self.options().clone(), true).unwrap_or(self.clone())
     }
 
     /// Whether the faster engine plays it, as it does where board, pieces and pawns are those of chess.
     #[inline]
     pub fn uses_bitboards(&self) -> bool {
-        self.0.tables.is_none()
+        self.0.derived.tables.is_none()
     }
 
     /// The variant's name.
@@ -264,7 +315,24 @@ impl Variant {
     /// The role with this letter, in either case.
     pub fn role(&self, letter: char) -> Option<Role> {
         let letter = letter.to_ascii_uppercase();
-        self.0.layout.pieces.iter().position(|kind| kind.letter == letter).map(Role::at)
+        let plain = self.role_where(|kind| kind.letter == letter && kind.mark == Mark::None);
+        plain.or_else(|| self.role_where(|kind| kind.letter == letter))
+    }
+
+    pub(crate) fn role_where(&self, test: impl Fn(&PieceKind) -> bool) -> Option<Role> {
+        self.pieces().iter().position(test).map(Role::at)
+    }
+
+    /// Every role, in order.
+    #[inline]
+    pub fn roles(&self) -> impl Iterator<Item = Role> + use<> {
+        (0..self.pieces().len()).map(Role::at)
+    }
+
+    /// Whether these are of one kind, but that either may be promoted.
+    #[inline]
+    pub(crate) fn is_alike(&self, role: Role, other: Role) -> bool {
+        self.layout().alike(role).contains(other)
     }
 
     /// The piece's letter in a FEN.
@@ -273,13 +341,13 @@ impl Variant {
         piece.color().pick(letter, letter.to_ascii_lowercase())
     }
 
-    /// The king's role.
+    /// The role of K, which is the king wherever each side has one.
     #[inline]
     pub fn king(&self) -> Role {
         Role::at(self.0.layout.pieces.len() - 1)
     }
 
-    /// Whether this role is the pawn's.
+    /// Whether this is the role of P, the pawn.
     #[inline]
     pub fn is_pawn(&self, role: Role) -> bool {
         role.index() == 0
@@ -287,15 +355,24 @@ impl Variant {
 
     /// The starting position as a FEN.
     pub fn start_fen(&self) -> &str {
-        &self.0.layout.start_fen
+        &self.0.start_fen
     }
 
-    /// A move in UCI's notation, such as `e7e8q`.
+    /// A move in UCI's notation, such as `e7e8q`. A drop is `N@f3`, and the promotion of a piece
+    /// that has only one is `c1h6+`.
     pub fn uci(&self, mv: Move) -> String {
-        let mut text = self.grid().name(mv.from) + &self.grid().name(mv.to);
-        let promotion = mv.promotion.and_then(|role| self.pieces().get(role.index()));
-        text.extend(promotion.map(|kind| kind.letter.to_ascii_lowercase()));
-        text
+        let (from, to) = (self.grid().name(mv.from), self.grid().name(mv.to));
+        match mv.promotion.and_then(|role| self.pieces().get(role.index())) {
+            None => from + &to,
+            Some(kind) if mv.dropped().is_some() => format!("{}@{to}", kind.letter),
+            Some(PieceKind { mark: Mark::Promoted(_), .. }) => format!("{from}{to}+"),
+            Some(kind) => format!("{from}{to}{}", kind.letter.to_ascii_lowercase()),
+        }
+    }
+
+    /// Whether pieces can be in hand.
+    pub fn has_hands(&self) -> bool {
+        self.layout().drops.is_some()
     }
 
     pub(crate) fn start(&self) -> &Setup {
@@ -304,24 +381,35 @@ impl Variant {
 
     #[inline]
     pub(crate) fn changes_color(&self) -> bool {
-        self.0.changes_color
+        self.0.derived.changes_color
+    }
+
+    /// Whether this piece changes colour under this rule, by a move that promotes and captures so.
+    #[inline]
+    pub(crate) fn flips(
+        &self,
+        rule: ColorRule,
+        piece: Piece,
+        promotion: Option<Role>,
+        victim: Option<Role>,
+    ) -> bool {
+        let is_like = |victim: Role| self.is_alike(piece.role(), victim);
+        rule.flips(victim.is_some())
+            && self.0.derived.flipping[piece.color()].contains(promotion.unwrap_or(piece.role()))
+            && (self.options().like_captures_flip || !victim.is_some_and(is_like))
     }
 
     pub(crate) fn castles(&self) -> &[Castle] {
-        &self.0.layout.castles
+        &self.0.derived.castling.all
     }
 
-    /// The double step of this side's that skips this square.
-    pub(crate) fn double_step_over(&self, color: Color, skipped: Square) -> Option<Move> {
-        let grid = self.grid();
-        let forward = color.pick(1, -1);
-        let (from, to) = (grid.step(skipped, (0, -forward))?, grid.step(skipped, (0, forward))?);
-        self.pawns()
-            .double_step
-            .contains(&grid.relative_rank(color, from))
-            .then_some(Move::new(from, to))
+    /// This side's ways to castle with its king on this square.
+    #[inline]
+    pub(crate) fn castles_from(&self, color: Color, king: Square) -> &[Castle] {
+        self.0.derived.castling.of_king(color, king)
     }
 
+    #[inline]
     pub(crate) fn layout(&self) -> &Layout {
         &self.0.layout
     }
@@ -331,15 +419,24 @@ impl Variant {
         &self.0.layout.pawns
     }
 
-    /// What this side's pawn can be once it has moved here. None is a pawn still.
     #[inline]
-    pub(crate) fn promotions(&self, color: Color, to: Square) -> &[Option<Role>] {
-        &self.pawns().promotions[self.grid().relative_rank(color, to)]
+    pub(crate) fn brides(&self) -> RoleSet {
+        self.0.derived.brides
     }
 
     #[inline]
-    pub(crate) fn bride(&self) -> Option<Role> {
-        self.0.bride
+    pub(crate) fn has_goals(&self) -> bool {
+        self.0.derived.has_goals
+    }
+
+    #[inline]
+    pub(crate) fn has_one_king(&self) -> bool {
+        self.0.derived.has_one_king
+    }
+
+    #[inline]
+    pub(crate) fn repeats_simply(&self) -> bool {
+        self.0.derived.repeats_simply
     }
 
     #[inline]
@@ -349,37 +446,7 @@ impl Variant {
 
     #[inline]
     pub(crate) fn tables(&self) -> &Tables {
-        self.0.tables.as_deref().expect("only the general engine asks")
-    }
-}
-
-impl Compiled {
-    /// Works out what follows from the options. A fault comes with the key to blame.
-    fn settled(mut self, is_general: bool) -> Result<Compiled, (&'static [&'static str], String)> {
-        self.changes_color = self.options.phases.iter().any(|&rule| rule != ColorRule::None);
-        let queen = self.layout.pieces.iter().position(|kind| kind.letter == 'Q').map(Role::at);
-        self.bride = match (self.options.marriage, queen) {
-            (Marriage::None, _) => None,
-            (_, None) => {
-                return Err((
-                    &["rules", "marriage"],
-                    "marriage needs a piece Q; add one to the start or the promotions".into(),
-                ));
-            }
-            (_, queen) => queen,
-        };
-        if !is_general && self.bride.is_none() && self.layout.is_orthodox() {
-            self.tables = None;
-        } else if self.tables.is_none() {
-            let too_large = (
-                &["pieces"][..],
-                "the pieces' moves need over 128 MB of tables; give them fewer or shorter rides"
-                    .into(),
-            );
-            self.tables = Some(Tables::new(&self.layout).ok_or(too_large)?.into());
-        }
-        self.dead_material = DeadMaterial::of(&Variant(Arc::new(self.clone())));
-        Ok(self)
+        self.0.derived.tables.as_deref().expect("only the general engine asks")
     }
 }
 
@@ -394,7 +461,10 @@ impl PartialEq for Variant {
     fn eq(&self, other: &Variant) -> bool {
         let (a, b) = (&*self.0, &*other.0);
         std::ptr::eq(a, b)
-            || a.options == b.options && a.layout == b.layout && self.is_named(&b.name)
+            || a.options == b.options
+                && a.layout == b.layout
+                && a.start == b.start
+                && self.is_named(&b.name)
     }
 }
 

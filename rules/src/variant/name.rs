@@ -35,6 +35,9 @@ pub fn fold_name(name: &str) -> String {
     let folded: String = name.nfc().filter(is_kept).flat_map(char::to_lowercase).collect();
     match folded.strip_suffix("chess").filter(|stem| !stem.is_empty()).unwrap_or(&folded) {
         "standard" | "normal" => "chess".into(),
+        "threecheck" => "3check".into(),
+        "fivecheck" => "5check".into(),
+        "chess960" | "fischerrandom" => "fischerandom".into(),
         stem => stem.into(),
     }
 }

@@ -1,12 +1,13 @@
 //! The rules that `KEY=VALUE` can change.
 
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
 use super::fold_name;
-use crate::ColorRule;
 use crate::suggest::{quoted, unknown};
+use crate::{Color, ColorRule};
 
 const MOST_PHASES: usize = 64;
 const PHASE_LENGTHS: RangeInclusive<u32> = 1..=1000;
@@ -21,6 +22,45 @@ pub enum Verdict {
     Draw,
     /// The player loses.
     Loss,
+    /// The player wins.
+    Win,
+    /// Whoever has fewer pieces on the board wins.
+    FewerPieces,
+}
+
+impl Verdict {
+    /// Who wins if it befalls this player. `pieces` counts a side's.
+    pub(crate) fn winner(self, player: Color, pieces: impl Fn(Color) -> usize) -> Option<Color> {
+        match self {
+            Verdict::Draw => None,
+            Verdict::Loss => Some(!player),
+            Verdict::Win => Some(player),
+            Verdict::FewerPieces => match pieces(player).cmp(&pieces(!player)) {
+                Ordering::Less => Some(player),
+                Ordering::Equal => None,
+                Ordering::Greater => Some(!player),
+            },
+        }
+    }
+}
+
+/// Whose pieces a rule applies to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Sides {
+    /// Either player's.
+    Both,
+    /// Only White's.
+    White,
+    /// Only Black's.
+    Black,
+}
+
+impl Sides {
+    pub(crate) fn includes(self, color: Color) -> bool {
+        self != color.pick(Sides::Black, Sides::White)
+    }
 }
 
 /// Which material draws at once.
@@ -66,14 +106,26 @@ pub enum Marriage {
 pub struct Options {
     /// The colour-changing rules, which take turns in this order.
     pub phases: Vec<ColorRule>,
-    /// The moves that each player makes in a phase.
+    /// The moves that each player makes in a phase that has no length of its own.
     pub phase_length: u16,
+    /// By phase, its own length or 0, as `phases=andernach:6,none` gives them. Empty if none has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub phase_lengths: Vec<u16>,
+    /// Whose pieces change colour.
+    pub flipping_sides: Sides,
+    /// Whether a piece that captures one of its own kind changes colour as other capturers do.
+    pub like_captures_flip: bool,
     /// Whether castling counts as a quiet move of the rook, which may change its colour.
     pub castling_rook_flips: bool,
     /// The result for a player who is not in check and has no move.
     pub stalemate: Verdict,
-    /// A draw at the third occurrence of a position, or a loss for whoever brings the second about.
+    /// The result for a player who is in check and has no move.
+    pub checkmate: Verdict,
+    /// For whoever brings a position about again: a draw or a win at its `repetition_count`th
+    /// occurrence, or a loss at the second.
     pub repetition: Verdict,
+    /// The occurrence of a position that draws or wins, or 0 for none.
+    pub repetition_count: u8,
     /// Whether positions differ if the rules in force differ.
     pub repetition_includes_phase: bool,
     /// The plies without a capture or pawn move that draw, or 0 for no such draw.
@@ -84,6 +136,16 @@ pub struct Options {
     pub self_check: SelfCheck,
     /// Whether a king next to its own queen wins.
     pub marriage: Marriage,
+    /// The number of checks that wins, or 0 if they are not counted.
+    pub checks_to_win: u8,
+    /// Whether a player who can capture must.
+    pub must_capture: bool,
+    /// Whether a move may give check.
+    pub may_check: bool,
+    /// Whether a capture blows up the capturer and the pieces around its target.
+    pub explosions: bool,
+    /// Whether games start from a shuffled first rank, and castle as in Chess960.
+    pub shuffle: bool,
 }
 
 /// Those of chess.
@@ -100,6 +162,16 @@ impl Default for Options {
             insufficient_material: InsufficientMaterial::Chess,
             self_check: SelfCheck::Illegal,
             marriage: Marriage::None,
+            phase_lengths: Vec::new(),
+            flipping_sides: Sides::Both,
+            like_captures_flip: true,
+            checkmate: Verdict::Loss,
+            repetition_count: 3,
+            checks_to_win: 0,
+            must_capture: false,
+            may_check: true,
+            explosions: false,
+            shuffle: false,
         }
     }
 }
@@ -119,7 +191,8 @@ fn number(key: &str, value: &str, range: RangeInclusive<u32>) -> Result<u32, Str
     })
 }
 
-fn phases(value: &str) -> Result<Vec<ColorRule>, String> {
+/// Each phase's rule, and its own length or 0.
+fn phases(value: &str) -> Result<(Vec<ColorRule>, Vec<u16>), String> {
     let choices = ColorRule::ALL.map(|rule| (rule.name(), rule));
     let names = value.trim_matches(['[', ']']).split(',').map(unquote);
     let names: Vec<&str> = names.filter(|name| !name.is_empty()).collect();
@@ -130,7 +203,13 @@ fn phases(value: &str) -> Result<Vec<ColorRule>, String> {
         "chess" => Ok(ColorRule::None),
         _ => choice("phases", name, &choices),
     };
-    names.into_iter().map(rule).collect()
+    let phase = |text| match str::split_once(text, ':') {
+        Some((name, moves)) => {
+            Ok((rule(name)?, number("a phase's length", moves.trim(), PHASE_LENGTHS)? as u16))
+        }
+        None => Ok((rule(text)?, 0)),
+    };
+    names.into_iter().map(phase).collect()
 }
 
 fn unquote(text: &str) -> &str {
@@ -146,9 +225,30 @@ pub(super) fn text(value: &toml::Value) -> String {
 }
 
 impl Options {
+    /// The moves that each player makes in the phase of this index.
+    #[inline]
+    pub fn moves_in_phase(&self, index: usize) -> u16 {
+        let own = self.phase_lengths.get(index).copied();
+        own.filter(|&moves| moves != 0).unwrap_or(self.phase_length)
+    }
+
+    /// The plies after which the phases begin again.
+    pub fn cycle_plies(&self) -> u32 {
+        (0..self.phases.len()).map(|index| 2 * u32::from(self.moves_in_phase(index))).sum()
+    }
+
     /// Every option's key and value, as [`Variant::with_rule`](crate::Variant::with_rule) reads them.
     pub fn entries(&self) -> Vec<(String, String)> {
-        let table = toml::Table::try_from(self).expect("options are plain values");
+        let mut table = toml::Table::try_from(self).expect("options are plain values");
+        if table.remove("phase_lengths").is_some() {
+            let phase = |(rule, &moves): (&ColorRule, &u16)| match moves {
+                0 => rule.to_string(),
+                _ => format!("{rule}:{moves}"),
+            };
+            let phases: Vec<String> =
+                self.phases.iter().zip(&self.phase_lengths).map(phase).collect();
+            table.insert("phases".into(), phases.into());
+        }
         table.iter().map(|(key, value)| (key.clone(), text(value))).collect()
     }
 
@@ -161,12 +261,39 @@ impl Options {
     pub(super) fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
         let (key, value) = (&*key.trim().to_lowercase().replace('-', "_"), unquote(value));
         let flag = || choice(key, value, &[("true", true), ("false", false)]);
-        let verdict = || choice(key, value, &[("draw", Verdict::Draw), ("loss", Verdict::Loss)]);
+        let verdicts = [
+            ("draw", Verdict::Draw),
+            ("loss", Verdict::Loss),
+            ("win", Verdict::Win),
+            ("fewer-pieces", Verdict::FewerPieces),
+        ];
+        let verdict = || choice(key, value, &verdicts[..3]);
         match key {
-            "phases" => self.phases = phases(value)?,
+            "phases" => {
+                (self.phases, self.phase_lengths) = phases(value)?;
+                if self.phase_lengths.iter().all(|&moves| moves == 0) {
+                    self.phase_lengths.clear();
+                }
+            }
+            "flipping_sides" => {
+                let choices =
+                    [("both", Sides::Both), ("white", Sides::White), ("black", Sides::Black)];
+                self.flipping_sides = choice(key, value, &choices)?;
+            }
+            "like_captures_flip" => self.like_captures_flip = flag()?,
+            "checkmate" => self.checkmate = verdict()?,
+            "repetition_count" => match number(key, value, 0..=99)? {
+                1 => return Err("repetition_count is 1; write 2 or more, or 0 for never".into()),
+                count => self.repetition_count = count as u8,
+            },
+            "checks_to_win" => self.checks_to_win = number(key, value, 0..=99)? as u8,
+            "must_capture" => self.must_capture = flag()?,
+            "may_check" => self.may_check = flag()?,
+            "explosions" => self.explosions = flag()?,
+            "shuffle" => self.shuffle = flag()?,
             "phase_length" => self.phase_length = number(key, value, PHASE_LENGTHS)? as u16,
             "castling_rook_flips" => self.castling_rook_flips = flag()?,
-            "stalemate" => self.stalemate = verdict()?,
+            "stalemate" => self.stalemate = choice(key, value, &verdicts)?,
             "repetition" => self.repetition = verdict()?,
             "repetition_includes_phase" => self.repetition_includes_phase = flag()?,
             "no_progress_plies" => self.no_progress_plies = number(key, value, NO_PROGRESS_PLIES)?,

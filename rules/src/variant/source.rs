@@ -19,23 +19,20 @@ pub struct Source {
     pub text: String,
 }
 
-fn fold_key(key: &str, is_letter: bool) -> String {
-    if is_letter { key.to_uppercase() } else { key.to_lowercase().replace('-', "_") }
+/// A piece's letter in upper case, and any other key in lower.
+fn fold_key(key: &str) -> String {
+    if key.len() == 1 { key.to_uppercase() } else { key.to_lowercase().replace('-', "_") }
 }
 
-/// Pieces' letters in upper case, and all other keys in lower.
-fn fold_keys(table: Table, has_letters: bool) -> Table {
-    fn fold(value: Value, has_letters: bool) -> Value {
+fn fold_keys(table: Table) -> Table {
+    fn fold(value: Value) -> Value {
         match value {
-            Value::Table(table) => fold_keys(table, has_letters).into(),
-            Value::Array(items) => {
-                Value::Array(items.into_iter().map(|item| fold(item, false)).collect())
-            }
+            Value::Table(table) => fold_keys(table).into(),
+            Value::Array(items) => Value::Array(items.into_iter().map(fold).collect()),
             other => other,
         }
     }
-    let entries = table.into_iter().map(|(key, value)| (fold_key(&key, has_letters), value));
-    entries.map(|(key, value)| (key.clone(), fold(value, key == "pieces"))).collect()
+    table.into_iter().map(|(key, value)| (fold_key(&key), fold(value))).collect()
 }
 
 /// The offset of the deepest part of this path that the value has, and how many parts that is.
@@ -44,8 +41,8 @@ fn find(value: &DeValue, path: &[String]) -> Option<(usize, usize)> {
     let (offset, inner) = match value {
         DeValue::Table(table) => {
             let mut entries = table.iter();
-            let (key, inner) = entries
-                .find(|(key, _)| fold_key(key.get_ref(), false) == fold_key(first, false))?;
+            let (key, inner) =
+                entries.find(|(key, _)| fold_key(key.get_ref()) == fold_key(first))?;
             (key.span().start, inner)
         }
         DeValue::Array(items) => {
@@ -78,7 +75,7 @@ impl Source {
             );
             self.refuse(error.span().map_or(0, |span| span.start), fault)
         })?;
-        let mut table = fold_keys(table, false);
+        let mut table = fold_keys(table);
         respell_moves(&mut table);
         match table.remove("format") {
             None | Some(Value::Integer(..=VERSION)) => Ok(table),
@@ -91,7 +88,7 @@ impl Source {
 }
 
 /// Respells each piece's Betza notation as a definition holds it.
-fn respell_moves(table: &mut Table) {
+pub fn respell_moves(table: &mut Table) {
     fn respell(moves: &mut Value) {
         match moves {
             Value::String(text) => *text = betza::without_doubled_slides(text),
@@ -105,7 +102,7 @@ fn respell_moves(table: &mut Table) {
     }
 }
 
-/// Each key replaces the base's, but `pieces`, `pawn` and `rules` do so entry by entry.
+/// Each key replaces the base's, but tables such as `pieces` do so entry by entry.
 fn merge(base: &mut Table, table: Table) {
     // On a board of another width, other pieces would stand on the inherited squares.
     let width = |table: &Table| {
@@ -173,15 +170,15 @@ pub fn load(first: Source, finder: Finder) -> Result<Variant, VariantError> {
     })
 }
 
+/// Why this variant may not have its name. The catalogue's names are free for all.
+pub fn name_conflict(variant: &Variant) -> Option<String> {
+    let builtin = builtin::find_with_net(variant.name()).filter(|&builtin| builtin != variant)?;
+    Some(format!(
+        "the built-in {} has this name and other rules; set name to one of your own",
+        builtin.name()
+    ))
+}
+
 pub fn check_name(variant: Variant, source: &Source) -> Result<Variant, VariantError> {
-    match builtin::find(variant.name()) {
-        Some(builtin) if *builtin != variant => {
-            let fault = format!(
-                "the built-in {} has this name and other rules; set name to one of your own",
-                builtin.name()
-            );
-            Err(source.refuse_key("name", fault))
-        }
-        _ => Ok(variant),
-    }
+    name_conflict(&variant).map_or(Ok(variant), |fault| Err(source.refuse_key("name", fault)))
 }

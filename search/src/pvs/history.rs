@@ -5,7 +5,7 @@
 //! far search has come out from the net, in positions that have something in common. Both are
 //! hashed into a fixed size, so they cost the same in every variant.
 
-use andernach_rules::{Game, Move};
+use andernach_rules::{Game, Move, Role};
 
 use super::score::Score;
 use super::table::mix;
@@ -21,7 +21,11 @@ const MOST_ERROR: Score = 1000;
 /// A move as the histories know it: its piece and its target. No move has the number 0.
 #[inline]
 pub fn move_number(game: &Game, mv: Move) -> usize {
-    let piece = game.piece_at(mv.from).map_or(0, |piece| piece.index() + 1);
+    let piece = match game.piece_at(mv.from) {
+        Some(piece) => piece.index() + 1,
+        // Drops are numbered after all the pieces on the board.
+        None => 2 * (Role::LIMIT + mv.dropped().map_or(0, Role::index)) + 1 + game.turn() as usize,
+    };
     1 + piece * game.board().len() + mv.to.index()
 }
 

@@ -2,7 +2,8 @@
 //!
 //! The policy shapes the tree. The likeliest move costs one ply of depth, and a later one is first
 //! tried with as many plies less as it has less merit, or not at all. Nothing here assumes chess:
-//! there is no null move, since many variants are full of zugzwang, and no material is counted.
+//! there is no null move, since many variants are full of zugzwang, and no material is counted. Nor is
+//! there a quiescence search: the net sees which pieces hang, and even in chess one gained nothing.
 
 use andernach_rules::{Move, Survey};
 
@@ -105,7 +106,7 @@ impl Worker<'_> {
         let knows_better = |entry: &Entry| entry.is_at_least(eval) || entry.is_at_most(eval);
         let estimate = entry.filter(knows_better).map_or(eval, |entry| entry.score);
         if is_leaf {
-            return self.quiesce(task, &survey, estimate);
+            return Ok(estimate);
         }
         if let Some(score) = self.static_cutoff(task, &survey, estimate) {
             return Ok(score);
@@ -179,28 +180,6 @@ impl Worker<'_> {
         let eval = score::from_raw(self.state.evaluator.raw_value(&self.game, survey));
         self.shared.table.store(key, &Entry::of_eval(eval));
         eval
-    }
-
-    /// The score at the horizon: the estimate, unless the policy's choice is a capture that does better.
-    #[inline]
-    fn quiesce(&mut self, task: Task, survey: &Survey, estimate: Score) -> Result<Score, Stopped> {
-        if task.depth <= -self.settings.quiescence_plies
-            || estimate >= task.beta
-            || task.ply + 1 >= MAX_PLY
-            || survey.prey.iter().all(|capturable| capturable.is_empty())
-        {
-            return Ok(estimate);
-        }
-        self.state.frames[task.ply].moves.generate(&self.game);
-        self.rate_moves(task.ply, None);
-        let best = self.state.frames[task.ply].moves.pick();
-        match best.filter(|best| self.game.victim(best.mv).is_some()) {
-            Some(capture) => {
-                let task = Task { alpha: task.alpha.max(estimate), ..task };
-                Ok(self.search_move(task, capture.mv, None)?.max(estimate))
-            }
-            None => Ok(estimate),
-        }
     }
 
     /// The score of a node that stands so far above beta that no search is needed (reverse futility).

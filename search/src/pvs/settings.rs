@@ -43,8 +43,6 @@ tunable! {
         only_move_extension = 0.54, 0.0..=0.9, step 0.25;
         /// In check, moves are skipped as if there were so much more depth.
         check_width = 0.57, 0.0..=8.0, step 0.5;
-        /// Up to so far past the horizon, a capture that the policy likes best is still tried.
-        quiescence_plies = 0.0, 0.0..=12.0, step 0.5;
         /// From this depth on, the table's move is extended if no other comes near its score.
         singular_depth = 6.0, 2.0..=200.0, step 1.0;
         /// How near, for each ply of depth.

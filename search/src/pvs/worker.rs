@@ -76,7 +76,8 @@ impl Claims {
     /// None if another thread has the move.
     #[inline]
     pub fn claim(&self, key: Key, mv: Move) -> Option<Claim<'_>> {
-        let hash = mix(key.0 ^ (mv.from.index() << 8 | mv.to.index()) as u64);
+        let role = mv.promotion.map_or(0, |role| role.index() + 1);
+        let hash = mix(key.0 ^ (role << 16 | mv.from.index() << 8 | mv.to.index()) as u64);
         let slot = &self.0[hash as usize % CLAIMS];
         let mark = (hash >> 32) as u32 | 1;
         if slot.load(Relaxed) == mark {
@@ -129,13 +130,14 @@ impl<'a> Worker<'a> {
         settings: PvsSettings,
         game: &Game,
     ) -> Worker<'a> {
+        let options = game.variant().options();
         Worker {
             state,
             shared,
             settings,
             watch: None,
             game: game.clone(),
-            repetition_draws: game.variant().options().repetition == Verdict::Draw,
+            repetition_draws: options.repetition == Verdict::Draw && options.repetition_count != 0,
             nodes: 0,
             published: 0,
             all_nodes: shared.nodes.load(Relaxed),

@@ -52,8 +52,10 @@ pub struct Learner<'a> {
 pub fn checked_games(run: &Run, id: &ShardId) -> andernach_store::Result<Option<Games>> {
     let Some(games) = run.games(id)? else { return Ok(None) };
     let check = |game: &PlayedGame| match game.start {
-        Some(_) => Err("a game does not start from the variant's position".into()),
-        None => game.replay(run.variant()).map(drop),
+        Some(_) if !run.variant().options().shuffle => {
+            Err("a game does not start from the variant's position".into())
+        }
+        _ => game.replay(run.variant()).map(drop),
     };
     let damaged =
         |fault| Error::Damaged { place: run.place(Series::Games(&id.worker), id.sequence), fault };

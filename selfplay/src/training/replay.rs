@@ -25,6 +25,7 @@ impl Episode {
         const ALLOCATOR: usize = 64;
         let Targets { values, policy, .. } = &self.targets;
         size_of::<Episode>()
+            + self.game.start.as_ref().map_or(0, String::len)
             + ALLOCATOR
             + 3 * (self.game.moves.len() + values.len())
             + 4 * policy.len()
@@ -78,7 +79,7 @@ impl Replay {
         self.shards.iter().map(|shard| shard.id.clone()).collect()
     }
 
-    /// The games must be legal, and start from the variant's position.
+    /// The games must be legal, and start from the variant's position or a shuffle of it.
     pub fn add(
         &mut self,
         id: ShardId,
@@ -130,6 +131,9 @@ impl Replay {
                 &self.episodes[random.random_range(0..self.episodes.len())];
             let (mut done, mut entries) = (0, 0);
             self.cursor.rewind(0);
+            if self.cursor.variant().options().shuffle {
+                self.cursor = game.start(self.cursor.variant()).expect("the games are legal");
+            }
             let places = (random.random_range(0..STRIDE)..targets.values.len()).step_by(STRIDE);
             for place in places.take(count as usize) {
                 for &mv in &game.moves[self.cursor.history().len()..game.random_plies + place] {

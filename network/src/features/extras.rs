@@ -1,0 +1,133 @@
+//! Rows and planes for goals, hands and counters. A game that lacks those has none of them.
+
+use andernach_rules::{ByColor, Color, Game, Outline, Piece, Role, Square, Variant};
+
+use super::Rows;
+
+/// A hand with more of a piece looks like one with this many.
+const HELD: usize = 4;
+const CHECKS: usize = 6;
+const DISTANCES: usize = 8;
+const COUNTS: usize = 9;
+const TOTALS: usize = 17;
+
+/// Where each group of rows starts, if the game has it. "Side" is the mover, and then the other.
+#[derive(Debug)]
+pub struct Extras {
+    outline: Outline,
+    roles: usize,
+    /// By colour and square, a king's steps to the goal.
+    distances: ByColor<[u8; Square::LIMIT]>,
+    /// Side × role × one row for each of the first few in hand.
+    hands: Option<usize>,
+    /// The checks that the mover must still give × those that the other must.
+    checks: Option<usize>,
+    /// Side × role × a runner's distance; then the nearest runner's × the other side's.
+    goals: Option<usize>,
+    /// Side × role × how many there are; then side × how many pieces in all.
+    counts: Option<usize>,
+}
+
+impl Extras {
+    pub fn new(variant: &Variant, rows: &mut Rows) -> Option<Extras> {
+        let (outline, grid, roles) = (variant.outline(), variant.grid(), variant.pieces().len());
+        let mut distances = ByColor::new([0; Square::LIMIT], [0; Square::LIMIT]);
+        for color in Color::ALL {
+            for from in grid.squares().iter() {
+                let steps = |to: Square| {
+                    let files = grid.file(from).abs_diff(grid.file(to));
+                    files.max(grid.rank(from).abs_diff(grid.rank(to)))
+                };
+                let steps = outline.goals[color].iter().map(steps).fold(DISTANCES - 1, usize::min);
+                distances[color][from.index()] = steps as u8;
+            }
+        }
+        let first = rows.0;
+        let has_goal = outline.goals != ByColor::default();
+        let extras = Extras {
+            hands: outline.has_hands.then(|| rows.take(2 * roles * HELD)),
+            checks: outline.counts_checks.then(|| rows.take(CHECKS * CHECKS)),
+            goals: has_goal.then(|| rows.take((2 * roles + DISTANCES) * DISTANCES)),
+            counts: outline.counts_pieces.then(|| rows.take(2 * (roles * COUNTS + TOTALS))),
+            outline,
+            roles,
+            distances,
+        };
+        (rows.0 > first || extras.outline.sides_differ).then_some(extras)
+    }
+
+    /// Each side's number of each role in hand, the mover's first.
+    fn held(&self, game: &Game) -> impl Iterator<Item = usize> {
+        let roles = (0..self.roles).filter_map(Role::new);
+        let sides = [game.turn(), !game.turn()].into_iter();
+        sides.flat_map(move |color| {
+            roles.clone().map(move |role| game.in_hand(Piece::new(color, role)))
+        })
+    }
+
+    fn checks_left(game: &Game) -> [usize; 2] {
+        let left = |color| usize::from(game.checks_left(color).unwrap_or(0)).min(CHECKS - 1);
+        [game.turn(), !game.turn()].map(left)
+    }
+
+    /// Appends the position's rows. `counts` has the pieces on the board, by twice the role plus
+    /// the side.
+    pub fn position(&self, game: &Game, counts: &[u8; 64], rows: &mut Vec<u16>) {
+        let mut push = |row: usize| rows.push(row as u16);
+        if let Some(first) = self.hands {
+            for (place, count) in self.held(game).enumerate() {
+                (0..count.min(HELD)).for_each(|nth| push(first + place * HELD + nth));
+            }
+        }
+        if let Some(first) = self.checks {
+            let [ours, theirs] = Extras::checks_left(game);
+            push(first + ours * CHECKS + theirs);
+        }
+        if let Some(first) = self.goals {
+            self.runners(game, first, &mut push);
+        }
+        if let Some(first) = self.counts {
+            for (place, &count) in counts[..2 * self.roles].iter().enumerate() {
+                push(first + place * COUNTS + usize::from(count).min(COUNTS - 1));
+            }
+            for (side, color) in [game.turn(), !game.turn()].into_iter().enumerate() {
+                let total = game.owned(color).len().min(TOTALS - 1);
+                push(first + 2 * self.roles * COUNTS + side * TOTALS + total);
+            }
+        }
+    }
+
+    fn runners(&self, game: &Game, first: usize, push: &mut impl FnMut(usize)) {
+        let mut nearest = [DISTANCES - 1; 2];
+        for (side, color) in [game.turn(), !game.turn()].into_iter().enumerate() {
+            for square in game.owned(color).iter() {
+                let role = game.piece_at(square).map(Piece::role);
+                if let Some(role) = role.filter(|role| self.outline.runners[color].contains(role)) {
+                    let distance = usize::from(self.distances[color][square.index()]);
+                    nearest[side] = nearest[side].min(distance);
+                    push(first + (side * self.roles + role.index()) * DISTANCES + distance);
+                }
+            }
+        }
+        push(first + (2 * self.roles + nearest[0]) * DISTANCES + nearest[1]);
+    }
+
+    pub fn plane_count(&self) -> usize {
+        let planes = |group: Option<usize>, count: usize| group.map_or(0, |_| count);
+        1 + planes(self.hands, 2 * self.roles) + planes(self.checks, 2) + planes(self.goals, 2)
+    }
+
+    /// One square's planes: whether Black is to move, the hands, the checks, and the goals.
+    #[cfg_attr(not(feature = "torch"), allow(dead_code))]
+    pub fn planes(&self, game: &Game, square: Square) -> impl Iterator<Item = f32> {
+        let us = game.turn();
+        let hands = self.hands.map(|_| self.held(game).map(|count| count as f32 / 2.0));
+        let checks = self.checks.map(|_| Extras::checks_left(game).map(|left| left as f32 / 2.0));
+        let goals =
+            self.goals.map(|_| [us, !us].map(|side| self.outline.goals[side].contains(square)));
+        std::iter::once(f32::from(self.outline.sides_differ && us == Color::Black))
+            .chain(hands.into_iter().flatten())
+            .chain(checks.into_iter().flatten())
+            .chain(goals.into_iter().flatten().map(f32::from))
+    }
+}

@@ -1,0 +1,167 @@
+//! Forsyth–Edwards notation, with Fairy-Stockfish's additions: `*` for a missing square, `+P` and
+//! `Q~` for promoted pieces, the hands in brackets, and the checks that remain, as `3+3`.
+
+mod placement;
+
+use thiserror::Error;
+
+pub(crate) use self::placement::{expand, split_hands};
+use crate::setup::Setup;
+use crate::suggest::quoted;
+use crate::variant::Castle;
+use crate::{ByColor, Color, Square, SquareSet, Variant};
+
+/// Word processors make dashes of hyphens.
+const DASHES: [char; 3] = ['-', '–', '—'];
+
+/// Far beyond any game, and small enough that counting on from it cannot overflow.
+const MOST_MOVES: u32 = 1_000_000;
+
+/// A FEN that cannot be read, or that gives a position which the rules do not allow.
+#[derive(Clone, Debug, Error)]
+#[error("bad FEN {fen}: {fault}")]
+pub struct FenError {
+    fen: String,
+    fault: String,
+}
+
+impl FenError {
+    pub(crate) fn new(fen: &str, fault: String) -> FenError {
+        FenError { fen: quoted(fen.trim()), fault }
+    }
+}
+
+pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Setup, String> {
+    let mut fields: Vec<&str> = text.trim_start_matches('\u{feff}').split_whitespace().collect();
+    let count = fields.len();
+    let checks = (4..count).find(|&index| fields[index].contains('+'));
+    let checks =
+        checks.filter(|_| variant.options().checks_to_win != 0).map(|at| fields.remove(at));
+    let (&[board, turn, castling, en_passant], counters @ ([] | [_] | [_, _])) =
+        fields.split_first_chunk().unwrap_or((&[""; 4], &[""; 3]))
+    else {
+        return Err(format!(
+            "it has {count} field{}; write all six, as in \"{}\"",
+            if count == 1 { "" } else { "s" },
+            variant.start_fen()
+        ));
+    };
+    let counter = |index: usize, name: &str| match counters.get(index) {
+        None => Ok(0),
+        Some(text) => text.parse().ok().filter(|&count| count <= MOST_MOVES).ok_or_else(|| {
+            format!("the {name} is {}; write a whole number up to {MOST_MOVES}", quoted(text))
+        }),
+    };
+    let mut setup = Setup::empty(variant, Color::White);
+    placement::parse(variant, board, &mut setup)?;
+    setup.turn = match turn {
+        "w" | "W" => Color::White,
+        "b" | "B" => Color::Black,
+        _ => return Err(format!("the side to move is {}; write w or b", quoted(turn))),
+    };
+    setup.castling = parse_castling(variant, &setup, castling)?;
+    parse_en_passant(variant, en_passant, &mut setup)?;
+    if let Some(text) = checks {
+        setup.checks = parse_checks(variant.options().checks_to_win, text)?;
+    }
+    setup.halfmoves = counter(0, "halfmove clock")?;
+    // Some programs number the first move 0.
+    setup.fullmove = counter(1, "move number")?.max(1);
+    Ok(setup)
+}
+
+/// The checks that each side has given, from those that remain (`3+2`) or Lichess's `+0+1`.
+fn parse_checks(needed: u8, text: &str) -> Result<ByColor<u8>, String> {
+    let given = |count: &str| {
+        let count = count.parse().ok().filter(|&count: &u8| count <= needed)?;
+        Some(if text.starts_with('+') { count } else { needed - count })
+    };
+    let counts = text.strip_prefix('+').unwrap_or(text).split_once('+');
+    counts.and_then(|(white, black)| Some(ByColor::new(given(white)?, given(black)?))).ok_or_else(
+        || {
+            format!(
+                "the checks are {}; write those that remain, up to {needed}+{needed}",
+                quoted(text)
+            )
+        },
+    )
+}
+
+/// Reads the skipped square. If the piece did not go straight, its own square stands beside it.
+fn parse_en_passant(variant: &Variant, text: &str, setup: &mut Setup) -> Result<(), String> {
+    let grid = variant.grid();
+    if text.trim_matches(DASHES).is_empty() {
+        return Ok(());
+    }
+    if let Some(skipped) = grid.parse(text) {
+        let passers = grid.neighbours(skipped).iter();
+        let passers = passers.filter(|&passer| setup.can_have_skipped(variant, skipped, passer));
+        setup.passer = passers.min_by_key(|&passer| grid.file(passer) != grid.file(skipped));
+        setup.en_passant = Some(skipped);
+        return Ok(());
+    }
+    let (first, second) = grid.parse_pair(text).ok_or_else(|| {
+        format!("the en passant field is {}; write a square or \"-\"", quoted(text))
+    })?;
+    let is_in_order = setup.board[first.index()].is_none();
+    setup.en_passant = Some(if is_in_order { first } else { second });
+    setup.passer = Some(if is_in_order { second } else { first });
+    Ok(())
+}
+
+/// The rook that a right names in a shuffled game: by its file, or as the outermost on a side.
+fn shuffled_rook(variant: &Variant, setup: &Setup, letter: char) -> Result<Square, String> {
+    let ready = || variant.castles().iter().filter(|castle| setup.has_pieces_for(variant, castle));
+    let outermost = || {
+        let on_side = ready().filter(|castle| castle.side_letter() == letter);
+        on_side.max_by_key(|castle| castle.rook.from.index().abs_diff(castle.king.from.index()))
+    };
+    let castle = ready().find(|castle| castle.letter == letter).or_else(outermost);
+    castle.map(|castle| castle.rook.from).ok_or_else(|| {
+        format!("no king and rook stand ready for the castling right {letter:?}; remove it")
+    })
+}
+
+fn parse_castling(variant: &Variant, setup: &Setup, text: &str) -> Result<SquareSet, String> {
+    let castles = variant.castles();
+    let rook = |letter: char| {
+        if variant.options().shuffle {
+            return shuffled_rook(variant, setup, letter);
+        }
+        let by_letter = castles.iter().find(|castle| castle.letter == letter);
+        // Shredder's notation names the rook's file.
+        let by_file = castles.iter().find(|castle| castle.file_letter(variant.grid()) == letter);
+        by_letter.or(by_file).map(|castle| castle.rook.from).ok_or_else(|| {
+            let letters: String = castles.iter().map(|castle| castle.letter).collect();
+            let others = if letters.is_empty() {
+                ", or give its file a castling list".into()
+            } else {
+                format!(" or some of \"{letters}\"")
+            };
+            format!("{letter:?} is no castling right of {}; write \"-\"{others}", variant.name())
+        })
+    };
+    text.chars().filter(|letter| !DASHES.contains(letter)).map(rook).collect()
+}
+
+pub(crate) fn write(variant: &Variant, setup: &Setup) -> String {
+    let grid = variant.grid();
+    let rights: String = setup.castles(variant).map(|castle: &Castle| castle.letter).collect();
+    let en_passant = match setup.en_passant.zip(setup.passer) {
+        None => "-".into(),
+        Some((skipped, passer)) if grid.file(skipped) == grid.file(passer) => grid.name(skipped),
+        Some((skipped, passer)) => grid.name(skipped.min(passer)) + &grid.name(skipped.max(passer)),
+    };
+    let mut fields = vec![
+        placement::write(variant, setup),
+        setup.turn.pick("w", "b").into(),
+        if rights.is_empty() { "-".into() } else { rights },
+        en_passant,
+    ];
+    if let needed @ 1.. = variant.options().checks_to_win {
+        let [white, black] = Color::ALL.map(|color| needed.saturating_sub(setup.checks[color]));
+        fields.push(format!("{white}+{black}"));
+    }
+    fields.extend([setup.halfmoves.to_string(), setup.fullmove.to_string()]);
+    fields.join(" ")
+}

@@ -1,0 +1,74 @@
+//! Castling, from the usual squares or from shuffled ones.
+
+use super::Board;
+use crate::engine::Engine;
+use crate::variant::Castle;
+use crate::{Color, Move, Piece, SquareSet, Variant, zobrist};
+
+impl Board {
+    /// The mover's ways to castle that no piece stands in the way of.
+    fn open_castles<'a>(&self, variant: &'a Variant) -> impl Iterator<Item = &'a Castle> {
+        let us = self.clock.turn();
+        let obstacles = self.occupied() | !variant.grid().squares();
+        variant.castles_from(us, self.castlers[us]).iter().filter(move |castle| {
+            self.castling.contains(castle.rook.from) && (castle.span() & obstacles).len() == 2
+        })
+    }
+
+    /// The castlings in which a royal king starts from and crosses no threatened square.
+    pub(super) fn castles(
+        &self,
+        variant: &Variant,
+        threatened: SquareSet,
+        mut found: impl FnMut(Move),
+    ) {
+        let us = self.clock.turn();
+        // Two rooks may share one move of the king's.
+        let mut last = None;
+        for &Castle { king, written, .. } in self.open_castles(variant) {
+            let path = SquareSet::span(king.from.min(king.to), king.from.max(king.to));
+            let crossed = path & !SquareSet::from(king.to) | king.from.into();
+            let is_royal = self.royals(variant, us).contains(king.from);
+            let is_stopped = is_royal && !(crossed & threatened).is_empty();
+            if !is_stopped && last.replace(written) != Some(written) {
+                found(written);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn castle_of<'a>(&self, variant: &'a Variant, mv: Move) -> Option<&'a Castle> {
+        if mv.from != self.castlers[self.clock.turn()] || self.castling.is_empty() {
+            return None;
+        }
+        self.open_castles(variant).find(|castle| castle.written == mv)
+    }
+
+    pub(super) fn play_castle(&mut self, variant: &Variant, castle: &Castle) {
+        let us = self.clock.turn();
+        let rook = Piece::new(us, castle.rook_role);
+        let flips = variant.options().castling_rook_flips
+            && variant.flips(self.clock.phase.rule, rook, None, None);
+        self.withdraw_en_passant();
+        self.take(castle.king.from);
+        self.take(castle.rook.from);
+        self.put(variant, Piece::new(us, variant.king()), castle.king.to);
+        self.put(variant, Piece::new(if flips { !us } else { us }, rook.role()), castle.rook.to);
+        self.lose_rights(variant, castle.king.from.into());
+        self.pass_turn(variant, false, false);
+    }
+
+    /// Ends the rights of the kings and rooks that stood on these squares.
+    #[inline]
+    pub(super) fn lose_rights(&mut self, variant: &Variant, touched: SquareSet) {
+        let mut lost = self.castling & touched;
+        for color in Color::ALL {
+            if touched.contains(self.castlers[color]) {
+                let castles = variant.castles_from(color, self.castlers[color]).iter();
+                lost |= self.castling & castles.map(|castle| castle.rook.from).collect();
+            }
+        }
+        self.castling = self.castling ^ lost;
+        lost.for_each(|rook| self.key ^= zobrist::castling(rook));
+    }
+}

@@ -1,0 +1,60 @@
+//! Explosions: a capture takes the capturer too, and the pieces around its target.
+
+use super::Board;
+use crate::engine::Engine;
+use crate::{Color, Move, SquareSet, Variant};
+
+impl Board {
+    /// The squares that this capture empties.
+    pub(super) fn blast(&self, variant: &Variant, mv: Move) -> SquareSet {
+        let around = variant.tables().neighbours[mv.to.index()] & self.occupied();
+        let survivors = self.of_roles(around, variant.layout().blast_proof);
+        let victim = self.captured(variant, mv).unwrap_or(mv.to);
+        around & !survivors | mv.from.into() | mv.to.into() | victim.into()
+    }
+
+    pub(super) fn explode(&mut self, variant: &Variant, blast: SquareSet) {
+        (blast & self.occupied()).for_each(|square| {
+            self.capture(variant, square);
+        });
+    }
+
+    /// The squares on which this side's royal pieces are safe, since a capture there would blow up
+    /// one of the other side's.
+    #[inline]
+    pub(super) fn shelter(&self, variant: &Variant, color: Color) -> SquareSet {
+        let mut shelter = SquareSet::EMPTY;
+        if variant.options().explosions {
+            let neighbours = &variant.tables().neighbours;
+            self.royals(variant, !color).for_each(|royal| shelter |= neighbours[royal.index()]);
+        }
+        shelter
+    }
+
+    pub(super) fn explodes(&self, variant: &Variant, mv: Move) -> bool {
+        variant.options().explosions && self.captured(variant, mv).is_some()
+    }
+
+    pub(super) fn blows_up_royal(&self, variant: &Variant, mv: Move) -> bool {
+        self.explodes(variant, mv)
+            && !(self.blast(variant, mv) & self.royals(variant, self.clock.turn())).is_empty()
+    }
+
+    /// Whether the mover's royal pieces outlive this capture, and are then safe or have won.
+    pub(super) fn is_safe_blast(&self, variant: &Variant, mv: Move) -> bool {
+        let us = self.clock.turn();
+        let blast = self.blast(variant, mv);
+        let royals = self.royals(variant, us);
+        if !(blast & royals).is_empty() {
+            return false;
+        }
+        let theirs = self.crowned & self.colors[!us];
+        let changes_royals = !(blast & self.crowned).is_empty() || royals != self.crowned & !theirs;
+        if changes_royals {
+            return self.after(variant, mv).checkers(variant, us).is_empty();
+        }
+        let (enemies, occupied) = (self.colors[!us] & !blast, self.occupied() & !blast);
+        let mut exposed = (royals & !self.shelter(variant, us)).iter();
+        exposed.all(|royal| self.attackers(variant.tables(), royal, enemies, occupied).is_empty())
+    }
+}

@@ -1,0 +1,99 @@
+//! Rules that bar moves which are otherwise legal: forced captures, and forbidden checks.
+
+use super::Board;
+use super::movegen::{Sink, Surveyor};
+use crate::engine::Engine;
+use crate::{IllegalMove, Move, Role, Square, SquareSet, Survey, Variant};
+
+/// Surveys the captures, and only counts the other moves.
+struct CaptureSurveyor<'a> {
+    variant: &'a Variant,
+    captures: Surveyor<'a>,
+    others: u32,
+}
+
+impl Sink for CaptureSurveyor<'_> {
+    #[inline]
+    fn piece(&mut self, from: Square, targets: SquareSet) {
+        let captures = targets & self.captures.board.occupied();
+        self.others += targets.len() as u32;
+        if !captures.is_empty() {
+            self.captures.piece(from, captures);
+        }
+    }
+
+    fn one(&mut self, mv: Move) {
+        match self.captures.board.captured(self.variant, mv) {
+            Some(_) => self.captures.one(mv),
+            None => self.others += 1,
+        }
+    }
+
+    fn drops(&mut self, _: Role, targets: SquareSet) {
+        self.others += targets.len() as u32;
+    }
+}
+
+/// Whether some moves may not give check.
+#[inline]
+fn bars_checks(variant: &Variant) -> bool {
+    !variant.options().may_check
+        || variant.layout().drops.as_ref().is_some_and(|drops| !drops.may_check)
+}
+
+impl Board {
+    fn gives_barred_check(&self, variant: &Variant, mv: Move) -> bool {
+        let is_barred =
+            !variant.options().may_check || bars_checks(variant) && mv.dropped().is_some();
+        is_barred && !self.after(variant, mv).checkers(variant, !self.clock.turn()).is_empty()
+    }
+
+    /// Appends the legal moves, and returns what the survey says of attacks.
+    pub(super) fn restricted_moves(&self, variant: &Variant, moves: &mut Vec<Move>) -> Survey {
+        let start = moves.len();
+        let survey = self.generate(variant, moves);
+        if bars_checks(variant) {
+            moves
+                .extract_if(start.., |&mut mv| self.gives_barred_check(variant, mv))
+                .for_each(drop);
+        }
+        let is_capture = |mv: Move| self.captured(variant, mv).is_some();
+        if variant.options().must_capture && moves[start..].iter().any(|&mv| is_capture(mv)) {
+            moves.extract_if(start.., |&mut mv| !is_capture(mv)).for_each(drop);
+        }
+        survey
+    }
+
+    pub(super) fn restricted_survey(&self, variant: &Variant) -> Survey {
+        let mut surveyor = Surveyor::new(self);
+        if bars_checks(variant) {
+            let mut moves = Vec::with_capacity(64);
+            let survey = self.restricted_moves(variant, &mut moves);
+            moves.into_iter().for_each(|mv| surveyor.one(mv));
+            surveyor.complete(survey)
+        } else if variant.options().must_capture {
+            let mut sink = CaptureSurveyor { variant, captures: surveyor, others: 0 };
+            let survey = self.generate(variant, &mut sink);
+            let survey = sink.captures.complete(survey);
+            Survey { moves: if survey.moves == 0 { sink.others } else { survey.moves }, ..survey }
+        } else {
+            let survey = self.generate(variant, &mut surveyor);
+            surveyor.complete(survey)
+        }
+    }
+
+    /// Which of these rules bars a move that is safe for the mover's king.
+    pub(super) fn restriction_on(&self, variant: &Variant, mv: Move) -> Option<IllegalMove> {
+        if !self.is_safe(variant, mv) {
+            return None;
+        }
+        if self.gives_barred_check(variant, mv) {
+            return Some(IllegalMove::GivesCheck);
+        }
+        let mut moves = Vec::new();
+        self.restricted_moves(variant, &mut moves);
+        let is_capture = |mv: Move| self.captured(variant, mv).is_some();
+        let declines = !is_capture(mv) && moves.into_iter().any(is_capture);
+        (variant.options().must_capture && declines).then_some(IllegalMove::DeclinesCapture)
+    }
+}

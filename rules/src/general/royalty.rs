@@ -1,0 +1,194 @@
+//! Check, and what the safety of the mover's royal pieces asks of a move.
+//!
+//! An enemy's route to a king is some squares that must be empty, and perhaps one that must hold a
+//! screen. One move can open only a route that at most one piece blocks, so those few routes say
+//! exactly where each piece may go, in check or out of it. A side with several royal pieces has its
+//! moves played and looked at instead.
+
+use super::{Board, Tables};
+use crate::engine::Engine;
+use crate::{Color, Move, Piece, Square, SquareSet, Survey, Variant};
+
+#[derive(Default)]
+pub struct Safety {
+    /// The mover's royal piece, if it has exactly one.
+    pub king: SquareSet,
+    /// Its square, unless an explosion's shelter keeps all attacks from it.
+    pub exposed: Option<Square>,
+    /// Where a royal piece may not go.
+    pub threatened: SquareSet,
+    /// The enemies that one move can give an open route to the king.
+    dangers: SquareSet,
+    /// The mover's pieces that must take care of them.
+    pub bound: SquareSet,
+    /// The targets of the moves that must be played to see whether they are safe.
+    pub tried: SquareSet,
+}
+
+impl Safety {
+    pub fn tries_all(&self) -> bool {
+        self.tried == SquareSet::ALL
+    }
+}
+
+impl Board {
+    /// The crowned pieces, less those of a kind of which too many are left to be royal.
+    pub(super) fn without_spares(
+        &self,
+        variant: &Variant,
+        color: Color,
+        crowned: SquareSet,
+    ) -> SquareSet {
+        let royalty = &variant.layout().royalty;
+        let is_royal = |&square: &Square| {
+            let role = self.piece(square).role();
+            royalty.always[color].contains(role)
+                || self.of_roles(crowned, variant.layout().alike(role)).len() <= royalty.last_count
+        };
+        crowned.iter().filter(is_royal).collect()
+    }
+
+    pub(super) fn checkers_of_royals(&self, variant: &Variant, color: Color) -> SquareSet {
+        if self.is_blown_up(variant, !color) {
+            return SquareSet::EMPTY;
+        }
+        let shelter = self.shelter(variant, color);
+        let attackers = |square: Square| match shelter.contains(square) {
+            true => SquareSet::EMPTY,
+            false => self.attackers(variant.tables(), square, self.colors[!color], self.occupied()),
+        };
+        let mut checked = self.royals(variant, color);
+        let royalty = &variant.layout().royalty;
+        if royalty.duple_check {
+            let spares = self.of_roles(self.crowned & self.colors[color], royalty.last[color]);
+            if spares.iter().all(|square| !attackers(square).is_empty()) {
+                checked |= spares;
+            }
+        }
+        checked.iter().fold(SquareSet::EMPTY, |all, square| all | attackers(square))
+    }
+
+    /// The slow and sure test, for rare moves.
+    pub(super) fn is_safe(&self, variant: &Variant, mv: Move) -> bool {
+        let us = self.clock.turn();
+        if !variant.layout().royalty.concerns(us) {
+            true
+        } else if self.explodes(variant, mv) {
+            self.is_safe_blast(variant, mv)
+        } else {
+            self.after(variant, mv).checkers(variant, us).is_empty()
+        }
+    }
+
+    /// Also notes in the survey what the waiting side attacks, and whether the mover is in check.
+    #[inline(always)]
+    pub(super) fn safety(&self, variant: &Variant, survey: &mut Survey) -> Safety {
+        let (tables, us) = (variant.tables(), self.clock.turn());
+        let crowned = self.crowned & self.colors[us];
+        let single = crowned.single();
+        let king = if single.is_some() { crowned } else { SquareSet::EMPTY };
+        let suspects = self.threats(tables, king, survey);
+        let shelter = self.shelter(variant, us);
+        let mut safety = Safety {
+            king,
+            exposed: single.filter(|&square| !shelter.contains(square)),
+            threatened: survey.attacked[!us] & !shelter,
+            ..Safety::default()
+        };
+        survey.in_check = !(safety.threatened & king).is_empty();
+        if crowned != king {
+            safety.tried = SquareSet::ALL;
+            survey.in_check = !self.checkers(variant, us).is_empty();
+        } else if variant.options().explosions {
+            safety.tried = self.colors[!us];
+        }
+        self.find_dangers(tables, suspects, &mut safety);
+        safety
+    }
+
+    /// Notes what the waiting side attacks through the king, and returns its pieces that might
+    /// reach the king.
+    #[inline(always)]
+    fn threats(&self, tables: &Tables, king: SquareSet, survey: &mut Survey) -> SquareSet {
+        let them = !self.clock.turn();
+        let occupied = self.occupied() ^ king;
+        let [mut once, mut twice, mut suspects] = [SquareSet::EMPTY; 3];
+        self.colors[them].for_each(
+            #[inline(always)]
+            |from| {
+                let reach = tables.reach(self.piece(from), from);
+                let attacked = if reach.far.is_empty() {
+                    reach.leaps.captures
+                } else {
+                    tables.targets(reach, occupied).captures
+                };
+                twice |= once & attacked;
+                once |= attacked;
+                if !((reach.far | attacked) & king).is_empty() {
+                    suspects |= from.into();
+                }
+            },
+        );
+        survey.attacked[them] = once;
+        survey.attacked_twice[them] = twice;
+        suspects
+    }
+
+    #[inline]
+    fn find_dangers(&self, tables: &Tables, suspects: SquareSet, safety: &mut Safety) {
+        let Some(king) = safety.exposed else { return };
+        let us = self.clock.turn();
+        suspects.for_each(|enemy| {
+            tables.for_each_route(tables.reach(self.piece(enemy), enemy), king, |passed, _| {
+                let blockers = passed & self.occupied();
+                if blockers.len() <= 1 && (blockers & self.colors[!us]).is_empty() {
+                    safety.dangers |= enemy.into();
+                    safety.bound |= if blockers.is_empty() { self.colors[us] } else { blockers };
+                }
+            });
+        });
+    }
+
+    /// Where a piece that leaves `vacated`, or the hand, can go without leaving a route open.
+    pub(super) fn safe_squares(
+        &self,
+        tables: &Tables,
+        safety: &Safety,
+        vacated: SquareSet,
+    ) -> SquareSet {
+        let mut safe = SquareSet::ALL;
+        let Some(king) = safety.exposed else { return safe };
+        let others = self.occupied() ^ vacated;
+        safety.dangers.for_each(|enemy| {
+            tables.for_each_route(
+                tables.reach(self.piece(enemy), enemy),
+                king,
+                |passed, screen| {
+                    if (passed & others).is_empty() {
+                        let is_open = screen & others == screen;
+                        safe = safe & if is_open { passed | enemy.into() } else { !screen };
+                    }
+                },
+            );
+        });
+        safe
+    }
+
+    /// Those of these targets on which the piece changes colour, and then attacks the king.
+    pub(super) fn treacherous(
+        &self,
+        variant: &Variant,
+        from: Square,
+        targets: SquareSet,
+        king: Square,
+    ) -> SquareSet {
+        let (tables, piece) = (variant.tables(), self.piece(from));
+        let turned = Piece::new(!piece.color(), piece.role());
+        let betrays = |&to: &Square| {
+            let victim = self.board[to.index()].map(Piece::role);
+            variant.flips(self.clock.phase.rule, piece, None, victim)
+                && Board::attacks(tables, (turned, to), king, self.occupied() ^ from.into())
+        };
+        (targets & tables.sources(turned, king)).iter().filter(betrays).collect()
+    }
+}

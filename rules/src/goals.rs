@@ -1,0 +1,125 @@
+//! Whether a goal has ended the game. It is asked before any move is generated, of either engine.
+
+use crate::engine::Engine;
+use crate::piece::RoleSet;
+use crate::variant::{Arrival, Extinction, Reach};
+use crate::{Color, Outcome, Reason, SquareSet, Variant};
+
+pub fn decide(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
+    let layout = variant.layout();
+    let by_extinction = || extinction(layout.extinction.as_ref()?, variant, position);
+    let by_reach = || reach(layout.reach.as_ref()?, variant, position);
+    by_extinction()
+        .or_else(|| explosion(variant, position))
+        .or_else(by_reach)
+        .or_else(|| checks(variant, position))
+}
+
+/// Counts a check, if the move just played gave one.
+#[inline(never)]
+pub fn count_any_check(variant: &Variant, position: &mut impl Engine) {
+    if !position.checkers(variant, position.clock().turn()).is_empty() {
+        position.count_check();
+    }
+}
+
+/// The side that has just moved comes first, so that a move which ruins both counts against it.
+fn in_order(position: &impl Engine) -> [Color; 2] {
+    let turn = position.clock().turn();
+    [!turn, turn]
+}
+
+fn checks(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
+    let needed = variant.options().checks_to_win;
+    let has_won = |&color: &Color| needed != 0 && position.clock().checks[color] >= needed;
+    let winner = in_order(position).into_iter().find(has_won)?;
+    Some(Outcome { winner: Some(winner), reason: Reason::Checks })
+}
+
+fn explosion(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
+    let has_lost = |&color: &Color| position.is_blown_up(variant, color);
+    let loser = in_order(position).into_iter().find(has_lost)?;
+    Some(Outcome { winner: Some(!loser), reason: Reason::Explosion })
+}
+
+fn extinction(goal: &Extinction, variant: &Variant, position: &impl Engine) -> Option<Outcome> {
+    let count = |color: Color, kind: RoleSet| {
+        let on_board = position.holding(color, kind).len();
+        if variant.layout().drops.is_none() {
+            return on_board;
+        }
+        let held = position.hands().of(color).filter(|(piece, _)| kind.contains(piece.role()));
+        on_board + held.map(|(_, count)| usize::from(count)).sum::<usize>()
+    };
+    for color in in_order(position) {
+        // With one piece more, the other side stays above its need whatever the reply takes.
+        let may_reply = goal.reply && color == position.clock().turn();
+        let needed = goal.opponent_needs + usize::from(may_reply);
+        for &kind in &goal.kinds[color] {
+            if count(color, kind) <= goal.left && count(!color, kind) >= needed {
+                let is_bare = kind == RoleSet::ALL && goal.left == 1;
+                return Some(Outcome {
+                    winner: goal.result.winner(color, |side| position.owned(side).len()),
+                    reason: if is_bare { Reason::BareKing } else { Reason::Extinction },
+                });
+            }
+        }
+    }
+    None
+}
+
+/// This side's pieces on its goal, if they are enough.
+fn arrived(goal: &Reach, position: &impl Engine, color: Color) -> Option<SquareSet> {
+    let squares = goal.squares[color];
+    if (squares & position.owned(color)).is_empty() {
+        return None;
+    }
+    let there = squares & position.holding(color, goal.roles[color]);
+    let is_full = goal.or_full && !there.is_empty() && (squares & !position.occupied()).is_empty();
+    (there.len() >= goal.count || is_full).then_some(there)
+}
+
+fn reach(goal: &Reach, variant: &Variant, position: &impl Engine) -> Option<Outcome> {
+    let [waiting, turn] = in_order(position);
+    let has_arrived = |color: Color| arrived(goal, position, color).is_some();
+    // One capture must not leave too few.
+    let is_secure = |color: Color| {
+        arrived(goal, position, color).is_some_and(|there| {
+            let is_safe = |square| !position.is_attacked(variant, square, !color);
+            there.len() != goal.count || there.iter().all(is_safe)
+        })
+    };
+    let winner = match goal.arrival {
+        Arrival::AtOnce => Some(in_order(position).into_iter().find(|&side| has_arrived(side))?),
+        Arrival::Survived => Some(has_arrived(turn).then_some(turn)?),
+        Arrival::UnattackedOrSurvived if has_arrived(turn) => Some(turn),
+        Arrival::UnattackedOrSurvived => Some(is_secure(waiting).then_some(waiting)?),
+        Arrival::Unattacked => match (is_secure(turn), is_secure(waiting)) {
+            (false, false) => return None,
+            (true, true) => None,
+            (is_turn, _) => Some(if is_turn { turn } else { waiting }),
+        },
+        Arrival::Race => match Color::ALL.map(has_arrived) {
+            [false, false] => return None,
+            [true, true] => None,
+            [false, true] => Some(Color::Black),
+            [true, false] if turn == Color::Black && can_arrive(goal, variant, position) => {
+                return None;
+            }
+            [true, false] => Some(Color::White),
+        },
+    };
+    Some(Outcome { winner, reason: Reason::Goal })
+}
+
+/// Whether the mover can reach the goal with one move.
+#[cold]
+fn can_arrive(goal: &Reach, variant: &Variant, position: &impl Engine) -> bool {
+    let mut moves = Vec::new();
+    position.moves(variant, &mut moves);
+    moves.into_iter().any(|mv| {
+        let mut after = position.clone();
+        after.play(variant, mv);
+        arrived(goal, &after, position.clock().turn()).is_some()
+    })
+}

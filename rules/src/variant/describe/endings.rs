@@ -1,0 +1,152 @@
+//! How a game ends, in words.
+
+use super::{by_side, only_if, paragraph};
+use crate::Color;
+use crate::variant::{Arrival, Extinction, Marriage, Reach, Variant, Verdict, region};
+
+fn fate(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Draw => "draws",
+        Verdict::Loss => "loses",
+        Verdict::Win => "wins",
+        Verdict::FewerPieces => "wins with fewer pieces, draws with as many, and loses with more",
+    }
+}
+
+fn ordinal(number: u8) -> String {
+    match number {
+        2 => "second".into(),
+        3 => "third".into(),
+        4 => "fourth".into(),
+        _ => format!("number {number}"),
+    }
+}
+
+impl Variant {
+    fn describe_reach(&self, goal: &Reach) -> String {
+        let wins = |color: Color| {
+            let pieces = match (goal.count, self.name_roles(goal.roles[color])) {
+                (1, name) => format!("a {name}"),
+                (count, name) => format!("{count} of any {name} together"),
+            };
+            let squares = region::describe(self.grid(), goal.squares[color]);
+            only_if(
+                !goal.squares[color].is_empty(),
+                format!("{color} wins with {pieces} on {squares}."),
+            )
+        };
+        paragraph([
+            wins(Color::White),
+            wins(Color::Black),
+            only_if(goal.or_full, "One there is enough if none of those squares is empty."),
+            match goal.arrival {
+                Arrival::AtOnce => "",
+                Arrival::Unattacked => "It counts once it is not attacked.",
+                Arrival::Survived => "It counts if it is still there after the reply.",
+                Arrival::UnattackedOrSurvived => {
+                    "It counts if it is not attacked, or is still there after the reply."
+                }
+                Arrival::Race => "If Black arrives on the move after White, the game is drawn.",
+            }
+            .into(),
+        ])
+    }
+
+    fn describe_extinction(&self, goal: &Extinction) -> String {
+        let lack = |color: Color| {
+            let kinds =
+                goal.kinds[color].iter().map(|&kind| match (goal.left, self.name_roles(kind)) {
+                    (0, name) => format!("no {name}"),
+                    (1, name) => format!("at most one {name}"),
+                    (left, name) => format!("at most {left} of any {name}"),
+                });
+            let kinds: Vec<String> = kinds.collect();
+            if kinds.is_empty() { "no such rule".into() } else { kinds.join(" or ") }
+        };
+        let needs = format!(", while the other has {} or more", goal.opponent_needs);
+        paragraph([
+            format!(
+                "A player {} who is left with {}{}.",
+                fate(goal.result),
+                by_side(lack),
+                only_if(goal.opponent_needs > 0, needs)
+            ),
+            only_if(
+                goal.reply,
+                "That player has one more move in which to take the other below that.",
+            ),
+        ])
+    }
+
+    fn describe_repetition(&self) -> String {
+        let options = self.options();
+        let nth = ordinal(options.repetition_count);
+        match options.repetition {
+            Verdict::Loss => {
+                "No move may repeat a position, and a player with no other move loses.".into()
+            }
+            _ if options.repetition_count == 0 => "Positions may repeat freely.".into(),
+            Verdict::Win => {
+                format!("Whoever brings about the {nth} occurrence of a position wins.")
+            }
+            _ => format!("The {nth} occurrence of a position is a draw."),
+        }
+    }
+
+    pub(super) fn describe_endings(&self) -> String {
+        let (options, layout) = (self.options(), self.layout());
+        let has_mate = Color::ALL.into_iter().any(|color| layout.royalty.concerns(color));
+        let progress = match self.pawns().clock_roles {
+            None => "pawn move".into(),
+            Some(roles) => format!(
+                "promotion, or a lasting move of a {}",
+                by_side(|c| self.name_roles(roles[c]))
+            ),
+        };
+        paragraph([
+            match options.checkmate {
+                _ if !has_mate || !options.may_check => String::new(),
+                Verdict::Loss => "Checkmate wins.".into(),
+                verdict => format!("A checkmated player {}.", fate(verdict)),
+            },
+            match options.marriage {
+                Marriage::None => "",
+                Marriage::Immediate => {
+                    "Marriage wins: a move that leaves one's king next to one's own queen."
+                }
+                Marriage::MustSurvive => {
+                    "Marriage, a king next to its own queen, wins unless a capture ends it at once."
+                }
+            }
+            .into(),
+            only_if(
+                options.checks_to_win != 0,
+                format!("Giving check {} times wins.", options.checks_to_win),
+            ),
+            layout.reach.as_ref().map(|goal| self.describe_reach(goal)).unwrap_or_default(),
+            layout
+                .extinction
+                .as_ref()
+                .map(|goal| self.describe_extinction(goal))
+                .unwrap_or_default(),
+            match options.stalemate {
+                Verdict::Draw => "Stalemate is a draw.".into(),
+                verdict => format!("A stalemated player {}.", fate(verdict)),
+            },
+            self.describe_repetition(),
+            only_if(
+                options.repetition_includes_phase,
+                "Positions under different rules count as different.",
+            ),
+            self.dead_material().describe().into(),
+            only_if(
+                options.no_progress_plies != 0,
+                format!(
+                    "{} plies without a capture{} or {progress} are a draw.",
+                    options.no_progress_plies,
+                    only_if(layout.drops.is_some(), ", drop")
+                ),
+            ),
+        ])
+    }
+}

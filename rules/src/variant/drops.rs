@@ -1,0 +1,91 @@
+//! The `[hands]` of a definition.
+
+use super::fields::{Fault, Field};
+use super::pawns::Pawns;
+use super::pieces::Mark;
+use super::promotion::Promotions;
+use super::region;
+use super::scope::{self, Scope};
+use crate::{Piece, Role, SquareSet};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Drops {
+    /// Whether what is captured goes to the capturer's hand.
+    pub captures: bool,
+    /// Whether a promoted piece goes there as what it was.
+    pub demotes: bool,
+    /// By piece, what it is in hand once captured.
+    pub held_as: Vec<Role>,
+    /// By piece, where it may be dropped.
+    pub squares: Vec<SquareSet>,
+    /// By role, the most that a drop may leave on one file.
+    pub per_file: Vec<Option<u8>>,
+    pub may_check: bool,
+}
+
+impl Drops {
+    /// Whether captures go to the hand, and whether they are demoted there.
+    pub fn recycling(field: &Field) -> Result<(bool, bool), Fault> {
+        let captures = field.get("captures").flag(false)?;
+        Ok((captures, field.get("demote").flag(true)? && captures))
+    }
+
+    pub fn read(
+        field: &Field,
+        scope: &Scope,
+        pawns: &Pawns,
+        promotions: &Promotions,
+    ) -> Result<Drops, Fault> {
+        field.check_keys(&[
+            "captures",
+            "demote",
+            "squares",
+            "piece_squares",
+            "per_file",
+            "may_check",
+        ])?;
+        let grid = scope.grid;
+        let (captures, demotes) = Drops::recycling(field)?;
+        let held_as = |piece: Piece| {
+            let kind = scope.kind(piece.role());
+            let plain = match kind.mark {
+                Mark::FromPawn => pawns.roles[piece.color()].iter().next(),
+                Mark::Promoted(origin) if demotes => scope.marked(origin, Mark::None),
+                _ => scope.marked(kind.letter, Mark::None),
+            };
+            plain.unwrap_or(piece.role())
+        };
+
+        let everywhere = grid.squares();
+        let shared = region::read(&field.get("squares"), grid, everywhere)?;
+        let own = scope::by_letter(&field.get("piece_squares"), scope.known, |field| {
+            region::read(field, grid, everywhere)
+        })?;
+        let squares = |piece: Piece| {
+            let color = piece.color();
+            let kind = scope.kind(piece.role());
+            let own = match own.iter().find(|(letter, _)| *letter == kind.letter) {
+                Some((_, squares)) => squares[color],
+                None if pawns.roles[color].contains(piece.role()) => {
+                    !(grid.whole_rank(color, 0) | promotions.pawn_zone(piece))
+                }
+                None => everywhere,
+            };
+            shared[color] & own & kind.region(color) & !promotions.dead_ends(piece)
+        };
+
+        let limits =
+            scope::by_letter(&field.get("per_file"), scope.known, |field| field.number(0..=64))?;
+        let per_file = scope.pieces.iter().map(|kind| {
+            limits.iter().find(|(letter, _)| *letter == kind.letter).map(|&(_, most)| most as u8)
+        });
+        Ok(Drops {
+            captures,
+            demotes,
+            held_as: scope.all_pieces().map(held_as).collect(),
+            squares: scope.all_pieces().map(squares).collect(),
+            per_file: per_file.collect(),
+            may_check: field.get("may_check").flag(true)?,
+        })
+    }
+}

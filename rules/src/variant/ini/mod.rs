@@ -1,0 +1,119 @@
+//! Fairy-Stockfish's `variants.ini`. A section is read over its parents into that program's
+//! settings, which are then put as one of our definitions and checked like any other.
+
+mod castling;
+mod sections;
+mod settings;
+mod translate;
+
+use std::sync::LazyLock;
+
+use self::sections::Section;
+use self::settings::Settings;
+use super::{Source, Variant, VariantError, fold_name, source};
+use crate::suggest::{quoted, unknown};
+
+/// The most sections that extend one another.
+const LONGEST_CHAIN: usize = 64;
+
+/// The line to blame, and what is wrong.
+type Refusal = (usize, String);
+
+/// The built-in games in this format. A section inherits what ours cannot say, such as whether K
+/// is the `king` or a `commoner`.
+static PARENTS: LazyLock<Vec<Section>> = LazyLock::new(|| {
+    sections::parse(include_str!("parents.ini")).expect("the built-in parents are well formed")
+});
+
+/// A file of variants in Fairy-Stockfish's format.
+///
+/// ```
+/// # use andernach_rules::{IniFile, Source};
+/// let text = "[glutton:chess]\nmustCapture = true".into();
+/// let file = IniFile::parse(Source { place: "variants.ini".into(), text })?;
+/// assert!(file.variant("glutton")?.options().must_capture);
+/// # Ok::<(), andernach_rules::VariantError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct IniFile {
+    source: Source,
+    sections: Vec<Section>,
+}
+
+/// The settings of one of the built-in games.
+fn inherited(name: &str) -> Option<Settings> {
+    let section = PARENTS.iter().find(|section| fold_name(&section.name) == fold_name(name))?;
+    let mut settings = section.parent.as_deref().and_then(inherited).unwrap_or_default();
+    settings.apply(section).expect("the built-in parents are sound");
+    Some(settings)
+}
+
+impl IniFile {
+    /// Splits the file into sections. A fault within one refuses only that one, and its heirs.
+    pub fn parse(source: Source) -> Result<IniFile, VariantError> {
+        match sections::parse(&source.text) {
+            Ok(sections) => Ok(IniFile { source, sections }),
+            Err((line, fault)) => Err(VariantError(format!("{}:{line}: {fault}", source.place))),
+        }
+    }
+
+    /// The sections' names, in the file's order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.sections.iter().map(|section| &*section.name)
+    }
+
+    /// The place of a section among the first `count`. Its exact name is preferred.
+    fn find(&self, name: &str, count: usize) -> Option<usize> {
+        let names = || self.names().take(count);
+        let alike = || names().position(|known| known.eq_ignore_ascii_case(name));
+        names().position(|known| known == name).or_else(alike)
+    }
+
+    fn settings(&self, index: usize, depth: usize) -> Result<Settings, Refusal> {
+        let section = &self.sections[index];
+        let refuse = |fault: String| (section.line, fault);
+        if depth == LONGEST_CHAIN {
+            return Err(refuse(format!(
+                "over {LONGEST_CHAIN} sections extend one another; merge some"
+            )));
+        }
+        let parent = section.parent.as_deref().unwrap_or("defaults");
+        let mut settings = match section.parent.as_ref().and_then(|name| self.find(name, index)) {
+            Some(earlier) => self.settings(earlier, depth + 1)?,
+            None => inherited(parent).ok_or_else(|| {
+                refuse(format!(
+                    "it needs {}, which is neither an earlier section nor a game that andernach plays",
+                    quoted(parent)
+                ))
+            })?,
+        };
+        settings.apply(section)?;
+        Ok(settings)
+    }
+
+    /// The variant of one section, or why it cannot be played.
+    pub fn variant(&self, name: &str) -> Result<Variant, VariantError> {
+        let place = &self.source.place;
+        let Some(index) = self.find(name, self.sections.len()) else {
+            let names: Vec<&str> = self.names().collect();
+            return Err(VariantError(format!("{place}: {}", unknown("section", name, &names))));
+        };
+        let Section { name, line, .. } = &self.sections[index];
+        let compile = || {
+            let is_twin = |other: &&Section| other.name == *name;
+            if let Some(twin) = self.sections[index + 1..].iter().find(is_twin) {
+                return Err((twin.line, "two sections have this name; rename one".into()));
+            }
+            let settings = self.settings(index, 0)?;
+            settings.check_supported()?;
+            let mut definition =
+                translate::definition(name, &settings).map_err(|fault| (*line, fault))?;
+            source::respell_moves(&mut definition);
+            let variant = Variant::compile(definition).map_err(|fault| (*line, fault.message))?;
+            source::name_conflict(&variant).map_or(Ok(variant), |fault| Err((*line, fault)))
+        };
+        compile().map_err(|(line, fault): Refusal| {
+            VariantError(format!("{place}:{line}: [{name}]: {fault}"))
+        })
+    }
+}

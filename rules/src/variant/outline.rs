@@ -1,0 +1,81 @@
+//! What a net's features need to know of the rules.
+
+use super::{Arrival, Sides, Variant, way};
+use crate::piece::RoleSet;
+use crate::{ByColor, Color, Outline, Piece, SquareSet};
+
+impl Variant {
+    /// Every region that a rule gives this side, in one order for both sides.
+    fn regions(&self, color: Color) -> Vec<SquareSet> {
+        let (layout, grid) = (self.layout(), self.grid());
+        let mut regions = vec![layout.pawns.double_step[color], layout.pawns.en_passant[color]];
+        regions.extend(layout.reach.iter().map(|reach| reach.squares[color]));
+        for role in self.roles().filter(|&role| self.kind(role).appears) {
+            let piece = Piece::new(color, role);
+            let arrivals = layout.promotions.of(piece);
+            regions.push(self.kind(role).region(color) & grid.squares());
+            regions.push(layout.pawns.first_squares[piece.index()]);
+            regions.extend(arrivals.zones.iter().map(|zone| zone.squares));
+            regions.extend(arrivals.upgrade.iter().map(|upgrade| upgrade.squares));
+            regions.extend(layout.drops.iter().map(|drops| drops.squares[piece.index()]));
+        }
+        regions
+    }
+
+    /// Every set of roles that a rule gives this side, likewise.
+    fn role_sets(&self, color: Color) -> Vec<RoleSet> {
+        let layout = self.layout();
+        let mut sets = vec![layout.royalty.always[color], layout.royalty.last[color]];
+        sets.push(layout.pawns.roles[color]);
+        sets.extend(layout.reach.iter().map(|reach| reach.roles[color]));
+        sets.extend(layout.extinction.iter().flat_map(|goal| &goal.kinds[color]));
+        let zones =
+            self.roles().flat_map(|role| &layout.promotions.of(Piece::new(color, role)).zones);
+        sets.extend(zones.map(|zone| zone.choices));
+        sets
+    }
+
+    #[doc(hidden)]
+    pub fn outline(&self) -> Outline {
+        let (layout, grid, options) = (self.layout(), self.grid(), self.options());
+        let [white, black] = Color::ALL.map(|color| self.regions(color));
+        // Whole ranks are alike wherever the board is, and a net asks the board itself about that.
+        let is_even = |&squares: &SquareSet| {
+            grid.mirrored(squares) == squares & grid.mirrored(grid.squares())
+        };
+        let turned = |squares: SquareSet| match self.has_even_pieces() {
+            true => grid.flipped(squares),
+            false => grid.mirrored(grid.flipped(squares)),
+        };
+        let faces = |(&white, &black): (&SquareSet, &SquareSet)| {
+            turned(white) == black & turned(grid.squares())
+        };
+        let regions_face = white.len() == black.len() && white.iter().zip(&black).all(faces);
+        let goals = layout.reach.as_ref().map(|reach| reach.squares).unwrap_or_default();
+        let has_no_forward = self
+            .pieces()
+            .iter()
+            .filter(|kind| kind.appears)
+            .all(|kind| way::is_symmetric(&kind.ways, |(x, y)| (x, -y)));
+        let runs =
+            |color: Color, role| layout.reach.iter().any(|reach| reach.roles[color].contains(role));
+        Outline {
+            has_even_regions: white.iter().chain(&black).all(is_even),
+            sides_differ: !regions_face
+                || self.role_sets(Color::White) != self.role_sets(Color::Black)
+                || layout.royalty.at_start[Color::White] != layout.royalty.at_start[Color::Black]
+                || layout.reach.as_ref().is_some_and(|reach| reach.arrival == Arrival::Race)
+                || options.flipping_sides != Sides::Both,
+            is_race: has_no_forward
+                && goals[Color::White] == goals[Color::Black]
+                && grid.flipped(goals[Color::White]) != goals[Color::White],
+            counts_pieces: layout.extinction.is_some() || !layout.royalty.is_usual,
+            counts_checks: options.checks_to_win != 0,
+            has_hands: layout.drops.is_some(),
+            goals,
+            runners: ByColor::from_fn(|color| {
+                self.roles().filter(|&role| runs(color, role)).collect()
+            }),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The `[pawn]` of a definition, but for promotion; and first moves.
+
+use toml::Value;
+
+use super::fields::{Fault, Field};
+use super::layout::Layout;
+use super::promotion::{Promotions, Written};
+use super::region;
+use super::scope::Scope;
+use super::way::{Mode, Shape, Way};
+use crate::piece::RoleSet;
+use crate::{ByColor, Color, Piece, Role, Square, SquareSet};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pawns {
+    /// The roles that count as pawns.
+    pub roles: ByColor<RoleSet>,
+    /// From where a pawn with no first move of its own may take a forward step twice.
+    pub double_step: ByColor<SquareSet>,
+    /// By piece, the squares from which its first moves are open.
+    pub first_squares: Vec<SquareSet>,
+    /// The squares on which each side can capture en passant, and the roles that do.
+    pub en_passant: ByColor<SquareSet>,
+    pub takers: ByColor<RoleSet>,
+    /// If given, the no-progress count is reset not by every pawn's move, but by those moves of
+    /// these roles that cannot be taken back.
+    pub clock_roles: Option<ByColor<RoleSet>>,
+    /// Whether every move of theirs gains a rank, so that none can be undone.
+    pub only_advance: bool,
+    /// Whether P can be on a first or last rank.
+    pub go_anywhere: bool,
+}
+
+impl Pawns {
+    pub const KEYS: [&str; 6] =
+        ["pieces", "double_step", "en_passant", "en_passant_by", "promotion", "resets_clock"];
+
+    pub fn read(
+        root: &Field,
+        written: &Written,
+        promotions: &Promotions,
+        scope: &Scope,
+    ) -> Result<Pawns, Fault> {
+        let (field, grid) = (root.get("pawn"), scope.grid);
+        let roles = ByColor::from_fn(|color| scope.lettered(&written.pawns[color]));
+        let en_passant = match field.get("en_passant") {
+            Field { value: Some(Value::Boolean(false)), .. } => ByColor::default(),
+            Field { value: Some(Value::Boolean(true)), .. } => ByColor::from_fn(|_| grid.squares()),
+            squares => region::read(&squares, grid, grid.squares())?,
+        };
+        let marked = scope.roles_where(|kind| kind.takes_en_passant);
+        let takers = match field.get("en_passant_by") {
+            listed if listed.is_given() => scope.roles(&listed, RoleSet::EMPTY)?,
+            _ => ByColor::from_fn(|color| roles[color].union(marked)),
+        };
+        let first =
+            ByColor::try_from_fn(|color| region::of_side(&root.get("first_squares"), grid, color))?;
+        let first_squares =
+            scope.all_pieces().map(|piece| match scope.kind(piece.role()).has_first_move() {
+                true => first[piece.color()].unwrap_or_else(|| scope.start_squares(piece)),
+                false => SquareSet::EMPTY,
+            });
+
+        let ways =
+            roles.iter().flat_map(|roles| roles.iter()).flat_map(|role| &scope.kind(role).ways);
+        let steps = ways.flat_map(|way| way.courses.iter().flatten());
+        let least_rise = steps.map(|step| step.1).min().unwrap_or(1);
+        let reaches_edge = |color: Color| {
+            let pawn = Piece::new(color, Role::at(0));
+            let last_rank = grid.whole_rank(color, grid.ranks() - 1);
+            !(last_rank & !promotions.forced_zone(pawn)).is_empty()
+                || !(scope.start_squares(pawn) & grid.whole_rank(color, 0)).is_empty()
+        };
+        let may_be_dropped = root.get("hands").get("piece_squares").is_given();
+        Ok(Pawns {
+            double_step: region::read(&field.get("double_step"), grid, SquareSet::EMPTY)?,
+            first_squares: first_squares.collect(),
+            en_passant,
+            takers,
+            clock_roles: field
+                .get("resets_clock")
+                .optional(|field| scope.roles(field, RoleSet::EMPTY))?,
+            only_advance: least_rise > 0,
+            go_anywhere: least_rise < 0
+                || Color::ALL.into_iter().any(reaches_edge)
+                || may_be_dropped,
+            roles,
+        })
+    }
+}
+
+/// The way's quiet forward steps to a neighbouring square, each taken twice.
+fn doubled(way: &Way) -> Option<Way> {
+    let twice = way.courses.iter().filter_map(|course| match course[..] {
+        [(x @ -1..=1, 1)] => Some(vec![(2 * x, 2)]),
+        _ => None,
+    });
+    let mode = Mode { moves: true, captures: false };
+    let double =
+        Way { shape: Shape::Lame, mode, range: 1, courses: twice.collect(), is_first: true };
+    (way.shape == Shape::Ride && way.range == 1 && way.mode.moves).then_some(double)
+}
+
+impl Layout {
+    /// The ways that are open to this piece on this square, with any first move or double step.
+    pub fn ways_from(&self, piece: Piece, from: Square) -> Vec<Way> {
+        let (color, kind) = (piece.color(), &self.pieces[piece.role().index()]);
+        let is_first = self.pawns.first_squares[piece.index()].contains(from);
+        let mut ways: Vec<Way> =
+            kind.ways.iter().filter(|way| is_first || !way.is_first).cloned().collect();
+        if self.pawns.roles[color].contains(piece.role())
+            && self.pawns.double_step[color].contains(from)
+            && !kind.has_first_move()
+        {
+            ways.extend(kind.ways.iter().filter_map(doubled));
+        }
+        ways
+    }
+
+    /// Where the piece goes by skipping one square in line, and can go only as a first move.
+    pub fn double_steps(&self, piece: Piece, from: Square) -> SquareSet {
+        let grid = &self.grid;
+        let mut targets = SquareSet::EMPTY;
+        for way in self.ways_from(piece, from).iter().filter(|way| way.is_first) {
+            targets |= way.targets(grid, from, piece.color().pick(1, -1));
+        }
+        if targets.is_empty() {
+            return targets;
+        }
+        let skips_one = |&to: &Square| {
+            let distances =
+                [grid.file(to).abs_diff(grid.file(from)), grid.rank(to).abs_diff(grid.rank(from))];
+            distances.iter().all(|distance| matches!(distance, 0 | 2))
+        };
+        let ordinary = self.pieces[piece.role().index()].quiet_targets(grid, piece.color(), from);
+        (targets & !ordinary).iter().filter(skips_one).collect()
+    }
+}
