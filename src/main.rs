@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a file, which parses and prints and leaves the work to
 //! the other crates.
 
+mod analysing;
 mod commands;
 mod common;
 mod matches;
@@ -8,6 +9,7 @@ mod measuring;
 mod nets;
 mod output;
 mod position;
+mod tables;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

@@ -18,7 +18,12 @@ const MOST_WARNINGS: usize = 1000;
 
 /// A reader that has gone, as `head` does, is no error.
 pub fn print(text: &str) -> Result<()> {
-    match writeln!(io::stdout(), "{}", text.trim_end()) {
+    print_verbatim(&format!("{}\n", text.trim_end()))
+}
+
+/// Keeps the text's own ending, as PGN needs.
+pub fn print_verbatim(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }

@@ -1,10 +1,16 @@
-//! The flags that give a position.
+//! The flags and the files that give positions.
 
+use std::path::Path;
+
+use andernach_arena::openings::{Fault, Suite};
 use andernach_rules::{Game, Record, Variant};
+use andernach_store::{Mistake, text};
 use anyhow::{Context, Result};
 use clap::Args;
 
 use crate::output;
+
+const LARGEST_SUITE_MIB: u64 = 64;
 
 #[derive(Clone, Debug, Args)]
 pub struct Position {
@@ -46,4 +52,28 @@ impl Position {
         }
         Ok(record.into_game())
     }
+}
+
+/// The positions of a file of FEN or EPD lines, or where the games of a PGN book end.
+pub fn read_suite(path: &Path, variant: &Variant) -> Result<Vec<Game>> {
+    let located = |Fault { line, text }: &Fault| format!("{}:{line}: {text}", path.display());
+    let suite = Suite::parse(variant, &text::read(path, LARGEST_SUITE_MIB)?);
+    let suite = suite.map_err(|fault| Mistake(located(&fault)))?;
+    match &suite.finished[..] {
+        [] => {}
+        [only] => output::warn(&format!("{}, so that opening is skipped", located(only))),
+        [first, others @ ..] => output::warn(&format!(
+            "{}, so that opening and {} more like it are skipped",
+            located(first),
+            others.len()
+        )),
+    }
+    if suite.unnumbered > 0 && variant.options().phases.len() > 1 {
+        output::note(&format!(
+            "note: {} positions have no move number, so they are at move 1, in the {} phase",
+            suite.unnumbered,
+            variant.options().phases[0]
+        ));
+    }
+    Ok(suite.games)
 }

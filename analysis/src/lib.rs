@@ -7,6 +7,7 @@ mod job;
 mod omissions;
 pub mod openings;
 mod playouts;
+pub mod positions;
 pub mod report;
 mod seen;
 pub mod sources;

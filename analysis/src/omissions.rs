@@ -38,11 +38,18 @@ pub struct Omissions {
     pub shortened: u64,
     /// Shards that a run deleted to keep within its disk budget.
     pub expired: u64,
+    /// Games whose targets were wanted, and are gone.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub without_targets: u64,
     /// How sources and games were understood, where that was not plain.
     #[serde(skip)]
     notes: Vec<String>,
     #[serde(skip)]
     causes: HashSet<String>,
+}
+
+fn is_zero(number: &u64) -> bool {
+    *number == 0
 }
 
 impl Omissions {
@@ -81,6 +88,13 @@ impl Omissions {
             warnings.push(format!(
                 "the oldest {} shards were deleted to keep within budget.disk_mb, and do not count.",
                 count(self.expired)
+            ));
+        }
+        if self.without_targets > 0 {
+            warnings.push(format!(
+                "{} games have no search values or policies left; to keep those, train with \
+                 --set budget.keep_targets=true.",
+                count(self.without_targets)
             ));
         }
         warnings

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use andernach_rules::pgn::{self, Entry, GameResult, Reader, Writer};
 use andernach_rules::{Game, Variant};
-use andernach_store::{Error, Inventory, PlayedGame, Run, Series, refuse, text};
+use andernach_store::{Error, Games, Inventory, PlayedGame, Run, Series, Targets, refuse, text};
 use anyhow::Result;
 use rayon::prelude::*;
 
@@ -68,6 +68,8 @@ pub struct Sourced {
     pub random_plies: usize,
     /// The steps behind the net that played it.
     pub generation: Option<u64>,
+    /// What search found at its moves, if the reader wants that and the run has kept it.
+    pub targets: Option<Targets>,
 }
 
 impl Sourced {
@@ -196,7 +198,7 @@ impl PgnFile<'_> {
         let result = entry.result(&record);
         let random_plies = number("RandomPlies").unwrap_or(0) as usize;
         let game = record.into_game();
-        let digested = digest(Sourced { game, result, random_plies, generation });
+        let digested = digest(Sourced { game, result, random_plies, generation, targets: None });
         match entry.has_null_move() {
             true => Read::Shortened(digested, notes),
             false => Read::Counted(digested, notes),
@@ -224,6 +226,8 @@ pub struct Reading<'a> {
     filter: Filter,
     pool: rayon::ThreadPool,
     seen: Seen,
+    /// Whether games of runs come with their targets.
+    pub wants_targets: bool,
     pub games: u64,
     pub omissions: Omissions,
 }
@@ -237,6 +241,7 @@ impl<'a> Reading<'a> {
             filter,
             pool,
             seen: Seen::default(),
+            wants_targets: false,
             games: 0,
             omissions: Omissions::default(),
         })
@@ -299,6 +304,24 @@ impl<'a> Reading<'a> {
         Ok(self.job.check_stop()?)
     }
 
+    /// The shard's targets, if they are wanted and the run has them whole.
+    fn targets(&mut self, run: &Run, shard: &Games) -> Result<Option<Vec<Targets>>> {
+        if !self.wants_targets {
+            return Ok(None);
+        }
+        let targets = match run.targets(shard) {
+            Err(error @ Error::Damaged { .. }) => {
+                self.omissions.note(error.to_string().into());
+                None
+            }
+            read => read?,
+        };
+        if targets.is_none() {
+            self.omissions.without_targets += shard.games.len() as u64;
+        }
+        Ok(targets)
+    }
+
     fn read_run<T: Send>(
         &mut self,
         run: &Run,
@@ -348,7 +371,9 @@ impl<'a> Reading<'a> {
             }
             let generation = shard.header.net;
             let place = run.place(Series::Games(&id.worker), id.sequence);
-            let read = |played: &PlayedGame| {
+            let targets =
+                if steps.contains(&generation) { self.targets(run, &shard)? } else { None };
+            let read = |(number, played): (usize, &PlayedGame)| {
                 if !steps.contains(&generation) {
                     return Read::Filtered;
                 }
@@ -361,10 +386,12 @@ impl<'a> Reading<'a> {
                     result: GameResult::of(played.outcome),
                     random_plies: played.random_plies,
                     generation: Some(generation),
+                    targets: targets.as_ref().map(|all| all[number].clone()),
                 };
                 Read::Counted(digest(sourced), Vec::new())
             };
-            let batch = self.pool.install(|| shard.games.par_iter().map(read).collect());
+            let batch =
+                self.pool.install(|| shard.games.par_iter().enumerate().map(read).collect());
             // Shards grow in step with their number.
             self.accept(batch, ((index + 1) as f64 / shards.len() as f64).powi(2), take)?;
         }

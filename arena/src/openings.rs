@@ -56,6 +56,11 @@ fn fen_of(line: &str) -> (String, bool) {
     }
 }
 
+/// Whether a text holds games, and not FEN or EPD lines.
+pub fn is_pgn(text: &str) -> bool {
+    text.lines().map(str::trim).any(|line| line.starts_with('[') || line.starts_with("1."))
+}
+
 /// The openings of a file of FEN or EPD lines, or of a PGN book.
 #[derive(Debug, Default)]
 pub struct Suite {
@@ -83,8 +88,7 @@ impl Suite {
     /// In a file of positions, lines that start with `#` are comments.
     pub fn parse(variant: &Variant, text: &str) -> Result<Suite, Fault> {
         let mut suite = Suite::default();
-        let is_pgn = |line: &str| line.starts_with('[') || line.starts_with("1.");
-        match text.lines().map(str::trim).any(is_pgn) {
+        match is_pgn(text) {
             true => suite.add_book(variant, text)?,
             false => suite.add_positions(variant, text)?,
         }

@@ -15,6 +15,7 @@ mod train;
 
 pub use architecture::Architecture;
 pub use brain::Brain;
+pub use features::Features;
 pub use inference::{FastNet, SparseEvaluator};
 pub use net::{Net, Origin};
 pub use simd::Simd;

@@ -7,6 +7,7 @@
 //! - [`uci`] is our engine, as a GUI sees it.
 
 pub mod checkpoints;
+mod evaluation;
 mod level;
 mod net_searcher;
 mod nets;
@@ -14,6 +15,7 @@ mod options;
 mod player;
 pub mod uci;
 
+pub use evaluation::{Evaluation, LineSummary};
 pub use level::Level;
 pub use net_searcher::NetSearcher;
 pub use nets::{BUILTIN, Fit, Named, builtin};

@@ -8,25 +8,38 @@ use andernach_search::{Forfeit, Limits, Mcts, Monitor, Pvs, Report, Searcher, Ti
 
 use crate::{Algorithm, SearchOptions};
 
-/// With less time for a move, MCTS is the stronger. docs/search.md has the curve.
-const LEAST_PVS_TIME: Duration = Duration::from_micros(500);
+/// Where PVS would get fewer nodes for a move, MCTS is the stronger. docs/search.md has the curve.
+const LEAST_PVS_NODES: f64 = 600.0;
+/// The nodes a second that are assumed until PVS has been timed for so long on this machine.
+const USUAL_SPEED: f64 = 1e6;
+const TIMING: Duration = Duration::from_millis(50);
 
 pub struct NetSearcher {
     brain: Brain,
     options: SearchOptions,
     /// Only one search is kept at a time, so that the two never take more than one's memory.
     current: Option<(Algorithm, Box<dyn Searcher>)>,
+    /// All that PVS has done so far.
+    pvs_nodes: u64,
+    pvs_time: Duration,
 }
 
 impl NetSearcher {
     pub fn new(brain: Brain, options: SearchOptions) -> NetSearcher {
-        NetSearcher { brain, options, current: None }
+        NetSearcher { brain, options, current: None, pvs_nodes: 0, pvs_time: Duration::ZERO }
+    }
+
+    /// Whether this is too little time for PVS, at its speed in this game on this machine.
+    fn is_brief(&self, time: Duration) -> bool {
+        let measured = self.pvs_nodes as f64 / self.pvs_time.as_secs_f64();
+        let speed = if self.pvs_time >= TIMING { measured } else { USUAL_SPEED };
+        time.as_secs_f64() * speed < LEAST_PVS_NODES
     }
 
     /// Never `Auto`. A count of nodes means MCTS's simulations unless the user has said otherwise.
     /// A ResNet needs batches, and with no net there is no policy for PVS to prune by.
     pub fn algorithm(&self, limits: &Limits) -> Algorithm {
-        let is_brief = matches!(limits.time, Some(Time::Fixed(time)) if time < LEAST_PVS_TIME);
+        let is_brief = matches!(limits.time, Some(Time::Fixed(time)) if self.is_brief(time));
         let is_sparse = matches!(self.brain, Brain::Sparse(_));
         match self.options.chosen() {
             Algorithm::Auto if is_sparse && limits.nodes.is_none() && !is_brief => Algorithm::Pvs,
@@ -72,6 +85,11 @@ impl Searcher for NetSearcher {
         limits: &Limits,
         monitor: &mut dyn Monitor,
     ) -> Result<Report, Forfeit> {
-        self.prepare(limits).search(game, limits, monitor)
+        let report = self.prepare(limits).search(game, limits, monitor)?;
+        if matches!(self.current, Some((Algorithm::Pvs, _))) {
+            self.pvs_nodes += report.nodes;
+            self.pvs_time += report.time;
+        }
+        Ok(report)
     }
 }

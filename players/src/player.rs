@@ -110,6 +110,11 @@ impl Player {
         }
     }
 
+    /// Whether it cannot play unless the match gives it a limit.
+    pub fn needs_limit(&self) -> bool {
+        self.limit.is_none() && !matches!(self.kind, Kind::Random)
+    }
+
     /// The threads that it searches on.
     pub fn threads(&self) -> usize {
         let Kind::Engine(setup) = &self.kind else { return self.options.threads };

@@ -1,32 +1,44 @@
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use andernach_players::Algorithm;
-use andernach_rules::{Game, Move};
-use andernach_search::{Limits, Searcher, Solver, Unwatched, Win};
+use andernach_analysis::sources::Source;
+use andernach_arena::openings::is_pgn;
+use andernach_network::Brain;
+use andernach_rules::Variant;
+use andernach_search::Limits;
+use andernach_store::{Error, refuse, text};
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
 use serde_json::json;
 
+use crate::analysing::{self, Analyst, Question};
 use crate::common::Common;
 use crate::nets::{self, Bot, SearchFlag};
-use crate::output::{count, table};
-use crate::position::Position;
+use crate::output::{self, Meter};
+use crate::position::{self, Position};
 
-/// Finds a position's best moves and lines
+/// So much of a file tells games from positions.
+const SAMPLE_BYTES: u64 = 1 << 16;
+
+/// Finds the best moves and lines of a position or a file of them, or annotates games
 #[derive(Debug, clap::Args)]
 #[command(visible_alias = "analyze", group = ArgGroup::new("limit").required(true))]
-#[command(
-    after_help = "Example:\n  andernach analyse --net runs/first --moves \"e4 e5\" --movetime 2000"
-)]
+#[command(after_help = "Examples:
+  andernach analyse --net runs/first --moves \"e4 e5\" --movetime 2000
+  andernach analyse games.pgn --movetime 100 --out annotated.pgn")]
 pub struct Args {
+    /// A file of FEN or EPD lines, or a PGN file to annotate with scores and mistakes
+    #[arg(value_name = "FILE", conflicts_with_all = ["fen", "moves"])]
+    file: Option<PathBuf>,
     #[arg(long, default_value = nets::BUILTIN, help = nets::HELP)]
     net: String,
     #[command(flatten)]
     search: SearchFlag,
     #[command(flatten)]
     position: Position,
-    /// Search this many nodes
-    #[arg(long, group = "limit", value_name = "N", value_parser = value_parser!(u64).range(1..=2_000_000_000))]
+    /// Search this many nodes. 0 gives the net's raw value and its whole policy
+    #[arg(long, group = "limit", value_name = "N", value_parser = value_parser!(u64).range(..=2_000_000_000))]
     nodes: Option<u64>,
     /// Search this many milliseconds
     #[arg(long, group = "limit", value_name = "MS", value_parser = value_parser!(u32).range(1..))]
@@ -34,99 +46,85 @@ pub struct Args {
     /// Find every first move that forces a win in at most this many moves. This is exact, and uses no net
     #[arg(long, group = "limit", value_name = "N", value_parser = value_parser!(u8).range(1..=16))]
     mate: Option<u8>,
-    /// How many moves to show
+    /// How many moves a search shows
     #[arg(long, default_value_t = 5, value_name = "N", value_parser = value_parser!(u16).range(1..))]
     lines: u16,
+    /// Where annotated games go [default: standard output]
+    #[arg(long, value_name = "FILE", requires = "file")]
+    out: Option<PathBuf>,
 }
 
-fn numbered(game: &Game, moves: &[Move]) -> String {
-    let mut after = game.clone();
-    moves.iter().for_each(|&mv| after.play_unchecked(mv));
-    andernach_analysis::report::line(&after, game.history().len())
+impl Args {
+    fn question(&self, lines: usize) -> Question {
+        let limits = match (self.mate, self.nodes) {
+            (Some(most), _) => return Question::Mate(most),
+            (_, Some(0)) => return Question::Raw,
+            (_, Some(nodes)) => Limits::nodes(nodes),
+            _ => Limits::movetime(Duration::from_millis(self.movetime.unwrap_or(1).into())),
+        };
+        Question::Search(limits.with_lines(lines))
+    }
+
+    /// The solver needs no net, and so no warning that there is none.
+    fn brain(&self, bot: &Bot, variant: &Variant) -> Result<Brain> {
+        if self.mate.is_some() { Ok(Brain::Uniform) } else { nets::brain(&bot.net, variant) }
+    }
 }
 
-fn uci(game: &Game, moves: &[Move]) -> Vec<String> {
-    moves.iter().map(|&mv| game.variant().uci(mv)).collect()
+fn holds_games(path: &Path) -> Result<bool> {
+    let mut sample = Vec::new();
+    let read = text::open(path)?.take(SAMPLE_BYTES).read_to_end(&mut sample);
+    read.map_err(|cause| Error::io("read", path.display(), cause))?;
+    Ok(is_pgn(&String::from_utf8_lossy(&sample)))
 }
 
-fn solve(game: &Game, most: u8, common: &Common) -> Result<()> {
-    let wins = Solver::new(game, most.into(), &mut Unwatched).all_wins();
-    let key = |win: &Win| {
-        json!({
-            "uci": game.variant().uci(win.line[0]),
-            "san": game.san(win.line[0]),
-            "mate": win.moves,
-            "pv": uci(game, &win.line),
-        })
-    };
-    let pv = wins.first().map_or(Vec::new(), |best| uci(game, &best.line));
-    let json = json!({
-        "bestmove": pv.first(),
-        "mate": wins.first().map(|best| best.moves),
-        "pv": pv,
-        "keys": wins.iter().map(key).collect::<Vec<_>>(),
-    });
-    let mover = game.turn();
-    let describe =
-        |win: &Win| format!("{mover} wins in {}: {}\n", win.moves, numbered(game, &win.line));
-    common.print(&json, || {
-        let lines: String = wins.iter().map(describe).collect();
-        match wins.len() {
-            0 => format!("{mover} cannot force a win in {most}."),
-            1 => format!("{lines}No other first move wins in {most}."),
-            keys => format!("{lines}So {keys} first moves win in {most} or fewer."),
-        }
+fn annotate(path: &Path, args: &Args, bot: &Bot, common: &Common) -> Result<()> {
+    if args.mate.is_some() {
+        refuse!("--mate solves positions, not games; give --nodes or --movetime");
+    }
+    let usual = nets::variant(common, [&bot.net])?;
+    let tagged = Source::Pgn(path.into(), None).variant(&usual)?;
+    let variant = common.variant_or(Some(&tagged.unwrap_or(usual)))?;
+    let mut team = Analyst::team(&args.brain(bot, &variant)?, bot.options, usize::MAX);
+    analysing::annotate(&mut team, path, &variant, &args.question(1), args.out.as_deref(), common)
+}
+
+fn analyse_positions(path: &Path, args: &Args, bot: &Bot, common: &Common) -> Result<()> {
+    if args.out.is_some() {
+        refuse!(
+            "--out is for annotated games, and {} holds positions; leave it out",
+            path.display()
+        );
+    }
+    let variant = nets::variant(common, [&bot.net])?;
+    let games = position::read_suite(path, &variant)?;
+    let mut team = Analyst::team(&args.brain(bot, &variant)?, bot.options, games.len());
+    let meter = Meter::start();
+    let mut answers = Vec::new();
+    analysing::answer_all(&mut team, &games, &args.question(args.lines.into()), |answer| {
+        answers.push(answer);
+        let done = answers.len();
+        meter.update(done as f64 / games.len() as f64, || format!("{done} positions"));
+    })?;
+    drop(meter);
+    let answered = games.iter().map(|game| game.fen()).zip(&answers);
+    let described =
+        answered.clone().map(|(fen, answer)| output::joined(json!({ "fen": fen }), &answer.json));
+    common.print(&json!({ "positions": described.collect::<Vec<_>>() }), || {
+        answered.map(|(fen, answer)| format!("{fen}\n{}\n\n", answer.text.trim_end())).collect()
     })
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let bot = Bot::load(&args.net, args.search, common.threads())?;
-    let game = &args.position.open_game(&nets::variant(common, [&bot.net])?)?;
-    let limits = match (args.mate, args.nodes) {
-        (Some(most), _) => return solve(game, most, common),
-        (_, Some(nodes)) => Limits::nodes(nodes),
-        _ => Limits::movetime(Duration::from_millis(args.movetime.unwrap_or(1).into())),
-    };
-    let limits = limits.with_lines(args.lines.into());
-    let mut searcher = bot.searcher(game.variant())?;
-    let algorithm = searcher.algorithm(&limits);
-    let report = searcher.search(game, &limits, &mut Unwatched).unwrap_or_default();
-    let lines = report.lines.iter().filter(|line| line.value.is_some());
-    let described = lines.clone().map(|line| {
-        json!({
-            "uci": game.variant().uci(line.moves[0]),
-            "san": game.san(line.moves[0]),
-            "score": line.value.map(|value| value.score()),
-            "mate": line.proof.mate_in(),
-            "visits": line.visits,
-            "prior": line.prior,
-            "pv": uci(game, &line.moves),
-        })
-    });
-    let json = json!({
-        "bestmove": report.best_move().map(|mv| game.variant().uci(mv)),
-        "nodes": report.nodes,
-        "lines": described.collect::<Vec<_>>(),
-        "search": algorithm.name(),
-        "depth": report.depth,
-    });
-    common.print(&json, || {
-        let rows = lines.map(|line| {
-            let score = format!("{:.1}%", 100.0 * line.value.unwrap_or_default().score());
-            vec![
-                line.proof.mate_in().map_or(score, |moves| format!("#{moves}")),
-                count(line.visits),
-                format!("{:.1}%", 100.0 * line.prior),
-                numbered(game, &line.moves[..line.moves.len().min(10)]),
-            ]
-        });
-        let effort = if algorithm == Algorithm::Pvs { "nodes" } else { "visits" };
-        format!(
-            "{} nodes of {algorithm}, depth {}; scores are {}'s\n{}",
-            count(report.nodes),
-            report.depth,
-            game.turn(),
-            table(&["score", effort, "prior", "line"], rows)
-        )
-    })
+    match &args.file {
+        Some(path) if holds_games(path)? => annotate(path, &args, &bot, common),
+        Some(path) => analyse_positions(path, &args, &bot, common),
+        None => {
+            let game = args.position.open_game(&nets::variant(common, [&bot.net])?)?;
+            let mut analyst = Analyst::new(&args.brain(&bot, game.variant())?, bot.options);
+            let answer = analyst.answer(&game, &args.question(args.lines.into()));
+            common.print(&answer.json, || answer.text.clone())
+        }
+    }
 }

@@ -1,65 +1,136 @@
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use andernach_analysis::Omissions;
 use andernach_analysis::sources::{Reading, Source, Sourced};
-use andernach_store::out::{NewFile, replace_pgn};
-use andernach_store::{Run, refuse};
+use andernach_store::out::replace_pgn;
+use andernach_store::refuse;
 use anyhow::Result;
 use serde_json::json;
 
 use crate::common::Common;
 use crate::measuring::{self, Generations};
-use crate::output::{self, Meter};
+use crate::output::{self, Meter, count};
+use crate::tables::{Cell, Format, Layout};
 
-/// Writes a run's games as PGN
+/// Writes a run's games as PGN, or its games or positions as a table
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  andernach export runs/first --since 90% --out games.pgn")]
+#[command(after_help = "Examples:
+  andernach export runs/first --since 90% --out games.pgn
+  andernach export runs/first --positions --out positions.parquet")]
 pub struct Args {
-    /// The run's directory, or s3://BUCKET/NAME
+    /// The run's directory, or s3://BUCKET/NAME. For a table, a PGN file will do too
     #[arg(value_name = "DIR|URL")]
     run: PathBuf,
     #[command(flatten)]
     generations: Generations,
-    /// The PGN file to write, which may replace an earlier export [default: standard output]
+    /// A .pgn, .parquet, .csv or .jsonl file, which may replace an earlier export [default: PGN to
+    /// standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Gives a table a row for each position, with the search's value and policy where they remain
+    #[arg(long)]
+    positions: bool,
+}
+
+/// What was written.
+struct Exported {
+    games: u64,
+    /// Of a table.
+    rows: Option<u64>,
+    omissions: Omissions,
+}
+
+/// None if the reader has gone, as `head` does.
+fn to_standard_output(mut reading: Reading, source: &Source) -> Result<Option<Exported>> {
+    let mut stdout = BufWriter::new(io::stdout());
+    let written = reading
+        .read(source, |game| game.pgn(), |text| Ok(stdout.write_all(text.as_bytes())?))
+        .and_then(|()| Ok(stdout.flush()?));
+    let is_broken_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+    match written {
+        Err(error) if error.downcast_ref().is_some_and(is_broken_pipe) => Ok(None),
+        Err(error) => Err(error),
+        Ok(()) => {
+            Ok(Some(Exported { games: reading.games, rows: None, omissions: reading.finish()? }))
+        }
+    }
+}
+
+fn to_pgn(mut reading: Reading, source: &Source, path: &Path) -> Result<Exported> {
+    let mut file = replace_pgn(path, Sourced::EVENT)?;
+    reading.read(source, |game| game.pgn(), |text| Ok(file.write(text)?))?;
+    let exported = Exported { games: reading.games, rows: None, omissions: reading.finish()? };
+    file.finish()?;
+    Ok(exported)
+}
+
+fn to_table(
+    mut reading: Reading,
+    source: &Source,
+    path: &Path,
+    format: Format,
+    layout: Layout,
+) -> Result<Exported> {
+    let mut table = format.create(path, layout)?;
+    let mut games = 0;
+    let mut rows = 0;
+    reading.wants_targets = layout == Layout::Positions;
+    let write = |game_rows: Vec<Vec<Cell>>| {
+        for mut row in game_rows {
+            row[0] = Cell::Integer(games as i64);
+            table.write(row)?;
+            rows += 1;
+        }
+        games += 1;
+        Ok(())
+    };
+    reading.read(source, |game| layout.rows(&game), write)?;
+    let omissions = reading.finish()?;
+    table.finish()?;
+    Ok(Exported { games, rows: Some(rows), omissions })
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     if common.json && args.out.is_none() {
         refuse!("with --json the games cannot go to standard output; give --out FILE");
     }
-    let (run, meter) = (Run::open(&args.run)?, Meter::start());
-    let (variant, job) = (run.variant().clone(), measuring::job(&meter, None, common));
-    if common.variant_or(Some(&variant))? != variant {
-        refuse!("{} is a run of {variant}; leave out --variant and --rule", run.location());
+    let format = args.out.as_deref().and_then(Format::of);
+    if args.positions && format.is_none() {
+        refuse!("--positions needs a table; give --out a .parquet, .csv or .jsonl file");
     }
-    let mut reading = Reading::new(&job, &variant, args.generations.filter())?;
-    let file = args.out.as_deref().map(|path| replace_pgn(path, Sourced::EVENT));
-    let mut file = file.transpose()?;
-    let mut stdout = BufWriter::new(io::stdout());
-    let write = |text: String| match &mut file {
-        Some(file) => Ok(file.write(text)?),
-        None => Ok(stdout.write_all(text.as_bytes())?),
+    // Only self-play is written as PGN, since its tags say so.
+    let source = match format {
+        Some(_) => Source::open(&args.run)?,
+        None => Source::Run(andernach_store::Run::open(&args.run)?),
     };
-    match reading
-        .read(&Source::Run(run), |game| game.pgn(), write)
-        .and_then(|()| Ok(stdout.flush()?))
+    let own = source.variant(&common.variant_or(None)?)?;
+    let variant = common.variant_or(own.as_ref())?;
+    if let Source::Run(run) = &source
+        && *run.variant() != variant
     {
-        Err(error)
-            if error
-                .downcast_ref()
-                .is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            return Ok(());
-        }
-        written => written?,
+        let (place, own) = (run.location(), run.variant());
+        refuse!("{place} is a run of {own}; leave out --variant and --rule");
     }
-    let (games, omissions) = (reading.games, reading.finish()?);
-    file.map(NewFile::finish).transpose()?;
+
+    let meter = Meter::start();
+    let job = measuring::job(&meter, None, common);
+    let reading = Reading::new(&job, &variant, args.generations.filter())?;
+    let layout = if args.positions { Layout::Positions } else { Layout::Games };
+    let exported = match (&args.out, format) {
+        (None, _) => to_standard_output(reading, &source)?,
+        (Some(path), None) => Some(to_pgn(reading, &source, path)?),
+        (Some(path), Some(format)) => Some(to_table(reading, &source, path, format, layout)?),
+    };
     drop(meter);
+    let Some(Exported { games, rows, omissions }) = exported else { return Ok(()) };
     omissions.warnings().iter().for_each(|warning| output::warn(warning));
     let Some(out) = args.out else { return Ok(()) };
-    let json = output::joined(json!({ "games": games, "out": out }), &omissions);
-    common.print(&json, || format!("{} games are in {}", output::count(games), out.display()))
+    let json = output::joined(json!({ "games": games, "rows": rows, "out": out }), &omissions);
+    common.print(&json, || match rows.filter(|_| args.positions) {
+        Some(rows) => {
+            format!("{} positions of {} games are in {}", count(rows), count(games), out.display())
+        }
+        None => format!("{} games are in {}", count(games), out.display()),
+    })
 }

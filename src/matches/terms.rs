@@ -1,21 +1,18 @@
 //! The flags that say how a match's games are played.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use andernach_arena::openings::{Fault, Suite};
 use andernach_arena::{Limit, MAX_PLIES, TimeControl, Tournament, milliseconds};
-use andernach_rules::{Game, Variant};
-use andernach_store::{Mistake, text};
+use andernach_rules::Variant;
 use anyhow::Result;
 use clap::value_parser;
 
 use crate::nets::SearchFlag;
 use crate::output;
-use crate::position::Position;
+use crate::position::{Position, read_suite};
 
 const USUAL_RANDOM_PLIES: u8 = 4;
-const LARGEST_SUITE_MIB: u64 = 64;
 
 #[derive(Debug, clap::Args)]
 pub struct Terms {
@@ -47,29 +44,6 @@ pub struct Terms {
     /// Adds the games to this file, with each move's score, depth and time
     #[arg(long, value_name = "FILE")]
     pub pgn: Option<PathBuf>,
-}
-
-fn read_suite(path: &Path, variant: &Variant) -> Result<Vec<Game>> {
-    let located = |Fault { line, text }: &Fault| format!("{}:{line}: {text}", path.display());
-    let suite = Suite::parse(variant, &text::read(path, LARGEST_SUITE_MIB)?);
-    let suite = suite.map_err(|fault| Mistake(located(&fault)))?;
-    match &suite.finished[..] {
-        [] => {}
-        [only] => output::warn(&format!("{}, so that opening is skipped", located(only))),
-        [first, others @ ..] => output::warn(&format!(
-            "{}, so that opening and {} more like it are skipped",
-            located(first),
-            others.len()
-        )),
-    }
-    if suite.unnumbered > 0 && variant.options().phases.len() > 1 {
-        output::note(&format!(
-            "note: {} positions have no move number, so they are at move 1, in the {} phase",
-            suite.unnumbered,
-            variant.options().phases[0]
-        ));
-    }
-    Ok(suite.games)
 }
 
 impl Terms {

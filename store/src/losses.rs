@@ -23,7 +23,7 @@ pub struct Inventory {
 }
 
 impl Run {
-    /// Deletes old shards' games. It first records how far each worker's have expired, so that
+    /// Deletes old shards. It first records how far each worker's have expired, so that
     /// nobody takes them for lost.
     pub fn expire(&self, shards: &[ShardId]) -> Result<()> {
         let mut ends = BTreeMap::new();
@@ -38,7 +38,11 @@ impl Run {
                 self.delete(marks, old)?;
             }
         }
-        shards.iter().try_for_each(|id| self.delete(Series::Games(&id.worker), id.sequence))
+        for id in shards {
+            self.delete(Series::Targets(&id.worker), id.sequence)?;
+            self.delete(Series::Games(&id.worker), id.sequence)?;
+        }
+        Ok(())
     }
 
     /// A worker numbers its shards from 0 with no holes, and `progress` tells how far it got.

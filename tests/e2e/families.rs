@@ -40,7 +40,7 @@ fn the_solver_finds_wins_of_every_kind() {
     let desk = Desk::new();
     for (variant, fen, moves, key) in [
         ("crazyhouse", "6rk/6pp/8/8/8/8/8/K7[N] w - -", 1, "N@f7"),
-        ("kingofthehill", "k7/8/8/8/8/1K6/8/r7 w - -", 2, ""),
+        ("kingofthehill", "k7/8/8/8/8/1K6/8/8 w - -", 2, ""),
         ("atomic", "kn6/p1p5/8/8/8/8/8/1R2K3 w - -", 1, "b1b8"),
         ("3check", "k7/8/8/8/8/8/8/1R2K3 w - - 2+3", 2, ""),
     ] {

@@ -4,6 +4,7 @@ mod arena;
 #[cfg(feature = "torch")]
 mod balance;
 mod buckets;
+mod data;
 mod families;
 mod formats;
 mod fuzz;

@@ -112,9 +112,10 @@ fn results_of_the_last_report_do_not_pass_for_the_new_ones() {
 fn games_go_only_into_files_of_games() {
     let desk = Desk::with_fixtures();
     for command in ["export run --out", "match random random --games 2 --pgn"] {
-        desk.refuses_harmlessly(&format!("{command} g.csv"), "is named as a .csv file");
+        desk.refuses_harmlessly(&format!("{command} g.xlsx"), "is named as a .xlsx file");
         desk.refuses_harmlessly(&format!("{command} g.pgn.gz"), "is named as a .gz file");
     }
+    desk.refuses_harmlessly("match random random --games 2 --pgn g.csv", "is named as a .csv file");
     desk.write("notes.txt", "a thesis");
     desk.refuses_harmlessly("match random random --games 2 --pgn notes.txt", "is not plain PGN");
     desk.refuses_harmlessly("export run --out notes.txt", "this command did not write");

@@ -152,7 +152,7 @@ pub fn play(
         if let [first, reply, ..] = game.history()[ply..] {
             replies.entry(first).or_default().entry(reply).or_default().add(result);
         }
-        keep(Sourced { game, result, random_plies: 0, generation: None });
+        keep(Sourced { game, result, random_plies: 0, generation: None, targets: None });
     })?;
     let mut ranked: Vec<_> = moves.iter().copied().zip(&results).collect();
     let merit = |runs: &ByRun| {

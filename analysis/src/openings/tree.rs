@@ -33,7 +33,7 @@ pub struct Trace {
 
 impl Trace {
     pub fn of(
-        Sourced { mut game, result, random_plies, generation }: Sourced,
+        Sourced { mut game, result, random_plies, generation, .. }: Sourced,
         depth: usize,
     ) -> Trace {
         let moves: Vec<Move> = game.history().iter().copied().take(depth).collect();

@@ -10,7 +10,7 @@ use andernach_rules::Game;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub use self::board::{PIECE_ART, art_name};
+pub use self::board::{PIECE_ART, art_name, standalone_svg};
 pub use self::chart::{Axis, Chart, Mark, Point};
 pub(crate) use self::files::Csv;
 use crate::{Bot, Job};

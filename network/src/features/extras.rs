@@ -118,7 +118,6 @@ impl Extras {
     }
 
     /// One square's planes: whether Black is to move, the hands, the checks, and the goals.
-    #[cfg_attr(not(feature = "torch"), allow(dead_code))]
     pub fn planes(&self, game: &Game, square: Square) -> impl Iterator<Item = f32> {
         let us = game.turn();
         let hands = self.hands.map(|_| self.held(game).map(|count| count as f32 / 2.0));

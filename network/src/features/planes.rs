@@ -17,10 +17,7 @@ impl Features {
     pub fn roles(&self) -> usize {
         self.roles
     }
-}
 
-#[cfg_attr(not(feature = "torch"), expect(dead_code))]
-impl Features {
     pub fn area(&self) -> usize {
         self.area
     }

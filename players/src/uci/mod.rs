@@ -16,13 +16,13 @@ use std::time::Instant;
 use andernach_network::Brain;
 use andernach_rules::suggest::quoted;
 use andernach_rules::{Game, Record, Variant};
-use andernach_search::{Searcher, math, seeded};
+use andernach_search::{Searcher, seeded};
 
 use self::go::Go;
 use self::inbox::Inbox;
 use self::options::{Options, Outdated};
 use self::thinking::{Thinker, Thinking};
-use crate::{Fit, Named, NetSearcher, SearchOptions, builtin};
+use crate::{Evaluation, Fit, Named, NetSearcher, SearchOptions, builtin};
 
 /// What the command line has chosen.
 pub struct Setup {
@@ -216,20 +216,15 @@ impl<W: Write> Server<W> {
         if let Some(outcome) = game.outcome() {
             return tell(&mut self.output, &format!("the game is over: {outcome}"));
         }
-        let value = evaluator.value(game, &game.survey());
+        let evaluation = Evaluation::of(game, &mut *evaluator);
+        let value = evaluation.value;
         let centipawns = andernach_arena::elo::centipawns(value);
         let score = value.score();
         let mover = game.turn();
         let summary = format!("value {:.4} score {score:.4} cp {centipawns} for {mover}", value.0);
         tell(&mut self.output, &summary)?;
 
-        let moves = game.legal_moves();
-        let mut policy = vec![0.0; moves.len()];
-        evaluator.policy(game, &moves, &mut policy);
-        math::softmax(&mut policy, 1.0);
-        let mut rated: Vec<_> = moves.into_iter().zip(policy).collect();
-        rated.sort_by(|a, b| b.1.total_cmp(&a.1));
-        for (mv, probability) in rated {
+        for (mv, probability) in evaluation.ranked() {
             let name = self.options.notation.line(game, &[mv]);
             tell(&mut self.output, &format!("policy {name} {probability:.4}"))?;
         }

@@ -83,11 +83,18 @@ pub struct Entry {
     pub(super) text: String,
     pub(super) moves: Vec<Token>,
     pub(super) comments: Vec<(usize, String)>,
+    pub(super) has_variations_or_marks: bool,
     pub(super) terminator: Option<GameResult>,
     pub(super) last_definition: LastDefinition,
 }
 
 impl Entry {
+    /// Whether the game's text has variations, or marks such as `!?` and `$14`, which are not kept.
+    #[doc(hidden)]
+    pub fn has_variations_or_marks(&self) -> bool {
+        self.has_variations_or_marks
+    }
+
     /// The game's number in the file, from 1.
     pub fn number(&self) -> usize {
         self.number

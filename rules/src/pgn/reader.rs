@@ -197,6 +197,7 @@ impl<R: BufRead> Reader<R> {
         for word in word.split(['\u{a0}', '\u{feff}']) {
             entry.terminator = entry.terminator.or(GameResult::parse(word));
             let word = without_number(word);
+            entry.has_variations_or_marks |= word.starts_with('$') || word.ends_with(['!', '?']);
             if entry.terminator.is_some() || is_annotation(word) {
                 continue;
             }
@@ -256,6 +257,7 @@ impl<R: BufRead> Reader<R> {
                 b'(' if !self.comes_next(b"(=") => {
                     self.take();
                     variations.push(line);
+                    entry.has_variations_or_marks = true;
                     if variations.len() > DEEPEST_NESTING {
                         refuse(line, "variations nest more than 256 deep; remove some");
                     }

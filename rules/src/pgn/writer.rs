@@ -15,6 +15,8 @@ pub struct Writer<'a> {
     places: HashMap<String, usize>,
     /// By the number of moves before them.
     comments: BTreeMap<usize, Vec<String>>,
+    /// By the number of moves up to the one that each marks.
+    glyphs: BTreeMap<usize, u8>,
     result: GameResult,
     states_rules: bool,
 }
@@ -46,6 +48,7 @@ impl<'a> Writer<'a> {
             tags,
             places: roster.into_iter().map(String::from).zip(0..).collect(),
             comments: BTreeMap::new(),
+            glyphs: BTreeMap::new(),
             result: GameResult::of(game.outcome()),
             states_rules: false,
         }
@@ -66,6 +69,13 @@ impl<'a> Writer<'a> {
     pub fn comment(mut self, plies: usize, text: &str) -> Self {
         let text = on_one_line(text).replace('{', "(").replace('}', ")");
         self.comments.entry(plies).or_default().push(text);
+        self
+    }
+
+    /// Marks the last of the first `plies` moves with a numeric annotation glyph: 2 is `?`.
+    #[doc(hidden)]
+    pub fn glyph(mut self, plies: usize, number: u8) -> Self {
+        self.glyphs.insert(plies, number);
         self
     }
 
@@ -120,6 +130,7 @@ impl<'a> Writer<'a> {
                 true => format!("{}{} {san}", ply / 2 + 1, turn.pick(".", "...")),
                 false => san,
             });
+            words.extend(self.glyphs.get(&(index + 1)).map(|number| format!("${number}")));
             words.extend(comments(index + 1));
         }
         words.push(self.result.name().into());

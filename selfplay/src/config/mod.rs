@@ -116,6 +116,9 @@ pub struct Budgets {
     pub memory_mb: u32,
     pub disk_mb: u32,
     pub save_seconds: f64,
+    /// Left out where it is false, since sweeps and studies know their runs by a config's text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keep_targets: bool,
 }
 
 impl Default for Config {
@@ -148,7 +151,11 @@ fn range(key: &str) -> RangeInclusive<f64> {
 
 impl Config {
     fn table(&self) -> toml::Table {
-        toml::Table::try_from(self).expect("a config is plain data")
+        let mut table = toml::Table::try_from(self).expect("a config is plain data");
+        if let Some(budget) = table["budget"].as_table_mut() {
+            budget.insert("keep_targets".into(), self.budget.keep_targets.into());
+        }
+        table
     }
 
     /// Each setting's dotted key, and its value.
@@ -179,6 +186,10 @@ impl Config {
             (toml::Value::String(_), _) => match value.as_str().map(str::to_lowercase) {
                 Some(kind) if kind == "sparse" || kind == "resnet" => kind.into(),
                 _ => return Err(format!("{key} is {value}; write \"sparse\" or \"resnet\"")),
+            },
+            (toml::Value::Boolean(_), _) => match value.as_bool() {
+                Some(flag) => flag.into(),
+                None => return Err(format!("{key} is {value}; write true or false")),
             },
             (toml::Value::Float(_), Some(number)) => number.into(),
             (toml::Value::Integer(_), Some(number)) if number.fract() == 0.0 => {

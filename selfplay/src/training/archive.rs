@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::ladder::{Ladder, is_milestone};
 use super::learner::Bookmark;
 use super::{Observer, set_aside};
+use crate::config::Budgets;
 
 const STATE: Format = Format { kind: "learner state", version: 1, half_precision: false };
 
@@ -101,6 +102,8 @@ fn withdraw_nets(run: &Run, observer: &dyn Observer, steps: u64) -> Result<()> {
 pub struct Archive<'a> {
     run: &'a Run,
     disk_bytes: u64,
+    /// Whether a shard's targets stay for as long as its games, and count in its size.
+    keeps_targets: bool,
     next_save: u64,
     /// That of the save before, which a damaged state falls back to.
     previous: Bookmark,
@@ -114,13 +117,14 @@ pub struct Archive<'a> {
 }
 
 impl<'a> Archive<'a> {
-    pub fn new(run: &'a Run, disk_bytes: u64, previous: Bookmark) -> Result<Archive<'a>> {
+    pub fn new(run: &'a Run, budget: Budgets, previous: Bookmark) -> Result<Archive<'a>> {
         let next_save =
             run.next_number(Series::LearnerStates)?.max(run.next_number(Series::Progress)?);
         let progress_bytes = run.sizes(Series::Progress)?.iter().map(|&(_, bytes)| bytes).sum();
         Ok(Archive {
             run,
-            disk_bytes,
+            disk_bytes: u64::from(budget.disk_mb) << 20,
+            keeps_targets: budget.keep_targets,
             next_save,
             previous,
             games: VecDeque::new(),
@@ -167,7 +171,8 @@ impl<'a> Archive<'a> {
         Ok(())
     }
 
-    /// Deletes the targets that neither kept state needs, and then the oldest games beyond the budget.
+    /// Deletes the targets that neither kept state needs, unless the user wants them, and then the
+    /// oldest shards beyond the budget.
     fn expire(&mut self, bookmark: &Bookmark) -> Result<()> {
         let run = self.run;
         let windows = self.previous.window.iter().chain(&bookmark.window);
@@ -178,24 +183,30 @@ impl<'a> Archive<'a> {
             if self.settled.get(worker) == Some(&read) {
                 continue;
             }
+            let last =
+                self.games.iter().rfind(|(id, _)| id.worker == *worker).map(|(id, _)| id.sequence);
+            let games = run.files_after(Series::Games(worker), last)?;
+            let mut kept = HashMap::new();
             let before = used;
-            for (sequence, bytes) in run.sizes(Series::Targets(worker))? {
-                match sequence >= read || needed.contains(&(worker, sequence)) {
-                    true => used += bytes,
-                    false => run.delete(Series::Targets(worker), sequence)?,
+            if self.keeps_targets {
+                // Targets are written before their games, so all of these games' are listed.
+                let targets = run.files_after(Series::Targets(worker), last)?;
+                kept.extend(targets.into_iter().map(|(sequence, file)| (sequence, file.bytes)));
+            } else {
+                for (sequence, bytes) in run.sizes(Series::Targets(worker))? {
+                    match sequence >= read || needed.contains(&(worker, sequence)) {
+                        true => used += bytes,
+                        false => run.delete(Series::Targets(worker), sequence)?,
+                    }
                 }
             }
             if used == before {
                 self.settled.insert(worker.clone(), read);
             }
-            let last =
-                self.games.iter().rfind(|(id, _)| id.worker == *worker).map(|(id, _)| id.sequence);
-            let id = |sequence| ShardId { worker: worker.clone(), sequence };
-            new.extend(
-                run.files_after(Series::Games(worker), last)?
-                    .into_iter()
-                    .map(|(n, file)| (file.modified, id(n), file.bytes)),
-            );
+            for (sequence, file) in games {
+                let bytes = file.bytes + kept.get(&sequence).unwrap_or(&0);
+                new.push((file.modified, ShardId { worker: worker.clone(), sequence }, bytes));
+            }
         }
         new.sort();
         self.games.extend(new.into_iter().map(|(_, id, bytes)| (id, bytes)));

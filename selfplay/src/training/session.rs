@@ -125,7 +125,7 @@ pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBoo
         observer,
         hub,
         shards,
-        archive: Archive::new(run, u64::from(config.budget.disk_mb) << 20, bookmark.clone())?,
+        archive: Archive::new(run, config.budget, bookmark.clone())?,
         fleet: Fleet::new(run, is_url(&plan.run))?,
         shared: started,
         events: events.map(|folder| Events::open(&folder, trainer.steps())).transpose()?,

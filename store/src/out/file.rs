@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Lock, Result, refuse};
+use crate::{Error, Lock, Result, is_url, refuse};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -22,6 +22,40 @@ pub struct NewFile {
 /// Whether writing at this path would destroy anything. An empty file has nothing to lose.
 pub(super) fn is_occupied(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|found| !found.is_file() || found.len() > 0)
+}
+
+pub(super) fn check_local(path: &Path) -> Result<()> {
+    if is_url(path) {
+        refuse!("games cannot be written to {}; give a file on this machine", path.display());
+    }
+    Ok(())
+}
+
+/// Starts a single file. One that is in its way is replaced only if it is the command's own.
+pub fn replace_file(path: &Path, is_ours: impl FnOnce() -> Result<bool>) -> Result<NewFile> {
+    check_local(path)?;
+    if path.file_name().is_none() || path.exists() && !path.is_file() {
+        refuse!("{} is not a plain file; choose another name", path.display());
+    }
+    if is_occupied(path) && !is_ours()? {
+        refuse!(
+            "{} holds something that this command did not write; move it, or choose another name",
+            path.display()
+        );
+    }
+    NewFile::create(path)
+}
+
+/// For the writers of other crates. [`NewFile::finish`] must still be called.
+impl Write for NewFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        NewFile::write(self, bytes).map_err(io::Error::other)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        NewFile::flush(self).map_err(io::Error::other)
+    }
 }
 
 impl NewFile {

@@ -1,7 +1,7 @@
 //! Everything that a command writes outside a run. It never destroys what it did not write.
 //!
 //! - [`OutFolder`] owns an `--out` folder.
-//! - [`replace_pgn`] and [`append_pgn`] open a single file of games.
+//! - [`replace_pgn`] and [`append_pgn`] open a single file of games, and [`replace_file`] any other.
 //! - [`NewFile`] is a file that gets its name only once it is whole.
 
 mod file;
@@ -11,7 +11,7 @@ mod pgn;
 mod released;
 mod state;
 
-pub use self::file::NewFile;
+pub use self::file::{NewFile, replace_file};
 pub use self::folder::{Claim, OutFolder};
-pub use self::pgn::{append_pgn, replace_pgn};
+pub use self::pgn::{append_pgn, replace_annotated, replace_pgn};
 pub use self::state::{recall, versioned};

@@ -1,4 +1,4 @@
-//! A single file of games, as `export --out` and `match --pgn` write.
+//! A single file of games, as `export --out`, `analyse --out` and `match --pgn` write.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -6,18 +6,16 @@ use std::path::Path;
 
 use andernach_rules::pgn::{Entry, Reader};
 
-use super::NewFile;
-use super::file::is_occupied;
-use crate::{Error, Result, is_url, refuse, text};
+use super::file::check_local;
+use super::{NewFile, replace_file};
+use crate::{Error, Result, refuse, text};
 
 /// Extensions that promise something other than plain PGN.
 const OTHER_FORMATS: &str = "7z bz2 csv db epd fen games gz htm html ini json jsonl md parquet pdf \
     png safetensors sqlite svg tar targets toml tsv xls xlsx xml xz yaml yml zip zst";
 
 fn check_name(path: &Path) -> Result<()> {
-    if is_url(path) {
-        refuse!("games cannot be written to {}; give a file on this machine", path.display());
-    }
+    check_local(path)?;
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if OTHER_FORMATS.split(' ').any(|other| other == extension) {
         refuse!(
@@ -39,17 +37,18 @@ pub(super) fn holds_only(path: &Path, test: impl Fn(&Entry) -> bool) -> Result<b
 /// only if that holds nothing but such games, and so is an earlier output of the same command.
 pub fn replace_pgn(path: &Path, event: &str) -> Result<NewFile> {
     check_name(path)?;
-    if path.file_name().is_none() || path.exists() && !path.is_file() {
-        refuse!("{} is not a plain file; choose another name", path.display());
-    }
     let is_ours = |game: &Entry| game.tag("Event") == Some(event) && game.comments().is_empty();
-    if is_occupied(path) && !holds_only(path, is_ours)? {
-        refuse!(
-            "{} holds something that this command did not write; move it, or choose another name",
-            path.display()
-        );
+    replace_file(path, || holds_only(path, is_ours))
+}
+
+/// Starts a file of the games of `source` that will all have this `Annotator` tag. It replaces a
+/// file only if that holds nothing but such games, and is not the source.
+pub fn replace_annotated(path: &Path, annotator: &str, source: &Path) -> Result<NewFile> {
+    check_name(path)?;
+    if same_file::is_same_file(path, source).unwrap_or(false) {
+        refuse!("{} is the file that is being read; choose another name", path.display());
     }
-    NewFile::create(path)
+    replace_file(path, || holds_only(path, |game| game.tag("Annotator") == Some(annotator)))
 }
 
 /// Opens a file to add games at its end. One that is there already must be PGN in plain text.

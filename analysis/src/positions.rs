@@ -1,0 +1,68 @@
+//! The positions of a stored game, each with what self-play's search found there.
+
+use andernach_rules::pgn::GameResult;
+use andernach_rules::{Color, Game, Move};
+use andernach_search::Value;
+use andernach_store::Targets;
+
+use crate::sources::Sourced;
+
+/// The targets of training at one position.
+#[derive(Clone, Copy, Debug)]
+pub struct Searched<'a> {
+    /// The search's value of the move that was played, for the mover.
+    pub value: Value,
+    /// Moves with their relative weights. Those that are left out have none.
+    weights: &'a [(Move, u8)],
+}
+
+impl Searched<'_> {
+    /// Moves with their probabilities, which sum to 1.
+    pub fn policy(&self) -> impl Iterator<Item = (Move, f32)> {
+        let total: f32 = self.weights.iter().map(|&(_, weight)| f32::from(weight)).sum();
+        self.weights.iter().map(move |&(mv, weight)| (mv, f32::from(weight) / total))
+    }
+}
+
+/// A position in which a move was played.
+pub struct Position<'a> {
+    pub game: &'a Game,
+    pub played: Move,
+    /// Whether self-play made that move at random.
+    pub is_random: bool,
+    /// None for a random move, and where the run has not kept its targets.
+    pub searched: Option<Searched<'a>>,
+}
+
+fn each_searched(targets: &Targets) -> impl Iterator<Item = Searched<'_>> {
+    let mut rest = &targets.policy[..];
+    targets.values.iter().zip(&targets.counts).map(move |(&value, &count)| {
+        let weights;
+        (weights, rest) = rest.split_at(count.into());
+        Searched { value: Value(f32::from(value) / Targets::ONE), weights }
+    })
+}
+
+impl Sourced {
+    /// This side's score: 1, ½ or 0. An unfinished game has none.
+    pub fn score(&self, side: Color) -> Option<f32> {
+        match self.result {
+            GameResult::Win(winner) => Some(f32::from(winner == side)),
+            GameResult::Draw => Some(0.5),
+            GameResult::Unfinished => None,
+        }
+    }
+
+    /// Shows `visit` the position before each move, in order.
+    pub fn for_each_position(&self, mut visit: impl FnMut(Position)) {
+        let mut game = self.game.clone();
+        game.rewind(0);
+        let mut searched = self.targets.iter().flat_map(each_searched);
+        for (ply, &played) in self.game.history().iter().enumerate() {
+            let is_random = ply < self.random_plies;
+            let searched = if is_random { None } else { searched.next() };
+            visit(Position { game: &game, played, is_random, searched });
+            game.play_unchecked(played);
+        }
+    }
+}

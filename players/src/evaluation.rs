@@ -1,0 +1,68 @@
+//! What a net says of a position with no search, and what a search says in users' terms.
+
+use andernach_rules::{Game, Move};
+use andernach_search::{Evaluator, Line, Value, WhiteValue, math};
+use serde::Serialize;
+
+/// A net's raw value and its whole policy.
+#[derive(Clone, Debug, Default)]
+pub struct Evaluation {
+    /// For the side to move. A game that is over has its result, and no moves.
+    pub value: Value,
+    pub moves: Vec<Move>,
+    /// The probability of each of the moves.
+    pub priors: Vec<f32>,
+}
+
+impl Evaluation {
+    pub fn of(game: &Game, evaluator: &mut dyn Evaluator) -> Evaluation {
+        let survey = game.survey();
+        if let Some(outcome) = game.outcome_given(&survey) {
+            let value = WhiteValue::of(outcome).for_mover(game.turn());
+            return Evaluation { value, ..Evaluation::default() };
+        }
+        let value = evaluator.value(game, &survey);
+        let mut moves = Vec::with_capacity(survey.moves as usize);
+        game.moves_into(&mut moves);
+        let mut priors = vec![0.0; moves.len()];
+        evaluator.policy(game, &moves, &mut priors);
+        math::softmax(&mut priors, 1.0);
+        Evaluation { value, moves, priors }
+    }
+
+    /// Each move with its probability, the likeliest first.
+    pub fn ranked(&self) -> Vec<(Move, f32)> {
+        let mut ranked: Vec<_> = self.moves.iter().copied().zip(self.priors.clone()).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked
+    }
+}
+
+/// A line of a search, as `analyse --json` and Python give it.
+#[derive(Clone, Debug, Serialize)]
+pub struct LineSummary {
+    pub uci: String,
+    pub san: String,
+    /// The mover's expected score, from 0 to 1.
+    pub score: Option<f32>,
+    /// The moves to a proved win, or negative to a loss.
+    pub mate: Option<i32>,
+    pub visits: u64,
+    pub prior: f32,
+    pub pv: Vec<String>,
+}
+
+impl LineSummary {
+    pub fn of(game: &Game, line: &Line) -> LineSummary {
+        let uci = |&mv: &Move| game.variant().uci(mv);
+        LineSummary {
+            uci: uci(&line.moves[0]),
+            san: game.san(line.moves[0]),
+            score: line.value.map(Value::score),
+            mate: line.proof.mate_in(),
+            visits: line.visits,
+            prior: line.prior,
+            pv: line.moves.iter().map(uci).collect(),
+        }
+    }
+}

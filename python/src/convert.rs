@@ -1,0 +1,65 @@
+//! Errors, warnings and checked arguments, on their way between Rust and Python.
+
+use std::ffi::CString;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use andernach_arena::{Limit, milliseconds};
+use pyo3::exceptions::{PyUserWarning, PyValueError};
+use pyo3::prelude::*;
+
+const MOST_NODES: u64 = 1_000_000_000;
+
+/// A `ValueError` with our own message, and those of its causes.
+pub fn bad(error: impl Display) -> PyErr {
+    PyValueError::new_err(format!("{error:#}"))
+}
+
+pub fn warn(py: Python, text: &str) -> PyResult<()> {
+    let text = CString::new(text.replace('\0', " ")).expect("it has no zero left");
+    PyErr::warn(py, &py.get_type::<PyUserWarning>(), &text, 1)
+}
+
+/// Does some work without the GIL, and then issues the warnings that it gave.
+pub fn detached<T: Send, E: Display + Send>(
+    py: Python,
+    work: impl FnOnce(&dyn Fn(&str)) -> Result<T, E> + Send,
+) -> PyResult<T> {
+    let warnings = Mutex::new(Vec::new());
+    let result = py.detach(|| work(&|text| lock(&warnings).push(text.to_string())));
+    let warnings = std::mem::take(&mut *lock(&warnings));
+    warnings.iter().try_for_each(|text| warn(py, text))?;
+    result.map_err(bad)
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Counts come as floats, so that a negative or a huge one is a `ValueError` and no `OverflowError`.
+pub fn whole(name: &str, number: f64, range: RangeInclusive<u64>) -> PyResult<u64> {
+    let (least, most) = range.into_inner();
+    if number.fract() != 0.0 || !(least as f64..=most as f64).contains(&number) {
+        return Err(bad(format!("{name} is {number}; give a whole number from {least} to {most}")));
+    }
+    Ok(number as u64)
+}
+
+pub fn limit(nodes: Option<f64>, movetime: Option<f64>) -> PyResult<Option<Limit>> {
+    match (nodes, movetime) {
+        (Some(_), Some(_)) => Err(bad("give nodes or movetime, not both")),
+        (Some(nodes), None) => Ok(Some(Limit::Nodes(whole("nodes", nodes, 1..=MOST_NODES)?))),
+        (None, Some(time)) => match milliseconds(&time.to_string()) {
+            Ok(time) => Ok(Some(Limit::Time(time))),
+            Err(mend) => Err(bad(format!("movetime is {time}; {mend}"))),
+        },
+        (None, None) => Ok(None),
+    }
+}
+
+/// The text of an argument that may be a name or a path.
+pub fn name(path: PathBuf) -> PyResult<String> {
+    path.into_os_string().into_string().map_err(|name| bad(format!("{name:?} is not valid text")))
+}

@@ -1,0 +1,140 @@
+//! Streams of stored games.
+//!
+//! Sources push their games, and a Python iterator pulls. So a thread reads ahead into a short
+//! channel, and ends when the iterator is dropped.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use andernach_analysis::sources::{Filter, Generation, Reading, Source};
+use andernach_analysis::{Job, Watcher};
+use andernach_rules::Variant;
+use anyhow::anyhow;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use pyo3::prelude::*;
+
+use crate::convert::{self, bad, detached, warn};
+use crate::game::PyGame;
+use crate::rules;
+
+const GAMES_AHEAD: usize = 256;
+/// While it waits, an iterator looks for Ctrl-C so often.
+const SIGNAL_PERIOD: Duration = Duration::from_millis(100);
+
+enum Message<T> {
+    Item(T),
+    Warning(String),
+    Failure(String),
+}
+
+/// The reading thread's end of the channel.
+pub struct Outlet<T>(Sender<Message<T>>);
+
+impl<T> Outlet<T> {
+    /// Fails once nobody listens, which ends the reading.
+    pub fn send(&self, item: T) -> anyhow::Result<()> {
+        self.0.send(Message::Item(item)).map_err(|_| anyhow!("the iterator is gone"))
+    }
+}
+
+impl<T> Watcher for Outlet<T> {
+    fn note(&self, text: &str) {
+        let _ = self.0.send(Message::Warning(text.trim_start_matches("warning: ").into()));
+    }
+
+    fn update(&self, _: f64, _: &dyn Fn() -> String) {}
+
+    fn is_stopped(&self) -> bool {
+        false
+    }
+}
+
+pub struct Stream<T>(Receiver<Message<T>>);
+
+impl<T: Send + 'static> Stream<T> {
+    /// Runs `read` on a thread that keeps so many items `ahead`.
+    pub fn start(
+        variant: Variant,
+        filter: Filter,
+        ahead: usize,
+        read: impl FnOnce(&mut Reading, &Outlet<T>) -> anyhow::Result<()> + Send + 'static,
+    ) -> PyResult<Stream<T>> {
+        let (sender, receiver) = crossbeam_channel::bounded(ahead);
+        let outlet = Outlet(sender);
+        let work = move |outlet: &Outlet<T>| {
+            let job = Job { threads: 1, watcher: outlet, out: None, command: String::new() };
+            let mut reading = Reading::new(&job, &variant, filter)?;
+            read(&mut reading, outlet)?;
+            reading.finish()?.warnings().iter().for_each(|warning| outlet.note(warning));
+            anyhow::Ok(())
+        };
+        std::thread::Builder::new().spawn(move || {
+            if let Err(error) = work(&outlet) {
+                let _ = outlet.0.send(Message::Failure(format!("{error:#}")));
+            }
+        })?;
+        Ok(Stream(receiver))
+    }
+
+    pub fn next(&self, py: Python) -> PyResult<Option<T>> {
+        loop {
+            match py.detach(|| self.0.recv_timeout(SIGNAL_PERIOD)) {
+                Ok(Message::Item(item)) => return Ok(Some(item)),
+                Ok(Message::Warning(text)) => warn(py, &text)?,
+                Ok(Message::Failure(text)) => return Err(bad(text)),
+                Err(RecvTimeoutError::Timeout) => py.check_signals()?,
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+            }
+        }
+    }
+}
+
+pub fn filter(since: Option<&Bound<PyAny>>, until: Option<&Bound<PyAny>>) -> PyResult<Filter> {
+    let generation = |name: &str, value: &Bound<PyAny>| {
+        let parsed = value.to_string().parse::<Generation>();
+        parsed.map_err(|mend| bad(format!("{name} is {value}; {mend}")))
+    };
+    Ok(Filter {
+        since: since.map(|value| generation("since", value)).transpose()?,
+        until: until.map(|value| generation("until", value)).transpose()?,
+    })
+}
+
+#[pyclass(module = "andernach", frozen)]
+pub struct GameIterator(Stream<PyGame>);
+
+#[pymethods]
+impl GameIterator {
+    fn __iter__(this: PyRef<Self>) -> PyRef<Self> {
+        this
+    }
+
+    fn __next__(&self, py: Python) -> PyResult<Option<PyGame>> {
+        self.0.next(py)
+    }
+}
+
+/// An iterator over the games of a run or a PGN file, each a Game after its last move.
+///
+/// A game that cannot be read is skipped with a warning. `variant` is for PGN with no Variant tag.
+/// `since` and `until` keep the games of nets within some training steps, or a part such as "50%".
+#[pyfunction]
+#[pyo3(signature = (source, *, variant=None, since=None, until=None))]
+pub fn read_games(
+    py: Python,
+    source: PathBuf,
+    variant: Option<PathBuf>,
+    since: Option<&Bound<PyAny>>,
+    until: Option<&Bound<PyAny>>,
+) -> PyResult<GameIterator> {
+    let source = detached(py, |_| Source::open(&source))?;
+    let variant = match variant {
+        Some(name) => rules::variant(&convert::name(name)?)?,
+        None => detached(py, |_| source.variant(&Variant::default()))?.unwrap_or_default(),
+    };
+    let stream =
+        Stream::start(variant, filter(since, until)?, GAMES_AHEAD, move |reading, outlet| {
+            reading.read(&source, PyGame::from, |game| outlet.send(game))
+        });
+    stream.map(GameIterator)
+}

@@ -1,0 +1,183 @@
+//! A run's positions with their targets, as batches of arrays that a net can be trained on.
+
+use std::path::PathBuf;
+
+use andernach_analysis::positions::Searched;
+use andernach_analysis::sources::{Source, Sourced};
+use andernach_network::Features;
+use andernach_rules::suggest::quoted;
+use andernach_rules::{Checks, Game};
+use andernach_store::{Run, refuse};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::arrays::{array, padded};
+use crate::convert::{bad, detached, whole};
+use crate::reading::{Stream, filter};
+
+const BATCHES_AHEAD: usize = 2;
+/// Stands in an array of indices where a list is shorter than the longest.
+const PADDING: i32 = -1;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Inputs {
+    Planes,
+    Rows,
+}
+
+/// One position. It has either planes or rows.
+#[derive(Default)]
+struct Sample {
+    planes: Vec<f32>,
+    rows: Vec<i32>,
+    /// Three numbers for each legal move.
+    moves: Vec<[i32; 3]>,
+    policy: Vec<f32>,
+    value: f32,
+    result: f32,
+}
+
+struct Encoder {
+    features: Features,
+    inputs: Inputs,
+}
+
+impl Encoder {
+    fn sample(&self, game: &Game, searched: Searched, score: Option<f32>) -> Sample {
+        let survey = game.survey();
+        let mut moves = Vec::new();
+        game.moves_into(&mut moves);
+        let mut sample = Sample {
+            policy: vec![0.0; moves.len()],
+            value: searched.value.0,
+            result: score.map_or(f32::NAN, |score| 2.0 * score - 1.0),
+            ..Sample::default()
+        };
+        for (mv, probability) in searched.policy() {
+            if let Some(place) = moves.iter().position(|&legal| legal == mv) {
+                sample.policy[place] = probability;
+            }
+        }
+        if self.inputs == Inputs::Planes {
+            self.features.planes(game, &survey, &mut sample.planes);
+            let places = self.features.places(game, &moves);
+            sample.moves.extend(places.map(|place| place.map(|number| number as i32)));
+        } else {
+            let mut rows = Vec::new();
+            let mut move_rows = Vec::new();
+            self.features.position(game, &survey, &mut rows);
+            self.features.moves(game, &survey, &moves, &mut Checks::default(), &mut move_rows);
+            sample.rows.extend(rows.into_iter().map(i32::from));
+            sample.moves.extend(move_rows.into_iter().map(|rows| rows.map(i32::from)));
+        }
+        sample
+    }
+
+    fn samples(&self, sourced: &Sourced) -> Vec<Sample> {
+        let mut samples = Vec::new();
+        sourced.for_each_position(|position| {
+            let score = sourced.score(position.game.turn());
+            samples.extend(position.searched.map(|it| self.sample(position.game, it, score)));
+        });
+        samples
+    }
+}
+
+#[pyclass(module = "andernach", frozen)]
+pub struct SampleIterator {
+    stream: Stream<Vec<Sample>>,
+    inputs: Inputs,
+    /// Ranks, files and planes.
+    board: [usize; 3],
+}
+
+#[pymethods]
+impl SampleIterator {
+    fn __iter__(this: PyRef<Self>) -> PyRef<Self> {
+        this
+    }
+
+    fn __next__<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
+        let Some(samples) = self.stream.next(py)? else { return Ok(None) };
+        let count = samples.len();
+        let batch = PyDict::new(py);
+        if self.inputs == Inputs::Planes {
+            let (planes, _) = padded(samples.iter().map(|sample| &sample.planes[..]), 0.0);
+            batch.set_item("planes", array(py, &planes, &[&[count], &self.board[..]].concat())?)?;
+        } else {
+            let (rows, width) = padded(samples.iter().map(|sample| &sample.rows[..]), PADDING);
+            batch.set_item("rows", array(py, &rows, &[count, width])?)?;
+        }
+        let (moves, width) = padded(samples.iter().map(|sample| &sample.moves[..]), [PADDING; 3]);
+        let (policy, _) = padded(samples.iter().map(|sample| &sample.policy[..]), 0.0);
+        let values: Vec<f32> = samples.iter().map(|sample| sample.value).collect();
+        let results: Vec<f32> = samples.iter().map(|sample| sample.result).collect();
+        batch.set_item("moves", array(py, moves.as_flattened(), &[count, width, 3])?)?;
+        batch.set_item("policy", array(py, &policy, &[count, width])?)?;
+        batch.set_item("value", array(py, &values, &[count])?)?;
+        batch.set_item("result", array(py, &results, &[count])?)?;
+        Ok(Some(batch))
+    }
+}
+
+/// An iterator over a run's searched positions, in the order of play, as dicts of NumPy arrays.
+///
+/// All is seen from the mover's side, as our nets see it. With N positions and up to M legal moves:
+///
+/// - "planes" (N, ranks, files, planes), or with inputs="rows", "rows" (N, R): the sparse net's
+///   active inputs, padded with -1.
+/// - "moves" (N, M, 3): each legal move's origin, target and arriving piece, or with inputs="rows"
+///   its three rows of the policy; padded with -1.
+/// - "policy" (N, M): the search's probability for each of those moves.
+/// - "value" (N,): the search's value, from -1 to 1.
+/// - "result" (N,): how the game ended, on the same scale, or NaN if it was left unfinished.
+///
+/// A run keeps targets only for its latest games, unless it is trained with budget.keep_targets.
+#[pyfunction]
+#[pyo3(signature = (run, *, batch_size=1024.0, inputs="planes", since=None, until=None))]
+#[pyo3(text_signature = "(run, *, batch_size=1024, inputs='planes', since=None, until=None)")]
+pub fn read_samples(
+    py: Python,
+    run: PathBuf,
+    batch_size: f64,
+    inputs: &str,
+    since: Option<&Bound<PyAny>>,
+    until: Option<&Bound<PyAny>>,
+) -> PyResult<SampleIterator> {
+    let batch_size = whole("batch_size", batch_size, 1..=65_536)? as usize;
+    let inputs = match inputs {
+        "planes" => Inputs::Planes,
+        "rows" => Inputs::Rows,
+        _ => return Err(bad(format!("inputs is {}; give \"planes\" or \"rows\"", quoted(inputs)))),
+    };
+    let run = detached(py, |_| Run::open(&run))?;
+    let variant = run.variant().clone();
+    let encoder = Encoder { features: Features::new(&variant), inputs };
+    let board = [variant.grid().ranks(), variant.grid().files(), encoder.features.plane_count()];
+
+    let stream =
+        Stream::start(variant, filter(since, until)?, BATCHES_AHEAD, move |reading, outlet| {
+            let mut batch = Vec::new();
+            let mut has_samples = false;
+            reading.wants_targets = true;
+            // Games are encoded one at a time, since a whole shard's planes would take a lot of memory.
+            let take = |sourced: Sourced| {
+                for sample in encoder.samples(&sourced) {
+                    has_samples = true;
+                    batch.push(sample);
+                    if batch.len() == batch_size {
+                        outlet.send(std::mem::take(&mut batch))?;
+                    }
+                }
+                Ok(())
+            };
+            reading.read(&Source::Run(run), |sourced| sourced, take)?;
+            if reading.games > 0 && !has_samples {
+                refuse!(
+                    "these games have no targets left; train with --set budget.keep_targets=true"
+                );
+            }
+            if batch.is_empty() { Ok(()) } else { outlet.send(batch) }
+        })?;
+    Ok(SampleIterator { stream, inputs, board })
+}

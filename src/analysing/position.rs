@@ -1,0 +1,124 @@
+//! The answer for one position, as JSON and as text.
+
+use andernach_analysis::report::percent;
+use andernach_players::{Algorithm, Evaluation, LineSummary};
+use andernach_rules::{Game, Move};
+use andernach_search::{Limits, Line, Searcher, Solver, Unwatched, Win};
+use serde_json::{Value, json};
+
+use super::{Analyst, Question};
+use crate::output::{count, table};
+
+/// The text shows no more of a line than this.
+const SHOWN_PLIES: usize = 10;
+
+pub struct Answer {
+    pub json: Value,
+    pub text: String,
+}
+
+fn numbered(game: &Game, moves: &[Move]) -> String {
+    let mut after = game.clone();
+    moves.iter().for_each(|&mv| after.play_unchecked(mv));
+    andernach_analysis::report::line(&after, game.history().len())
+}
+
+fn uci(game: &Game, moves: &[Move]) -> Vec<String> {
+    moves.iter().map(|&mv| game.variant().uci(mv)).collect()
+}
+
+impl Analyst {
+    /// The game must not be over.
+    pub fn answer(&mut self, game: &Game, question: &Question) -> Answer {
+        match question {
+            Question::Raw => self.evaluate(game),
+            Question::Search(limits) => self.search(game, limits),
+            Question::Mate(most) => solve(game, *most),
+        }
+    }
+
+    fn evaluate(&mut self, game: &Game) -> Answer {
+        let evaluation = Evaluation::of(game, &mut *self.evaluator);
+        let value = evaluation.value;
+        let summary = |(mv, prior)| LineSummary::of(game, &Line { prior, ..Line::bare(mv) });
+        let lines: Vec<LineSummary> = evaluation.ranked().into_iter().map(summary).collect();
+        let rows = lines.iter().map(|line| vec![percent(f64::from(line.prior)), line.san.clone()]);
+        let text = format!(
+            "the net's value for {} is {:+.3}, a score of {}\n{}",
+            game.turn(),
+            value.0,
+            percent(f64::from(value.score())),
+            table(&["prior", "move"], rows)
+        );
+        let json = json!({
+            "bestmove": lines.first().map(|line| &line.uci),
+            "nodes": 0,
+            "lines": lines,
+            "value": value.0,
+            "score": value.score(),
+        });
+        Answer { json, text }
+    }
+
+    fn search(&mut self, game: &Game, limits: &Limits) -> Answer {
+        // What was searched before must not matter, or the threads' luck would.
+        self.searcher.new_game(0);
+        let algorithm = self.searcher.algorithm(limits);
+        let report = self.searcher.search(game, limits, &mut Unwatched).unwrap_or_default();
+        let lines = report.lines.iter().filter(|line| line.value.is_some());
+        let json = json!({
+            "bestmove": report.best_move().map(|mv| game.variant().uci(mv)),
+            "nodes": report.nodes,
+            "lines": lines.clone().map(|line| LineSummary::of(game, line)).collect::<Vec<_>>(),
+            "search": algorithm.name(),
+            "depth": report.depth,
+        });
+        let rows = lines.map(|line| {
+            let score = percent(line.value.map(|value| f64::from(value.score())));
+            vec![
+                line.proof.mate_in().map_or(score, |moves| format!("#{moves}")),
+                count(line.visits),
+                percent(f64::from(line.prior)),
+                numbered(game, &line.moves[..line.moves.len().min(SHOWN_PLIES)]),
+            ]
+        });
+        let effort = if algorithm == Algorithm::Pvs { "nodes" } else { "visits" };
+        let text = format!(
+            "{} nodes of {algorithm}, depth {}; scores are {}'s\n{}",
+            count(report.nodes),
+            report.depth,
+            game.turn(),
+            table(&["score", effort, "prior", "line"], rows)
+        );
+        Answer { json, text }
+    }
+}
+
+fn solve(game: &Game, most: u8) -> Answer {
+    let wins = Solver::new(game, most.into(), &mut Unwatched).all_wins();
+    let key = |win: &Win| {
+        json!({
+            "uci": game.variant().uci(win.line[0]),
+            "san": game.san(win.line[0]),
+            "mate": win.moves,
+            "pv": uci(game, &win.line),
+        })
+    };
+    let pv = wins.first().map_or(Vec::new(), |best| uci(game, &best.line));
+    let json = json!({
+        "bestmove": pv.first(),
+        "mate": wins.first().map(|best| best.moves),
+        "pv": pv,
+        "keys": wins.iter().map(key).collect::<Vec<_>>(),
+    });
+    let mover = game.turn();
+    let describe =
+        |win: &Win| format!("{mover} wins in {}: {}\n", win.moves, numbered(game, &win.line));
+    let lines: String = wins.iter().map(describe).collect();
+    let text = match wins.len() {
+        0 => format!("{mover} cannot force a win in {most}."),
+        1 => format!("{lines}No other first move wins in {most}."),
+        keys => format!("{lines}So {keys} first moves win in {most} or fewer."),
+    };
+    Answer { json, text }
+}
