@@ -93,3 +93,11 @@ fn the_older_options_for_ranks_are_read() {
         )
     );
 }
+
+#[test]
+fn a_piece_that_promotes_to_a_pseudo_royal_is_refused() {
+    let text = "[heirs:chess]\nking = -\ncommoner = k\ncastlingKingPiece = k\nextinctionValue = loss\n\
+                extinctionPieceTypes = k\nextinctionPseudoRoyal = true\npromotedPieceType = q:k";
+    let refusal = ini(text).variant("heirs").unwrap_err().to_string();
+    assert!(refusal.contains("promotedPieceType to a pseudo-royal"), "{refusal}");
+}

@@ -120,3 +120,35 @@ impl Prover<'_, '_> {
         Ok(wins)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use andernach_rules::{Game, Variant};
+
+    use super::*;
+    use crate::pvs::table::{Bound, Entry};
+    use crate::{Limits, Pvs, PvsSettings, Searcher, Uniform, Unwatched};
+
+    /// Of Black's three moves only Kf8 is mated at once. The table is made to say that the others
+    /// are too, as it would if they had been after another history.
+    #[test]
+    fn a_loss_that_only_the_table_holds_is_not_announced() {
+        let chess = Variant::builtin("chess").unwrap();
+        let game = Game::from_fen(&chess, "6k1/8/5K2/8/8/8/8/R7 b - - 0 1").unwrap();
+        let key = |game: &Game| Key::of(game).surveyed(&game.survey());
+        let mut pvs = Pvs::new(1, || Box::new(Uniform), PvsSettings::default());
+        let best = game.parse_move("Kf8").ok();
+        pvs.table.store(key(&game), &Entry { best, ..Entry::of_eval(0) });
+        for escape in ["Kh7", "Kh8"] {
+            let mut after = game.clone();
+            after.play(game.parse_move(escape).unwrap()).unwrap();
+            let win = score::win_at(1);
+            let entry = Entry { best: None, score: win, eval: 0, depth: 99.0, bound: Bound::Exact };
+            pvs.table.store(key(&after), &entry);
+        }
+        let limits = Limits { depth: Some(4), ..Limits::default() };
+        let line = pvs.search(&game, &limits, &mut Unwatched).unwrap().lines.remove(0);
+        assert!(line.value.unwrap().0 < -0.999, "the search believes the table: {line:?}");
+        assert_eq!(line.proof, Proof::Open);
+    }
+}

@@ -264,6 +264,13 @@ impl Translation<'_> {
                 "andernach's rules on checks cannot tell a king from a pseudo-royal piece".into()
             );
         }
+        // Fairy-Stockfish lets a pawn's promotion end a check by adding a royal piece, as we do, but
+        // not a piece's.
+        let promoted = settings.table("promotedPieceType");
+        let mut promoted = promoted.into_iter().filter_map(|(_, to)| settings.pieces.get(to));
+        if promoted.any(|piece| last.contains(piece.letter)) {
+            return Err("andernach lacks the rule of promotedPieceType to a pseudo-royal".into());
+        }
         let count = |letter: char| self.board.iter().filter(|&&other| other == letter).count();
         let mut keys = Keys::default();
         if king != "K" || !last.is_empty() || [count('K'), count('k')] != [1, 1] {
