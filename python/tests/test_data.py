@@ -57,7 +57,9 @@ def test_the_three_formats_agree(program, positions):
             assert list(other[column]) == list(positions[column])
         np.testing.assert_allclose(other.value, positions.value, atol=1e-6)
     last = positions.iloc[-1]
-    assert csv.policy_moves.iloc[-1].split() == lines.policy_moves.iloc[-1] == list(last.policy_moves)
+    assert (
+        csv.policy_moves.iloc[-1].split() == lines.policy_moves.iloc[-1] == list(last.policy_moves)
+    )
 
 
 @pytest.mark.parametrize("inputs", ["planes", "rows"])

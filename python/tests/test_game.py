@@ -46,7 +46,9 @@ def test_rules_are_changed_by_a_dict():
     assert game.phase == "andernach"
 
 
-@pytest.mark.parametrize("clone", [copy.copy, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))]
+)
 def test_a_clone_has_the_history_and_the_rules_and_goes_on_alone(clone, tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text('extends = "crazyhouse"\n')
