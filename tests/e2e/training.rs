@@ -84,19 +84,21 @@ fn the_manual_leads_from_an_empty_file_to_a_balance_report() {
     let block = |language: &str| {
         page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
     };
-    desk.write("los-alamos.toml", block("toml"));
+    desk.write("gryphon-hill.toml", block("toml"));
     for line in block("sh").lines() {
         let command = line.strip_prefix("scripts/run ").unwrap();
         desk.run(
             &command.replace("--time 1m", "--steps 60").replace("--games 2000", "--games 100"),
         );
     }
-    assert!(desk.read("reports/los-alamos/report.html").contains("<h1>Balance of los-alamos</h1>"));
+    assert!(
+        desk.read("reports/gryphon-hill/report.html").contains("<h1>Balance of gryphon-hill</h1>")
+    );
     // The net and the report carry the definition.
-    std::fs::remove_file(desk.path("los-alamos.toml")).unwrap();
-    assert_eq!(desk.json("variants runs/los-alamos")["files"], 6);
-    assert_eq!(desk.json("openings reports/los-alamos")["skipped"], 0);
-    desk.run("train --run runs/los-alamos --steps 4");
+    std::fs::remove_file(desk.path("gryphon-hill.toml")).unwrap();
+    assert!(desk.run("variants runs/gryphon-hill").0.contains("G, the gryphon"));
+    assert_eq!(desk.json("openings reports/gryphon-hill")["skipped"], 0);
+    desk.run("train --run runs/gryphon-hill --steps 4");
 }
 
 #[test]
