@@ -1,10 +1,12 @@
+//! The features are the same from either engine, and show all that a rule depends on.
+
 use rand::seq::IndexedRandom;
 
 use super::*;
 
-fn rows(game: &Game, moves: &[Move]) -> (Vec<u16>, Vec<MoveRows>) {
-    let (features, survey, mut rows) =
-        (Features::new(game.variant()), game.survey(), (Vec::new(), Vec::new()));
+fn rows(features: &Features, game: &Game, moves: &[Move]) -> (Vec<u16>, Vec<MoveRows>) {
+    let survey = game.survey();
+    let mut rows = (Vec::new(), Vec::new());
     features.position(game, &survey, &mut rows.0);
     features.moves(game, &survey, moves, &mut Checks::default(), &mut rows.1);
     rows
@@ -21,14 +23,16 @@ fn the_two_engines_agree_move_for_move_and_feature_for_feature() {
             variant.with_rule(&format!("castling_rook_flips={}", index % 2 == 0)).unwrap();
         let mut games = [Game::new(&variant), Game::new(&variant.on_general_engine())];
         assert!(!games[1].variant().uses_bitboards());
+        let features = games.each_ref().map(|game| Features::new(game.variant()));
         loop {
-            let [fast, general] = games.each_ref().map(|game| {
+            let [fast, general] = [0, 1].map(|engine| {
+                let game = &games[engine];
                 let (mut moves, mut pseudo) = (game.legal_moves(), game.pseudo_legal_moves());
                 moves.sort();
                 pseudo.retain(|&mv| !game.is_castling(mv));
                 pseudo.sort();
                 (
-                    rows(game, &moves),
+                    rows(&features[engine], game, &moves),
                     moves,
                     pseudo,
                     game.survey(),
@@ -51,7 +55,8 @@ fn a_position_and_its_mirror_look_alike_only_if_the_pieces_are_even() {
         let source = andernach_rules::Source { place: "test".into(), text };
         let variant = Variant::load(source, |_, _| unreachable!()).unwrap();
         let seen = |fen: &str| {
-            let mut rows = rows(&Game::from_fen(&variant, fen).unwrap(), &[]).0;
+            let mut rows =
+                rows(&Features::new(&variant), &Game::from_fen(&variant, fen).unwrap(), &[]).0;
             rows.sort();
             rows
         };
@@ -63,7 +68,7 @@ fn a_position_and_its_mirror_look_alike_only_if_the_pieces_are_even() {
 
 fn sorted_rows(variant: &str, fen: &str) -> Vec<u16> {
     let game = Game::from_fen(&Variant::builtin(variant).unwrap(), fen).unwrap();
-    let mut rows = rows(&game, &[]).0;
+    let mut rows = rows(&Features::new(game.variant()), &game, &[]).0;
     rows.sort();
     rows
 }
@@ -94,7 +99,7 @@ fn every_game_of_the_catalogue_keeps_within_its_rows() {
         while let moves @ [_, ..] = &game.legal_moves()[..]
             && game.ply() < 200
         {
-            let (inputs, policy) = rows(&game, moves);
+            let (inputs, policy) = rows(&features, &game, moves);
             assert!(inputs.iter().all(|&row| usize::from(row) < features.input_rows()), "{name}");
             let is_within = |&row: &u16| usize::from(row) < features.policy_rows();
             assert!(policy.as_flattened().iter().all(is_within), "{name}");
