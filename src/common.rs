@@ -27,7 +27,7 @@ pub struct Common {
     /// several threads in one search or one training run [default: a new one each time]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u64).range(..1 << 53))]
     pub seed: Option<u64>,
-    /// Where a resnet runs: auto, cpu, cuda, cuda:N or mps
+    /// Where libtorch trains, and a resnet plays: auto, cpu, cuda, cuda:N or mps
     #[arg(long, global = true, value_name = "DEVICE", default_value = "auto")]
     pub device: String,
     /// Prints one JSON object instead of text
@@ -46,7 +46,7 @@ impl Common {
         Ok(self.rules.iter().try_fold(named, |variant, rule| variant.with_rule(rule))?)
     }
 
-    pub fn wants_accelerator(&self) -> bool {
+    fn wants_accelerator(&self) -> bool {
         !["auto", "cpu"].iter().any(|name| self.device.eq_ignore_ascii_case(name))
     }
 
@@ -54,8 +54,7 @@ impl Common {
     pub fn select_device(&self) -> Result<()> {
         #[cfg(feature = "torch")]
         if self.device != "auto" {
-            andernach_network::resnet::select_device(&self.device)
-                .map_err(andernach_store::Mistake)?;
+            andernach_network::device::select(&self.device).map_err(andernach_store::Mistake)?;
         }
         if !cfg!(feature = "torch") && self.wants_accelerator() {
             andernach_store::refuse!(

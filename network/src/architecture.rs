@@ -9,6 +9,9 @@ use crate::simd::{HEAD_LANES, SUM_LANES};
 /// The length of a `resnet`'s vectors on a move's origin and target.
 pub const POLICY_VECTOR: usize = 32;
 const VALUE_UNITS: usize = 64;
+/// Where the draw head's two matrices start among a sparse net's parts. They are the last, and the
+/// nets of version 0.1 lack them.
+pub const DRAW_HEAD: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "network", content = "architecture", rename_all = "lowercase")]
@@ -18,6 +21,7 @@ pub enum Architecture {
     /// hidden = clip(first half of sum) × clip(second half), clipped to [0, 1]
     /// value  = tanh(output · relu(head × hidden + bias) + bias)   with a head for each rule
     /// logit  = hidden · Σ policy[row]            over the move's rows
+    /// draw   = sigmoid(weights · hidden + bias) × (1 − |value|)   with weights for each rule
     /// ```
     Sparse {
         /// The length of an input row. The hidden vector is half as long.
@@ -104,6 +108,8 @@ impl Architecture {
                     part("head.bias", [rules, head], 0.0),
                     part("output.weight", [rules, head], 0.1),
                     part("output.bias", [rules, 1], 0.0),
+                    part("draw.weight", [rules, hidden], 0.0),
+                    part("draw.bias", [rules, 1], 0.0),
                 ]
             }
             Architecture::Resnet { blocks, channels } => {

@@ -8,6 +8,7 @@ use bytemuck::Zeroable;
 
 use crate::features::{Features, MoveRows};
 use crate::simd::{HEAD_LANES, HIDDEN_ONE, SUM_LANES, SUM_ONE, Sums, Units, Weights};
+use crate::tensors::Matrix;
 use crate::{Net, Simd};
 
 /// Sixteen units of a value head.
@@ -35,6 +36,9 @@ pub struct FastNet {
     policy: Vec<Weights>,
     policy_scale: f32,
     heads: Vec<Head>,
+    /// The draw head's weights and biases, with a row for each rule. Searches never ask it, so it
+    /// stays in floats.
+    draw_head: Option<[Matrix; 2]>,
 }
 
 /// The nearest integer within `±most`. Unlike `round` and `as`, this vectorises.
@@ -71,7 +75,8 @@ impl FastNet {
     /// # Panics
     /// If the net is not sparse.
     pub fn new(net: &Net) -> Arc<FastNet> {
-        let [input, policy, head_weight, head_bias, output_weight, output_bias] = &net.weights[..]
+        let [input, policy, head_weight, head_bias, output_weight, output_bias, draw_head @ ..] =
+            &net.weights[..]
         else {
             panic!("the net is not sparse")
         };
@@ -102,6 +107,7 @@ impl FastNet {
             policy: policy.values.as_chunks().0.iter().map(bytes).collect(),
             policy_scale: 1.0 / (scale * HIDDEN_ONE),
             heads: output_bias.values.iter().map(head).collect(),
+            draw_head: draw_head.first_chunk().cloned(),
         })
     }
 }
@@ -181,6 +187,17 @@ impl Evaluator for SparseEvaluator {
         let four: [f32; 4] =
             std::array::from_fn(|i| (lanes[i] + lanes[i + 4]) + (lanes[i + 8] + lanes[i + 12]));
         (four[0] + four[2]) + (four[1] + four[3]) + head.bias
+    }
+
+    fn drawishness(&mut self, game: &Game) -> Option<f32> {
+        let slot = self.remember(game, &game.survey());
+        let net = &*self.net;
+        let [weights, biases] = net.draw_head.as_ref()?;
+        let rule = net.features.slot(game);
+        let units = self.hidden[slot * net.parts..][..net.parts].iter().flat_map(|units| units.0);
+        let terms = units.zip(weights.row(rule)).map(|(unit, weight)| f32::from(unit) * weight);
+        let logit = terms.sum::<f32>() / HIDDEN_ONE + biases.values[rule];
+        Some(1.0 / (1.0 + (-logit).exp()))
     }
 
     fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]) {

@@ -3,6 +3,8 @@
 
 mod architecture;
 mod brain;
+#[cfg(feature = "torch")]
+pub mod device;
 mod features;
 mod inference;
 mod net;
@@ -12,6 +14,7 @@ mod simd;
 pub mod tensors;
 #[cfg(feature = "torch")]
 mod train;
+mod transfer;
 
 pub use architecture::Architecture;
 pub use brain::Brain;
@@ -20,4 +23,6 @@ pub use inference::{FastNet, SparseEvaluator};
 pub use net::{Net, Origin};
 pub use simd::Simd;
 #[cfg(feature = "torch")]
-pub use train::{Loss, Optimizer, TrainError, Trainer};
+pub use train::{
+    AVERAGE_EVERY, Batch, Loss, Optimizer, Snapshot, Step, Target, TrainError, Trainer,
+};

@@ -5,18 +5,30 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::Architecture;
+use crate::architecture::DRAW_HEAD;
 use crate::features::{self, Features};
 use crate::tensors::{Format, FormatError, Matrices, Matrix};
+use crate::transfer::transfer;
 
 const FORMAT: Format = Format { kind: "checkpoint", version: 1, half_precision: true };
+/// A net has much to learn of another game, so it counts for no more steps than this there, and
+/// gets a young run's rate.
+const MOST_STEPS_FROM_ANOTHER_GAME: u64 = 2000;
 
 /// Where a net comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     /// The seed of its run. Nets that share one are not independent.
     pub seed: u64,
-    /// The training steps behind it.
+    /// The training steps behind it, in its own run.
     pub step: u64,
+    /// The steps that the net which started its run counts for.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub inherited: u64,
+}
+
+fn is_zero(steps: &u64) -> bool {
+    *steps == 0
 }
 
 #[derive(Clone, Debug)]
@@ -53,16 +65,30 @@ impl Net {
             let rows = features.cycle_rows();
             weights[0].values[rows.start * width..rows.end * width].fill(0.3);
         }
-        Net { variant: variant.clone(), architecture, origin: Origin { seed, step: 0 }, weights }
+        let origin = Origin { seed, step: 0, inherited: 0 };
+        Net { variant: variant.clone(), architecture, origin, weights }
     }
 
-    /// These weights, as step 0 of a run of this variant.
+    /// What this net has learned, as step 0 of a run of this variant. A sparse net carries over
+    /// to any game, and a `resnet` only to its own with the same rules among its phases.
     pub fn continued(&self, variant: &Variant) -> Result<Net, String> {
+        let mut inherited = self.origin.inherited.saturating_add(self.origin.step);
+        if *variant != self.variant {
+            inherited = inherited.min(MOST_STEPS_FROM_ANOTHER_GAME);
+        }
+        let origin = Origin { seed: self.origin.seed, step: 0, inherited };
+        if self.architecture.is_sparse() {
+            return Ok(transfer(self, variant, origin));
+        }
         let lacking = self.variant.color_rules() != variant.color_rules();
         let lacking = lacking.then(|| "it was trained with other phases".into());
-        let origin = Origin { step: 0, ..self.origin };
         let fault = self.mismatch(variant).or(lacking);
         fault.map_or_else(|| Ok(Net { variant: variant.clone(), origin, ..self.clone() }), Err)
+    }
+
+    /// Whether it tells draws apart from other even results.
+    pub fn has_draw_head(&self) -> bool {
+        self.architecture.is_sparse() && self.weights.len() > DRAW_HEAD
     }
 
     pub(crate) fn names(&self) -> Vec<String> {
@@ -126,12 +152,17 @@ impl Net {
     }
 }
 
-/// Takes the matrix of each name, after this prefix, if it has the right shape.
+/// Takes the matrix of each name, after this prefix, if it has the right shape. The draw head may
+/// be absent.
 pub(crate) fn take_weights(
     matrices: &mut Matrices,
     prefix: &str,
     shapes: impl Iterator<Item = (String, [usize; 2])>,
 ) -> Result<Vec<Matrix>, String> {
+    let is_draw_head = |name: &str| name.starts_with("draw.");
+    let has_draw_head =
+        matrices.keys().filter_map(|key| key.strip_prefix(prefix)).any(is_draw_head);
+    let shapes = shapes.filter(|(name, _)| has_draw_head || !is_draw_head(name));
     let take = |(name, shape): (String, [usize; 2])| {
         let found = matrices.remove(&format!("{prefix}{name}")).filter(|m| m.shape() == shape);
         found.ok_or_else(|| format!("it has no matrix \"{prefix}{name}\" of shape {shape:?}"))

@@ -36,6 +36,14 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    pub fn zeros([rows, columns]: [usize; 2]) -> Matrix {
+        Matrix { columns, values: vec![0.0; rows * columns] }
+    }
+
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.columns..][..self.columns]
+    }
+
     pub fn shape(&self) -> [usize; 2] {
         [self.values.len() / self.columns, self.columns]
     }

@@ -1,7 +1,7 @@
 //! What a net says of a position with no search, and what a search says in users' terms.
 
 use andernach_rules::{Game, Move};
-use andernach_search::{Evaluator, Line, Value, WhiteValue, math};
+use andernach_search::{Evaluator, Line, Proof, Value, WhiteValue, math};
 use serde::Serialize;
 
 /// A net's raw value and its whole policy.
@@ -38,6 +38,19 @@ impl Evaluation {
     }
 }
 
+/// The mover's chances of a win, a draw and a loss with this line, if the net tells draws apart.
+///
+/// They add up to the search's value. The net says how drawish the line's last position is.
+pub fn wdl(game: &Game, line: &Line, evaluator: &mut dyn Evaluator) -> Option<[f32; 3]> {
+    let value = line.value?;
+    let mut end = game.clone();
+    line.moves.iter().for_each(|&mv| end.play_unchecked(mv));
+    let is_over = end.outcome().is_some();
+    let drawishness = evaluator.drawishness(if is_over { game } else { &end })?;
+    let is_certain = line.proof == Proof::Draw || is_over && value == Value(0.0);
+    Some(value.wdl(if is_certain { 1.0 } else { drawishness }))
+}
+
 /// A line of a search, as `analyse --json` and Python give it.
 #[derive(Clone, Debug, Serialize)]
 pub struct LineSummary {
@@ -45,6 +58,9 @@ pub struct LineSummary {
     pub san: String,
     /// The mover's expected score, from 0 to 1.
     pub score: Option<f32>,
+    /// The mover's chances of a win, a draw and a loss, if the net tells draws apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wdl: Option<[f32; 3]>,
     /// The moves to a proved win, or negative to a loss.
     pub mate: Option<i32>,
     pub visits: u64,
@@ -53,12 +69,13 @@ pub struct LineSummary {
 }
 
 impl LineSummary {
-    pub fn of(game: &Game, line: &Line) -> LineSummary {
+    pub fn of(game: &Game, line: &Line, evaluator: &mut dyn Evaluator) -> LineSummary {
         let uci = |&mv: &Move| game.variant().uci(mv);
         LineSummary {
             uci: uci(&line.moves[0]),
             san: game.san(line.moves[0]),
             score: line.value.map(Value::score),
+            wdl: wdl(game, line, evaluator),
             mate: line.proof.mate_in(),
             visits: line.visits,
             prior: line.prior,

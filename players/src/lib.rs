@@ -15,7 +15,7 @@ mod options;
 mod player;
 pub mod uci;
 
-pub use evaluation::{Evaluation, LineSummary};
+pub use evaluation::{Evaluation, LineSummary, wdl};
 pub use level::Level;
 pub use net_searcher::NetSearcher;
 pub use nets::{BUILTIN, Fit, Named, builtin};

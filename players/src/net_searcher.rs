@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use andernach_network::Brain;
 use andernach_rules::Game;
-use andernach_search::{Forfeit, Limits, Mcts, Monitor, Pvs, Report, Searcher, Time};
+use andernach_search::{Evaluator, Forfeit, Limits, Mcts, Monitor, Pvs, Report, Searcher, Time};
 
 use crate::{Algorithm, SearchOptions};
 
@@ -27,6 +27,11 @@ pub struct NetSearcher {
 impl NetSearcher {
     pub fn new(brain: Brain, options: SearchOptions) -> NetSearcher {
         NetSearcher { brain, options, current: None, pvs_nodes: 0, pvs_time: Duration::ZERO }
+    }
+
+    /// The net, for questions outside the search.
+    pub fn evaluator(&self) -> Box<dyn Evaluator> {
+        self.brain.evaluator()
     }
 
     /// Whether this is too little time for PVS, at its speed in this game on this machine.

@@ -22,7 +22,11 @@ _Rules: TypeAlias = Mapping[str, str | int | bool | list[str]]
 _Player: TypeAlias = str | PathLike[str] | Net | Callable[[Game], object]
 
 @type_check_only
-class _Line(TypedDict):
+class _Chances(TypedDict, total=False):
+    wdl: list[float]
+
+@type_check_only
+class _Line(_Chances):
     uci: str
     san: str
     score: float

@@ -84,6 +84,9 @@ fn line_dict<'py>(py: Python<'py>, line: LineSummary) -> PyResult<Bound<'py, PyD
     dict.set_item("uci", line.uci)?;
     dict.set_item("san", line.san)?;
     dict.set_item("score", line.score)?;
+    if let Some(wdl) = line.wdl {
+        dict.set_item("wdl", wdl)?;
+    }
     dict.set_item("mate", line.mate)?;
     dict.set_item("visits", line.visits)?;
     dict.set_item("prior", line.prior)?;
@@ -164,7 +167,8 @@ impl PyNet {
         signals.raised.map_or(Ok(()), Err)?;
         let lines = report.unwrap_or_default().lines;
         let valued = lines.iter().filter(|line| line.value.is_some());
-        valued.map(|line| line_dict(py, LineSummary::of(&game, line))).collect()
+        let mut evaluator = searcher.evaluator();
+        valued.map(|line| line_dict(py, LineSummary::of(&game, line, &mut *evaluator))).collect()
     }
 
     /// For the benchmark: the mean time that Rust alone takes for what evaluate does with these

@@ -17,6 +17,12 @@ pub trait Evaluator: Send {
         self.value(game, survey).0.clamp(-0.9999, 0.9999).atanh()
     }
 
+    /// The chance of a draw, as a share of the most that the position's value leaves room for.
+    /// None if the net does not tell draws apart. [`Value::wdl`] turns it into three chances.
+    fn drawishness(&mut self, _game: &Game) -> Option<f32> {
+        None
+    }
+
     /// Writes a logit for each of the position's legal moves.
     fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]);
 

@@ -19,6 +19,13 @@ impl Value {
     pub fn score(self) -> f32 {
         (self.0 + 1.0) / 2.0
     }
+
+    /// The chances of a win, a draw and a loss that give this value, at a position of this
+    /// [`drawishness`](crate::Evaluator::drawishness).
+    pub fn wdl(self, drawishness: f32) -> [f32; 3] {
+        let draw = drawishness * (1.0 - self.0.abs());
+        [self.score() - draw / 2.0, draw, (-self).score() - draw / 2.0].map(|it| it.max(0.0))
+    }
 }
 
 impl WhiteValue {

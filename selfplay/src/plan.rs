@@ -26,12 +26,10 @@ pub struct Plan {
     /// The net that a new run starts from.
     pub init: Option<Net>,
     pub budget: Budget,
-    /// The threads that play.
+    /// At least one. Any of them may learn.
+    pub threads: usize,
+    /// Those of the threads that may also play.
     pub workers: usize,
-    /// Whether the learner's thread is one of them.
-    pub learner_plays: bool,
-    /// Whether the user has asked for a device other than the CPU.
-    pub wants_accelerator: bool,
 }
 
 /// Where training stands.

@@ -10,12 +10,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-use andernach_store::{Games, Run, ShardId, Targets, WorkerProgress, refuse};
+use andernach_store::{Beacon, Games, Run, ShardId, Targets, WorkerProgress, refuse};
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender};
 
 use self::watch::Watch;
-use crate::config::{Config, SelfPlay};
+use crate::config::{Config, Effort, SelfPlay};
 use crate::{Published, Worker};
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -39,6 +39,7 @@ pub trait Listener {
 struct Orders {
     net: Published,
     settings: SelfPlay,
+    effort: Effort,
     config: u64,
 }
 
@@ -63,7 +64,7 @@ fn play(
         let config = orders.config;
         orders = read();
         let is_last = is_over.load(Relaxed);
-        let is_due = is_last || worker.is_full() || config != orders.config;
+        let is_due = is_last || worker.is_full(1) || config != orders.config;
         // Sending waits while the learner is behind or away.
         let is_cut_off =
             is_due && worker.take_shard().is_some_and(|shard| shards.send(shard).is_err());
@@ -73,6 +74,7 @@ fn play(
         if config != orders.config {
             worker = new_worker(&orders);
         }
+        worker.settings = orders.settings.at(orders.effort);
         worker.play(&orders.net);
     }
 }
@@ -119,7 +121,8 @@ impl Uploader<'_> {
             self.listener.note(warning)
         })?;
         let settings = Config::stored(self.run)?.context("the run has no config")?.selfplay;
-        Ok(Orders { net: Published::new(&net), settings, config: self.watch.beacon.config })
+        let Beacon { config, simulations, .. } = self.watch.beacon;
+        Ok(Orders { net: Published::new(&net), settings, effort: Effort(simulations), config })
     }
 
     fn upload(&mut self, (mut games, targets): Shard) -> Result<()> {

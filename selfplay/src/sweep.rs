@@ -42,6 +42,10 @@ impl Trial {
         Ok(Trial { folder: out.join(&name), name, manifest, config })
     }
 
+    pub fn exists(&self) -> bool {
+        self.folder.exists()
+    }
+
     fn storage(&self) -> Arc<Directory> {
         Arc::new(Directory(self.folder.clone()))
     }

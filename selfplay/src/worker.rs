@@ -9,7 +9,7 @@ use andernach_search::{Evaluator, Gumbel, Random, Search, Settings, seeded};
 use andernach_store::{Games, Manifest, PlayedGame, ShardHeader, ShardId, Targets};
 use rand::Rng;
 
-use crate::config::SelfPlay;
+use crate::config::{Effort, SelfPlay};
 
 /// A worker's first shard has this many simulations, and each further one [`GROWTH`] more, so that
 /// the learner hears often while the net changes fast and files stay few in the long run.
@@ -35,7 +35,7 @@ impl Published {
 }
 
 /// A game in progress.
-struct Table {
+struct GameInProgress {
     search: Search,
     random: Random,
     random_plies: usize,
@@ -43,7 +43,7 @@ struct Table {
     simulations: u64,
 }
 
-impl Table {
+impl GameInProgress {
     /// Starts the search for the next move. False if the game is over.
     fn begin_move(&mut self, settings: &SelfPlay) -> bool {
         let (game, SelfPlay { simulations, candidates, scale, max_plies, .. }) =
@@ -71,14 +71,17 @@ impl Table {
 }
 
 pub struct Worker {
-    settings: SelfPlay,
+    /// They may change between two games, and always give their simulations.
+    pub(crate) settings: SelfPlay,
+    /// The most that a search with any of those settings needs.
+    tree_bytes: usize,
     seed: u64,
     start: Game,
     /// Searches whose games have ended, for their memory.
     spare: Vec<Search>,
     evaluator: Option<SparseEvaluator>,
     /// The games that feed a `resnet`. They go on from one shard to the next.
-    tables: Vec<Table>,
+    tables: Vec<GameInProgress>,
     games: Games,
     targets: Vec<Targets>,
     /// The games begun, and the positions ended, since the open shard was.
@@ -92,7 +95,8 @@ impl Worker {
     pub fn new(manifest: &Manifest, settings: SelfPlay, next: ShardId) -> Worker {
         let name = next.worker.bytes().map(u64::from);
         Worker {
-            settings,
+            settings: settings.at(Effort::default()),
+            tree_bytes: Worker::tree_bytes(&settings.at(Effort::MOST)),
             seed: seeded(&name.chain([manifest.seed]).collect::<Vec<_>>()).random(),
             start: Game::new(&manifest.variant),
             spare: Vec::new(),
@@ -118,25 +122,23 @@ impl Worker {
         (1 << 20) + 2048 * settings.simulations as usize
     }
 
-    fn begin_game(&mut self) -> Table {
+    fn begin_game(&mut self) -> GameInProgress {
         let mut random = seeded(&[self.seed, self.games.header.id.sequence, self.begun]);
         // Mostly few, so that real openings are played, and now and then many, for odd positions.
         let draw: f32 = random.random();
         let plies = (draw * draw * draw * (self.settings.random_plies + 1) as f32) as usize;
         let opening = openings::random(&self.start, plies, &mut random);
-        let (exploration, memory) =
-            (self.settings.exploration as f32, Worker::tree_bytes(&self.settings));
         let settings = Settings {
-            exploration,
+            exploration: self.settings.exploration as f32,
             growth: 0.5,
             first_play_reduction: 0.2,
             policy_temperature: 1.0,
-            memory,
+            memory: self.tree_bytes,
         };
         let mut search = self.spare.pop().unwrap_or_else(|| Search::new(settings, &opening));
         search.reset(&opening);
         self.begun += 1;
-        Table {
+        GameInProgress {
             search,
             random,
             random_plies: opening.history().len(),
@@ -145,7 +147,10 @@ impl Worker {
         }
     }
 
-    fn end_game(&mut self, Table { mut search, random_plies, targets, simulations, .. }: Table) {
+    fn end_game(
+        &mut self,
+        GameInProgress { mut search, random_plies, targets, simulations, .. }: GameInProgress,
+    ) {
         let game = search.root();
         self.games.games.push(PlayedGame {
             start: game.variant().options().shuffle.then(|| game.start_fen()),
@@ -155,7 +160,8 @@ impl Worker {
         });
         self.games.header.simulations += simulations;
         self.positions += targets.values.len() as u64;
-        self.targets.push(targets);
+        // A clone has no spare capacity, which matters to the replay buffer that it may end in.
+        self.targets.push(targets.clone());
         self.spare.push(search);
     }
 
@@ -189,7 +195,7 @@ impl Worker {
     }
 
     #[cfg(feature = "torch")]
-    fn play_many(&mut self, net: &andernach_network::resnet::Resnet) {
+    fn play_many(&mut self, net: &Arc<andernach_network::resnet::Resnet>) {
         use andernach_search::Step;
 
         let (mut waiting, mut inputs, mut moves) =
@@ -225,9 +231,12 @@ impl Worker {
         }
     }
 
-    pub fn is_full(&self) -> bool {
+    /// The more workers there are, the smaller their early shards, so that the games in open
+    /// shards are no larger a part of the run than one worker's.
+    pub fn is_full(&self, workers: usize) -> bool {
         let largest = if self.tables.is_empty() { LARGEST_SHARD } else { LARGEST_RESNET_SHARD };
-        let budget = (FIRST_SHARD + GROWTH * self.games.header.id.sequence).min(largest);
+        let alone = FIRST_SHARD + GROWTH * self.games.header.id.sequence;
+        let budget = (alone / workers as u64).min(largest);
         self.positions >= (budget / u64::from(self.settings.simulations)).clamp(1, MOST_POSITIONS)
     }
 

@@ -27,6 +27,13 @@ fn uci(game: &Game, moves: &[Move]) -> Vec<String> {
     moves.iter().map(|&mv| game.variant().uci(mv)).collect()
 }
 
+/// The words that end a heading, if the net tells draws apart.
+fn chances(wdl: Option<[f32; 3]>) -> String {
+    let Some(wdl) = wdl else { return String::new() };
+    let [win, draw, loss] = wdl.map(|chance| percent(f64::from(chance)));
+    format!(" (win {win}, draw {draw}, loss {loss})")
+}
+
 impl Analyst {
     /// The game must not be over.
     pub fn answer(&mut self, game: &Game, question: &Question) -> Answer {
@@ -40,23 +47,30 @@ impl Analyst {
     fn evaluate(&mut self, game: &Game) -> Answer {
         let evaluation = Evaluation::of(game, &mut *self.evaluator);
         let value = evaluation.value;
-        let summary = |(mv, prior)| LineSummary::of(game, &Line { prior, ..Line::bare(mv) });
+        let summary = |(mv, prior)| {
+            LineSummary::of(game, &Line { prior, ..Line::bare(mv) }, &mut *self.evaluator)
+        };
         let lines: Vec<LineSummary> = evaluation.ranked().into_iter().map(summary).collect();
         let rows = lines.iter().map(|line| vec![percent(f64::from(line.prior)), line.san.clone()]);
+        let wdl = self.evaluator.drawishness(game).map(|drawishness| value.wdl(drawishness));
         let text = format!(
-            "the net's value for {} is {:+.3}, a score of {}\n{}",
+            "the net's value for {} is {:+.3}, a score of {}{}\n{}",
             game.turn(),
             value.0,
             percent(f64::from(value.score())),
+            chances(wdl),
             table(&["prior", "move"], rows)
         );
-        let json = json!({
+        let mut json = json!({
             "bestmove": lines.first().map(|line| &line.uci),
             "nodes": 0,
             "lines": lines,
             "value": value.0,
             "score": value.score(),
         });
+        if let Some(wdl) = wdl {
+            json["wdl"] = json!(wdl);
+        }
         Answer { json, text }
     }
 
@@ -66,10 +80,12 @@ impl Analyst {
         let algorithm = self.searcher.algorithm(limits);
         let report = self.searcher.search(game, limits, &mut Unwatched).unwrap_or_default();
         let lines = report.lines.iter().filter(|line| line.value.is_some());
+        let summary = |line| LineSummary::of(game, line, &mut *self.evaluator);
+        let summaries: Vec<LineSummary> = lines.clone().map(summary).collect();
         let json = json!({
             "bestmove": report.best_move().map(|mv| game.variant().uci(mv)),
             "nodes": report.nodes,
-            "lines": lines.clone().map(|line| LineSummary::of(game, line)).collect::<Vec<_>>(),
+            "lines": summaries,
             "search": algorithm.name(),
             "depth": report.depth,
         });
@@ -84,10 +100,11 @@ impl Analyst {
         });
         let effort = if algorithm == Algorithm::Pvs { "nodes" } else { "visits" };
         let text = format!(
-            "{} nodes of {algorithm}, depth {}; scores are {}'s\n{}",
+            "{} nodes of {algorithm}, depth {}; scores are {}'s{}\n{}",
             count(report.nodes),
             report.depth,
             game.turn(),
+            chances(summaries.first().and_then(|best| best.wdl)),
             table(&["score", effort, "prior", "line"], rows)
         );
         Answer { json, text }

@@ -32,11 +32,16 @@ fn check(name: &'static str, found: impl ToString, is_faulty: bool, mend: &str) 
 
 #[cfg(feature = "torch")]
 fn libtorch() -> Vec<Check> {
-    let (works, devices) =
-        (andernach_selfplay::bench::can_train(), andernach_network::resnet::devices());
+    let works = andernach_selfplay::bench::can_train();
+    let (devices, verdicts): (Vec<String>, Vec<_>) =
+        andernach_network::device::try_each().into_iter().unzip();
+    let failure = |(name, verdict): (&String, Result<(), String>)| {
+        let mend = "update its driver, or leave it out with --device cpu";
+        Some(check("device", format!("{name} fails: {}", verdict.err()?), true, mend))
+    };
     let has_driver = Path::new("/proc/driver/nvidia/version").exists();
     let is_unused = has_driver && !devices.iter().any(|name| name.starts_with("cuda"));
-    vec![
+    let mut checks = vec![
         check(
             "libtorch",
             if works { "trains" } else { "fails to train" },
@@ -49,7 +54,9 @@ fn libtorch() -> Vec<Check> {
             is_unused,
             "there is an NVIDIA driver; to use it, run ANDERNACH_LIBTORCH=cuda scripts/run after cargo clean",
         ),
-    ]
+    ];
+    checks.extend(devices.iter().zip(verdicts).filter_map(failure));
+    checks
 }
 
 #[cfg(not(feature = "torch"))]

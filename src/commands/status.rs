@@ -61,6 +61,9 @@ pub fn print(run: &Run, common: &Common) -> Result<()> {
         parts.extend((!progress.ratings.is_empty()).then(|| ladder(&progress)));
         parts.extend(has_remote.then(|| workers(&progress)));
         parts.extend(progress.warnings.iter().map(|warning| format!("Warning: {warning}.\n")));
+        parts.extend(progress.gain.map(|gain| {
+            format!("The net gained {gain}, by {} games between the two.\n", count(gain.games))
+        }));
         parts.join("\n")
     })
 }
@@ -68,21 +71,25 @@ pub fn print(run: &Run, common: &Common) -> Result<()> {
 fn summary(run: &Run, progress: &Progress, net: Option<&str>) -> String {
     let totals = &progress.totals;
     let share = |seconds: f64| 100.0 * seconds / totals.cpu_seconds.max(1e-9);
+    let rest = totals.cpu_seconds - totals.learner_seconds - totals.rating_seconds;
+    let each_move = progress.simulations_per_move.map(|count| format!(", now {count} a move"));
     let lines = [
         format!("run      {}: {}, seed {}", run.location(), run.variant(), run.manifest.seed),
         format!("net      {}", net.unwrap_or("none yet")),
         format!(
-            "time     {}, with {} of CPU time: {:.0}% learning, {:.0}% rating",
+            "time     {}, with {} of CPU time: {:.0}% playing, {:.0}% learning, {:.0}% rating",
             clock(totals.seconds),
             clock(totals.cpu_seconds),
+            share(rest.max(0.0)),
             share(totals.learner_seconds),
             share(totals.rating_seconds)
         ),
         format!(
-            "played   {} games, {} positions, {} simulations/s",
+            "played   {} games, {} positions, {} simulations/s{}",
             count(totals.games),
             count(totals.positions),
-            count(totals.simulations_per_second() as u64)
+            count(totals.simulations_per_second() as u64),
+            each_move.unwrap_or_default()
         ),
         format!(
             "learned  {} steps, now from the newest {} positions",

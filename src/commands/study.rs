@@ -80,9 +80,8 @@ impl Nursery for Trainer<'_> {
                 changes,
                 init: None,
                 budget,
+                threads: self.common.threads(),
                 workers: self.common.threads(),
-                learner_plays: true,
-                wants_accelerator: self.common.wants_accelerator(),
             };
             andernach_selfplay::train(&plan, self.meter, common::interruption())?;
         }
@@ -93,8 +92,12 @@ impl Nursery for Trainer<'_> {
 }
 
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
-    let (changes, meter) =
-        (super::train::changes(args.config.as_ref(), &args.set, common)?, Meter::start());
+    let mut changes = super::train::changes(args.config.as_ref(), &args.set, common)?;
+    let first_defaults = changes.over_first_defaults();
+    if study::stored_training(&args.out) == Some(json!(first_defaults.config(Config::default())?)) {
+        changes = first_defaults;
+    }
+    let meter = Meter::start();
     let config = changes.config(Config::default())?;
     args.nodes.sort_unstable();
     args.nodes.dedup();

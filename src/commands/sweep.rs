@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use andernach_arena::{Limit, Pairing};
 use andernach_players::Player;
-use andernach_selfplay::config::Config;
+use andernach_selfplay::config::{Changes, Config};
 use andernach_selfplay::sweep::{Sweep, Trial};
 use andernach_store::out::{Claim, OutFolder};
 use andernach_store::refuse;
@@ -45,11 +45,11 @@ pub struct Args {
     terms: Terms,
 }
 
-pub fn run(args: Args, common: &Common) -> Result<()> {
-    let base = super::train::changes(args.config.as_ref(), &args.set, common)?;
+/// The base's settings and each `--try`'s, with their names.
+fn settings(base: &Changes, tries: &[String]) -> Result<Vec<(String, Config)>> {
     let variant = base.variant(&Default::default())?;
     let mut settings: Vec<(String, Config)> = Vec::new();
-    for words in [""].into_iter().chain(args.tries.iter().map(String::as_str)) {
+    for words in [""].into_iter().chain(tries.iter().map(String::as_str)) {
         let mut changes = base.clone();
         words.split_whitespace().try_for_each(|setting| changes.set(setting))?;
         let config = changes.config(Config::default())?;
@@ -61,12 +61,26 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
         settings.push((if words.is_empty() { "the base" } else { words }.into(), config));
     }
+    Ok(settings)
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let base = super::train::changes(args.config.as_ref(), &args.set, common)?;
+    let variant = base.variant(&Default::default())?;
+    let mut settings = settings(&base, &args.tries)?;
     args.terms.tournament(&variant, 0)?;
 
     let out = OutFolder::claim(&args.out, Claim { command: "sweep", results: &[], inputs: &[] })?;
     let meter = Meter::start();
     let job = measuring::job(&meter, Some(&out), common);
     let seed = job.settle("sweep.json", json!({ "rules": variant }), &[], base.seed)?;
+    let has_run = |changes: &Changes| -> Result<bool> {
+        Ok(Trial::new(&args.out, &variant, &changes.config(Config::default())?, seed)?.exists())
+    };
+    let first_defaults = base.over_first_defaults();
+    if !has_run(&base)? && has_run(&first_defaults)? {
+        settings = self::settings(&first_defaults, &args.tries)?;
+    }
     let repeats = u64::from(args.repeats);
     let trials = settings.iter().flat_map(|(_, config)| {
         (0..repeats).map(|repeat| Trial::new(&args.out, &variant, config, seed + repeat))

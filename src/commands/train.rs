@@ -31,13 +31,13 @@ pub struct Args {
     /// Train for this many steps. With --threads 1 and a seed, a run then repeats exactly
     #[arg(long, group = "budget", value_name = "N")]
     steps: Option<u64>,
-    /// The threads that play games [default: all, the learner's when it is free]
+    /// The threads that play games [default: all, when they are not learning]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=1024))]
     workers: Option<u16>,
     /// Changes one setting, as in learner.uses=3
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Starts a new run from this net, and not from random weights
+    /// Starts a new run from this net, which may be of another game
     #[arg(long, value_name = "NET")]
     init: Option<String>,
     /// Where TensorBoard's events go [default: tensorboard in the run's directory; none for a bucket]
@@ -69,8 +69,8 @@ impl Observer for Meter {
             if let Some((value, policy)) = recent.value_loss.zip(recent.policy_loss) {
                 text += &format!("\nvalue loss {value:.3}, policy loss {policy:.3}");
             }
-            if let Some(rating) = progress.rating() {
-                text += &format!(", {:.0} Elo above random at {}", rating.elo, rating.player);
+            if let Some(gain) = progress.gain {
+                text += &format!(", {gain}");
             }
             text
         });
@@ -99,14 +99,17 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let changes = changes(args.config.as_ref(), &args.set, common)?;
     let init = match args.init.as_deref().map(nets::load).transpose()? {
         Some(Named { net: None, .. }) => {
-            match nets::builtin(&changes.variant(&Default::default())?) {
-                None => refuse!("this variant has no builtin net; leave out --init"),
-                shipped => shipped,
-            }
+            let Some(net) = nets::builtin(&changes.variant(&Default::default())?) else {
+                refuse!(
+                    "this variant has no builtin net; give --init a net of a related game, or leave it out"
+                );
+            };
+            Some(net)
         }
         named => named.and_then(|named| named.net),
     };
-    let (threads, workers) = (common.threads(), args.workers.map_or(common.threads(), usize::from));
+    let threads = common.threads();
+    let workers = args.workers.map_or(threads, usize::from);
     if common.threads.is_some() && workers > threads {
         refuse!("--workers {workers} needs more than --threads {threads}; leave one of them out");
     }
@@ -123,9 +126,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         changes,
         init,
         budget,
+        threads: threads.max(workers),
         workers,
-        learner_plays: workers >= threads,
-        wants_accelerator: common.wants_accelerator(),
     };
 
     let stop = common::interruption();

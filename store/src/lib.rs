@@ -21,7 +21,7 @@ pub use checksum::checksum;
 pub use error::{Error, Mistake, Result};
 pub use lock::Lock;
 pub use losses::{Gap, Inventory};
-pub use progress::{PhaseProgress, Progress, Rating, Recent, Totals, WorkerProgress};
+pub use progress::{Gain, PhaseProgress, Progress, Rating, Recent, Totals, WorkerProgress};
 pub use run::{Manifest, Run, Series};
 pub use shard::{Games, PlayedGame, ShardHeader, ShardId, Targets};
 pub use signals::{Beacon, now};

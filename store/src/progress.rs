@@ -1,6 +1,7 @@
 //! Where a run stood at one of its saves.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +25,10 @@ pub struct Totals {
     pub learner_seconds: f64,
     /// The part of `cpu_seconds` spent in rating games.
     pub rating_seconds: f64,
+    /// The part of `cpu_seconds` that only one thread at a time can do: updating the weights,
+    /// reading shards and saving. It overlaps `learner_seconds`.
+    #[serde(default)]
+    pub serial_seconds: f64,
 }
 
 /// Under one colour-changing rule, since the save before.
@@ -79,6 +84,24 @@ pub struct Rating {
     pub games: u64,
 }
 
+/// A net's result against the one with about half its steps.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gain {
+    pub from_step: u64,
+    pub step: u64,
+    pub elo: f64,
+    pub interval: [f64; 2],
+    pub games: u64,
+}
+
+impl fmt::Display for Gain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Gain { from_step, step, elo, interval: [low, high], .. } = *self;
+        let [elo, low, high] = [elo, low, high].map(|elo| elo.round() as i64);
+        write!(f, "{elo:+} Elo ({low:+} to {high:+}) from step {from_step} to {step}")
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     #[serde(flatten)]
@@ -88,6 +111,12 @@ pub struct Progress {
     pub recent: Recent,
     pub workers: Vec<WorkerProgress>,
     pub ratings: Vec<Rating>,
+    /// Of the newest net for which it is known.
+    #[serde(default)]
+    pub gain: Option<Gain>,
+    /// What self-play gives each move now. Version 0.1 did not record it.
+    #[serde(default)]
+    pub simulations_per_move: Option<u32>,
     pub warnings: Vec<String>,
 }
 

@@ -29,6 +29,9 @@ pub struct Beacon {
     /// The numbers of the net and the config to play with.
     pub net: u64,
     pub config: u64,
+    /// The simulations for each move, if the config leaves them to the learner.
+    #[serde(default)]
+    pub simulations: u32,
     /// For each live worker, the sequence number after the last that was read.
     pub cursors: BTreeMap<String, u64>,
 }

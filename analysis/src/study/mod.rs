@@ -24,6 +24,7 @@ use crate::report::Report;
 use crate::{Bot, Job, Variety};
 
 const FILE: &str = "resume/sizes.json";
+const TERMS: &str = "resume/study.json";
 
 #[derive(Debug)]
 pub struct Plan {
@@ -78,6 +79,11 @@ fn stored_sizes(folder: &Path) -> Result<Option<Sizes>> {
         refuse!("{} is damaged; delete it", folder.join(FILE).display());
     };
     Ok(sizes)
+}
+
+/// The [`Plan::training`] of the study in this folder, if one can be read there.
+pub fn stored_training(folder: &Path) -> Option<serde_json::Value> {
+    Some(out::recall(folder, TERMS).ok()??["settings"].take())
 }
 
 /// Takes a folder for a study. Each rule set's measurements have their own folders inside it.
@@ -190,7 +196,7 @@ pub fn conduct(plan: &Plan, nursery: &dyn Nursery, job: &Job) -> Result<(Study, 
     let folders = plan.sets.iter().enumerate().map(|(index, variant)| folder(index, variant));
     let folders: Vec<String> = folders.collect();
     let work: Vec<&str> = folders.iter().map(String::as_str).collect();
-    let seed = job.settle("resume/study.json", terms, &work, plan.seed)?;
+    let seed = job.settle(TERMS, terms, &work, plan.seed)?;
     let findings = plan
         .sets
         .iter()

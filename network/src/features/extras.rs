@@ -3,6 +3,7 @@
 use andernach_rules::{ByColor, Color, Game, Outline, Piece, Role, Square, Variant};
 
 use super::Rows;
+use super::groups::{Axis, RowGroup, SIDE};
 
 /// A hand with more of a piece looks like one with this many.
 const HELD: usize = 4;
@@ -54,6 +55,23 @@ impl Extras {
             distances,
         };
         (rows.0 > first || extras.outline.sides_differ).then_some(extras)
+    }
+
+    pub fn groups(&self) -> Vec<RowGroup> {
+        use Axis::{Fixed, Role};
+        let nearest = self.goals.map(|first| first + 2 * self.roles * DISTANCES);
+        let totals = self.counts.map(|first| first + 2 * self.roles * COUNTS);
+        let groups: [(&str, Option<usize>, &[Axis]); 6] = [
+            ("hands", self.hands, &[SIDE, Role, Fixed(HELD)]),
+            ("checks", self.checks, &[Fixed(CHECKS * CHECKS)]),
+            ("runners", self.goals, &[SIDE, Role, Fixed(DISTANCES)]),
+            ("nearest runners", nearest, &[Fixed(DISTANCES * DISTANCES)]),
+            ("counts", self.counts, &[Role, SIDE, Fixed(COUNTS)]),
+            ("totals", totals, &[SIDE, Fixed(TOTALS)]),
+        ];
+        let present =
+            |(name, first, axes): (_, Option<_>, _)| Some(RowGroup::new(name, first?, axes));
+        groups.into_iter().filter_map(present).collect()
     }
 
     /// Each side's number of each role in hand, the mover's first.

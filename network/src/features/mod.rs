@@ -4,6 +4,7 @@
 //! mover's king is on the left half.
 
 mod extras;
+mod groups;
 mod planes;
 
 use andernach_rules::{
@@ -11,6 +12,7 @@ use andernach_rules::{
 };
 
 use self::extras::Extras;
+pub use self::groups::{Axis, RowGroup};
 
 /// Changes whenever the same row would mean something else.
 pub const VERSION: u32 = 1;
@@ -190,6 +192,11 @@ impl Features {
 
     pub fn cycle_rows(&self) -> std::ops::Range<usize> {
         self.input.cycle..self.input.progress
+    }
+
+    /// A few rows for each rule in turn. A position selects exactly one, among its rule's.
+    pub fn bias_rows(&self) -> std::ops::Range<usize> {
+        self.input.barred..self.input.flights
     }
 
     pub fn rules(&self) -> &[ColorRule] {

@@ -7,14 +7,11 @@
 //! There is no batch normalisation, so training and play run the same function. Each block starts
 //! as the identity instead, as in Fixup (Zhang, Dauphin and Ma, 2019).
 
-mod device;
 mod server;
 
 use andernach_rules::{Game, Move, Survey};
 use tch::{Kind, Tensor};
 
-pub(crate) use self::device::{device, precision};
-pub use self::device::{devices, select_device};
 pub use self::server::{Outputs, Resnet};
 use crate::architecture::POLICY_VECTOR;
 use crate::features::Features;

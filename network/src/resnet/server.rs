@@ -1,16 +1,21 @@
-//! The batching evaluator, which any number of threads and games feed.
+//! Evaluates a `resnet` for any number of threads and games.
+//!
+//! On the CPU the caller's own thread computes. For a GPU the process has one serving thread,
+//! which joins the waiting requests for a net into one batch. It outlives the nets, since cuDNN
+//! keeps a cache for each thread that has called it and never frees one.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use andernach_rules::{Game, Move, Survey};
 use andernach_search::{Answer, Evaluator, Request, Search, Step, Value};
 use crossbeam_channel::{Receiver, Sender};
 use tch::{Device, Kind, Tensor};
 
-use super::{Inputs, device, forward, precision};
-use crate::Net;
+use super::{Inputs, forward};
 use crate::features::Features;
 use crate::train::{floats, prepare, tensor};
+use crate::{Net, device};
 
 /// No more requests join a batch of this size.
 const FULL_BATCH: usize = 2048;
@@ -38,64 +43,79 @@ impl Outputs {
     }
 }
 
-type Order = (Inputs, Sender<Outputs>);
+/// Positions that wait for the serving thread.
+struct Order {
+    net: Arc<Resnet>,
+    inputs: Inputs,
+    reply: Sender<Outputs>,
+}
 
-/// Its threads end when it is dropped.
+static SERVER: LazyLock<Sender<Order>> = LazyLock::new(|| {
+    let (orders, queue) = crossbeam_channel::unbounded();
+    std::thread::spawn(move || serve(&queue));
+    orders
+});
+
+fn serve(queue: &Receiver<Order>) {
+    let mut waiting = VecDeque::new();
+    while let Some(first) = waiting.pop_front().or_else(|| queue.recv().ok()) {
+        waiting.extend(queue.try_iter());
+        let mut positions = first.inputs.counts.len();
+        let mut batch = vec![first];
+        while positions < FULL_BATCH
+            && let Some(place) = waiting.iter().position(|it| Arc::ptr_eq(&it.net, &batch[0].net))
+        {
+            positions += waiting[place].inputs.counts.len();
+            batch.extend(waiting.remove(place));
+        }
+        answer(&batch);
+    }
+}
+
+/// Evaluates orders for one net together.
+fn answer(orders: &[Order]) {
+    let net = &orders[0].net;
+    let mut all = Inputs::default();
+    orders.iter().for_each(|order| all.append(&order.inputs, net.features.area()));
+    let outputs = net.compute(&all);
+    let mut values = outputs.values.into_iter();
+    let mut logits = outputs.logits.into_iter();
+    for Order { inputs, reply, .. } in orders {
+        let _ = reply.send(Outputs {
+            values: values.by_ref().take(inputs.counts.len()).collect(),
+            logits: logits.by_ref().take(inputs.moves.len()).collect(),
+        });
+    }
+}
+
 #[derive(Debug)]
 pub struct Resnet {
     features: Features,
-    requests: Sender<Order>,
-}
-
-fn serve(weights: &[Tensor], board: [i64; 2], requests: &Receiver<Order>) {
-    prepare();
-    let _guard = tch::no_grad_guard();
-    while let Ok((mut all, reply)) = requests.recv() {
-        let mut askers = vec![(all.counts.len(), all.moves.len(), reply)];
-        while all.counts.len() < FULL_BATCH
-            && let Ok((more, reply)) = requests.try_recv()
-        {
-            askers.push((more.counts.len(), more.moves.len(), reply));
-            all.append(&more, (board[0] * board[1]) as usize);
-        }
-        let (values, logits) = forward(weights, board, &all);
-        let (mut values, mut logits) =
-            (floats(&values.tanh()).into_iter(), floats(&logits).into_iter());
-        for (positions, moves, reply) in askers {
-            let _ = reply.send(Outputs {
-                values: values.by_ref().take(positions).collect(),
-                logits: logits.by_ref().take(moves).collect(),
-            });
-        }
-    }
+    /// The ranks and the files.
+    board: [i64; 2],
+    device: Device,
+    /// They never change. Each evaluation takes handles of its own to them.
+    weights: Mutex<Vec<Tensor>>,
 }
 
 impl Resnet {
     pub fn new(net: &Net) -> Arc<Resnet> {
-        Resnet::with_precision(net, precision(device()))
+        Resnet::with_precision(net, device::precision(device::of(net.architecture)))
     }
 
-    pub(crate) fn with_precision(net: &Net, kind: Kind) -> Arc<Resnet> {
+    fn with_precision(net: &Net, kind: Kind) -> Arc<Resnet> {
         prepare();
-        let weights: Vec<Tensor> = net
-            .weights
-            .iter()
-            .map(|matrix| tensor(matrix).to_device(device()).to_kind(kind))
-            .collect();
-        let ((requests, queue), grid) = (crossbeam_channel::unbounded(), net.variant.grid());
-        let board = [grid.ranks(), grid.files()].map(|size| size as i64);
-        // One thread keeps a GPU busy. On a CPU each asker waits, and so lends its core.
-        let threads = if device() == Device::Cpu {
-            std::thread::available_parallelism().map_or(1, usize::from)
-        } else {
-            1
-        };
-        for _ in 0..threads {
-            let (weights, queue): (Vec<Tensor>, Receiver<Order>) =
-                (weights.iter().map(Tensor::shallow_clone).collect(), queue.clone());
-            std::thread::spawn(move || serve(&weights, board, &queue));
-        }
-        Arc::new(Resnet { features: Features::new(&net.variant), requests })
+        let device = device::of(net.architecture);
+        let _turn = device::exclusive(device);
+        let weights =
+            net.weights.iter().map(|matrix| tensor(matrix).to_device(device).to_kind(kind));
+        let grid = net.variant.grid();
+        Arc::new(Resnet {
+            features: Features::new(&net.variant),
+            board: [grid.ranks(), grid.files()].map(|size| size as i64),
+            device,
+            weights: Mutex::new(weights.collect()),
+        })
     }
 
     pub fn push(&self, inputs: &mut Inputs, position: (&Game, &Survey), moves: &[Move]) {
@@ -109,11 +129,26 @@ impl Resnet {
         self.push(inputs, (game, &game.survey()), moves);
     }
 
-    /// Waits for the answer, which may be computed in one batch with other threads'.
-    pub fn evaluate(&self, inputs: Inputs) -> Outputs {
+    /// On a GPU the answer may be computed in one batch with other threads'.
+    pub fn evaluate(self: &Arc<Resnet>, inputs: Inputs) -> Outputs {
+        if self.device == Device::Cpu { self.compute(&inputs) } else { self.order(inputs) }
+    }
+
+    fn order(self: &Arc<Resnet>, inputs: Inputs) -> Outputs {
         let (reply, answer) = crossbeam_channel::bounded(1);
-        let _ = self.requests.send((inputs, reply));
+        let _ = SERVER.send(Order { net: self.clone(), inputs, reply });
         answer.recv().expect("libtorch failed, as shown above")
+    }
+
+    fn compute(&self, inputs: &Inputs) -> Outputs {
+        prepare();
+        let _turn = device::exclusive(self.device);
+        let _no_gradients = tch::no_grad_guard();
+        let shared = self.weights.lock().unwrap_or_else(PoisonError::into_inner);
+        let weights: Vec<Tensor> = shared.iter().map(Tensor::shallow_clone).collect();
+        drop(shared);
+        let (values, logits) = forward(&weights, self.board, inputs);
+        Outputs { values: floats(&values.tanh()), logits: floats(&logits) }
     }
 
     /// An evaluator for one search.
@@ -191,7 +226,7 @@ mod tests {
     }
 
     #[test]
-    fn batches_and_bfloat16_agree_with_single_positions_in_32_bits() {
+    fn batches_and_16_bits_agree_with_single_positions_in_32_bits() {
         let (variant, mut random) =
             (Variant::builtin("amiral").unwrap(), andernach_search::seeded(&[1]));
         let mut net = Net::random(&variant, Architecture::Resnet { blocks: 2, channels: 16 }, 1);
@@ -199,8 +234,8 @@ mod tests {
             .iter_mut()
             .flat_map(|matrix| &mut matrix.values)
             .for_each(|weight| *weight += random.random_range(-0.1..0.1));
-        let [exact, rough] =
-            [Kind::Float, Kind::BFloat16].map(|kind| Resnet::with_precision(&net, kind));
+        let [exact, half, rough] = [Kind::Float, Kind::Half, Kind::BFloat16]
+            .map(|kind| Resnet::with_precision(&net, kind));
 
         let (mut game, mut halves, mut expected) =
             (Game::new(&variant), [Inputs::default(), Inputs::default()], [Vec::new(), Vec::new()]);
@@ -213,10 +248,15 @@ mod tests {
             expected[1].extend(logits);
             game.play_unchecked(*moves.choose(&mut random).unwrap());
         }
-        let [mut all, second] = halves;
-        all.append(&second, variant.grid().area());
-        for (resnet, tolerance) in [(exact, 1e-4), (rough, 0.05)] {
-            let Outputs { values, logits } = resnet.evaluate(all.clone());
+        for (resnet, tolerance) in [(exact, 1e-4), (half, 0.01), (rough, 0.05)] {
+            // The first half goes through the serving thread, and then both are joined by hand.
+            let served = resnet.order(halves[0].clone());
+            let (reply, answers) = crossbeam_channel::unbounded();
+            let order = |inputs| Order { net: resnet.clone(), inputs, reply: reply.clone() };
+            answer(&halves.clone().map(order));
+            let second = answers.try_iter().nth(1).unwrap();
+            let values = [served.values, second.values].concat();
+            let logits = [served.logits, second.logits].concat();
             for (found, expected) in [values, logits].iter().zip(&expected) {
                 assert!(
                     found.len() == expected.len()

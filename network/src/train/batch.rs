@@ -1,8 +1,8 @@
 //! Samples, as the index lists that libtorch's embedding operations take.
 
 use andernach_rules::{Checks, Game, Move};
-use andernach_search::Value;
 
+use super::Target;
 use crate::features::{Features, MoveRows, ROWS_PER_MOVE};
 
 /// The samples under one rule.
@@ -13,6 +13,7 @@ struct Group {
     /// For each sample, how many of `inputs` and of `moves` are its.
     lengths: Vec<(usize, usize)>,
     values: Vec<f32>,
+    draws: Vec<f32>,
     policy: Vec<f32>,
 }
 
@@ -88,14 +89,18 @@ pub struct Packed {
     pub move_counts: Vec<i64>,
     /// For each sample, its expected score.
     pub value_targets: Vec<f32>,
+    /// For each sample, 1 if its game was drawn and else 0.
+    pub draw_targets: Vec<f32>,
     /// For each move, its probability.
     pub policy_targets: Vec<f32>,
+    /// See [`Features::bias_rows`].
+    pub bias_rows: std::ops::Range<usize>,
 }
 
 /// Appends each legal move's probability, from the relative weights of some.
 pub fn push_policy(targets: &mut Vec<f32>, moves: &[Move], weights: &[(Move, u8)]) {
-    let (first, total) =
-        (targets.len(), weights.iter().map(|&(_, weight)| f32::from(weight)).sum::<f32>());
+    let first = targets.len();
+    let total: f32 = weights.iter().map(|&(_, weight)| f32::from(weight)).sum();
     targets.resize(first + moves.len(), 0.0);
     for &(mv, weight) in weights {
         if let Some(place) = moves.iter().position(|&legal| legal == mv) {
@@ -110,22 +115,25 @@ impl Batch {
         Batch { features, groups, moves: Vec::new(), checks: Checks::default() }
     }
 
-    pub fn push(&mut self, game: &Game, value: Value, policy: &[(Move, u8)]) {
+    pub fn push(&mut self, game: &Game, target: Target) {
         let group = &mut self.groups[self.features.slot(game)];
-        let (survey, inputs) = (game.survey(), group.inputs.len());
+        let survey = game.survey();
+        let inputs = group.inputs.len();
         game.moves_into(&mut self.moves);
         self.features.position(game, &survey, &mut group.inputs);
         self.features.moves(game, &survey, &self.moves, &mut self.checks, &mut group.moves);
         group.lengths.push((group.inputs.len() - inputs, self.moves.len()));
-        group.values.push(value.score());
-
-        push_policy(&mut group.policy, &self.moves, policy);
+        group.values.push(target.value.score());
+        group.draws.push(f32::from(target.is_drawn));
+        push_policy(&mut group.policy, &self.moves, target.policy);
     }
 
     /// Takes every sample out.
     pub fn pack(&mut self) -> Packed {
         let groups = &self.groups;
         let lengths = || groups.iter().flat_map(|group| &group.lengths);
+        let joined =
+            |list: fn(&Group) -> &[f32]| groups.iter().map(list).collect::<Vec<_>>().concat();
         let packed = Packed {
             samples: groups.iter().map(|group| group.values.len() as i64).collect(),
             moves: groups.iter().map(|group| group.moves.len() as i64).collect(),
@@ -138,22 +146,17 @@ impl Batch {
                 lengths().map(|&(_, moves)| ROWS_PER_MOVE * moves),
             ),
             move_counts: lengths().map(|&(_, moves)| moves as i64).collect(),
-            value_targets: groups
-                .iter()
-                .map(|group| &group.values[..])
-                .collect::<Vec<_>>()
-                .concat(),
-            policy_targets: groups
-                .iter()
-                .map(|group| &group.policy[..])
-                .collect::<Vec<_>>()
-                .concat(),
+            value_targets: joined(|group| &group.values),
+            draw_targets: joined(|group| &group.draws),
+            policy_targets: joined(|group| &group.policy),
+            bias_rows: self.features.bias_rows(),
         };
-        for Group { inputs, moves, lengths, values, policy } in &mut self.groups {
+        for Group { inputs, moves, lengths, values, draws, policy } in &mut self.groups {
             inputs.clear();
             moves.clear();
             lengths.clear();
             values.clear();
+            draws.clear();
             policy.clear();
         }
         packed

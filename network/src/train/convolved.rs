@@ -1,18 +1,25 @@
 //! A batch for the `resnet` net, and its pass through autograd.
 
-use andernach_rules::{Game, Move, Variant};
-use andernach_search::Value;
+use andernach_rules::{Game, Variant};
 use tch::{Kind, Tensor};
 
 use super::batch::push_policy;
-use super::{Loss, floats};
+use super::{Gradients, Loss, Target, floats};
 use crate::features::Features;
 use crate::resnet::{Inputs, forward};
 
 #[derive(Debug)]
 pub struct Batch {
     features: Features,
+    samples: Packed,
+}
+
+#[derive(Debug, Default)]
+pub struct Packed {
+    /// The ranks and the files.
     board: [i64; 2],
+    /// How many rules the variant has.
+    rules: usize,
     inputs: Inputs,
     /// For each sample, its rule's place.
     slots: Vec<usize>,
@@ -23,38 +30,42 @@ pub struct Batch {
 impl Batch {
     pub fn new(variant: &Variant) -> Batch {
         let board = [variant.grid().ranks(), variant.grid().files()].map(|size| size as i64);
-        Batch {
-            features: Features::new(variant),
-            board,
-            inputs: Inputs::default(),
-            slots: Vec::new(),
-            values: Vec::new(),
-            policy: Vec::new(),
-        }
+        let features = Features::new(variant);
+        let samples = Packed { board, rules: features.rules().len(), ..Packed::default() };
+        Batch { features, samples }
     }
 
-    pub fn push(&mut self, game: &Game, value: Value, policy: &[(Move, u8)]) {
+    pub fn push(&mut self, game: &Game, target: Target) {
         let mut moves = Vec::new();
         game.moves_into(&mut moves);
-        self.inputs.push(&self.features, (game, &game.survey()), &moves);
-        self.slots.push(self.features.slot(game));
-        self.values.push(value.score());
-        push_policy(&mut self.policy, &moves, policy);
+        let samples = &mut self.samples;
+        samples.inputs.push(&self.features, (game, &game.survey()), &moves);
+        samples.slots.push(self.features.slot(game));
+        samples.values.push(target.value.score());
+        push_policy(&mut samples.policy, &moves, target.policy);
     }
 
-    /// Takes every sample out, and returns their losses by rule and the gradients.
-    pub fn pass(&mut self, weights: &[Tensor], policy_weight: f64) -> (Vec<Loss>, Vec<Tensor>) {
-        let (inputs, device) = (std::mem::take(&mut self.inputs), weights[0].device());
+    /// Takes every sample out.
+    pub fn pack(&mut self) -> Packed {
+        let Packed { board, rules, .. } = self.samples;
+        std::mem::replace(&mut self.samples, Packed { board, rules, ..Packed::default() })
+    }
+}
+
+impl Packed {
+    pub(super) fn pass(&self, weights: &[Tensor], policy_weight: f64) -> Gradients {
+        let inputs = &self.inputs;
+        let device = weights[0].device();
         let weights: Vec<Tensor> =
             weights.iter().map(|weight| weight.detach().set_requires_grad(true)).collect();
-        let (values, logits) = forward(&weights, self.board, &inputs);
-        let [value_targets, policy_targets] = [&mut self.values, &mut self.policy]
-            .map(|list| Tensor::from_slice(&std::mem::take(list)).to_device(device));
+        let (values, logits) = forward(&weights, self.board, inputs);
+        let [value_targets, policy_targets] =
+            [&self.values, &self.policy].map(|list| Tensor::from_slice(list).to_device(device));
         let value_losses = super::model::value_losses(&values, &value_targets);
 
         // Each sample's moves fill the start of a row.
-        let (count, widest) =
-            (inputs.counts.len() as i64, inputs.counts.iter().copied().max().unwrap_or(1));
+        let count = inputs.counts.len() as i64;
+        let widest = inputs.counts.iter().copied().max().unwrap_or(1);
         let places =
             (0..).zip(&inputs.counts).flat_map(|(row, &moves)| row * widest..row * widest + moves);
         let places = Tensor::from_slice(&places.collect::<Vec<i64>>()).to_device(device);
@@ -68,12 +79,13 @@ impl Batch {
         .sum_dim_intlist(1, false, None);
 
         let total = value_losses.sum(None) + policy_losses.sum(None) * policy_weight;
-        let mut losses = vec![Loss::default(); self.features.rules().len()];
-        for ((slot, value), policy) in
-            self.slots.drain(..).zip(floats(&value_losses)).zip(floats(&policy_losses))
+        let mut losses = vec![Loss::default(); self.rules];
+        for ((&slot, value), policy) in
+            self.slots.iter().zip(floats(&value_losses)).zip(floats(&policy_losses))
         {
             losses[slot] += Loss { samples: 1, value: value.into(), policy: policy.into() };
         }
-        (losses, Tensor::run_backward(&[total], &weights, false, false))
+        let parts = Tensor::run_backward(&[total], &weights, false, false);
+        Gradients { losses, parts, means: None }
     }
 }

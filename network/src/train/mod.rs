@@ -1,21 +1,35 @@
-//! The training step.
+//! The training step, which many threads may take at once.
+//!
+//! A thread fills a [`Batch`] of its own, and computes its gradient from the weights as they were
+//! when it began. Only the update that follows is under a lock, and is applied to the newest
+//! weights. This is asynchronous gradient descent (Dean and others, 2012), in which no thread waits
+//! for another's batch. An update makes new tensors and never changes the old ones, so readers
+//! need no lock. On one thread it is plain gradient descent, and repeats exactly.
 
 mod batch;
+mod centring;
 mod convolved;
 mod model;
 mod process;
+mod snapshot;
+mod update;
 
-use andernach_rules::{Game, Move};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use andernach_rules::{Game, Move, Variant};
 use andernach_search::Value;
+use cpu_time::ThreadTime;
 use tch::{Device, Tensor};
 use thiserror::Error;
 
+use self::centring::Means;
 pub(crate) use self::process::prepare;
-use crate::architecture::Part;
+pub use self::snapshot::Snapshot;
+pub use self::update::AVERAGE_EVERY;
 use crate::features::Features;
-use crate::net::take_weights;
-use crate::tensors::{Matrices, Matrix};
-use crate::{Architecture, Net, Origin};
+use crate::tensors::Matrix;
+use crate::{Architecture, device};
 
 #[derive(Debug, Error)]
 #[error("the loss is no longer a number at step {0}; lower learner.rate and resume")]
@@ -49,24 +63,70 @@ impl std::ops::AddAssign for Loss {
     }
 }
 
-/// Steps over which a row's mean square gradient is averaged.
-const SQUARE_MEMORY: f64 = 500.0;
-/// Decay and averaging each pass over every weight, so they are done for this many steps at once.
-const SLOW_PASS_EVERY: u64 = 4;
+/// What the net should say of a position.
+#[derive(Clone, Copy, Debug)]
+pub struct Target<'a> {
+    pub value: Value,
+    /// Whether neither side went on to win the game.
+    pub is_drawn: bool,
+    /// Moves and their relative weights.
+    pub policy: &'a [(Move, u8)],
+}
 
-enum Batch {
+enum Samples {
     Sparse(Box<batch::Batch>),
     Resnet(Box<convolved::Batch>),
 }
 
+/// The samples of one step. Filling it needs no libtorch, and a step leaves it empty.
+pub struct Batch(Samples);
+
+impl Batch {
+    pub fn new(variant: &Variant, architecture: Architecture) -> Batch {
+        Batch(match architecture.is_sparse() {
+            true => Samples::Sparse(batch::Batch::new(Features::new(variant)).into()),
+            false => Samples::Resnet(convolved::Batch::new(variant).into()),
+        })
+    }
+
+    pub fn push(&mut self, game: &Game, target: Target) {
+        match &mut self.0 {
+            Samples::Sparse(batch) => batch.push(game, target),
+            Samples::Resnet(batch) => batch.push(game, target),
+        }
+    }
+}
+
+/// What a step has done.
+pub struct Step {
+    /// Under each of the variant's rules.
+    pub losses: Vec<Loss>,
+    /// The trainer just after this step.
+    pub after: Snapshot,
+    /// The CPU time in which no other thread could update the weights.
+    pub serial_time: Duration,
+}
+
+/// What a net's forward and backward pass over a batch has found.
+struct Gradients {
+    /// Under each rule.
+    losses: Vec<Loss>,
+    /// In the order of the net's parts.
+    parts: Vec<Tensor>,
+    /// Present if the gradients are centred.
+    means: Option<Means>,
+}
+
 pub struct Trainer {
-    /// Its weights are out of date.
-    net: Net,
-    weights: Vec<Tensor>,
-    averages: Vec<Tensor>,
-    /// For each row, its mean square gradient.
-    squares: Vec<Tensor>,
-    batch: Batch,
+    device: Device,
+    /// Held only to copy or replace it, which moves no weights.
+    newest: Mutex<Snapshot>,
+    /// Held from reading `newest` to replacing it.
+    updating: Mutex<()>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn tensor(matrix: &Matrix) -> Tensor {
@@ -79,158 +139,75 @@ pub(crate) fn floats(tensor: &Tensor) -> Vec<f32> {
     values
 }
 
-fn matrix(tensor: &Tensor) -> Matrix {
-    Matrix { columns: tensor.size()[1] as usize, values: floats(tensor) }
-}
-
 impl Trainer {
-    pub fn new(net: Net) -> Trainer {
-        prepare();
-        let zeros = |matrix: &Matrix| Matrix { columns: 1, values: vec![0.0; matrix.shape()[0]] };
-        let (batch, device) = match net.architecture.is_sparse() {
-            true => {
-                (Batch::Sparse(batch::Batch::new(Features::new(&net.variant)).into()), Device::Cpu)
-            }
-            false => {
-                (Batch::Resnet(convolved::Batch::new(&net.variant).into()), crate::resnet::device())
-            }
-        };
-        let each = |make: &dyn Fn(&Matrix) -> Tensor| {
-            net.weights.iter().map(|matrix| make(matrix).to_device(device)).collect()
-        };
-        Trainer {
-            weights: each(&tensor),
-            averages: each(&tensor),
-            squares: each(&|matrix| tensor(&zeros(matrix))),
-            batch,
-            net,
-        }
+    pub fn new(start: Snapshot) -> Trainer {
+        Trainer { device: start.device(), newest: Mutex::new(start), updating: Mutex::new(()) }
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        lock(&self.newest).clone()
     }
 
     pub fn steps(&self) -> u64 {
-        self.net.origin.step
+        lock(&self.newest).origin.step
     }
 
-    pub fn architecture(&self) -> Architecture {
-        self.net.architecture
+    /// Doubles a sparse net's width, if it is then no wider than this.
+    pub fn widen(&self, widest: usize) {
+        if lock(&self.newest).architecture.doubled(widest).is_some() {
+            prepare();
+            let _updating = lock(&self.updating);
+            let mut wide = self.snapshot();
+            wide.widen(widest);
+            *lock(&self.newest) = wide;
+        }
     }
 
-    /// Doubles a sparse net's width, and leaves what it computes as it is.
-    ///
-    /// Each new hidden unit is the product of two factors that have been learned but were not yet
-    /// paired, so it means something at once. Its weights in the heads start at 0.
-    pub fn widen(&mut self) {
-        let Architecture::Sparse { width, .. } = &mut self.net.architecture else { return };
-        *width *= 2;
-        // Another shift at each doubling, so that no pair is made twice.
-        let shift = (*width / crate::simd::SUM_LANES) as i64 - 1;
-        for set in [&mut self.weights, &mut self.averages] {
-            let factors = set[0].chunk(2, 1);
-            let shifted = factors[1].roll([shift], [1]);
-            set[0] = Tensor::cat(&[&factors[0], &factors[0], &factors[1], &shifted], 1);
-            for head in &mut set[1..=2] {
-                *head = Tensor::cat(&[&*head, &head.zeros_like()], 1);
+    /// Learns from the batch's samples.
+    pub fn step(&self, batch: &mut Batch, optimizer: &Optimizer) -> Result<Step, TrainError> {
+        let policy_weight = optimizer.policy_weight;
+        match &mut batch.0 {
+            Samples::Sparse(batch) => {
+                let packed = batch.pack();
+                self.learn(optimizer, |weights| model::pass(weights, &packed, policy_weight))
             }
-        }
-        self.net.weights = self.averages.iter().map(matrix).collect();
-    }
-
-    /// Adds a sample to the next step's batch. The policy's weights are relative.
-    pub fn push(&mut self, game: &Game, value: Value, policy: &[(Move, u8)]) {
-        match &mut self.batch {
-            Batch::Sparse(batch) => batch.push(game, value, policy),
-            Batch::Resnet(batch) => batch.push(game, value, policy),
-        }
-    }
-
-    /// Learns from the samples pushed since the last step, and returns their loss under each of
-    /// the variant's rules.
-    pub fn step(&mut self, optimizer: &Optimizer) -> Result<Vec<Loss>, TrainError> {
-        let (losses, gradients) = match &mut self.batch {
-            Batch::Sparse(batch) => {
-                model::pass(&self.weights, &batch.pack(), optimizer.policy_weight)
-            }
-            Batch::Resnet(batch) => batch.pass(&self.weights, optimizer.policy_weight),
-        };
-        if !losses.iter().all(|loss| (loss.value + loss.policy).is_finite()) {
-            return Err(TrainError(self.steps()));
-        }
-        self.net.origin.step += 1;
-        self.descend(&gradients, optimizer);
-        Ok(losses)
-    }
-
-    /// RMSProp with one mean square for each row, as in Adam-mini (Zhang and others, 2024). It
-    /// passes over the tables twice where Adam does so seven times.
-    fn descend(&mut self, gradients: &[Tensor], optimizer: &Optimizer) {
-        let step = self.steps();
-        let blend = 1.0 / SQUARE_MEMORY.min(step as f64);
-        let sets = self.weights.iter_mut().zip(&mut self.squares).zip(gradients);
-        for ((weights, squares), gradient) in sets {
-            let norms = gradient.norm_scalaropt_dim(2, [1], true);
-            let _ = squares.lerp_(&(norms.square() / gradient.size()[1] + 1e-12), blend);
-            let _ = weights.addcmul_(gradient, &(squares.rsqrt() * -optimizer.rate));
-        }
-        if step.is_multiple_of(SLOW_PASS_EVERY) {
-            let steps = SLOW_PASS_EVERY as f64;
-            for (weights, average) in self.weights.iter_mut().zip(&mut self.averages) {
-                *weights *= 1.0 - (steps * optimizer.rate * optimizer.weight_decay).min(1.0);
-                let _ = average.lerp_(weights, (steps / optimizer.average_over).min(1.0));
+            Samples::Resnet(batch) => {
+                let packed = batch.pack();
+                self.learn(optimizer, |weights| packed.pass(weights, policy_weight))
             }
         }
     }
 
-    /// The averaged weights, which play better than the latest.
-    pub fn net(&mut self) -> Result<&Net, TrainError> {
-        for (matrix, average) in self.net.weights.iter_mut().zip(&self.averages) {
-            average.copy_data(&mut matrix.values, average.numel());
-            // The largest number of a checkpoint's 16 bits.
-            if !matrix.values.iter().fold(true, |sound, value| sound & (value.abs() <= 65504.0)) {
-                return Err(TrainError(self.net.origin.step));
+    fn learn(
+        &self,
+        optimizer: &Optimizer,
+        pass: impl Fn(&[Tensor]) -> Gradients,
+    ) -> Result<Step, TrainError> {
+        prepare();
+        let _turn = device::exclusive(self.device);
+        loop {
+            let before = self.snapshot();
+            let Gradients { losses, parts, means } = pass(&before.weights);
+            if !losses.iter().all(|loss| (loss.value + loss.policy).is_finite()) {
+                return Err(TrainError(before.origin.step));
+            }
+            let mut updates = update::prepare(&before, parts);
+            if let Some(means) = means {
+                means.compensate(&mut updates);
+            }
+
+            let _updating = lock(&self.updating);
+            let clock = ThreadTime::now();
+            let mut after = self.snapshot();
+            // If another thread has widened the net meanwhile, the gradients no longer fit it.
+            if after.architecture == before.architecture {
+                update::apply(&mut after, updates, optimizer);
+                *lock(&self.newest) = after.clone();
+                return Ok(Step { losses, after, serial_time: clock.elapsed() });
             }
         }
-        Ok(&self.net)
-    }
-
-    /// All that [`Trainer::restore`] needs to go on exactly from here.
-    pub fn state(&self) -> Matrices {
-        let sets = [
-            ("weights.", &self.weights),
-            ("averages.", &self.averages),
-            ("squares.", &self.squares),
-        ];
-        let named = sets.into_iter().flat_map(|(prefix, set)| {
-            self.net
-                .names()
-                .into_iter()
-                .zip(set)
-                .map(move |(name, tensor)| (format!("{prefix}{name}"), matrix(tensor)))
-        });
-        named.collect()
-    }
-
-    pub fn restore(
-        &mut self,
-        (origin, architecture): (Origin, Architecture),
-        mut state: Matrices,
-    ) -> Result<(), String> {
-        if architecture.fault().is_some() || !architecture.is_like(&self.net.architecture) {
-            return Err("it is of another kind of net".into());
-        }
-        let parts = architecture.parts(&Features::new(&self.net.variant));
-        let mut take = |prefix: &str, columns: Option<usize>| {
-            let shapes = parts.iter().map(|Part { name, shape, .. }| {
-                (name.clone(), [shape[0], columns.unwrap_or(shape[1])])
-            });
-            take_weights(&mut state, prefix, shapes)
-        };
-        let sets = [take("weights.", None)?, take("averages.", None)?, take("squares.", Some(1))?];
-        let device = self.weights[0].device();
-        [self.weights, self.averages, self.squares] = sets
-            .each_ref()
-            .map(|set| set.iter().map(|matrix| tensor(matrix).to_device(device)).collect());
-        [_, self.net.weights, _] = sets;
-        (self.net.origin, self.net.architecture) = (origin, architecture);
-        Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests;

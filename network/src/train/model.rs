@@ -4,18 +4,26 @@
 //! the gradient of a sum of rows is again a sum of rows: one `embedding_bag` over the transposed
 //! indices, which is several times faster than the backward pass that autograd would pick.
 
+use tch::kind::Element;
 use tch::{Kind, Reduction, Tensor};
 
-use super::Loss;
 use super::batch::{Bags, Packed};
+use super::centring::Means;
+use super::{Gradients, Loss};
 use crate::features::ROWS_PER_MOVE;
 
-pub type Weights = [Tensor; 6];
+pub type Weights = [Tensor; 8];
+
+/// A list as a tensor, on the device of another.
+fn beside<T: Element>(other: &Tensor, list: &[T]) -> Tensor {
+    Tensor::from_slice(list).to_device(other.device())
+}
 
 /// For each bag, the sum of its rows of the table, each times its weight if there are weights.
 fn sum_rows(table: &Tensor, bags: &Bags, weights: Option<&[f32]>) -> Tensor {
-    let (indices, offsets) = (Tensor::from_slice(&bags.indices), Tensor::from_slice(&bags.offsets));
-    let weights = weights.map(Tensor::from_slice);
+    let indices = beside(table, &bags.indices);
+    let offsets = beside(table, &bags.offsets);
+    let weights = weights.map(|weights| beside(table, weights));
     Tensor::embedding_bag(table, &indices, &offsets, false, 0, false, weights, true).0
 }
 
@@ -23,7 +31,7 @@ fn sum_rows(table: &Tensor, bags: &Bags, weights: Option<&[f32]>) -> Tensor {
 /// operation is named for its use in `embedding_bag`, and gathers no rows into memory.
 fn dot_rows(table: &Tensor, bags: &Bags, vectors: &Tensor) -> Tensor {
     let [indices, offsets, owners] =
-        [&bags.indices, &bags.offsets, &bags.owners()].map(|list| Tensor::from_slice(list));
+        [&bags.indices, &bags.offsets, &bags.owners()].map(|list| beside(table, list));
     Tensor::internal_embedding_bag_per_sample_weights_backward(
         vectors, table, &indices, &offsets, &owners, 0, -1,
     )
@@ -60,20 +68,47 @@ pub fn value_losses(value: &Tensor, targets: &Tensor) -> Tensor {
     (value * 2.0).binary_cross_entropy_with_logits::<Tensor>(targets, None, None, Reduction::None)
 }
 
+/// The gradients of the cross-entropy between each game's being drawn and the net's chance of that,
+/// sigmoid(logit) × (1 − |tanh value|). They stop at the draw head, so it cannot weaken play.
+fn draw_gradients(
+    [weight, bias]: [&Tensor; 2],
+    hidden: &Tensor,
+    values: &Tensor,
+    batch: &Packed,
+) -> [Tensor; 2] {
+    let slices = hidden.split_with_sizes(&batch.samples, 0);
+    let logits = (0..).zip(&slices).map(|(rule, it)| it.mv(&weight.get(rule)) + bias.get(rule));
+    let share = Tensor::cat(&logits.collect::<Vec<_>>(), 0).sigmoid();
+    let chance: Tensor = &share * (1.0 - values.tanh().abs());
+    let error = &chance - beside(hidden, &batch.draw_targets);
+    let no_draw: Tensor = 1.0 - chance;
+    let slopes: Tensor = error * (1.0 - share) / no_draw.clamp_min(1e-6);
+
+    let slopes = slopes.split_with_sizes(&batch.samples, 0);
+    let of_weight = slices.iter().zip(&slopes).map(|(hidden, slopes)| hidden.tr().mv(slopes));
+    let of_bias = slopes.iter().map(|slopes| slopes.sum(None).view([1]));
+    [
+        Tensor::stack(&of_weight.collect::<Vec<_>>(), 0),
+        Tensor::stack(&of_bias.collect::<Vec<_>>(), 0),
+    ]
+}
+
 pub struct Pass {
     /// For each sample.
     pub value_losses: Tensor,
     /// For each move, its part of its sample's cross-entropy.
     pub policy_losses: Tensor,
-    /// Of the sum over the samples of the value loss plus `policy_weight` times the policy loss.
+    /// Of the sum over the samples of the value loss plus `policy_weight` times the policy loss,
+    /// and for the draw head, of its own loss. Those of the input table and the heads are centred.
     pub gradients: Weights,
+    pub means: Means,
 }
 
 /// The logarithm of each move's probability among its sample's moves.
 fn log_policy(table: &Tensor, hidden: &Tensor, batch: &Packed) -> Tensor {
     let terms = dot_rows(table, &batch.policy_rows, hidden).view([-1, ROWS_PER_MOVE as i64]);
     let logits = terms.unbind(1).into_iter().reduce(|sum, term| sum + term).unwrap_or_default();
-    let counts = Tensor::from_slice(&batch.move_counts);
+    let counts = beside(table, &batch.move_counts);
     let owners = Tensor::repeat_interleave(&counts, batch.policy_targets.len() as i64);
     let reduce = |values: &Tensor, how: &str, initial: f64| {
         Tensor::segment_reduce(values, how, Some(&counts), None, None, 0, true, initial)
@@ -85,18 +120,18 @@ fn log_policy(table: &Tensor, hidden: &Tensor, batch: &Packed) -> Tensor {
 }
 
 pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -> Pass {
-    let [input, policy, dense @ ..] = weights;
+    let [input, policy, dense @ .., draw_weight, draw_bias] = weights;
     let dense = dense.each_ref().map(|tensor| tensor.detach().set_requires_grad(true));
     let sums = sum_rows(input, &batch.inputs, None);
     let (fixed, factors) = activate(&sums);
     let hidden = fixed.detach().set_requires_grad(true);
-    let value_losses = value_losses(
-        &value(&dense, &hidden, &batch.samples),
-        &Tensor::from_slice(&batch.value_targets),
-    );
+    let values = value(&dense, &hidden, &batch.samples);
+    let value_losses = value_losses(&values, &beside(input, &batch.value_targets));
+    let [of_draw, of_draw_bias] =
+        draw_gradients([draw_weight, draw_bias], &fixed, &values.detach(), batch);
 
     let log_policy = log_policy(policy, &fixed, batch);
-    let targets = Tensor::from_slice(&batch.policy_targets);
+    let targets = beside(input, &batch.policy_targets);
     let by_move = super::floats(&((log_policy.exp() - &targets) * policy_weight));
     let by_row: Vec<[f32; ROWS_PER_MOVE]> =
         by_move.iter().map(|&slope| [slope; ROWS_PER_MOVE]).collect();
@@ -109,21 +144,34 @@ pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -
 
     let leaves = [&hidden, &dense[0], &dense[1], &dense[2], &dense[3]];
     let gradients = Tensor::run_backward(&[value_losses.sum(Kind::Float)], &leaves, false, false);
-    let [mut of_hidden, a, b, c, d] = gradients.try_into().expect("each leaf has a gradient");
+    let [mut of_hidden, of_head, of_head_bias, of_output, of_output_bias] =
+        gradients.try_into().expect("each leaf has a gradient");
     of_hidden += sum_rows(policy, &batch.policy_rows, Some(by_row));
     let of_sums = deactivate(&of_hidden, &sums, &factors);
-    let input_users = batch.inputs.transpose(input.size()[0] as usize, |_, _| {});
+    let input_rows = input.size()[0] as usize;
+    let means = Means::new(batch, input_rows, &fixed, &of_sums);
+    means.centre_sums(&of_sums, &batch.samples);
+    let input_users = batch.inputs.transpose(input_rows, |_, _| {});
     Pass {
         value_losses: value_losses.detach(),
         policy_losses: -(log_policy * targets),
-        gradients: [sum_rows(&of_sums, &input_users, None), policy_gradient, a, b, c, d],
+        gradients: [
+            sum_rows(&of_sums, &input_users, None),
+            policy_gradient,
+            means.centre_heads(&of_head, &of_head_bias),
+            of_head_bias,
+            of_output,
+            of_output_bias,
+            of_draw,
+            of_draw_bias,
+        ],
+        means,
     }
 }
 
-/// The losses by rule, and the gradients.
-pub fn pass(weights: &[Tensor], batch: &Packed, policy_weight: f64) -> (Vec<Loss>, Vec<Tensor>) {
+pub(super) fn pass(weights: &[Tensor], batch: &Packed, policy_weight: f64) -> Gradients {
     let pass = forward_and_back(
-        weights.try_into().expect("a sparse net has six parts"),
+        weights.try_into().expect("a sparse net has eight parts"),
         batch,
         policy_weight,
     );
@@ -137,7 +185,7 @@ pub fn pass(weights: &[Tensor], batch: &Packed, policy_weight: f64) -> (Vec<Loss
         value,
         policy,
     });
-    (losses.collect(), pass.gradients.into())
+    Gradients { losses: losses.collect(), parts: pass.gradients.into(), means: Some(pass.means) }
 }
 
 #[cfg(test)]

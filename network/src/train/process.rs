@@ -2,9 +2,16 @@
 
 #![allow(unsafe_code)]
 
-/// Must run in each thread that uses libtorch, and first in the one that starts the others.
+use std::cell::Cell;
+
+/// Must run in each thread that uses libtorch, and first in the one that starts the others. Later
+/// calls cost nothing.
 pub fn prepare() {
-    // The learner shares the cores with the workers, so libtorch gets no threads of its own.
+    thread_local!(static IS_PREPARED: Cell<bool> = const { Cell::new(false) });
+    if IS_PREPARED.replace(true) {
+        return;
+    }
+    // Our own threads already fill the cores, so libtorch gets none of its own.
     tch::set_num_threads(1);
 
     // Each step frees tensors of megabytes and asks for them again. By default glibc hands those

@@ -64,6 +64,7 @@ pub struct Options {
     /// None at full strength.
     pub level: Option<Level>,
     pub ponders: bool,
+    pub shows_wdl: bool,
     pub notation: Notation,
     /// None until the user sets it.
     overhead: Option<Duration>,
@@ -84,6 +85,7 @@ impl Options {
             lines: MULTI_PV.default as usize,
             level: None,
             ponders: false,
+            shows_wdl: false,
             notation: Notation::Standard,
             overhead: None,
             chosen: setup.variant.clone(),
@@ -182,14 +184,18 @@ impl Options {
                 let takes_rook = check(&name, value)?;
                 self.notation = if takes_rook { Notation::Chess960 } else { Notation::Standard };
             }
-            // Bridges to chess servers send these two unasked, and give up if they are not offered.
-            "uci_showwdl" if check(&name, value)? => {
-                self.notes.push("the net does not tell draws apart, so lines have no wdl".into());
+            "uci_showwdl" => {
+                self.shows_wdl = check(&name, value)?;
+                if self.shows_wdl && !self.net.net.as_ref().is_some_and(|net| net.has_draw_head()) {
+                    self.notes
+                        .push("the net does not tell draws apart, so lines have no wdl".into());
+                }
             }
+            // Bridges to chess servers send this unasked, and give up if it is not offered.
             "syzygypath" if !value.is_empty() => {
                 self.notes.push("this engine does not read endgame tables".into());
             }
-            "uci_showwdl" | "syzygypath" => {}
+            "syzygypath" => {}
             _ => {
                 let others = ["UCI_Variant", "Search", "EvalFile"];
                 let known = [&SPINS.map(|spin| spin.name)[..], &others, &STRINGS, &CHECKS].concat();

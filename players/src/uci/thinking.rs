@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use andernach_arena::elo;
 use andernach_rules::Game;
 use andernach_search::{
-    Limits, Line, Monitor, Proof, Random, Report, Searcher, Solver, Time, Value, Win,
+    Evaluator, Limits, Line, Monitor, Proof, Random, Report, Searcher, Solver, Time, Value, Win,
 };
 
 use super::go::Go;
 use super::inbox::{Inbox, Interruption};
 use super::options::Options;
 use super::tell;
-use crate::{Level, NetSearcher};
+use crate::{Level, NetSearcher, wdl};
 
 /// Lines that come sooner into a search are not printed, since nobody could read them.
 const QUIET_TIME: Duration = Duration::from_millis(30);
@@ -53,6 +53,8 @@ pub struct Thinking<'a, W> {
     options: &'a Options,
     inbox: &'a mut Inbox,
     output: &'a mut W,
+    /// Tells how drawish each line is, if the GUI wants to know.
+    evaluator: Option<Box<dyn Evaluator>>,
     /// The first error in writing, which ends the search.
     failure: Option<io::Error>,
     is_stopped: bool,
@@ -74,6 +76,7 @@ impl<'a, W: Write> Thinking<'a, W> {
             options,
             inbox,
             output,
+            evaluator: None,
             failure: None,
             is_stopped: false,
             stage_end: None,
@@ -83,6 +86,9 @@ impl<'a, W: Write> Thinking<'a, W> {
     pub fn run(mut self, mut thinker: Thinker, arrived: Instant) -> io::Result<()> {
         if let Some(depth) = self.go.perft {
             return self.perft(depth);
+        }
+        if let (Thinker::Net { searcher, .. }, true) = (&thinker, self.options.shows_wdl) {
+            self.evaluator = Some(searcher.evaluator());
         }
         let names_reply = self.options.ponders || self.go.ponder;
         let mut start = if arrived.elapsed() < LONGEST_WAIT { arrived } else { Instant::now() };
@@ -219,10 +225,17 @@ impl<'a, W: Write> Thinking<'a, W> {
         let longest_mate = self.go.mate.map_or(i32::MAX, |moves| moves as i32);
         for (rank, line) in (1..=self.options.lines).zip(&report.lines) {
             let Some(value) = line.value else { continue };
-            let score = match line.proof.mate_in().filter(|&moves| moves <= longest_mate) {
+            let mut score = match line.proof.mate_in().filter(|&moves| moves <= longest_mate) {
                 Some(moves) => format!("mate {moves}"),
                 None => format!("cp {}", elo::centipawns(value)),
             };
+            let chances = self.evaluator.as_mut().and_then(|net| wdl(self.game, line, &mut **net));
+            if let Some([win, _, loss]) = chances {
+                // UCI counts in thousandths, which must add up.
+                let win = (1000.0 * win).round() as u32;
+                let loss = ((1000.0 * loss).round() as u32).min(1000 - win);
+                score += &format!(" wdl {win} {} {loss}", 1000 - win - loss);
+            }
             writeln!(
                 self.output,
                 "info depth {depth} seldepth {deepest} multipv {rank} score {score} nodes {nodes} \

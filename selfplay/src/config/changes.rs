@@ -8,6 +8,7 @@ use andernach_store::{Mistake, refuse, text};
 use toml::Value;
 use toml::de::{DeTable, DeValue};
 
+use super::effort::BASE_SIMULATIONS;
 use super::{Config, VERSION};
 
 #[derive(Clone, Debug)]
@@ -94,6 +95,16 @@ impl Changes {
             seed: Some(seed),
             ..Changes::default()
         }
+    }
+
+    /// These changes to the defaults of version 0.1, whose search was fixed. The sweeps and studies
+    /// that it began know their runs by those settings.
+    pub fn over_first_defaults(&self) -> Changes {
+        let key = "selfplay.simulations".into();
+        let fixed = Change { place: "the defaults".into(), key, value: BASE_SIMULATIONS.into() };
+        let mut changes = self.clone();
+        changes.settings.insert(0, fixed);
+        changes
     }
 
     pub fn set_rule(&mut self, rule: &str) {

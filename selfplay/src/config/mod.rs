@@ -1,6 +1,7 @@
 //! The settings of training. `configs/default.toml` explains each.
 
 mod changes;
+mod effort;
 mod stored;
 
 use std::ops::RangeInclusive;
@@ -10,6 +11,7 @@ use andernach_store::PlayedGame;
 use serde::{Deserialize, Serialize};
 
 pub use self::changes::Changes;
+pub use self::effort::Effort;
 
 const DEFAULTS: &str = include_str!("../../../configs/default.toml");
 const VERSION: u32 = 1;
@@ -130,7 +132,8 @@ impl Default for Config {
 /// The values that a setting may take.
 fn range(key: &str) -> RangeInclusive<f64> {
     match key {
-        "selfplay.simulations" | "rating.nodes" => 1.0..=100_000.0,
+        "selfplay.simulations" => 0.0..=100_000.0,
+        "rating.nodes" => 1.0..=100_000.0,
         "selfplay.candidates" => 2.0..=1000.0,
         "selfplay.random_plies" => 0.0..=100.0,
         "selfplay.max_plies" => 101.0..=20_000.0,

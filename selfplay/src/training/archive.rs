@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use andernach_network::tensors::Format;
-use andernach_network::{Architecture, Net, Origin, Trainer};
+use andernach_network::{Architecture, Net, Origin, Snapshot};
 use andernach_players::checkpoints;
-use andernach_store::{Error, Progress, Run, Series, ShardId, refuse};
+use andernach_store::{Error, Progress, Run, Series, ShardId, Totals, refuse};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::intake::Bookmark;
 use super::ladder::{Ladder, is_milestone};
-use super::learner::Bookmark;
 use super::{Observer, set_aside};
 use crate::config::Budgets;
 
@@ -26,13 +26,15 @@ struct Header {
     ladder: Ladder,
 }
 
+pub struct Restored {
+    pub start: Snapshot,
+    pub bookmark: Bookmark,
+    pub ladder: Ladder,
+}
+
 /// Goes on from the newest whole learner state, or else from the newest whole net, or else from
 /// `first`, which must have the run's variant and kind of net.
-pub fn restore(
-    run: &Run,
-    observer: &dyn Observer,
-    first: Net,
-) -> Result<(Trainer, Bookmark, Ladder)> {
+pub fn restore(run: &Run, observer: &dyn Observer, first: &Net) -> Result<Restored> {
     let mut newest = None;
     for step in run.numbers(Series::Nets)? {
         newest = set_aside(run, observer, (Series::Nets, step), checkpoints::at_step(run, step))?
@@ -46,34 +48,36 @@ pub fn restore(
             net.architecture
         );
     }
-    let mut trainer = Trainer::new(newest.unwrap_or(first));
+    let net = newest.as_ref().unwrap_or(first);
     for save in run.numbers(Series::LearnerStates)?.into_iter().rev() {
         let place = || run.place(Series::LearnerStates, save);
-        let mut decode = |file: Vec<u8>| {
+        let decode = |file: Vec<u8>| {
             let (header, matrices) =
                 STATE.decode::<Header>(&file).map_err(|e| checkpoints::located(e, place()))?;
-            let restored = trainer.restore((header.origin, header.architecture), matrices);
-            restored.map(|()| header).map_err(|fault| Error::Damaged { place: place(), fault })
+            let Header { origin, architecture, mut bookmark, ladder } = header;
+            let start = Snapshot::restore(net, origin, architecture, matrices)
+                .map_err(|fault| Error::Damaged { place: place(), fault })?;
+            bookmark.totals.steps = origin.step;
+            Ok(Restored { start, bookmark, ladder })
         };
-        let header = run.get(Series::LearnerStates, save)?.map(&mut decode).transpose();
-        if let Some(header) = set_aside(run, observer, (Series::LearnerStates, save), header)? {
-            withdraw_nets(run, observer, trainer.steps())?;
-            return Ok((trainer, header.bookmark, header.ladder));
+        let restored = run.get(Series::LearnerStates, save)?.map(decode).transpose();
+        if let Some(restored) = set_aside(run, observer, (Series::LearnerStates, save), restored)? {
+            withdraw_nets(run, observer, restored.start.origin.step)?;
+            return Ok(restored);
         }
     }
     let mut bookmark = Bookmark::default();
-    if trainer.steps() > 0 {
+    let steps = net.origin.step;
+    if steps > 0 {
         observer.warn(&format!(
-            "{} has no learner state, so training goes on from the net of step {}",
-            run.location(),
-            trainer.steps()
+            "{} has no learner state, so training goes on from the net of step {steps}",
+            run.location()
         ));
         // The games are counted anew as they are read.
-        bookmark.totals = run.latest_progress()?.totals;
-        (bookmark.totals.games, bookmark.totals.positions, bookmark.totals.simulations) = (0, 0, 0);
-        bookmark.totals.steps = trainer.steps();
+        let totals = run.latest_progress()?.totals;
+        bookmark.totals = Totals { games: 0, positions: 0, simulations: 0, steps, ..totals };
     }
-    Ok((trainer, bookmark, Ladder::default()))
+    Ok(Restored { start: Snapshot::of(net), bookmark, ladder: Ladder::default() })
 }
 
 /// Takes out the nets of steps that are about to be trained again, which would pass for the new
@@ -141,16 +145,17 @@ impl<'a> Archive<'a> {
 
     pub fn save(
         &mut self,
-        trainer: &mut Trainer,
+        snapshot: &Snapshot,
         bookmark: Bookmark,
         ladder: Ladder,
         progress: &Progress,
     ) -> Result<()> {
-        let (run, save, net) = (self.run, self.next_save, trainer.net()?);
-        self.put_net(net)?;
-        let header =
-            Header { origin: net.origin, architecture: net.architecture, bookmark, ladder };
-        let state = trainer.state();
+        let run = self.run;
+        let save = self.next_save;
+        self.put_net(&snapshot.net()?)?;
+        let Snapshot { origin, architecture, .. } = *snapshot;
+        let header = Header { origin, architecture, bookmark, ladder };
+        let state = snapshot.matrices();
         let state =
             STATE.encode(&header, state.iter().map(|(name, matrix)| (name.as_str(), matrix)));
         if !run.put(Series::LearnerStates, save, &state)? {

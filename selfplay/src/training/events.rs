@@ -47,6 +47,10 @@ impl Events {
         let share = |count: u64| (games > 0).then(|| count as f64 / games as f64);
         let mut scalars: Vec<(String, Option<f64>)> = [
             ("rating/elo", progress.rating().map(|rating| rating.elo)),
+            ("rating/gain", progress.gain.map(|gain| gain.elo)),
+            ("rating/gain_low", progress.gain.map(|gain| gain.interval[0])),
+            ("rating/gain_high", progress.gain.map(|gain| gain.interval[1])),
+            ("games/simulations_per_move", progress.simulations_per_move.map(f64::from)),
             ("loss/value", recent.value_loss),
             ("loss/policy", recent.policy_loss),
             ("games/white_wins", share(recent.white_wins)),

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use andernach_store::{Beacon, Run, Series, ShardId, refuse};
 use anyhow::Result;
 
-use super::learner::Learner;
+use super::reader::Reader;
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
 /// A listing costs far more than asking by name, and heartbeats are seconds apart.
@@ -71,6 +71,10 @@ impl<'a> Fleet<'a> {
         })
     }
 
+    pub fn len(&self) -> usize {
+        self.workers.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.workers.is_empty()
     }
@@ -80,11 +84,11 @@ impl<'a> Fleet<'a> {
     }
 
     /// Finds new workers, and notes which of the others still live.
-    fn list_workers(&mut self, learner: &mut Learner) -> Result<()> {
+    fn list_workers(&mut self, reader: &mut Reader) -> Result<()> {
         let heard = Instant::now();
         self.listed = Some(heard);
         for (name, heartbeat) in self.run.heartbeats()? {
-            let queued = learner.queued(&name);
+            let queued = reader.queued(&name);
             let remote = self.workers.entry(name).or_insert(Remote { heartbeat, heard, queued });
             if remote.heartbeat != heartbeat {
                 remote.heartbeat = heartbeat;
@@ -95,16 +99,16 @@ impl<'a> Fleet<'a> {
     }
 
     /// Queues the shards that have arrived.
-    pub fn collect(&mut self, learner: &mut Learner) -> Result<()> {
+    pub fn collect(&mut self, reader: &mut Reader) -> Result<()> {
         let started = Instant::now();
         // At the end, even a worker that has only just come must be told.
         if self.beacon.has_ended || self.listed.is_none_or(|time| time.elapsed() >= LIST_EVERY) {
-            self.list_workers(learner)?;
+            self.list_workers(reader)?;
         }
         let mut gone = Vec::new();
         for (name, remote) in &mut self.workers {
             while self.run.has(Series::Games(name), remote.queued)? {
-                learner.unread.push_back(ShardId { worker: name.clone(), sequence: remote.queued });
+                reader.unread.push_back(ShardId { worker: name.clone(), sequence: remote.queued });
                 remote.queued += 1;
             }
             if remote.heard.elapsed() > GONE {
@@ -129,9 +133,9 @@ impl<'a> Fleet<'a> {
     }
 
     /// Tells the workers that the learner lives, and how far it has read.
-    pub fn signal(&mut self, learner: &Learner) -> Result<()> {
-        let cursors =
-            self.workers.keys().map(|name| (name.clone(), learner.cursor(name))).collect();
+    pub fn signal(&mut self, reader: &Reader) -> Result<()> {
+        self.beacon.simulations = reader.effort().0;
+        let cursors = self.workers.keys().map(|name| (name.clone(), reader.cursor(name))).collect();
         let is_news = std::mem::replace(&mut self.beacon.cursors, cursors) != self.beacon.cursors
             || self.beacon.has_ended;
         if (self.always_signals || !self.is_empty())

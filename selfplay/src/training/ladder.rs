@@ -1,19 +1,18 @@
-//! Rates a run's nets by games against the baselines and each other.
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
+//! The results of a run's rating games, and which to play next.
+//!
+//! The ladder's rungs are two baselines and the nets of the milestones. One fit over all their games
+//! gives each a rating above the random player. That distance is long and poorly known, so what
+//! tells whether a run still improves is the gain: a net's score against the one of half its steps.
 
 use andernach_arena::elo::{self, Pairs};
-use andernach_arena::{Contestant, Limit, Meeting, Ratings, Tally, openings, play_pair};
-use andernach_network::Brain;
+use andernach_arena::{Meeting, Ratings};
 use andernach_players::checkpoints;
-use andernach_rules::Game;
-use andernach_search::{AlphaBeta, Mcts, RandomPlayer, Searcher, Settings, seeded};
-use andernach_store::{Rating, Run};
+use andernach_store::{Gain, Rating, Run};
 use serde::{Deserialize, Serialize};
 
-use crate::config::Config;
-
-const ALPHA_BETA_NODES: u64 = 1000;
+pub const ALPHA_BETA_NODES: u64 = 1000;
+/// Fewer pairs of games say nothing of a gain.
+const LEAST_PAIRS: u64 = 10;
 /// The ladder's first rungs are the random player and alpha-beta.
 const BASELINES: usize = 2;
 
@@ -27,6 +26,24 @@ pub fn is_milestone(step: u64) -> bool {
     milestones().find(|&milestone| milestone >= step) == Some(step)
 }
 
+/// From the later net's results against the earlier, if there are enough.
+pub fn gain(from_step: u64, step: u64, pairs: &Pairs) -> Option<Gain> {
+    (pairs.count() >= LEAST_PAIRS).then(|| Gain {
+        from_step,
+        step,
+        elo: elo::from_score(pairs.scores().mean()),
+        interval: pairs.scores().interval().map(elo::from_score),
+        games: 2 * pairs.count(),
+    })
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Rung {
+    Random,
+    AlphaBeta,
+    Net { step: u64 },
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ladder {
     /// The nets' steps, in order. They are the rungs after the baselines.
@@ -34,6 +51,9 @@ pub struct Ladder {
     /// A rung, a lower one, and the first one's results.
     meetings: Vec<([usize; 2], Pairs)>,
     pub seconds: f64,
+    /// Of the last net of the last command that ran to its end.
+    #[serde(default)]
+    pub closing: Option<Gain>,
 }
 
 impl Ladder {
@@ -45,6 +65,40 @@ impl Ladder {
 
     fn rungs(&self) -> usize {
         BASELINES + self.steps.len()
+    }
+
+    pub fn rung(&self, rung: usize) -> Rung {
+        match rung {
+            0 => Rung::Random,
+            1 => Rung::AlphaBeta,
+            _ => Rung::Net { step: self.steps[rung - BASELINES] },
+        }
+    }
+
+    /// The rung of the earlier net that is nearest to having half of these steps.
+    fn halfway_rung(&self, step: u64) -> Option<usize> {
+        let earlier = (BASELINES..).zip(&self.steps).filter(|&(_, &earlier)| earlier < step);
+        Some(earlier.min_by_key(|(_, earlier)| earlier.abs_diff(step / 2))?.0)
+    }
+
+    /// That net's step.
+    pub fn halfway_to(&self, step: u64) -> Option<u64> {
+        Some(self.steps[self.halfway_rung(step)? - BASELINES])
+    }
+
+    /// Of the newest net for which it is known.
+    pub fn newest_gain(&self) -> Option<Gain> {
+        let of_net = |(rung, &step): (usize, &u64)| {
+            let rungs = [rung, self.halfway_rung(step)?];
+            let (_, pairs) = self.meetings.iter().find(|(met, _)| *met == rungs)?;
+            gain(self.halfway_to(step)?, step, pairs)
+        };
+        let gains = (BASELINES..).zip(&self.steps).filter_map(of_net).chain(self.closing);
+        gains.max_by_key(|gain| gain.step)
+    }
+
+    pub fn all_games(&self) -> u64 {
+        self.games(|_| true)
     }
 
     fn games(&self, counts: impl Fn(&[usize; 2]) -> bool) -> u64 {
@@ -65,13 +119,20 @@ impl Ladder {
     }
 
     /// The meeting that would tell most: of a rung that has few games against those below it, the
-    /// newer the fewer, with one that is near it in strength and that it has seldom met.
-    fn next_meeting(&self) -> [usize; 2] {
+    /// newer the fewer. Two in three of a net's games are against the net of half its steps, and
+    /// the others against a rung that is near it in strength and that it has seldom met.
+    pub fn next_meeting(&self) -> [usize; 2] {
         let downward = |rung: usize| self.games(|rungs| rungs[0] == rung);
         let need = |&rung: &usize| downward(rung) * (self.rungs() - rung).min(4) as u64;
         let rung = (1..self.rungs()).min_by_key(need).unwrap_or(1);
         if downward(rung) == 0 {
             return [rung, if rung == BASELINES { 0 } else { rung - 1 }];
+        }
+        if let Rung::Net { step } = self.rung(rung)
+            && let Some(halfway) = self.halfway_rung(step)
+            && 3 * self.games(|&rungs| rungs == [rung, halfway]) < 2 * downward(rung)
+        {
+            return [rung, halfway];
         }
         let ratings = self.fit();
         let worth = |&other: &usize| {
@@ -81,7 +142,7 @@ impl Ladder {
         [rung, (0..rung).max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(0)]
     }
 
-    fn record(&mut self, rungs: [usize; 2], new: Pairs) {
+    pub fn record(&mut self, rungs: [usize; 2], new: Pairs) {
         match self.meetings.iter_mut().find(|(old, _)| *old == rungs) {
             Some((_, pairs)) => pairs.0 = std::array::from_fn(|i| pairs.0[i] + new.0[i]),
             None => self.meetings.push((rungs, new)),
@@ -108,104 +169,21 @@ impl Ladder {
             Rating { player, step, elo, interval, games: self.games_of(rung) }
         };
         let played = (0..self.rungs()).map(rating).filter(|rating| rating.games > 0);
-        (played.collect(), self.stall(&ratings))
+        (played.collect(), self.stall())
     }
 
-    fn stall(&self, ratings: &Ratings) -> Option<String> {
-        let known =
-            || (BASELINES..).zip(&self.steps).filter(|&(rung, _)| self.games_of(rung) >= 60);
-        let (new, &step) = known().last().filter(|&(_, &step)| step >= 500)?;
-        let (old, earlier) = known().filter(|&(_, &earlier)| earlier <= step / 2).last()?;
-        let (gain, [low, high]) = (ratings.difference(new, old), ratings.interval(new, old));
-        (gain < 10.0).then(|| {
-            let [gain, low, high] = [gain, low, high].map(|elo| elo.round() as i64);
+    fn stall(&self) -> Option<String> {
+        let gain = self.newest_gain().filter(|gain| gain.step >= 500 && gain.games >= 60)?;
+        (gain.elo < 10.0 && gain.interval[1] < 50.0).then(|| {
             format!(
-                "the run is not improving: from step {earlier} to {step} the net gained {gain} Elo \
-                 ({low} to {high}); try more selfplay.simulations or a lower learner.rate"
+                "the run is not improving: it gained {gain}; try more selfplay.simulations or a \
+                 lower learner.rate"
             )
         })
     }
-}
 
-pub fn lock(ladder: &Mutex<Ladder>) -> MutexGuard<'_, Ladder> {
-    ladder.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub struct Rater<'a> {
-    run: &'a Run,
-    config: &'a Config,
-    ladder: &'a Mutex<Ladder>,
-    /// The last few nets that played, the latest last.
-    cache: Vec<(u64, Brain)>,
-    /// The pairs of games between two fits.
-    round: u64,
-    /// How much CPU time the run must have used before the next round.
-    due: f64,
-}
-
-impl<'a> Rater<'a> {
-    pub fn new(run: &'a Run, config: &'a Config, ladder: &'a Mutex<Ladder>) -> Rater<'a> {
-        // A resnet that evaluates one position at a time takes seconds for a game.
-        let (round, due) =
-            if config.network.architecture().is_sparse() { (4, 0.5) } else { (1, 200.0) };
-        Rater { run, config, ladder, cache: Vec::new(), round, due }
-    }
-
-    fn contestant(&mut self, rung: usize, steps: &[u64]) -> Option<Contestant> {
-        let (player, nodes): (Box<dyn Searcher>, _) = match rung {
-            0 => (Box::new(RandomPlayer::default()), 1),
-            1 => (Box::new(AlphaBeta::default()), ALPHA_BETA_NODES),
-            _ => {
-                let step = steps[rung - BASELINES];
-                let net = match self.cache.iter().position(|&(cached, _)| cached == step) {
-                    Some(place) => self.cache.remove(place).1,
-                    None => Brain::new(Some(&checkpoints::at_step(self.run, step).ok()??)),
-                };
-                self.cache.drain(..self.cache.len().saturating_sub(5));
-                self.cache.push((step, net.clone()));
-                let settings = Settings { memory: 8 << 20, ..Settings::default() };
-                let player = Mcts::new(net.evaluator(), settings);
-                (Box::new(player), self.config.rating.nodes.into())
-            }
-        };
-        Some(Contestant { player, limit: Limit::Nodes(nodes) })
-    }
-
-    /// Plays a round, if rating is within its share of the CPU time that this process has used.
-    pub fn step(&mut self, cpu_seconds: f64) {
-        if self.config.rating.share == 0.0 || cpu_seconds < self.due {
-            return;
-        }
-        // The wall clock, since other threads evaluate a resnet.
-        let (clock, ladder) = (std::time::Instant::now(), lock(self.ladder).clone());
-        let (rungs, start) = (ladder.next_meeting(), Game::new(self.run.variant()));
-        let mut tally = Tally::default();
-        if let [Some(mut a), Some(mut b)] = rungs.map(|rung| self.contestant(rung, &ladder.steps)) {
-            let first = ladder.games(|_| true);
-            for seed in first..first + self.round {
-                let opening =
-                    openings::random(&start, 4, &mut seeded(&[self.run.manifest.seed, seed, 1]));
-                tally.add_played(&play_pair(
-                    [&mut a, &mut b],
-                    &opening,
-                    seed,
-                    self.config.selfplay.max_plies as usize,
-                ));
-            }
-        }
-        let (spent, mut ladder) = (clock.elapsed().as_secs_f64(), lock(self.ladder));
-        match tally.games() {
-            0 => ladder.retire_missing(self.run),
-            _ => ladder.record(rungs, tally.pairs),
-        }
-        ladder.seconds += spent;
-        self.due += spent / self.config.rating.share;
-    }
-}
-
-impl Ladder {
     /// Takes the nets that can no longer be read off the ladder, with their games.
-    fn retire_missing(&mut self, run: &Run) {
+    pub fn retire_missing(&mut self, run: &Run) {
         while let Some(net) = self
             .steps
             .iter()
@@ -225,13 +203,33 @@ impl Ladder {
 mod tests {
     use super::*;
 
+    fn ladder(results: [u64; 5]) -> Ladder {
+        let meetings = vec![
+            ([2, 0], Pairs([0, 0, 0, 5, 45])),
+            ([3, 2], Pairs([0, 0, 0, 0, 4])),
+            ([4, 2], Pairs(results)),
+        ];
+        Ladder { steps: vec![1000, 1400, 2000], meetings, ..Ladder::default() }
+    }
+
     #[test]
     fn a_run_that_stops_gaining_is_warned_of() {
-        let warning = |results: [u64; 5]| {
-            let meetings = vec![([2, 0], Pairs([0, 0, 0, 5, 45])), ([3, 2], Pairs(results))];
-            Ladder { steps: vec![1000, 2000], meetings, seconds: 0.0 }.standings().1
-        };
-        assert!(warning([10, 10, 10, 10, 10]).unwrap().contains("from step 1000 to 2000"));
+        let warning = |results| ladder(results).standings().1;
+        assert!(warning([40, 40, 40, 40, 40]).unwrap().contains("from step 1000 to 2000"));
         assert_eq!(warning([2, 5, 10, 13, 20]), None);
+    }
+
+    #[test]
+    fn the_gain_is_the_newest_nets_over_that_of_half_its_steps() {
+        let mut ladder = ladder([0, 10, 20, 30, 40]);
+        let gain = ladder.newest_gain().unwrap();
+        assert_eq!((gain.from_step, gain.step, gain.games), (1000, 2000, 200));
+        // A score of three quarters.
+        assert!((gain.elo - 190.85).abs() < 0.01);
+        assert!(gain.interval[0] > 130.0 && gain.interval[1] < 250.0);
+        for (step, expected) in [(1900, 2000), (2100, 2100)] {
+            ladder.closing = Some(Gain { step, ..gain });
+            assert_eq!(ladder.newest_gain().unwrap().step, expected);
+        }
     }
 }

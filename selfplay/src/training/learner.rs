@@ -1,235 +1,147 @@
-//! Shards go in, and nets come out.
+//! Deals out training steps to the threads that ask for them.
+//!
+//! Each position that enters the replay buffer earns a credit of `learner.uses` samples, and a step
+//! spends one batch of it. A thread claims a step under a short lock, which picks the games to learn
+//! from. It then replays them, and takes the step, with no lock of ours.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::sync::Mutex;
 
-use andernach_network::{Optimizer, Trainer};
-use andernach_rules::Game;
+use andernach_network::{Batch, Loss, Optimizer, Snapshot, Trainer};
+use andernach_rules::{Game, Variant};
 use andernach_search::seeded;
-use andernach_store::{Error, Games, PlayedGame, Run, Series, ShardId, Targets, Totals};
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use cpu_time::ThreadTime;
 
-use super::ledger::{Ledger, Roll};
-use super::replay::Replay;
-use super::{Observer, set_aside};
+use super::lock;
+use super::replay::{Draw, Replay};
 use crate::config::Learning;
 
-/// A shard is stale if its net has fewer than half of the steps so far, less this.
-const STALE_GRACE: u64 = 500;
+/// What the steps since it was last taken have cost and found.
+#[derive(Default)]
+pub struct StepLog {
+    /// For each step, its loss under each rule.
+    pub losses: Vec<Vec<Loss>>,
+    pub cpu_seconds: f64,
+    /// The part of `cpu_seconds` that only one thread at a time can do.
+    pub serial_seconds: f64,
+}
 
-/// How far the learner has got, beside its weights.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Bookmark {
-    pub totals: Totals,
-    /// The samples that the games so far have paid for, and that are not yet trained on.
+/// What the threads that learn must agree on.
+pub struct Account {
+    pub replay: Replay,
+    /// The samples that the games so far have paid for, and that no step has claimed.
     pub credit: f64,
-    /// For each worker, the sequence number after the last that was read.
-    pub cursors: BTreeMap<String, u64>,
-    /// The shards in the replay buffer, the oldest first.
-    pub window: Vec<ShardId>,
-    /// The number of the config in force. Version 0.1 did not record it.
-    #[serde(default)]
-    pub config: u64,
+    /// The steps of the run that have been claimed. The last few may not be finished.
+    pub claimed: u64,
+    pub log: StepLog,
 }
 
-pub struct Learner<'a> {
-    run: &'a Run,
-    observer: &'a dyn Observer,
-    settings: Learning,
-    replay_bytes: usize,
-    start: Game,
-    replay: Replay,
+/// One thread's means of turning games into a batch.
+pub struct Loader {
+    cursor: Game,
+    batch: Batch,
+}
+
+pub struct Learner {
     pub trainer: Trainer,
-    pub ledger: Ledger,
-    pub roll: Roll,
-    /// Its window is out of date.
-    bookmark: Bookmark,
-    /// Shards that are stored and not yet read.
-    pub unread: VecDeque<ShardId>,
+    pub account: Mutex<Account>,
+    settings: Learning,
+    variant: Variant,
+    seed: u64,
+    /// The steps that the run's first net counts for.
+    pub inherited: u64,
+    /// No step beyond this one is dealt out.
+    last_step: u64,
 }
 
-/// A shard's games, if they are whole and legal.
-pub fn checked_games(run: &Run, id: &ShardId) -> andernach_store::Result<Option<Games>> {
-    let Some(games) = run.games(id)? else { return Ok(None) };
-    let check = |game: &PlayedGame| match game.start {
-        Some(_) if !run.variant().options().shuffle => {
-            Err("a game does not start from the variant's position".into())
-        }
-        _ => game.replay(run.variant()).map(drop),
-    };
-    let damaged =
-        |fault| Error::Damaged { place: run.place(Series::Games(&id.worker), id.sequence), fault };
-    games.games.iter().try_for_each(check).map_err(damaged).map(|()| Some(games))
+/// A step that one thread must now take.
+struct Claim {
+    step: u64,
+    draws: Vec<Draw>,
 }
 
-impl<'a> Learner<'a> {
+impl Learner {
     pub fn new(
-        run: &'a Run,
-        observer: &'a dyn Observer,
-        (settings, replay_bytes): (Learning, usize),
-        (trainer, bookmark): (Trainer, Bookmark),
-    ) -> Result<Learner<'a>> {
-        let variant = run.variant();
-        let mut unread = run.shards()?;
-        unread
-            .retain(|id| bookmark.cursors.get(&id.worker).is_none_or(|&next| id.sequence >= next));
-        unread.sort_by_key(|id| id.sequence);
-        let mut learner = Learner {
-            run,
-            observer,
+        variant: &Variant,
+        seed: u64,
+        settings: Learning,
+        start: Snapshot,
+        last_step: u64,
+    ) -> Learner {
+        let account = Account {
+            replay: Replay::default(),
+            credit: 0.0,
+            claimed: start.origin.step,
+            log: StepLog::default(),
+        };
+        Learner {
+            inherited: start.origin.inherited,
+            trainer: Trainer::new(start),
+            account: Mutex::new(account),
             settings,
-            replay_bytes,
-            start: Game::new(variant),
-            replay: Replay::new(variant),
-            trainer,
-            ledger: Ledger::new(variant),
-            roll: Roll::default(),
-            bookmark,
-            unread: unread.into(),
-        };
-        let mut lost = Vec::new();
-        for id in std::mem::take(&mut learner.bookmark.window) {
-            for series in [Series::Games(&id.worker), Series::Targets(&id.worker)] {
-                if !run.has(series, id.sequence)? {
-                    lost.push(run.place(series, id.sequence));
-                }
-            }
-            if let Some((games, Some(targets))) = learner.load(&id)? {
-                learner.replay.add(id, games.games, targets, &settings);
-                learner.replay.trim(u64::MAX, replay_bytes);
-            }
-        }
-        if let [first, others @ ..] = &lost[..] {
-            let others = match others.len() {
-                0 => String::new(),
-                more => format!(" and {more} more files"),
-            };
-            observer
-                .warn(&format!("the replay buffer has lost {first}{others}, and training goes on"));
-        }
-        Ok(learner)
-    }
-
-    pub fn totals(&mut self) -> &mut Totals {
-        &mut self.bookmark.totals
-    }
-
-    pub fn window(&self) -> u64 {
-        self.replay.positions()
-    }
-
-    pub fn bookmark(&self) -> Bookmark {
-        Bookmark { window: self.replay.shards(), ..self.bookmark.clone() }
-    }
-
-    /// The sequence number after the last of this worker's that was read.
-    pub fn cursor(&self, worker: &str) -> u64 {
-        self.bookmark.cursors.get(worker).copied().unwrap_or(0)
-    }
-
-    /// The same, for the last that was read or is waiting to be.
-    pub fn queued(&self, worker: &str) -> u64 {
-        self.unread
-            .iter()
-            .rfind(|id| id.worker == worker)
-            .map_or(self.cursor(worker), |id| id.sequence + 1)
-    }
-
-    /// The first shard that a worker of this name may write.
-    pub fn next_shard(&self, worker: String) -> Result<ShardId> {
-        let sequence = self.run.next_number(Series::Games(&worker))?.max(self.cursor(&worker));
-        // Targets whose games a crash kept from being written.
-        for orphan in
-            self.run.numbers(Series::Targets(&worker))?.into_iter().filter(|&n| n >= sequence)
-        {
-            self.run.delete(Series::Targets(&worker), orphan)?;
-        }
-        Ok(ShardId { worker, sequence })
-    }
-
-    /// Sets aside whichever of the shard's files is damaged.
-    fn load(&self, id: &ShardId) -> Result<Option<(Games, Option<Vec<Targets>>)>> {
-        match self.load_known(id) {
-            // One worker that is ahead of the learner must not stop the run.
-            Err(error) if matches!(error.downcast_ref(), Some(Error::Newer { .. })) => {
-                self.observer.warn(&format!("{error}, or training goes on without it"));
-                Ok(None)
-            }
-            loaded => loaded,
+            variant: variant.clone(),
+            seed,
+            last_step,
         }
     }
 
-    fn load_known(&self, id: &ShardId) -> Result<Option<(Games, Option<Vec<Targets>>)>> {
-        let (run, series) = (self.run, Series::Games(&id.worker));
-        let games = checked_games(run, id);
-        let Some(games) = set_aside(run, self.observer, (series, id.sequence), games)? else {
-            return Ok(None);
-        };
-        let file = (Series::Targets(&id.worker), id.sequence);
-        let targets = set_aside(run, self.observer, file, run.targets(&games))?;
-        Ok(Some((games, targets)))
+    pub fn loader(&self) -> Loader {
+        let batch = Batch::new(&self.variant, self.trainer.snapshot().architecture);
+        Loader { cursor: Game::new(&self.variant), batch }
     }
 
-    /// Reads the next shard, if there is one.
-    pub fn read(&mut self) -> Result<bool> {
-        let Some(id) = self.unread.pop_front() else { return Ok(false) };
-        let shard = self.load(&id)?;
-        self.bookmark.cursors.insert(id.worker.clone(), id.sequence + 1);
-        let Some((Games { header, games }, targets)) = shard else {
-            self.bookmark.totals.rejected_shards += 1;
-            return Ok(true);
-        };
-        self.roll.add(&header, games.len());
-        let mut positions = 0;
-        for game in &games {
-            positions += (game.moves.len() - game.random_plies) as u64;
-            self.ledger.add_game(&self.start, game.moves.len(), game.outcome);
+    /// The steps that the credit would pay for.
+    pub fn owed_steps(&self) -> u64 {
+        self.owed(&lock(&self.account))
+    }
+
+    fn owed(&self, account: &Account) -> u64 {
+        let paid = account.credit as u64 / u64::from(self.settings.batch);
+        if account.replay.positions() > 0 { paid } else { 0 }
+    }
+
+    /// Its games follow from the seed and the step's number alone, so a run does not depend on
+    /// where it was stopped or how long it was meant to be.
+    fn claim(&self) -> Option<Claim> {
+        let mut account = lock(&self.account);
+        let step = account.claimed;
+        if self.owed(&account) == 0 || step >= self.last_step {
+            return None;
         }
-        let totals = &mut self.bookmark.totals;
-        totals.games += games.len() as u64;
-        totals.positions += positions;
-        totals.simulations += header.simulations;
-        // A young run's nets change too fast for any to count as old.
-        if header.net + STALE_GRACE < self.trainer.steps() / 2 {
-            totals.stale_shards += 1;
-        } else if let Some(targets) = targets {
-            self.bookmark.credit += self.settings.uses * positions as f64;
-            self.replay.add(id, games, targets, &self.settings);
-            self.replay
-                .trim((self.settings.window * totals.positions as f64) as u64, self.replay_bytes);
+        let clock = ThreadTime::now();
+        account.claimed += 1;
+        account.credit -= f64::from(self.settings.batch);
+        let draws = account.replay.draw(self.settings.batch, &mut seeded(&[self.seed, step]));
+        account.log.serial_seconds += clock.elapsed().as_secs_f64();
+        Some(Claim { step, draws })
+    }
+
+    /// A net that started from another goes on at the rate that the other had come down to.
+    fn optimizer(&self, age: u64) -> Optimizer {
+        let Learning { rate, rate_steps, weight_decay, policy_weight, average, .. } = self.settings;
+        Optimizer {
+            rate: rate / (1.0 + age as f64 / f64::from(rate_steps)).sqrt(),
+            weight_decay,
+            policy_weight,
+            average_over: (average * age as f64).max(1.0),
         }
-        Ok(true)
     }
 
-    /// Gives up on training as often as the settings ask, to get to newer games.
-    pub fn forgive(&mut self) {
-        self.bookmark.credit = 0.0;
-    }
-
-    pub fn owes_a_step(&self) -> bool {
-        self.bookmark.credit >= self.settings.batch.into() && self.replay.positions() > 0
-    }
-
-    /// Its batch and its rate follow from the seed and the step's number alone, so a run does not
-    /// depend on where it was stopped or how long it was meant to be.
-    pub fn step(&mut self) -> Result<()> {
-        let Learning { batch, rate, rate_steps, weight_decay, policy_weight, average, .. } =
-            self.settings;
-        let (step, trainer) = (self.trainer.steps(), &mut self.trainer);
-        if trainer.architecture().doubled(self.settings.width_at(step)).is_some() {
-            trainer.widen();
+    /// Takes a step if one is owed, and returns the trainer as that step left it.
+    pub fn step(&self, loader: &mut Loader) -> Result<Option<Snapshot>> {
+        let clock = ThreadTime::now();
+        let Some(Claim { step, draws }) = self.claim() else { return Ok(None) };
+        let age = self.inherited.saturating_add(step);
+        self.trainer.widen(self.settings.width_at(age));
+        for draw in &draws {
+            draw.replay(&mut loader.cursor, |game, target| loader.batch.push(game, target));
         }
-        let mut random = seeded(&[self.run.manifest.seed, step]);
-        self.replay
-            .draw(batch, &mut random, |game, value, policy| trainer.push(game, value, policy));
-        let rate = rate / (1.0 + step as f64 / f64::from(rate_steps)).sqrt();
-        let average_over = (average * step as f64).max(1.0);
-        let losses =
-            trainer.step(&Optimizer { rate, weight_decay, policy_weight, average_over })?;
-        self.ledger.add_losses(&losses);
-        self.bookmark.credit -= f64::from(batch);
-        self.bookmark.totals.steps = trainer.steps();
-        self.bookmark.totals.samples += u64::from(batch);
-        Ok(())
+        let done = self.trainer.step(&mut loader.batch, &self.optimizer(age))?;
+
+        let log = &mut lock(&self.account).log;
+        log.losses.push(done.losses);
+        log.cpu_seconds += clock.elapsed().as_secs_f64();
+        log.serial_seconds += done.serial_time.as_secs_f64();
+        Ok(Some(done.after))
     }
 }

@@ -77,24 +77,83 @@ pub fn neglected(recent: &Recent) -> impl Iterator<Item = String> {
     })
 }
 
-/// The workers whose shards were read lately, each with the time of its first and its simulations since.
+/// How often the learner has lately been so far behind that workers had to wait.
 #[derive(Default)]
-pub struct Roll(BTreeMap<String, (WorkerProgress, f64, u64)>);
+pub struct Pace {
+    /// A moving average over about [`Pace::MEMORY`] looks.
+    behind: f64,
+}
 
-impl Roll {
-    pub fn add(&mut self, header: &ShardHeader, games: usize) {
-        let (name, time) = (&header.id.worker, now());
-        let new = || (WorkerProgress { name: name.clone(), ..Default::default() }, time, 0);
-        let (worker, first, simulations) = self.0.entry(name.clone()).or_insert_with(new);
-        *simulations += if worker.games > 0 { header.simulations } else { 0 };
-        worker.simulations_per_second =
-            (time > *first + 1.0).then(|| *simulations as f64 / (time - *first));
-        (worker.shards, worker.games, worker.last_seen) =
-            (header.id.sequence + 1, worker.games + games as u64, time);
-        self.0.retain(|_, (worker, ..)| worker.last_seen > time - 600.0);
+impl Pace {
+    const MEMORY: f64 = 50.0;
+
+    pub fn observe(&mut self, is_behind: bool) {
+        self.behind += (f64::from(is_behind) - self.behind) / Pace::MEMORY;
     }
 
-    pub fn workers(&self) -> Vec<WorkerProgress> {
-        self.0.values().map(|(worker, ..)| worker.clone()).collect()
+    pub fn warning(&self, learners: usize) -> Option<String> {
+        (self.behind > 0.3).then(|| {
+            format!(
+                "the learner is the limit: workers wait for it {:.0}% of the time; raise \
+                 selfplay.simulations, or give it the cores and budget.memory_mb for more threads \
+                 than {learners}",
+                100.0 * self.behind
+            )
+        })
+    }
+}
+
+struct WorkerRate {
+    progress: WorkerProgress,
+    /// When its first shard was read, and the simulations in those after it.
+    first_seen: f64,
+    simulations: u64,
+}
+
+/// The workers whose shards were read lately, by name.
+#[derive(Default)]
+pub struct WorkerRates(BTreeMap<String, WorkerRate>);
+
+impl WorkerRates {
+    /// The seconds after which a silent worker is forgotten.
+    const MEMORY: f64 = 600.0;
+
+    pub fn add(&mut self, header: &ShardHeader, games: usize) {
+        let name = &header.id.worker;
+        let time = now();
+        let worker = self.0.entry(name.clone()).or_insert_with(|| WorkerRate {
+            progress: WorkerProgress { name: name.clone(), ..Default::default() },
+            first_seen: time,
+            simulations: 0,
+        });
+        let progress = &mut worker.progress;
+        if progress.games > 0 {
+            worker.simulations += header.simulations;
+        }
+        let seconds = time - worker.first_seen;
+        progress.simulations_per_second =
+            (seconds > 1.0).then(|| worker.simulations as f64 / seconds);
+        progress.shards = header.id.sequence + 1;
+        progress.games += games as u64;
+        progress.last_seen = time;
+        self.0.retain(|_, worker| worker.progress.last_seen > time - WorkerRates::MEMORY);
+    }
+
+    pub fn progress(&self) -> Vec<WorkerProgress> {
+        self.0.values().map(|worker| worker.progress.clone()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_lasting_backlog_is_warned_of() {
+        let mut pace = Pace::default();
+        (0..500).for_each(|look| pace.observe(look % 10 == 0));
+        assert_eq!(pace.warning(4), None);
+        (0..500).for_each(|_| pace.observe(true));
+        assert!(pace.warning(4).unwrap().contains("wait for it 100% of the time"));
     }
 }

@@ -1,25 +1,35 @@
-//! The training loop: one learner, some workers and a rater, on as many threads as there are cores.
+//! The training loop, on as many threads as there are cores.
 //!
-//! The learner's thread plays games whenever it has nothing to learn from, so no core idles and
-//! none is shared. With one thread the two strictly alternate, and a run repeats exactly.
+//! Every thread plays games, and takes training steps when it is needed for them (`threads`). Games
+//! are stored as shards, which go into the replay buffer (`intake`) and earn the steps that
+//! `learner` deals out. With one thread playing and learning strictly alternate, and a run
+//! repeats exactly.
 
 mod archive;
 mod events;
 mod fleet;
+mod intake;
 mod ladder;
 mod learner;
 mod ledger;
+mod memory;
+mod rater;
+mod reader;
 mod replay;
 mod session;
 mod setup;
+mod threads;
 
 use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use andernach_network::{Net, Optimizer, Simd, Trainer};
+use andernach_network::{Net, Simd, Snapshot};
 use andernach_store::{Error, Run, Series, ShardId};
 use anyhow::Result;
 
+use self::learner::Learner;
+use self::replay::Shard;
 use crate::config::Config;
 use crate::{Observer, Plan, bench};
 
@@ -28,6 +38,11 @@ pub fn train(plan: &Plan, observer: &dyn Observer, stop: &AtomicBool) -> Result<
     let setup = setup::open(plan, observer)?;
     session::run(plan, &setup, observer, stop)?;
     Ok(setup.run)
+}
+
+/// A thread that panics ends the run, so the others need not care what it left behind.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// What was read from a file, or nothing if it was damaged, in which case it is moved away.
@@ -46,25 +61,25 @@ fn set_aside<T>(
 
 /// The speed of whole training steps, from drawing a batch to moving the weights.
 pub(crate) fn samples_per_second(net: &Net, time: Duration) -> Result<f64> {
-    let (settings, mut replay) = (Config::default().learner, replay::Replay::new(&net.variant));
+    let settings = Config::default().learner;
+    let learner = Learner::new(&net.variant, 0, settings, Snapshot::of(net), u64::MAX);
     let (games, targets) = bench::player(net, Simd::best(), 0)(100);
-    replay.add(games.header.id, games.games, targets, &settings);
-    let (mut trainer, mut random) = (Trainer::new(net.clone()), andernach_search::seeded(&[0]));
-    let optimizer =
-        Optimizer { rate: 1e-5, weight_decay: 0.01, policy_weight: 1.0, average_over: 100.0 };
-    let mut stepped = Ok(Vec::new());
+    let mut account = lock(&learner.account);
+    account.replay.add(Shard::new(&net.variant, games, targets, &settings));
+    account.credit = f64::INFINITY;
+    drop(account);
+
+    let mut loader = learner.loader();
+    let mut stepped = Ok(None);
     let rate = bench::rate(time, || {
-        replay.draw(settings.batch, &mut random, |game, value, policy| {
-            trainer.push(game, value, policy)
-        });
-        stepped = trainer.step(&optimizer);
+        stepped = learner.step(&mut loader);
         settings.batch.into()
     });
-    Ok(stepped.map(|_| rate)?)
+    stepped.map(|_| rate)
 }
 
 /// The positions and the bytes a second at which the learner reads this run's newest shards: it
-/// fetches, unpacks and checks each, and adds it to the replay buffer.
+/// fetches, unpacks and checks each, and prepares it for the replay buffer.
 pub fn ingest_rates(run: &Run, time: Duration) -> Result<[f64; 2]> {
     let mut shards = Vec::new();
     for worker in run.workers()? {
@@ -78,16 +93,14 @@ pub fn ingest_rates(run: &Run, time: Duration) -> Result<[f64; 2]> {
     if shards.is_empty() {
         andernach_store::refuse!("{} has no shards to replay; train it first", run.location());
     }
-    let (started, mut totals) = (std::time::Instant::now(), [0, 0]);
+    let settings = Config::default().learner;
+    let started = std::time::Instant::now();
+    let mut totals = [0, 0];
     for (id, bytes) in shards.iter().cycle().take_while(|_| started.elapsed() < time) {
-        let (Some(games), mut replay) =
-            (learner::checked_games(run, id)?, replay::Replay::new(run.variant()))
-        else {
-            continue;
-        };
+        let Some(games) = reader::checked_games(run, id)? else { continue };
         let Some(targets) = run.targets(&games)? else { continue };
-        replay.add(id.clone(), games.games, targets, &crate::config::Config::default().learner);
-        totals = [totals[0] + replay.positions(), totals[1] + bytes];
+        let shard = Shard::new(run.variant(), games, targets, &settings);
+        totals = [totals[0] + shard.positions(), totals[1] + bytes];
     }
     Ok(totals.map(|total| total as f64 / started.elapsed().as_secs_f64()))
 }

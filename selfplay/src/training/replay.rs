@@ -3,10 +3,12 @@
 //! They are kept as games, at some twenty bytes a position, and played through again when drawn.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use andernach_rules::{Game, Move, Variant};
+use andernach_network::Target;
+use andernach_rules::{Game, Variant};
 use andernach_search::{Random, Value, WhiteValue};
-use andernach_store::{PlayedGame, ShardId, Targets};
+use andernach_store::{Games, PlayedGame, ShardId, Targets};
 use rand::Rng;
 
 use crate::config::Learning;
@@ -22,7 +24,7 @@ struct Episode {
 
 impl Episode {
     fn bytes(&self) -> usize {
-        const ALLOCATOR: usize = 64;
+        const ALLOCATOR: usize = 96;
         let Targets { values, policy, .. } = &self.targets;
         size_of::<Episode>()
             + self.game.start.as_ref().map_or(0, String::len)
@@ -32,17 +34,32 @@ impl Episode {
     }
 }
 
-struct Shard {
+/// What the buffer remembers of a shard, to drop its games together.
+struct ShardSize {
     id: ShardId,
     games: usize,
     positions: u64,
     bytes: usize,
 }
 
+/// A shard's games, ready to join the buffer.
+pub struct Shard {
+    size: ShardSize,
+    episodes: Vec<Arc<Episode>>,
+}
+
+/// Some positions of one game, which stay valid if the buffer drops it.
+pub struct Draw {
+    episode: Arc<Episode>,
+    /// The first one's place among the game's searched positions. The others follow by [`STRIDE`].
+    first: usize,
+    count: usize,
+}
+
+#[derive(Default)]
 pub struct Replay {
-    cursor: Game,
-    episodes: VecDeque<Episode>,
-    shards: VecDeque<Shard>,
+    episodes: VecDeque<Arc<Episode>>,
+    shards: VecDeque<ShardSize>,
     positions: u64,
     bytes: usize,
 }
@@ -58,18 +75,63 @@ fn blend(values: &mut [i16], end: Option<Value>, lambda: f32) {
     }
 }
 
-impl Replay {
-    pub fn new(variant: &Variant) -> Replay {
-        let cursor = Game::new(variant);
-        Replay {
-            cursor,
-            episodes: VecDeque::new(),
-            shards: VecDeque::new(),
-            positions: 0,
-            bytes: 0,
+impl Shard {
+    /// The games must be legal, and start from the variant's position or a shuffle of it.
+    pub fn new(
+        variant: &Variant,
+        games: Games,
+        targets: Vec<Targets>,
+        settings: &Learning,
+    ) -> Shard {
+        let Games { header, games } = games;
+        let lambda = settings.lambda_for(&games);
+        let first = Game::new(variant).turn();
+        let mut size = ShardSize { id: header.id, games: games.len(), positions: 0, bytes: 0 };
+        let mut episodes = Vec::with_capacity(games.len());
+        for (game, mut targets) in games.into_iter().zip(targets) {
+            let last = if game.moves.len().is_multiple_of(2) { first } else { !first };
+            let end = game.outcome.map(|outcome| WhiteValue::of(outcome).for_mover(last));
+            blend(&mut targets.values, end, lambda as f32);
+            size.positions += targets.values.len() as u64;
+            let episode = Episode { game, targets };
+            size.bytes += episode.bytes();
+            episodes.push(Arc::new(episode));
         }
+        Shard { size, episodes }
     }
 
+    pub fn positions(&self) -> u64 {
+        self.size.positions
+    }
+}
+
+impl Draw {
+    /// Plays the game through on `cursor`, which is any game of its variant, and shows `take` each
+    /// drawn position.
+    pub fn replay(&self, cursor: &mut Game, mut take: impl FnMut(&Game, Target)) {
+        let Episode { game, targets } = &*self.episode;
+        let is_drawn = game.outcome.is_none_or(|outcome| outcome.winner.is_none());
+        cursor.rewind(0);
+        if cursor.variant().options().shuffle {
+            *cursor = game.start(cursor.variant()).expect("the games are legal");
+        }
+        // The positions that have been passed, and their entries in the policy's list.
+        let mut passed = 0;
+        let mut entries = 0;
+        for place in (self.first..).step_by(STRIDE).take(self.count) {
+            for &mv in &game.moves[cursor.history().len()..game.random_plies + place] {
+                cursor.play_unchecked(mv);
+            }
+            entries += targets.counts[passed..place].iter().map(|&n| usize::from(n)).sum::<usize>();
+            passed = place;
+            let policy = &targets.policy[entries..][..targets.counts[place].into()];
+            let value = Value(f32::from(targets.values[place]) / Targets::ONE);
+            take(cursor, Target { value, is_drawn, policy });
+        }
+    }
+}
+
+impl Replay {
     pub fn positions(&self) -> u64 {
         self.positions
     }
@@ -79,30 +141,11 @@ impl Replay {
         self.shards.iter().map(|shard| shard.id.clone()).collect()
     }
 
-    /// The games must be legal, and start from the variant's position or a shuffle of it.
-    pub fn add(
-        &mut self,
-        id: ShardId,
-        games: Vec<PlayedGame>,
-        targets: Vec<Targets>,
-        settings: &Learning,
-    ) {
-        let lambda = settings.lambda_for(&games);
-        let mut shard = Shard { id, games: games.len(), positions: 0, bytes: 0 };
-        self.cursor.rewind(0);
-        let first = self.cursor.turn();
-        for (game, mut targets) in games.into_iter().zip(targets) {
-            let last = if game.moves.len().is_multiple_of(2) { first } else { !first };
-            let end = game.outcome.map(|outcome| WhiteValue::of(outcome).for_mover(last));
-            blend(&mut targets.values, end, lambda as f32);
-            shard.positions += targets.values.len() as u64;
-            let episode = Episode { game, targets };
-            shard.bytes += episode.bytes();
-            self.episodes.push_back(episode);
-        }
-        self.positions += shard.positions;
-        self.bytes += shard.bytes;
-        self.shards.push_back(shard);
+    pub fn add(&mut self, Shard { size, episodes }: Shard) {
+        self.episodes.extend(episodes);
+        self.positions += size.positions;
+        self.bytes += size.bytes;
+        self.shards.push_back(size);
     }
 
     /// Drops the oldest shards, but never the last, as long as `positions` would remain without
@@ -119,34 +162,18 @@ impl Replay {
         }
     }
 
-    /// Shows `take` so many positions with their targets. Each has the same chance.
-    pub fn draw(
-        &mut self,
-        mut count: u32,
-        random: &mut Random,
-        mut take: impl FnMut(&Game, Value, &[(Move, u8)]),
-    ) {
-        while count > 0 && self.positions > 0 {
-            let Episode { game, targets } =
-                &self.episodes[random.random_range(0..self.episodes.len())];
-            let (mut done, mut entries) = (0, 0);
-            self.cursor.rewind(0);
-            if self.cursor.variant().options().shuffle {
-                self.cursor = game.start(self.cursor.variant()).expect("the games are legal");
-            }
-            let places = (random.random_range(0..STRIDE)..targets.values.len()).step_by(STRIDE);
-            for place in places.take(count as usize) {
-                for &mv in &game.moves[self.cursor.history().len()..game.random_plies + place] {
-                    self.cursor.play_unchecked(mv);
-                }
-                entries +=
-                    targets.counts[done..place].iter().map(|&n| usize::from(n)).sum::<usize>();
-                done = place;
-                let policy = &targets.policy[entries..][..targets.counts[place].into()];
-                take(&self.cursor, Value(f32::from(targets.values[place]) / Targets::ONE), policy);
-                count -= 1;
-            }
+    /// Picks so many positions. Each has the same chance.
+    pub fn draw(&self, count: u32, random: &mut Random) -> Vec<Draw> {
+        let mut wanted = count as usize;
+        let mut draws = Vec::new();
+        while wanted > 0 && self.positions > 0 {
+            let episode = &self.episodes[random.random_range(0..self.episodes.len())];
+            let first = random.random_range(0..STRIDE);
+            let count = (first..episode.targets.values.len()).step_by(STRIDE).len().min(wanted);
+            wanted -= count;
+            draws.push(Draw { episode: episode.clone(), first, count });
         }
+        draws
     }
 }
 
@@ -191,15 +218,17 @@ mod tests {
         let manifest = Manifest::new(Variant::default(), 1);
         let id = ShardId { worker: "w".into(), sequence: 0 };
         let mut worker = Worker::new(&manifest, Config::default().selfplay, id);
-        let mut replay = Replay::new(&manifest.variant);
+        let mut replay = Replay::default();
         let settings = Learning { lambda: 1.0, drawish_lambda: 1.0, ..Config::default().learner };
         for _ in 0..3 {
             (0..5).for_each(|_| worker.play_with(&mut Uniform));
             let (games, targets) = worker.take_shard().unwrap();
-            replay.add(games.header.id, games.games, targets, &settings);
+            replay.add(Shard::new(&manifest.variant, games, targets, &settings));
         }
-        let (mut drawn, mut wins) = (0, 0);
-        replay.draw(5000, &mut seeded(&[1]), |game, value, policy| {
+        let mut drawn = 0;
+        let mut wins = 0;
+        let mut check = |game: &Game, Target { value, is_drawn, policy }: Target| {
+            assert_eq!(is_drawn, value.0.abs() < 0.999);
             let legal = game.legal_moves();
             assert!(!policy.is_empty() && policy.iter().all(|(mv, _)| legal.contains(mv)));
             let mut after = game.clone();
@@ -211,7 +240,11 @@ mod tests {
                 wins += 1;
             }
             drawn += 1;
-        });
+        };
+        let mut cursor = Game::new(&manifest.variant);
+        for draw in replay.draw(5000, &mut seeded(&[1])) {
+            draw.replay(&mut cursor, &mut check);
+        }
         assert!(drawn == 5000 && wins > 0);
         replay.trim(replay.positions(), replay.bytes - 1);
         assert_eq!(replay.shards().iter().map(|id| id.sequence).collect::<Vec<_>>(), [1, 2]);

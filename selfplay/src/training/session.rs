@@ -1,337 +1,343 @@
-//! The threads of one `train` command.
+//! One `train` command from start to end.
+//!
+//! The calling thread starts the others and works as they do. Between its games and steps it also
+//! does what only one thread may: it reads the shards of remote workers and sends them nets,
+//! reports, and saves.
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-use andernach_store::{Progress, Run, ShardId, Totals, is_url};
+use andernach_network::Snapshot;
+use andernach_store::{Progress, Totals, is_url};
 use anyhow::{Result, anyhow};
 use cpu_time::{ProcessTime, ThreadTime};
-use crossbeam_channel::{Receiver, Sender};
 
-use super::archive::{self, Archive};
+use super::archive::{self, Archive, Restored};
 use super::events::Events;
 use super::fleet::Fleet;
-use super::ladder::{self, Ladder, Rater, is_milestone};
+use super::intake::{Bookmark, Intake};
+use super::ladder::is_milestone;
 use super::learner::Learner;
-use super::ledger::{self, Ledger};
+use super::ledger::{self, Ledger, Pace};
+use super::lock;
+use super::rater::{Rater, Referee};
+use super::reader::Reader;
 use super::setup::Setup;
+use super::threads::{Shared, TrainingThread};
 use crate::{Budget, Observer, Plan, Published, Standing, Worker};
 
-/// Workers get a new net at least this often, in steps.
-const PUBLISH_EVERY: u64 = 64;
 const UPDATE_EVERY: Duration = Duration::from_millis(200);
+/// The most CPU time that is kept back for the closing match. A sparse net's needs less.
+const LONGEST_CLOSING_MATCH: f64 = 8.0;
 
-/// What the threads share.
-struct Hub<'a> {
-    run: &'a Run,
-    net: RwLock<Published>,
-    shards: Sender<ShardId>,
-    ladder: Mutex<Ladder>,
-    cpu: ProcessTime,
-    is_over: AtomicBool,
-    /// Whether workers should wait, as they do once some are remote.
-    is_behind: AtomicBool,
-}
-
-/// What a thread does when it is not learning.
-struct Hand<'a> {
-    hub: &'a Hub<'a>,
-    worker: Option<Worker>,
-    rater: Option<Rater<'a>>,
-}
-
-impl Hand<'_> {
-    fn step(&mut self) -> Result<()> {
-        if let Some(rater) = &mut self.rater {
-            rater.step(self.hub.cpu.elapsed().as_secs_f64());
-        }
-        let Some(worker) = self.worker.as_mut().filter(|_| !self.hub.is_behind.load(Relaxed))
-        else {
-            std::thread::sleep(Duration::from_millis(5));
-            return Ok(());
-        };
-        let net = self.hub.net.read().unwrap_or_else(PoisonError::into_inner).clone();
-        worker.play(&net);
-        if worker.is_full() { self.flush() } else { Ok(()) }
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        if let Some((games, targets)) = self.worker.as_mut().and_then(Worker::take_shard) {
-            self.hub.run.put_shard(&games, &targets)?;
-            self.hub.shards.send(games.header.id)?;
-        }
-        Ok(())
-    }
-
-    /// A step, or the last flush, with a panic as an error.
-    fn guarded(&mut self, work: fn(&mut Self) -> Result<()>) -> Result<()> {
-        let panicked =
-            |_| Err(anyhow!("a worker panicked, as shown above; the same command resumes the run"));
-        let done = catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(panicked);
-        if done.is_err() {
-            self.hub.is_over.store(true, Relaxed);
-            self.worker = None;
-        }
-        done
-    }
-}
-
-/// The learner's thread.
 struct Session<'a> {
     plan: &'a Plan,
     setup: &'a Setup,
     observer: &'a dyn Observer,
-    hub: &'a Hub<'a>,
-    shards: Receiver<ShardId>,
-    learner: Learner<'a>,
+    stop: &'a AtomicBool,
+    shared: &'a Shared<'a>,
+    reader: Reader<'a>,
     archive: Archive<'a>,
     fleet: Fleet<'a>,
     /// When remote workers last got a net.
-    shared: Instant,
+    net_shared: Instant,
     events: Option<Events>,
     /// At the start of this command.
     before: Totals,
     started: Instant,
     saved: Instant,
     updated: Instant,
+    pace: Pace,
     progress: Progress,
     /// The warnings that this command has given, without their figures.
     warned: HashSet<String>,
 }
 
 pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBool) -> Result<()> {
-    let (started, cpu) = (Instant::now(), ProcessTime::try_now()?);
-    let Setup { run, config, .. } = setup;
-    let (mut trainer, mut bookmark, ladder) = archive::restore(run, observer, setup.first.clone())?;
+    let started = Instant::now();
+    let cpu = ProcessTime::try_now()?;
+    let Setup { run, config, allowance, .. } = setup;
+    let Restored { start, mut bookmark, ladder } = archive::restore(run, observer, &setup.first)?;
     bookmark.config = setup.check_config(bookmark.config, observer)?;
-    let (sender, shards) = crossbeam_channel::unbounded();
-    let net = RwLock::new(Published::new(trainer.net()?));
-    let hub = &Hub {
+    let net = start.net()?;
+    let first_step = net.origin.step;
+    let last_step = match plan.budget {
+        Budget::Steps(steps) => first_step.saturating_add(steps),
+        _ => u64::MAX,
+    };
+    let shared = &Shared {
         run,
-        net,
-        shards: sender,
+        selfplay: config.selfplay,
+        learner: Learner::new(run.variant(), run.manifest.seed, config.learner, start, last_step),
         ladder: Mutex::new(ladder),
+        net: Mutex::new(Published::new(&net)),
+        intake: Mutex::new(Intake::new(setup, bookmark.clone())),
+        learners: allowance.learners,
+        threads: plan.threads,
         cpu,
         is_over: false.into(),
-        is_behind: false.into(),
     };
+    lock(&shared.learner.account).credit = bookmark.credit;
+    let reader = Reader::new(run, observer, &shared.intake, &shared.learner)?;
+    reader.restore_window(&bookmark.window)?;
     let events = plan.events.clone().or((!is_url(&plan.run)).then(|| plan.run.join("tensorboard")));
     let mut session = Session {
         plan,
         setup,
         observer,
-        hub,
-        shards,
+        stop,
+        shared,
+        reader,
         archive: Archive::new(run, config.budget, bookmark.clone())?,
         fleet: Fleet::new(run, is_url(&plan.run))?,
-        shared: started,
-        events: events.map(|folder| Events::open(&folder, trainer.steps())).transpose()?,
+        net_shared: started,
+        events: events.map(|folder| Events::open(&folder, first_step)).transpose()?,
         before: bookmark.totals.clone(),
-        learner: Learner::new(
-            run,
-            observer,
-            (config.learner, setup.replay_bytes),
-            (trainer, bookmark),
-        )?,
         started,
         saved: started,
         updated: started,
+        pace: Pace::default(),
         progress: run.latest_progress()?,
         warned: HashSet::new(),
     };
-    session.keep_milestone()?;
-
-    let mut hands: Vec<Hand> = Vec::new();
-    hands.extend((!plan.learner_plays).then_some(Hand { hub, worker: None, rater: None }));
-    for number in 0..plan.workers {
-        let next = session.learner.next_shard(format!("local-{number}"))?;
-        hands.push(Hand {
-            hub,
-            worker: Some(Worker::new(&run.manifest, config.selfplay, next)),
-            rater: None,
-        });
+    if is_milestone(first_step) {
+        shared.keep_milestone(&net)?;
     }
-    hands.last_mut().expect("the learner has a thread").rater =
-        Some(Rater::new(run, config, &hub.ladder));
-    let (own, others) = hands.split_first_mut().expect("the learner has a thread");
-
-    let (learned, played) = std::thread::scope(|scope| {
-        let work = |hand: &mut Hand| {
-            while !hub.is_over.load(Relaxed) {
-                hand.guarded(Hand::step)?;
-            }
-            hand.guarded(Hand::flush)
-        };
-        let threads: Vec<_> =
-            others.iter_mut().map(|hand| scope.spawn(move || work(hand))).collect();
-        let mut own_games = Ok(());
-        let learned = catch_unwind(AssertUnwindSafe(|| {
-            while !stop.load(Relaxed) && !hub.is_over.load(Relaxed) && session.spent() < 1.0 {
-                if !session.step()? {
-                    own_games = own.guarded(Hand::step);
-                }
-            }
-            Ok(())
-        }));
-        hub.is_over.store(true, Relaxed);
-        // A short shard would change all that follows it.
-        if !session.is_exact() {
-            own_games = own_games.and(own.guarded(Hand::flush));
-        }
-        let results =
-            threads.into_iter().map(|thread| thread.join().expect("hands catch their panics"));
-        (learned, results.fold(own_games, Result::and))
-    });
-    // After the learner's own failure its weights are not to be trusted, so the last save stands.
-    learned.unwrap_or_else(|_| {
-        Err(anyhow!("the learner panicked, as shown above; the same command resumes the run"))
-    })?;
-    played.and(session.finish())
+    drop(net);
+    session.train()?;
+    session.finish()
 }
 
-impl Session<'_> {
-    fn is_alone(&self) -> bool {
-        self.plan.learner_plays && self.plan.workers == 1 && self.fleet.is_empty()
+impl<'a> Session<'a> {
+    fn referee(&self) -> Referee<'a> {
+        Referee { run: &self.setup.run, config: &self.setup.config }
     }
 
-    fn is_exact(&self) -> bool {
-        self.is_alone() && matches!(self.plan.budget, Budget::Steps(_))
+    /// The first threads are the first to learn, so the last ones are those that play and rate.
+    fn threads(&self) -> Result<Vec<TrainingThread<'a>>> {
+        let Setup { run, config, .. } = self.setup;
+        let new = |number| TrainingThread::new(self.shared, number);
+        let mut threads: Vec<_> = (0..self.plan.threads).map(new).collect();
+        let players = &mut threads[self.plan.threads - self.plan.workers..];
+        for (number, thread) in players.iter_mut().enumerate() {
+            let next = self.reader.next_shard(format!("local-{number}"))?;
+            thread.worker = Some(Worker::new(&run.manifest, config.selfplay, next));
+        }
+        if let Some(last) = threads.last_mut() {
+            last.rater = Some(Rater::new(self.referee(), &self.shared.ladder));
+        }
+        Ok(threads)
     }
 
-    fn spent(&self) -> f64 {
-        let part = |spent: f64, budget: f64| if spent < budget { spent / budget } else { 1.0 };
-        match self.plan.budget {
-            Budget::Time(time) => part(self.started.elapsed().as_secs_f64(), time.as_secs_f64()),
-            Budget::CpuTime(time) => part(self.hub.cpu.elapsed().as_secs_f64(), time.as_secs_f64()),
-            Budget::Steps(steps) => {
-                part((self.learner.trainer.steps() - self.before.steps) as f64, steps as f64)
+    /// Runs all threads until the budget is spent, the user interrupts, or one of them fails.
+    /// After a failure nothing is saved, so the last save stands.
+    fn train(&mut self) -> Result<()> {
+        let shared = self.shared;
+        // A worker's shards must be taken in in order, so those that a crash left come before any
+        // new one. A single thread plays only once it has read and learned from them one by one.
+        while shared.threads > 1 && self.reader.read()? {}
+        let mut threads = self.threads()?;
+        let (own, others) = threads.split_first_mut().expect("there is a thread");
+        std::thread::scope(|scope| {
+            let work = |thread: &mut TrainingThread| {
+                while !shared.is_over.load(Relaxed) {
+                    thread.work()?;
+                }
+                thread.flush()
+            };
+            let others: Vec<_> =
+                others.iter_mut().map(|thread| scope.spawn(move || work(thread))).collect();
+            let led = catch_unwind(AssertUnwindSafe(|| self.lead(own))).unwrap_or_else(|_| {
+                Err(anyhow!(
+                    "the learner panicked, as shown above; the same command resumes the run"
+                ))
+            });
+            shared.is_over.store(true, Relaxed);
+            // A short shard would change all that follows it.
+            let flushed = if self.is_exact() { Ok(()) } else { own.flush() };
+            let results =
+                others.into_iter().map(|thread| thread.join().expect("threads catch their panics"));
+            results.fold(led.and(flushed), Result::and)
+        })
+    }
+
+    fn lead(&mut self, own: &mut TrainingThread) -> Result<()> {
+        let end = self.end_of_training();
+        while !self.stop.load(Relaxed) && !self.shared.is_over.load(Relaxed) && self.spent() < end {
+            let clock = ThreadTime::try_now()?;
+            let has_read = self.coordinate()?;
+            let seconds = clock.elapsed().as_secs_f64();
+            lock(&self.shared.intake).totals().serial_seconds += seconds;
+            if !has_read {
+                own.work()?;
             }
-        }
-    }
-
-    /// Does the learner's next job. False if there is none.
-    fn step(&mut self) -> Result<bool> {
-        if self.updated.elapsed() >= UPDATE_EVERY {
-            self.report()?;
-        }
-        self.learner.unread.extend(self.shards.try_iter());
-        if self.fleet.is_due() {
-            self.tend_fleet()?;
-        }
-        // Alone on a machine, workers do not wait for the learner: cores would idle, and fresh
-        // games are worth more than using older ones as often as was planned.
-        let may_skip = self.plan.workers > 0 && self.fleet.is_empty() && !self.is_alone();
-        if may_skip && self.learner.unread.len() > 2 * self.plan.workers {
-            self.learner.forgive();
-        }
-        let is_behind = !self.fleet.is_empty() && self.learner.unread.len() > 2 * self.plan.workers;
-        self.hub.is_behind.store(is_behind, Relaxed);
-        if !self.learner.owes_a_step() {
-            return self.learner.read();
-        }
-        let clock = ThreadTime::try_now()?;
-        self.learner.step()?;
-        self.keep_milestone()?;
-        if !self.learner.owes_a_step() || self.learner.trainer.steps().is_multiple_of(PUBLISH_EVERY)
-        {
-            let net = Published::new(self.learner.trainer.net()?);
-            *self.hub.net.write().unwrap_or_else(PoisonError::into_inner) = net;
-        }
-        self.learner.totals().learner_seconds += clock.elapsed().as_secs_f64();
-        Ok(true)
-    }
-
-    fn tend_fleet(&mut self) -> Result<()> {
-        self.fleet.collect(&mut self.learner)?;
-        let pause = (self.progress.totals.seconds / 100.0).clamp(0.5, 10.0);
-        if !self.fleet.is_empty()
-            && self.shared.elapsed().as_secs_f64() >= pause
-            && self.fleet.beacon.net != self.learner.trainer.steps()
-        {
-            self.archive.put_net(self.learner.trainer.net()?)?;
-            (self.fleet.beacon.net, self.shared) = (self.learner.trainer.steps(), Instant::now());
-        }
-        self.fleet.signal(&self.learner)
-    }
-
-    fn keep_milestone(&mut self) -> Result<()> {
-        let step = self.learner.trainer.steps();
-        if is_milestone(step) {
-            self.archive.put_net(self.learner.trainer.net()?)?;
-            ladder::lock(&self.hub.ladder).add(step);
         }
         Ok(())
     }
 
-    fn read_clocks(&mut self) {
-        let totals = self.learner.totals();
+    fn is_exact(&self) -> bool {
+        let is_alone = self.plan.threads == 1 && self.plan.workers == 1 && self.fleet.is_empty();
+        is_alone && matches!(self.plan.budget, Budget::Steps(_))
+    }
+
+    /// The part of the budget that is spent, from 0 to 1.
+    fn spent(&self) -> f64 {
+        let (spent, budget) = match self.plan.budget {
+            Budget::Time(time) => (self.started.elapsed().as_secs_f64(), time.as_secs_f64()),
+            Budget::CpuTime(time) => (self.shared.cpu.elapsed().as_secs_f64(), time.as_secs_f64()),
+            Budget::Steps(steps) => {
+                ((self.shared.learner.trainer.steps() - self.before.steps) as f64, steps as f64)
+            }
+        };
+        if spent < budget { spent / budget } else { 1.0 }
+    }
+
+    /// The CPU seconds for the closing match of a command that has so many in all.
+    fn closing_seconds(&self, cpu_seconds: f64) -> f64 {
+        let config = &self.setup.config;
+        // A resnet would play too few games in that time to tell anything.
+        let share =
+            if config.network.architecture().is_sparse() { config.rating.share } else { 0.0 };
+        (cpu_seconds * share / 2.0).min(LONGEST_CLOSING_MATCH)
+    }
+
+    /// The part of the budget that is for training. The rest is for the closing match.
+    fn end_of_training(&self) -> f64 {
+        let cpu_seconds = match self.plan.budget {
+            Budget::Time(time) => time.as_secs_f64() * self.plan.threads as f64,
+            Budget::CpuTime(time) => time.as_secs_f64(),
+            Budget::Steps(_) => return 1.0,
+        };
+        1.0 - self.closing_seconds(cpu_seconds) / cpu_seconds.max(1e-9)
+    }
+
+    /// Does whichever of its duties are due. True if it has read a shard, so that more may be.
+    fn coordinate(&mut self) -> Result<bool> {
+        if self.updated.elapsed() >= UPDATE_EVERY {
+            self.report()?;
+        }
+        if self.fleet.is_due() {
+            self.tend_fleet()?;
+        }
+        // A shard is left unread while all learners have work, which makes remote workers wait.
+        Ok(self.shared.wanted_learners() < self.shared.learners && self.reader.read()?)
+    }
+
+    fn tend_fleet(&mut self) -> Result<()> {
+        self.fleet.collect(&mut self.reader)?;
+        let pause = (self.progress.totals.seconds / 100.0).clamp(0.5, 10.0);
+        let snapshot = self.shared.learner.trainer.snapshot();
+        if !self.fleet.is_empty()
+            && self.net_shared.elapsed().as_secs_f64() >= pause
+            && self.fleet.beacon.net != snapshot.origin.step
+        {
+            self.archive.put_net(&snapshot.net()?)?;
+            self.fleet.beacon.net = snapshot.origin.step;
+            self.net_shared = Instant::now();
+        }
+        self.fleet.signal(&self.reader)
+    }
+
+    /// Brings the totals up to date, and returns the trainer and the bookmark that they describe.
+    fn take_stock(&mut self) -> (Snapshot, Bookmark) {
+        let learner = &self.shared.learner;
+        let snapshot = learner.trainer.snapshot();
+        let mut intake = lock(&self.shared.intake);
+        intake.count_steps(learner, snapshot.origin.step);
+        let totals = intake.totals();
         totals.seconds = self.before.seconds + self.started.elapsed().as_secs_f64();
-        totals.cpu_seconds = self.before.cpu_seconds + self.hub.cpu.elapsed().as_secs_f64();
-        totals.rating_seconds = ladder::lock(&self.hub.ladder).seconds;
+        totals.cpu_seconds = self.before.cpu_seconds + self.shared.cpu.elapsed().as_secs_f64();
+        totals.rating_seconds = lock(&self.shared.ladder).seconds;
         self.progress.totals = totals.clone();
+        (snapshot, intake.bookmark(learner))
     }
 
     fn report(&mut self) -> Result<()> {
-        self.read_clocks();
+        let (snapshot, bookmark) = self.take_stock();
+        let has_backlog = self.reader.unread.len() > self.fleet.len();
+        self.pace.observe(has_backlog || self.shared.is_behind());
         // A young run changes fast, and its curves need more points.
         let interval = (self.progress.totals.seconds / 8.0)
             .max(2.0)
             .min(self.setup.config.budget.save_seconds);
         if self.saved.elapsed().as_secs_f64() >= interval {
-            self.save()?;
+            self.save(&snapshot, bookmark)?;
         }
         self.observer.update(&Standing { progress: &self.progress, spent: self.spent() });
         self.updated = Instant::now();
         Ok(())
     }
 
-    fn save(&mut self) -> Result<()> {
-        let ledger =
-            std::mem::replace(&mut self.learner.ledger, Ledger::new(self.setup.run.variant()));
-        let (recent, ladder) = (ledger.summary(), ladder::lock(&self.hub.ladder).clone());
+    fn save(&mut self, snapshot: &Snapshot, bookmark: Bookmark) -> Result<()> {
         let progress = &mut self.progress;
+        let mut intake = lock(&self.shared.intake);
+        let recent = intake.ledger.summary();
         // A last save just after another has seen too little to replace its figures.
-        if recent.value_loss.is_some() && recent.mean_plies.is_some()
-            || progress.recent.phases.is_empty()
-        {
+        let has_seen_enough = recent.value_loss.is_some() && recent.mean_plies.is_some();
+        if has_seen_enough || progress.recent.phases.is_empty() {
             progress.recent = recent;
-        } else {
-            self.learner.ledger = ledger;
+            intake.ledger = Ledger::new(self.setup.run.variant());
         }
+        let workers = intake.workers.progress();
+        if !workers.is_empty() {
+            progress.workers = workers;
+        }
+        drop(intake);
+        let ladder = lock(&self.shared.ladder).clone();
         let (ratings, stall) = ladder.standings();
-        let warnings: Vec<String> = stall
+        progress.ratings = ratings;
+        progress.gain = ladder.newest_gain();
+        progress.window = lock(&self.shared.learner.account).replay.positions();
+        progress.simulations_per_move = Some(self.shared.selfplay.at(bookmark.effort).simulations);
+        progress.warnings = stall
             .into_iter()
             .chain(ledger::neglected(&progress.recent))
+            .chain(self.pace.warning(self.shared.learners))
             .chain(self.archive.warning())
             .collect();
         // A warning's figures change from save to save, and that is no news.
         let gist = |warning: &String| warning.replace(|c: char| c.is_ascii_digit() || c == '-', "");
-        for warning in warnings.iter().filter(|warning| self.warned.insert(gist(warning))) {
+        for warning in progress.warnings.iter().filter(|it| self.warned.insert(gist(it))) {
             self.observer.note(&format!("warning: {warning}"));
         }
-        (progress.ratings, progress.warnings, progress.window) =
-            (ratings, warnings, self.learner.window());
-        let workers = self.learner.roll.workers();
-        if !workers.is_empty() {
-            progress.workers = workers;
-        }
-        let bookmark = self.learner.bookmark();
-        self.archive.save(&mut self.learner.trainer, bookmark, ladder, progress)?;
+        self.archive.save(snapshot, bookmark, ladder, progress)?;
         self.saved = Instant::now();
         Ok(self.events.iter_mut().try_for_each(|events| events.add(progress))?)
     }
 
+    /// Rates the last net, in the time that was kept back for that.
+    fn play_closing_match(&self) -> Result<()> {
+        let shared = self.shared;
+        let snapshot = shared.learner.trainer.snapshot();
+        let earlier = lock(&shared.ladder).halfway_to(snapshot.origin.step);
+        let allowed = self.closing_seconds(shared.cpu.elapsed().as_secs_f64());
+        let is_wanted = allowed > 0.0 && snapshot.origin.step > self.before.steps;
+        let Some(earlier) = earlier.filter(|_| is_wanted) else { return Ok(()) };
+
+        let clock = ProcessTime::try_now()?;
+        let should_stop = || self.stop.load(Relaxed) || clock.elapsed().as_secs_f64() >= allowed;
+        let gain =
+            self.referee().closing_match(&snapshot.net()?, earlier, shared.threads, should_stop);
+        let mut ladder = lock(&shared.ladder);
+        ladder.closing = gain.or(ladder.closing);
+        ladder.seconds += clock.elapsed().as_secs_f64();
+        Ok(())
+    }
+
     fn finish(&mut self) -> Result<()> {
-        self.learner.unread.extend(self.shards.try_iter());
-        self.fleet.beacon.has_ended = self.spent() >= 1.0;
-        self.fleet.collect(&mut self.learner)?;
-        self.fleet.signal(&self.learner)?;
-        while !self.is_exact() && self.learner.read()? {}
-        self.read_clocks();
-        self.save()
+        let has_ended = self.spent() >= self.end_of_training();
+        self.fleet.beacon.has_ended = has_ended;
+        self.fleet.collect(&mut self.reader)?;
+        self.fleet.signal(&self.reader)?;
+        while !self.is_exact() && self.reader.read()? {}
+        if has_ended {
+            self.play_closing_match()?;
+        }
+        let (snapshot, bookmark) = self.take_stock();
+        self.save(&snapshot, bookmark)
     }
 }
 

@@ -1,27 +1,21 @@
 //! Opens or creates the run, and settles its config.
 
-use std::iter::successors;
 use std::path::Path;
 
-use andernach_network::{Architecture, Net};
+use andernach_network::{Net, device};
 use andernach_store::{Directory, Lock, Manifest, Run, Series, is_url, refuse};
 use anyhow::Result;
 
+use super::memory::{self, Allowance};
 use super::{Observer, Plan, set_aside};
-use crate::Worker;
 use crate::config::Config;
-
-const MB: u64 = 1 << 20;
-/// What the process takes before it has a net: mostly libtorch's code.
-const BASE_MEMORY: u64 = 260 * MB;
-const LEAST_REPLAY: u64 = 8 * MB;
 
 pub struct Setup {
     pub run: Run,
     pub config: Config,
     /// The net to start from if the run has none.
     pub first: Net,
-    pub replay_bytes: usize,
+    pub allowance: Allowance,
     /// The number of the last config that the run had before this command.
     found_config: Option<u64>,
     /// Held until the process ends, however it ends.
@@ -47,50 +41,6 @@ fn lock(folder: &Path) -> Result<Lock> {
         refuse!("another trainer is using {}; stop it, or choose another --run", folder.display());
     };
     Ok(lock)
-}
-
-/// The bytes that the budgets leave for the replay buffer.
-fn replay_bytes(config: &Config, net: &Net, workers: usize) -> Result<usize> {
-    let doubled = |last: &Architecture| last.doubled(config.learner.widest as usize);
-    let widest = successors(Some(net.architecture), doubled).last().unwrap_or(net.architecture);
-    let weights = widest.parameters(&net.variant) as u64;
-    // A sample's bytes in a training step, and those of a worker's games.
-    let (sample, games) = match widest {
-        Architecture::Sparse { width, .. } => (16 * width + 8192, 0),
-        Architecture::Resnet { blocks, channels } => {
-            let layer = 4 * net.variant.grid().area() * channels;
-            (
-                (4 * blocks + 12) * layer,
-                config.selfplay.games as usize
-                    * (4 * layer + (64 << 10) + 2048 * config.selfplay.simulations as usize),
-            )
-        }
-    };
-    let per_worker = 16 * MB + (games + Worker::tree_bytes(&config.selfplay)) as u64;
-    let batch = u64::from(config.learner.batch) * sample as u64;
-    let memory = BASE_MEMORY + 64 * weights + batch + workers as u64 * per_worker;
-    // Three learner states while one replaces another, and the nets of a long run.
-    let disk = (3 * 8 + 30 * 2) * weights;
-    let budgets = [
-        ("memory_mb", config.budget.memory_mb, memory, 1),
-        ("disk_mb", config.budget.disk_mb, disk, 2),
-    ];
-    let smaller = if widest == net.architecture {
-        "the sizes in [network] for a new run"
-    } else {
-        "learner.widest"
-    };
-    let mut replay = u64::MAX;
-    for (key, budget, fixed, copies) in budgets {
-        let least = (fixed + copies * LEAST_REPLAY).div_ceil(MB);
-        if u64::from(budget) < least {
-            refuse!(
-                "budget.{key} is {budget}, and this run needs {least}; raise it, or lower {smaller}"
-            );
-        }
-        replay = replay.min((u64::from(budget) * MB - fixed) / copies);
-    }
-    Ok(replay as usize)
 }
 
 fn check_fixed(plan: &Plan, run: &Run, old: &Config, new: &Config) -> Result<()> {
@@ -174,12 +124,10 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
         })?,
         None => Net::random(&manifest.variant, config.network.architecture(), manifest.seed),
     };
-    if plan.wants_accelerator && first.architecture.is_sparse() {
-        refuse!(
-            "a sparse net runs on the CPU alone; leave out --device, or train configs/resnet.toml"
-        );
+    if let Some(fault) = device::fault(first.architecture) {
+        refuse!("{fault}");
     }
-    let replay_bytes = replay_bytes(&config, newest.as_ref().unwrap_or(&first), plan.workers)?;
+    let allowance = memory::allowance(&config, newest.as_ref().unwrap_or(&first), plan)?;
 
     // Nothing has been written until here, so a mistake leaves nothing behind.
     if found.is_none() {
@@ -200,7 +148,10 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
             run.location()
         ));
     }
-    if init.is_some() {
+    if let Some(net) = init {
+        if net.variant != *run.variant() {
+            observer.note(&format!("carrying the net over from {}", net.variant));
+        }
         run.put(Series::Nets, 0, &first.encode())?;
     }
     if stored.as_ref() != Some(&config) {
@@ -209,5 +160,5 @@ pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
             observer.note(&format!("changed {change}"));
         }
     }
-    Ok(Setup { run, config, first, replay_bytes, found_config, _lock })
+    Ok(Setup { run, config, first, allowance, found_config, _lock })
 }

@@ -8,14 +8,14 @@ use rand::seq::IndexedRandom;
 use super::*;
 use crate::features::Features;
 use crate::train::batch::Batch;
-use crate::train::{floats, tensor};
+use crate::train::{Snapshot, Target, floats, tensor, update};
 use crate::{Architecture, FastNet, Net, Simd, SparseEvaluator};
 
 /// A net with weights as large as a trained one's, and positions ordered as a batch orders them.
 fn case(name: &str, architecture: Architecture, seed: u64) -> (Net, Vec<Game>, Packed) {
     let variant = Variant::builtin(name).unwrap();
     let (mut net, mut random) = (Net::random(&variant, architecture, seed), seeded(&[seed]));
-    for (matrix, spread) in net.weights.iter_mut().zip([0.1, 0.5, 0.1, 0.2, 0.3, 0.2]) {
+    for (matrix, spread) in net.weights.iter_mut().zip([0.1, 0.5, 0.1, 0.2, 0.3, 0.2, 0.3, 0.2]) {
         matrix.values.iter_mut().for_each(|weight| *weight += random.random_range(-spread..spread));
     }
     let (mut game, mut games) = (Game::new(&variant), Vec::new());
@@ -27,7 +27,8 @@ fn case(name: &str, architecture: Architecture, seed: u64) -> (Net, Vec<Game>, P
     let mut batch = Batch::new(Features::new(&variant));
     for game in &games {
         let policy: Vec<_> = game.legal_moves().into_iter().zip([200, 50, 5]).collect();
-        batch.push(game, Value(random.random_range(-1.0..1.0)), &policy);
+        let value = Value(random.random_range(-1.0..1.0));
+        batch.push(game, Target { value, is_drawn: value.0.abs() < 0.3, policy: &policy });
     }
     (net, games, batch.pack())
 }
@@ -36,8 +37,9 @@ fn tensors(net: &Net) -> Weights {
     std::array::from_fn(|part| tensor(&net.weights[part]))
 }
 
-/// The values before `tanh` and each sample's log-probabilities, by the most obvious operations.
-fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>) {
+/// The values before `tanh`, each sample's log-probabilities and its drawishness, by the most
+/// obvious operations.
+fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>, Tensor) {
     let rows = |table: &Tensor, bags: &Bags, i: usize| {
         let range = bags.offsets[i] as usize..bags.offsets[i + 1] as usize;
         table.index_select(0, &Tensor::from_slice(&bags.indices[range]))
@@ -51,7 +53,10 @@ fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>) {
         let terms = rows(&weights[1], &batch.policy_rows, i).mv(&hidden.get(i as i64));
         terms.view([-1, 3]).sum_dim_intlist(1, false, None).log_softmax(0, None)
     });
-    (value(&weights[2..], &hidden, &batch.samples), policies.collect())
+    let rules = Tensor::repeat_interleave(&Tensor::from_slice(&batch.samples), None);
+    let terms = hidden.detach() * weights[6].index_select(0, &rules);
+    let draws = terms.sum_dim_intlist(1, true, None) + weights[7].index_select(0, &rules);
+    (value(&weights[2..], &hidden, &batch.samples), policies.collect(), draws.view([-1]).sigmoid())
 }
 
 #[test]
@@ -60,16 +65,40 @@ fn the_gradients_are_autograds() {
     let pass = forward_and_back(&tensors(&net), &batch, 0.5);
 
     let weights = tensors(&net).map(|weight| weight.set_requires_grad(true));
-    let (values, policies) = reference(&weights, &batch);
+    let (values, policies, draws) = reference(&weights, &batch);
     let policy_losses = -Tensor::cat(&policies, 0) * Tensor::from_slice(&batch.policy_targets);
     assert!(pass.policy_losses.allclose(&policy_losses, 1e-4, 1e-4, false));
+    let chances: Tensor = draws * (1.0 - values.detach().tanh().abs());
+    let drawn = Tensor::from_slice(&batch.draw_targets);
     (value_losses(&values, &Tensor::from_slice(&batch.value_targets)).sum(None)
+        + chances.binary_cross_entropy::<Tensor>(&drawn, None, Reduction::Sum)
         + policy_losses.sum(None) * 0.5)
         .backward();
-    for (weight, gradient) in weights.iter().zip(&pass.gradients) {
+    // Centring has taken these out.
+    let means = &pass.means;
+    let counts = Tensor::from_slice(&batch.samples).view([-1, 1]);
+    let mut gradients = pass.gradients;
+    gradients[0] += means.inputs.tr().matmul(&(&means.sum_gradients * counts));
+    gradients[2] += (weights[3].grad().unsqueeze(2) * means.hidden.unsqueeze(1)).flatten(0, 1);
+    for (weight, gradient) in weights.iter().zip(&gradients) {
         assert!(gradient.abs().max().double_value(&[]) > 0.1);
         assert!(gradient.allclose(&weight.grad(), 1e-3, 1e-3, false));
     }
+}
+
+#[test]
+fn a_centred_step_moves_the_mean_sum_only_as_far_as_the_bias_does() {
+    let (net, _, batch) = case("neo-andernach", Architecture::Sparse { width: 128, head: 16 }, 1);
+    let pass = forward_and_back(&tensors(&net), &batch, 0.5);
+    let mut updates = update::prepare(&Snapshot::of(&net), pass.gradients.into());
+    let mean_step = |input: &update::Update| {
+        let steps = sum_rows(&(&input.gradient * &input.scales), &batch.inputs, None);
+        let first_rule = steps.narrow(0, 0, batch.samples[0]).mean_dim(0, false, None);
+        first_rule.square().mean(None).sqrt().double_value(&[])
+    };
+    assert!((mean_step(&updates[0]) - 4.0).abs() > 0.5);
+    pass.means.compensate(&mut updates);
+    assert!((mean_step(&updates[0]) - 4.0).abs() < 0.01);
 }
 
 #[test]
@@ -77,7 +106,8 @@ fn simd_inference_agrees_with_libtorch() {
     let sizes = [(128, 16), (256, 32), (384, 16)].into_iter().cycle();
     for ((seed, name), (width, head)) in (0..).zip(Variant::builtin_names()).zip(sizes) {
         let (net, games, batch) = case(name, Architecture::Sparse { width, head }, seed);
-        let (values, policies) = reference(&tensors(&net), &batch);
+        let (values, policies, draws) = reference(&tensors(&net), &batch);
+        let draws = floats(&draws);
         let values = floats(&values.tanh());
         assert!(values.iter().any(|value| (value - values[0]).abs() > 0.2));
         for simd in Simd::available() {
@@ -87,6 +117,7 @@ fn simd_inference_agrees_with_libtorch() {
                 if i % 2 == 0 {
                     let value = evaluator.value(game, &game.survey()).0;
                     assert!((value - values[i]).abs() < 0.02, "{value} and {}", values[i]);
+                    assert!((evaluator.drawishness(game).unwrap() - draws[i]).abs() < 0.02);
                 }
                 let expected = floats(&policies[i].exp());
                 let mut policy = vec![0.0; expected.len()];
@@ -102,21 +133,24 @@ fn simd_inference_agrees_with_libtorch() {
 #[test]
 fn widening_changes_no_output_and_the_new_units_learn() {
     let (net, games, batch) = case("chess", Architecture::Sparse { width: 128, head: 16 }, 1);
-    let (values, policies) = reference(&tensors(&net), &batch);
-    let mut trainer = crate::Trainer::new(net);
-    (0..2).for_each(|_| trainer.widen());
-    let wide = trainer.net().unwrap().clone();
+    let (values, policies, draws) = reference(&tensors(&net), &batch);
+    let trainer = crate::Trainer::new(Snapshot::of(&net));
+    (0..3).for_each(|_| trainer.widen(512));
+    let wide = trainer.snapshot().net().unwrap();
     assert_eq!(Net::decode(&wide.encode()).unwrap().weights[0].columns, 512);
     let after = reference(&tensors(&wide), &batch);
     assert!(after.0.allclose(&values, 1e-4, 1e-4, false));
     assert!(Tensor::cat(&after.1, 0).allclose(&Tensor::cat(&policies, 0), 1e-4, 1e-4, false));
+    assert!(after.2.allclose(&draws, 1e-4, 1e-4, false));
 
-    games.iter().for_each(|game| trainer.push(game, andernach_search::Value(1.0), &[]));
+    let mut batch = crate::Batch::new(&net.variant, net.architecture);
+    let target = Target { value: Value(1.0), is_drawn: false, policy: &[] };
+    games.iter().for_each(|game| batch.push(game, target));
     let optimizer =
         crate::Optimizer { rate: 0.001, weight_decay: 0.0, policy_weight: 1.0, average_over: 1.0 };
-    trainer.step(&optimizer).unwrap();
+    trainer.step(&mut batch, &optimizer).unwrap();
     assert!(
-        trainer.state()["weights.head.weight"]
+        trainer.snapshot().matrices()["weights.head.weight"]
             .rows()
             .flat_map(|row| &row[64..])
             .any(|&weight| weight != 0.0)

@@ -1,5 +1,6 @@
 use andernach_network::Net;
 use andernach_rules::Variant;
+use andernach_store::ShardId;
 
 use super::*;
 use crate::config::Changes;
@@ -28,28 +29,33 @@ fn a_panic_stops_the_run_and_leaves_it_resumable() {
         init: None,
         budget: Budget::Steps(steps),
         workers: 2,
-        learner_plays: false,
-        wants_accelerator: false,
+        threads: 3,
     };
     let (sound, brittle) = (Watcher { is_brittle: false }, Watcher { is_brittle: true });
 
     // A net with fewer kinds of piece makes the workers look beyond its tables.
     let setup = setup::open(&plan(u64::MAX), &sound).unwrap();
     let small = Variant::builtin("chess").unwrap();
-    let hub = Hub {
+    let (manifest, config) = (&setup.run.manifest, &setup.config);
+    let shared = Shared {
         run: &setup.run,
-        net: RwLock::new(Published::new(&Net::random(&small, setup.first.architecture, 0))),
-        shards: crossbeam_channel::unbounded().0,
+        selfplay: config.selfplay,
+        learner: Learner::new(&manifest.variant, 1, config.learner, Snapshot::of(&setup.first), 0),
         ladder: Mutex::default(),
+        net: Mutex::new(Published::new(&Net::random(&small, setup.first.architecture, 0))),
+        intake: Mutex::new(Intake::new(&setup, Bookmark::default())),
+        learners: 1,
+        threads: 1,
         cpu: ProcessTime::now(),
         is_over: false.into(),
-        is_behind: false.into(),
     };
     let first = ShardId { worker: "local-0".into(), sequence: 0 };
-    let worker = Some(Worker::new(&setup.run.manifest, setup.config.selfplay, first));
-    let mut hand = Hand { hub: &hub, worker, rater: None };
-    assert!(hand.guarded(Hand::step).unwrap_err().to_string().contains("a worker panicked"));
-    assert!(hub.is_over.load(Relaxed) && hand.worker.is_none());
+    let mut thread = TrainingThread::new(&shared, 0);
+    thread.worker = Some(Worker::new(manifest, config.selfplay, first));
+    assert!(thread.work().unwrap_err().to_string().contains("a worker panicked"));
+    assert!(shared.is_over.load(Relaxed) && thread.worker.is_none());
+    drop(thread);
+    drop(shared);
 
     let error = run(&plan(u64::MAX), &setup, &brittle, &stop).unwrap_err();
     assert!(error.to_string().contains("the learner panicked"));

@@ -1,0 +1,72 @@
+//! What each row of the net's tables means, in a form that can be compared between games.
+
+use andernach_rules::Survey;
+
+use super::{
+    ATTACKS, BARRED, FLIGHTS, Features, MOBILITY, MOVE_FLAGS, PLIES_LEFT, PROGRESS, STAGES, SURPLUS,
+};
+
+/// Something that rows are told apart by.
+#[derive(Clone, Copy, Debug)]
+pub enum Axis {
+    Rule,
+    Role,
+    /// No piece, and then each role.
+    Victim,
+    File,
+    Square,
+    /// So many cases, which mean the same in every game.
+    Fixed(usize),
+}
+
+/// The mover, and then the other player.
+pub const SIDE: Axis = Axis::Fixed(2);
+
+/// A row for each combination along some axes, with the last axis changing fastest.
+#[derive(Debug)]
+pub struct RowGroup {
+    pub name: &'static str,
+    pub first: usize,
+    pub axes: Vec<Axis>,
+}
+
+impl RowGroup {
+    pub fn new(name: &'static str, first: usize, axes: &[Axis]) -> RowGroup {
+        RowGroup { name, first, axes: axes.to_vec() }
+    }
+}
+
+impl Features {
+    pub(crate) fn input_groups(&self) -> Vec<RowGroup> {
+        use Axis::{File, Fixed, Role, Rule, Square};
+        let input = &self.input;
+        let mut groups = vec![
+            RowGroup::new("placed", input.placed, &[Rule, Role, SIDE, Square]),
+            RowGroup::new("attacked", input.attacked, &[Rule, Role, SIDE, Fixed(ATTACKS)]),
+            RowGroup::new("capturable", input.prey, &[Rule, Role, Fixed(2 * Survey::CLASSES)]),
+            RowGroup::new("material", input.material, &[Rule, Fixed(STAGES), Role, Fixed(SURPLUS)]),
+            RowGroup::new("cycle", input.cycle, &[Rule, Rule, Fixed(PLIES_LEFT)]),
+            RowGroup::new("progress", input.progress, &[Fixed(PROGRESS)]),
+            RowGroup::new("mobility", input.mobility, &[Rule, Fixed(2 * MOBILITY)]),
+            RowGroup::new("barred", input.barred, &[Rule, Fixed(BARRED)]),
+            RowGroup::new("flights", input.flights, &[Rule, SIDE, Fixed(FLIGHTS)]),
+            RowGroup::new("castling", input.castling, &[SIDE, File]),
+            RowGroup::new("en passant", input.en_passant, &[]),
+        ];
+        groups.extend(input.black.map(|first| RowGroup::new("black", first, &[])));
+        groups.extend(input.extras.iter().flat_map(|extras| extras.groups()));
+        groups
+    }
+
+    pub(crate) fn policy_groups(&self) -> Vec<RowGroup> {
+        use Axis::{Fixed, Role, Rule, Square, Victim};
+        let policy = &self.policy;
+        let mut groups = vec![
+            RowGroup::new("to", policy.to, &[Rule, Role, Square]),
+            RowGroup::new("from", policy.from, &[Role, Square]),
+            RowGroup::new("kind", policy.kind, &[Rule, Role, Victim, Fixed(MOVE_FLAGS)]),
+        ];
+        groups.extend(policy.dropped.map(|first| RowGroup::new("dropped", first, &[Role, Square])));
+        groups
+    }
+}

@@ -1,0 +1,55 @@
+//! The optimizer: RMSProp with one mean square for each row, as in Adam-mini (Zhang and others,
+//! 2024). It passes over the tables twice where Adam does so seven times.
+
+use tch::Tensor;
+
+use super::{Optimizer, Snapshot};
+
+/// Steps over which a row's mean square gradient is averaged.
+const SQUARE_MEMORY: f64 = 500.0;
+/// Decay and averaging each pass over every weight, so they are done for this many steps at once.
+pub const AVERAGE_EVERY: u64 = 4;
+
+/// A step for one of the net's matrices, which moves by −rate × scale × gradient.
+pub struct Update {
+    pub gradient: Tensor,
+    /// For each row.
+    pub scales: Tensor,
+    /// For each row, the mean of its gradient's squares.
+    squares: Tensor,
+}
+
+/// The weight of this step's squares in their running mean.
+fn blend(step: u64) -> f64 {
+    1.0 / SQUARE_MEMORY.min(step as f64)
+}
+
+/// The part of a step that needs no lock, from the gradients at these weights.
+pub fn prepare(before: &Snapshot, gradients: Vec<Tensor>) -> Vec<Update> {
+    let update = |(gradient, old_squares): (Tensor, &Tensor)| {
+        let norms = gradient.norm_scalaropt_dim(2, [1], true);
+        let squares = norms.square() / gradient.size()[1] + 1e-12;
+        let scales = old_squares.lerp(&squares, blend(before.origin.step + 1)).rsqrt();
+        Update { gradient: gradient.contiguous(), scales, squares }
+    };
+    gradients.into_iter().zip(&before.squares).map(update).collect()
+}
+
+pub fn apply(state: &mut Snapshot, updates: Vec<Update>, optimizer: &Optimizer) {
+    state.origin.step += 1;
+    let step = state.origin.step;
+    let parts = state.weights.iter_mut().zip(&mut state.squares).zip(updates);
+    for ((weights, squares), update) in parts {
+        *squares = squares.lerp(&update.squares, blend(step));
+        let rates = update.scales * -optimizer.rate;
+        // The new weights take the gradient's memory, since other threads still read the old.
+        *weights = weights.addcmul_out(&update.gradient, &update.gradient, &rates);
+    }
+    if step.is_multiple_of(AVERAGE_EVERY) {
+        let steps = AVERAGE_EVERY as f64;
+        for (weights, average) in state.weights.iter_mut().zip(&mut state.averages) {
+            *weights *= 1.0 - (steps * optimizer.rate * optimizer.weight_decay).min(1.0);
+            *average = average.lerp(weights, (steps / optimizer.average_over).min(1.0));
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Carries a sparse net over to a related game.
+//!
+//! Each of the net's rows has a meaning, such as "under this rule, this piece on this square". A
+//! row of the new net starts as the old net's row of the nearest meaning: a new rule looks like the
+//! old game's first, a new piece like the old one nearest in worth, and a square like the one at the
+//! same place on the old board. Rows of a kind that the old game lacked start at 0.
+
+use andernach_rules::{PieceKind, Variant};
+
+use crate::features::{Axis, Features, RowGroup};
+use crate::tensors::Matrix;
+use crate::{Net, Origin};
+
+/// For each rule, role, file and square of the new game, the old game's that stands in for it.
+struct Likeness {
+    rules: Vec<usize>,
+    roles: Vec<usize>,
+    files: Vec<usize>,
+    squares: Vec<usize>,
+    /// How many of each the old game has.
+    old_rules: usize,
+    old_roles: usize,
+    old_files: usize,
+    old_area: usize,
+}
+
+/// The first role is the pawn and the last the king, in every game.
+fn like_roles(old: &[PieceKind], new: &[PieceKind]) -> Vec<usize> {
+    let king = old.len() - 1;
+    let like = |(role, piece): (usize, &PieceKind)| {
+        if role == new.len() - 1 {
+            return king;
+        }
+        let distance = |&other: &usize| {
+            let other = &old[other];
+            (other.name != piece.name, other.value.abs_diff(piece.value))
+        };
+        if role == 0 { 0 } else { (0..king).min_by_key(distance).unwrap_or(0) }
+    };
+    new.iter().enumerate().map(like).collect()
+}
+
+/// The place along a line of `old` squares that is as far along as `place` is in one of `new`.
+fn stretch(place: usize, old: usize, new: usize) -> usize {
+    (2 * place + 1) * old / (2 * new)
+}
+
+impl Likeness {
+    fn new(old: &Variant, new: &Variant) -> Likeness {
+        let old_rules = old.color_rules();
+        let like_rule = |rule| old_rules.iter().position(|known| known == rule).unwrap_or(0);
+        let (from, to) = (old.grid(), new.grid());
+        let file = |file| stretch(file, from.files(), to.files());
+        let rank = |rank| stretch(rank, from.ranks(), to.ranks());
+        let square = |at| rank(at / to.files()) * from.files() + file(at % to.files());
+        Likeness {
+            rules: new.color_rules().iter().map(like_rule).collect(),
+            roles: like_roles(old.pieces(), new.pieces()),
+            files: (0..to.files()).map(file).collect(),
+            squares: (0..to.area()).map(square).collect(),
+            old_rules: old_rules.len(),
+            old_roles: old.pieces().len(),
+            old_files: from.files(),
+            old_area: from.area(),
+        }
+    }
+
+    /// The old index for each new one along this axis, and the axis's old length.
+    fn along(&self, axis: Axis) -> (Vec<usize>, usize) {
+        match axis {
+            Axis::Rule => (self.rules.clone(), self.old_rules),
+            Axis::Role => (self.roles.clone(), self.old_roles),
+            Axis::Victim => {
+                let victims = self.roles.iter().map(|role| role + 1);
+                (std::iter::once(0).chain(victims).collect(), self.old_roles + 1)
+            }
+            Axis::File => (self.files.clone(), self.old_files),
+            Axis::Square => (self.squares.clone(), self.old_area),
+            Axis::Fixed(length) => ((0..length).collect(), length),
+        }
+    }
+
+    /// For each row of a group with these axes, the old group's row.
+    fn sources(&self, axes: &[Axis]) -> Vec<usize> {
+        axes.iter().fold(vec![0], |outer, &axis| {
+            let (inner, length) = self.along(axis);
+            outer.iter().flat_map(|row| inner.iter().map(move |at| row * length + at)).collect()
+        })
+    }
+
+    fn table(&self, old: &Matrix, [from, to]: [&[RowGroup]; 2], rows: usize) -> Matrix {
+        let mut table = Matrix::zeros([rows, old.columns]);
+        for group in to {
+            let Some(source) = from.iter().find(|other| other.name == group.name) else { continue };
+            let new_rows = table.values.chunks_exact_mut(old.columns).skip(group.first);
+            for (row, place) in new_rows.zip(self.sources(&group.axes)) {
+                row.copy_from_slice(old.row(source.first + place));
+            }
+        }
+        table
+    }
+
+    /// A matrix of the heads, which has as many rows for each rule.
+    fn heads(&self, old: &Matrix) -> Matrix {
+        let each = Axis::Fixed(old.shape()[0] / self.old_rules);
+        let rows = self.sources(&[Axis::Rule, each]).into_iter();
+        Matrix {
+            columns: old.columns,
+            values: rows.flat_map(|row| old.row(row)).copied().collect(),
+        }
+    }
+}
+
+/// A net with the weights that this sparse one would have in another game.
+pub fn transfer(net: &Net, variant: &Variant, origin: Origin) -> Net {
+    let likeness = Likeness::new(&net.variant, variant);
+    let old = Features::new(&net.variant);
+    let new = Features::new(variant);
+    let input_groups = [&old.input_groups()[..], &new.input_groups()];
+    let policy_groups = [&old.policy_groups()[..], &new.policy_groups()];
+    let mut weights = vec![
+        likeness.table(&net.weights[0], input_groups, new.input_rows()),
+        likeness.table(&net.weights[1], policy_groups, new.policy_rows()),
+    ];
+    weights.extend(net.weights[2..].iter().map(|matrix| likeness.heads(matrix)));
+    Net { variant: variant.clone(), architecture: net.architecture, origin, weights }
+}
+
+#[cfg(test)]
+mod tests {
+    use andernach_rules::Game;
+    use andernach_search::Evaluator;
+    use rand::Rng;
+
+    use super::*;
+    use crate::{Architecture, FastNet, SparseEvaluator};
+
+    fn noisy_net(name: &str) -> Net {
+        let variant = Variant::builtin(name).unwrap();
+        let mut net = Net::random(&variant, Architecture::Sparse { width: 128, head: 16 }, 1);
+        let mut random = andernach_search::seeded(&[1]);
+        for weight in net.weights.iter_mut().flat_map(|matrix| &mut matrix.values) {
+            *weight += random.random_range(0.01..0.05);
+        }
+        net
+    }
+
+    fn carried(net: &Net, name: &str) -> Net {
+        let net = transfer(net, &Variant::builtin(name).unwrap(), net.origin);
+        Net::decode(&net.encode()).unwrap()
+    }
+
+    #[test]
+    fn every_row_has_a_meaning_so_a_game_carries_over_to_itself_whole() {
+        let names = "neo-andernach nachtmahr crazyhouse 3check racingkings horde extinction grand";
+        for name in names.split(' ') {
+            let net = noisy_net(name);
+            assert!(transfer(&net, &net.variant, net.origin).weights == net.weights, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_new_goal_leaves_the_nets_opinion_of_a_position_as_it_was() {
+        let opinion = |net: &Net| {
+            let fen = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 9";
+            let game = Game::from_fen(&net.variant, fen).unwrap();
+            SparseEvaluator::new(FastNet::new(net)).raw_value(&game, &game.survey())
+        };
+        let chess = carried(&noisy_net("chess"), "chess");
+        assert_eq!(opinion(&carried(&chess, "kingofthehill")), opinion(&chess));
+        assert_ne!(opinion(&chess), 0.0);
+    }
+
+    #[test]
+    fn new_pieces_and_squares_stand_for_the_nearest_old_ones() {
+        let chess = noisy_net("chess");
+        let capablanca = carried(&chess, "capablanca").variant;
+        let likeness = Likeness::new(&chess.variant, &capablanca);
+        for (piece, &role) in capablanca.pieces().iter().zip(&likeness.roles) {
+            let expected = if "AC".contains(piece.letter) { 'Q' } else { piece.letter };
+            assert_eq!(chess.variant.pieces()[role].letter, expected);
+        }
+        assert_eq!(likeness.files, [0, 1, 2, 2, 3, 4, 5, 6, 6, 7]);
+        assert_eq!(likeness.squares[79], 63);
+    }
+}

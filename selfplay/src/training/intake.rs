@@ -1,0 +1,143 @@
+//! Takes each shard into the replay buffer, once, and keeps the run's counts.
+//!
+//! A shard's positions earn the learner its credit, and its results set how much search the next
+//! games get. A thread that holds this and the learner's account locks this first.
+
+use std::collections::BTreeMap;
+
+use andernach_rules::Game;
+use andernach_store::{Games, ShardId, Targets, Totals};
+use serde::{Deserialize, Serialize};
+
+use super::learner::Learner;
+use super::ledger::{Ledger, WorkerRates};
+use super::lock;
+use super::replay::Shard;
+use super::setup::Setup;
+use crate::config::Effort;
+
+/// The share of draws is a moving average over about so many games.
+const DRAW_MEMORY: f64 = 300.0;
+/// A shard is stale if its net has fewer than half of the steps so far, less this.
+const STALE_GRACE: u64 = 500;
+
+/// How far the learner has got, beside its weights.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Bookmark {
+    pub totals: Totals,
+    /// The samples that the games so far have paid for, and that are not yet trained on.
+    pub credit: f64,
+    /// For each worker, the sequence number after the last that was read.
+    pub cursors: BTreeMap<String, u64>,
+    /// The shards in the replay buffer, the oldest first.
+    pub window: Vec<ShardId>,
+    /// The number of the config in force. Version 0.1 did not record it.
+    #[serde(default)]
+    pub config: u64,
+    /// The share of recent games that nobody won, and the search that workers are asked for.
+    #[serde(default)]
+    pub draws: f64,
+    #[serde(default)]
+    pub effort: Effort,
+}
+
+pub struct Intake<'a> {
+    setup: &'a Setup,
+    start: Game,
+    pub ledger: Ledger,
+    pub workers: WorkerRates,
+    /// Its credit and its window are stale: the learner's account has those.
+    bookmark: Bookmark,
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(setup: &'a Setup, bookmark: Bookmark) -> Intake<'a> {
+        let variant = setup.run.variant();
+        let start = Game::new(variant);
+        Intake { setup, start, ledger: Ledger::new(variant), workers: Default::default(), bookmark }
+    }
+
+    pub fn totals(&mut self) -> &mut Totals {
+        &mut self.bookmark.totals
+    }
+
+    pub fn effort(&self) -> Effort {
+        self.bookmark.effort
+    }
+
+    /// The sequence number after the last of this worker's that was taken in.
+    pub fn cursor(&self, worker: &str) -> u64 {
+        self.bookmark.cursors.get(worker).copied().unwrap_or(0)
+    }
+
+    /// Adds the learner's work up to this step to the totals and the ledger.
+    pub fn count_steps(&mut self, learner: &Learner, steps: u64) {
+        let log = std::mem::take(&mut lock(&learner.account).log);
+        log.losses.iter().for_each(|losses| self.ledger.add_losses(losses));
+        let totals = &mut self.bookmark.totals;
+        totals.samples += (steps - totals.steps) * u64::from(self.setup.config.learner.batch);
+        totals.steps = steps;
+        totals.learner_seconds += log.cpu_seconds;
+        totals.serial_seconds += log.serial_seconds;
+    }
+
+    /// As of the steps last counted. Those that have been claimed since give their credit back.
+    pub fn bookmark(&self, learner: &Learner) -> Bookmark {
+        let account = lock(&learner.account);
+        let uncounted = account.claimed - self.bookmark.totals.steps;
+        let credit = account.credit + uncounted as f64 * f64::from(self.setup.config.learner.batch);
+        Bookmark { credit, window: account.replay.shards(), ..self.bookmark.clone() }
+    }
+
+    fn prepare(&self, games: Games, targets: Vec<Targets>) -> Shard {
+        Shard::new(self.setup.run.variant(), games, targets, &self.setup.config.learner)
+    }
+
+    /// Puts back a shard that was counted before the run last stopped.
+    pub fn restore(&self, learner: &Learner, games: Games, targets: Vec<Targets>) {
+        let replay = &mut lock(&learner.account).replay;
+        replay.add(self.prepare(games, targets));
+        replay.trim(u64::MAX, self.setup.allowance.replay_bytes);
+    }
+
+    /// Passes over a shard that could not be read.
+    pub fn reject(&mut self, id: ShardId) {
+        self.bookmark.cursors.insert(id.worker, id.sequence + 1);
+        self.bookmark.totals.rejected_shards += 1;
+    }
+
+    /// Counts a worker's next shard, and has it learned from unless it is stale or lacks targets.
+    pub fn admit(&mut self, learner: &Learner, games: Games, targets: Option<Vec<Targets>>) {
+        let Setup { config, allowance, .. } = self.setup;
+        let id = &games.header.id;
+        self.bookmark.cursors.insert(id.worker.clone(), id.sequence + 1);
+        self.count_games(&games);
+        let steps = learner.trainer.steps();
+        // A young run's nets change too fast for any to count as old.
+        if games.header.net + STALE_GRACE < steps / 2 {
+            self.bookmark.totals.stale_shards += 1;
+        } else if let Some(targets) = targets {
+            let shard = self.prepare(games, targets);
+            let window = config.learner.window * self.bookmark.totals.positions as f64;
+            let mut account = lock(&learner.account);
+            account.credit += config.uses_at(self.bookmark.effort) * shard.positions() as f64;
+            account.replay.add(shard);
+            account.replay.trim(window as u64, allowance.replay_bytes);
+        }
+        let age = learner.inherited.saturating_add(steps);
+        self.bookmark.effort = Effort::choose(age, self.bookmark.draws);
+    }
+
+    fn count_games(&mut self, Games { header, games }: &Games) {
+        self.workers.add(header, games.len());
+        let Bookmark { totals, draws, .. } = &mut self.bookmark;
+        totals.simulations += header.simulations;
+        for game in games {
+            totals.games += 1;
+            totals.positions += (game.moves.len() - game.random_plies) as u64;
+            self.ledger.add_game(&self.start, game.moves.len(), game.outcome);
+            let is_drawn = game.outcome.is_none_or(|outcome| outcome.winner.is_none());
+            *draws += (f64::from(is_drawn) - *draws) / DRAW_MEMORY;
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Plays the games that rate a run's nets.
+//!
+//! Half of `rating.share` goes to the ladder, in rounds between self-play's games. Up to the other
+//! half goes to a closing match, in which the command's last net meets the one of half its steps.
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use andernach_arena::elo::Pairs;
+use andernach_arena::{Contestant, Limit, Played, Tally, in_order, openings, play_pair};
+use andernach_network::{Brain, Net};
+use andernach_players::checkpoints;
+use andernach_rules::Game;
+use andernach_search::{AlphaBeta, Mcts, RandomPlayer, Settings, seeded};
+use andernach_store::{Gain, Run};
+use cpu_time::ThreadTime;
+
+use super::ladder::{ALPHA_BETA_NODES, Ladder, Rung, gain};
+use super::lock;
+use crate::config::Config;
+
+/// The nets that are kept ready to play.
+const CACHED_NETS: usize = 6;
+/// So many pairs of games give an interval of about ±20 Elo.
+const MOST_CLOSING_PAIRS: u64 = 500;
+
+/// How a run's rating games are played.
+#[derive(Clone, Copy)]
+pub struct Referee<'a> {
+    pub run: &'a Run,
+    pub config: &'a Config,
+}
+
+impl Referee<'_> {
+    fn contestant(&self, net: &Brain) -> Contestant {
+        let settings = Settings { memory: 8 << 20, ..Settings::default() };
+        let player = Box::new(Mcts::new(net.evaluator(), settings));
+        Contestant { player, limit: Limit::Nodes(self.config.rating.nodes.into()) }
+    }
+
+    fn stored_net(&self, step: u64) -> Option<Brain> {
+        Some(Brain::new(Some(&checkpoints::at_step(self.run, step).ok()??)))
+    }
+
+    fn play_pair(&self, players: &mut [Contestant; 2], seed: u64) -> [Played; 2] {
+        let mut random = seeded(&[self.run.manifest.seed, seed, 1]);
+        let opening = openings::random(&Game::new(self.run.variant()), 4, &mut random);
+        play_pair(players.each_mut(), &opening, seed, self.config.selfplay.max_plies as usize)
+    }
+
+    /// Plays `net` against the stored one of an earlier step, until `should_stop` or enough games.
+    pub fn closing_match(
+        &self,
+        net: &Net,
+        earlier: u64,
+        threads: usize,
+        should_stop: impl Fn() -> bool,
+    ) -> Option<Gain> {
+        let nets = [Brain::new(Some(net)), self.stored_net(earlier)?];
+        let players = |_| nets.each_ref().map(|net| self.contestant(net));
+        let mut players: Vec<_> = (0..threads).map(players).collect();
+        let mut tally = Tally::default();
+        let play = |players: &mut _, seed| self.play_pair(players, seed);
+        let _ = in_order(0..MOST_CLOSING_PAIRS, &mut players, play, |pair| {
+            tally.add_played(&pair);
+            if should_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        gain(earlier, net.origin.step, &tally.pairs)
+    }
+}
+
+/// Plays the ladder's games.
+pub struct Rater<'a> {
+    referee: Referee<'a>,
+    ladder: &'a Mutex<Ladder>,
+    /// The last few nets that played, the latest last.
+    cache: Vec<(u64, Brain)>,
+    /// The pairs of games between two fits.
+    round: u64,
+    /// How much CPU time the run must have used before the next round.
+    due: f64,
+}
+
+impl<'a> Rater<'a> {
+    pub fn new(referee: Referee<'a>, ladder: &'a Mutex<Ladder>) -> Rater<'a> {
+        // A resnet that evaluates one position at a time takes seconds for a game.
+        let is_sparse = referee.config.network.architecture().is_sparse();
+        let (round, due) = if is_sparse { (4, 0.5) } else { (1, 200.0) };
+        Rater { referee, ladder, cache: Vec::new(), round, due }
+    }
+
+    fn contestant(&mut self, rung: Rung) -> Option<Contestant> {
+        let step = match rung {
+            Rung::Random => {
+                let player = Box::new(RandomPlayer::default());
+                return Some(Contestant { player, limit: Limit::Nodes(1) });
+            }
+            Rung::AlphaBeta => {
+                let player = Box::new(AlphaBeta::default());
+                return Some(Contestant { player, limit: Limit::Nodes(ALPHA_BETA_NODES) });
+            }
+            Rung::Net { step } => step,
+        };
+        let net = match self.cache.iter().position(|&(cached, _)| cached == step) {
+            Some(place) => self.cache.remove(place).1,
+            None => self.referee.stored_net(step)?,
+        };
+        self.cache.drain(..self.cache.len().saturating_sub(CACHED_NETS - 1));
+        self.cache.push((step, net.clone()));
+        Some(self.referee.contestant(&net))
+    }
+
+    /// None if one of the nets can no longer be read.
+    fn play_round(&mut self, ladder: &Ladder, rungs: [usize; 2]) -> Option<Pairs> {
+        let [first, second] = rungs.map(|rung| self.contestant(ladder.rung(rung)));
+        let mut players = [first?, second?];
+        let mut tally = Tally::default();
+        let first_seed = ladder.all_games();
+        for seed in first_seed..first_seed + self.round {
+            tally.add_played(&self.referee.play_pair(&mut players, seed));
+        }
+        Some(tally.pairs)
+    }
+
+    /// Plays a round, if the ladder is within its share of the CPU time that this process has used.
+    pub fn step(&mut self, cpu_seconds: f64) {
+        let Referee { run, config } = self.referee;
+        if config.rating.share == 0.0 || cpu_seconds < self.due {
+            return;
+        }
+        let wall_clock = Instant::now();
+        let cpu_clock = ThreadTime::now();
+        let ladder = lock(self.ladder).clone();
+        let rungs = ladder.next_meeting();
+        let results = self.play_round(&ladder, rungs);
+        // A resnet may be evaluated on a GPU, while this thread waits.
+        let is_sparse = config.network.architecture().is_sparse();
+        let spent = if is_sparse { cpu_clock.elapsed() } else { wall_clock.elapsed() };
+
+        let mut ladder = lock(self.ladder);
+        match results {
+            Some(pairs) => ladder.record(rungs, pairs),
+            None => ladder.retire_missing(run),
+        }
+        ladder.seconds += spent.as_secs_f64();
+        self.due += spent.as_secs_f64() / (config.rating.share / 2.0);
+    }
+}

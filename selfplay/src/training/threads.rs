@@ -1,0 +1,178 @@
+//! What each thread of a `train` command does: learn, rate or play, whichever is needed.
+//!
+//! The threads are numbered, and the steps that are owed decide how many learn: the first does for
+//! any, and each further one joins in when some more have piled up. So the threads share themselves
+//! out as the speeds of playing and learning require, every game is learned from, and none waits.
+//!
+//! Early in a run nothing matters more than how soon a game improves the net that plays the next.
+//! So a thread takes its own shard into the replay buffer, and few steps are left to pile up.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use andernach_network::{AVERAGE_EVERY, Net, Snapshot};
+use andernach_store::{Run, Series};
+use anyhow::{Result, anyhow};
+use cpu_time::{ProcessTime, ThreadTime};
+
+use super::intake::Intake;
+use super::ladder::{Ladder, is_milestone};
+use super::learner::{Learner, Loader};
+use super::lock;
+use super::rater::Rater;
+use crate::config::SelfPlay;
+use crate::{Published, Worker};
+
+/// Workers get a new net at least this often, in steps.
+const PUBLISH_EVERY: u64 = 64;
+/// And in a young run, each time that its steps have grown by one part in so many.
+const PUBLISH_GROWTH: u64 = 128;
+/// One more thread learns each time that the steps owed grow by one part in so many of those taken,
+/// or by the most that is given here.
+const PILE_GROWTH: u64 = 256;
+const LARGEST_PILE: u64 = 16;
+/// How long a thread sleeps when it may neither learn nor play.
+const NAP: Duration = Duration::from_millis(2);
+
+/// What the threads share.
+pub struct Shared<'a> {
+    pub run: &'a Run,
+    pub selfplay: SelfPlay,
+    pub learner: Learner,
+    pub ladder: Mutex<Ladder>,
+    pub intake: Mutex<Intake<'a>>,
+    /// The net that workers play with.
+    pub net: Mutex<Published>,
+    /// The most threads that may learn at once.
+    pub learners: usize,
+    pub threads: usize,
+    pub cpu: ProcessTime,
+    pub is_over: AtomicBool,
+}
+
+impl Shared<'_> {
+    /// The threads that the owed steps call for, which may be more than can learn.
+    pub fn wanted_learners(&self) -> usize {
+        let pile = (self.learner.trainer.steps() / PILE_GROWTH).clamp(1, LARGEST_PILE);
+        self.learner.owed_steps().div_ceil(pile) as usize
+    }
+
+    /// Whether the threads that cannot learn must stop playing, until the others have caught up.
+    pub fn is_behind(&self) -> bool {
+        self.learners < self.threads && self.wanted_learners() > 4 * self.threads
+    }
+
+    /// Stores the net, and puts it on the ladder.
+    pub fn keep_milestone(&self, net: &Net) -> Result<()> {
+        self.run.put(Series::Nets, net.origin.step, &net.encode())?;
+        lock(&self.ladder).add(net.origin.step);
+        Ok(())
+    }
+
+    /// A thread on its own publishes just before it plays, which is also what a resumed run does.
+    fn is_time_to_publish(&self, step: u64) -> bool {
+        if self.threads == 1 {
+            return self.learner.owed_steps() == 0 || step.is_multiple_of(PUBLISH_EVERY);
+        }
+        let age = self.learner.inherited.saturating_add(step);
+        let gap = (age / PUBLISH_GROWTH).clamp(AVERAGE_EVERY, PUBLISH_EVERY);
+        step.is_multiple_of(gap.next_power_of_two())
+    }
+
+    fn after_step(&self, snapshot: &Snapshot) -> Result<()> {
+        let step = snapshot.origin.step;
+        if is_milestone(step) {
+            self.keep_milestone(&snapshot.net()?)?;
+        }
+        if self.is_time_to_publish(step) {
+            let clock = ThreadTime::now();
+            let new = Published::new(&snapshot.net()?);
+            let mut net = lock(&self.net);
+            // A thread that was held up must not take the workers back to an older net.
+            if new.step > net.step {
+                *net = new;
+            }
+            drop(net);
+            lock(&self.learner.account).log.cpu_seconds += clock.elapsed().as_secs_f64();
+        }
+        Ok(())
+    }
+}
+
+pub struct TrainingThread<'a> {
+    shared: &'a Shared<'a>,
+    number: usize,
+    /// Made at the thread's first step, since many threads never take one.
+    loader: Option<Loader>,
+    pub worker: Option<Worker>,
+    pub rater: Option<Rater<'a>>,
+}
+
+impl<'a> TrainingThread<'a> {
+    pub fn new(shared: &'a Shared<'a>, number: usize) -> TrainingThread<'a> {
+        TrainingThread { shared, number, loader: None, worker: None, rater: None }
+    }
+
+    /// Takes a training step, if one is owed and this thread is needed for it.
+    fn learn(&mut self) -> Result<bool> {
+        let shared = self.shared;
+        if self.number >= shared.wanted_learners().min(shared.learners) {
+            return Ok(false);
+        }
+        let loader = self.loader.get_or_insert_with(|| shared.learner.loader());
+        let Some(snapshot) = shared.learner.step(loader)? else { return Ok(false) };
+        shared.after_step(&snapshot)?;
+        Ok(true)
+    }
+
+    fn play(&mut self) -> Result<()> {
+        let shared = self.shared;
+        if let Some(rater) = &mut self.rater {
+            rater.step(shared.cpu.elapsed().as_secs_f64());
+        }
+        let Some(worker) = self.worker.as_mut().filter(|_| !shared.is_behind()) else {
+            std::thread::sleep(NAP);
+            return Ok(());
+        };
+        let net = lock(&shared.net).clone();
+        worker.settings = shared.selfplay.at(lock(&shared.intake).effort());
+        worker.play(&net);
+        if worker.is_full(shared.threads) { self.store_shard() } else { Ok(()) }
+    }
+
+    fn store_shard(&mut self) -> Result<()> {
+        if let Some((games, targets)) = self.worker.as_mut().and_then(Worker::take_shard) {
+            self.shared.run.put_shard(&games, &targets)?;
+            let mut intake = lock(&self.shared.intake);
+            let clock = ThreadTime::now();
+            intake.admit(&self.shared.learner, games, Some(targets));
+            intake.totals().serial_seconds += clock.elapsed().as_secs_f64();
+        }
+        Ok(())
+    }
+
+    /// Works for some milliseconds: one training step, or else one game.
+    pub fn work(&mut self) -> Result<()> {
+        self.guarded(|thread| if thread.learn()? { Ok(()) } else { thread.play() })
+    }
+
+    /// Stores the games that do not yet fill a shard.
+    pub fn flush(&mut self) -> Result<()> {
+        self.guarded(TrainingThread::store_shard)
+    }
+
+    /// Turns a panic into an error. Any error ends the run.
+    fn guarded(&mut self, work: fn(&mut Self) -> Result<()>) -> Result<()> {
+        let panicked =
+            |_| Err(anyhow!("a worker panicked, as shown above; the same command resumes the run"));
+        let done = catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(panicked);
+        if done.is_err() {
+            self.shared.is_over.store(true, Relaxed);
+            self.worker = None;
+        }
+        done
+    }
+}
