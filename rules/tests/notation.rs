@@ -236,3 +236,34 @@ fn the_variant_tag_is_the_one_that_cute_chess_reads() {
         assert_eq!(Variant::builtin(tag).unwrap(), variant);
     }
 }
+
+#[test]
+fn a_whole_movetext_is_read_and_written_with_its_variations() {
+    use pgn::Element::{Close, Comment, Mark, Move, Open};
+    let text = "1. e4 $1 ; best\r\n({or} 1. d4 += (1. c4 1-0)) 1... d5 2. exd5 (=bP) * {after}";
+    let entry = pgn::Reader::new(text.as_bytes()).keeping_all().next().unwrap().unwrap();
+    let expected = [
+        Move("e4".into()),
+        Mark("$1".into()),
+        Comment("best".into()),
+        Open,
+        Comment("or".into()),
+        Move("d4".into()),
+        Mark("+=".into()),
+        Open,
+        Move("c4".into()),
+        Mark("1-0".into()),
+        Close,
+        Close,
+        Move("d5".into()),
+        Move("exd5=bP".into()),
+        Comment("after".into()),
+    ];
+    assert_eq!(entry.elements(), expected);
+
+    let game = record("chess", "e4").unwrap().into_game();
+    let elements =
+        vec![Move("1. e4".into()), Open, Comment("a}\nb".into()), Move("1. d4".into()), Close];
+    let written = pgn::Writer::new(&game).movetext(elements).to_string();
+    assert!(written.ends_with("\n1. e4 ({a) b} 1. d4) *\n\n"), "{written}");
+}

@@ -2,7 +2,7 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Error;
+use super::{Element, Error};
 use crate::suggest::quoted;
 use crate::{Color, Game, Outcome, Record, Variant, VariantError};
 
@@ -84,6 +84,8 @@ pub struct Entry {
     pub(super) moves: Vec<Token>,
     pub(super) comments: Vec<(usize, String)>,
     pub(super) has_variations_or_marks: bool,
+    /// The whole movetext, if the reader keeps it.
+    pub(super) elements: Vec<Element>,
     pub(super) terminator: Option<GameResult>,
     pub(super) last_definition: LastDefinition,
 }
@@ -93,6 +95,12 @@ impl Entry {
     #[doc(hidden)]
     pub fn has_variations_or_marks(&self) -> bool {
         self.has_variations_or_marks
+    }
+
+    /// The whole movetext, if it was read with [`Reader::keeping_all`](super::Reader::keeping_all).
+    #[doc(hidden)]
+    pub fn elements(&self) -> &[Element] {
+        &self.elements
     }
 
     /// The game's number in the file, from 1.

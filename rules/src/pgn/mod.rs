@@ -15,10 +15,13 @@
 //! # Ok::<(), pgn::Error>(())
 //! ```
 
+mod element;
 mod entry;
 mod reader;
 mod writer;
 
+#[doc(hidden)]
+pub use self::element::Element;
 pub use self::entry::{Entry, GameResult};
 pub use self::reader::Reader;
 pub use self::writer::Writer;

@@ -2,13 +2,15 @@ use std::borrow::Cow;
 use std::io::{BufRead, ErrorKind};
 
 use super::entry::{LastDefinition, Token, is_null_move};
-use super::{Entry, Error, GameResult};
+use super::{Element, Entry, Error, GameResult};
 use crate::record::without_number;
 
 /// The most bytes in one game, with its comments and variations.
 const LARGEST_GAME: usize = 4 << 20;
 /// The most variations inside one another.
 const DEEPEST_NESTING: usize = 256;
+
+const UNCLOSED_COMMENT: &str = "a comment is not closed; add its \"}\"";
 
 /// Splits a stream of UTF-8 or Latin-1 into games, and holds one at a time. Variations are skipped.
 ///
@@ -26,6 +28,8 @@ pub struct Reader<R> {
     ended: bool,
     word: Vec<u8>,
     last_definition: LastDefinition,
+    /// Whether entries get their elements.
+    keeps_all: bool,
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -55,7 +59,14 @@ impl<R: BufRead> Reader<R> {
             ended: false,
             word: Vec::new(),
             last_definition: LastDefinition::default(),
+            keeps_all: false,
         }
+    }
+
+    /// Also keeps each game's variations, marks and comments, as [`Entry::elements`].
+    #[doc(hidden)]
+    pub fn keeping_all(self) -> Self {
+        Reader { keeps_all: true, ..self }
     }
 
     #[inline]
@@ -211,6 +222,50 @@ impl<R: BufRead> Reader<R> {
         }
     }
 
+    fn keep_element(&self, entry: &mut Entry, element: impl FnOnce() -> Element) {
+        if self.keeps_all {
+            entry.elements.push(element());
+        }
+    }
+
+    /// Adds the comment just read to the elements.
+    fn keep_comment(&self, entry: &mut Entry) {
+        self.keep_element(entry, || Element::Comment(decode(&self.word).trim().into()));
+    }
+
+    /// Adds the word just read to the elements. A result ends only the main line.
+    fn keep_word_as_elements(&self, entry: &mut Entry, is_main_line: bool) {
+        for word in decode(&self.word).split(['\u{a0}', '\u{feff}']) {
+            let is_result = GameResult::parse(word).is_some();
+            let word = if is_result { word } else { without_number(word) };
+            match entry.elements.last_mut() {
+                _ if is_result && is_main_line => return,
+                _ if word.is_empty() => {}
+                _ if is_result || is_annotation(word) => {
+                    entry.elements.push(Element::Mark(word.into()));
+                }
+                Some(Element::Move(last)) if word.starts_with('=') => last.push_str(word),
+                _ if word.starts_with('=') => entry.elements.push(Element::Mark(word.into())),
+                _ => entry.elements.push(Element::Move(word.into())),
+            }
+        }
+    }
+
+    /// Adds the comments after the result to the elements. False if one is not closed.
+    fn keep_last_comments(&mut self, entry: &mut Entry) -> bool {
+        loop {
+            self.take_until(|byte| byte > b' ');
+            self.word.clear();
+            if self.peek() != Some(b'{') {
+                return true;
+            }
+            if !self.comment() {
+                return false;
+            }
+            self.keep_comment(entry);
+        }
+    }
+
     /// Reads to the end of a game, even a faulty one, and returns its first fault.
     fn read_game(&mut self, entry: &mut Entry) -> Option<(usize, String)> {
         let mut fault = None;
@@ -230,17 +285,22 @@ impl<R: BufRead> Reader<R> {
                     self.take();
                     continue;
                 }
-                b';' | b'%' => self.take_line(),
-                b'{' => match self.comment() {
-                    true if variations.is_empty() => {
-                        entry.comments.push((entry.moves.len(), decode(&self.word).trim().into()));
-                    }
-                    true => {}
-                    false => {
-                        refuse(line, "a comment is not closed; add its \"}\"");
+                b'%' => self.take_line(),
+                b';' => {
+                    self.take();
+                    self.take_line();
+                    self.keep_comment(entry);
+                }
+                b'{' => {
+                    if !self.comment() {
+                        refuse(line, UNCLOSED_COMMENT);
                         break;
                     }
-                },
+                    if variations.is_empty() {
+                        entry.comments.push((entry.moves.len(), decode(&self.word).trim().into()));
+                    }
+                    self.keep_comment(entry);
+                }
                 b'[' if !self.comes_next(b"[=") => {
                     let next_game = self.comes_next(b"[Event ") && has_event;
                     if next_game || !entry.moves.is_empty() {
@@ -257,6 +317,7 @@ impl<R: BufRead> Reader<R> {
                 b'(' if !self.comes_next(b"(=") => {
                     self.take();
                     variations.push(line);
+                    self.keep_element(entry, || Element::Open);
                     entry.has_variations_or_marks = true;
                     if variations.len() > DEEPEST_NESTING {
                         refuse(line, "variations nest more than 256 deep; remove some");
@@ -264,6 +325,7 @@ impl<R: BufRead> Reader<R> {
                 }
                 b')' => {
                     self.take();
+                    self.keep_element(entry, || Element::Close);
                     if variations.pop().is_none() {
                         refuse(line, "\")\" closes no variation; remove it");
                     }
@@ -273,12 +335,18 @@ impl<R: BufRead> Reader<R> {
                         self.word.push(b'$');
                     }
                     self.take_word();
+                    if self.keeps_all {
+                        self.keep_word_as_elements(entry, variations.is_empty());
+                    }
                     if variations.is_empty() {
                         self.keep_word(entry);
                     }
                 }
             }
             entry.last_line = line;
+        }
+        if self.keeps_all && entry.terminator.is_some() && !self.keep_last_comments(entry) {
+            refuse(entry.last_line, UNCLOSED_COMMENT);
         }
         if let Some(&line) = variations.first() {
             refuse(line, "a variation is not closed; add its \")\"");

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 
-use super::GameResult;
+use super::{Element, GameResult};
 use crate::{Color, Game};
 
 const LINE_WIDTH: usize = 79;
@@ -17,6 +17,8 @@ pub struct Writer<'a> {
     comments: BTreeMap<usize, Vec<String>>,
     /// By the number of moves up to the one that each marks.
     glyphs: BTreeMap<usize, u8>,
+    /// What is written in place of the game's own moves, comments and glyphs.
+    movetext: Option<Vec<Element>>,
     result: GameResult,
     states_rules: bool,
 }
@@ -24,6 +26,30 @@ pub struct Writer<'a> {
 /// The text with nothing that could end the line, tag or comment that holds it.
 fn on_one_line(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
+}
+
+/// The text with nothing that could end the comment that holds it.
+fn in_comment(text: &str) -> String {
+    on_one_line(text).replace('{', "(").replace('}', ")")
+}
+
+/// The elements, in pieces that must not be broken across lines.
+fn words_of(elements: &[Element]) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut next = String::new();
+    for element in elements {
+        match element {
+            Element::Open => next.push('('),
+            Element::Close => words.last_mut().unwrap_or(&mut next).push(')'),
+            Element::Move(text) | Element::Mark(text) => {
+                words.push(std::mem::take(&mut next) + text);
+            }
+            Element::Comment(text) => {
+                words.push(format!("{}{{{}}}", std::mem::take(&mut next), in_comment(text)));
+            }
+        }
+    }
+    words
 }
 
 /// The variant's name as other programs read it. Cute Chess knows two of ours only without their
@@ -49,6 +75,7 @@ impl<'a> Writer<'a> {
             places: roster.into_iter().map(String::from).zip(0..).collect(),
             comments: BTreeMap::new(),
             glyphs: BTreeMap::new(),
+            movetext: None,
             result: GameResult::of(game.outcome()),
             states_rules: false,
         }
@@ -67,9 +94,14 @@ impl<'a> Writer<'a> {
 
     /// Adds a comment after the first `plies` moves.
     pub fn comment(mut self, plies: usize, text: &str) -> Self {
-        let text = on_one_line(text).replace('{', "(").replace('}', ")");
-        self.comments.entry(plies).or_default().push(text);
+        self.comments.entry(plies).or_default().push(in_comment(text));
         self
+    }
+
+    /// Writes this movetext, which may have variations. Its main line must be the game's moves.
+    #[doc(hidden)]
+    pub fn movetext(self, elements: Vec<Element>) -> Self {
+        Writer { movetext: Some(elements), ..self }
     }
 
     /// Marks the last of the first `plies` moves with a numeric annotation glyph: 2 is `?`.
@@ -114,7 +146,7 @@ impl<'a> Writer<'a> {
         others.iter().try_for_each(|(name, value)| tag(name, value))
     }
 
-    /// The movetext, in pieces that must not be broken across lines.
+    /// The game's own movetext, in pieces that must not be broken across lines.
     fn words(&self) -> Vec<String> {
         let mut start = self.game.clone();
         start.rewind(0);
@@ -133,7 +165,6 @@ impl<'a> Writer<'a> {
             words.extend(self.glyphs.get(&(index + 1)).map(|number| format!("${number}")));
             words.extend(comments(index + 1));
         }
-        words.push(self.result.name().into());
         words
     }
 }
@@ -142,7 +173,9 @@ impl Display for Writer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_tags(f)?;
         let mut column = LINE_WIDTH;
-        for word in self.words() {
+        let mut words = self.movetext.as_deref().map_or_else(|| self.words(), words_of);
+        words.push(self.result.name().into());
+        for word in words {
             let fits = column + 1 + word.len() <= LINE_WIDTH;
             column = if fits { column + 1 + word.len() } else { word.len() };
             write!(f, "{}{word}", if fits { ' ' } else { '\n' })?;

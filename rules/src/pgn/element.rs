@@ -1,0 +1,17 @@
+//! The parts of a game's movetext, for those who keep its variations and marks.
+
+/// One part of a movetext. Move numbers and the result are none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Element {
+    /// A move that has not been checked against any position. One that is to be written brings
+    /// its number along, if it needs one.
+    Move(String),
+    /// A word about a move or a position, such as `$14`, `!?` or `+-`.
+    Mark(String),
+    /// A comment, without its braces.
+    Comment(String),
+    /// The start of a variation, which replaces the move before it.
+    Open,
+    /// The end of a variation.
+    Close,
+}
