@@ -4,6 +4,7 @@ use thiserror::Error;
 
 use crate::engine::Engine;
 use crate::game::on_line;
+use crate::setup::Setup;
 use crate::{Color, Game, Move, Outcome};
 
 /// Why a move may not be played.
@@ -49,6 +50,13 @@ impl Game {
         let mut moves = Vec::new();
         on_line!(&self.lines, line => line.now().pseudo_moves(&self.variant, &mut moves));
         moves
+    }
+
+    /// The pseudo-legal moves that the waiting side would have if it were to move.
+    #[doc(hidden)]
+    pub fn waiting_moves(&self) -> Vec<Move> {
+        let passed = Setup { turn: !self.turn(), en_passant: None, passer: None, ..self.setup() };
+        Game::from_valid(&self.variant, &passed).pseudo_legal_moves()
     }
 
     /// Says why a move is illegal, as if no draw had ended the game.

@@ -61,3 +61,5 @@ pub use variant::{
     IniFile, InsufficientMaterial, Marriage, Options, PieceKind, SelfCheck, Sides, Source, Variant,
     VariantError, Verdict,
 };
+#[doc(hidden)]
+pub use variant::{Pattern, Route};

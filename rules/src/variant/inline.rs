@@ -51,7 +51,8 @@ impl Variant {
     }
 
     /// The whole definition as one inline table of TOML, unless the name alone gives it.
-    pub(crate) fn inline_definition(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn inline_definition(&self) -> Option<&str> {
         let write = || {
             let is_builtin = builtin::find(self.name()).is_some_and(|builtin| {
                 (builtin.layout(), builtin.start()) == (self.layout(), self.start())

@@ -12,6 +12,7 @@ mod layout;
 mod name;
 mod options;
 mod outline;
+mod pattern;
 mod pawns;
 mod pieces;
 mod promotion;
@@ -35,6 +36,7 @@ pub use self::ini::IniFile;
 pub(crate) use self::layout::Layout;
 use self::name::fold_name;
 pub use self::options::{InsufficientMaterial, Marriage, Options, SelfCheck, Sides, Verdict};
+pub use self::pattern::{Pattern, Route};
 use self::pawns::Pawns;
 pub(crate) use self::pieces::Mark;
 pub use self::pieces::PieceKind;
@@ -222,7 +224,8 @@ impl Variant {
     }
 
     /// This variant with no rule changed.
-    pub(crate) fn as_defined(&self) -> Result<Variant, VariantError> {
+    #[doc(hidden)]
+    pub fn as_defined(&self) -> Result<Variant, VariantError> {
         self.with_options(self.0.defined.clone())
     }
 

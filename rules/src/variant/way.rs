@@ -148,16 +148,27 @@ impl Way {
         }
     }
 
+    /// The way in words, with the coordinates of its steps where it needs them.
     pub fn describe(&self) -> String {
+        self.in_words(false)
+    }
+
+    /// The way in words that stand beside its diagram, and so need no coordinates.
+    pub fn caption(&self) -> String {
+        self.in_words(true)
+    }
+
+    fn in_words(&self, is_drawn: bool) -> String {
         let Some(course) = self.courses.last() else { return String::new() };
         let is_everywhere = self.courses == all_courses(course);
         let firsts: Vec<Step> = self.courses.iter().map(|course| course[0]).collect();
         let along = match (is_everywhere, &course[..]) {
             (true, [(1, 0)]) => "along a rank or file".into(),
             (true, [(1, 1)]) => "along a diagonal".into(),
-            (true, [_]) => format!("by {} in any direction", steps_in_words(course)),
             (false, [(0, 1)]) if firsts.len() == 1 => "straight forward".into(),
             (false, [_]) if firsts == [(-1, 1), (1, 1)] => "diagonally forward".into(),
+            _ if is_drawn => "as shown".into(),
+            (true, [_]) => format!("by {} in any direction", steps_in_words(course)),
             (false, [_]) => format!("by one of {}", steps_in_words(&firsts)),
             (true, _) => format!("by {} in turn, in any direction", steps_in_words(course)),
             (false, _) => format!(
@@ -175,6 +186,8 @@ impl Way {
                 format!("leaps again and again {along}, over empty landing squares")
             }
             (Shape::Lame, _) => format!("leaps {along}, unless a piece is in the way"),
+            (Shape::Bend, _) if is_drawn => "steps once and may then slide on, as shown".into(),
+            (Shape::Path, _) if is_drawn => "goes over empty squares as shown".into(),
             (Shape::Bend | Shape::Path, _) => self.describe_bent(course),
             (Shape::Hop, _) => format!("slides {along} over exactly one piece"),
             (Shape::Bounce, _) => format!(

@@ -4,6 +4,7 @@ mod ini;
 mod invariants;
 mod oracles;
 mod rulings;
+mod showing;
 
 use andernach_rules::{Game, IniFile, Move, Source, Variant};
 
