@@ -118,6 +118,9 @@ pub struct Progress {
     #[serde(default)]
     pub simulations_per_move: Option<u32>,
     pub warnings: Vec<String>,
+    /// About how long the trainer would still run, by the part of its budget that was spent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds_left: Option<f64>,
 }
 
 impl Totals {
