@@ -1,11 +1,14 @@
+//! `serve`: gathers the nets, runs and games that the page may use, and starts the server.
+
 use std::io::IsTerminal;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use andernach_analysis::sources::Source;
 use andernach_rules::Variant;
-use andernach_store::{Run, refuse};
-use andernach_web::{Collection, Library};
+use andernach_store::{Run, Series, refuse};
+use andernach_web::{Collection, HostName, Library};
 use anyhow::Result;
 use serde_json::json;
 
@@ -13,6 +16,10 @@ use super::openings::Counting;
 use crate::common::Common;
 use crate::nets::{self, Named, SearchFlag};
 use crate::output;
+
+/// How long a run may take to appear, and how often it is looked for.
+const PATIENCE: Duration = Duration::from_secs(30);
+const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 /// Opens a board in the browser, to play, analyse, explore openings and watch training
 #[derive(Debug, clap::Args)]
@@ -35,6 +42,9 @@ pub struct Args {
     /// The address to listen on. Whoever can reach it can use the page
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
+    /// Also answers to this name, as your own proxy passes it on. Give it several times for several
+    #[arg(long = "allow-host", value_name = "NAME")]
+    allowed_hosts: Vec<HostName>,
     /// Only prints the page's address
     #[arg(long)]
     no_open: bool,
@@ -42,40 +52,65 @@ pub struct Args {
     counting: Counting,
 }
 
+/// Whether a trainer that has just been started could still make this a run with a net.
+fn is_yet_to_start(path: &Path) -> Result<bool> {
+    let storage = andernach_store::storage(path)?;
+    if Run::check_empty(&*storage).is_ok() {
+        return Ok(true);
+    }
+    let Some(run) = Run::find(storage)? else { return Ok(false) };
+    Ok(run.numbers(Series::Nets)?.is_empty())
+}
+
+/// Opens a run, and gives a `train` that was started at the same time a while to make it.
+fn await_run(name: &str) -> Result<Run> {
+    let path = Path::new(name);
+    let started = Instant::now();
+    if is_yet_to_start(path)? {
+        let seconds = PATIENCE.as_secs();
+        output::note(&format!("Waiting up to {seconds} seconds for a trainer to start {name}."));
+        while started.elapsed() < PATIENCE && is_yet_to_start(path)? {
+            std::thread::sleep(LOOK_EVERY);
+        }
+    }
+    Ok(Run::open(path)?)
+}
+
 fn library(args: &Args, common: &Common) -> Result<Library> {
-    let runs =
-        args.runs.iter().map(|name| Run::open(Path::new(name))).collect::<Result<Vec<_>, _>>()?;
-    let named = args
-        .runs
-        .iter()
-        .chain(&args.nets)
-        .map(|name| nets::load(name))
-        .collect::<Result<Vec<_>>>()?;
+    let runs = args.runs.iter().map(|name| await_run(name)).collect::<Result<Vec<_>>>()?;
+    let names = args.runs.iter().chain(&args.nets);
+    let named = names.map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
     let first = nets::variant(common, &named)?;
     let mut library = Library::new(first.clone(), common.threads(), args.search.algorithm);
     for (index, Named { name, net }) in named.into_iter().enumerate() {
-        net.into_iter().for_each(|net| library.add_net(&name, net, runs.get(index).cloned()));
+        if let Some(net) = net {
+            library.add_net(&name, net, runs.get(index).cloned());
+        }
     }
-    for variant in Variant::builtin_names().map(Variant::builtin) {
-        let variant = variant?;
+    for name in Variant::builtin_names() {
+        let variant = Variant::builtin(name)?;
         library.add_variant(&variant);
-        nets::builtin(&variant)
-            .into_iter()
-            .for_each(|net| library.add_net("builtin net", net, None));
+        if let Some(net) = nets::builtin(&variant) {
+            library.add_net("builtin net", net, None);
+        }
     }
-    let files = args.games.iter().map(|path| Ok((path.display().to_string(), Source::open(path)?)));
-    for source in
-        runs.into_iter().map(|run| anyhow::Ok((run.location(), Source::Run(run)))).chain(files)
-    {
-        let (name, source) = source?;
+
+    let mut sources: Vec<_> =
+        runs.into_iter().map(|run| (run.location(), Source::Run(run))).collect();
+    for path in &args.games {
+        sources.push((path.display().to_string(), Source::open(path)?));
+    }
+    for (name, source) in sources {
         let variant = source.variant(&first)?.unwrap_or(first.clone());
         library.add_collection(Collection::new(name, args.counting.census(vec![source], variant)));
     }
+    library.add_collection(Collection::shipped(args.counting.census(Vec::new(), first)));
     Ok(library)
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let (library, address) = (library(&args, common)?, SocketAddr::new(args.host, args.port));
+    let library = library(&args, common)?;
+    let address = SocketAddr::new(args.host, args.port);
     let listener = match TcpListener::bind(address) {
         Ok(listener) => listener,
         Err(error) => {
@@ -93,5 +128,5 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         // The address is on the screen, so a machine with no browser loses nothing.
         let _ = open::that_detached(&url);
     }
-    andernach_web::serve(listener, library)
+    andernach_web::serve(listener, library, args.allowed_hosts)
 }

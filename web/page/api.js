@@ -1,25 +1,52 @@
-// What the server says, and the calls that ask it.
+// The calls to the server, and whether it answers. `answers.d.ts` has what it says.
+
+const LARGEST_REQUEST = 2 ** 20;
+const RETRY_MS = 500;
+
+/** The server cannot be reached. The page says so in one place, until it is back. */
+export class Offline extends Error {
+  constructor() {
+    super("The server does not answer.");
+  }
+}
+
+/** Fires `lost` when a request fails, and `restored` once the server answers again. */
+export const connection = new EventTarget();
+let isLost = false;
+
+/** @returns {Promise<void>} */
+async function awaitServer() {
+  isLost = true;
+  connection.dispatchEvent(new Event("lost"));
+  while (isLost) {
+    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    const response = await fetch("api/searches").catch(() => null);
+    isLost = !response?.ok;
+  }
+  connection.dispatchEvent(new Event("restored"));
+}
+
+/** @returns {Offline} */
+function goOffline() {
+  if (!isLost) awaitServer();
+  return new Offline();
+}
 
 /**
- * @typedef {"white" | "black"} Color
- * @typedef {{variant: number, rules: string[], fen: string | null, moves: string[]}} Place
- * @typedef {{uci: string, from: string, to: string, letter: string, flips: boolean}} Step
- * @typedef {Step & {san: string}} Move
- * @typedef {{rule: string, words: string, next: string | null, movesLeft: number, length: number}} Phase
- * @typedef {{square: string, letter: string, color: Color}} Piece
- * @typedef {{fen: string, ply: number, turn: Color, pieces: Piece[], check: string | null,
- *   last: Step | null, phase: Phase, legal: Move[], barred: (Step & {why: string})[],
- *   outcome: string | null}} State
- * @typedef {{letter: string, name: string, art: string, moves: string[]}} Kind
- * @typedef {{name: string, description: string, words: string[], files: number, ranks: number,
- *   squares: {name: string, file: number, rank: number}[], pieces: Kind[]}} Rules
- * @typedef {{id: number, name: string}} Choice
- * @typedef {{variants: {name: string, nets: Choice[], sources: Choice[]}[], runs: string[],
- *   levels: string[]}} Library
- * @typedef {{variant: number, rules: string[], fen: string | null, ply?: number,
- *   moves: {uci: string, san: string, comment: string}[], tags?: [string, string][],
- *   notes?: string[]}} Loaded
+ * Waits for a part of a request, any of which fails when the connection does.
+ * @template T
+ * @param {Promise<T>} transfer
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<T>}
  */
+async function overNetwork(transfer, signal) {
+  try {
+    return await transfer;
+  } catch {
+    signal?.throwIfAborted();
+    throw goOffline();
+  }
+}
 
 /**
  * @param {string} path
@@ -28,11 +55,16 @@
  * @returns {Promise<Response>}
  */
 async function send(path, body, signal) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  if (body && new Blob([post.body]).size > 2 ** 20) throw new Error("That is over 1 MiB long. Paste one game.");
-  const response = await fetch(`api/${path}`, { ...(body && post), signal }).catch((error) => {
-    throw signal?.aborted ? error : new Error("The server does not answer. Is andernach serve still running?");
-  });
+  /** @type {RequestInit} */
+  const request = { signal };
+  if (body) {
+    request.method = "POST";
+    request.body = new Blob([JSON.stringify(body)], { type: "application/json" });
+    if (request.body.size > LARGEST_REQUEST) throw new Error("That is over 1 MiB long. Take a part of it.");
+  }
+  const response = await overNetwork(fetch(`api/${path}`, request), signal);
+  // A proxy answers so for a server that is down.
+  if (response.status >= 500) throw goOffline();
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
@@ -55,7 +87,10 @@ function checked(answer) {
  * @returns {Promise<T>}
  */
 export async function ask(path, body, signal) {
-  return checked(await (await send(path, body, signal)).json());
+  const response = await send(path, body, signal);
+  const answer = await overNetwork(response.json(), signal);
+  signal?.throwIfAborted();
+  return checked(answer);
 }
 
 /**
@@ -68,12 +103,15 @@ export async function ask(path, body, signal) {
  * @returns {Promise<void>}
  */
 export async function listen(path, body, signal, hear) {
-  const reader = (await send(path, body, signal)).body?.getReader();
-  const decoder = new TextDecoder();
-  let rest = "";
-  for (let part; reader && !(part = await reader.read()).done; ) {
-    const lines = (rest + decoder.decode(part.value, { stream: true })).split("\n");
-    rest = lines.pop() ?? "";
-    for (const line of lines) if (!signal.aborted) hear(checked(JSON.parse(line)));
+  const response = await send(path, body, signal);
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  while (reader) {
+    const part = await overNetwork(reader.read(), signal);
+    signal.throwIfAborted();
+    if (part.done) return;
+    const lines = (unfinished + part.value).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) hear(checked(JSON.parse(line)));
   }
 }

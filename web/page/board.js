@@ -1,170 +1,223 @@
-// The board: it draws what the server says, and turns pointing into moves.
+// The board as a drawing. input.js turns pointing at it into moves.
 
-import { find, html, say, svg } from "./dom.js";
+import { find, svg } from "./dom.js";
+import { other } from "./game.js";
+import { pieceArt, SQUARE } from "./pieces.js";
+import { settings } from "./storage.js";
 
-/** @import { Color, Move, Rules, State } from "./api.js" */
+/** @import { Color, Piece, Rules, Square, State, Step } from "./answers.js" */
+/** @typedef {{x: number, y: number}} Point */
+/** @typedef {Pick<State, "fen" | "pieces"> & Partial<State>} Shown A position, which may be half set up. */
 
 const SLIDE_MS = 140;
 const FLIP_MS = 420;
+/** From the bottom up. */
+const LAYERS = ["squares", "marks", "pieces", "hints", "arrows", "cursor"];
 
-/**
- * @param {Color} color
- * @returns {Color}
- */
-function other(color) {
-  return color === "white" ? "black" : "white";
-}
-
-/**
- * A piece in a square of 100. One that has no drawing of its own shows its letter.
- * @param {Rules} rules
- * @param {string} letter
- * @param {Color} color
- * @returns {SVGElement}
- */
-export function pieceArt(rules, letter, color) {
-  const art = rules.pieces.find((kind) => kind.letter === letter)?.art;
-  const shape = svg("use", { href: `#${art}`, width: 100, height: 100 });
-  return svg("g", { class: color }, shape, art === "other" ? svg("text", { x: 50, y: 61 }, letter) : "");
-}
+/** The shapes that mark a square, which the legend shows too. */
+export const marks = {
+  /** @type {(kind: string) => SVGElement} */
+  tint: (kind) => svg("rect", { width: SQUARE, height: SQUARE, class: kind }),
+  /** @type {(isTaken: boolean, kind: string) => SVGElement} */
+  target: (isTaken, kind) => svg("circle", { cx: 50, cy: 50, r: isTaken ? 45 : 14, class: isTaken ? `${kind} capture` : kind }),
+  /** @type {() => SVGElement} */
+  cross: () => svg("path", { d: "M35 35l30 30m0-30l-30 30", class: "barred" }),
+  /** @type {(sides: string) => SVGElement} */
+  goal: (sides) => svg("rect", { x: 7, y: 7, width: 86, height: 86, rx: 10, class: `goal for-${sides}` }),
+  /** @type {() => SVGElement} */
+  blast: () => svg("path", { d: "M50 8l9 25 24-14-11 25 21 11-25 7 9 25-23-15-14 21-3-26-27 3 19-19-17-20 26 3z", class: "blast" }),
+  /**
+   * A piece as it will be once it has changed colour.
+   * @type {(art: SVGElement, isTaken: boolean) => SVGElement}
+   */
+  ghost: (art, isTaken) => {
+    const transform = isTaken ? "translate(48 0) scale(.52)" : "translate(20 20) scale(.6)";
+    return svg("g", { class: isTaken ? "turned" : "turned ghost", transform }, art);
+  },
+};
 
 export class Board {
-  /**
-   * @param {Rules} rules
-   * @param {State} state
-   * @param {{mayMove: () => boolean, play: (uci: string) => void}} player
-   */
-  constructor(rules, state, player) {
-    this.rules = rules;
-    this.state = state;
-    this.player = player;
-    this.isFlipped = false;
-    /** @type {string | null} */
-    this.selected = null;
-    /** @type {{piece: SVGElement, wasSelected: boolean} | null} */
-    this.drag = null;
-    this.wasDropped = false;
+  constructor() {
     this.element = find("board", SVGSVGElement);
-    this.chooser = find("promotion", HTMLElement);
-    this.layers = Object.fromEntries(["squares", "marks", "pieces", "hints", "arrows"].map((name) => [name, svg("g", { class: name })]));
+    this.layers = Object.fromEntries(LAYERS.map((name) => [name, svg("g", { class: name })]));
     this.element.replaceChildren(...Object.values(this.layers));
-    this.element.addEventListener("pointerdown", (event) => this.press(event));
-    this.element.addEventListener("pointermove", (event) => this.follow(event));
-    this.element.addEventListener("pointerup", (event) => this.release(event));
-    this.element.addEventListener("pointercancel", () => this.show(this.rules, this.state));
-    this.chooser.addEventListener("click", (event) => event.target === this.chooser && this.show(this.rules, this.state));
+    /** @type {Rules | null} */
+    this.rules = null;
+    /** @type {Shown} */
+    this.position = { fen: "", pieces: [] };
+    this.isFlipped = false;
+    /** @type {Map<string, Point>} Each square's top left corner, by its name. */
+    this.corners = new Map();
   }
 
   /**
-   * @param {string} name
-   * @returns {{x: number, y: number}}
+   * @param {string} square
+   * @returns {Point}
    */
-  corner(name) {
-    const { file, rank } = this.rules.squares.find((square) => square.name === name) ?? { file: 0, rank: 0 };
-    const [x, y] = this.isFlipped ? [this.rules.files - 1 - file, rank] : [file, this.rules.ranks - 1 - rank];
-    return { x: 100 * x, y: 100 * y };
+  corner(square) {
+    return this.corners.get(square) ?? { x: 0, y: 0 };
   }
 
   /**
-   * @param {string} name
-   * @param {SVGElement[]} children
-   * @returns {SVGElement}
+   * @param {Point} point
+   * @returns {string | undefined}
    */
-  on(name, ...children) {
-    const { x, y } = this.corner(name);
-    return svg("g", { transform: `translate(${x} ${y})`, "data-on": name }, ...children);
-  }
-
-  /** @returns {void} */
-  drawSquares() {
-    const { files, ranks, squares } = this.rules;
-    const isEmptyAt = (/** @type {number} */ file, /** @type {number} */ rank) => !squares.some((s) => s.file === file && s.rank === rank);
-    const [back, edge] = this.isFlipped ? [ranks - 1, 1] : [0, -1];
-    this.element.setAttribute("viewBox", `0 0 ${100 * files} ${100 * ranks}`);
-    this.layers.squares.replaceChildren();
-    for (const { name, file, rank } of squares) {
-      const { x, y } = this.corner(name);
-      const shade = (file + rank) % 2 ? "light" : "dark";
-      this.layers.squares.append(svg("rect", { x, y, width: 100, height: 100, class: shade, "data-square": name }));
-      if (rank === back) this.layers.squares.append(svg("text", { x: x + 86, y: y + 95, class: "coordinate" }, name[0]));
-      if (isEmptyAt(file + edge, rank)) this.layers.squares.append(svg("text", { x: x + 3, y: y + 17, class: "coordinate" }, name.slice(1)));
-    }
+  squareAt(point) {
+    const holds = (/** @type {Point} */ { x, y }) => x <= point.x && point.x < x + SQUARE && y <= point.y && point.y < y + SQUARE;
+    return [...this.corners].find(([, corner]) => holds(corner))?.[0];
   }
 
   /**
-   * @param {Rules} rules
-   * @param {State} state
-   * @param {boolean} [isStep] Whether the last move has just been made.
-   * @returns {void}
+   * Where a pointer is, in the drawing's units.
+   * @param {PointerEvent} event
+   * @returns {Point}
    */
-  show(rules, state, isStep = false) {
-    this.rules = rules;
-    this.state = state;
-    this.drag = null;
-    this.chooser.hidden = true;
-    this.element.setAttribute("aria-label", state.fen);
-    this.drawSquares();
-    this.layers.pieces.replaceChildren(...state.pieces.map(({ square, letter, color }) => this.on(square, pieceArt(rules, letter, color))));
-    this.drawArrows([]);
-    this.select(null);
-    if (isStep && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.animate();
-    this.wasDropped = false;
+  pointOf({ clientX, clientY }) {
+    return new DOMPoint(clientX, clientY).matrixTransform(this.element.getScreenCTM()?.inverse());
   }
 
   /**
-   * @param {string} name
+   * @param {string} square
+   * @returns {Piece | undefined}
+   */
+  pieceAt(square) {
+    return this.position.pieces.find((piece) => piece.square === square);
+  }
+
+  /**
+   * @param {string} square
    * @returns {SVGElement | null}
    */
-  pieceOn(name) {
-    return this.layers.pieces.querySelector(`[data-on="${name}"]`);
+  drawnPiece(square) {
+    return this.layers.pieces.querySelector(`[data-on="${square}"]`);
   }
 
-  /** @returns {void} */
-  animate() {
-    const { last, turn } = this.state;
-    const piece = last && this.pieceOn(last.to);
-    if (!piece) return;
-    const slide = this.wasDropped ? 0 : SLIDE_MS;
-    const places = [last.from, last.to].map((name) => this.corner(name));
+  /**
+   * @param {string} square
+   * @param {SVGElement[]} shapes
+   * @returns {SVGElement}
+   */
+  on(square, ...shapes) {
+    const { x, y } = this.corner(square);
+    return svg("g", { transform: `translate(${x} ${y})`, "data-on": square }, ...shapes);
+  }
+
+  /**
+   * @param {Rules} rules
+   * @param {Square} square
+   * @returns {SVGElement[]}
+   */
+  squareShapes(rules, { name, file, rank }) {
+    const { x, y } = this.corner(name);
+    const shade = (file + rank) % 2 ? "light" : "dark";
+    const shapes = [svg("rect", { x, y, width: SQUARE, height: SQUARE, class: shade, "data-square": name })];
+    const runners = Object.entries(rules.goals).filter(([, goal]) => goal.includes(name));
+    if (runners.length > 0) shapes.push(this.on(name, marks.goal(runners.length > 1 ? "both" : runners[0][0])));
+    if (!this.squareAt({ x, y: y + SQUARE })) shapes.push(svg("text", { x: x + 86, y: y + 95, class: "coordinate" }, name[0]));
+    if (!this.squareAt({ x: x - SQUARE, y })) shapes.push(svg("text", { x: x + 3, y: y + 17, class: "coordinate" }, name.slice(1)));
+    return shapes;
+  }
+
+  /**
+   * @param {Rules} rules
+   * @returns {void}
+   */
+  drawSquares(rules) {
+    this.rules = rules;
+    this.isFlipped = settings.isFlipped;
+    this.corners.clear();
+    for (const { name, file, rank } of rules.squares) {
+      const column = this.isFlipped ? rules.files - 1 - file : file;
+      const row = this.isFlipped ? rank : rules.ranks - 1 - rank;
+      this.corners.set(name, { x: SQUARE * column, y: SQUARE * row });
+    }
+    this.element.setAttribute("viewBox", `0 0 ${SQUARE * rules.files} ${SQUARE * rules.ranks}`);
+    this.layers.squares.replaceChildren(...rules.squares.flatMap((square) => this.squareShapes(rules, square)));
+  }
+
+  /**
+   * @param {Rules} rules
+   * @param {Shown} position
+   * @returns {void}
+   */
+  show(rules, position) {
+    if (rules !== this.rules || settings.isFlipped !== this.isFlipped) this.drawSquares(rules);
+    this.position = position;
+    this.element.dataset.fen = position.fen;
+    const pieces = position.pieces.map(({ square, letter, color }) => this.on(square, pieceArt(rules, letter, color)));
+    this.layers.pieces.replaceChildren(...pieces);
+    this.drawArrows([]);
+    this.select(null, new Map());
+  }
+
+  /**
+   * @param {string | null} square The one that is chosen.
+   * @param {Map<string, SVGElement[]>} hints What to draw over the squares to which its piece goes.
+   * @returns {void}
+   */
+  select(square, hints) {
+    const { last, check } = this.position;
+    const tinted = [
+      { squares: last ? [...new Set([last.from, last.to])] : [], kind: "moved" },
+      { squares: check ? [check] : [], kind: "checked" },
+      { squares: square ? [square] : [], kind: "chosen" },
+    ];
+    this.layers.marks.replaceChildren(
+      ...tinted.flatMap(({ squares, kind }) => squares.map((name) => this.on(name, marks.tint(kind)))),
+      ...(last?.blast ?? []).map((name) => this.on(name, marks.blast())),
+    );
+    this.layers.hints.replaceChildren(...[...hints].map(([name, shapes]) => this.on(name, ...shapes)));
+  }
+
+  /**
+   * Shows the last move being made.
+   * @param {Rules} rules
+   * @param {State} state
+   * @param {boolean} slides False for a piece that the user has dragged there.
+   * @returns {void}
+   */
+  animate(rules, { last, turn }, slides) {
+    const piece = last && this.drawnPiece(last.to);
+    if (!piece || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const slide = slides ? SLIDE_MS : 0;
+    const places = [last.from, last.to].map((square) => this.corner(square));
     this.layers.pieces.append(piece);
     piece.animate({ transform: places.map(({ x, y }) => `translate(${x}px, ${y}px)`) }, { duration: slide, easing: "ease-out" });
     if (!last.flips) return;
+
     // The piece turns over like a coin, from its old colour to its new one.
-    const [face, edge] = ["translateX(0) scaleX(1)", "translateX(50px) scaleX(0)"];
-    const [before, after] = [pieceArt(this.rules, last.letter, other(turn)), piece.firstElementChild];
-    const timing = { duration: FLIP_MS / 2, fill: /** @type {const} */ ("both") };
+    const face = "translateX(0) scaleX(1)";
+    const edge = "translateX(50px) scaleX(0)";
+    const after = piece.firstElementChild;
+    const before = pieceArt(rules, last.letter, other(turn));
+    const timing = { duration: FLIP_MS / 2, delay: slide + 60, fill: /** @type {const} */ ("both") };
     piece.append(before);
-    before.animate({ transform: [face, edge] }, { ...timing, delay: slide + 60 }).onfinish = () => before.remove();
-    after?.animate({ transform: [edge, face] }, { ...timing, delay: slide + 60 + FLIP_MS / 2 });
+    before.animate({ transform: [face, edge] }, timing).onfinish = () => before.remove();
+    after?.animate({ transform: [edge, face] }, { ...timing, delay: timing.delay + timing.duration });
   }
 
   /**
-   * Marks where the piece on this square can go. Where it would change colour, it is shown small
-   * in its new one.
-   * @param {string | null} from
-   * @returns {void}
+   * An arrow for a move, or for a drop a ring with the piece in it.
+   * @param {Step} move
+   * @param {Color} mover
+   * @param {number} weight From 0 to 1.
+   * @returns {SVGElement}
    */
-  select(from) {
-    const { last, check, legal, barred, pieces, turn } = this.state;
-    this.selected = from;
-    const marks = [[last?.from, "moved"], [last?.to, "moved"], [check, "checked"], [from, "chosen"]];
-    const mark = (/** @type {string} */ name, /** @type {string} */ kind) => this.on(name, svg("rect", { width: 100, height: 100, class: kind }));
-    this.layers.marks.replaceChildren(...marks.flatMap(([name, kind]) => (name && kind ? [mark(name, kind)] : [])));
-
-    /** @type {Map<string, SVGElement[]>} */
-    const hints = new Map();
-    for (const { to } of barred.filter((move) => move.from === from)) {
-      hints.set(to, [svg("path", { d: "M35 35l30 30m0-30l-30 30", class: "barred" })]);
+  arrow(move, mover, weight) {
+    const width = 7 + 9 * weight;
+    const style = { class: "arrow", opacity: 0.3 + 0.45 * weight, "data-uci": move.uci };
+    if (move.isDrop && this.rules) {
+      const ring = svg("circle", { cx: 50, cy: 50, r: 42, fill: "none", "stroke-width": width / 2 });
+      return svg("g", style, this.on(move.to, ring, marks.ghost(pieceArt(this.rules, move.letter, mover), false)));
     }
-    const own = pieces.find(({ square }) => square === from);
-    for (const { to, flips } of legal.filter((move) => move.from === from)) {
-      const isTaken = pieces.some(({ square }) => square === to);
-      const shapes = isTaken || !flips ? [svg("circle", { cx: 50, cy: 50, r: isTaken ? 45 : 14, class: isTaken ? "hint capture" : "hint" })] : [];
-      const transform = isTaken ? "translate(48 0) scale(.52)" : "translate(20 20) scale(.6)";
-      if (flips && own) shapes.push(svg("g", { class: isTaken ? "turned" : "turned ghost", transform }, pieceArt(this.rules, own.letter, other(turn))));
-      hints.set(to, shapes);
-    }
-    this.layers.hints.replaceChildren(...[...hints].map(([to, shapes]) => this.on(to, ...shapes)));
+    const from = this.corner(move.from);
+    const to = this.corner(move.to);
+    const length = Math.hypot(to.x - from.x, to.y - from.y);
+    const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
+    const neck = length - 2.6 * width;
+    const shaft = svg("line", { x1: 20, x2: neck + 1, "stroke-width": width });
+    const head = svg("polygon", { points: `${neck},${-1.6 * width} ${length},0 ${neck},${1.6 * width}` });
+    return svg("g", { ...style, transform: `translate(${from.x + 50} ${from.y + 50}) rotate(${degrees})` }, shaft, head);
   }
 
   /**
@@ -172,105 +225,11 @@ export class Board {
    * @returns {void}
    */
   drawArrows(arrows) {
+    const { legal, turn } = this.position;
     const drawn = arrows.flatMap(({ uci, weight }) => {
-      const move = this.state.legal.find((legal) => legal.uci === uci);
-      if (!move) return [];
-      const [from, to] = [this.corner(move.from), this.corner(move.to)];
-      const [length, width] = [Math.hypot(to.x - from.x, to.y - from.y), 7 + 9 * weight];
-      const neck = length - 2.6 * width;
-      const transform = `translate(${from.x + 50} ${from.y + 50}) rotate(${(Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI})`;
-      const shaft = svg("line", { x1: 20, x2: neck + 1, "stroke-width": width });
-      const head = svg("polygon", { points: `${neck},${-1.6 * width} ${length},0 ${neck},${1.6 * width}` });
-      return [svg("g", { class: "arrow", transform, opacity: 0.3 + 0.45 * weight }, shaft, head)];
+      const move = legal?.find((candidate) => candidate.uci === uci);
+      return move && turn ? [this.arrow(move, turn, weight)] : [];
     });
     this.layers.arrows.replaceChildren(...drawn);
-  }
-
-  /**
-   * @param {PointerEvent} event
-   * @returns {{x: number, y: number, square: string | undefined}}
-   */
-  locate(event) {
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.element.getScreenCTM()?.inverse());
-    const holds = (/** @type {{x: number, y: number}} */ at) => at.x <= x && x < at.x + 100 && at.y <= y && y < at.y + 100;
-    return { x, y, square: this.rules.squares.find(({ name }) => holds(this.corner(name)))?.name };
-  }
-
-  /**
-   * @param {PointerEvent} event
-   * @returns {void}
-   */
-  press(event) {
-    const { square } = this.locate(event);
-    if (event.button !== 0 || !square || !this.player.mayMove() || this.moveTo(square)) return;
-    const isOwn = this.state.pieces.some((piece) => piece.square === square && piece.color === this.state.turn);
-    const [piece, wasSelected] = [this.pieceOn(square), this.selected === square];
-    this.select(isOwn ? square : null);
-    if (isOwn && piece) {
-      this.drag = { piece, wasSelected };
-      this.element.setPointerCapture(event.pointerId);
-    }
-  }
-
-  /**
-   * @param {PointerEvent} event
-   * @returns {void}
-   */
-  follow(event) {
-    if (!this.drag) return;
-    const { x, y } = this.locate(event);
-    this.layers.hints.append(this.drag.piece);
-    this.drag.piece.setAttribute("transform", `translate(${x - 50} ${y - 50})`);
-  }
-
-  /**
-   * @param {PointerEvent} event
-   * @returns {void}
-   */
-  release(event) {
-    const [{ square }, drag, from] = [this.locate(event), this.drag, this.selected];
-    if (!drag || !from) return;
-    this.drag = null;
-    this.layers.pieces.append(drag.piece);
-    this.wasDropped = square !== undefined && this.moveTo(square);
-    const { x, y } = this.corner(this.wasDropped && square ? square : from);
-    drag.piece.setAttribute("transform", `translate(${x} ${y})`);
-    if (square !== from || drag.wasSelected) this.select(null);
-  }
-
-  /**
-   * Moves the selected piece there, or says what bars it.
-   * @param {string} to
-   * @returns {boolean} Whether it can go there.
-   */
-  moveTo(to) {
-    const fits = (/** @type {{from: string, to: string}} */ move) => move.from === this.selected && move.to === to;
-    const [moves, barred] = [this.state.legal.filter(fits), this.state.barred.filter(fits)];
-    if (moves.length === 0) {
-      if (barred.length > 0) say(barred[0].why, true);
-      return false;
-    }
-    if (moves.length + barred.length === 1) this.player.play(moves[0].uci);
-    else this.choose(moves, barred);
-    return true;
-  }
-
-  /**
-   * Asks what a pawn shall become.
-   * @param {Move[]} moves
-   * @param {State["barred"]} barred
-   * @returns {void}
-   */
-  choose(moves, barred) {
-    const buttons = [...moves.toReversed(), ...barred].map((move) => {
-      const name = this.rules.pieces.find((kind) => kind.letter === move.letter)?.name ?? move.letter;
-      const art = pieceArt(this.rules, move.letter, move.flips ? other(this.state.turn) : this.state.turn);
-      const button = html("button", { "aria-label": name, title: "why" in move ? move.why : name }, svg("svg", { viewBox: "0 0 100 100" }, art));
-      button.toggleAttribute("disabled", "why" in move);
-      button.addEventListener("click", () => this.player.play(move.uci));
-      return button;
-    });
-    this.chooser.replaceChildren(...buttons);
-    this.chooser.hidden = false;
   }
 }

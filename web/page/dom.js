@@ -1,5 +1,8 @@
 // Building the page. Text always goes in as text, never as markup.
 
+/** @import { Chances } from "./answers.js" */
+/** @typedef {Record<string, string | number>} Attributes */
+
 /**
  * @template {Element} T
  * @param {string} id
@@ -7,29 +10,38 @@
  * @returns {T}
  */
 export function find(id, type) {
-  const element = document.getElementById(id);
-  if (!(element instanceof type)) throw new Error(`The page has no ${id}.`);
-  return element;
+  const found = document.getElementById(id);
+  if (!(found instanceof type)) throw new Error(`The page has no ${id}.`);
+  return found;
+}
+
+/**
+ * @param {string} id
+ * @returns {HTMLElement}
+ */
+export function element(id) {
+  return find(id, HTMLElement);
 }
 
 /**
  * @template {Element} T
- * @param {T} element
- * @param {Record<string, string | number>} attributes
+ * @param {T} made
+ * @param {Attributes} attributes
  * @param {(Node | string)[]} children
  * @returns {T}
  */
-function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.append(...children);
-  return element;
+function fill(made, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
 }
 
 /**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Attributes} attributes
  * @param {(Node | string)[]} children
- * @returns {HTMLElement}
+ * @returns {HTMLElementTagNameMap[K]}
  */
 export function html(tag, attributes = {}, ...children) {
   return fill(document.createElement(tag), attributes, children);
@@ -37,7 +49,7 @@ export function html(tag, attributes = {}, ...children) {
 
 /**
  * @param {string} tag
- * @param {Record<string, string | number>} attributes
+ * @param {Attributes} attributes
  * @param {(Node | string)[]} children
  * @returns {SVGElement}
  */
@@ -46,44 +58,39 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
- * Keeps the choice if it is still on offer.
+ * Fills a menu, and chooses `wanted` if it is on offer, or else the first. A menu that stays the
+ * same is left alone, since the user may have it open.
  * @param {HTMLSelectElement} select
- * @param {{id: number | string, name: string}[]} choices
+ * @param {{value: string, label: string}[]} choices
+ * @param {string} [wanted]
  * @returns {void}
  */
-export function offer(select, choices) {
-  const before = select.value;
-  select.replaceChildren(...choices.map(({ id, name }) => html("option", { value: id }, name)));
-  if (before && choices.some(({ id }) => String(id) === before)) select.value = before;
+export function offer(select, choices, wanted) {
+  const offered = [...select.options].map((option) => ({ value: option.value, label: option.textContent }));
+  if (JSON.stringify(offered) !== JSON.stringify(choices)) {
+    select.replaceChildren(...choices.map(({ value, label }) => html("option", { value }, label)));
+  }
+  const index = choices.findIndex(({ value }) => value === wanted);
+  select.selectedIndex = Math.max(0, index);
 }
 
 /**
  * @param {string} text
- * @param {boolean} [isAlarm]
- * @returns {void}
+ * @returns {string}
  */
-export function say(text, isAlarm = false) {
-  const message = find("message", HTMLElement);
-  message.textContent = text;
-  message.classList.toggle("alarm", isAlarm);
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /**
- * Shows the user why some work failed, unless it was only called off.
- * @param {Promise<unknown>} work
- * @returns {void}
+ * A number with its noun, as in "1 move" and "1,200 games".
+ * @param {number} number
+ * @param {string} one
+ * @param {string} [many]
+ * @returns {string}
  */
-export function attempt(work) {
-  work.catch((error) => error.name === "AbortError" || say(error.message, true));
-}
-
-/**
- * @param {string} id
- * @param {() => Promise<unknown> | void} work
- * @returns {void}
- */
-export function onClick(id, work) {
-  find(id, HTMLElement).addEventListener("click", () => attempt(Promise.resolve(work())));
+export function counted(number, one, many = `${one}s`) {
+  return `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 }
 
 /**
@@ -97,13 +104,14 @@ export function percent(fraction, digits = 0) {
 
 /**
  * The parts of a bar for White, for neither and for Black.
- * @param {[number, number, number]} shares
+ * @param {Chances} shares
  * @returns {HTMLElement[]}
  */
 export function barParts(shares) {
   return ["white", "neither", "black"].map((side, index) => {
-    const part = html("span", { class: `for-${side}` }, shares[index] > 0.2 ? percent(shares[index]) : "");
-    part.style.width = percent(shares[index], 2);
+    const share = shares[index];
+    const part = html("span", { class: `for-${side}` }, share > 0.2 ? percent(share) : "");
+    part.style.width = percent(share, 2);
     return part;
   });
 }

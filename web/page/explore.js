@@ -1,58 +1,203 @@
-// The opening tree.
+// The opening tree of a run, a PGN file, or the shipped games.
 
 import { ask } from "./api.js";
-import { attempt, barParts, find, html, offer, percent } from "./dom.js";
+import { barParts, capitalised, counted, element, find, html, offer, percent } from "./dom.js";
+import { attempt, button, explain, on } from "./notice.js";
+import { remember, settings } from "./storage.js";
+import { chooseVariant } from "./variants.js";
 
-/** @import { Tab } from "./game.js" */
-/** @import { App } from "./main.js" */
+/** @import { Choice, Color, Explored, PlayedMove } from "./answers.js" */
+/** @import { App, Tab, View } from "./app.js" */
+/** @import { Board } from "./board.js" */
+
+/** How often the page asks whether the source has changed. */
+const POLL_MS = 3000;
+/** A count that takes longer than this is announced. */
+const SLOW_MS = 200;
+
 /**
- * @typedef {{uci: string, san: string, games: number, share: number, white_wins: number, draws: number,
- *   black_wins: number, white_score: number | null, interval: [number, number] | null}} Played
+ * @param {number} seconds
+ * @returns {string}
  */
+function ago(seconds) {
+  if (seconds < 120) return seconds < 2 ? "just now" : `${seconds} seconds ago`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} minutes ago` : `${Math.round(seconds / 3600)} hours ago`;
+}
 
 /**
- * @param {App} app
- * @param {Played} move
+ * @param {Explored} explored
+ * @returns {string}
+ */
+function describeCount({ total, games, ageSeconds, isCurrent }) {
+  const age = ageSeconds === null ? ", which come with the program" : `, counted ${ago(ageSeconds)}`;
+  const newer = isCurrent ? "" : " Newer games will be counted soon.";
+  return `${counted(total, "game")} in all${age}. Of those, ${games.toLocaleString("en")} chose a move here.${newer}`;
+}
+
+/**
+ * @param {PlayedMove} move
+ * @param {Color} mover
+ * @param {boolean} isBest
  * @returns {HTMLElement}
  */
-function row(app, { uci, san, games, share, white_wins, draws, black_wins, white_score, interval }) {
-  const finished = Math.max(1, white_wins + draws + black_wins);
+function row(move, mover, isBest) {
+  const finished = Math.max(1, move.white_wins + move.draws + move.black_wins);
+  const own = (/** @type {number} */ whiteScore) => (mover === "white" ? whiteScore : 1 - whiteScore);
+  const interval = move.interval?.map(own).sort((a, b) => a - b);
   const cells = [
-    [html("button", {}, san)],
-    [games.toLocaleString("en"), html("span", { class: "quiet" }, ` ${percent(share)}`)],
-    [html("div", { class: "bar" }, ...barParts([white_wins / finished, draws / finished, black_wins / finished]))],
-    [white_score === null ? "–" : percent(white_score, 1)],
+    [html("button", {}, move.san), isBest ? html("span", { class: "best", title: "The best move" }, " ★") : ""],
+    [move.games.toLocaleString("en"), html("span", { class: "quiet" }, ` ${percent(move.share)}`)],
+    [html("div", { class: "bar" }, ...barParts([move.white_wins / finished, move.draws / finished, move.black_wins / finished]))],
+    [move.white_score === null ? "–" : percent(own(move.white_score), 1)],
     [interval ? `${(100 * interval[0]).toFixed(0)}–${percent(interval[1])}` : "–"],
   ];
-  const element = html("tr", {}, ...cells.map((parts) => html("td", {}, ...parts)));
-  element.addEventListener("click", () => attempt(app.game.play(uci)));
-  element.addEventListener("pointerenter", () => app.board.drawArrows([{ uci, weight: 1 }]));
-  element.addEventListener("pointerleave", () => app.board.drawArrows([]));
-  return element;
+  return html("tr", { "data-uci": move.uci }, ...cells.map((parts) => html("td", {}, ...parts)));
+}
+
+/**
+ * @param {Explored} explored
+ * @param {Color} mover
+ * @returns {HTMLElement}
+ */
+function table({ moves, depth }, mover) {
+  if (moves.length === 0) return html("p", { class: "quiet" }, `No game has a move here. Games are counted to ply ${depth}.`);
+  const titles = ["Move", "Games", "White, draw, Black", `${capitalised(mover)}'s score`, "95%"];
+  const heading = html("tr", {}, ...titles.map((title) => html("th", {}, title)));
+  const rows = moves.toSorted((a, b) => b.games - a.games).map((move) => row(move, mover, moves.length > 1 && move === moves[0]));
+  return html("table", {}, html("thead", {}, heading), html("tbody", {}, ...rows));
+}
+
+/**
+ * The move of the row that an event is in.
+ * @param {Event} event
+ * @returns {string | undefined}
+ */
+function moveAt({ target }) {
+  return target instanceof Element ? target.closest("tr")?.dataset.uci : undefined;
+}
+
+class Explorer {
+  /**
+   * @param {App} app
+   * @param {Board} board
+   */
+  constructor(app, board) {
+    this.app = app;
+    this.list = element("tree");
+    /** The moves that the table shows. It is empty while the table is of another position. */
+    this.drawn = "";
+    this.list.addEventListener("click", (event) => {
+      const uci = moveAt(event);
+      // The second click of a double click would land on the next position's table.
+      if (uci && event.detail <= 1 && this.drawn) attempt(() => app.play(uci));
+    });
+    for (const type of ["pointerover", "focusin", "pointerleave"]) {
+      this.list.addEventListener(type, (event) => board.drawArrows([{ uci: moveAt(event) ?? "", weight: 1 }]));
+    }
+  }
+
+  /**
+   * Puts a text in the table's place, and leaves nothing of the last source's figures.
+   * @param {string} text
+   * @param {string} [style]
+   * @returns {void}
+   */
+  tell(text, style = "quiet") {
+    this.drawn = "";
+    this.list.replaceChildren(html("p", { class: style }, text));
+    element("tree-count").textContent = "";
+    element("tree-warnings").replaceChildren();
+  }
+
+  /**
+   * @param {Explored} explored
+   * @param {Color} mover
+   * @returns {void}
+   */
+  draw(explored, mover) {
+    const { list } = this;
+    element("tree-count").textContent = describeCount(explored);
+    element("tree-depth").textContent = String(explored.depth);
+    element("tree-warnings").replaceChildren(...explored.warnings.map((warning) => html("li", {}, warning)));
+    const moves = JSON.stringify(explored.moves);
+    if (moves === this.drawn) return;
+    const focused = list.contains(document.activeElement) && document.activeElement?.textContent;
+    const scrolled = this.drawn ? list.scrollTop : 0;
+    list.replaceChildren(table(explored, mover));
+    list.scrollTop = scrolled;
+    const buttons = [...list.querySelectorAll("button")];
+    const kept = this.drawn ? buttons.find(({ textContent }) => textContent === focused) : undefined;
+    if (focused) (kept ?? buttons.at(0))?.focus({ preventScroll: true });
+    this.drawn = moves;
+  }
+
+  /**
+   * Shows a source's moves, and keeps them current for as long as the view lasts.
+   * @param {View} view
+   * @param {Choice} source
+   * @param {AbortSignal} signal
+   * @returns {Promise<void>}
+   */
+  async follow({ tree, node, state }, source, signal) {
+    this.drawn = "";
+    const slow = setTimeout(() => signal.aborted || this.tell("Counting the games…"), SLOW_MS);
+    do {
+      try {
+        this.draw(await ask("explore", { ...tree.place(node), source: source.id }, signal), state.turn);
+      } catch (error) {
+        if (!signal.aborted) this.tell(explain(error), "error");
+      }
+      clearTimeout(slow);
+      do await new Promise((resume) => setTimeout(resume, POLL_MS));
+      while (document.hidden && !signal.aborted);
+    } while (!signal.aborted);
+  }
+
+  /**
+   * Offers the sources whose games are of other variants.
+   * @param {Choice[]} own
+   * @returns {void}
+   */
+  showOthers(own) {
+    const { app } = this;
+    const others = app.library.variants.flatMap(({ name: variant, ruleset, sources }) => {
+      const work = (/** @type {string} */ source) => {
+        remember({ source });
+        return chooseVariant(app, ruleset);
+      };
+      const foreign = sources.filter(({ id }) => !own.some((source) => source.id === id));
+      return foreign.map(({ name }) => button({ label: `${name} (${variant})`, work: () => work(name) }));
+    });
+    element("other-sources").replaceChildren(...(others.length > 0 ? ["Games of other variants:", ...others] : []));
+  }
 }
 
 /**
  * @param {App} app
+ * @param {Board} board
  * @returns {Tab}
  */
-export function exploreTab(app) {
-  const [source, tree] = [find("source", HTMLSelectElement), find("tree", HTMLElement)];
-  const tell = (/** @type {string} */ text) => tree.replaceChildren(html("p", { class: "quiet" }, text));
-  source.addEventListener("change", () => app.refresh());
+export function exploreTab(app, board) {
+  const explorer = new Explorer(app, board);
+  const menu = find("source", HTMLSelectElement);
+  on("source", "change", () => {
+    remember({ source: menu.value });
+    explorer.tell("");
+    return app.show();
+  });
 
   return {
-    mayMove: () => true,
-    async show(signal) {
-      offer(source, app.library.variants[app.game.loaded.variant].sources);
-      source.parentElement?.toggleAttribute("hidden", !source.value);
-      if (!source.value) return tell("There are no games of this variant. Start andernach serve with --run DIR or --games FILE.");
-      const slow = setTimeout(() => tell("Counting the games…"), 200);
-      const asked = ask("explore", { ...app.game.place(), source: Number(source.value) }, signal);
-      const { moves, depth } = /** @type {{moves: Played[], depth: number}} */ (await asked.finally(() => clearTimeout(slow)));
-      if (moves.length === 0) return tell(`No game has a move here. Games are counted to ply ${depth}.`);
-      const heading = html("tr", {}, ...["Move", "Games", "Results", "Score", "95%"].map((text) => html("th", {}, text)));
-      const rows = moves.toSorted((a, b) => b.games - a.games).map((move) => row(app, move));
-      tree.replaceChildren(html("table", {}, html("thead", {}, heading), html("tbody", {}, ...rows)));
+    tree: () => app.analysis,
+    hide: () => explorer.tell(""),
+    show(view, signal) {
+      const { name: variant, sources } = view.rules;
+      const choices = sources.map(({ name }) => ({ value: name, label: name }));
+      offer(menu, choices, settings.source);
+      explorer.showOthers(sources);
+      menu.parentElement?.toggleAttribute("hidden", sources.length === 0);
+      element("tree-help").hidden = sources.length === 0;
+      if (sources.length > 0) return explorer.follow(view, sources[menu.selectedIndex], signal);
+      explorer.tell(`The server has no games of ${variant}. Give andernach serve some with --run DIR or --games FILE.`);
     },
   };
 }

@@ -1,129 +1,179 @@
-// The game on the board, as a tree of moves that every tab shares.
+// A game that is being played. It is one line, which only its players' moves extend.
 
-import { ask } from "./api.js";
+import { pathTo, Tree } from "./tree.js";
 
-/** @import { Loaded, Move, Place, Rules, State } from "./api.js" */
+/** @import { Color, Ending, Move, Tag } from "./answers.js" */
+/** @import { Node, SavedTree } from "./tree.js" */
+/** @typedef {Color | "both"} Side Whose moves are made at the board, and not by the bot. */
+/** @typedef {{side: Side, plies?: number, ending?: Ending | null}} Play */
+/** @typedef {SavedTree & {play: Play}} SavedGame */
 
-/**
- * @typedef {object} Turn A position, and the move that led to it.
- * @property {Turn | null} parent
- * @property {Turn[]} children The main line first.
- * @property {number} ply
- * @property {string} uci
- * @property {string} san
- * @property {string} comment
- * @property {State} [state]
- */
+/** A game's analysis has the game's id with this after it. */
+export const ANALYSIS_SUFFIX = "-analysis";
 
 /**
- * @typedef {object} Tab
- * @property {() => boolean} mayMove Whether the user may move a piece now.
- * @property {boolean} [forgets] Whether a move replaces all that followed it before.
- * @property {(signal: AbortSignal) => Promise<void>} show Aborted when the position or tab changes.
+ * @param {number} ply
+ * @returns {Color}
  */
-
-/**
- * @param {Turn} parent
- * @param {{uci: string, san: string, comment?: string}} move
- * @returns {Turn}
- */
-function childOf(parent, { uci, san, comment = "" }) {
-  const known = parent.children.find((child) => child.uci === uci);
-  if (known) return known;
-  const child = { parent, children: [], ply: parent.ply + 1, uci, san, comment };
-  parent.children.push(child);
-  return child;
+export function moverAt(ply) {
+  return ply % 2 === 0 ? "white" : "black";
 }
 
 /**
- * The turns from the first move to this one.
- * @param {Turn} turn
- * @returns {Turn[]}
+ * @param {Color} color
+ * @returns {Color}
  */
-export function pathTo(turn) {
-  const path = [];
-  for (let at = turn; at.parent; at = at.parent) path.push(at);
-  return path.reverse();
+export function other(color) {
+  return color === "white" ? "black" : "white";
 }
 
 /**
- * @param {Turn} turn
- * @returns {Turn}
+ * Today, as PGN writes it.
+ * @returns {string}
  */
-export function endOfLine(turn) {
-  let end = turn;
-  while (end.children.length > 0) end = end.children[0];
-  return end;
+function today() {
+  const now = new Date();
+  const parts = [now.getFullYear(), now.getMonth() + 1, now.getDate()];
+  return parts.map((part) => String(part).padStart(2, "0")).join(".");
 }
 
-export class Game {
-  /**
-   * @param {Loaded} loaded
-   * @param {Rules} rules
-   * @param {State} state At the start.
-   * @param {(isStep: boolean) => void} changed
-   */
-  constructor(loaded, rules, state, changed) {
-    this.loaded = loaded;
-    this.rules = rules;
-    this.changed = changed;
-    /** @type {Turn} */
-    this.root = { parent: null, children: [], ply: state.ply, uci: "", san: "", comment: "", state };
-    /** The turn on the board. */
-    this.shown = this.root;
-    this.state = state;
-    /** The turn last asked for, which is on the board once the server has answered. */
-    this.current = this.root;
-    /** Where the loaded moves end. */
-    this.loadedEnd = loaded.moves.reduce(childOf, this.root);
+export class Game extends Tree {
+  /** @param {SavedGame} saved */
+  constructor(saved) {
+    super(saved);
+    this.side = saved.play.side;
+    /** @type {Ending | null} */
+    this.ending = saved.play.ending ?? null;
+    /** Where the game stands. Any moves after it were taken back, and can be made again. */
+    this.head = this.root;
+    for (let plies = saved.play.plies ?? Infinity; plies > 0 && this.head.children.length > 0; plies--) {
+      this.head = this.head.children[0];
+    }
+    this.cursor = this.head;
+    if (this.tags.length === 0) this.namePlayers("andernach");
   }
 
   /**
-   * @param {Loaded} loaded
-   * @param {(isStep: boolean) => void} changed
-   * @returns {Promise<Game>}
+   * @param {string} bot
+   * @returns {void}
    */
-  static async open(loaded, changed) {
-    const start = { variant: loaded.variant, rules: loaded.rules, fen: loaded.fen, moves: [] };
-    /** @type {[Rules, State]} */
-    const [rules, state] = await Promise.all([ask("rules", start), ask("position", start)]);
-    return new Game(loaded, rules, state, changed);
+  namePlayers(bot) {
+    const name = (/** @type {Color} */ color, /** @type {string} */ seat) => {
+      if (this.side === "both") return seat;
+      return this.side === color ? "Human" : bot;
+    };
+    /** @type {Tag[]} */
+    const tags = [
+      ["Event", "Casual game"],
+      ["Date", this.tag("Date") ?? today()],
+      ["White", name("white", "Player 1")],
+      ["Black", name("black", "Player 2")],
+    ];
+    this.tags = tags;
   }
 
   /**
-   * @param {Turn} [turn]
-   * @returns {Place}
+   * @param {Node} node
+   * @returns {Node[]}
    */
-  place(turn = this.shown) {
-    const { variant, rules, fen } = this.loaded;
-    return { variant, rules, fen, moves: pathTo(turn).map(({ uci }) => uci) };
+  continuations(node) {
+    return node === this.head ? [] : node.children;
   }
 
   /**
-   * @param {Turn | null | undefined} turn
-   * @returns {Promise<void>}
+   * Whether a person, and not the bot, is to move there.
+   * @param {Node} node
+   * @returns {boolean}
    */
-  async go(turn) {
-    if (!turn) return;
-    this.current = turn;
-    /** @type {State} */
-    const state = turn.state ?? (await ask("position", this.place(turn)));
-    turn.state = state;
-    if (this.current !== turn) return;
-    const isStep = turn.parent === this.shown;
-    this.shown = turn;
-    this.state = state;
-    this.changed(isStep);
+  isUsersTurn(node) {
+    return this.side === "both" || this.side === moverAt(node.ply);
+  }
+
+  /** @returns {boolean} */
+  awaitsBot() {
+    return !this.ending && !this.isUsersTurn(this.head);
   }
 
   /**
-   * @param {string} uci
-   * @returns {Promise<void>}
+   * @param {Ending | null} ending
+   * @returns {void}
    */
-  async play(uci) {
-    /** @type {Move | undefined} */
-    const move = this.state.legal.find((legal) => legal.uci === uci);
-    if (!move) throw new Error(this.state.barred.find((barred) => barred.uci === uci)?.why ?? "That move is not legal here.");
-    await this.go(childOf(this.shown, move));
+  end(ending) {
+    this.ending = ending;
+    this.result = ending ? { white: "1-0", black: "0-1", none: "1/2-1/2" }[ending.winner ?? "none"] : "*";
+  }
+
+  /** @returns {void} */
+  resign() {
+    const loser = this.side === "both" ? moverAt(this.head.ply) : this.side;
+    this.end({ winner: other(loser), reason: "resignation" });
+    this.cursor = this.head;
+  }
+
+  /**
+   * Makes the next move. A user who is looking at an earlier position stays there.
+   * @param {Move} move
+   * @returns {void}
+   */
+  play(move) {
+    const isFollowed = this.cursor === this.head;
+    this.head.children = [];
+    this.head = this.add(this.head, move);
+    if (isFollowed) this.cursor = this.head;
+  }
+
+  /**
+   * Where the game stood before the user's last move, if they have made one.
+   * @returns {Node | null}
+   */
+  beforeLastTurn() {
+    const { parent } = this.head;
+    return parent && !this.isUsersTurn(parent) ? parent.parent : parent;
+  }
+
+  /**
+   * Takes back a resignation, or else the user's last move, whichever position is on view.
+   * @returns {void}
+   */
+  takeBack() {
+    if (this.ending?.reason !== "resignation") this.head = this.beforeLastTurn() ?? this.head;
+    this.end(null);
+    this.cursor = this.head;
+  }
+
+  /**
+   * Makes the user's move that was taken back, and the bot's answer to it.
+   * @returns {void}
+   */
+  redo() {
+    do {
+      this.head = this.head.children[0] ?? this.head;
+    } while (!this.isUsersTurn(this.head) && this.head.children.length > 0);
+    this.cursor = this.head;
+  }
+
+  /**
+   * A tree in which to try moves, with this game as its main line and the same position on view.
+   * @param {Tree} [earlier] The user's analysis of this game so far, which is brought up to date.
+   * @returns {Tree}
+   */
+  analysis(earlier) {
+    const tree = earlier ?? new Tree({ ...this.start(), id: this.id + ANALYSIS_SUFFIX });
+    tree.tags = this.root.children.length > 0 ? this.tags : [];
+    tree.result = this.result;
+    tree.cursor = tree.root;
+    let node = tree.root;
+    for (const played of pathTo(this.head)) {
+      node = tree.add(node, played);
+      if (played === this.cursor) tree.cursor = node;
+    }
+    tree.promote(node);
+    return tree;
+  }
+
+  /** @returns {SavedGame} */
+  saved() {
+    const play = { side: this.side, plies: this.head.ply - this.root.ply, ending: this.ending };
+    return { ...super.saved(), play };
   }
 }

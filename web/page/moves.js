@@ -1,8 +1,34 @@
-// The list of moves, with its variations.
+// The list of moves, with its variations, and the buttons that promote and delete them.
 
-import { attempt, find, html } from "./dom.js";
+import { element, find, html } from "./dom.js";
+import { attempt, notify, on } from "./notice.js";
+import { pathTo } from "./tree.js";
 
-/** @import { Game, Turn } from "./game.js" */
+/** @import { App, Part } from "./app.js" */
+/** @import { Node, Tree } from "./tree.js" */
+
+/**
+ * How PGN's commonest glyphs are printed. Any other shows its number.
+ * @type {Record<number, string>}
+ */
+const GLYPHS = {
+  1: "!",
+  2: "?",
+  3: "!!",
+  4: "??",
+  5: "!?",
+  6: "?!",
+  7: " □",
+  10: " =",
+  13: " ∞",
+  14: " +=",
+  15: " =+",
+  16: " ±",
+  17: " ∓",
+  18: " +−",
+  19: " −+",
+  146: " N",
+};
 
 /**
  * `12. ` before White's move, and `12... ` before Black's if it starts a line.
@@ -17,33 +43,130 @@ export function moveNumber(ply, isFirst) {
 }
 
 /**
- * @param {Game} game
- * @param {Turn} first
- * @returns {(HTMLElement | string)[]}
+ * A move with its number, as it is named on its own.
+ * @param {Node} node
+ * @returns {string}
  */
-function line(game, first) {
-  const parts = [];
-  for (let turn = first; turn; turn = turn.children[0]) {
-    const [here, siblings] = [turn, turn.parent?.children ?? []];
-    const button = html("button", { "aria-current": String(turn === game.shown) }, moveNumber(turn.ply - 1, turn === first) + turn.san);
-    button.addEventListener("click", () => attempt(game.go(here)));
-    parts.push(button, " ");
-    if (turn.comment) parts.push(html("span", { class: "comment" }, turn.comment), " ");
-    if (siblings[0] === turn) parts.push(...siblings.slice(1).map((other) => html("span", { class: "variation" }, ...line(game, other))));
-  }
-  return parts;
+export function moveName(node) {
+  return moveNumber(node.ply - 1, true) + node.san;
 }
 
 /**
- * @param {Game} game
- * @returns {void}
+ * @param {string} text
+ * @returns {(HTMLElement | string)[]}
  */
-export function showMoves(game) {
-  const tags = new Map(game.loaded.tags);
-  const [white, black] = ["White", "Black"].map((side) => tags.get(side) ?? "?");
-  find("players", HTMLElement).textContent = white === "?" && black === "?" ? "" : `${white} – ${black}  ${tags.get("Result") ?? ""}`;
-  const list = find("moves", HTMLElement);
-  list.replaceChildren(...game.root.children.slice(0, 1).flatMap((first) => line(game, first)));
-  const current = list.querySelector('[aria-current="true"]');
-  list.scrollTop = current instanceof HTMLElement ? current.offsetTop - list.clientHeight / 2 : 0;
+function comment(text) {
+  return text ? [html("span", { class: "comment" }, text), " "] : [];
+}
+
+class MoveList {
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    this.element = element("moves");
+    /** @type {Map<Node, HTMLElement>} */
+    this.buttons = new Map();
+    /** @type {Tree | null} The tree that is drawn, and its revision then. */
+    this.tree = null;
+    this.revision = 0;
+  }
+
+  /**
+   * @param {Node} node
+   * @param {boolean} isFirst
+   * @returns {(HTMLElement | string)[]}
+   */
+  move(node, isFirst) {
+    const glyphs = node.glyphs.map((glyph) => GLYPHS[glyph] ?? ` $${glyph}`).join("");
+    const text = moveNumber(node.ply - 1, isFirst) + node.san + glyphs;
+    const button = html("button", { tabindex: -1, "data-glyphs": node.glyphs.join(" ") }, text);
+    button.addEventListener("click", () => attempt(() => this.app.go(node)));
+    this.buttons.set(node, button);
+    return [...comment(node.preface), button, " ", ...comment(node.comment)];
+  }
+
+  /**
+   * The line that goes on from a node, with the variations that leave it.
+   * @param {Tree} tree
+   * @param {Node} from
+   * @returns {DocumentFragment}
+   */
+  line(tree, from) {
+    const parts = new DocumentFragment();
+    let needsNumber = from === tree.root || from.comment !== "";
+    for (let node = from; tree.continuations(node).length > 0; node = node.children[0]) {
+      const [main, ...others] = node.children;
+      parts.append(...this.move(main, needsNumber));
+      for (const other of others) {
+        parts.append(html("div", { class: "variation" }, ...this.move(other, true), this.line(tree, other)));
+      }
+      needsNumber = others.length > 0 || main.comment !== "";
+    }
+    return parts;
+  }
+
+  /**
+   * @param {Tree} tree
+   * @param {Node} node
+   * @returns {void}
+   */
+  show(tree, node) {
+    const list = this.element;
+    const hadFocus = list.contains(document.activeElement);
+    if (tree !== this.tree || tree.revision !== this.revision) {
+      this.tree = tree;
+      this.revision = tree.revision;
+      this.buttons.clear();
+      list.replaceChildren(...comment(tree.root.comment), this.line(tree, tree.root));
+    }
+    // The list is one stop for the Tab key, and the arrow keys move within it.
+    for (const stop of list.querySelectorAll('[tabindex="0"]')) {
+      stop.setAttribute("tabindex", "-1");
+      stop.removeAttribute("aria-current");
+    }
+    const current = this.buttons.get(node) ?? this.buttons.get(tree.root.children[0]);
+    if (!current) return;
+    current.tabIndex = 0;
+    current.ariaCurrent = String(node !== tree.root);
+    if (hadFocus) current.focus({ preventScroll: true });
+    const top = current.offsetTop - list.scrollTop;
+    if (top < 0 || top + current.offsetHeight > list.clientHeight) list.scrollTop = current.offsetTop - list.clientHeight / 2;
+  }
+}
+
+/**
+ * @param {App} app
+ * @returns {Promise<void>}
+ */
+async function deleteFromCursor(app) {
+  const { analysis } = app;
+  const node = analysis.cursor;
+  if (!node.parent) return;
+  const putBack = analysis.remove(node);
+  const undo = () => {
+    putBack();
+    return app.commit(analysis);
+  };
+  notify(`Deleted ${moveName(node)} and all after it.`, { action: { label: "Undo", work: undo } });
+  await app.commit(analysis);
+}
+
+/**
+ * @param {App} app
+ * @returns {Part}
+ */
+export function moveList(app) {
+  const list = new MoveList(app);
+  on("delete", "click", () => deleteFromCursor(app));
+  on("promote", "click", () => {
+    app.analysis.promote(app.analysis.cursor);
+    return app.commit(app.analysis);
+  });
+
+  return ({ tree, node }) => {
+    element("players").textContent = tree.title();
+    list.show(tree, node);
+    find("delete", HTMLButtonElement).disabled = node === tree.root;
+    find("promote", HTMLButtonElement).disabled = pathTo(node).every((step) => step.parent?.children[0] === step);
+  };
 }

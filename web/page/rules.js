@@ -1,36 +1,96 @@
-// The phase in force, and the rules in words.
+// The legend of the board's marks, and the variant's rules with a diagram of each piece's moves.
 
-import { pieceArt } from "./board.js";
-import { find, html, svg } from "./dom.js";
+import { marks } from "./board.js";
+import { capitalised, element, find, html, svg } from "./dom.js";
+import { on } from "./notice.js";
+import { diagrams, icon, pieceArt } from "./pieces.js";
+import { remember, settings } from "./storage.js";
 
-/** @import { Phase, Rules } from "./api.js" */
-
-/** Longer phases are counted in words alone. */
-const MOST_PIPS = 24;
+/** @import { Kind, Rules } from "./answers.js" */
+/** @import { Part, View } from "./app.js" */
 
 /**
- * @param {Phase} phase
- * @returns {void}
+ * @param {Element} picture
+ * @param {string} text
+ * @returns {HTMLElement}
  */
-export function showPhase({ rule, words, next, movesLeft, length }) {
-  const bar = find("phase", HTMLElement);
-  bar.dataset.rule = rule;
-  bar.hidden = rule === "none" && !next;
-  const pips = Array.from({ length: length > MOST_PIPS ? 0 : length }, (_, index) => html("i", { class: index < length - movesLeft ? "spent" : "" }));
-  const countdown = `${movesLeft} ${movesLeft === 1 ? "move" : "moves"} until ${next}`;
-  const heading = html("div", { class: "row" }, html("strong", {}, rule), html("span", {}, next ? countdown : ""));
-  bar.replaceChildren(heading, html("p", {}, words), html("div", { class: "pips" }, ...(next ? pips : [])));
+function entry(picture, text) {
+  return html("li", {}, picture, html("span", {}, text));
+}
+
+/**
+ * Only the marks that this variant can have.
+ * @param {View} view
+ * @returns {HTMLElement[]}
+ */
+function legend({ rules, state }) {
+  const entries = [entry(icon(marks.target(false, "hint")), "The chosen piece can go here.")];
+  if (rules.changesColor) {
+    const ghost = marks.ghost(pieceArt(rules, rules.pieces[0].letter, "black"), false);
+    entries.push(
+      entry(icon(ghost), "A ghost piece: it can go here, and then changes colour."),
+      entry(html("code", {}, "(=bP)"), "After a move: the piece became a black pawn. (=wN) is a white knight."),
+    );
+  }
+  entries.push(
+    entry(icon(marks.cross()), "A rule bars the move. Press the cross for the reason."),
+    entry(icon(marks.target(false, "threat")), "Press an enemy piece to see where it goes."),
+  );
+  const { white, black } = rules.goals;
+  const isShared = String(white) === String(black);
+  for (const [sides, squares] of Object.entries(isShared ? { both: white } : rules.goals)) {
+    const whose = isShared ? "either side" : capitalised(sides);
+    if (squares.length > 0) entries.push(entry(icon(marks.goal(sides)), `A goal square for ${whose}.`));
+  }
+  if (rules.explosions) entries.push(entry(icon(marks.blast()), "The last capture blew up what stood here."));
+  if (state.hands) {
+    entries.push(entry(html("code", {}, "N@f3"), "A drop. Press a piece in your hand, and then an empty square."));
+  }
+  return entries;
 }
 
 /**
  * @param {Rules} rules
- * @returns {void}
+ * @param {Kind} kind
+ * @returns {HTMLElement}
  */
-export function showRules(rules) {
-  const pieces = rules.pieces.map(({ letter, name, moves }) => {
-    const art = svg("svg", { viewBox: "0 0 100 100" }, pieceArt(rules, letter, "white"));
-    return html("p", { class: "piece-rule" }, art, html("span", {}, html("b", {}, `${letter}, ${name}`), `: ${moves.join("; or ")}.`));
-  });
+function pieceRule(rules, kind) {
+  const ways = [...new Set(kind.patterns.map(({ words }) => words))];
+  const words = ways.length > 0 ? ways.join("; or ") : "cannot move";
+  const caption = html("figcaption", {}, html("b", {}, `${capitalised(kind.name)} (${kind.letter})`), `: ${words}.`);
+  return html("figure", { class: "piece-rule" }, ...diagrams(rules, kind), caption);
+}
+
+/**
+ * @param {Rules} rules
+ * @returns {HTMLElement[]}
+ */
+function rulebook(rules) {
   const paragraphs = [`${rules.name}. ${rules.description}`, ...rules.words].map((text) => html("p", {}, text));
-  find("rules", HTMLElement).replaceChildren(...paragraphs, ...pieces);
+  const key = [
+    entry(icon(svg("circle", { cx: 50, cy: 50, r: 17, class: "stop" })), "White's piece moves here."),
+    entry(icon(svg("circle", { cx: 50, cy: 50, r: 34, class: "stop capture" })), "It captures here."),
+  ];
+  const routes = rules.pieces.flatMap(({ patterns }) => patterns.flatMap((pattern) => pattern.routes));
+  if (routes.some(({ screen }) => screen)) {
+    key.push(entry(icon(svg("rect", { x: 20, y: 20, width: 60, height: 60, class: "screen" })), "Any other piece, as a screen."));
+  }
+  const pieces = rules.pieces.map((kind) => pieceRule(rules, kind));
+  return [...paragraphs, html("ul", { class: "key" }, ...key), html("div", { class: "piece-rules" }, ...pieces)];
+}
+
+/** @returns {Part} */
+export function rulesPanel() {
+  const panel = find("legend-panel", HTMLDetailsElement);
+  panel.open = settings.hasLegend;
+  on("legend-panel", "toggle", () => remember({ hasLegend: panel.open }));
+  /** @type {Rules | null} */
+  let drawn = null;
+
+  return (view) => {
+    if (view.rules === drawn) return;
+    drawn = view.rules;
+    element("legend").replaceChildren(...legend(view));
+    element("rules").replaceChildren(...rulebook(view.rules));
+  };
 }

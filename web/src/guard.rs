@@ -1,6 +1,8 @@
 //! Keeps other sites' pages out, which a browser would otherwise let call a local server.
 
 use std::net::{IpAddr, SocketAddr};
+use std::str::FromStr;
+use std::sync::Arc;
 
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
@@ -11,33 +13,73 @@ use axum::response::{IntoResponse, Response};
 const POLICY: &str =
     "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'";
 
-/// Any name but `localhost` could be one that a foreign site has pointed at this machine. The port
-/// is free, so that a tunnel can change it.
-fn is_ours(host: &str, bound: IpAddr) -> bool {
-    let Ok(authority) = host.parse::<Authority>() else { return false };
-    let is_own =
-        |address: IpAddr| address.is_loopback() || address == bound || bound.is_unspecified();
-    let name = authority.host();
-    !host.contains('@')
-        && (name.eq_ignore_ascii_case("localhost")
-            || name.trim_matches(['[', ']']).parse().is_ok_and(is_own))
+/// A name under which the user's own proxy offers the page.
+#[derive(Clone, Debug)]
+pub struct HostName(String);
+
+impl FromStr for HostName {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<HostName, Self::Err> {
+        let is_plain = |name: &String| name == text && !name.is_empty() && !name.contains('*');
+        let name = name_in(text).filter(is_plain);
+        name.map(HostName).ok_or("write one host's name alone, with no scheme, port or path")
+    }
 }
 
-fn is_allowed(headers: &HeaderMap, bound: IpAddr) -> bool {
-    let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
-    let host = text(header::HOST).unwrap_or_default();
-    let is_same_origin =
-        text(header::ORIGIN).is_none_or(|origin| origin.strip_prefix("http://") == Some(host));
-    is_ours(host, bound) && is_same_origin
+/// The name in `NAME` or `NAME:PORT`. The port is free, so that a tunnel can change it.
+fn name_in(authority: &str) -> Option<String> {
+    let parsed = authority.parse::<Authority>().ok().filter(|_| !authority.contains('@'))?;
+    Some(parsed.host().into())
 }
 
-pub async fn check(State(address): State<SocketAddr>, request: Request, next: Next) -> Response {
-    if !is_allowed(request.headers(), address.ip()) {
-        return (
-            StatusCode::FORBIDDEN,
-            format!("this server answers only its own page; open http://{address}/\n"),
-        )
-            .into_response();
+pub struct Guard {
+    /// Where the server listens.
+    pub address: SocketAddr,
+    pub hosts: Vec<HostName>,
+}
+
+impl Guard {
+    /// Any name but `localhost` could be one that a foreign site has pointed at this machine.
+    fn is_own(&self, authority: &str) -> bool {
+        let bound = self.address.ip();
+        let is_bound = |ip: IpAddr| ip.is_loopback() || ip == bound || bound.is_unspecified();
+        name_in(authority).is_some_and(|name| {
+            name.eq_ignore_ascii_case("localhost")
+                || name.trim_matches(['[', ']']).parse().is_ok_and(is_bound)
+        })
+    }
+
+    fn is_proxy(&self, authority: &str) -> bool {
+        name_in(authority)
+            .is_some_and(|name| self.hosts.iter().any(|host| host.0.eq_ignore_ascii_case(&name)))
+    }
+
+    /// A proxy may speak HTTPS to the browser, and may give us our own address as the `Host`.
+    fn is_own_page(&self, origin: &str, host: &str) -> bool {
+        match origin.split_once("://") {
+            Some(("http", authority)) => authority == host || self.is_proxy(authority),
+            Some(("https", authority)) => self.is_proxy(authority),
+            _ => false,
+        }
+    }
+
+    fn allows(&self, headers: &HeaderMap) -> bool {
+        let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+        let host = text(header::HOST).unwrap_or_default();
+        (self.is_own(host) || self.is_proxy(host))
+            && text(header::ORIGIN).is_none_or(|origin| self.is_own_page(origin, host))
+    }
+}
+
+pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    if !guard.allows(request.headers()) {
+        let refusal = format!(
+            "this server answers only its own page; open http://{}/, or name your proxy with \
+             --allow-host\n",
+            guard.address
+        );
+        return (StatusCode::FORBIDDEN, refusal).into_response();
     }
     let mut response = next.run(request).await;
     let headers = [

@@ -1,59 +1,45 @@
 //! All that the server may read. Requests name things by their place here, and never by a path.
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, PoisonError};
 
-use andernach_analysis::openings::{Census, Tree};
-use andernach_analysis::{Job, Watcher};
 use andernach_network::{Brain, Net};
 use andernach_players::{Algorithm, Level, checkpoints};
 use andernach_rules::Variant;
 use andernach_store::{Run, Series};
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
+use axum::extract::State;
 use serde_json::{Value, json};
 
-/// A run's tree is counted anew once it is this old, if the run has gone on.
-const TREE_LIFE: Duration = Duration::from_secs(120);
+use crate::ruleset::{Definitions, Ruleset};
+use crate::{Answer, Collection, Shared, answer};
 
-/// Games that the explorer can walk.
-pub struct Collection {
-    name: String,
-    census: Census,
-    /// With the time at which it was counted, and the run's games by then.
-    tree: Mutex<Option<(Arc<Tree>, Instant, u64)>>,
+struct LoadedNet {
+    net: Net,
+    brain: Brain,
 }
 
-impl Collection {
-    pub fn new(name: String, census: Census) -> Collection {
-        Collection { name, census, tree: Mutex::new(None) }
+impl LoadedNet {
+    fn new(net: Net) -> LoadedNet {
+        LoadedNet { brain: Brain::new(Some(&net)), net }
     }
 }
 
-struct Shelved {
+struct OfferedNet {
     name: String,
     /// Where its newer versions come from.
     run: Option<Run>,
-    current: Mutex<(Net, Brain)>,
+    current: Mutex<LoadedNet>,
 }
 
 pub struct Library {
     /// The first is the one that the page opens with.
     variants: Vec<Variant>,
-    nets: Vec<Shelved>,
-    pub(crate) runs: Vec<Run>,
+    nets: Vec<OfferedNet>,
     collections: Vec<Collection>,
+    pub(crate) runs: Vec<Run>,
+    pub(crate) definitions: Definitions,
     pub(crate) threads: usize,
     pub(crate) algorithm: Algorithm,
-}
-
-struct Unwatched;
-
-impl Watcher for Unwatched {
-    fn note(&self, _: &str) {}
-    fn update(&self, _: f64, _: &dyn Fn() -> String) {}
-    fn is_stopped(&self) -> bool {
-        false
-    }
 }
 
 impl Library {
@@ -61,8 +47,9 @@ impl Library {
         Library {
             variants: vec![first],
             nets: Vec::new(),
-            runs: Vec::new(),
             collections: Vec::new(),
+            runs: Vec::new(),
+            definitions: Definitions::default(),
             threads,
             algorithm,
         }
@@ -77,17 +64,21 @@ impl Library {
     pub fn add_net(&mut self, name: &str, net: Net, run: Option<Run>) {
         self.add_variant(&net.variant);
         self.runs.extend(run.clone());
-        let brain = Brain::new(Some(&net));
-        self.nets.push(Shelved { name: name.into(), run, current: Mutex::new((net, brain)) });
+        let current = Mutex::new(LoadedNet::new(net));
+        self.nets.push(OfferedNet { name: name.into(), run, current });
     }
 
     pub fn add_collection(&mut self, collection: Collection) {
-        self.add_variant(&collection.census.variant);
+        self.add_variant(collection.variant());
         self.collections.push(collection);
     }
 
     pub(crate) fn variant(&self, index: usize) -> Result<&Variant> {
         self.variants.get(index).context("there is no such variant; reload the page")
+    }
+
+    pub(crate) fn collection(&self, index: usize) -> Result<&Collection> {
+        self.collections.get(index).context("there are no such games; reload the page")
     }
 
     /// The place of this variant, or else of one that differs only in its options.
@@ -103,67 +94,53 @@ impl Library {
     /// With no net, search has uniform priors.
     pub(crate) fn brain(&self, net: Option<usize>, variant: &Variant) -> Result<Brain> {
         let Some(index) = net else { return Ok(Brain::Uniform) };
-        let shelved = self.nets.get(index).context("there is no such net; reload the page")?;
-        let mut current = shelved.current.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(run) = &shelved.run
-            && run.numbers(Series::Nets)?.last() > Some(&current.0.origin.step)
+        let offered = self.nets.get(index).context("there is no such net; reload the page")?;
+        let mut current = offered.current.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(run) = &offered.run
+            && run.numbers(Series::Nets)?.last() > Some(&current.net.origin.step)
         {
-            let net = checkpoints::newest(run, &|_| {})?;
-            *current = (net.clone(), Brain::new(Some(&net)));
+            *current = LoadedNet::new(checkpoints::newest(run, &|_| {})?);
         }
-        match current.0.mismatch(variant) {
-            Some(why) => bail!("the net {} does not fit: {why}; choose another", shelved.name),
-            None => Ok(current.1.clone()),
+        match current.net.mismatch(variant) {
+            Some(why) => bail!("the net {} does not fit: {why}; choose another", offered.name),
+            None => Ok(current.brain.clone()),
         }
     }
 
-    pub(crate) fn tree(&self, index: usize, variant: &Variant) -> Result<Arc<Tree>> {
-        let Collection { name, census, tree } =
-            self.collections.get(index).context("there are no such games; reload the page")?;
-        ensure!(
-            census.variant == *variant,
-            "the games of {name} are of {}, not {variant}",
-            census.variant
-        );
-        let run = self.runs.iter().find(|run| run.location() == *name);
-        let games =
-            run.map_or(Ok(0), |run| run.latest_progress().map(|progress| progress.totals.games))?;
-        let mut tree = tree.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((tree, ..)) = tree
-            .as_ref()
-            .filter(|&&(_, counted, then)| then == games || counted.elapsed() < TREE_LIFE)
-        {
-            return Ok(tree.clone());
-        }
-        *tree = None;
-        let job =
-            Job { threads: self.threads, watcher: &Unwatched, out: None, command: String::new() };
-        Ok(tree.insert((Arc::new(census.tree(&job)?), Instant::now(), games)).0.clone())
-    }
-
-    pub(crate) fn describe(&self) -> Value {
-        let variant = |variant: &Variant| {
-            let fits = |&(_, shelved): &(usize, &Shelved)| {
-                shelved.current.lock().is_ok_and(|current| current.0.mismatch(variant).is_none())
-            };
-            let nets = self
-                .nets
-                .iter()
-                .enumerate()
-                .filter(fits)
-                .map(|(id, net)| json!({ "id": id, "name": net.name }));
-            let sources = self
-                .collections
-                .iter()
-                .enumerate()
-                .filter(|(_, games)| games.census.variant == *variant);
-            let sources = sources.map(|(id, games)| json!({ "id": id, "name": games.name }));
-            json!({ "name": variant.to_string(), "nets": nets.collect::<Vec<_>>(), "sources": sources.collect::<Vec<_>>() })
+    /// The nets that can play this variant.
+    pub(crate) fn nets_for(&self, variant: &Variant) -> Vec<Value> {
+        let fits = |(_, offered): &(usize, &OfferedNet)| {
+            offered.current.lock().is_ok_and(|current| current.net.mismatch(variant).is_none())
         };
-        json!({
-            "variants": self.variants.iter().map(variant).collect::<Vec<_>>(),
+        let nets = self.nets.iter().enumerate().filter(fits);
+        nets.map(|(id, net)| json!({ "id": id, "name": net.name })).collect()
+    }
+
+    /// The collections of games of this variant.
+    pub(crate) fn sources_for(&self, variant: &Variant) -> Vec<Value> {
+        let all = self.collections.iter().enumerate();
+        let sources = all.filter(|(_, games)| games.variant() == variant);
+        sources.map(|(id, games)| json!({ "id": id, "name": games.name() })).collect()
+    }
+
+    fn describe(&self) -> Result<Value> {
+        let variant = |variant: &Variant| {
+            Ok(json!({
+                "name": variant.to_string(),
+                "ruleset": Ruleset::describe(variant)?,
+                "nets": self.nets_for(variant),
+                "sources": self.sources_for(variant),
+            }))
+        };
+        Ok(json!({
+            "variants": self.variants.iter().map(variant).collect::<Result<Vec<_>>>()?,
+            "catalogue": Variant::catalogue_names().collect::<Vec<_>>(),
             "runs": self.runs.iter().map(Run::location).collect::<Vec<_>>(),
             "levels": Level::all().map(|level| level.describe()).collect::<Vec<_>>(),
-        })
+        }))
     }
+}
+
+pub async fn contents(State(app): Shared) -> Answer {
+    answer(move || app.library.describe()).await
 }

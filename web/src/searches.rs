@@ -1,4 +1,7 @@
 //! The requests that search. Each streams lines of JSON, and ends when nobody reads them.
+//!
+//! Moves, analyses and graphs each have a queue of their own, so that none waits for another kind.
+//! An analysis also rests while a move is searched, and so leaves it the processor.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -6,7 +9,10 @@ use std::time::{Duration, Instant};
 
 use andernach_players::{Level, NetSearcher, SearchOptions};
 use andernach_rules::{Color, Game};
-use andernach_search::{Limits, Monitor, Report, Searcher, Unwatched, Value, WhiteValue, seeded};
+use andernach_search::{
+    Limits, Line, Monitor, Report, Searcher, Unwatched, Value, WhiteValue, seeded,
+};
+use anyhow::{Context, Result};
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
@@ -18,31 +24,52 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 
 use crate::position::Place;
-use crate::{Outcome, Refusal, Shared};
+use crate::{App, Outcome, Shared};
 
 const LONGEST_SEARCH: Duration = Duration::from_secs(30);
 const MEMORY: usize = 128 << 20;
 const LINES: usize = 4;
+/// The plies of each line that are sent.
+const LINE_PLIES: usize = 12;
 /// Lines from earlier in a search would only flicker.
 const FIRST_LINES: Duration = Duration::from_millis(20);
+/// The time for each position of a graph, unless the request asks for another.
 const GRAPH_PLY: Duration = Duration::from_millis(4);
+/// How often a resting analysis looks whether it may go on.
+const REST: Duration = Duration::from_millis(5);
 
-/// Lets only so many run at once. The others wait.
-pub struct Searches {
+/// Lets only so many searches run at once. The others wait.
+struct Queue {
     permits: Arc<Semaphore>,
     most: usize,
 }
 
-impl Searches {
-    pub fn new(threads: usize) -> Searches {
-        // An analysis and its game's graph go together.
-        let most = threads.clamp(2, 8);
-        Searches { permits: Arc::new(Semaphore::new(most)), most }
+impl Queue {
+    fn new(most: usize) -> Queue {
+        Queue { permits: Arc::new(Semaphore::new(most)), most }
     }
 
-    pub fn running(&self) -> usize {
+    fn running(&self) -> usize {
         self.most - self.permits.available_permits()
     }
+}
+
+pub struct Searches {
+    moves: Queue,
+    analyses: Queue,
+    graphs: Queue,
+}
+
+impl Searches {
+    pub fn new(threads: usize) -> Searches {
+        let most = threads.clamp(2, 8);
+        Searches { moves: Queue::new(most), analyses: Queue::new(most), graphs: Queue::new(2) }
+    }
+}
+
+pub async fn running(State(app): Shared) -> Json<serde_json::Value> {
+    let Searches { moves, analyses, graphs } = &app.searches;
+    Json(json!({ "running": moves.running() + analyses.running() + graphs.running() }))
 }
 
 #[derive(Deserialize)]
@@ -50,15 +77,19 @@ pub struct Order {
     #[serde(flatten)]
     place: Place,
     net: Option<usize>,
+    /// Of a move.
     level: Option<u8>,
+    /// For each position of a graph.
+    milliseconds: Option<u16>,
 }
 
-struct Reader {
+/// The page's end of a search.
+struct Listener {
     lines: mpsc::Sender<Result<String, Infallible>>,
     started: Instant,
 }
 
-impl Reader {
+impl Listener {
     fn tell(&self, message: serde_json::Value) {
         let _ = self.lines.blocking_send(Ok(format!("{message}\n")));
     }
@@ -68,79 +99,104 @@ impl Reader {
     }
 }
 
-impl Monitor for &Reader {
+impl Monitor for &Listener {
     fn should_stop(&mut self) -> bool {
         !self.waits()
     }
 }
 
-type Work = fn(&mut NetSearcher, Game, &Order, &Reader) -> Outcome<()>;
+/// An order that is ready to be searched.
+struct Task<'a> {
+    app: &'a App,
+    order: &'a Order,
+    listener: &'a Listener,
+    game: Game,
+    searcher: NetSearcher,
+}
 
-async fn stream(State(app): Shared, order: Order, work: Work) -> Outcome<Response> {
-    let permit = app.searches.permits.clone().acquire_owned().await?;
+impl<'a> Task<'a> {
+    fn new(app: &'a App, order: &'a Order, listener: &'a Listener) -> Result<Task<'a>> {
+        let game = order.place.game(&app.library)?;
+        let brain = app.library.brain(order.net, game.variant())?;
+        let options = SearchOptions::new(app.library.algorithm, 1).with_memory(MEMORY);
+        Ok(Task { app, order, listener, game, searcher: NetSearcher::new(brain, options) })
+    }
+}
+
+async fn stream(
+    app: &Arc<App>,
+    queue: &Queue,
+    order: Order,
+    work: fn(Task) -> Result<()>,
+) -> Outcome<Response> {
+    let permit = queue.permits.clone().acquire_owned().await?;
     // Room for every line of the longest search, so that a reader who stalls cannot hold it up.
     let (lines, receiver) = mpsc::channel(8192);
+    let app = app.clone();
     tokio::task::spawn_blocking(move || {
         let _permit = permit;
-        let reader = Reader { lines, started: Instant::now() };
-        let search = || {
-            let game = order.place.game(&app.library)?;
-            let brain = app.library.brain(order.net, game.variant())?;
-            let options = SearchOptions::new(app.library.algorithm, 1).with_memory(MEMORY);
-            work(&mut NetSearcher::new(brain, options), game, &order, &reader)
-        };
-        search().unwrap_or_else(|Refusal(why)| reader.tell(json!({ "error": why })));
+        let listener = Listener { lines, started: Instant::now() };
+        if let Err(error) = Task::new(&app, &order, &listener).and_then(work) {
+            listener.tell(json!({ "error": format!("{error:#}") }));
+        }
     });
-    Ok((
-        [(header::CONTENT_TYPE, "application/x-ndjson")],
-        Body::from_stream(ReceiverStream::new(receiver)),
-    )
-        .into_response())
+    let body = Body::from_stream(ReceiverStream::new(receiver));
+    Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], body).into_response())
 }
 
 fn white_score(value: Value, mover: Color) -> f32 {
     value.for_white(mover).for_mover(Color::White).score()
 }
 
-pub async fn choose(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
-    stream(app, order, |searcher, game, order, mut reader| {
-        let level = order
-            .level
-            .and_then(Level::new)
-            .ok_or_else(|| Refusal("there is no such level".into()))?;
-        let chosen = level.choose(searcher, &game, &mut seeded(&[rand::random()]), &mut reader);
-        reader.tell(json!({ "uci": chosen.map(|mv| game.variant().uci(mv)) }));
-        Ok(())
-    })
-    .await
+fn choose_move(mut task: Task) -> Result<()> {
+    let level = task.order.level.and_then(Level::new).context("there is no such level")?;
+    let mut random = seeded(&[rand::random()]);
+    let chosen = level.choose(&mut task.searcher, &task.game, &mut random, &mut task.listener);
+    task.listener.tell(json!({
+        "uci": chosen.map(|mv| task.game.variant().uci(mv)),
+        "san": chosen.map(|mv| task.game.san(mv)),
+    }));
+    Ok(())
+}
+
+/// The bot's move at a level.
+pub async fn choose(State(app): Shared, Json(order): Json<Order>) -> Outcome<Response> {
+    stream(&app, &app.searches.moves, order, choose_move).await
 }
 
 /// Sends a running search's lines to the page.
 struct Analysis<'a> {
     game: &'a Game,
-    reader: &'a Reader,
+    listener: &'a Listener,
+    /// The searches that come first.
+    moves: &'a Queue,
 }
 
 impl Analysis<'_> {
-    fn send(&self, report: &Report) {
+    fn describe(&self, line: &Line) -> Option<serde_json::Value> {
         let game = self.game;
-        let lines = report.lines.iter().filter_map(|line| {
-            let moves = &line.moves[..line.moves.len().min(12)];
-            Some(json!({
-                "whiteScore": white_score(line.value?, game.turn()),
-                "mate": line.proof.mate_in().map(|moves| game.turn().pick(moves, -moves)),
-                "visits": line.visits,
-                "uci": game.variant().uci(moves[0]),
-                "san": game.san_line(moves),
-            }))
-        });
-        self.reader.tell(json!({ "nodes": report.nodes, "lines": lines.collect::<Vec<_>>() }));
+        let moves = &line.moves[..line.moves.len().min(LINE_PLIES)];
+        Some(json!({
+            "whiteScore": white_score(line.value?, game.turn()),
+            "mate": line.proof.mate_in().map(|moves| game.turn().pick(moves, -moves)),
+            "visits": line.visits,
+            "uci": game.variant().uci(moves[0]),
+            "san": game.san_line(moves),
+        }))
+    }
+
+    fn send(&self, report: &Report) {
+        let lines: Vec<_> = report.lines.iter().filter_map(|line| self.describe(line)).collect();
+        self.listener.tell(json!({ "nodes": report.nodes, "lines": lines }));
     }
 }
 
 impl Monitor for Analysis<'_> {
     fn should_stop(&mut self) -> bool {
-        !self.reader.waits()
+        while self.moves.running() > 0 && self.listener.waits() {
+            std::thread::sleep(REST);
+        }
+        !self.listener.waits()
     }
 
     fn report(&mut self, report: &Report) {
@@ -150,35 +206,49 @@ impl Monitor for Analysis<'_> {
     }
 }
 
-pub async fn analyse(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
-    stream(app, order, |searcher, game, _, reader| {
-        let mut analysis = Analysis { game: &game, reader };
-        let report = searcher.search(&game, &Limits::default().with_lines(LINES), &mut analysis);
-        analysis.send(&report.unwrap_or_default());
-        Ok(())
-    })
-    .await
+fn find_lines(mut task: Task) -> Result<()> {
+    let moves = &task.app.searches.moves;
+    let mut analysis = Analysis { game: &task.game, listener: task.listener, moves };
+    let limits = Limits::default().with_lines(LINES);
+    let report = task.searcher.search(&task.game, &limits, &mut analysis);
+    analysis.send(&report.unwrap_or_default());
+    Ok(())
 }
 
-/// White's expected score in each position of the game.
-pub async fn graph(app: Shared, Json(order): Json<Order>) -> Outcome<Response> {
-    stream(app, order, |searcher, mut game, _, reader| {
-        let moves = game.history().to_vec();
-        let limits = Limits::movetime(GRAPH_PLY.min(LONGEST_SEARCH / 2 / (moves.len() as u32 + 1)));
-        game.rewind(0);
-        for next in moves.into_iter().map(Some).chain([None]).take_while(|_| reader.waits()) {
-            let value = match game.outcome() {
-                Some(outcome) => WhiteValue::of(outcome).for_mover(game.turn()),
-                None => {
-                    let report =
-                        searcher.search(&game, &limits, &mut Unwatched).unwrap_or_default();
-                    report.lines.first().and_then(|line| line.value).unwrap_or_default()
-                }
-            };
-            reader.tell(json!({ "whiteScore": white_score(value, game.turn()) }));
-            next.into_iter().for_each(|mv| game.play_unchecked(mv));
-        }
-        Ok(())
+/// The best lines, again and again as they change.
+pub async fn analyse(State(app): Shared, Json(order): Json<Order>) -> Outcome<Response> {
+    stream(&app, &app.searches.analyses, order, find_lines).await
+}
+
+/// White's expected score in one position, and the best move there.
+fn judge(searcher: &mut NetSearcher, game: &Game, limits: &Limits) -> serde_json::Value {
+    if let Some(outcome) = game.outcome() {
+        return json!({ "whiteScore": WhiteValue::of(outcome).for_mover(Color::White).score() });
+    }
+    let report = searcher.search(game, limits, &mut Unwatched).unwrap_or_default();
+    let value = report.lines.first().and_then(|line| line.proof.value().or(line.value));
+    let best = |mv| json!({ "uci": game.variant().uci(mv), "san": game.san(mv) });
+    json!({
+        "whiteScore": white_score(value.unwrap_or_default(), game.turn()),
+        "best": report.best_move().map(best),
     })
-    .await
+}
+
+fn judge_each_position(mut task: Task) -> Result<()> {
+    let moves = task.game.history().to_vec();
+    let wanted = task.order.milliseconds.map_or(GRAPH_PLY, |ms| Duration::from_millis(ms.into()));
+    let limits = Limits::movetime(wanted.min(LONGEST_SEARCH / 2 / (moves.len() as u32 + 1)));
+    task.game.rewind(0);
+    let mut moves = moves.into_iter();
+    while task.listener.waits() {
+        task.listener.tell(judge(&mut task.searcher, &task.game, &limits));
+        let Some(next) = moves.next() else { break };
+        task.game.play_unchecked(next);
+    }
+    Ok(())
+}
+
+/// A line for each position of the game, from its start.
+pub async fn graph(State(app): Shared, Json(order): Json<Order>) -> Outcome<Response> {
+    stream(&app, &app.searches.graphs, order, judge_each_position).await
 }

@@ -27,7 +27,7 @@ use self::starts::Starts;
 pub use self::tree::{Diversity, Tree};
 use self::tree::{Grower, Trace};
 use crate::report::{Report, line};
-use crate::sources::{Filter, Reading, Source};
+use crate::sources::{Filter, Reading, Source, Sourced};
 use crate::{Bot, Counts, Job, Omissions};
 
 /// Which games to count, and how far.
@@ -111,9 +111,32 @@ impl Census {
         Ok((count, if self.sources.is_empty() { Omissions::default() } else { reading.finish()? }))
     }
 
-    pub fn tree(&self, job: &Job) -> Result<Tree> {
-        Ok(self.count(None, job)?.0.grower.finish())
+    pub fn tree(&self, job: &Job) -> Result<CountedTree> {
+        let (count, omissions) = self.count(None, job)?;
+        let home = count.starts.home();
+        let games = home.counts.games() + home.others;
+        Ok(CountedTree { tree: count.grower.finish(), games, omissions })
     }
+
+    /// The tree of these games in place of the sources', to the same depth.
+    pub fn tree_of(&self, games: impl Iterator<Item = Result<Sourced>>) -> Result<CountedTree> {
+        let mut grower = Grower::new(self.depth, self.memory);
+        let mut total = 0;
+        for game in games {
+            grower.add(&Trace::of(game?, self.depth));
+            total += 1;
+        }
+        Ok(CountedTree { tree: grower.finish(), games: total, omissions: Omissions::default() })
+    }
+}
+
+/// A tree, with what went into it and what did not.
+#[derive(Debug)]
+pub struct CountedTree {
+    pub tree: Tree,
+    /// From whatever position they start.
+    pub games: u64,
+    pub omissions: Omissions,
 }
 
 #[derive(Debug, Serialize)]

@@ -1,0 +1,138 @@
+// The page's address, such as `#analyse?variant=chess&moves=e2e4,e7e5&ply=1`.
+//
+// It names the variant and the line on view, and so means the same in anyone's browser. Beside it,
+// each entry of the browser's history holds the id of its tree, so that a reload, Back and Forward
+// find the whole tree, with its variations.
+
+import { ask } from "./api.js";
+import { Game } from "./game.js";
+import { notify } from "./notice.js";
+import { settings, store } from "./storage.js";
+import { rulesetKey, Tree } from "./tree.js";
+
+/** @import { Loaded, Place } from "./answers.js" */
+/** @import { App, View } from "./app.js" */
+/** @import { Side } from "./game.js" */
+
+/**
+ * @param {string} tab
+ * @param {View} view
+ * @returns {string}
+ */
+function addressOf(tab, { tree, node, rules }) {
+  if (tab === "watch") return "#watch";
+  const end = tree.endOfLine(node);
+  const { variant, rules: changed, definition, moves } = tree.place(end);
+  const query = new URLSearchParams({ variant });
+  for (const rule of changed) query.append("rule", rule);
+  if (tree.fen !== rules.startFen) query.set("fen", tree.fen);
+  if (tree instanceof Game) query.set("side", tree.side);
+  if (moves.length > 0) query.set("moves", moves.join(","));
+  if (node !== end) query.set("ply", String(node.ply - tree.root.ply));
+  if (definition) query.set("definition", definition);
+  // These need no escaping after a "#", and the address reads better with them.
+  return `#${tab}?${String(query).replace(/%2C|%2F|%40/g, decodeURIComponent)}`;
+}
+
+/**
+ * @param {string} tab
+ * @param {View} view
+ * @param {boolean} isNewEntry Whether Back shall lead to the address before it.
+ * @returns {void}
+ */
+export function writeAddress(tab, view, isNewEntry) {
+  try {
+    history[isNewEntry ? "pushState" : "replaceState"]({ id: view.tree.id }, "", addressOf(tab, view));
+  } catch {
+    // Safari refuses a hundred changes in a few seconds. The next one makes up for it.
+  }
+}
+
+/**
+ * @param {URLSearchParams} query
+ * @returns {Place}
+ */
+function placeIn(query) {
+  return {
+    variant: query.get("variant") ?? "",
+    rules: query.getAll("rule"),
+    definition: query.get("definition"),
+    fen: query.get("fen"),
+    // A "+" that was typed into the address arrives as a space.
+    moves: (query.get("moves") ?? "").replaceAll(" ", "+").split(",").filter(Boolean),
+  };
+}
+
+/**
+ * @param {URLSearchParams} query
+ * @returns {Side}
+ */
+function sideIn(query) {
+  const side = query.get("side");
+  return side === "white" || side === "black" || side === "both" ? side : settings.side;
+}
+
+/**
+ * The tree of a link: the one that is open if the link names its line, or else a new one.
+ * @param {Tree} open
+ * @param {URLSearchParams} query
+ * @returns {Promise<Tree>}
+ */
+async function linkedTree(open, query) {
+  const place = placeIn(query);
+  if (!query.has("variant")) Object.assign(place, open.ruleset);
+  /** @type {Loaded} */
+  const loaded = await ask("line", place);
+  const end = open.nodeAfter(loaded.nodes.slice(1).map(({ uci }) => uci));
+  const hasSameStart = rulesetKey(open.ruleset) === rulesetKey(loaded.ruleset) && open.fen === loaded.fen;
+  const hasSameSide = !(open instanceof Game) || open.side === sideIn(query);
+  if (hasSameStart && hasSameSide && end && end === open.endOfLine(end)) {
+    open.cursor = end;
+    return open;
+  }
+  const tree = open instanceof Game ? new Game({ ...loaded, play: { side: sideIn(query) } }) : new Tree(loaded);
+  tree.cursor = tree.endOfLine();
+  if (place.fen || place.moves.length > 0) store(tree);
+  return tree;
+}
+
+/**
+ * The tree that an address stands for, with its cursor set.
+ * @param {App} app
+ * @param {string} tab
+ * @param {URLSearchParams} query
+ * @returns {Promise<Tree>}
+ */
+async function treeAt(app, tab, query) {
+  const open = app.tabs[tab].tree();
+  if (query.size === 0 || tab === "watch") return open;
+  let tree = app.findTree(history.state?.id);
+  if (tree) {
+    // A game may have gone on since this address was written.
+    const end = tree instanceof Game ? tree.head : tree.nodeAfter(placeIn(query).moves);
+    tree.cursor = end ?? tree.endOfLine();
+  } else {
+    tree = await linkedTree(open, query);
+  }
+  const ply = tree.root.ply + Number(query.get("ply") ?? Infinity);
+  while (tree.cursor.parent && tree.cursor.ply > ply) tree.cursor = tree.cursor.parent;
+  return tree;
+}
+
+/**
+ * Opens what the address names. If it cannot, it says why, and opens what was open before.
+ * @param {App} app
+ * @returns {Promise<void>}
+ */
+export async function followAddress(app) {
+  const [name, ...rest] = location.hash.slice(1).split("?");
+  const tab = Object.hasOwn(app.tabs, name) ? name : "play";
+  const isCurrent = app.claimNavigation();
+  try {
+    const tree = await treeAt(app, tab, new URLSearchParams(rest.join("?")));
+    if (isCurrent()) await app.open(tab, tree, { isNewEntry: false });
+  } catch (error) {
+    await app.open(tab, app.tabs[tab].tree(), { isNewEntry: false });
+    notify(`This address cannot be opened: ${error instanceof Error ? error.message : error}`, { isAlarm: true });
+  }
+}

@@ -1,0 +1,218 @@
+// What the page sends to the server, and what the server answers.
+
+export type Color = "white" | "black";
+export type BySide<T> = Record<Color, T>;
+export type Tag = [name: string, value: string];
+
+/** A variant, as any server understands it. */
+export interface Ruleset {
+  variant: string;
+  /** KEY=VALUE changes. */
+  rules: string[];
+  /** The text of a variant that is not built in. */
+  definition: string | null;
+}
+
+/** A position, with the moves that led to it in UCI's notation. */
+export interface Place extends Ruleset {
+  fen: string | null;
+  moves: string[];
+}
+
+export interface Choice {
+  id: number;
+  name: string;
+}
+
+/** What the server was started with. */
+export interface Library {
+  variants: { name: string; ruleset: Ruleset; sources: Choice[] }[];
+  catalogue: string[];
+  runs: string[];
+  levels: string[];
+}
+
+/** Files to the right of a piece, and ranks forward. */
+export type Offset = [x: number, y: number];
+
+/** One way in which a piece moves. */
+export interface Pattern {
+  words: string;
+  moves: boolean;
+  captures: boolean;
+  routes: { passes: Offset[]; stops: Offset[]; screen: Offset | null }[];
+}
+
+export interface Kind {
+  letter: string;
+  /** How a FEN writes White's. */
+  symbol: string;
+  name: string;
+  art: string;
+  patterns: Pattern[];
+}
+
+export interface Square {
+  name: string;
+  file: number;
+  rank: number;
+}
+
+export interface Rules {
+  /** With any changed rules. */
+  name: string;
+  description: string;
+  words: string[];
+  /** As a variant file, without the changed rules. */
+  definition: string;
+  startFen: string;
+  files: number;
+  ranks: number;
+  squares: Square[];
+  pieces: Kind[];
+  goals: BySide<string[]>;
+  changesColor: boolean;
+  hasRoyals: boolean;
+  explosions: boolean;
+  nets: Choice[];
+  sources: Choice[];
+}
+
+export interface Piece {
+  square: string;
+  letter: string;
+  symbol: string;
+  color: Color;
+}
+
+/** A move, which may be illegal. A drop starts on its target. */
+export interface Step {
+  uci: string;
+  from: string;
+  to: string;
+  /** Of the piece as it arrives. */
+  letter: string;
+  /** Whether the piece changes colour. */
+  flips: boolean;
+  isDrop: boolean;
+}
+
+export interface Move {
+  uci: string;
+  san: string;
+}
+
+export interface Phase {
+  rule: string;
+  words: string;
+  next: string | null;
+  movesLeft: number;
+  length: number;
+}
+
+export interface Ending {
+  winner: Color | null;
+  reason: string;
+}
+
+/** All that the board shows of a position. */
+export interface State {
+  fen: string;
+  ply: number;
+  turn: Color;
+  pieces: Piece[];
+  hands: BySide<{ letter: string; count: number }[]> | null;
+  /** The checks that each side must still give, where they win. */
+  checksLeft: BySide<number> | null;
+  /** The square of a royal piece that is in check. */
+  check: string | null;
+  last: (Step & { blast: string[] }) | null;
+  phase: Phase;
+  legal: (Step & Move)[];
+  barred: (Step & { why: string })[];
+  /** Where the pieces of the side that is not to move could go. */
+  waiting: { from: string; to: string }[];
+  ending: Ending | null;
+}
+
+/** A move in a flat tree. The first node is the start, and each other follows its parent. */
+export interface FlatNode extends Move {
+  parent: number;
+  /** The comment before the move. */
+  preface?: string;
+  comment?: string;
+  /** PGN's numeric annotation glyphs. */
+  glyphs?: number[];
+}
+
+/** A whole game. */
+export interface Loaded {
+  ruleset: Ruleset;
+  fen: string;
+  /** The plies before its first position. */
+  ply: number;
+  nodes: FlatNode[];
+  tags?: Tag[];
+  result?: string;
+  /** What the user should know about how it was read. */
+  notes?: string[];
+}
+
+export interface Line {
+  whiteScore: number;
+  /** The moves to White's win, or negative to Black's. */
+  mate: number | null;
+  visits: number;
+  uci: string;
+  san: string[];
+}
+
+/** The chances that White wins, that neither does, and that Black does. */
+export type Chances = [white: number, draw: number, black: number];
+
+export interface Analysis {
+  nodes: number;
+  lines: Line[];
+  /** Only from a net that tells draws apart. */
+  chances?: Chances | null;
+}
+
+/** One position of a graph. */
+export interface Judgement {
+  whiteScore: number;
+  best?: Move | null;
+}
+
+export interface PlayedMove extends Move {
+  games: number;
+  share: number;
+  white_wins: number;
+  draws: number;
+  black_wins: number;
+  white_score: number | null;
+  interval: [number, number] | null;
+}
+
+export interface Explored {
+  /** The best for the mover first. */
+  moves: PlayedMove[];
+  depth: number;
+  /** In this position, and in the whole source. */
+  games: number;
+  total: number;
+  /** Of the count. The shipped games have none. */
+  ageSeconds: number | null;
+  isCurrent: boolean;
+  warnings: string[];
+}
+
+export interface Run {
+  save: number | null;
+  ruleset: Ruleset;
+  state: "live" | "finished" | "stalled";
+  standing: string;
+  summary: string;
+  warnings: string[];
+  charts: { svg: string; caption: string; hasLine: boolean }[];
+  game: Loaded | null;
+}

@@ -1,0 +1,119 @@
+// FEN and PGN, in and out. What is loaded becomes a new analysis, and leaves the played game alone.
+
+import { ask } from "./api.js";
+import { keptTree } from "./app.js";
+import { element, find, offer } from "./dom.js";
+import { attemptBeside, notify, on } from "./notice.js";
+import { settings } from "./storage.js";
+
+/** @import { Loaded, Ruleset } from "./answers.js" */
+/** @import { App } from "./app.js" */
+/** @import { Tree } from "./tree.js" */
+
+const LARGEST_FILE = 2 ** 20;
+
+/**
+ * The variant of a text that names none: the one on view, but without rules that only an earlier
+ * text has changed.
+ * @param {Ruleset} shown
+ * @returns {Ruleset}
+ */
+function assumedRuleset(shown) {
+  const chosen = settings.ruleset;
+  return { ...shown, rules: chosen?.variant === shown.variant ? chosen.rules : [] };
+}
+
+/**
+ * A file's text, whether it was saved as UTF-8, UTF-16 or Latin-1.
+ * @param {File} file
+ * @returns {Promise<string>}
+ */
+async function textOf(file) {
+  if (file.size > LARGEST_FILE) throw new Error(`${file.name} is over 1 MiB long. Paste a part of it.`);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder("latin1").decode(bytes);
+  }
+}
+
+/**
+ * @param {Tree} tree
+ * @returns {Promise<string>}
+ */
+async function pgnOf(tree) {
+  const tags = [...tree.tags.filter(([name]) => name.toLowerCase() !== "result"), ["Result", tree.result]];
+  const nodes = tree.flatten((node) => tree.continuations(node));
+  /** @type {{pgn: string}} */
+  const { pgn } = await ask("export", { ...tree.place(tree.root), tags, nodes });
+  return pgn;
+}
+
+/**
+ * @param {string} text
+ * @returns {Promise<void>}
+ */
+async function copy(text) {
+  const box = find("copied", HTMLTextAreaElement);
+  box.value = text;
+  box.hidden = false;
+  try {
+    await navigator.clipboard.writeText(text);
+    notify("Copied.", { isBrief: true });
+  } catch {
+    // Browsers offer the clipboard only to some pages.
+    box.select();
+    notify("It is in the box, ready to copy.", { isBrief: true });
+  }
+}
+
+/**
+ * @param {App} app
+ * @returns {void}
+ */
+export function exchange(app) {
+  const pasted = find("pasted", HTMLTextAreaElement);
+  const picker = find("pasted-game", HTMLSelectElement);
+  const file = find("file", HTMLInputElement);
+  const fault = element("load-error");
+  /** The text that the picker's games are from. */
+  let source = {};
+
+  const loadPicked = async () => {
+    const isCurrent = app.claimNavigation();
+    /** @type {Loaded} */
+    const loaded = await ask("import", { ...source, game: Math.max(0, picker.selectedIndex) });
+    if (!isCurrent()) return;
+    await app.replace("analyse", keptTree(loaded));
+    if (loaded.notes?.length) notify(`Note: ${loaded.notes.join("; ")}.`);
+    element("frame").scrollIntoView({ block: "nearest" });
+  };
+  const load = async () => {
+    source = { ...assumedRuleset(app.tree.ruleset), text: pasted.value };
+    /** @type {{titles: string[]}} */
+    const { titles } = await ask("games", source);
+    const games = titles.map((title, index) => ({ value: String(index), label: `${index + 1} of ${titles.length}: ${title}` }));
+    offer(picker, games);
+    picker.hidden = titles.length < 2;
+    await loadPicked();
+  };
+  const loadFile = async () => {
+    const chosen = file.files?.item(0);
+    if (!chosen) return;
+    // Otherwise the same file could not be opened again.
+    file.value = "";
+    pasted.value = await textOf(chosen);
+    await load();
+  };
+
+  on("load", "click", () => attemptBeside(fault, load));
+  on("pasted-game", "change", () => attemptBeside(fault, loadPicked));
+  on("open-file", "click", () => file.click());
+  on("file", "change", () => attemptBeside(fault, loadFile));
+  on("copy-fen", "click", async () => copy((await app.stateOf(app.tree, app.tree.cursor)).fen));
+  on("copy-pgn", "click", async () => copy(await pgnOf(app.tree)));
+  on("copy-link", "click", () => copy(location.href));
+}

@@ -1,0 +1,104 @@
+// Telling the user what has happened, and what went wrong. A notice floats over the page, so that
+// it is seen however far that is scrolled.
+
+import { Offline } from "./api.js";
+import { capitalised, element, html } from "./dom.js";
+
+/** @typedef {() => Promise<unknown> | void} Work */
+/** @typedef {{label: string, work: Work}} Action */
+
+/** How long a notice stays that needs no second look. */
+const BRIEF_MS = 2500;
+
+let fading = 0;
+
+/** @returns {void} */
+export function dismiss() {
+  clearTimeout(fading);
+  element("notice").replaceChildren();
+}
+
+/**
+ * @param {string} text
+ * @param {{isAlarm?: boolean, isBrief?: boolean, action?: Action}} [manner]
+ * @returns {void}
+ */
+export function notify(text, { isAlarm = false, isBrief = false, action } = {}) {
+  dismiss();
+  const notice = element("notice");
+  notice.classList.toggle("alarm", isAlarm);
+  notice.append(html("p", {}, text));
+  if (action) {
+    const work = () => {
+      dismiss();
+      return action.work();
+    };
+    notice.append(button({ label: action.label, work }));
+  }
+  const close = button({ label: "×", work: dismiss });
+  close.ariaLabel = "Close";
+  notice.append(close);
+  if (isBrief) fading = setTimeout(dismiss, BRIEF_MS);
+}
+
+/**
+ * What to tell the user of a failure. There is nothing to tell if the work was only called off.
+ * @param {unknown} error
+ * @returns {string}
+ */
+export function explain(error) {
+  if (!(error instanceof Error)) return String(error);
+  if (error.name === "AbortError") return "";
+  // Only a word of the sentence gets a capital, and not a file's name or a move.
+  return /^[a-z]+ /.test(error.message) ? capitalised(error.message) : error.message;
+}
+
+/**
+ * Does some work, and shows the user why if it fails.
+ * @param {Work} work
+ * @returns {Promise<void>}
+ */
+export async function attempt(work) {
+  try {
+    await work();
+  } catch (error) {
+    const text = explain(error);
+    if (text && !(error instanceof Offline)) notify(text, { isAlarm: true });
+  }
+}
+
+/**
+ * Does some work, and shows in `place`, beside the input at fault, why it fails.
+ * @param {HTMLElement} place
+ * @param {Work} work
+ * @returns {Promise<void>}
+ */
+export async function attemptBeside(place, work) {
+  place.textContent = "";
+  try {
+    await work();
+  } catch (error) {
+    place.textContent = explain(error);
+    place.scrollIntoView({ block: "nearest" });
+  }
+}
+
+/**
+ * @param {Action} action
+ * @returns {HTMLButtonElement}
+ */
+export function button({ label, work }) {
+  const made = html("button", { type: "button" }, label);
+  made.addEventListener("click", () => attempt(work));
+  return made;
+}
+
+/**
+ * @param {string} id
+ * @param {"click" | "change" | "input" | "toggle"} event
+ * @param {Work} work
+ * @returns {void}
+ */
+export function on(id, event, work) {
+  element(id).addEventListener(event, () => attempt(work));
+}

@@ -1,0 +1,134 @@
+// Pictures of pieces, and diagrams of their moves.
+
+import { svg } from "./dom.js";
+
+/** @import { Color, Kind, Offset, Pattern, Rules } from "./answers.js" */
+
+/** The side of a square, in the units of every drawing. */
+export const SQUARE = 100;
+/** A diagram has room for so many stops of each route, which shows how it goes on. */
+const STOPS_SHOWN = 3;
+/** It reaches no further than this for any but a route's first stop. */
+const USUAL_RADIUS = 6;
+
+/**
+ * @param {Rules} rules
+ * @param {string} letter
+ * @returns {string}
+ */
+export function pieceName(rules, letter) {
+  return rules.pieces.find((kind) => kind.letter === letter)?.name ?? letter;
+}
+
+/**
+ * A piece that fills a square. One that has no drawing of its own shows its letter.
+ * @param {Rules} rules
+ * @param {string} letter
+ * @param {Color} color
+ * @returns {SVGElement}
+ */
+export function pieceArt(rules, letter, color) {
+  const art = rules.pieces.find((kind) => kind.letter === letter)?.art ?? "other";
+  const shape = svg("use", { href: `#${art}`, width: SQUARE, height: SQUARE });
+  return svg("g", { class: color }, shape, art === "other" ? svg("text", { x: 50, y: 61 }, letter) : "");
+}
+
+/**
+ * One square's shapes as a picture of their own.
+ * @param {SVGElement[]} shapes
+ * @returns {SVGElement}
+ */
+export function icon(...shapes) {
+  return svg("svg", { class: "icon", viewBox: `0 0 ${SQUARE} ${SQUARE}`, "aria-hidden": "true" }, ...shapes);
+}
+
+/**
+ * @param {Offset} offset
+ * @returns {number}
+ */
+function distance([x, y]) {
+  return Math.max(Math.abs(x), Math.abs(y));
+}
+
+/**
+ * The squares from the middle of a diagram to its edge.
+ * @param {Pattern[]} patterns
+ * @returns {number}
+ */
+function radiusFor(patterns) {
+  const reach = (/** @type {Pattern["routes"][number]} */ { passes, stops }) => {
+    const further = Math.min(USUAL_RADIUS, Math.max(...stops.slice(0, STOPS_SHOWN).map(distance)));
+    return Math.max(further, distance(stops[0]), ...passes.map(distance));
+  };
+  return Math.max(2, ...patterns.flatMap(({ routes }) => routes.map(reach)));
+}
+
+/**
+ * @param {Offset} offset
+ * @returns {{cx: number, cy: number}}
+ */
+function centre([x, y]) {
+  return { cx: SQUARE * x, cy: -SQUARE * y };
+}
+
+/**
+ * @param {number} radius
+ * @returns {SVGElement[]}
+ */
+function chequers(radius) {
+  const squares = [];
+  for (let x = -radius; x <= radius; x++) {
+    for (let y = -radius; y <= radius; y++) {
+      const corner = { x: SQUARE * (x - 0.5), y: SQUARE * (y - 0.5) };
+      squares.push(svg("rect", { ...corner, width: SQUARE, height: SQUARE, class: (x + y) % 2 ? "dark" : "light" }));
+    }
+  }
+  return squares;
+}
+
+/**
+ * A dot for a move and a ring for a capture, on a line where the piece goes step by step.
+ * @param {Pattern} pattern
+ * @returns {SVGElement[]}
+ */
+function routeShapes({ moves, captures, routes }) {
+  const shapes = [];
+  for (const { passes, stops, screen } of routes) {
+    const points = [...passes, ...stops].map(centre).map(({ cx, cy }) => `${cx},${cy}`);
+    if (points.length > 1) shapes.push(svg("polyline", { class: "route", points: `0,0 ${points.join(" ")}` }));
+    for (const stop of stops) {
+      if (moves) shapes.push(svg("circle", { ...centre(stop), r: 17, class: "stop" }));
+      if (captures) shapes.push(svg("circle", { ...centre(stop), r: 34, class: "stop capture" }));
+    }
+    if (screen) {
+      const { cx, cy } = centre(screen);
+      shapes.push(svg("rect", { x: cx - 30, y: cy - 30, width: 60, height: 60, class: "screen" }));
+    }
+  }
+  return shapes;
+}
+
+/**
+ * The diagrams of a piece's moves. A way that needs a screen has one to itself, since the screen
+ * would block the others.
+ * @param {Rules} rules
+ * @param {Kind} kind
+ * @returns {SVGElement[]}
+ */
+export function diagrams(rules, { letter, name, patterns }) {
+  const screened = patterns.filter(({ routes }) => routes.some(({ screen }) => screen));
+  const open = patterns.filter((pattern) => !screened.includes(pattern));
+  const groups = [open, ...screened.map((pattern) => [pattern])].filter((group) => group.length > 0);
+  return groups.map((group) => {
+    const radius = radiusFor(group);
+    const edge = SQUARE * (radius + 0.5);
+    const piece = svg("g", { transform: `translate(${-SQUARE / 2} ${-SQUARE / 2})` }, pieceArt(rules, letter, "white"));
+    const attributes = {
+      class: radius > STOPS_SHOWN + 1 ? "diagram wide" : "diagram",
+      viewBox: `${-edge} ${-edge} ${2 * edge} ${2 * edge}`,
+      role: "img",
+      "aria-label": `The moves of the ${name}`,
+    };
+    return svg("svg", attributes, ...chequers(radius), ...group.flatMap(routeShapes), piece);
+  });
+}

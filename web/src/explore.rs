@@ -1,0 +1,183 @@
+//! The opening trees of the games that the server was started with, and of those that it ships.
+//!
+//! A tree is counted when it is first asked for, and again once its source has changed.
+
+use std::cell::RefCell;
+use std::io::BufReader;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use andernach_analysis::openings::{Census, CountedTree};
+use andernach_analysis::sources::{Source, Sourced};
+use andernach_analysis::{Job, Watcher};
+use andernach_rules::Variant;
+use andernach_rules::pgn::{self, Entry, Reader};
+use anyhow::{Result, anyhow, ensure};
+use axum::Json;
+use axum::extract::State;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::position::Place;
+use crate::{Answer, Library, Shared, answer};
+
+/// Games of the builtin net against itself, in the default variant. docs/page.md has their command.
+const SHIPPED_GAMES: &[u8] = include_bytes!("../openings/neo-andernach.pgn.zst");
+/// A tree lasts at least so many times as long as it took to count, so that following a run takes
+/// little time from its training.
+const LIFE_PER_COUNT: u32 = 10;
+/// The most reasons for unreadable games that the page is given.
+const MOST_FAULTS: usize = 5;
+
+/// What changes when a source does.
+#[derive(Clone, Copy, PartialEq)]
+enum Edition {
+    Shipped,
+    Run { games: u64 },
+    File { bytes: u64, modified: SystemTime },
+}
+
+/// One count of a source.
+struct Count {
+    counted: CountedTree,
+    edition: Edition,
+    finished: Instant,
+    took: Duration,
+}
+
+/// Games that the explorer can walk.
+pub struct Collection {
+    name: String,
+    /// It has one source, or none for the shipped games.
+    census: Census,
+    latest: Mutex<Option<Arc<Count>>>,
+}
+
+/// Keeps the first warning, since an error for a source with no readable game does not repeat it.
+#[derive(Default)]
+struct FirstWarning(RefCell<Option<String>>);
+
+impl Watcher for FirstWarning {
+    fn note(&self, text: &str) {
+        self.0.borrow_mut().get_or_insert_with(|| text.trim_start_matches("warning: ").into());
+    }
+
+    fn update(&self, _: f64, _: &dyn Fn() -> String) {}
+
+    fn is_stopped(&self) -> bool {
+        false
+    }
+}
+
+impl Collection {
+    pub fn new(name: String, census: Census) -> Collection {
+        Collection { name, census, latest: Mutex::new(None) }
+    }
+
+    /// The shipped games, which are counted as `census` would count its own.
+    pub fn shipped(census: Census) -> Collection {
+        let census = Census { sources: Vec::new(), variant: Variant::default(), ..census };
+        Collection::new("the builtin net's games".into(), census)
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn variant(&self) -> &Variant {
+        &self.census.variant
+    }
+
+    fn edition(&self) -> Result<Edition> {
+        Ok(match self.census.sources.first() {
+            None => Edition::Shipped,
+            Some(Source::Run(run)) => Edition::Run { games: run.latest_progress()?.totals.games },
+            Some(Source::Pgn(path, _)) => {
+                let file = path.metadata();
+                let file = file.map_err(|cause| anyhow!("cannot read {}: {cause}", self.name))?;
+                Edition::File { bytes: file.len(), modified: file.modified()? }
+            }
+        })
+    }
+
+    fn count_shipped(&self) -> Result<CountedTree> {
+        let replay = |entry: Result<Entry, pgn::Error>| {
+            let entry = entry?;
+            let record = entry.replay(self.variant())?;
+            let result = entry.result(&record);
+            let game = record.into_game();
+            Ok(Sourced { game, result, random_plies: 0, generation: None, targets: None })
+        };
+        let text = BufReader::new(zstd::Decoder::with_buffer(SHIPPED_GAMES)?);
+        self.census.tree_of(Reader::new(text).map(replay))
+    }
+
+    fn count_source(&self, threads: usize) -> Result<CountedTree> {
+        let watcher = FirstWarning::default();
+        let job = Job { threads, watcher: &watcher, out: None, command: String::new() };
+        self.census.tree(&job).map_err(|error| match watcher.0.take() {
+            Some(warning) => anyhow!("{error:#} ({warning})"),
+            None => error,
+        })
+    }
+
+    /// The latest count, which is made anew if the source has changed and the count is due.
+    fn count(&self, edition: Edition, threads: usize) -> Result<Arc<Count>> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(count) = latest.as_ref()
+            && (count.edition == edition || count.finished.elapsed() < LIFE_PER_COUNT * count.took)
+        {
+            return Ok(count.clone());
+        }
+        // Two trees at once could take twice the memory that was allowed.
+        *latest = None;
+        let started = Instant::now();
+        let counted = match edition {
+            Edition::Shipped => self.count_shipped()?,
+            _ => self.count_source(threads)?,
+        };
+        let count = Count { counted, edition, finished: Instant::now(), took: started.elapsed() };
+        Ok(latest.insert(Arc::new(count)).clone())
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Exploring {
+    #[serde(flatten)]
+    place: Place,
+    source: usize,
+}
+
+fn explore(library: &Library, exploring: &Exploring) -> Result<Value> {
+    let game = exploring.place.game(library)?;
+    let collection = library.collection(exploring.source)?;
+    ensure!(
+        collection.variant() == game.variant(),
+        "the games of {} are of {}, not {}",
+        collection.name,
+        collection.variant(),
+        game.variant()
+    );
+    let edition = collection.edition()?;
+    let count = collection.count(edition, library.threads)?;
+    let CountedTree { tree, games, omissions } = &count.counted;
+    let mut warnings = omissions.warnings();
+    warnings.extend(omissions.errors.iter().take(MOST_FAULTS).cloned());
+    if omissions.filtered > 0 {
+        warnings.push(format!("{} games are outside --since and --until.", omissions.filtered));
+    }
+    Ok(json!({
+        "depth": tree.depth,
+        "games": tree.games(&game),
+        "moves": tree.ranked(&game),
+        "total": games,
+        "ageSeconds": (edition != Edition::Shipped).then(|| count.finished.elapsed().as_secs()),
+        "isCurrent": count.edition == edition,
+        "warnings": warnings,
+    }))
+}
+
+/// The moves that a collection has in a position, the best first.
+pub async fn moves(State(app): Shared, Json(exploring): Json<Exploring>) -> Answer {
+    answer(move || explore(&app.library, &exploring)).await
+}
