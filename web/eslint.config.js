@@ -3,6 +3,6 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { languageOptions: { globals: globals.browser } },
+  { languageOptions: { globals: globals.browser }, rules: { curly: ["error", "multi-line"] } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
 ];

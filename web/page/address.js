@@ -42,7 +42,11 @@ function addressOf(tab, { tree, node, rules }) {
  */
 export function writeAddress(tab, view, isNewEntry) {
   try {
-    history[isNewEntry ? "pushState" : "replaceState"]({ id: view.tree.id }, "", addressOf(tab, view));
+    history[isNewEntry ? "pushState" : "replaceState"](
+      { id: view.tree.id },
+      "",
+      addressOf(tab, view),
+    );
   } catch {
     // Safari refuses a hundred changes in a few seconds. The next one makes up for it.
   }
@@ -84,13 +88,17 @@ async function linkedTree(open, query) {
   /** @type {Loaded} */
   const loaded = await ask("line", place);
   const end = open.nodeAfter(loaded.nodes.slice(1).map(({ uci }) => uci));
-  const hasSameStart = rulesetKey(open.ruleset) === rulesetKey(loaded.ruleset) && open.fen === loaded.fen;
+  const hasSameStart =
+    rulesetKey(open.ruleset) === rulesetKey(loaded.ruleset) && open.fen === loaded.fen;
   const hasSameSide = !(open instanceof Game) || open.side === sideIn(query);
   if (hasSameStart && hasSameSide && end && end === open.endOfLine(end)) {
     open.cursor = end;
     return open;
   }
-  const tree = open instanceof Game ? new Game({ ...loaded, play: { side: sideIn(query) } }) : new Tree(loaded);
+  const tree =
+    open instanceof Game
+      ? new Game({ ...loaded, play: { side: sideIn(query) } })
+      : new Tree(loaded);
   tree.cursor = tree.endOfLine();
   if (place.fen || place.moves.length > 0) store(tree);
   return tree;
@@ -133,6 +141,8 @@ export async function followAddress(app) {
     if (isCurrent()) await app.open(tab, tree, { isNewEntry: false });
   } catch (error) {
     await app.open(tab, app.tabs[tab].tree(), { isNewEntry: false });
-    notify(`This address cannot be opened: ${error instanceof Error ? error.message : error}`, { isAlarm: true });
+    notify(`This address cannot be opened: ${error instanceof Error ? error.message : error}`, {
+      isAlarm: true,
+    });
   }
 }

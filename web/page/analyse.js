@@ -25,7 +25,6 @@ async function playFromHere(app) {
   const side = settings.side === "both" ? "both" : moverAt(analysis.cursor.ply);
   const game = new Game({ ...analysis.start(), play: { side } });
   for (const node of pathTo(analysis.cursor)) game.play(node);
-  remember({ side });
   await app.replace("play", game);
   await app.commit(game);
 }
@@ -47,9 +46,14 @@ export function analyseTab(app, board) {
   on("next-mistake", "click", () => app.go(review.nextMistake(app.analysis)));
   on("edit", "click", () => app.open("edit", app.analysis));
   on("play-here", "click", () => playFromHere(app));
-  on("new-analysis", "click", async () => app.replace("analyse", new Tree(await startOf(app.analysis.ruleset))));
+  on("new-analysis", "click", async () =>
+    app.replace("analyse", new Tree(await startOf(app.analysis.ruleset))),
+  );
   // A window that nobody sees gives up its search.
-  document.addEventListener("visibilitychange", () => app.tabName === "analyse" && attempt(() => app.show()));
+  document.addEventListener(
+    "visibilitychange",
+    () => app.tabName === "analyse" && attempt(() => app.show()),
+  );
 
   return {
     tree: () => app.analysis,
@@ -68,7 +72,9 @@ export function analyseTab(app, board) {
       lines.show({ nodes: 0, lines: [] }, state.ply);
       if (!maySearch || state.ending) return;
       const order = { ...tree.place(node), net: app.net(rules) };
-      await listen("analyse", order, signal, (/** @type {Analysis} */ analysis) => lines.show(analysis, state.ply));
+      await listen("analyse", order, signal, (/** @type {Analysis} */ analysis) =>
+        lines.show(analysis, state.ply),
+      );
     },
   };
 }

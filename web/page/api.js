@@ -60,7 +60,9 @@ async function send(path, body, signal) {
   if (body) {
     request.method = "POST";
     request.body = new Blob([JSON.stringify(body)], { type: "application/json" });
-    if (request.body.size > LARGEST_REQUEST) throw new Error("That is over 1 MiB long. Take a part of it.");
+    if (request.body.size > LARGEST_REQUEST) {
+      throw new Error("That is over 1 MiB long. Take a part of it.");
+    }
   }
   const response = await overNetwork(fetch(`api/${path}`, request), signal);
   // A proxy answers so for a server that is down.

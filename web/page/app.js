@@ -35,6 +35,15 @@ import { rulesetKey, Tree } from "./tree.js";
 
 /** @typedef {(view: View) => void} Part Draws a part of the page that all tabs share. */
 
+/**
+ * Turns the board and the menu of sides to a game that is being opened.
+ * @param {Game} game
+ * @returns {void}
+ */
+function takeSeat({ side }) {
+  remember(side === "both" ? { side } : { side, isFlipped: side === "black" });
+}
+
 export class App {
   /**
    * @param {Library} library
@@ -119,12 +128,17 @@ export class App {
     const { tree } = this;
     const node = tree.cursor;
     try {
-      const [rules, state] = await Promise.all([this.rulesOf(tree.ruleset), this.stateOf(tree, node)]);
+      const [rules, state] = await Promise.all([
+        this.rulesOf(tree.ruleset),
+        this.stateOf(tree, node),
+      ]);
       if (signal.aborted) return;
       this.view = { tree, node, rules, state, isStep: node.parent === this.view?.node };
     } catch (error) {
       // The server will never show this position, so the board must not wait for it.
-      if (!signal.aborted && !(error instanceof Offline) && this.view?.tree === tree) tree.cursor = this.view.node;
+      if (!signal.aborted && !(error instanceof Offline) && this.view?.tree === tree) {
+        tree.cursor = this.view.node;
+      }
       throw error;
     }
     const { view } = this;
@@ -184,7 +198,11 @@ export class App {
     const { tree, node, state } = view;
     /** @type {Move | undefined} */
     const move = state.legal.find((legal) => legal.uci === uci);
-    if (!move) throw new Error(state.barred.find((barred) => barred.uci === uci)?.why ?? "That move is not legal here.");
+    if (!move) {
+      throw new Error(
+        state.barred.find((barred) => barred.uci === uci)?.why ?? "That move is not legal here.",
+      );
+    }
     dismiss();
     if (tree instanceof Game) {
       tree.play(move);
@@ -241,7 +259,7 @@ export class App {
     if (!isCurrent()) return;
     if (tabName !== this.tabName) this.tab.hide?.();
     if (tree instanceof Game) {
-      if (tree !== this.game && tree.side !== "both") remember({ isFlipped: tree.side === "black" });
+      if (tree !== this.game) takeSeat(tree);
       this.game = tree;
     } else if (tabName !== "watch") {
       this.analysis = tree;
@@ -264,7 +282,9 @@ export class App {
     await this.open(tabName, tree);
     if (this.tree !== tree || tree === before || !before.isKept()) return;
     const text = `The last ${before instanceof Game ? "game" : "analysis"} is kept under “Earlier games”.`;
-    notify(text, { action: { label: "Undo", work: () => this.open(tabName, this.findTree(before.id) ?? before) } });
+    notify(text, {
+      action: { label: "Undo", work: () => this.open(tabName, this.findTree(before.id) ?? before) },
+    });
   }
 
   /**
@@ -275,7 +295,8 @@ export class App {
   async switchTo(tabName) {
     if (tabName === this.tabName) return;
     const tree = this.tabs[tabName].tree();
-    const holdsOtherWork = this.analysis.isKept() && this.analysis.id !== this.game.id + ANALYSIS_SUFFIX;
+    const holdsOtherWork =
+      this.analysis.isKept() && this.analysis.id !== this.game.id + ANALYSIS_SUFFIX;
     const follows = this.tabName === "play" && tree === this.analysis && !holdsOtherWork;
     await this.open(tabName, follows ? this.analysisOfGame() : tree);
   }

@@ -1,4 +1,4 @@
-// The lines above and below the board: the phase in force, and whose move it is.
+// The lines above and below the board: changed rules, the phase in force, and whose move it is.
 
 import { capitalised, counted, element, html } from "./dom.js";
 import { button } from "./notice.js";
@@ -44,7 +44,9 @@ export function showPhase(rules, { rule, words, next, movesLeft, length }) {
   const countdown = next ? `${counted(movesLeft, "move")} until ${next}` : "";
   const exception = rule !== "none" && rules.hasRoyals ? " Kings never do." : "";
   const pipCount = next && length <= MOST_PIPS ? length : 0;
-  const pips = Array.from({ length: pipCount }, (_, index) => html("i", { class: index < length - movesLeft ? "spent" : "" }));
+  const pips = Array.from({ length: pipCount }, (_, index) =>
+    html("i", { class: index < length - movesLeft ? "spent" : "" }),
+  );
   bar.replaceChildren(
     html("div", { class: "row" }, html("strong", {}, rule), html("span", {}, countdown)),
     html("p", {}, `${capitalised(words)}.${exception}`),
@@ -69,7 +71,9 @@ export function showStatus(text, { kind, action } = {}) {
  * @param {View} view
  * @returns {void}
  */
-export function showBanner({ rules, state }) {
+export function showBanner({ tree, rules, state }) {
+  const changes = tree.ruleset.rules.join(" ");
+  element("changes").textContent = changes && `Changed rules: ${changes}`;
   showPhase(rules, state.phase);
   if (state.ending) {
     showStatus(describeEnding(state.ending), { kind: "ending" });

@@ -19,13 +19,24 @@ export const marks = {
   /** @type {(kind: string) => SVGElement} */
   tint: (kind) => svg("rect", { width: SQUARE, height: SQUARE, class: kind }),
   /** @type {(isTaken: boolean, kind: string) => SVGElement} */
-  target: (isTaken, kind) => svg("circle", { cx: 50, cy: 50, r: isTaken ? 45 : 14, class: isTaken ? `${kind} capture` : kind }),
+  target: (isTaken, kind) =>
+    svg("circle", {
+      cx: 50,
+      cy: 50,
+      r: isTaken ? 45 : 14,
+      class: isTaken ? `${kind} capture` : kind,
+    }),
   /** @type {() => SVGElement} */
   cross: () => svg("path", { d: "M35 35l30 30m0-30l-30 30", class: "barred" }),
   /** @type {(sides: string) => SVGElement} */
-  goal: (sides) => svg("rect", { x: 7, y: 7, width: 86, height: 86, rx: 10, class: `goal for-${sides}` }),
+  goal: (sides) =>
+    svg("rect", { x: 7, y: 7, width: 86, height: 86, rx: 10, class: `goal for-${sides}` }),
   /** @type {() => SVGElement} */
-  blast: () => svg("path", { d: "M50 8l9 25 24-14-11 25 21 11-25 7 9 25-23-15-14 21-3-26-27 3 19-19-17-20 26 3z", class: "blast" }),
+  blast: () =>
+    svg("path", {
+      d: "M50 8l9 25 24-14-11 25 21 11-25 7 9 25-23-15-14 21-3-26-27 3 19-19-17-20 26 3z",
+      class: "blast",
+    }),
   /**
    * A piece as it will be once it has changed colour.
    * @type {(art: SVGElement, isTaken: boolean) => SVGElement}
@@ -63,7 +74,8 @@ export class Board {
    * @returns {string | undefined}
    */
   squareAt(point) {
-    const holds = (/** @type {Point} */ { x, y }) => x <= point.x && point.x < x + SQUARE && y <= point.y && point.y < y + SQUARE;
+    const holds = (/** @type {Point} */ { x, y }) =>
+      x <= point.x && point.x < x + SQUARE && y <= point.y && point.y < y + SQUARE;
     return [...this.corners].find(([, corner]) => holds(corner))?.[0];
   }
 
@@ -110,11 +122,19 @@ export class Board {
   squareShapes(rules, { name, file, rank }) {
     const { x, y } = this.corner(name);
     const shade = (file + rank) % 2 ? "light" : "dark";
-    const shapes = [svg("rect", { x, y, width: SQUARE, height: SQUARE, class: shade, "data-square": name })];
+    const shapes = [
+      svg("rect", { x, y, width: SQUARE, height: SQUARE, class: shade, "data-square": name }),
+    ];
     const runners = Object.entries(rules.goals).filter(([, goal]) => goal.includes(name));
-    if (runners.length > 0) shapes.push(this.on(name, marks.goal(runners.length > 1 ? "both" : runners[0][0])));
-    if (!this.squareAt({ x, y: y + SQUARE })) shapes.push(svg("text", { x: x + 86, y: y + 95, class: "coordinate" }, name[0]));
-    if (!this.squareAt({ x: x - SQUARE, y })) shapes.push(svg("text", { x: x + 3, y: y + 17, class: "coordinate" }, name.slice(1)));
+    if (runners.length > 0) {
+      shapes.push(this.on(name, marks.goal(runners.length > 1 ? "both" : runners[0][0])));
+    }
+    if (!this.squareAt({ x, y: y + SQUARE })) {
+      shapes.push(svg("text", { x: x + 86, y: y + 95, class: "coordinate" }, name[0]));
+    }
+    if (!this.squareAt({ x: x - SQUARE, y })) {
+      shapes.push(svg("text", { x: x + 3, y: y + 17, class: "coordinate" }, name.slice(1)));
+    }
     return shapes;
   }
 
@@ -132,7 +152,9 @@ export class Board {
       this.corners.set(name, { x: SQUARE * column, y: SQUARE * row });
     }
     this.element.setAttribute("viewBox", `0 0 ${SQUARE * rules.files} ${SQUARE * rules.ranks}`);
-    this.layers.squares.replaceChildren(...rules.squares.flatMap((square) => this.squareShapes(rules, square)));
+    this.layers.squares.replaceChildren(
+      ...rules.squares.flatMap((square) => this.squareShapes(rules, square)),
+    );
   }
 
   /**
@@ -144,7 +166,9 @@ export class Board {
     if (rules !== this.rules || settings.isFlipped !== this.isFlipped) this.drawSquares(rules);
     this.position = position;
     this.element.dataset.fen = position.fen;
-    const pieces = position.pieces.map(({ square, letter, color }) => this.on(square, pieceArt(rules, letter, color)));
+    const pieces = position.pieces.map(({ square, letter, color }) =>
+      this.on(square, pieceArt(rules, letter, color)),
+    );
     this.layers.pieces.replaceChildren(...pieces);
     this.drawArrows([]);
     this.select(null, new Map());
@@ -163,10 +187,27 @@ export class Board {
       { squares: square ? [square] : [], kind: "chosen" },
     ];
     this.layers.marks.replaceChildren(
-      ...tinted.flatMap(({ squares, kind }) => squares.map((name) => this.on(name, marks.tint(kind)))),
+      ...tinted.flatMap(({ squares, kind }) =>
+        squares.map((name) => this.on(name, marks.tint(kind))),
+      ),
       ...(last?.blast ?? []).map((name) => this.on(name, marks.blast())),
     );
-    this.layers.hints.replaceChildren(...[...hints].map(([name, shapes]) => this.on(name, ...shapes)));
+    this.layers.hints.replaceChildren(
+      ...[...hints].map(([name, shapes]) => this.on(name, ...shapes)),
+    );
+  }
+
+  /**
+   * Draws a piece on another square, until the next position is shown.
+   * @param {string} from
+   * @param {string} to
+   * @returns {void}
+   */
+  shift(from, to) {
+    const { x, y } = this.corner(to);
+    this.drawnPiece(to)?.remove();
+    this.drawnPiece(from)?.setAttribute("transform", `translate(${x} ${y})`);
+    this.select(null, new Map());
   }
 
   /**
@@ -182,7 +223,10 @@ export class Board {
     const slide = slides ? SLIDE_MS : 0;
     const places = [last.from, last.to].map((square) => this.corner(square));
     this.layers.pieces.append(piece);
-    piece.animate({ transform: places.map(({ x, y }) => `translate(${x}px, ${y}px)`) }, { duration: slide, easing: "ease-out" });
+    piece.animate(
+      { transform: places.map(({ x, y }) => `translate(${x}px, ${y}px)`) },
+      { duration: slide, easing: "ease-out" },
+    );
     if (!last.flips) return;
 
     // The piece turns over like a coin, from its old colour to its new one.
@@ -190,10 +234,17 @@ export class Board {
     const edge = "translateX(50px) scaleX(0)";
     const after = piece.firstElementChild;
     const before = pieceArt(rules, last.letter, other(turn));
-    const timing = { duration: FLIP_MS / 2, delay: slide + 60, fill: /** @type {const} */ ("both") };
+    const timing = {
+      duration: FLIP_MS / 2,
+      delay: slide + 60,
+      fill: /** @type {const} */ ("both"),
+    };
     piece.append(before);
     before.animate({ transform: [face, edge] }, timing).onfinish = () => before.remove();
-    after?.animate({ transform: [edge, face] }, { ...timing, delay: timing.delay + timing.duration });
+    after?.animate(
+      { transform: [edge, face] },
+      { ...timing, delay: timing.delay + timing.duration },
+    );
   }
 
   /**
@@ -207,8 +258,18 @@ export class Board {
     const width = 7 + 9 * weight;
     const style = { class: "arrow", opacity: 0.3 + 0.45 * weight, "data-uci": move.uci };
     if (move.isDrop && this.rules) {
-      const ring = svg("circle", { cx: 50, cy: 50, r: 42, fill: "none", "stroke-width": width / 2 });
-      return svg("g", style, this.on(move.to, ring, marks.ghost(pieceArt(this.rules, move.letter, mover), false)));
+      const ring = svg("circle", {
+        cx: 50,
+        cy: 50,
+        r: 42,
+        fill: "none",
+        "stroke-width": width / 2,
+      });
+      return svg(
+        "g",
+        style,
+        this.on(move.to, ring, marks.ghost(pieceArt(this.rules, move.letter, mover), false)),
+      );
     }
     const from = this.corner(move.from);
     const to = this.corner(move.to);
@@ -216,8 +277,15 @@ export class Board {
     const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
     const neck = length - 2.6 * width;
     const shaft = svg("line", { x1: 20, x2: neck + 1, "stroke-width": width });
-    const head = svg("polygon", { points: `${neck},${-1.6 * width} ${length},0 ${neck},${1.6 * width}` });
-    return svg("g", { ...style, transform: `translate(${from.x + 50} ${from.y + 50}) rotate(${degrees})` }, shaft, head);
+    const head = svg("polygon", {
+      points: `${neck},${-1.6 * width} ${length},0 ${neck},${1.6 * width}`,
+    });
+    return svg(
+      "g",
+      { ...style, transform: `translate(${from.x + 50} ${from.y + 50}) rotate(${degrees})` },
+      shaft,
+      head,
+    );
   }
 
   /**

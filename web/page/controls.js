@@ -7,6 +7,7 @@ import { remember, settings } from "./storage.js";
 
 /** @import { App, Part } from "./app.js" */
 /** @import { Work } from "./notice.js" */
+/** @import { Node } from "./tree.js" */
 
 /**
  * @param {App} app
@@ -20,8 +21,16 @@ function steppers(app) {
   return [
     { id: "first", keys: ["ArrowUp", "Home"], work: () => app.go(app.tree.root) },
     { id: "back", keys: ["ArrowLeft"], work: () => app.go(app.tree.cursor.parent) },
-    { id: "forward", keys: ["ArrowRight"], work: () => app.go(app.tree.continuations(app.tree.cursor)[0]) },
-    { id: "last", keys: ["ArrowDown", "End"], work: () => app.go(app.tree.endOfLine(app.tree.cursor)) },
+    {
+      id: "forward",
+      keys: ["ArrowRight"],
+      work: () => app.go(app.tree.continuations(app.tree.cursor)[0]),
+    },
+    {
+      id: "last",
+      keys: ["ArrowDown", "End"],
+      work: () => app.go(app.tree.endOfLine(app.tree.cursor)),
+    },
     { id: "flip", keys: ["f", "F"], work: flip },
   ];
 }
@@ -33,7 +42,13 @@ function steppers(app) {
  */
 function isTaken({ target, defaultPrevented, altKey, ctrlKey, metaKey }) {
   const takers = "input:not([type=checkbox]), textarea, select, dialog, #promotion";
-  return defaultPrevented || altKey || ctrlKey || metaKey || (target instanceof Element && !!target.closest(takers));
+  return (
+    defaultPrevented ||
+    altKey ||
+    ctrlKey ||
+    metaKey ||
+    (target instanceof Element && !!target.closest(takers))
+  );
 }
 
 /**
@@ -78,39 +93,39 @@ export function navigation(app) {
  */
 export function typedMoves(app) {
   const box = find("typed", HTMLInputElement);
-  let isWaiting = false;
+  /** @type {Node | null} The position in which the waiting move was entered. */
+  let enteredAt = null;
+  const wait = (/** @type {Node | null} */ node) => {
+    enteredAt = node;
+    box.classList.toggle("waiting", node !== null);
+  };
 
   const play = async () => {
+    const { game, tree } = app;
     const view = app.currentView();
     const text = box.value;
-    const awaitsBot = app.tabName === "play" && app.game.awaitsBot() && app.game.cursor === app.game.head;
-    isWaiting = !view || awaitsBot;
-    box.classList.toggle("waiting", isWaiting);
+    const awaitsBot = tree === game && game.awaitsBot() && game.cursor === game.head;
     if (awaitsBot) notify(`${text} will be played after the bot's move.`, { isBrief: true });
-    if (!view || isWaiting) return;
+    if (!view || awaitsBot) return wait(tree.cursor);
+    wait(null);
     const obstacle = app.tab.obstacle?.();
     if (obstacle) throw new Error(obstacle);
     /** @type {{uci: string}} */
-    const { uci } = await ask("read-move", { ...view.tree.place(view.node), text });
+    const { uci } = await ask("read-move", { ...tree.place(view.node), text });
     if (app.currentView()?.node !== view.node) return;
     // The user may have begun to type the next move.
     if (box.value.startsWith(text)) box.value = box.value.slice(text.length);
     await app.play(uci);
   };
 
-  const stopWaiting = () => {
-    isWaiting = false;
-    box.classList.remove("waiting");
-  };
-  box.addEventListener("input", stopWaiting);
+  box.addEventListener("input", () => wait(null));
   box.addEventListener("keydown", ({ key }) => {
     if (key === "Enter" && box.value.trim()) attempt(play);
   });
 
-  return ({ tree }) => {
-    // A move that was typed for one game is not meant for another.
-    if (box.dataset.tree !== tree.id) stopWaiting();
-    box.dataset.tree = tree.id;
-    if (isWaiting) attempt(play);
+  return ({ node }) => {
+    // The move is meant for that position or the next. Anywhere else it only stays in the box.
+    if (node !== enteredAt && node.parent !== enteredAt) wait(null);
+    if (enteredAt) attempt(play);
   };
 }

@@ -66,7 +66,10 @@ export function svg(tag, attributes = {}, ...children) {
  * @returns {void}
  */
 export function offer(select, choices, wanted) {
-  const offered = [...select.options].map((option) => ({ value: option.value, label: option.textContent }));
+  const offered = [...select.options].map((option) => ({
+    value: option.value,
+    label: option.textContent,
+  }));
   if (JSON.stringify(offered) !== JSON.stringify(choices)) {
     select.replaceChildren(...choices.map(({ value, label }) => html("option", { value }, label)));
   }

@@ -52,7 +52,17 @@ function draftOf({ fen, pieces, checksLeft }, origin) {
   const [halfmoves, move] = counters.slice(-2);
   const hands = /\[(.*)\]/.exec(placement)?.[1] ?? "";
   const unlessDash = (/** @type {string} */ field) => (field === "-" ? "" : field);
-  return { origin, pieces, hands, turn, castling: unlessDash(castling), enPassant: unlessDash(enPassant), checks, halfmoves, move };
+  return {
+    origin,
+    pieces,
+    hands,
+    turn,
+    castling: unlessDash(castling),
+    enPassant: unlessDash(enPassant),
+    checks,
+    halfmoves,
+    move,
+  };
 }
 
 /**
@@ -64,7 +74,8 @@ function placementOf(rules, pieces) {
   const rows = Array.from({ length: rules.ranks }, () => Array(rules.files).fill("*"));
   for (const { name, file, rank } of rules.squares) {
     const piece = pieces.find(({ square }) => square === name);
-    rows[rules.ranks - 1 - rank][file] = piece?.color === "black" ? piece.symbol.toLowerCase() : (piece?.symbol ?? " ");
+    rows[rules.ranks - 1 - rank][file] =
+      piece?.color === "black" ? piece.symbol.toLowerCase() : (piece?.symbol ?? " ");
   }
   return rows.map((row) => row.join("").replace(/ +/g, (gap) => String(gap.length))).join("/");
 }
@@ -77,7 +88,15 @@ function placementOf(rules, pieces) {
 function fenOf({ rules, state }, draft) {
   const placement = placementOf(rules, draft.pieces) + (state.hands ? `[${draft.hands}]` : "");
   const checks = state.checksLeft ? [draft.checks] : [];
-  const fields = [placement, draft.turn, draft.castling || "-", draft.enPassant || "-", ...checks, draft.halfmoves || "0", draft.move || "1"];
+  const fields = [
+    placement,
+    draft.turn,
+    draft.castling || "-",
+    draft.enPassant || "-",
+    ...checks,
+    draft.halfmoves || "0",
+    draft.move || "1",
+  ];
   return fields.map((field) => field.replace(/\s/g, "")).join(" ");
 }
 
@@ -116,24 +135,43 @@ class Editor {
   /** @returns {void} */
   drawPalette() {
     const { rules } = this.view;
-    const choice = (/** @type {Tool} */ tool, /** @type {string} */ name, /** @type {Element | string} */ face) => {
-      const button = html("button", { "aria-label": name, title: name, "aria-pressed": String(tool === this.tool) }, face);
+    const choice = (
+      /** @type {Tool} */ tool,
+      /** @type {string} */ name,
+      /** @type {Element | string} */ face,
+    ) => {
+      const button = html(
+        "button",
+        { "aria-label": name, title: name, "aria-pressed": String(tool === this.tool) },
+        face,
+      );
       button.addEventListener("click", () => {
         this.tool = tool;
-        for (const each of element("palette").querySelectorAll("button")) each.ariaPressed = String(each === button);
+        for (const each of element("palette").querySelectorAll("button")) {
+          each.ariaPressed = String(each === button);
+        }
       });
       return button;
     };
     const pieces = (/** @type {Color} */ color) =>
-      rules.pieces.map(({ letter, symbol, name }) => choice({ letter, symbol, color }, `${color} ${name}`, icon(pieceArt(rules, letter, color))));
-    const tools = [choice("move", "Move pieces", "Move"), choice("remove", "Remove pieces", "Remove")];
+      rules.pieces.map(({ letter, symbol, name }) =>
+        choice({ letter, symbol, color }, `${color} ${name}`, icon(pieceArt(rules, letter, color))),
+      );
+    const tools = [
+      choice("move", "Move pieces", "Move"),
+      choice("remove", "Remove pieces", "Remove"),
+    ];
     const rows = [tools, pieces("white"), pieces("black")];
-    element("palette").replaceChildren(...rows.map((buttons) => html("div", { class: "row" }, ...buttons)));
+    element("palette").replaceChildren(
+      ...rows.map((buttons) => html("div", { class: "row" }, ...buttons)),
+    );
   }
 
   /** @returns {void} */
   drawFields() {
-    for (const [id, field] of Object.entries(FIELDS)) Object.assign(element(id), { value: this.draft[field] });
+    for (const [id, field] of Object.entries(FIELDS)) {
+      Object.assign(element(id), { value: this.draft[field] });
+    }
     const rights = [this.view.rules.startFen, this.view.state.fen].map((fen) => fen.split(" ")[2]);
     const boxes = [...new Set(rights.join("").replaceAll("-", ""))].map((letter) => {
       const box = html("input", { type: "checkbox", value: letter });
@@ -145,7 +183,9 @@ class Editor {
 
   /** @returns {Promise<void>} */
   readFields() {
-    for (const [id, field] of Object.entries(FIELDS)) this.draft[field] = /** @type {HTMLInputElement} */ (element(id)).value;
+    for (const [id, field] of Object.entries(FIELDS)) {
+      this.draft[field] = /** @type {HTMLInputElement} */ (element(id)).value;
+    }
     const boxes = [...element("edit-castling").querySelectorAll("input")];
     this.draft.castling = boxes.map((box) => (box.checked ? box.value : "")).join("");
     return this.show();
@@ -173,7 +213,9 @@ class Editor {
     const standing = this.board.pieceAt(square);
     const others = pieces.filter((piece) => piece !== standing);
     if (tool === "move" && lifted && lifted !== square) {
-      return this.change({ pieces: others.map((piece) => (piece.square === lifted ? { ...piece, square } : piece)) });
+      return this.change({
+        pieces: others.map((piece) => (piece.square === lifted ? { ...piece, square } : piece)),
+      });
     }
     if (!isPress) return;
     if (tool === "move") {
@@ -181,7 +223,8 @@ class Editor {
       return this.board.select(this.lifted, new Map());
     }
     // Putting a piece on its like takes that off.
-    const isRemoved = tool === "remove" || (standing?.symbol === tool.symbol && standing.color === tool.color);
+    const isRemoved =
+      tool === "remove" || (standing?.symbol === tool.symbol && standing.color === tool.color);
     return this.change({ pieces: isRemoved ? others : [...others, { ...tool, square }] });
   }
 
@@ -205,7 +248,10 @@ class Editor {
     const [numbered, whole] = await Promise.allSettled([start, stateOf(fen)]);
     if (signal.aborted) return;
     if (numbered.status === "fulfilled") showPhase(rules, numbered.value.phase);
-    const fault = whole.status === "rejected" ? explain(whole.reason).replace(/^Bad FEN ".*?": /, "Not yet a position: ") : "";
+    const fault =
+      whole.status === "rejected"
+        ? explain(whole.reason).replace(/^Bad FEN ".*?": /, "Not yet a position: ")
+        : "";
     element("edit-error").textContent = fault;
     find("edit-done", HTMLButtonElement).disabled = fault !== "";
   }
@@ -213,12 +259,17 @@ class Editor {
   /** @returns {Promise<void>} */
   async reset() {
     const { tree, rules } = this.view;
-    await this.change(draftOf(await ask("position", { ...tree.ruleset, fen: rules.startFen }), this.draft.origin));
+    await this.change(
+      draftOf(await ask("position", { ...tree.ruleset, fen: rules.startFen }), this.draft.origin),
+    );
   }
 
   /** @returns {Promise<void>} */
   async finish() {
-    const loaded = await ask("line", { ...this.view.tree.ruleset, fen: fenOf(this.view, this.draft) });
+    const loaded = await ask("line", {
+      ...this.view.tree.ruleset,
+      fen: fenOf(this.view, this.draft),
+    });
     await this.app.replace("analyse", keptTree(loaded));
     remember({ draft: undefined });
   }
@@ -233,7 +284,9 @@ export function editorTab(app, board) {
   /** @type {Editor | null} */
   let editor = null;
   on("edit-fields", "input", () => editor?.readFields());
-  on("edit-clear", "click", () => editor?.change({ pieces: [], hands: "", castling: "", enPassant: "" }));
+  on("edit-clear", "click", () =>
+    editor?.change({ pieces: [], hands: "", castling: "", enPassant: "" }),
+  );
   on("edit-reset", "click", () => editor?.reset());
   on("edit-done", "click", () => editor?.finish());
   on("edit-cancel", "click", () => {

@@ -29,7 +29,9 @@ function assumedRuleset(shown) {
  * @returns {Promise<string>}
  */
 async function textOf(file) {
-  if (file.size > LARGEST_FILE) throw new Error(`${file.name} is over 1 MiB long. Paste a part of it.`);
+  if (file.size > LARGEST_FILE) {
+    throw new Error(`${file.name} is over 1 MiB long. Paste a part of it.`);
+  }
   const bytes = new Uint8Array(await file.arrayBuffer());
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
@@ -45,7 +47,10 @@ async function textOf(file) {
  * @returns {Promise<string>}
  */
 async function pgnOf(tree) {
-  const tags = [...tree.tags.filter(([name]) => name.toLowerCase() !== "result"), ["Result", tree.result]];
+  const tags = [
+    ...tree.tags.filter(([name]) => name.toLowerCase() !== "result"),
+    ["Result", tree.result],
+  ];
   const nodes = tree.flatten((node) => tree.continuations(node));
   /** @type {{pgn: string}} */
   const { pgn } = await ask("export", { ...tree.place(tree.root), tags, nodes });
@@ -95,7 +100,10 @@ export function exchange(app) {
     source = { ...assumedRuleset(app.tree.ruleset), text: pasted.value };
     /** @type {{titles: string[]}} */
     const { titles } = await ask("games", source);
-    const games = titles.map((title, index) => ({ value: String(index), label: `${index + 1} of ${titles.length}: ${title}` }));
+    const games = titles.map((title, index) => ({
+      value: String(index),
+      label: `${index + 1} of ${titles.length}: ${title}`,
+    }));
     offer(picker, games);
     picker.hidden = titles.length < 2;
     await loadPicked();

@@ -21,7 +21,9 @@ const SLOW_MS = 200;
  */
 function ago(seconds) {
   if (seconds < 120) return seconds < 2 ? "just now" : `${seconds} seconds ago`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} minutes ago` : `${Math.round(seconds / 3600)} hours ago`;
+  return seconds < 7200
+    ? `${Math.round(seconds / 60)} minutes ago`
+    : `${Math.round(seconds / 3600)} hours ago`;
 }
 
 /**
@@ -29,7 +31,8 @@ function ago(seconds) {
  * @returns {string}
  */
 function describeCount({ total, games, ageSeconds, isCurrent }) {
-  const age = ageSeconds === null ? ", which come with the program" : `, counted ${ago(ageSeconds)}`;
+  const age =
+    ageSeconds === null ? ", which come with the program" : `, counted ${ago(ageSeconds)}`;
   const newer = isCurrent ? "" : " Newer games will be counted soon.";
   return `${counted(total, "game")} in all${age}. Of those, ${games.toLocaleString("en")} chose a move here.${newer}`;
 }
@@ -42,12 +45,26 @@ function describeCount({ total, games, ageSeconds, isCurrent }) {
  */
 function row(move, mover, isBest) {
   const finished = Math.max(1, move.white_wins + move.draws + move.black_wins);
-  const own = (/** @type {number} */ whiteScore) => (mover === "white" ? whiteScore : 1 - whiteScore);
+  const own = (/** @type {number} */ whiteScore) =>
+    mover === "white" ? whiteScore : 1 - whiteScore;
   const interval = move.interval?.map(own).sort((a, b) => a - b);
   const cells = [
-    [html("button", {}, move.san), isBest ? html("span", { class: "best", title: "The best move" }, " ★") : ""],
+    [
+      html("button", {}, move.san),
+      isBest ? html("span", { class: "best", title: "The best move" }, " ★") : "",
+    ],
     [move.games.toLocaleString("en"), html("span", { class: "quiet" }, ` ${percent(move.share)}`)],
-    [html("div", { class: "bar" }, ...barParts([move.white_wins / finished, move.draws / finished, move.black_wins / finished]))],
+    [
+      html(
+        "div",
+        { class: "bar" },
+        ...barParts([
+          move.white_wins / finished,
+          move.draws / finished,
+          move.black_wins / finished,
+        ]),
+      ),
+    ],
     [move.white_score === null ? "–" : percent(own(move.white_score), 1)],
     [interval ? `${(100 * interval[0]).toFixed(0)}–${percent(interval[1])}` : "–"],
   ];
@@ -60,10 +77,18 @@ function row(move, mover, isBest) {
  * @returns {HTMLElement}
  */
 function table({ moves, depth }, mover) {
-  if (moves.length === 0) return html("p", { class: "quiet" }, `No game has a move here. Games are counted to ply ${depth}.`);
+  if (moves.length === 0) {
+    return html(
+      "p",
+      { class: "quiet" },
+      `No game has a move here. Games are counted to ply ${depth}.`,
+    );
+  }
   const titles = ["Move", "Games", "White, draw, Black", `${capitalised(mover)}'s score`, "95%"];
   const heading = html("tr", {}, ...titles.map((title) => html("th", {}, title)));
-  const rows = moves.toSorted((a, b) => b.games - a.games).map((move) => row(move, mover, moves.length > 1 && move === moves[0]));
+  const rows = moves
+    .toSorted((a, b) => b.games - a.games)
+    .map((move) => row(move, mover, moves.length > 1 && move === moves[0]));
   return html("table", {}, html("thead", {}, heading), html("tbody", {}, ...rows));
 }
 
@@ -92,7 +117,9 @@ class Explorer {
       if (uci && event.detail <= 1 && this.drawn) attempt(() => app.play(uci));
     });
     for (const type of ["pointerover", "focusin", "pointerleave"]) {
-      this.list.addEventListener(type, (event) => board.drawArrows([{ uci: moveAt(event) ?? "", weight: 1 }]));
+      this.list.addEventListener(type, (event) =>
+        board.drawArrows([{ uci: moveAt(event) ?? "", weight: 1 }]),
+      );
     }
   }
 
@@ -118,7 +145,9 @@ class Explorer {
     const { list } = this;
     element("tree-count").textContent = describeCount(explored);
     element("tree-depth").textContent = String(explored.depth);
-    element("tree-warnings").replaceChildren(...explored.warnings.map((warning) => html("li", {}, warning)));
+    element("tree-warnings").replaceChildren(
+      ...explored.warnings.map((warning) => html("li", {}, warning)),
+    );
     const moves = JSON.stringify(explored.moves);
     if (moves === this.drawn) return;
     const focused = list.contains(document.activeElement) && document.activeElement?.textContent;
@@ -126,7 +155,9 @@ class Explorer {
     list.replaceChildren(table(explored, mover));
     list.scrollTop = scrolled;
     const buttons = [...list.querySelectorAll("button")];
-    const kept = this.drawn ? buttons.find(({ textContent }) => textContent === focused) : undefined;
+    const kept = this.drawn
+      ? buttons.find(({ textContent }) => textContent === focused)
+      : undefined;
     if (focused) (kept ?? buttons.at(0))?.focus({ preventScroll: true });
     this.drawn = moves;
   }
@@ -143,7 +174,10 @@ class Explorer {
     const slow = setTimeout(() => signal.aborted || this.tell("Counting the games…"), SLOW_MS);
     do {
       try {
-        this.draw(await ask("explore", { ...tree.place(node), source: source.id }, signal), state.turn);
+        this.draw(
+          await ask("explore", { ...tree.place(node), source: source.id }, signal),
+          state.turn,
+        );
       } catch (error) {
         if (!signal.aborted) this.tell(explain(error), "error");
       }
@@ -166,9 +200,13 @@ class Explorer {
         return chooseVariant(app, ruleset);
       };
       const foreign = sources.filter(({ id }) => !own.some((source) => source.id === id));
-      return foreign.map(({ name }) => button({ label: `${name} (${variant})`, work: () => work(name) }));
+      return foreign.map(({ name }) =>
+        button({ label: `${name} (${variant})`, work: () => work(name) }),
+      );
     });
-    element("other-sources").replaceChildren(...(others.length > 0 ? ["Games of other variants:", ...others] : []));
+    element("other-sources").replaceChildren(
+      ...(others.length > 0 ? ["Games of other variants:", ...others] : []),
+    );
   }
 }
 
@@ -197,7 +235,9 @@ export function exploreTab(app, board) {
       menu.parentElement?.toggleAttribute("hidden", sources.length === 0);
       element("tree-help").hidden = sources.length === 0;
       if (sources.length > 0) return explorer.follow(view, sources[menu.selectedIndex], signal);
-      explorer.tell(`The server has no games of ${variant}. Give andernach serve some with --run DIR or --games FILE.`);
+      explorer.tell(
+        `The server has no games of ${variant}. Give andernach serve some with --run DIR or --games FILE.`,
+      );
     },
   };
 }

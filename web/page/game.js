@@ -46,7 +46,11 @@ export class Game extends Tree {
     this.ending = saved.play.ending ?? null;
     /** Where the game stands. Any moves after it were taken back, and can be made again. */
     this.head = this.root;
-    for (let plies = saved.play.plies ?? Infinity; plies > 0 && this.head.children.length > 0; plies--) {
+    for (
+      let plies = saved.play.plies ?? Infinity;
+      plies > 0 && this.head.children.length > 0;
+      plies--
+    ) {
       this.head = this.head.children[0];
     }
     this.cursor = this.head;
@@ -100,7 +104,9 @@ export class Game extends Tree {
    */
   end(ending) {
     this.ending = ending;
-    this.result = ending ? { white: "1-0", black: "0-1", none: "1/2-1/2" }[ending.winner ?? "none"] : "*";
+    this.result = ending
+      ? { white: "1-0", black: "0-1", none: "1/2-1/2" }[ending.winner ?? "none"]
+      : "*";
   }
 
   /** @returns {void} */

@@ -59,7 +59,9 @@ export class Graph {
     }
     const cursor = x(this.nodes.indexOf(this.app.analysis.cursor));
     this.element.replaceChildren(
-      svg("polygon", { points: `0,${HEIGHT} ${points.join(" ")} ${x(Math.max(0, points.length - 1))},${HEIGHT}` }),
+      svg("polygon", {
+        points: `0,${HEIGHT} ${points.join(" ")} ${x(Math.max(0, points.length - 1))},${HEIGHT}`,
+      }),
       svg("line", { x1: 0, x2: WIDTH, y1: HEIGHT / 2, y2: HEIGHT / 2 }),
       svg("line", { x1: cursor, x2: cursor, y1: 0, y2: HEIGHT, class: "cursor" }),
       ...mistakes,
@@ -95,11 +97,16 @@ export class Graph {
     const { nodes } = this;
     let index = 0;
     try {
-      await listen("graph", { ...tree.place(end), net }, signal, (/** @type {Judgement} */ { whiteScore }) => {
-        if (!this.scores.has(nodes[index])) this.scores.set(nodes[index], whiteScore);
-        index += 1;
-        if (index % 8 === 0 || index === nodes.length) this.draw();
-      });
+      await listen(
+        "graph",
+        { ...tree.place(end), net },
+        signal,
+        (/** @type {Judgement} */ { whiteScore }) => {
+          if (!this.scores.has(nodes[index])) this.scores.set(nodes[index], whiteScore);
+          index += 1;
+          if (index % 8 === 0 || index === nodes.length) this.draw();
+        },
+      );
     } finally {
       if (!signal.aborted) this.searched = null;
     }

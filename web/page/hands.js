@@ -17,10 +17,24 @@ function holdings({ rules, state }, color) {
   if (state.hands) {
     for (const { letter, count } of state.hands[color]) {
       const label = `${capitalised(color)}'s ${pieceName(rules, letter)} in hand: ${count}`;
-      const attributes = { "aria-label": label, title: label, "data-letter": letter, "data-color": color };
-      parts.push(html("button", attributes, icon(pieceArt(rules, letter, color)), html("b", {}, String(count))));
+      const attributes = {
+        "aria-label": label,
+        title: label,
+        "data-letter": letter,
+        "data-color": color,
+      };
+      parts.push(
+        html(
+          "button",
+          attributes,
+          icon(pieceArt(rules, letter, color)),
+          html("b", {}, String(count)),
+        ),
+      );
     }
-    if (parts.length === 0) parts.push(html("span", { class: "quiet" }, `${capitalised(color)}'s hand is empty.`));
+    if (parts.length === 0) {
+      parts.push(html("span", { class: "quiet" }, `${capitalised(color)}'s hand is empty.`));
+    }
   }
   if (state.checksLeft) {
     const checks = counted(state.checksLeft[color], "more check");

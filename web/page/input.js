@@ -44,10 +44,14 @@ function hintsFor({ rules, state }, piece) {
     return new Map(threats.map(({ to }) => [to, [marks.target(isTaken(to), "threat")]]));
   }
   const hints = new Map();
-  for (const { to } of state.barred.filter((move) => makes(piece, move))) hints.set(to, [marks.cross()]);
+  for (const { to } of state.barred.filter((move) => makes(piece, move))) {
+    hints.set(to, [marks.cross()]);
+  }
   for (const { to, flips } of state.legal.filter((move) => makes(piece, move))) {
     const shapes = isTaken(to) || !flips ? [marks.target(isTaken(to), "hint")] : [];
-    if (flips) shapes.push(marks.ghost(pieceArt(rules, piece.letter, other(piece.color)), isTaken(to)));
+    if (flips) {
+      shapes.push(marks.ghost(pieceArt(rules, piece.letter, other(piece.color)), isTaken(to)));
+    }
     hints.set(to, shapes);
   }
   return hints;
@@ -115,7 +119,9 @@ export class BoardInput {
     this.chosen = piece;
     this.board.select(piece?.square ?? null, piece && view ? hintsFor(view, piece) : new Map());
     for (const held of document.querySelectorAll(".hand button")) {
-      const isSame = held.getAttribute("data-letter") === piece?.letter && held.getAttribute("data-color") === piece.color;
+      const isSame =
+        held.getAttribute("data-letter") === piece?.letter &&
+        held.getAttribute("data-color") === piece.color;
       held.ariaPressed = String(isSame && piece.square === null);
     }
   }
@@ -168,7 +174,9 @@ export class BoardInput {
     const focused = document.activeElement;
     if (focused instanceof HTMLElement || focused instanceof SVGElement) focused.blur();
     const wasChosen = this.chosen?.square === square;
-    if (this.press(square) && this.chosen) this.drag = { piece: this.chosen, wasChosen, drawn: null };
+    if (this.press(square) && this.chosen) {
+      this.drag = { piece: this.chosen, wasChosen, drawn: null };
+    }
   }
 
   /**
@@ -198,7 +206,9 @@ export class BoardInput {
     if (!drag || drag.piece.color !== view?.state.turn || !this.app.mayMove()) return;
     const { square, letter, color } = drag.piece;
     const { x, y } = board.pointOf(event);
-    drag.drawn ??= board.layers.hints.appendChild(svg("g", {}, pieceArt(view.rules, letter, color)));
+    drag.drawn ??= board.layers.hints.appendChild(
+      svg("g", {}, pieceArt(view.rules, letter, color)),
+    );
     drag.drawn.setAttribute("transform", `translate(${x - SQUARE / 2} ${y - SQUARE / 2})`);
     if (square) board.drawnPiece(square)?.classList.add("lifted");
   }
@@ -222,6 +232,10 @@ export class BoardInput {
     if (!drag) return;
     const hasLeft = (square ?? null) !== drag.piece.square;
     this.wasDragged = hasLeft && square !== undefined && this.moveTo(square);
+    // The piece stays where it was put while the server is asked for the new position.
+    if (this.wasDragged && square && drag.piece.square && this.chooser.element.hidden) {
+      this.board.shift(drag.piece.square, square);
+    }
     if (!this.wasDragged && (hasLeft || drag.wasChosen)) this.choose(null);
   }
 
@@ -237,8 +251,13 @@ export class BoardInput {
     if (!board.corners.has(this.keySquare)) this.keySquare = board.rules.squares[0].name;
     const { x, y } = board.corner(this.keySquare);
     // A board may have holes, which the keys jump.
-    const steps = Array.from({ length: Math.max(board.rules.files, board.rules.ranks) }, (_, index) => SQUARE * (index + 1));
-    const ahead = steps.map((step) => board.squareAt({ x: x + step * columns, y: y + step * rows }));
+    const steps = Array.from(
+      { length: Math.max(board.rules.files, board.rules.ranks) },
+      (_, index) => SQUARE * (index + 1),
+    );
+    const ahead = steps.map((step) =>
+      board.squareAt({ x: x + step * columns, y: y + step * rows }),
+    );
     this.keySquare = ahead.find(Boolean) ?? this.keySquare;
     board.layers.cursor.replaceChildren(board.on(this.keySquare, marks.tint("key-square")));
     if (document.activeElement !== board.element) return;

@@ -30,7 +30,7 @@ function showChances({ lines, chances }) {
     words.textContent = `White wins ${white}, draw ${draw}, Black wins ${black}.`;
   } else {
     bar.replaceChildren(...barParts([score, 0, 1 - score]));
-    words.textContent = `White's expected score is ${percent(score)}, with a draw counted as half.`;
+    words.textContent = `White's expected score is ${percent(score)}.`;
   }
 }
 
@@ -63,11 +63,13 @@ export class Lines {
    */
   show(analysis, ply) {
     const { nodes, lines } = analysis;
-    element("nodes").textContent = lines.length > 0 ? `${counted(nodes, "node")}; scores are White's` : "";
+    element("nodes").textContent =
+      lines.length > 0 ? `${counted(nodes, "node")}; scores are White's` : "";
     showChances(analysis);
     for (const [index, button] of this.buttons.entries()) {
       const line = lines.at(index);
-      const moves = line?.san.map((san, played) => moveNumber(ply + played, played === 0) + san) ?? [];
+      const moves =
+        line?.san.map((san, played) => moveNumber(ply + played, played === 0) + san) ?? [];
       const score = line && (line.mate ? `#${line.mate}` : percent(line.whiteScore, 1));
       button.value = line?.uci ?? "";
       button.tabIndex = line ? 0 : -1;

@@ -52,10 +52,11 @@ async function restoredApp() {
   if (settings.served !== rulesetKey(served)) {
     remember({ served: rulesetKey(served), ruleset: served, game: undefined, analysis: undefined });
   }
-  const [lastGame, lastAnalysis] = await Promise.all([settings.game, settings.analysis].map(usableTree));
+  const [lastGame, lastAnalysis] = await Promise.all(
+    [settings.game, settings.analysis].map(usableTree),
+  );
   const start = () => startOf(settings.ruleset ?? served).catch(() => startOf(served));
   const game = lastGame instanceof Game ? lastGame : newGame(await start());
-  if (game !== lastGame && game.side !== "both") remember({ isFlipped: game.side === "black" });
   return new App(library, game, lastAnalysis ?? game.analysis());
 }
 

@@ -98,7 +98,9 @@ class MoveList {
       const [main, ...others] = node.children;
       parts.append(...this.move(main, needsNumber));
       for (const other of others) {
-        parts.append(html("div", { class: "variation" }, ...this.move(other, true), this.line(tree, other)));
+        parts.append(
+          html("div", { class: "variation" }, ...this.move(other, true), this.line(tree, other)),
+        );
       }
       needsNumber = others.length > 0 || main.comment !== "";
     }
@@ -130,7 +132,9 @@ class MoveList {
     current.ariaCurrent = String(node !== tree.root);
     if (hadFocus) current.focus({ preventScroll: true });
     const top = current.offsetTop - list.scrollTop;
-    if (top < 0 || top + current.offsetHeight > list.clientHeight) list.scrollTop = current.offsetTop - list.clientHeight / 2;
+    if (top < 0 || top + current.offsetHeight > list.clientHeight) {
+      list.scrollTop = current.offsetTop - list.clientHeight / 2;
+    }
   }
 }
 
@@ -167,6 +171,8 @@ export function moveList(app) {
     element("players").textContent = tree.title();
     list.show(tree, node);
     find("delete", HTMLButtonElement).disabled = node === tree.root;
-    find("promote", HTMLButtonElement).disabled = pathTo(node).every((step) => step.parent?.children[0] === step);
+    find("promote", HTMLButtonElement).disabled = pathTo(node).every(
+      (step) => step.parent?.children[0] === step,
+    );
   };
 }

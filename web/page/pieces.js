@@ -30,7 +30,12 @@ export function pieceName(rules, letter) {
 export function pieceArt(rules, letter, color) {
   const art = rules.pieces.find((kind) => kind.letter === letter)?.art ?? "other";
   const shape = svg("use", { href: `#${art}`, width: SQUARE, height: SQUARE });
-  return svg("g", { class: color }, shape, art === "other" ? svg("text", { x: 50, y: 61 }, letter) : "");
+  return svg(
+    "g",
+    { class: color },
+    shape,
+    art === "other" ? svg("text", { x: 50, y: 61 }, letter) : "",
+  );
 }
 
 /**
@@ -39,7 +44,11 @@ export function pieceArt(rules, letter, color) {
  * @returns {SVGElement}
  */
 export function icon(...shapes) {
-  return svg("svg", { class: "icon", viewBox: `0 0 ${SQUARE} ${SQUARE}`, "aria-hidden": "true" }, ...shapes);
+  return svg(
+    "svg",
+    { class: "icon", viewBox: `0 0 ${SQUARE} ${SQUARE}`, "aria-hidden": "true" },
+    ...shapes,
+  );
 }
 
 /**
@@ -72,30 +81,31 @@ function centre([x, y]) {
 }
 
 /**
- * @param {number} radius
- * @returns {SVGElement[]}
+ * Whether a route turns on its way. Such routes cross each other, and are hard to tell apart.
+ * @param {Pattern["routes"][number]} route
+ * @returns {boolean}
  */
-function chequers(radius) {
-  const squares = [];
-  for (let x = -radius; x <= radius; x++) {
-    for (let y = -radius; y <= radius; y++) {
-      const corner = { x: SQUARE * (x - 0.5), y: SQUARE * (y - 0.5) };
-      squares.push(svg("rect", { ...corner, width: SQUARE, height: SQUARE, class: (x + y) % 2 ? "dark" : "light" }));
-    }
-  }
-  return squares;
+function isCrooked({ passes, stops }) {
+  const [[firstX, firstY], ...later] = [...passes, ...stops];
+  return later.some(([x, y]) => x * firstY !== y * firstX);
 }
 
 /**
- * A dot for a move and a ring for a capture, on a line where the piece goes step by step.
+ * A dot for a move and a ring for a capture, on a line where the piece goes step by step. Of
+ * crooked routes one stands out, as an example.
  * @param {Pattern} pattern
  * @returns {SVGElement[]}
  */
 function routeShapes({ moves, captures, routes }) {
   const shapes = [];
-  for (const { passes, stops, screen } of routes) {
+  const example = routes.find(isCrooked);
+  for (const route of routes) {
+    const { passes, stops, screen } = route;
+    const kind = route === example ? "route example" : "route";
     const points = [...passes, ...stops].map(centre).map(({ cx, cy }) => `${cx},${cy}`);
-    if (points.length > 1) shapes.push(svg("polyline", { class: "route", points: `0,0 ${points.join(" ")}` }));
+    if (points.length > 1) {
+      shapes.push(svg("polyline", { class: kind, points: `0,0 ${points.join(" ")}` }));
+    }
     for (const stop of stops) {
       if (moves) shapes.push(svg("circle", { ...centre(stop), r: 17, class: "stop" }));
       if (captures) shapes.push(svg("circle", { ...centre(stop), r: 34, class: "stop capture" }));
@@ -118,17 +128,30 @@ function routeShapes({ moves, captures, routes }) {
 export function diagrams(rules, { letter, name, patterns }) {
   const screened = patterns.filter(({ routes }) => routes.some(({ screen }) => screen));
   const open = patterns.filter((pattern) => !screened.includes(pattern));
-  const groups = [open, ...screened.map((pattern) => [pattern])].filter((group) => group.length > 0);
+  const groups = [open, ...screened.map((pattern) => [pattern])].filter(
+    (group) => group.length > 0,
+  );
   return groups.map((group) => {
     const radius = radiusFor(group);
     const edge = SQUARE * (radius + 0.5);
-    const piece = svg("g", { transform: `translate(${-SQUARE / 2} ${-SQUARE / 2})` }, pieceArt(rules, letter, "white"));
+    const piece = svg(
+      "g",
+      { transform: `translate(${-SQUARE / 2} ${-SQUARE / 2})` },
+      pieceArt(rules, letter, "white"),
+    );
     const attributes = {
-      class: radius > STOPS_SHOWN + 1 ? "diagram wide" : "diagram",
+      class: "diagram",
       viewBox: `${-edge} ${-edge} ${2 * edge} ${2 * edge}`,
       role: "img",
       "aria-label": `The moves of the ${name}`,
     };
-    return svg("svg", attributes, ...chequers(radius), ...group.flatMap(routeShapes), piece);
+    const ground = svg("rect", {
+      x: -edge,
+      y: -edge,
+      width: 2 * edge,
+      height: 2 * edge,
+      fill: "url(#chequers)",
+    });
+    return svg("svg", attributes, ground, ...group.flatMap(routeShapes), piece);
   });
 }

@@ -29,7 +29,12 @@ const HINT_LEVEL = 7;
 async function botMove(game, player, signal) {
   /** @type {Move[]} */
   const answers = [];
-  await listen("move", { ...game.place(game.head), ...player }, signal, (/** @type {Move} */ move) => answers.push(move));
+  await listen(
+    "move",
+    { ...game.place(game.head), ...player },
+    signal,
+    (/** @type {Move} */ move) => answers.push(move),
+  );
   if (!answers[0]?.uci) throw new Error("The bot found no move.");
   return answers[0];
 }
@@ -67,7 +72,10 @@ class Bot {
     const level = Number(settings.level);
     try {
       const pause = new Promise((resume) => setTimeout(resume, PAUSE_MS));
-      const [move] = await Promise.all([botMove(game, { net: this.app.net(rules), level }, signal), pause]);
+      const [move] = await Promise.all([
+        botMove(game, { net: this.app.net(rules), level }, signal),
+        pause,
+      ]);
       if (signal.aborted || game.head !== head || !game.awaitsBot()) return;
       game.namePlayers(`andernach, level ${level}`);
       game.play(move);
@@ -99,10 +107,14 @@ function showGameStatus(app, { node }) {
   if (node !== game.head) {
     const place = node.parent ? `after ${moveName(node)}` : "at the start";
     const text = `This is the position ${place}, ${counted(game.head.ply - node.ply, "ply", "plies")} ago.`;
-    showStatus(text, { kind: "earlier", action: { label: "Back to the game", work: () => app.go(game.head) } });
+    showStatus(text, {
+      kind: "earlier",
+      action: { label: "Back to the game", work: () => app.go(game.head) },
+    });
   } else if (game.ending) {
     const { winner } = game.ending;
-    const verdict = game.side === "both" || !winner ? "" : `You ${winner === game.side ? "won" : "lost"}. `;
+    const verdict =
+      game.side === "both" || !winner ? "" : `You ${winner === game.side ? "won" : "lost"}. `;
     const action = { label: "Review the game", work: () => reviewGame(app) };
     showStatus(verdict + describeEnding(game.ending), { kind: "ending", action });
   } else if (game.awaitsBot()) {
@@ -124,7 +136,9 @@ function showControls(app, { node, rules }) {
     hint: !game.ending && node === game.head && game.isUsersTurn(node),
     resign: !game.ending && game.head !== game.root,
   };
-  for (const [id, isEnabled] of Object.entries(enabled)) find(id, HTMLButtonElement).disabled = !isEnabled;
+  for (const [id, isEnabled] of Object.entries(enabled)) {
+    find(id, HTMLButtonElement).disabled = !isEnabled;
+  }
   find("side", HTMLSelectElement).value = settings.side;
   const levels = app.library.levels.map((label, index) => ({ value: String(index + 1), label }));
   offer(find("level", HTMLSelectElement), levels, settings.level);
@@ -140,7 +154,11 @@ function showControls(app, { node, rules }) {
 async function hint(app, board) {
   const view = app.currentView();
   if (!view) return;
-  const { uci, san } = await botMove(app.game, { net: app.net(view.rules), level: HINT_LEVEL }, app.work.signal);
+  const { uci, san } = await botMove(
+    app.game,
+    { net: app.net(view.rules), level: HINT_LEVEL },
+    app.work.signal,
+  );
   board.drawArrows([{ uci, weight: 1 }]);
   notify(`Try ${san}.`, { isBrief: true });
 }
@@ -170,10 +188,24 @@ export function playTab(app, board) {
   };
   on("side", "change", () => chooseSide(app));
   on("level", "change", () => remember({ level: find("level", HTMLSelectElement).value }));
-  on("new-game", "click", async () => app.replace("play", newGame(await startOf(app.game.ruleset))));
-  on("take-back", "click", change((game) => game.takeBack()));
-  on("redo", "click", change((game) => game.redo()));
-  on("resign", "click", change((game) => game.resign()));
+  on("new-game", "click", async () =>
+    app.replace("play", newGame(await startOf(app.game.ruleset))),
+  );
+  on(
+    "take-back",
+    "click",
+    change((game) => game.takeBack()),
+  );
+  on(
+    "redo",
+    "click",
+    change((game) => game.redo()),
+  );
+  on(
+    "resign",
+    "click",
+    change((game) => game.resign()),
+  );
   on("hint", "click", () => hint(app, board));
   on("analyse-game", "click", () => app.replace("analyse", app.analysisOfGame()));
 
@@ -182,7 +214,9 @@ export function playTab(app, board) {
     hide: () => bot.stop(),
     obstacle() {
       const { game } = app;
-      if (game.cursor !== game.head) return "This is an earlier position. Go back to the game, or try moves in Analyse.";
+      if (game.cursor !== game.head) {
+        return "This is an earlier position. Go back to the game, or try moves in Analyse.";
+      }
       if (game.ending) return "The game is over.";
       return game.awaitsBot() ? "It is the bot's move." : null;
     },

@@ -46,7 +46,11 @@ export class Chooser {
     const buttons = moves.map(({ uci, letter, flips, why }) => {
       const name = pieceName(rules, letter);
       const art = pieceArt(rules, letter, flips ? other(state.turn) : state.turn);
-      const choice = html("button", { value: uci, "aria-label": name, title: why ?? name }, icon(art));
+      const choice = html(
+        "button",
+        { value: uci, "aria-label": name, title: why ?? name },
+        icon(art),
+      );
       choice.disabled = why !== undefined;
       return choice;
     });

@@ -44,7 +44,8 @@ export function markOf(node) {
  */
 function judgeMove(tree, node, before, after) {
   const mover = moverAt(node.ply - 1);
-  const own = (/** @type {Judgement} */ { whiteScore }) => (mover === "white" ? whiteScore : 1 - whiteScore);
+  const own = (/** @type {Judgement} */ { whiteScore }) =>
+    mover === "white" ? whiteScore : 1 - whiteScore;
   const mark = MARKS.find(({ loss }) => own(before) - own(after) >= loss);
   const { best } = before;
   const isJudged = node.glyphs.some((glyph) => glyph <= LAST_MOVE_GLYPH);
@@ -62,7 +63,9 @@ function judgeMove(tree, node, before, after) {
  */
 function tally(line, color) {
   const own = line.filter((node) => moverAt(node.ply - 1) === color).map(markOf);
-  const counts = MARKS.map((mark) => counted(own.filter((given) => given === mark).length, mark.name, mark.names));
+  const counts = MARKS.map((mark) =>
+    counted(own.filter((given) => given === mark).length, mark.name, mark.names),
+  );
   return html("p", {}, `${capitalised(color)}: ${counts.join(", ")}.`);
 }
 
@@ -99,10 +102,16 @@ class Review {
     const judged = [];
     try {
       await app.show();
-      await listen("graph", { ...tree.place(end), net, milliseconds: SEARCH_MS }, signal, (/** @type {Judgement} */ judgement) => {
-        judged.push(judgement);
-        element("review-result").textContent = `Reviewing position ${judged.length} of ${nodes.length}…`;
-      });
+      await listen(
+        "graph",
+        { ...tree.place(end), net, milliseconds: SEARCH_MS },
+        signal,
+        (/** @type {Judgement} */ judgement) => {
+          judged.push(judgement);
+          element("review-result").textContent =
+            `Reviewing position ${judged.length} of ${nodes.length}…`;
+        },
+      );
     } finally {
       if (!signal.aborted) this.tree = null;
     }
@@ -111,7 +120,9 @@ class Review {
       if (index > 0) judgeMove(tree, nodes[index], judged[index - 1], judgement);
     }
     await app.commit(tree);
-    if (judged.length < nodes.length) throw new Error(`The review ran out of time after ${counted(judged.length, "position")}.`);
+    if (judged.length < nodes.length) {
+      throw new Error(`The review ran out of time after ${counted(judged.length, "position")}.`);
+    }
   }
 
   /**
@@ -136,7 +147,9 @@ class Review {
     element("next-mistake").hidden = !hasMarks;
     if (this.tree) return;
     const isReviewed = hasMarks || this.scores.has(tree.root);
-    element("review-result").replaceChildren(...(isReviewed ? [tally(line, "white"), tally(line, "black")] : []));
+    element("review-result").replaceChildren(
+      ...(isReviewed ? [tally(line, "white"), tally(line, "black")] : []),
+    );
   }
 }
 

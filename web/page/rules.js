@@ -29,7 +29,10 @@ function legend({ rules, state }) {
     const ghost = marks.ghost(pieceArt(rules, rules.pieces[0].letter, "black"), false);
     entries.push(
       entry(icon(ghost), "A ghost piece: it can go here, and then changes colour."),
-      entry(html("code", {}, "(=bP)"), "After a move: the piece became a black pawn. (=wN) is a white knight."),
+      entry(
+        html("code", {}, "(=bP)"),
+        "After a move: the piece became a black pawn. (=wN) is a white knight.",
+      ),
     );
   }
   entries.push(
@@ -40,11 +43,20 @@ function legend({ rules, state }) {
   const isShared = String(white) === String(black);
   for (const [sides, squares] of Object.entries(isShared ? { both: white } : rules.goals)) {
     const whose = isShared ? "either side" : capitalised(sides);
-    if (squares.length > 0) entries.push(entry(icon(marks.goal(sides)), `A goal square for ${whose}.`));
+    if (squares.length > 0) {
+      entries.push(entry(icon(marks.goal(sides)), `A goal square for ${whose}.`));
+    }
   }
-  if (rules.explosions) entries.push(entry(icon(marks.blast()), "The last capture blew up what stood here."));
+  if (rules.explosions) {
+    entries.push(entry(icon(marks.blast()), "The last capture blew up what stood here."));
+  }
   if (state.hands) {
-    entries.push(entry(html("code", {}, "N@f3"), "A drop. Press a piece in your hand, and then an empty square."));
+    entries.push(
+      entry(
+        html("code", {}, "N@f3"),
+        "A drop. Press a piece in your hand, and then an empty square.",
+      ),
+    );
   }
   return entries;
 }
@@ -57,7 +69,12 @@ function legend({ rules, state }) {
 function pieceRule(rules, kind) {
   const ways = [...new Set(kind.patterns.map(({ words }) => words))];
   const words = ways.length > 0 ? ways.join("; or ") : "cannot move";
-  const caption = html("figcaption", {}, html("b", {}, `${capitalised(kind.name)} (${kind.letter})`), `: ${words}.`);
+  const caption = html(
+    "figcaption",
+    {},
+    html("b", {}, `${capitalised(kind.name)} (${kind.letter})`),
+    `: ${words}.`,
+  );
   return html("figure", { class: "piece-rule" }, ...diagrams(rules, kind), caption);
 }
 
@@ -66,17 +83,36 @@ function pieceRule(rules, kind) {
  * @returns {HTMLElement[]}
  */
 function rulebook(rules) {
-  const paragraphs = [`${rules.name}. ${rules.description}`, ...rules.words].map((text) => html("p", {}, text));
+  const paragraphs = [`${rules.name}. ${rules.description}`, ...rules.words].map((text) =>
+    html("p", {}, text),
+  );
   const key = [
-    entry(icon(svg("circle", { cx: 50, cy: 50, r: 17, class: "stop" })), "White's piece moves here."),
-    entry(icon(svg("circle", { cx: 50, cy: 50, r: 34, class: "stop capture" })), "It captures here."),
+    entry(
+      icon(svg("circle", { cx: 50, cy: 50, r: 17, class: "stop" })),
+      "White's piece moves here.",
+    ),
+    entry(
+      icon(svg("circle", { cx: 50, cy: 50, r: 34, class: "stop capture" })),
+      "It captures here.",
+    ),
   ];
-  const routes = rules.pieces.flatMap(({ patterns }) => patterns.flatMap((pattern) => pattern.routes));
+  const routes = rules.pieces.flatMap(({ patterns }) =>
+    patterns.flatMap((pattern) => pattern.routes),
+  );
   if (routes.some(({ screen }) => screen)) {
-    key.push(entry(icon(svg("rect", { x: 20, y: 20, width: 60, height: 60, class: "screen" })), "Any other piece, as a screen."));
+    key.push(
+      entry(
+        icon(svg("rect", { x: 20, y: 20, width: 60, height: 60, class: "screen" })),
+        "Any other piece, as a screen.",
+      ),
+    );
   }
   const pieces = rules.pieces.map((kind) => pieceRule(rules, kind));
-  return [...paragraphs, html("ul", { class: "key" }, ...key), html("div", { class: "piece-rules" }, ...pieces)];
+  return [
+    ...paragraphs,
+    html("ul", { class: "key" }, ...key),
+    html("div", { class: "piece-rules" }, ...pieces),
+  ];
 }
 
 /** @returns {Part} */

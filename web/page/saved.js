@@ -15,7 +15,10 @@ import { discard, restore, store, storedIds } from "./storage.js";
 function details(tree) {
   const moves = Math.ceil((tree.endOfLine().ply - tree.root.ply) / 2);
   const variant = [tree.ruleset.variant, ...tree.ruleset.rules].join(" ");
-  const time = new Date(tree.changed).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const time = new Date(tree.changed).toLocaleString(undefined, {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
   return html("span", { class: "quiet" }, `${variant}, ${counted(moves, "move")}, ${time}`);
 }
 
@@ -61,7 +64,8 @@ function showList(app) {
   const trees = stored.filter((tree) => tree !== undefined).sort((a, b) => b.changed - a.changed);
   const damaged = stored.length - trees.length;
   element("saved").replaceChildren(...trees.map((tree) => item(app, tree)));
-  element("saved-damaged").textContent = damaged > 0 ? `${counted(damaged, "stored game")} cannot be read.` : "";
+  element("saved-damaged").textContent =
+    damaged > 0 ? `${counted(damaged, "stored game")} cannot be read.` : "";
 }
 
 /**

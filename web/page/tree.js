@@ -83,7 +83,12 @@ export class Tree {
    * @returns {Loaded}
    */
   start() {
-    return { ruleset: this.ruleset, fen: this.fen, ply: this.root.ply, nodes: [{ parent: 0, uci: "", san: "" }] };
+    return {
+      ruleset: this.ruleset,
+      fen: this.fen,
+      ply: this.root.ply,
+      nodes: [{ parent: 0, uci: "", san: "" }],
+    };
   }
 
   /**
@@ -142,7 +147,10 @@ export class Tree {
    * @returns {Node}
    */
   add(parent, { uci, san }) {
-    return parent.children.find((child) => child.uci === uci) ?? newNode(parent, parent.ply + 1, { uci, san });
+    return (
+      parent.children.find((child) => child.uci === uci) ??
+      newNode(parent, parent.ply + 1, { uci, san })
+    );
   }
 
   /**
@@ -217,6 +225,14 @@ export class Tree {
   /** @returns {SavedTree} */
   saved() {
     const { id, revision, changed, tags, result } = this;
-    return { ...this.start(), id, revision, changed, tags, result, nodes: this.flatten((node) => node.children) };
+    return {
+      ...this.start(),
+      id,
+      revision,
+      changed,
+      tags,
+      result,
+      nodes: this.flatten((node) => node.children),
+    };
   }
 }

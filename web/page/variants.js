@@ -28,7 +28,10 @@ export async function chooseVariant(app, ruleset, tabName = app.tabName) {
   if (!isCurrent()) return;
   const isPlay = tabName === "play";
   const before = app.tabs[tabName].tree();
-  const fits = left && left.constructor === before.constructor && rulesetKey(left.ruleset) === rulesetKey(start.ruleset);
+  const fits =
+    left &&
+    left.constructor === before.constructor &&
+    rulesetKey(left.ruleset) === rulesetKey(start.ruleset);
   const resumed = fits && !before.isKept() ? app.findTree(left?.id) : undefined;
   if (before.isKept()) left = before;
   remember({ ruleset: start.ruleset });
@@ -43,7 +46,9 @@ export async function chooseVariant(app, ruleset, tabName = app.tabName) {
  * @returns {HTMLElement[]}
  */
 function group(label, variants) {
-  const options = variants.map(({ name, ruleset }) => html("option", { value: rulesetKey(ruleset) }, name));
+  const options = variants.map(({ name, ruleset }) =>
+    html("option", { value: rulesetKey(ruleset) }, name),
+  );
   return options.length > 0 ? [html("optgroup", { label }, ...options)] : [];
 }
 
@@ -64,7 +69,9 @@ class Definer {
       clearTimeout(pause);
       pause = setTimeout(() => this.check(), PAUSE_MS);
     });
-    on("define", "click", () => (app.view ? this.open(app.view.tree.ruleset, app.view.rules) : undefined));
+    on("define", "click", () =>
+      app.view ? this.open(app.view.tree.ruleset, app.view.rules) : undefined,
+    );
     on("definer-draft", "click", () => this.fill(settings.definition ?? ""));
     on("definer-close", "click", () => this.dialog.close());
     on("definer-play", "click", () => this.accept("play"));
@@ -100,9 +107,14 @@ class Definer {
    * @returns {Ruleset}
    */
   ruleset() {
-    const rules = this.changes.value.replace(/\s*=\s*/g, "=").split(/\s+/).filter(Boolean);
+    const rules = this.changes.value
+      .replace(/\s*=\s*/g, "=")
+      .split(/\s+/)
+      .filter(Boolean);
     const text = this.text.value;
-    return text === this.opened.text ? { ...this.opened.ruleset, rules } : { variant: "", rules, definition: text };
+    return text === this.opened.text
+      ? { ...this.opened.ruleset, rules }
+      : { variant: "", rules, definition: text };
   }
 
   /** @returns {Promise<void>} */
@@ -113,7 +125,8 @@ class Definer {
     const fault = verdict instanceof Error ? verdict.message : "";
     const line = this.text.value.split("\n")[Number(/^line (\d+)/.exec(fault)?.[1]) - 1];
     element("definer-error").replaceChildren(fault, line ? html("code", {}, line) : "");
-    element("definer-verdict").textContent = verdict instanceof Error ? "" : `${verdict.ruleset.variant} is ready to play.`;
+    element("definer-verdict").textContent =
+      verdict instanceof Error ? "" : `${verdict.ruleset.variant} is ready to play.`;
   }
 
   /**
@@ -155,13 +168,23 @@ export function variantMenu(app) {
   return ({ tree: { ruleset }, rules }) => {
     const { variants, catalogue } = app.library;
     const key = rulesetKey(ruleset);
-    const plain = catalogue.map((name) => ({ name, ruleset: { variant: name, rules: [], definition: null } }));
-    const isAmong = (/** @type {{ruleset: Ruleset}[]} */ list, /** @type {string} */ wanted) => list.some((each) => rulesetKey(each.ruleset) === wanted);
-    if (!isAmong(variants, key) && !isAmong(plain, key)) others.set(key, { name: rules.name, ruleset });
+    const plain = catalogue.map((name) => ({
+      name,
+      ruleset: { variant: name, rules: [], definition: null },
+    }));
+    const isAmong = (/** @type {{ruleset: Ruleset}[]} */ list, /** @type {string} */ wanted) =>
+      list.some((each) => rulesetKey(each.ruleset) === wanted);
+    if (!isAmong(variants, key) && !isAmong(plain, key)) {
+      others.set(key, { name: rules.name, ruleset });
+    }
     const listed = JSON.stringify([variants, others.size]);
     if (listed !== drawn) {
       const rest = plain.filter((each) => !isAmong(variants, rulesetKey(each.ruleset)));
-      menu.replaceChildren(...group("Yours", [...others.values()]), ...group("With nets or games", variants), ...group("Catalogue", rest));
+      menu.replaceChildren(
+        ...group("Yours", [...others.values()]),
+        ...group("With nets or games", variants),
+        ...group("Catalogue", rest),
+      );
     }
     drawn = listed;
     menu.value = key;

@@ -20,7 +20,12 @@ const MOVE_MS = 800;
  */
 function figure({ svg, caption, hasLine }) {
   const picture = hasLine
-    ? html("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: caption, width: 520, height: 330 })
+    ? html("img", {
+        src: `data:image/svg+xml,${encodeURIComponent(svg)}`,
+        alt: caption,
+        width: 520,
+        height: 330,
+      })
     : html("p", { class: "no-chart" }, "There are too few points for a curve yet.");
   return html("figure", {}, picture, html("figcaption", {}, caption));
 }
@@ -51,7 +56,9 @@ class Watcher {
     standing.className = run.state;
     standing.textContent = run.standing;
     element("run-summary").textContent = run.summary;
-    element("run-warnings").replaceChildren(...run.warnings.map((warning) => html("li", {}, `Warning: ${warning}.`)));
+    element("run-warnings").replaceChildren(
+      ...run.warnings.map((warning) => html("li", {}, `Warning: ${warning}.`)),
+    );
     const drawn = `${this.menu.value} ${run.save}`;
     if (drawn !== this.drawn) element("charts").replaceChildren(...run.charts.map(figure));
     this.drawn = drawn;
@@ -91,7 +98,9 @@ class Watcher {
     this.polling = new AbortController();
     const { signal } = this.polling;
     while (!signal.aborted) {
-      if (!document.hidden) await this.update(signal).catch((error) => signal.aborted || this.tell(explain(error)));
+      if (!document.hidden) {
+        await this.update(signal).catch((error) => signal.aborted || this.tell(explain(error)));
+      }
       await new Promise((resume) => setTimeout(resume, POLL_MS));
     }
   }
@@ -130,12 +139,18 @@ class Watcher {
     offer(this.menu, choices, settings.run);
     element("run-controls").hidden = runs.length === 0;
     element("analyse-replay").hidden = tree.root.children.length === 0;
-    if (tree.root.children.length === 0) showStatus(runs.length > 0 ? "This board replays the run's games." : "");
-    if (runs.length === 0) return this.tell("There is no run to watch. Start andernach serve with --run DIR.");
+    if (tree.root.children.length === 0) {
+      showStatus(runs.length > 0 ? "This board replays the run's games." : "");
+    }
+    if (runs.length === 0) {
+      return this.tell("There is no run to watch. Start andernach serve with --run DIR.");
+    }
     if (!this.polling) attempt(() => this.poll());
     // Stepping back or jumping takes the replay over.
     if (node !== tree.root && !isStep) this.isReplaying = false;
-    if (this.isReplaying) setTimeout(() => signal.aborted || attempt(() => this.app.go(node.children[0])), MOVE_MS);
+    if (this.isReplaying) {
+      setTimeout(() => signal.aborted || attempt(() => this.app.go(node.children[0])), MOVE_MS);
+    }
   }
 }
 

@@ -39,10 +39,18 @@ enum Edition {
 
 /// One count of a source.
 struct Count {
-    counted: CountedTree,
+    /// A failure is kept too, since it may have taken as long to come to.
+    counted: Result<CountedTree>,
     edition: Edition,
     finished: Instant,
     took: Duration,
+}
+
+impl Count {
+    fn is_due(&self, edition: Edition) -> bool {
+        let may_differ = self.edition != edition || self.counted.is_err();
+        may_differ && self.finished.elapsed() >= LIFE_PER_COUNT * self.took
+    }
 }
 
 /// Games that the explorer can walk.
@@ -121,23 +129,22 @@ impl Collection {
         })
     }
 
-    /// The latest count, which is made anew if the source has changed and the count is due.
-    fn count(&self, edition: Edition, threads: usize) -> Result<Arc<Count>> {
+    /// The latest count, which is made anew if it is due.
+    fn count(&self, edition: Edition, threads: usize) -> Arc<Count> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(count) = latest.as_ref()
-            && (count.edition == edition || count.finished.elapsed() < LIFE_PER_COUNT * count.took)
-        {
-            return Ok(count.clone());
+        if let Some(count) = latest.as_ref().filter(|count| !count.is_due(edition)) {
+            return count.clone();
         }
         // Two trees at once could take twice the memory that was allowed.
         *latest = None;
         let started = Instant::now();
         let counted = match edition {
-            Edition::Shipped => self.count_shipped()?,
-            _ => self.count_source(threads)?,
+            Edition::Shipped => self.count_shipped(),
+            Edition::Run { games: 0 } => Err(anyhow!("the run has saved no games yet")),
+            _ => self.count_source(threads),
         };
         let count = Count { counted, edition, finished: Instant::now(), took: started.elapsed() };
-        Ok(latest.insert(Arc::new(count)).clone())
+        latest.insert(Arc::new(count)).clone()
     }
 }
 
@@ -159,8 +166,9 @@ fn explore(library: &Library, exploring: &Exploring) -> Result<Value> {
         game.variant()
     );
     let edition = collection.edition()?;
-    let count = collection.count(edition, library.threads)?;
-    let CountedTree { tree, games, omissions } = &count.counted;
+    let count = collection.count(edition, library.threads);
+    let counted = count.counted.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+    let CountedTree { tree, games, omissions } = counted;
     let mut warnings = omissions.warnings();
     warnings.extend(omissions.errors.iter().take(MOST_FAULTS).cloned());
     if omissions.filtered > 0 {

@@ -5,74 +5,106 @@ import { pageTest, PHONE, runningSearches, until } from "./support.js";
 
 const ENGINE = { hasEngine: true };
 
-pageTest("the best moves have arrows, the line has a graph, and no draws are made up", "#analyse?variant=chess&moves=f2f3,e7e5,g2g4", async (visit) => {
-  await visit.sees("#lines button", /#-1\s*2\.\.\. Qh4#/);
-  await visit.at('.arrow[data-uci="d8h4"]').waitFor({ state: "attached" });
-  await visit.page.waitForFunction(() => document.querySelector("#graph polygon").points.length === 6);
-  assert.match(await visit.at("#chances-words").innerText(), /^White's expected score is \d+%/);
-  assert.equal(await visit.at("#chances .for-neither").evaluate((part) => part.style.width), "0%");
-}, ENGINE);
+pageTest(
+  "the best moves have arrows, the line has a graph, and no draws are made up",
+  "#analyse?variant=chess&moves=f2f3,e7e5,g2g4",
+  async (visit) => {
+    await visit.sees("#lines button", /#-1\s*2\.\.\. Qh4#/);
+    await visit.at('.arrow[data-uci="d8h4"]').waitFor({ state: "attached" });
+    await visit.page.waitForFunction(
+      () => document.querySelector("#graph polygon").points.length === 6,
+    );
+    assert.match(await visit.at("#chances-words").innerText(), /^White's expected score is \d+%/);
+    assert.equal(
+      await visit.at("#chances .for-neither").evaluate((part) => part.style.width),
+      "0%",
+    );
+  },
+  ENGINE,
+);
 
-pageTest("a position is set up by touch, and its move number sets the phase", "#analyse", async (visit) => {
-  await visit.press("#edit");
-  await visit.press("#edit-clear");
-  await visit.sees("#edit-error", "Not yet a position: White has 0 kings");
-  assert.ok(await visit.at("#edit-done").isDisabled());
-  for (const [piece, ...squares] of [["white king", "e1"], ["white rook", "h1", "a1", "a1"], ["black king", "a8"]]) {
-    await visit.button(piece);
-    await visit.squares(...squares);
-  }
-  await visit.button("Move pieces");
-  await visit.squares("a8", "b8");
-  await visit.page.getByLabel("White O-O", { exact: true }).check();
-  await visit.at("#edit-turn").selectOption("b");
-  await visit.at("#edit-move").fill("17");
-  await visit.sees("#phase strong", /^super-andernach$/);
+pageTest(
+  "a position is set up by touch, and its move number sets the phase",
+  "#analyse",
+  async (visit) => {
+    await visit.press("#edit");
+    await visit.press("#edit-clear");
+    await visit.sees("#edit-error", "Not yet a position: White has 0 kings");
+    assert.ok(await visit.at("#edit-done").isDisabled());
+    for (const [piece, ...squares] of [
+      ["white king", "e1"],
+      ["white rook", "h1", "a1", "a1"],
+      ["black king", "a8"],
+    ]) {
+      await visit.button(piece);
+      await visit.squares(...squares);
+    }
+    await visit.button("Move pieces");
+    await visit.squares("a8", "b8");
+    await visit.page.getByLabel("White O-O", { exact: true }).check();
+    await visit.at("#edit-turn").selectOption("b");
+    await visit.at("#edit-move").fill("17");
+    await visit.sees("#phase strong", /^super-andernach$/);
 
-  const fen = "1k6/8/8/8/8/8/8/4K2R b K - 0 17";
-  await visit.page.reload();
-  await visit.sees("#edit-fen", fen);
-  await visit.press("#edit-done");
-  await visit.sees("#status", "Black to move.");
-  assert.equal(await visit.fen(), fen);
-  await visit.press("#play-here");
-  await visit.sees("#players", "andernach – Human");
-  assert.equal(await visit.fen(), fen);
-}, { device: PHONE });
+    const fen = "1k6/8/8/8/8/8/8/4K2R b K - 0 17";
+    await visit.page.reload();
+    await visit.sees("#edit-fen", fen);
+    await visit.press("#edit-done");
+    await visit.sees("#status", "Black to move.");
+    assert.equal(await visit.fen(), fen);
+    await visit.press("#play-here");
+    await visit.sees("#players", "andernach – Human");
+    assert.equal(await visit.fen(), fen);
+  },
+  { device: PHONE },
+);
 
-pageTest("two open analyses do not hold up a move in Play", "#play", async (visit, open) => {
-  for (const variant of ["chess", "andernach"]) {
-    const analysis = await open(`#analyse?variant=${variant}`);
-    await analysis.sees("#lines b", "%");
-  }
-  const asked = Date.now();
-  await visit.moves("e2e4");
-  await visit.reaches(2);
-  // The analyses would go on for 30 seconds, and they still do.
-  assert.ok(Date.now() - asked < 10_000);
-  assert.ok((await runningSearches()) >= 2);
-}, ENGINE);
+pageTest(
+  "two open analyses do not hold up a move in Play",
+  "#play",
+  async (visit, open) => {
+    for (const variant of ["chess", "andernach"]) {
+      const analysis = await open(`#analyse?variant=${variant}`);
+      await analysis.sees("#lines b", "%");
+    }
+    const asked = Date.now();
+    await visit.moves("e2e4");
+    await visit.reaches(2);
+    // The analyses would go on for 30 seconds, and they still do.
+    assert.ok(Date.now() - asked < 10_000);
+    assert.ok((await runningSearches()) >= 2);
+  },
+  ENGINE,
+);
 
-pageTest("a move is on screen within 100 ms while a search runs, and closing the tab ends it", "#analyse", async (visit) => {
-  const { page } = visit;
-  await page.evaluate(() => {
-    window.delays = [];
-    let pressed;
-    document.addEventListener("pointerdown", (event) => (pressed = event.timeStamp), true);
-    const painted = () => requestAnimationFrame(() => window.delays.push(performance.now() - pressed));
-    new MutationObserver(painted).observe(document.querySelector("#board"), { attributeFilter: ["data-fen"] });
-  });
-  for (const [ply, move] of ["a2a3", "a7a6", "b2b3", "b7b6", "h2h3"].entries()) {
+pageTest(
+  "a move is on screen within 100 ms while a search runs, and closing the tab ends it",
+  "#analyse",
+  async (visit) => {
+    const { page } = visit;
+    await page.evaluate(() => {
+      window.delays = [];
+      let pressed;
+      document.addEventListener("pointerdown", (event) => (pressed = event.timeStamp), true);
+      const painted = () =>
+        requestAnimationFrame(() => window.delays.push(performance.now() - pressed));
+      new MutationObserver(painted).observe(document.querySelector("#board"), {
+        attributeFilter: ["data-fen"],
+      });
+    });
+    for (const [ply, move] of ["a2a3", "a7a6", "b2b3", "b7b6", "h2h3"].entries()) {
+      await visit.sees("#lines b", "%");
+      assert.ok((await runningSearches()) > 0);
+      await visit.moves(move);
+      await page.waitForFunction((count) => window.delays.length > count, ply);
+    }
+    // The quickest, since a busy test machine can hold up any one of them.
+    const delays = await page.evaluate(() => window.delays);
+    assert.ok(Math.min(...delays) < 100, `${delays}`);
     await visit.sees("#lines b", "%");
-    assert.ok((await runningSearches()) > 0);
-    await visit.moves(move);
-    await page.waitForFunction((count) => window.delays.length > count, ply);
-  }
-  // The quickest, since a busy test machine can hold up any one of them.
-  const delays = await page.evaluate(() => window.delays);
-  assert.ok(Math.min(...delays) < 100, `${delays}`);
-  await visit.sees("#lines b", "%");
-  await page.close();
-  // A search that nobody ended would last 30 seconds.
-  await until(async () => (await runningSearches()) === 0);
-}, ENGINE);
+    await page.close();
+    // A search that nobody ended would last 30 seconds.
+    await until(async () => (await runningSearches()) === 0);
+  },
+  ENGINE,
+);

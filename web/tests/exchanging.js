@@ -14,35 +14,50 @@ async function roundTrip(text) {
   const loaded = await post("import", { variant: "andernach", text, game: 0 });
   assert.equal(loaded.error, undefined);
   const tags = [["Result", loaded.result]];
-  const { pgn } = await post("export", { ...loaded.ruleset, fen: loaded.fen, nodes: loaded.nodes, tags });
+  const { pgn } = await post("export", {
+    ...loaded.ruleset,
+    fen: loaded.fen,
+    nodes: loaded.nodes,
+    tags,
+  });
   return { text: movetext(pgn), notes: loaded.notes };
 }
 
-pageTest("variations, marks and comments load, can be rearranged, and copy out", "#analyse", async (visit) => {
-  await visit.load(ANNOTATED);
-  await visit.sees("#moves", "oops");
-  const list = "Intro 1. e4! best Or 1. d4!? d5 1... Nf6 += Indian 2. c4 2. c4 1... d5 2. exd5(=bP)? −+ oops";
-  assert.equal(await visit.list(), list);
-  await visit.page.reload();
-  assert.equal(movetext(await visit.copyPgn()), ANNOTATED);
+pageTest(
+  "variations, marks and comments load, can be rearranged, and copy out",
+  "#analyse",
+  async (visit) => {
+    await visit.load(ANNOTATED);
+    await visit.sees("#moves", "oops");
+    const list =
+      "Intro 1. e4! best Or 1. d4!? d5 1... Nf6 += Indian 2. c4 2. c4 1... d5 2. exd5(=bP)? −+ oops";
+    assert.equal(await visit.list(), list);
+    await visit.page.reload();
+    assert.equal(movetext(await visit.copyPgn()), ANNOTATED);
 
-  await visit.button("1... Nf6 +=");
-  await visit.shows("5n2");
-  await visit.press("#delete");
-  await visit.sees("#notice", "Deleted 1... Nf6");
-  assert.doesNotMatch(await visit.list(), /Indian/);
-  await visit.button("Undo");
-  await visit.sees("#moves", "Indian");
-  assert.equal(await visit.list(), list);
+    await visit.button("1... Nf6 +=");
+    await visit.shows("5n2");
+    await visit.press("#delete");
+    await visit.sees("#notice", "Deleted 1... Nf6");
+    assert.doesNotMatch(await visit.list(), /Indian/);
+    await visit.button("Undo");
+    await visit.sees("#moves", "Indian");
+    assert.equal(await visit.list(), list);
 
-  await visit.press("#promote");
-  await visit.sees("#promote:disabled");
-  assert.match(movetext(await visit.copyPgn()), /^\{Intro\} \{Or\} 1\. d4 \$5 \(1\. e4 .*\{oops\}\) 1\.\.\. Nf6 .* \(1\.\.\. d5 2\. c4\) 2\. c4 /);
-});
+    await visit.press("#promote");
+    await visit.sees("#promote:disabled");
+    assert.match(
+      movetext(await visit.copyPgn()),
+      /^\{Intro\} \{Or\} 1\. d4 \$5 \(1\. e4 .*\{oops\}\) 1\.\.\. Nf6 .* \(1\.\.\. d5 2\. c4\) 2\. c4 /,
+    );
+  },
+);
 
 pageTest("a PGN's text stays text, and its variant is followed", "#analyse", async (visit) => {
   const markup = "<img src=x onerror=alert(1)>";
-  await visit.load(`[White "${markup}"]\n[Variant "Andernach"]\n\n1. e4 {${markup}} d5 2. exd5 Nf6 0-1`);
+  await visit.load(
+    `[White "${markup}"]\n[Variant "Andernach"]\n\n1. e4 {${markup}} d5 2. exd5 Nf6 0-1`,
+  );
   await visit.sees("#players", markup);
   await visit.press("#saved-panel summary");
   await visit.sees("#saved", markup);
@@ -57,8 +72,13 @@ pageTest("a PGN's text stays text, and its variant is followed", "#analyse", asy
 });
 
 pageTest("any game of a file can be picked, even after a faulty one", "#analyse", async (visit) => {
-  const text = '\ufeff[White "Bad"]\r\n\r\n1. e5 *\r\n\r\n[White "Zoë"]\r\n[Black "Ann"]\r\n\r\n1. d4 *\r\n';
-  await visit.at("#file").setInputFiles({ name: "two.pgn", mimeType: "text/plain", buffer: Buffer.from(text, "utf16le") });
+  const text =
+    '\ufeff[White "Bad"]\r\n\r\n1. e5 *\r\n\r\n[White "Zoë"]\r\n[Black "Ann"]\r\n\r\n1. d4 *\r\n';
+  await visit.at("#file").setInputFiles({
+    name: "two.pgn",
+    mimeType: "text/plain",
+    buffer: Buffer.from(text, "utf16le"),
+  });
   await visit.sees("#load-error", /Line 3: game 1: move 1\. .e5. is illegal/);
   await visit.at("#pasted-game").selectOption({ label: "2 of 2: Zoë – Ann" });
   await visit.sees("#players", "Zoë – Ann");
@@ -68,11 +88,16 @@ pageTest("any game of a file can be picked, even after a faulty one", "#analyse"
 
 test("whatever a movetext says is kept, if only as a comment", async () => {
   const kept = [
-    ["1. e4!? += ; to the line's end\n1... e5?? N 1-0 {after}", "1. e4 $5 $14 {to the line's end} 1... e5 $4 $146 {after} 1-0"],
+    [
+      "1. e4!? += ; to the line's end\n1... e5?? N 1-0 {after}",
+      "1. e4 $5 $14 {to the line's end} 1... e5 $4 $146 {after} 1-0",
+    ],
     ["1. e4 ({only words}) e5 <=> $999 *", "1. e4 {only words} 1... e5 {<=> $999} *"],
     ["1. e4 (1. d4) (1. c4 1-0) *", "1. e4 (1. d4) (1. c4 {1-0}) *"],
   ];
-  for (const [text, expected] of kept) assert.deepEqual(await roundTrip(text), { text: expected, notes: [] });
+  for (const [text, expected] of kept) {
+    assert.deepEqual(await roundTrip(text), { text: expected, notes: [] });
+  }
 
   const { text, notes } = await roundTrip("1. e4 (1. d4 Qh4 2. c4 (2. a3)) e5 *");
   assert.equal(text, "1. e4 (1. d4 {Qh4 c4 ( a3 )}) 1... e5 *");
@@ -81,8 +106,17 @@ test("whatever a movetext says is kept, if only as a comment", async () => {
 
 test("a tree that is too large, too deep or out of order is refused", async () => {
   const refusal = async (path, body) => (await post(path, { variant: "chess", ...body })).error;
-  assert.match(await refusal("import", { text: `1. e4 ${"(1. d4) ".repeat(10_001)} *` }), /over 10000 moves/);
-  assert.match(await refusal("import", { text: `1. e4 ${"(1. d4 ".repeat(257)}${")".repeat(257)} *` }), /256 deep/);
-  assert.match(await refusal("export", { nodes: [{}, { parent: 1, uci: "e2e4" }] }), /before its parent/);
+  assert.match(
+    await refusal("import", { text: `1. e4 ${"(1. d4) ".repeat(10_001)} *` }),
+    /over 10000 moves/,
+  );
+  assert.match(
+    await refusal("import", { text: `1. e4 ${"(1. d4 ".repeat(257)}${")".repeat(257)} *` }),
+    /256 deep/,
+  );
+  assert.match(
+    await refusal("export", { nodes: [{}, { parent: 1, uci: "e2e4" }] }),
+    /before its parent/,
+  );
   assert.match(await refusal("export", { nodes: [{}, { parent: 0, uci: "e2e5" }] }), /illegal/);
 });

@@ -6,24 +6,36 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { addressOf, folder, inBrowser, pageTest, run, serve, write } from "./support.js";
 
-pageTest("the explorer has the counts and the best move of the openings command", "#explore", async (visit) => {
-  const { games } = JSON.parse(run("status", "first", "--json"));
-  await visit.sees("#tree-count", `${games} games in all, counted`);
-  const played = [];
-  for (const mover of ["White", "Black"]) {
-    const { moves } = JSON.parse(run("openings", "first", "--json", "--moves", played.join(" ")));
-    await visit.sees("#tree th", `${mover}'s score`);
-    const rows = await visit.at("#tree tbody tr").allInnerTexts();
-    const counts = rows.map((row) => row.match(/^(\S+)(?: ★)?\s+(\d+)/).slice(1).join());
-    assert.deepEqual(counts.sort(), moves.map((move) => `${move.san},${move.games}`).sort());
-    const score = mover === "White" ? moves[0].white_score : 1 - moves[0].white_score;
-    const best = rows.find((row) => row.includes("★"));
-    assert.ok(best.startsWith(`${moves[0].san} ★`) && best.includes(`${(100 * score).toFixed(1)}%`), best);
-    const top = visit.at("#tree tbody button").first();
-    played.push(await top.innerText());
-    await visit.press(top);
-  }
-});
+pageTest(
+  "the explorer has the counts and the best move of the openings command",
+  "#explore",
+  async (visit) => {
+    const { games } = JSON.parse(run("status", "first", "--json"));
+    await visit.sees("#tree-count", `${games.toLocaleString("en")} games in all, counted`);
+    const played = [];
+    for (const mover of ["White", "Black"]) {
+      const { moves } = JSON.parse(run("openings", "first", "--json", "--moves", played.join(" ")));
+      await visit.sees("#tree th", `${mover}'s score`);
+      const rows = await visit.at("#tree tbody tr").allInnerTexts();
+      const counts = rows.map((row) =>
+        row
+          .match(/^(\S+)(?: ★)?\s+(\d+)/)
+          .slice(1)
+          .join(),
+      );
+      assert.deepEqual(counts.sort(), moves.map((move) => `${move.san},${move.games}`).sort());
+      const score = mover === "White" ? moves[0].white_score : 1 - moves[0].white_score;
+      const best = rows.find((row) => row.includes("★"));
+      assert.ok(
+        best.startsWith(`${moves[0].san} ★`) && best.includes(`${(100 * score).toFixed(1)}%`),
+        best,
+      );
+      const top = visit.at("#tree tbody button").first();
+      played.push(await top.innerText());
+      await visit.press(top);
+    }
+  },
+);
 
 test("with no run the shipped openings show, a double click plays one move, and the list starts at its top", () =>
   inBrowser(async (open) => {
@@ -31,7 +43,9 @@ test("with no run the shipped openings show, a double click plays one move, and 
     await visit.sees("#tree-count", "5,000 games in all, which come with the program.");
     const list = visit.at("#tree");
     await list.evaluate((element) => (element.style.maxHeight = "6rem"));
-    const scrolled = await list.evaluate((element) => ((element.scrollTop = 20), element.scrollTop));
+    const scrolled = await list.evaluate(
+      (element) => ((element.scrollTop = 20), element.scrollTop),
+    );
     assert.equal(scrolled, 20);
     await visit.at("#tree tbody tr").nth(1).hover();
     await visit.page.mouse.down();
@@ -51,7 +65,9 @@ test("a source says what it could not read, follows its file, and leaves no tabl
     write("mixed.pgn", "1. e4 e5 1-0\n\n1. e5 1-0\n\n");
     write("gone.pgn", "1. d4 1-0\n\n");
     write("atomic.pgn", '[Variant "Atomic"]\n\n1. Nf3 1-0\n\n');
-    const address = await addressOf(serve("--games", "mixed.pgn", "--games", "gone.pgn", "--games", "atomic.pgn"));
+    const address = await addressOf(
+      serve("--games", "mixed.pgn", "--games", "gone.pgn", "--games", "atomic.pgn"),
+    );
     const visit = await open(`${address}#explore`);
     await visit.sees("#tree-count", "1 game in all");
     await visit.sees("#tree-warnings", /could not be read.*mixed\.pgn: line 3: game 2/);

@@ -9,98 +9,118 @@ const LINE = "e2e4,e7e5,g1f3,b8c6,f1c4,g8f6";
 const GAME = `#play?variant=neo-andernach&side=white&moves=${LINE}`;
 const LIST = "1. e4 e5 2. Nf3 Nc6 3. Bc4 Nf6";
 
-pageTest("a game and the settings survive a reload, Back and Forward, and a new visit", "", async (visit, open) => {
-  const { page } = visit;
-  await visit.at("#level").selectOption("1");
-  await visit.at("#net").selectOption("builtin net");
-  await visit.moves("e2e4");
-  await visit.reaches(2);
-  await visit.press("#flip");
-  const list = await visit.list();
-  const isAsLeft = async (again) => {
-    await again.reaches(2);
-    await again.sees("#take-back:enabled");
-    assert.equal(await again.list(), list);
-    assert.equal(await again.at("#level").inputValue(), "1");
-    assert.equal(await again.at("#net").inputValue(), "builtin net");
-  };
-  await page.reload();
-  await isAsLeft(visit);
-  assert.equal(await visit.square("h1").getAttribute("x"), "0");
+pageTest(
+  "a game and the settings survive a reload, Back and Forward, and a new visit",
+  "",
+  async (visit, open) => {
+    const { page } = visit;
+    await visit.at("#level").selectOption("1");
+    await visit.at("#net").selectOption("builtin net");
+    await visit.moves("e2e4");
+    await visit.reaches(2);
+    await visit.press("#flip");
+    const list = await visit.list();
+    const isAsLeft = async (again) => {
+      await again.reaches(2);
+      await again.sees("#take-back:enabled");
+      assert.equal(await again.list(), list);
+      assert.equal(await again.at("#level").inputValue(), "1");
+      assert.equal(await again.at("#net").inputValue(), "builtin net");
+    };
+    await page.reload();
+    await isAsLeft(visit);
+    assert.equal(await visit.square("h1").getAttribute("x"), "0");
 
-  await visit.press("#new-game");
-  await visit.reaches(0);
-  await page.goBack();
-  await isAsLeft(visit);
-  await page.goForward();
-  await visit.reaches(0);
-  await page.goBack();
-  await visit.reaches(2);
-  await isAsLeft(await open(""));
-});
+    await visit.press("#new-game");
+    await visit.reaches(0);
+    await page.goBack();
+    await isAsLeft(visit);
+    await page.goForward();
+    await visit.reaches(0);
+    await page.goBack();
+    await visit.reaches(2);
+    await isAsLeft(await open(""));
+  },
+);
 
-pageTest("the address carries the rules and the line to another browser", "#analyse?variant=neo-andernach&rule=phase_length=1", async (visit) => {
-  await visit.moves("e2e4", "e7e5", "a2a3");
-  await visit.press("#back");
-  await visit.reaches(2);
-  const address = visit.page.url();
-  assert.match(address, /#analyse\?variant=neo-andernach&rule=phase_length%3D1&moves=e2e4,e7e5,a2a3&ply=2$/);
-  await inBrowser(async (open) => {
-    const other = await open(address);
-    assert.equal(await other.fen(), await visit.fen());
-    assert.equal(await other.list(), "1. e4 e5 2. a3(=bP)");
-    assert.equal(await other.variant(), "neo-andernach (phase_length=1)");
+pageTest(
+  "the address carries the rules and the line to another browser",
+  "#analyse?variant=neo-andernach&rule=phase_length=1",
+  async (visit) => {
+    await visit.moves("e2e4", "e7e5", "a2a3");
+    await visit.press("#back");
+    await visit.reaches(2);
+    const address = visit.page.url();
+    assert.match(
+      address,
+      /#analyse\?variant=neo-andernach&rule=phase_length%3D1&moves=e2e4,e7e5,a2a3&ply=2$/,
+    );
+    await inBrowser(async (open) => {
+      const other = await open(address);
+      assert.equal(await other.fen(), await visit.fen());
+      assert.equal(await other.list(), "1. e4 e5 2. a3(=bP)");
+      assert.equal(await other.variant(), "neo-andernach (phase_length=1)");
 
-    await other.page.goto(address.replace("a2a3", "a2a5"));
-    await other.sees("#notice", /This address cannot be opened: .*a2a5.* is illegal/);
-    assert.equal(await other.list(), "1. e4 e5 2. a3(=bP)");
-  });
-});
+      await other.page.goto(address.replace("a2a3", "a2a5"));
+      await other.sees("#notice", /This address cannot be opened: .*a2a5.* is illegal/);
+      assert.equal(await other.list(), "1. e4 e5 2. a3(=bP)");
+    });
+  },
+);
 
-pageTest("Take back takes one move wherever the user looks, and Redo returns it", GAME, async (visit) => {
-  await visit.button("1. e4");
-  await visit.sees("#status.earlier", "after 1. e4, 5 plies ago");
-  await visit.squares("a7", "a6");
-  await visit.sees("#notice", "This is an earlier position");
-  await visit.press("#take-back");
-  await visit.reaches(4);
-  assert.equal(await visit.list(), "1. e4 e5 2. Nf3 Nc6");
-  await visit.page.reload();
-  await visit.press("#redo");
-  await visit.reaches(6);
-  assert.equal(await visit.list(), LIST);
-});
-
-pageTest("New game, the variant menu and a replay leave the game to come back to", GAME, async (visit) => {
-  const isBack = async () => {
+pageTest(
+  "Take back takes one move wherever the user looks, and Redo returns it",
+  GAME,
+  async (visit) => {
+    await visit.button("1. e4");
+    await visit.sees("#status.earlier", "after 1. e4, 5 plies ago");
+    await visit.squares("a7", "a6");
+    await visit.sees("#notice", "This is an earlier position");
+    await visit.press("#take-back");
+    await visit.reaches(4);
+    assert.equal(await visit.list(), "1. e4 e5 2. Nf3 Nc6");
+    await visit.page.reload();
+    await visit.press("#redo");
     await visit.reaches(6);
     assert.equal(await visit.list(), LIST);
-  };
-  await visit.press("#new-game");
-  await visit.button("Undo");
-  await isBack();
+  },
+);
 
-  await visit.at("#variant").press("ArrowDown");
-  await visit.reaches(0);
-  assert.notEqual(await visit.variant(), "neo-andernach");
-  await visit.at("#variant").press("ArrowUp");
-  await isBack();
+pageTest(
+  "New game, the variant menu and a replay leave the game to come back to",
+  GAME,
+  async (visit) => {
+    const isBack = async () => {
+      await visit.reaches(6);
+      assert.equal(await visit.list(), LIST);
+    };
+    await visit.press("#new-game");
+    await visit.button("Undo");
+    await isBack();
 
-  await visit.tab("Watch");
-  await visit.press("#replay");
-  await visit.sees("#players", /step \d+/);
-  await visit.tab("Play");
-  await isBack();
+    await visit.at("#variant").press("ArrowDown");
+    await visit.reaches(0);
+    assert.notEqual(await visit.variant(), "neo-andernach");
+    await visit.at("#variant").press("ArrowUp");
+    await isBack();
 
-  await visit.at("#variant").selectOption({ label: "chess" });
-  await visit.reaches(0);
-  await visit.press("#saved-panel summary");
-  await visit.button("Delete");
-  await visit.at("#saved li").waitFor({ state: "detached" });
-  await visit.button("Undo");
-  await visit.press(visit.at("#saved button", /Game: Human – andernach.*neo-andernach, 3 moves/));
-  await isBack();
-}, { device: PHONE });
+    await visit.tab("Watch");
+    await visit.press("#replay");
+    await visit.sees("#players", /step \d+/);
+    await visit.tab("Play");
+    await isBack();
+
+    await visit.at("#variant").selectOption({ label: "chess" });
+    await visit.reaches(0);
+    await visit.press("#saved-panel summary");
+    await visit.button("Delete");
+    await visit.at("#saved li").waitFor({ state: "detached" });
+    await visit.button("Undo");
+    await visit.press(visit.at("#saved button", /Game: Human – andernach.*neo-andernach, 3 moves/));
+    await isBack();
+  },
+  { device: PHONE },
+);
 
 pageTest("the game and the analysis leave each other alone", GAME, async (visit) => {
   await visit.tab("Analyse");
@@ -112,7 +132,7 @@ pageTest("the game and the analysis leave each other alone", GAME, async (visit)
 
   await visit.load('[Rules "phase_length=6"]\n1. d4 d5 *');
   await visit.sees("#moves", "d5");
-  assert.equal(await visit.variant(), "neo-andernach (phase_length=6)");
+  await visit.sees("#changes", "Changed rules: phase_length=6");
   await visit.tab("Play");
   await visit.moves("h2h3");
   await visit.press("#new-game");
@@ -136,40 +156,51 @@ pageTest("a change of side waits for the next game", GAME, async (visit) => {
   await visit.sees("#players", "andernach, level 3 – Human");
 });
 
-pageTest("two windows on one game both keep their moves", "#play?variant=chess&side=both&moves=e2e4", async (visit, open) => {
-  const second = await open(visit.page.url());
-  await visit.moves("e7e5");
-  await second.moves("c7c5");
-  await Promise.all([visit.page.reload(), second.page.reload()]);
-  await visit.sees("#moves", "e5");
-  await second.sees("#moves", "c5");
-});
+pageTest(
+  "two windows on one game both keep their moves",
+  "#play?variant=chess&side=both&moves=e2e4",
+  async (visit, open) => {
+    const second = await open(visit.page.url());
+    await visit.moves("e7e5");
+    await second.moves("c7c5");
+    await Promise.all([visit.page.reload(), second.page.reload()]);
+    await visit.sees("#moves", "e5");
+    await second.sees("#moves", "c5");
+  },
+);
 
-pageTest("a browser that stores nothing says so, and play goes on", "#play?variant=chess&side=both", async (visit) => {
-  await visit.page.evaluate(() => {
-    Storage.prototype.setItem = () => {
-      throw new DOMException("full", "QuotaExceededError");
-    };
-  });
-  await visit.moves("e2e4", "e7e5");
-  await visit.sees("#unstored");
-});
+pageTest(
+  "a browser that stores nothing says so, and play goes on",
+  "#play?variant=chess&side=both",
+  async (visit) => {
+    await visit.page.evaluate(() => {
+      Storage.prototype.setItem = () => {
+        throw new DOMException("full", "QuotaExceededError");
+      };
+    });
+    await visit.moves("e2e4", "e7e5");
+    await visit.sees("#unstored");
+  },
+);
 
 test("the page goes on once the server is back, with the move that was made meanwhile", () =>
-  inBrowser(async (open) => {
-    const server = serve();
-    const address = await addressOf(server);
-    const visit = await open(address);
-    await visit.page.route("**/api/position", (route) => route.abort(), { times: 1 });
-    await visit.moves("e2e4");
-    await visit.reaches(2);
+  inBrowser(
+    async (open) => {
+      const server = serve();
+      const address = await addressOf(server);
+      const visit = await open(address);
+      await visit.page.route("**/api/position", (route) => route.abort(), { times: 1 });
+      await visit.moves("e2e4");
+      await visit.reaches(2);
 
-    server.kill();
-    await once(server, "exit");
-    await visit.squares("a2", "a3");
-    await visit.sees("#offline");
-    serve("--port", new URL(address).port);
-    await visit.reaches(4);
-    assert.ok(await visit.at("#offline").isHidden());
-    assert.match(await visit.list(), /^1\. e4 \S+ 2\. a3 \S+$/);
-  }, { losesRequests: true }));
+      server.kill();
+      await once(server, "exit");
+      await visit.squares("a2", "a3");
+      await visit.sees("#offline");
+      serve("--port", new URL(address).port);
+      await visit.reaches(4);
+      assert.ok(await visit.at("#offline").isHidden());
+      assert.match(await visit.list(), /^1\. e4 \S+ 2\. a3 \S+$/);
+    },
+    { losesRequests: true },
+  ));

@@ -13,7 +13,12 @@ export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 390, height: 667 }, hasTouch: true, isMobile: true };
 export const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR";
 
-const program = resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target", "release/andernach");
+const program = resolve(
+  import.meta.dirname,
+  "../..",
+  process.env.CARGO_TARGET_DIR ?? "target",
+  "release/andernach",
+);
 export const folder = mkdtempSync(join(tmpdir(), "andernach-"));
 const children = [];
 let browser;
@@ -38,7 +43,14 @@ export async function addressOf(server) {
 }
 
 export function serve(...words) {
-  return start("serve", "--json", "--threads", "2", ...(words.includes("--port") ? [] : ["--port", "0"]), ...words);
+  return start(
+    "serve",
+    "--json",
+    "--threads",
+    "2",
+    ...(words.includes("--port") ? [] : ["--port", "0"]),
+    ...words,
+  );
 }
 
 export function write(name, content) {
@@ -46,7 +58,11 @@ export function write(name, content) {
 }
 
 export async function post(path, body, address = url) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const request = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   return (await fetch(`${address}api/${path}`, request)).json();
 }
 
@@ -67,7 +83,8 @@ before(async () => {
   write("small.toml", "extends = 'chess'\nstart = 'rakr/pppp/4/4/PPPP/RAKR'\npieces.A = 'BN'");
   run("train", "--run", "small", "--variant", "small.toml", "--steps", "1");
   url = await addressOf(serve("--run", "first", "--net", "small", "--allow-host", "board.example"));
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  const executablePath =
+    process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
   const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync"];
   browser = await chromium.launch({ executablePath, args });
 });
@@ -102,7 +119,9 @@ class Visit {
 
   /** Waits until the board has a position at this ply of the game. */
   reaches(ply) {
-    return this.sees(`#board[data-fen*=" ${"wb"[ply % 2]} "][data-fen$=" ${Math.floor(ply / 2) + 1}"]`);
+    return this.sees(
+      `#board[data-fen*=" ${"wb"[ply % 2]} "][data-fen$=" ${Math.floor(ply / 2) + 1}"]`,
+    );
   }
 
   fen() {
@@ -180,17 +199,32 @@ class Visit {
  * Runs a test in a browser with nothing stored. Its pages must log no error, and ask only loopback.
  * The test gets `open(address)`, which opens a window of that browser.
  */
-export async function inBrowser(body, { device = DESKTOP, hasEngine = false, losesRequests = false } = {}) {
+export async function inBrowser(
+  body,
+  { device = DESKTOP, hasEngine = false, losesRequests = false } = {},
+) {
   const context = await browser.newContext(device);
   const faults = [];
   const isExpected = (text) => losesRequests && text.startsWith("Failed to load resource");
-  context.on("console", (message) => message.type() === "error" && !isExpected(message.text()) && faults.push(message.text()));
+  context.on(
+    "console",
+    (message) =>
+      message.type() === "error" && !isExpected(message.text()) && faults.push(message.text()),
+  );
   context.on("weberror", (fault) => faults.push(fault.error().stack));
-  context.on("request", (sent) => /^(http:\/\/127\.0\.0\.1:|data:)/.test(sent.url()) || faults.push(sent.url()));
+  context.on(
+    "request",
+    (sent) => /^(http:\/\/127\.0\.0\.1:|data:)/.test(sent.url()) || faults.push(sent.url()),
+  );
   // Most tests have no use for the engine's lines, which would take a core from them.
-  await context.addInitScript((settings) => {
-    if (location.protocol === "http:") localStorage["andernach.settings"] ??= JSON.stringify(settings);
-  }, { hasEngine });
+  await context.addInitScript(
+    (settings) => {
+      if (location.protocol === "http:") {
+        localStorage["andernach.settings"] ??= JSON.stringify(settings);
+      }
+    },
+    { hasEngine },
+  );
   const open = async (address) => {
     const visit = new Visit(await context.newPage(), device === PHONE);
     await visit.page.goto(new URL(address, url).href);

@@ -4,23 +4,33 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inBrowser, pageTest, PHONE, post, url } from "./support.js";
 
-const marked = (visit, selector) => visit.at(`#board [data-on]:has(> ${selector})`).evaluateAll((all) => all.map((at) => at.dataset.on).sort());
+const marked = (visit, selector) =>
+  visit
+    .at(`#board [data-on]:has(> ${selector})`)
+    .evaluateAll((all) => all.map((at) => at.dataset.on).sort());
 
-pageTest("the bot plays every variant that has a net, and one that has none", "#play", async (visit) => {
-  const names = await visit.at('#variant optgroup[label="With nets or games"] option').allInnerTexts();
-  assert.equal(names.length, 9);
-  await visit.at("#level").selectOption("1");
-  await visit.at("#side").selectOption("black");
-  await visit.reaches(1);
-  for (const label of [...names.slice(1), "dobutsu"]) {
-    await visit.at("#variant").selectOption({ label });
-    await visit.at("#rules p", new RegExp(`^${label}\\. `)).waitFor({ state: "attached" });
+pageTest(
+  "the bot plays every variant that has a net, and one that has none",
+  "#play",
+  async (visit) => {
+    const names = await visit
+      .at('#variant optgroup[label="With nets or games"] option')
+      .allInnerTexts();
+    assert.equal(names.length, 9);
+    await visit.at("#level").selectOption("1");
+    await visit.at("#side").selectOption("black");
     await visit.reaches(1);
-    const squares = { amiral: 68, "bachelor-nearlydouble": 81, small: 24, dobutsu: 12 }[label] ?? 64;
-    assert.equal(await visit.at("[data-square]").count(), squares, label);
-  }
-  await visit.sees("#no-net");
-});
+    for (const label of [...names.slice(1), "dobutsu"]) {
+      await visit.at("#variant").selectOption({ label });
+      await visit.at("#rules p", new RegExp(`^${label}\\. `)).waitFor({ state: "attached" });
+      await visit.reaches(1);
+      const squares =
+        { amiral: 68, "bachelor-nearlydouble": 81, small: 24, dobutsu: 12 }[label] ?? 64;
+      assert.equal(await visit.at("[data-square]").count(), squares, label);
+    }
+    await visit.sees("#no-net");
+  },
+);
 
 test("every variant of the catalogue opens, and its definition is the same game", async () => {
   const { catalogue } = await (await fetch(`${url}api/library`)).json();
@@ -33,88 +43,120 @@ test("every variant of the catalogue opens, and its definition is the same game"
   }
 });
 
-pageTest("pieces in hand are shown, and dropped by touch", "#analyse?variant=crazyhouse&moves=e2e4,d7d5,e4d5,d8d5", async (visit) => {
-  await visit.button("White's pawn in hand: 1");
-  assert.equal((await marked(visit, ".hint")).length, 33);
-  await visit.squares("e4");
-  await visit.sees("#moves", "3. P@e4");
-  await visit.sees("#near-hand", "White's hand is empty.");
-  await visit.sees('#far-hand [data-letter="P"]');
-}, { device: PHONE });
+pageTest(
+  "pieces in hand are shown, and dropped by touch",
+  "#analyse?variant=crazyhouse&moves=e2e4,d7d5,e4d5,d8d5",
+  async (visit) => {
+    await visit.button("White's pawn in hand: 1");
+    assert.equal((await marked(visit, ".hint")).length, 33);
+    await visit.squares("e4");
+    await visit.sees("#moves", "3. P@e4");
+    await visit.sees("#near-hand", "White's hand is empty.");
+    await visit.sees('#far-hand [data-letter="P"]');
+  },
+  { device: PHONE },
+);
 
-pageTest("drops are dragged, and goals, checks and explosions are shown", "#analyse?variant=pocketknight", async (visit) => {
-  await visit.at("#near-hand button").dragTo(visit.square("e4"));
-  await visit.sees("#moves", "1. N@e4");
+pageTest(
+  "drops are dragged, and goals, checks and explosions are shown",
+  "#analyse?variant=pocketknight",
+  async (visit) => {
+    await visit.at("#near-hand button").dragTo(visit.square("e4"));
+    await visit.sees("#moves", "1. N@e4");
 
-  await visit.page.goto(`${url}#analyse?variant=kingofthehill`);
-  await visit.sees("#legend", "A goal square for either side.");
-  assert.deepEqual(await marked(visit, ".goal"), ["d4", "d5", "e4", "e5"]);
+    await visit.page.goto(`${url}#analyse?variant=kingofthehill`);
+    await visit.sees("#legend", "A goal square for either side.");
+    assert.deepEqual(await marked(visit, ".goal"), ["d4", "d5", "e4", "e5"]);
 
-  await visit.page.goto(`${url}#analyse?variant=3check&moves=e2e4,d7d5,f1b5`);
-  await visit.sees("#near-hand", "White needs 2 more checks.");
-  await visit.sees("#far-hand", "Black needs 3 more checks.");
+    await visit.page.goto(`${url}#analyse?variant=3check&moves=e2e4,d7d5,f1b5`);
+    await visit.sees("#near-hand", "White needs 2 more checks.");
+    await visit.sees("#far-hand", "Black needs 3 more checks.");
 
-  await visit.page.goto(`${url}#analyse?variant=atomic&moves=g1f3,a7a6,f3e5,a6a5,e5d7`);
-  await visit.sees("#status", "White wins by blowing up the king.");
-  assert.deepEqual(await marked(visit, ".blast"), ["c8", "d7", "d8", "e8"]);
-});
+    await visit.page.goto(`${url}#analyse?variant=atomic&moves=g1f3,a7a6,f3e5,a6a5,e5d7`);
+    await visit.sees("#status", "White wins by blowing up the king.");
+    assert.deepEqual(await marked(visit, ".blast"), ["c8", "d7", "d8", "e8"]);
+  },
+);
 
-pageTest("a piece has a name and a diagram, and an enemy piece shows where it goes", "#play?variant=nachtmahr", async (visit) => {
-  await visit.press("#rules-panel summary");
-  assert.equal(await visit.at(".piece-rule .diagram").count(), 9);
-  assert.doesNotMatch(await visit.at(".piece-rules").innerText(), /\(-?\d/);
-  // A nightrider leaps again and again in eight directions.
-  assert.equal(await visit.at(".piece-rule", /^N?Nightrider \(N\)/).locator(".route").count(), 8);
+pageTest(
+  "a piece has a name and a diagram, and an enemy piece shows where it goes",
+  "#play?variant=nachtmahr",
+  async (visit) => {
+    await visit.press("#rules-panel summary");
+    assert.equal(await visit.at(".piece-rule .diagram").count(), 9);
+    assert.doesNotMatch(await visit.at(".piece-rules").innerText(), /\(-?\d/);
+    // A nightrider leaps again and again in eight directions.
+    assert.equal(
+      await visit
+        .at(".piece-rule", /^N?Nightrider \(N\)/)
+        .locator(".route")
+        .count(),
+      8,
+    );
 
-  await visit.at("#variant").selectOption({ label: "chess" });
-  await visit.shows("rnbqkbnr");
-  await visit.squares("g8");
-  assert.deepEqual(await marked(visit, ".threat"), ["f6", "h6"]);
-  await visit.squares("f6");
-  assert.equal(await visit.list(), "");
-});
+    await visit.at("#variant").selectOption({ label: "chess" });
+    await visit.shows("rnbqkbnr");
+    await visit.squares("g8");
+    assert.deepEqual(await marked(visit, ".threat"), ["f6", "h6"]);
+    await visit.squares("f6");
+    assert.equal(await visit.list(), "");
+  },
+);
 
-pageTest("a definition shows its errors in place, is played at once, and travels in the address", "#play", async (visit) => {
-  const text = visit.at("#definition");
-  await visit.press("#define");
-  await text.fill("extends = 'chess'\nstart = 'rkr/ppp/3/PPP/RKR'\npeices.A = 'BN'");
-  await visit.sees("#definer-error", /line 3: .*did you mean .pieces/);
-  await visit.press("#definer-play");
-  await visit.page.waitForFunction(() => document.activeElement.id === "definition");
-  assert.equal(await text.evaluate((box) => box.value.slice(box.selectionStart, box.selectionEnd)), "peices.A = 'BN'");
+pageTest(
+  "a definition shows its errors in place, is played at once, and travels in the address",
+  "#play",
+  async (visit) => {
+    const text = visit.at("#definition");
+    await visit.press("#define");
+    await text.fill("extends = 'chess'\nstart = 'rkr/ppp/3/PPP/RKR'\npeices.A = 'BN'");
+    await visit.sees("#definer-error", /line 3: .*did you mean .pieces/);
+    await visit.press("#definer-play");
+    await visit.page.waitForFunction(() => document.activeElement.id === "definition");
+    assert.equal(
+      await text.evaluate((box) => box.value.slice(box.selectionStart, box.selectionEnd)),
+      "peices.A = 'BN'",
+    );
 
-  // The server was started beside this file.
-  await text.fill("extends = 'small.toml'");
-  await visit.sees("#definer-error", /line 1: .*the page reads no files/);
+    // The server was started beside this file.
+    await text.fill("extends = 'small.toml'");
+    await visit.sees("#definer-error", /line 1: .*the page reads no files/);
 
-  await text.fill("# Mine\nname = 'tiny'\nextends = 'chess'\nstart = 'rkr/ppp/3/3/PPP/RKR'");
-  await visit.sees("#definer-verdict", "tiny is ready to play.");
-  await visit.press("#definer-play");
-  await visit.shows("rkr/ppp");
-  await visit.moves("a2a3");
-  await visit.reaches(2);
-  await inBrowser(async (open) => {
-    const other = await open(visit.page.url());
-    assert.equal(await other.fen(), await visit.fen());
-    await other.press("#define");
-    assert.match(await other.at("#definition").inputValue(), /^# Mine\n/);
-  });
-});
+    await text.fill("# Mine\nname = 'tiny'\nextends = 'chess'\nstart = 'rkr/ppp/3/3/PPP/RKR'");
+    await visit.sees("#definer-verdict", "tiny is ready to play.");
+    await visit.press("#definer-play");
+    await visit.shows("rkr/ppp");
+    await visit.moves("a2a3");
+    await visit.reaches(2);
+    await inBrowser(async (open) => {
+      const other = await open(visit.page.url());
+      assert.equal(await other.fen(), await visit.fen());
+      await other.press("#define");
+      assert.match(await other.at("#definition").inputValue(), /^# Mine\n/);
+    });
+  },
+);
 
-pageTest("changed rules keep the net, and a section of a variants.ini can be pasted", "#play?variant=chess", async (visit) => {
-  await visit.press("#define");
-  await visit.at("#changed-rules").fill("stalemate = loss");
-  await visit.press("#definer-play");
-  await visit.page.waitForURL(/rule=stalemate/);
-  assert.equal(await visit.variant(), "chess (stalemate=loss)");
-  assert.equal(await visit.at("#net").inputValue(), "builtin net");
+pageTest(
+  "changed rules keep the net, and a section of a variants.ini can be pasted",
+  "#play?variant=chess",
+  async (visit) => {
+    await visit.press("#define");
+    await visit.at("#changed-rules").fill("stalemate = loss");
+    await visit.press("#definer-play");
+    await visit.page.waitForURL(/rule=stalemate/);
+    assert.equal(await visit.variant(), "chess (stalemate=loss)");
+    assert.equal(await visit.at("#net").inputValue(), "builtin net");
 
-  await visit.press("#define");
-  await visit.at("#changed-rules").fill("");
-  await visit.at("#definition").fill("\ufeff; Captures are forced.\r\n[glutton:chess]\r\nmustCapture = true\r\n");
-  await visit.press("#definer-analyse");
-  await visit.page.waitForURL(/#analyse\?variant=glutton/);
-  await visit.moves("e2e4", "d7d5");
-  await visit.squares("a2", "a3");
-  await visit.sees("#notice", "captures are forced");
-});
+    await visit.press("#define");
+    await visit.at("#changed-rules").fill("");
+    await visit
+      .at("#definition")
+      .fill("\ufeff; Captures are forced.\r\n[glutton:chess]\r\nmustCapture = true\r\n");
+    await visit.press("#definer-analyse");
+    await visit.page.waitForURL(/#analyse\?variant=glutton/);
+    await visit.moves("e2e4", "d7d5");
+    await visit.squares("a2", "a3");
+    await visit.sees("#notice", "captures are forced");
+  },
+);

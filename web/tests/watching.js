@@ -21,7 +21,10 @@ pageTest("a game of the run replays, and can be analysed", "#watch", async (visi
 test("serve waits for a run that is just starting, and the page follows it to its end", () =>
   inBrowser(async (open) => {
     const server = serve("--run", "live");
-    assert.match(String(await once(server.stderr, "data")), /Waiting up to 30 seconds for a trainer to start live/);
+    assert.match(
+      String(await once(server.stderr, "data")),
+      /Waiting up to 30 seconds for a trainer to start live/,
+    );
     const trainer = start("train", "--run", "live", "--time", "5m", "--threads", "1");
     trainer.stdout.resume();
     trainer.stderr.resume();
@@ -42,25 +45,42 @@ test("serve waits for a run that is just starting, and the page follows it to it
 test("the sentence gives the time left, a stall and the gain, and an empty plot is not drawn", () =>
   inBrowser(async (open) => {
     cpSync(join(folder, "first"), join(folder, "copy"), { recursive: true });
-    const saves = () => readdirSync(join(folder, "copy/progress")).sort().map((name) => `copy/progress/${name}`);
+    const saves = () =>
+      readdirSync(join(folder, "copy/progress"))
+        .sort()
+        .map((name) => `copy/progress/${name}`);
     const save = (changes) => {
       const last = JSON.parse(readFileSync(join(folder, saves().at(-1))));
       const number = String(Number(saves().at(-1).match(/\d+/)[0]) + 1).padStart(10, "0");
       write(`copy/progress/${number}.json`, JSON.stringify({ ...last, ...changes }));
     };
-    const rating = (step, elo) => ({ player: `step ${step}`, step, elo, interval: [elo - 90, elo + 90], games: 8 });
+    const rating = (step, elo) => ({
+      player: `step ${step}`,
+      step,
+      elo,
+      interval: [elo - 90, elo + 90],
+      games: 8,
+    });
     write("copy/.lock", "");
     save({ seconds_left: 620, ratings: [rating(0, 100)] });
     const visit = await open(`${await addressOf(serve("--run", "copy"))}#watch`);
-    await visit.sees("#run-standing", "The run is live, with about 10 minutes left, and too few of its nets are rated");
+    await visit.sees(
+      "#run-standing",
+      "The run is live, with about 10 minutes left, and too few of its nets are rated",
+    );
     assert.match(await visit.at("#charts figure").first().innerText(), /too few points/);
 
     save({ ratings: [rating(0, 100), rating(32, 400)] });
     const hourAgo = new Date(Date.now() - 3_600_000);
     for (const name of [...saves(), "copy/.lock"]) utimesSync(join(folder, name), hourAgo, hourAgo);
     await visit.page.reload();
-    await visit.sees("#run-standing.stalled", /no save for 60 minutes.*step 32 is about 300 Elo stronger than that of step 0/);
-    await visit.page.waitForFunction(() => document.querySelector("#charts figure:first-child img")?.naturalWidth > 0);
+    await visit.sees(
+      "#run-standing.stalled",
+      /no save for 60 minutes.*step 32 is about 300 Elo stronger than that of step 0/,
+    );
+    await visit.page.waitForFunction(
+      () => document.querySelector("#charts figure:first-child img")?.naturalWidth > 0,
+    );
 
     rmSync(join(folder, "copy/.lock"));
     await visit.page.reload();
