@@ -85,7 +85,7 @@ function centre([x, y]) {
  * @param {Pattern["routes"][number]} route
  * @returns {boolean}
  */
-function isCrooked({ passes, stops }) {
+export function isCrooked({ passes, stops }) {
   const [[firstX, firstY], ...later] = [...passes, ...stops];
   return later.some(([x, y]) => x * firstY !== y * firstX);
 }

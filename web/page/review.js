@@ -4,6 +4,7 @@
 import { listen } from "./api.js";
 import { capitalised, counted, element, find, html, percent } from "./dom.js";
 import { moverAt } from "./game.js";
+import { store } from "./storage.js";
 import { pathTo } from "./tree.js";
 
 /** @import { Color, Judgement } from "./answers.js" */
@@ -23,7 +24,8 @@ const MARKS = [
 /** PGN's glyphs up to this one judge a move. */
 const LAST_MOVE_GLYPH = 6;
 /** For each position. The server gives a long game's less. */
-const SEARCH_MS = 100;
+const SEARCH_MS = 60;
+const SECOND_LOOK_MS = 400;
 
 /**
  * @param {Node} node
@@ -34,26 +36,84 @@ export function markOf(node) {
 }
 
 /**
- * Marks a move if it deserves it, and adds the better one as a variation. A move that someone has
- * judged already is left as it is.
+ * The mover's expected score.
+ * @param {Node} node
+ * @param {Judgement} judgement
+ * @returns {number}
+ */
+function scoreForMover(node, { whiteScore }) {
+  return moverAt(node.ply - 1) === "white" ? whiteScore : 1 - whiteScore;
+}
+
+/**
+ * The mark that a move deserves, if any. One that someone has judged already gets no other.
+ * @param {Node} node
+ * @param {Judgement} before
+ * @param {Judgement} after
+ * @returns {Mark | undefined}
+ */
+function markFor(node, before, after) {
+  const isJudged = node.glyphs.some((glyph) => glyph <= LAST_MOVE_GLYPH);
+  if (isJudged || before.best?.uci === node.uci) return undefined;
+  const lost = scoreForMover(node, before) - scoreForMover(node, after);
+  return MARKS.find(({ loss }) => lost >= loss);
+}
+
+/**
+ * Marks a move if it deserves it, and adds the better one as a variation.
  * @param {Tree} tree
  * @param {Node} node
  * @param {Judgement} before
  * @param {Judgement} after
  * @returns {void}
  */
-function judgeMove(tree, node, before, after) {
-  const mover = moverAt(node.ply - 1);
-  const own = (/** @type {Judgement} */ { whiteScore }) =>
-    mover === "white" ? whiteScore : 1 - whiteScore;
-  const mark = MARKS.find(({ loss }) => own(before) - own(after) >= loss);
-  const { best } = before;
-  const isJudged = node.glyphs.some((glyph) => glyph <= LAST_MOVE_GLYPH);
-  if (!mark || !best || best.uci === node.uci || !node.parent || isJudged) return;
-  const fall = `${capitalised(mover)}'s score falls from ${percent(own(before))} to ${percent(own(after))}`;
+function annotate(tree, node, before, after) {
+  const mark = markFor(node, before, after);
+  if (!mark || !before.best || !node.parent) return;
+  const [from, to] = [before, after].map((judgement) => percent(scoreForMover(node, judgement)));
+  const fall = `${capitalised(moverAt(node.ply - 1))}'s score falls from ${from} to ${to}`;
   node.glyphs.unshift(mark.glyph);
   node.comment = `${node.comment} ${capitalised(mark.name)}: ${fall}.`.trim();
-  tree.add(node.parent, best);
+  tree.add(node.parent, before.best);
+}
+
+/**
+ * Judges each position of a line. A short search can be wrong about a move, so one that looks like a
+ * mistake gets a longer second look.
+ * @param {Tree} tree
+ * @param {Node[]} nodes From the start.
+ * @param {number | null} net
+ * @param {AbortSignal} signal
+ * @returns {Promise<{judged: Judgement[], suspects: {node: Node, before: Judgement, after: Judgement}[]}>}
+ */
+async function judgeLine(tree, nodes, net, signal) {
+  const progress = element("review-result");
+  /** @type {(first: number, last: number, milliseconds: number) => Promise<Judgement[]>} */
+  const judge = async (first, last, milliseconds) => {
+    /** @type {Judgement[]} */
+    const answers = [];
+    const order = { ...tree.place(nodes[last]), net, milliseconds, skip: first };
+    await listen("graph", order, signal, (/** @type {Judgement} */ answer) => {
+      answers.push(answer);
+      const look = milliseconds === SEARCH_MS ? "Reviewing" : "Looking again at";
+      progress.textContent = `${look} position ${first + answers.length} of ${nodes.length}…`;
+    });
+    if (answers.length <= last - first) {
+      throw new Error("The review ran out of time. Try it again.");
+    }
+    return answers;
+  };
+
+  const judged = await judge(0, nodes.length - 1, SEARCH_MS);
+  const suspects = [];
+  for (let index = 1; index < nodes.length; index++) {
+    const node = nodes[index];
+    if (!markFor(node, judged[index - 1], judged[index])) continue;
+    const [before, after] = await judge(index - 1, index, SECOND_LOOK_MS);
+    judged.splice(index - 1, 2, before, after);
+    suspects.push({ node, before, after });
+  }
+  return { judged, suspects };
 }
 
 /**
@@ -91,37 +151,27 @@ class Review {
    */
   async run(app) {
     const tree = app.analysis;
-    const end = tree.endOfLine();
-    const nodes = [tree.root, ...pathTo(end)];
+    const nodes = [tree.root, ...pathTo(tree.endOfLine())];
     const net = app.net(await app.rulesOf(tree.ruleset));
     this.stop();
     this.search = new AbortController();
     this.tree = tree;
     const { signal } = this.search;
-    /** @type {Judgement[]} */
-    const judged = [];
     try {
       await app.show();
-      await listen(
-        "graph",
-        { ...tree.place(end), net, milliseconds: SEARCH_MS },
-        signal,
-        (/** @type {Judgement} */ judgement) => {
-          judged.push(judgement);
-          element("review-result").textContent =
-            `Reviewing position ${judged.length} of ${nodes.length}…`;
-        },
-      );
+      const { judged, suspects } = await judgeLine(tree, nodes, net, signal);
+      for (const [index, { whiteScore }] of judged.entries()) {
+        this.scores.set(nodes[index], whiteScore);
+      }
+      for (const { node, before, after } of suspects) annotate(tree, node, before, after);
+      store(tree);
+      app.rememberOpenTrees();
     } finally {
-      if (!signal.aborted) this.tree = null;
-    }
-    for (const [index, judgement] of judged.entries()) {
-      this.scores.set(nodes[index], judgement.whiteScore);
-      if (index > 0) judgeMove(tree, nodes[index], judged[index - 1], judgement);
-    }
-    await app.commit(tree);
-    if (judged.length < nodes.length) {
-      throw new Error(`The review ran out of time after ${counted(judged.length, "position")}.`);
+      // After a failure too, the engine goes on and the review can be asked for again.
+      if (!signal.aborted) {
+        this.tree = null;
+        await app.show();
+      }
     }
   }
 

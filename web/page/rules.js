@@ -3,7 +3,7 @@
 import { marks } from "./board.js";
 import { capitalised, element, find, html, svg } from "./dom.js";
 import { on } from "./notice.js";
-import { diagrams, icon, pieceArt } from "./pieces.js";
+import { diagrams, icon, isCrooked, pieceArt } from "./pieces.js";
 import { remember, settings } from "./storage.js";
 
 /** @import { Kind, Rules } from "./answers.js" */
@@ -106,6 +106,10 @@ function rulebook(rules) {
         "Any other piece, as a screen.",
       ),
     );
+  }
+  if (routes.some(isCrooked)) {
+    const line = svg("polyline", { points: "15,80 45,30 85,50", class: "route example" });
+    key.push(entry(icon(line), "One of its routes, as an example."));
   }
   const pieces = rules.pieces.map((kind) => pieceRule(rules, kind));
   return [

@@ -81,6 +81,9 @@ pub struct Order {
     level: Option<u8>,
     /// For each position of a graph.
     milliseconds: Option<u16>,
+    /// The first positions of the game that a graph leaves out.
+    #[serde(default)]
+    skip: usize,
 }
 
 /// The page's end of a search.
@@ -235,10 +238,10 @@ fn judge(searcher: &mut NetSearcher, game: &Game, limits: &Limits) -> serde_json
 }
 
 fn judge_each_position(mut task: Task) -> Result<()> {
-    let moves = task.game.history().to_vec();
+    let moves: Vec<_> = task.game.history().iter().skip(task.order.skip).copied().collect();
     let wanted = task.order.milliseconds.map_or(GRAPH_PLY, |ms| Duration::from_millis(ms.into()));
     let limits = Limits::movetime(wanted.min(LONGEST_SEARCH / 2 / (moves.len() as u32 + 1)));
-    task.game.rewind(0);
+    task.game.rewind(task.order.skip);
     let mut moves = moves.into_iter();
     while task.listener.waits() {
         task.listener.tell(judge(&mut task.searcher, &task.game, &limits));
@@ -248,7 +251,7 @@ fn judge_each_position(mut task: Task) -> Result<()> {
     Ok(())
 }
 
-/// A line for each position of the game, from its start.
+/// A line for each position of the game, in order.
 pub async fn graph(State(app): Shared, Json(order): Json<Order>) -> Outcome<Response> {
     stream(&app, &app.searches.graphs, order, judge_each_position).await
 }
