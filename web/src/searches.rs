@@ -7,10 +7,10 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use andernach_players::{Level, NetSearcher, SearchOptions};
+use andernach_players::{Level, NetSearcher, SearchOptions, wdl};
 use andernach_rules::{Color, Game};
 use andernach_search::{
-    Limits, Line, Monitor, Report, Searcher, Unwatched, Value, WhiteValue, seeded,
+    Evaluator, Limits, Line, Monitor, Report, Searcher, Unwatched, Value, WhiteValue, seeded,
 };
 use anyhow::{Context, Result};
 use axum::Json;
@@ -173,6 +173,7 @@ struct Analysis<'a> {
     listener: &'a Listener,
     /// The searches that come first.
     moves: &'a Queue,
+    evaluator: Box<dyn Evaluator>,
 }
 
 impl Analysis<'_> {
@@ -188,9 +189,16 @@ impl Analysis<'_> {
         }))
     }
 
-    fn send(&self, report: &Report) {
+    /// The chances that White wins, that neither does and that Black does, if the net can tell.
+    fn chances(&mut self, best: &Line) -> Option<[f32; 3]> {
+        let [win, draw, loss] = wdl(self.game, best, &mut *self.evaluator)?;
+        Some(self.game.turn().pick([win, draw, loss], [loss, draw, win]))
+    }
+
+    fn send(&mut self, report: &Report) {
+        let chances = report.lines.first().and_then(|best| self.chances(best));
         let lines: Vec<_> = report.lines.iter().filter_map(|line| self.describe(line)).collect();
-        self.listener.tell(json!({ "nodes": report.nodes, "lines": lines }));
+        self.listener.tell(json!({ "nodes": report.nodes, "lines": lines, "chances": chances }));
     }
 }
 
@@ -211,7 +219,8 @@ impl Monitor for Analysis<'_> {
 
 fn find_lines(mut task: Task) -> Result<()> {
     let moves = &task.app.searches.moves;
-    let mut analysis = Analysis { game: &task.game, listener: task.listener, moves };
+    let evaluator = task.searcher.evaluator();
+    let mut analysis = Analysis { game: &task.game, listener: task.listener, moves, evaluator };
     let limits = Limits::default().with_lines(LINES);
     let report = task.searcher.search(&task.game, &limits, &mut analysis);
     analysis.send(&report.unwrap_or_default());

@@ -24,6 +24,26 @@ pageTest(
 );
 
 pageTest(
+  "a newly trained net gives White's win, draw and loss, whoever is to move",
+  "#analyse?variant=neo-andernach&moves=e2e4",
+  async (visit) => {
+    await visit.sees("#chances-words", "draw");
+    const text = await visit.at("#engine-lines").innerText();
+    const pattern = /White wins (\d+)%, draw (\d+)%, Black wins (\d+)%\.\s+([\d.]+)%/;
+    const [white, draw, black, score] = text.match(pattern).slice(1).map(Number);
+    // The three are rounded to whole numbers.
+    assert.ok(Math.abs(white + draw + black - 100) <= 1, text);
+    assert.ok(draw > 0 && Math.abs(white + draw / 2 - score) < 1, text);
+
+    await visit.load("1. f3 e5 2. g4");
+    await visit.sees("#moves", "g4");
+    await visit.press("#last");
+    await visit.sees("#chances-words", "White wins 0%, draw 0%, Black wins 100%.");
+  },
+  ENGINE,
+);
+
+pageTest(
   "a position is set up by touch, and its move number sets the phase",
   "#analyse",
   async (visit) => {

@@ -52,11 +52,12 @@ fn describe(library: &Library, index: usize) -> Result<Value> {
         count(totals.steps),
         totals.seconds / 60.0
     );
+    let lately = latest.gain.map(|gain| format!(" Lately: {gain}.")).unwrap_or_default();
     Ok(json!({
         "save": files.last().map(|(number, _)| number),
         "ruleset": Ruleset::describe(run.variant())?,
         "state": standing.name(),
-        "standing": format!("{standing}, and {}.", standing::strength(&latest)),
+        "standing": format!("{standing}, and {}.{lately}", standing::strength(&latest)),
         "summary": summary,
         "warnings": latest.warnings,
         "charts": charts::all(&saves, &latest),
