@@ -71,10 +71,64 @@ fn a_new_run_can_start_from_a_net() {
     assert!(
         number(&desk.json("match short random --games 40 --nodes 32 --seed 1")["score"]) > 0.85
     );
-    desk.refuses(
-        &format!("train --run other --init {run} --variant chess --steps 4"),
-        "the --init net does not fit",
-    );
+    assert_eq!(origin(&desk, "short").inherited, 700);
+
+    // Chess is Neo-Andernach with no colour changes, and much of the net's skill carries over.
+    let (_, notes) = desk.run(&format!("train --run other --init {run} --variant chess --steps 0"));
+    assert!(notes.contains("carrying the net over from neo-andernach"), "{notes}");
+    let result = desk.json("match other random --games 40 --nodes 32 --seed 1");
+    assert!(number(&result["score"]) > 0.75, "{result}");
+
+    let resnet = "--set network.kind=resnet --set network.blocks=1 --set network.channels=8";
+    desk.run(&format!("train --run resnet --steps 0 {resnet}"));
+    desk.refuses("train --run r --init resnet --variant chess --steps 4", "net does not fit");
+}
+
+fn origin(desk: &Desk, run: &str) -> andernach_network::Origin {
+    let run = andernach_store::Run::open(&desk.path(run)).unwrap();
+    andernach_players::checkpoints::newest(&run, &|_| {}).unwrap().origin
+}
+
+#[test]
+fn many_threads_learn_from_every_game_and_stop_at_the_step() {
+    let desk = Desk::new();
+    let status = desk.json("train --run r --threads 8 --steps 250 --set selfplay.simulations=8");
+    assert_eq!((&status["steps"], &status["samples"]), (&250.into(), &(250 * 1024).into()));
+    // Only the games of the last moments are not yet learned from.
+    assert!(number(&status["samples"]) > 0.75 * number(&status["positions"]), "{status}");
+    assert_eq!(status["games"], desk.json("openings r --depth 1")["games"]);
+}
+
+#[test]
+fn the_last_line_rates_the_last_net_against_that_of_half_its_steps() {
+    let desk = Desk::new();
+    let (text, _) =
+        desk.run("train --run r --threads 1 --seed 1 --steps 150 --set rating.share=0.5");
+    let last = text.trim_end().lines().last().unwrap();
+    assert!(last.starts_with("The net gained +") && last.contains("from step 64 to 150"), "{text}");
+    let gain = desk.json("status r")["gain"].clone();
+    assert!(number(&gain["interval"][0]) > 0.0 && gain["step"] == 150, "{gain}");
+}
+
+#[test]
+fn a_drawish_game_gets_more_search_unless_the_config_fixes_it() {
+    let desk = Desk::new();
+    let train = "train --variant super-andernach --threads 1 --seed 1 --steps 20";
+    let simulations = |rest| number(&desk.json(&format!("{train} {rest}"))["simulations_per_move"]);
+    assert!(simulations("--run free") > 24.0);
+    assert_eq!(simulations("--run fixed --set selfplay.simulations=12"), 12.0);
+}
+
+#[test]
+fn a_trained_net_gives_chances_that_add_up_to_its_score() {
+    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    for limit in ["--nodes 50", "--nodes 2000 --search pvs"] {
+        let line = desk.json(&format!("analyse --net {run} {limit}"))["lines"][0].clone();
+        let [win, draw, loss] = [0, 1, 2].map(|place| number(&line["wdl"][place]));
+        assert!((win + draw + loss - 1.0).abs() < 1e-4 && (0.005..0.4).contains(&draw), "{line}");
+        assert!((win + draw / 2.0 - number(&line["score"])).abs() < 1e-4, "{line}");
+    }
+    assert!(desk.json("analyse --nodes 50")["lines"][0].get("wdl").is_none());
 }
 
 /// Runs the page's first file and its first commands, with less training and fewer games.

@@ -184,6 +184,16 @@ fn a_bridges_options_are_taken_and_standard_is_chess() {
 }
 
 #[test]
+fn lines_have_thousandths_of_win_draw_and_loss_when_asked() {
+    let mut gui = Gui::start(&format!("uci --net {}", crate::support::trained("neo-andernach")));
+    assert!(!gui.ask("go nodes 50", "bestmove").concat().contains(" wdl "));
+    let lines = gui.ask("setoption name UCI_ShowWDL value true\ngo nodes 50", "bestmove");
+    let words = lines[lines.len() - 2].split(' ').skip_while(|&word| word != "wdl");
+    let wdl: Vec<u32> = words.skip(1).take(3).map(|word| word.parse().unwrap()).collect();
+    assert!(wdl.iter().sum::<u32>() == 1000 && !wdl.contains(&0), "{lines:?}");
+}
+
+#[test]
 fn a_set_overhead_comes_off_a_movetime() {
     let mut gui = Gui::start("uci");
     let lines = gui.ask("setoption name Move Overhead value 10000\ngo movetime 10000", "bestmove");

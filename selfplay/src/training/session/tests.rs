@@ -36,26 +36,33 @@ fn a_panic_stops_the_run_and_leaves_it_resumable() {
     // A net with fewer kinds of piece makes the workers look beyond its tables.
     let setup = setup::open(&plan(u64::MAX), &sound).unwrap();
     let small = Variant::builtin("chess").unwrap();
-    let (manifest, config) = (&setup.run.manifest, &setup.config);
-    let shared = Shared {
-        run: &setup.run,
-        selfplay: config.selfplay,
-        learner: Learner::new(&manifest.variant, 1, config.learner, Snapshot::of(&setup.first), 0),
-        ladder: Mutex::default(),
-        net: Mutex::new(Published::new(&Net::random(&small, setup.first.architecture, 0))),
-        intake: Mutex::new(Intake::new(&setup, Bookmark::default())),
-        learners: 1,
-        threads: 1,
-        cpu: ProcessTime::now(),
-        is_over: false.into(),
-    };
-    let first = ShardId { worker: "local-0".into(), sequence: 0 };
-    let mut thread = TrainingThread::new(&shared, 0);
-    thread.worker = Some(Worker::new(manifest, config.selfplay, first));
-    assert!(thread.work().unwrap_err().to_string().contains("a worker panicked"));
-    assert!(shared.is_over.load(Relaxed) && thread.worker.is_none());
-    drop(thread);
-    drop(shared);
+    {
+        let manifest = &setup.run.manifest;
+        let config = &setup.config;
+        let shared = Shared {
+            run: &setup.run,
+            selfplay: config.selfplay,
+            learner: Learner::new(
+                &manifest.variant,
+                1,
+                config.learner,
+                Snapshot::of(&setup.first),
+                0,
+            ),
+            ladder: Mutex::default(),
+            net: Mutex::new(Published::new(&Net::random(&small, setup.first.architecture, 0))),
+            intake: Mutex::new(Intake::new(&setup, Bookmark::default())),
+            learners: 1,
+            threads: 1,
+            cpu: ProcessTime::now(),
+            is_over: false.into(),
+        };
+        let first = ShardId { worker: "local-0".into(), sequence: 0 };
+        let mut thread = TrainingThread::new(&shared, 0);
+        thread.worker = Some(Worker::new(manifest, config.selfplay, first));
+        assert!(thread.work().unwrap_err().to_string().contains("a worker panicked"));
+        assert!(shared.is_over.load(Relaxed) && thread.worker.is_none());
+    }
 
     let error = run(&plan(u64::MAX), &setup, &brittle, &stop).unwrap_err();
     assert!(error.to_string().contains("the learner panicked"));
