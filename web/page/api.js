@@ -59,8 +59,9 @@ async function send(path, body, signal) {
   const request = { signal };
   if (body) {
     request.method = "POST";
-    request.body = new Blob([JSON.stringify(body)], { type: "application/json" });
-    if (request.body.size > LARGEST_REQUEST) {
+    request.headers = { "Content-Type": "application/json" };
+    request.body = JSON.stringify(body);
+    if (new TextEncoder().encode(request.body).length > LARGEST_REQUEST) {
       throw new Error("That is over 1 MiB long. Take a part of it.");
     }
   }

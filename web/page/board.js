@@ -146,6 +146,7 @@ export class Board {
     this.rules = rules;
     this.isFlipped = settings.isFlipped;
     this.corners.clear();
+    this.layers.pieces.replaceChildren();
     for (const { name, file, rank } of rules.squares) {
       const column = this.isFlipped ? rules.files - 1 - file : file;
       const row = this.isFlipped ? rank : rules.ranks - 1 - rank;
@@ -158,6 +159,28 @@ export class Board {
   }
 
   /**
+   * Draws only the pieces that have changed, since laying out all of them anew delays every move.
+   * @param {Rules} rules
+   * @param {Piece[]} pieces
+   * @returns {void}
+   */
+  drawPieces(rules, pieces) {
+    const layer = this.layers.pieces;
+    const missing = new Map(
+      pieces.map((piece) => [`${piece.color} ${piece.letter} ${piece.square}`, piece]),
+    );
+    for (const drawn of [...layer.children]) {
+      drawn.classList.remove("lifted");
+      if (!missing.delete(drawn.getAttribute("data-piece") ?? "")) drawn.remove();
+    }
+    for (const [key, { square, letter, color }] of missing) {
+      const drawn = this.on(square, pieceArt(rules, letter, color));
+      drawn.dataset.piece = key;
+      layer.append(drawn);
+    }
+  }
+
+  /**
    * @param {Rules} rules
    * @param {Shown} position
    * @returns {void}
@@ -166,10 +189,7 @@ export class Board {
     if (rules !== this.rules || settings.isFlipped !== this.isFlipped) this.drawSquares(rules);
     this.position = position;
     this.element.dataset.fen = position.fen;
-    const pieces = position.pieces.map(({ square, letter, color }) =>
-      this.on(square, pieceArt(rules, letter, color)),
-    );
-    this.layers.pieces.replaceChildren(...pieces);
+    this.drawPieces(rules, position.pieces);
     this.drawArrows([]);
     this.select(null, new Map());
   }
@@ -206,7 +226,10 @@ export class Board {
   shift(from, to) {
     const { x, y } = this.corner(to);
     this.drawnPiece(to)?.remove();
-    this.drawnPiece(from)?.setAttribute("transform", `translate(${x} ${y})`);
+    const piece = this.drawnPiece(from);
+    piece?.setAttribute("transform", `translate(${x} ${y})`);
+    // It is then no piece of any position, and the next one replaces it.
+    piece?.removeAttribute("data-piece");
     this.select(null, new Map());
   }
 

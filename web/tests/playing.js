@@ -46,6 +46,13 @@ pageTest(
         .at('.pieces [data-on="d5"] .black')
         .evaluate((piece) => piece.getAnimations().length > 0),
     );
+    await visit.press("#first");
+    await visit.reaches(0);
+    const drawn = await visit
+      .at(".pieces > g")
+      .evaluateAll((all) => all.map((piece) => piece.getAttribute("transform")));
+    assert.equal(drawn.length, 32);
+    assert.equal(new Set(drawn.filter((place) => / (0|100|600|700)\)$/.test(place))).size, 32);
     assert.match(await visit.at("#legend").innerText(), /ghost piece[^]*\(=bP\)[^]*the cross/);
   },
 );
