@@ -29,7 +29,7 @@ test("serve waits for a run that is just starting, and the page follows it to it
     trainer.stdout.resume();
     trainer.stderr.resume();
     const visit = await open(`${await addressOf(server)}#watch`);
-    await visit.sees("#run-standing.live", /^The run is live/);
+    await visit.sees("#run-standing.live", /^The run is live, with about \d minutes left/);
 
     await visit.tab("Explore");
     await visit.sees("#tree-count", "in all");
@@ -39,7 +39,7 @@ test("serve waits for a run that is just starting, and the page follows it to it
     trainer.kill("SIGINT");
     await once(trainer, "exit");
     await visit.tab("Watch");
-    await visit.sees("#run-standing.finished");
+    await visit.sees("#run-standing.finished", /^The run was stopped .* to go/);
   }));
 
 test("the sentence gives the time left, a stall and the gain, and an empty plot is not drawn", () =>

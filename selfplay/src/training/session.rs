@@ -214,6 +214,13 @@ impl<'a> Session<'a> {
         1.0 - self.closing_seconds(cpu_seconds) / cpu_seconds.max(1e-9)
     }
 
+    /// How long training will go on, at its pace so far.
+    fn seconds_left(&self) -> Option<f64> {
+        let spent = self.spent();
+        let rest = (self.end_of_training() - spent).max(0.0);
+        (spent > 0.0).then(|| self.started.elapsed().as_secs_f64() * rest / spent)
+    }
+
     /// Does whichever of its duties are due. True if it has read a shard, so that more may be.
     fn coordinate(&mut self) -> Result<bool> {
         if self.updated.elapsed() >= UPDATE_EVERY {
@@ -272,6 +279,7 @@ impl<'a> Session<'a> {
     }
 
     fn save(&mut self, snapshot: &Snapshot, bookmark: Bookmark) -> Result<()> {
+        self.progress.seconds_left = self.seconds_left();
         let progress = &mut self.progress;
         let mut intake = lock(&self.shared.intake);
         let recent = intake.ledger.summary();
