@@ -5,7 +5,7 @@
 //! old game's first, a new piece like the old one nearest in worth, and a square like the one at the
 //! same place on the old board. Rows of a kind that the old game lacked start at 0.
 
-use andernach_rules::{PieceKind, Variant};
+use andernach_rules::{Color, PieceKind, Variant};
 
 use crate::features::{Axis, Features, RowGroup};
 use crate::tensors::Matrix;
@@ -33,7 +33,9 @@ fn like_roles(old: &[PieceKind], new: &[PieceKind]) -> Vec<usize> {
         }
         let distance = |&other: &usize| {
             let other = &old[other];
-            (other.name != piece.name, other.value.abs_diff(piece.value))
+            // The symbol tells a promoted piece from a plain one of the same name.
+            let is_other_symbol = other.symbol(Color::White) != piece.symbol(Color::White);
+            (other.name != piece.name, other.value.abs_diff(piece.value), is_other_symbol)
         };
         if role == 0 { 0 } else { (0..king).min_by_key(distance).unwrap_or(0) }
     };
@@ -177,7 +179,11 @@ mod tests {
         let capablanca = carried(&chess, "capablanca").variant;
         let likeness = Likeness::new(&chess.variant, &capablanca);
         for (piece, &role) in capablanca.pieces().iter().zip(&likeness.roles) {
-            let expected = if "AC".contains(piece.letter) { 'Q' } else { piece.letter };
+            let expected = match piece.letter {
+                'A' => 'R',
+                'C' => 'Q',
+                same => same,
+            };
             assert_eq!(chess.variant.pieces()[role].letter, expected);
         }
         assert_eq!(likeness.files, [0, 1, 2, 2, 3, 4, 5, 6, 6, 7]);
