@@ -3,25 +3,34 @@
 import assert from "node:assert/strict";
 import { pageTest, run } from "./support.js";
 
+/** Plays nine moves and sees the bot's answers. False if the game ends before that. */
+async function playIntoSecondPhase(visit) {
+  const hasEnded = () => visit.at("#status.ending").isVisible();
+  for (let move = 1; move <= 9; move++) {
+    const expected =
+      move <= 8 ? `${9 - move} moves? until anti-andernach` : "8 moves until super-andernach";
+    assert.match(await visit.at("#phase").innerText(), new RegExp(`${expected}[^]*Kings never do`));
+    const flags = ["--net", "first", "--nodes", "3000", "--threads", "1", "--json"];
+    const { bestmove } = JSON.parse(run("analyse", ...flags, "--moves", await visit.list()));
+    await visit.squares(bestmove.slice(0, 2), bestmove.slice(2, 4));
+    if (bestmove.length > 4) await visit.at("#promotion button:enabled").first().click();
+    await visit.sees(`#status.ending, #board[data-fen*=" w "][data-fen$=" ${move + 1}"]`);
+    if (await hasEnded()) return false;
+  }
+  return true;
+}
+
 pageTest(
   "a game against the bot goes across a change of phase, and a move can be taken back",
   "#play",
   async (visit) => {
     await visit.at("#level").selectOption("1");
-    for (let move = 1; move <= 9; move++) {
-      await visit.reaches(2 * move - 2);
-      const expected =
-        move <= 8 ? `${9 - move} moves? until anti-andernach` : "8 moves until super-andernach";
-      assert.match(
-        await visit.at("#phase").innerText(),
-        new RegExp(`${expected}[^]*Kings never do`),
-      );
-      const flags = ["--net", "first", "--nodes", "3000", "--threads", "1", "--json"];
-      const { bestmove } = JSON.parse(run("analyse", ...flags, "--moves", await visit.list()));
-      await visit.squares(bestmove.slice(0, 2), bestmove.slice(2, 4));
-      if (bestmove.length > 4) await visit.at("#promotion button:enabled").first().click();
+    // The weakest bot plays partly at random, and now and then walks into an early mate.
+    for (let games = 1; !(await playIntoSecondPhase(visit)); games++) {
+      assert.ok(games < 10, "every game ends within nine moves");
+      await visit.press("#new-game");
+      await visit.reaches(0);
     }
-    await visit.reaches(18);
     await visit.press("#take-back");
     await visit.reaches(16);
     assert.equal(await visit.at("#moves button").count(), 16);
