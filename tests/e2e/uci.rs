@@ -184,6 +184,7 @@ fn a_bridges_options_are_taken_and_standard_is_chess() {
 }
 
 #[test]
+#[cfg(feature = "torch")]
 fn lines_have_thousandths_of_win_draw_and_loss_when_asked() {
     let mut gui = Gui::start(&format!("uci --net {}", crate::support::trained("neo-andernach")));
     assert!(!gui.ask("go nodes 50", "bestmove").concat().contains(" wdl "));
