@@ -53,9 +53,7 @@ impl Common {
     /// A device that is absent is an error, whether or not the command would have used it.
     pub fn select_device(&self) -> Result<()> {
         #[cfg(feature = "torch")]
-        if self.device != "auto" {
-            andernach_network::device::select(&self.device).map_err(andernach_store::Mistake)?;
-        }
+        andernach_network::device::select(&self.device).map_err(andernach_store::Mistake)?;
         if !cfg!(feature = "torch") && self.wants_accelerator() {
             andernach_store::refuse!(
                 "this andernach was built without libtorch, so it has only the CPU; leave out --device"

@@ -51,7 +51,8 @@ impl Likeness {
     fn new(old: &Variant, new: &Variant) -> Likeness {
         let old_rules = old.color_rules();
         let like_rule = |rule| old_rules.iter().position(|known| known == rule).unwrap_or(0);
-        let (from, to) = (old.grid(), new.grid());
+        let from = old.grid();
+        let to = new.grid();
         let file = |file| stretch(file, from.files(), to.files());
         let rank = |rank| stretch(rank, from.ranks(), to.ranks());
         let square = |at| rank(at / to.files()) * from.files() + file(at % to.files());

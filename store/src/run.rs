@@ -98,6 +98,9 @@ pub struct Run {
 }
 
 impl Run {
+    /// The file that a trainer locks in a run's directory. Only one that is killed leaves it behind.
+    pub const TRAINER_LOCK: &str = ".lock";
+
     /// The run in this storage, if there is one.
     pub fn find(storage: Arc<dyn Storage>) -> Result<Option<Run>> {
         let Some(file) = storage.get(MANIFEST)? else { return Ok(None) };

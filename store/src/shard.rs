@@ -119,6 +119,11 @@ fn read_all<T>(
 }
 
 impl PlayedGame {
+    /// Whether it was drawn, or was stopped unfinished.
+    pub fn has_no_winner(&self) -> bool {
+        self.outcome.is_none_or(|outcome| outcome.winner.is_none())
+    }
+
     /// The game before its first move.
     pub fn start(&self, variant: &Variant) -> Result<Game, String> {
         match &self.start {

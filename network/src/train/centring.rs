@@ -2,7 +2,7 @@
 //!
 //! A position selects dozens of the same rows as any other, and RMSProp moves each of them by the
 //! whole rate. What they share then swings far faster than what tells positions apart, which wastes
-//! steps, and diverges if gradients are a few steps old. So the input table and the value heads
+//! steps, and more so if gradients are a few steps old. So the input table and the value heads
 //! are stepped as if their inputs had a mean of 0 under each rule: the mean is taken out of their
 //! gradients, and the biases undo what a step does to the mean. This is mean-normalised gradient
 //! descent (Wiesler and others, 2014). It changes how the net learns, and not what it computes.

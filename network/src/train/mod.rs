@@ -191,7 +191,7 @@ impl Trainer {
             if !losses.iter().all(|loss| (loss.value + loss.policy).is_finite()) {
                 return Err(TrainError(before.origin.step));
             }
-            let mut updates = update::prepare(&before, parts);
+            let mut updates = update::from_gradients(&before, parts);
             if let Some(means) = means {
                 means.compensate(&mut updates);
             }

@@ -15,15 +15,15 @@ use crate::features::ROWS_PER_MOVE;
 pub type Weights = [Tensor; 8];
 
 /// A list as a tensor, on the device of another.
-fn beside<T: Element>(other: &Tensor, list: &[T]) -> Tensor {
+fn on_device_of<T: Element>(other: &Tensor, list: &[T]) -> Tensor {
     Tensor::from_slice(list).to_device(other.device())
 }
 
 /// For each bag, the sum of its rows of the table, each times its weight if there are weights.
 fn sum_rows(table: &Tensor, bags: &Bags, weights: Option<&[f32]>) -> Tensor {
-    let indices = beside(table, &bags.indices);
-    let offsets = beside(table, &bags.offsets);
-    let weights = weights.map(|weights| beside(table, weights));
+    let indices = on_device_of(table, &bags.indices);
+    let offsets = on_device_of(table, &bags.offsets);
+    let weights = weights.map(|weights| on_device_of(table, weights));
     Tensor::embedding_bag(table, &indices, &offsets, false, 0, false, weights, true).0
 }
 
@@ -31,7 +31,7 @@ fn sum_rows(table: &Tensor, bags: &Bags, weights: Option<&[f32]>) -> Tensor {
 /// operation is named for its use in `embedding_bag`, and gathers no rows into memory.
 fn dot_rows(table: &Tensor, bags: &Bags, vectors: &Tensor) -> Tensor {
     let [indices, offsets, owners] =
-        [&bags.indices, &bags.offsets, &bags.owners()].map(|list| beside(table, list));
+        [&bags.indices, &bags.offsets, &bags.owners()].map(|list| on_device_of(table, list));
     Tensor::internal_embedding_bag_per_sample_weights_backward(
         vectors, table, &indices, &offsets, &owners, 0, -1,
     )
@@ -80,7 +80,7 @@ fn draw_gradients(
     let logits = (0..).zip(&slices).map(|(rule, it)| it.mv(&weight.get(rule)) + bias.get(rule));
     let share = Tensor::cat(&logits.collect::<Vec<_>>(), 0).sigmoid();
     let chance: Tensor = &share * (1.0 - values.tanh().abs());
-    let error = &chance - beside(hidden, &batch.draw_targets);
+    let error = &chance - on_device_of(hidden, &batch.draw_targets);
     let no_draw: Tensor = 1.0 - chance;
     let slopes: Tensor = error * (1.0 - share) / no_draw.clamp_min(1e-6);
 
@@ -108,7 +108,7 @@ pub struct Pass {
 fn log_policy(table: &Tensor, hidden: &Tensor, batch: &Packed) -> Tensor {
     let terms = dot_rows(table, &batch.policy_rows, hidden).view([-1, ROWS_PER_MOVE as i64]);
     let logits = terms.unbind(1).into_iter().reduce(|sum, term| sum + term).unwrap_or_default();
-    let counts = beside(table, &batch.move_counts);
+    let counts = on_device_of(table, &batch.move_counts);
     let owners = Tensor::repeat_interleave(&counts, batch.policy_targets.len() as i64);
     let reduce = |values: &Tensor, how: &str, initial: f64| {
         Tensor::segment_reduce(values, how, Some(&counts), None, None, 0, true, initial)
@@ -126,12 +126,12 @@ pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -
     let (fixed, factors) = activate(&sums);
     let hidden = fixed.detach().set_requires_grad(true);
     let values = value(&dense, &hidden, &batch.samples);
-    let value_losses = value_losses(&values, &beside(input, &batch.value_targets));
+    let value_losses = value_losses(&values, &on_device_of(input, &batch.value_targets));
     let [of_draw, of_draw_bias] =
         draw_gradients([draw_weight, draw_bias], &fixed, &values.detach(), batch);
 
     let log_policy = log_policy(policy, &fixed, batch);
-    let targets = beside(input, &batch.policy_targets);
+    let targets = on_device_of(input, &batch.policy_targets);
     let by_move = super::floats(&((log_policy.exp() - &targets) * policy_weight));
     let by_row: Vec<[f32; ROWS_PER_MOVE]> =
         by_move.iter().map(|&slope| [slope; ROWS_PER_MOVE]).collect();

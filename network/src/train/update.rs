@@ -25,7 +25,7 @@ fn blend(step: u64) -> f64 {
 }
 
 /// The part of a step that needs no lock, from the gradients at these weights.
-pub fn prepare(before: &Snapshot, gradients: Vec<Tensor>) -> Vec<Update> {
+pub fn from_gradients(before: &Snapshot, gradients: Vec<Tensor>) -> Vec<Update> {
     let update = |(gradient, old_squares): (Tensor, &Tensor)| {
         let norms = gradient.norm_scalaropt_dim(2, [1], true);
         let squares = norms.square() / gradient.size()[1] + 1e-12;

@@ -103,6 +103,11 @@ fn withdraw_nets(run: &Run, observer: &dyn Observer, steps: u64) -> Result<()> {
     Ok(())
 }
 
+pub fn put_net(run: &Run, net: &Net) -> Result<()> {
+    run.put(Series::Nets, net.origin.step, &net.encode())?;
+    Ok(())
+}
+
 pub struct Archive<'a> {
     run: &'a Run,
     disk_bytes: u64,
@@ -138,11 +143,6 @@ impl<'a> Archive<'a> {
         })
     }
 
-    pub fn put_net(&self, net: &Net) -> Result<()> {
-        self.run.put(Series::Nets, net.origin.step, &net.encode())?;
-        Ok(())
-    }
-
     pub fn save(
         &mut self,
         snapshot: &Snapshot,
@@ -152,7 +152,7 @@ impl<'a> Archive<'a> {
     ) -> Result<()> {
         let run = self.run;
         let save = self.next_save;
-        self.put_net(&snapshot.net()?)?;
+        put_net(run, &snapshot.net()?)?;
         let Snapshot { origin, architecture, .. } = *snapshot;
         let header = Header { origin, architecture, bookmark, ladder };
         let state = snapshot.matrices();

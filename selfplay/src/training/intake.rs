@@ -124,8 +124,7 @@ impl<'a> Intake<'a> {
             account.replay.add(shard);
             account.replay.trim(window as u64, allowance.replay_bytes);
         }
-        let age = learner.inherited.saturating_add(steps);
-        self.bookmark.effort = Effort::choose(age, self.bookmark.draws);
+        self.bookmark.effort = Effort::choose(learner.age(steps), self.bookmark.draws);
     }
 
     fn count_games(&mut self, Games { header, games }: &Games) {
@@ -136,8 +135,7 @@ impl<'a> Intake<'a> {
             totals.games += 1;
             totals.positions += (game.moves.len() - game.random_plies) as u64;
             self.ledger.add_game(&self.start, game.moves.len(), game.outcome);
-            let is_drawn = game.outcome.is_none_or(|outcome| outcome.winner.is_none());
-            *draws += (f64::from(is_drawn) - *draws) / DRAW_MEMORY;
+            *draws += (f64::from(game.has_no_winner()) - *draws) / DRAW_MEMORY;
         }
     }
 }

@@ -13,7 +13,7 @@ use anyhow::Result;
 use cpu_time::ThreadTime;
 
 use super::lock;
-use super::replay::{Draw, Replay};
+use super::replay::{Replay, SampledGame};
 use crate::config::Learning;
 
 /// What the steps since it was last taken have cost and found.
@@ -49,7 +49,7 @@ pub struct Learner {
     variant: Variant,
     seed: u64,
     /// The steps that the run's first net counts for.
-    pub inherited: u64,
+    inherited: u64,
     /// No step beyond this one is dealt out.
     last_step: u64,
 }
@@ -57,7 +57,7 @@ pub struct Learner {
 /// A step that one thread must now take.
 struct Claim {
     step: u64,
-    draws: Vec<Draw>,
+    sampled: Vec<SampledGame>,
 }
 
 impl Learner {
@@ -83,6 +83,12 @@ impl Learner {
             seed,
             last_step,
         }
+    }
+
+    /// The steps behind the net of this step, with those that the run's first net brought along.
+    /// The rate, the width and the search all follow it.
+    pub fn age(&self, step: u64) -> u64 {
+        self.inherited.saturating_add(step)
     }
 
     pub fn loader(&self) -> Loader {
@@ -111,9 +117,9 @@ impl Learner {
         let clock = ThreadTime::now();
         account.claimed += 1;
         account.credit -= f64::from(self.settings.batch);
-        let draws = account.replay.draw(self.settings.batch, &mut seeded(&[self.seed, step]));
+        let sampled = account.replay.sample(self.settings.batch, &mut seeded(&[self.seed, step]));
         account.log.serial_seconds += clock.elapsed().as_secs_f64();
-        Some(Claim { step, draws })
+        Some(Claim { step, sampled })
     }
 
     /// A net that started from another goes on at the rate that the other had come down to.
@@ -130,11 +136,11 @@ impl Learner {
     /// Takes a step if one is owed, and returns the trainer as that step left it.
     pub fn step(&self, loader: &mut Loader) -> Result<Option<Snapshot>> {
         let clock = ThreadTime::now();
-        let Some(Claim { step, draws }) = self.claim() else { return Ok(None) };
-        let age = self.inherited.saturating_add(step);
+        let Some(Claim { step, sampled }) = self.claim() else { return Ok(None) };
+        let age = self.age(step);
         self.trainer.widen(self.settings.width_at(age));
-        for draw in &draws {
-            draw.replay(&mut loader.cursor, |game, target| loader.batch.push(game, target));
+        for sample in &sampled {
+            sample.replay(&mut loader.cursor, |game, target| loader.batch.push(game, target));
         }
         let done = self.trainer.step(&mut loader.batch, &self.optimizer(age))?;
 

@@ -114,7 +114,8 @@ impl<'a> Reader<'a> {
     }
 
     fn load_known(&self, id: &ShardId) -> Result<Option<(Games, Option<Vec<Targets>>)>> {
-        let (run, series) = (self.run, Series::Games(&id.worker));
+        let run = self.run;
+        let series = Series::Games(&id.worker);
         let games = checked_games(run, id);
         let Some(games) = set_aside(run, self.observer, (series, id.sequence), games)? else {
             return Ok(None);

@@ -1,6 +1,6 @@
 //! The positions that the learner draws from.
 //!
-//! They are kept as games, at some twenty bytes a position, and played through again when drawn.
+//! They are kept as games, at some twenty bytes a position, and played through again when sampled.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use rand::Rng;
 
 use crate::config::Learning;
 
-/// A drawn game gives every so-manyth position. It is odd, so that both sides get their turn.
+/// A sampled game gives every so-manyth position. It is odd, so that both sides get their turn.
 const STRIDE: usize = 17;
 
 struct Episode {
@@ -49,7 +49,7 @@ pub struct Shard {
 }
 
 /// Some positions of one game, which stay valid if the buffer drops it.
-pub struct Draw {
+pub struct SampledGame {
     episode: Arc<Episode>,
     /// The first one's place among the game's searched positions. The others follow by [`STRIDE`].
     first: usize,
@@ -105,12 +105,12 @@ impl Shard {
     }
 }
 
-impl Draw {
+impl SampledGame {
     /// Plays the game through on `cursor`, which is any game of its variant, and shows `take` each
-    /// drawn position.
+    /// sampled position.
     pub fn replay(&self, cursor: &mut Game, mut take: impl FnMut(&Game, Target)) {
         let Episode { game, targets } = &*self.episode;
-        let is_drawn = game.outcome.is_none_or(|outcome| outcome.winner.is_none());
+        let is_drawn = game.has_no_winner();
         cursor.rewind(0);
         if cursor.variant().options().shuffle {
             *cursor = game.start(cursor.variant()).expect("the games are legal");
@@ -163,17 +163,17 @@ impl Replay {
     }
 
     /// Picks so many positions. Each has the same chance.
-    pub fn draw(&self, count: u32, random: &mut Random) -> Vec<Draw> {
+    pub fn sample(&self, count: u32, random: &mut Random) -> Vec<SampledGame> {
         let mut wanted = count as usize;
-        let mut draws = Vec::new();
+        let mut sampled = Vec::new();
         while wanted > 0 && self.positions > 0 {
             let episode = &self.episodes[random.random_range(0..self.episodes.len())];
             let first = random.random_range(0..STRIDE);
             let count = (first..episode.targets.values.len()).step_by(STRIDE).len().min(wanted);
             wanted -= count;
-            draws.push(Draw { episode: episode.clone(), first, count });
+            sampled.push(SampledGame { episode: episode.clone(), first, count });
         }
-        draws
+        sampled
     }
 }
 
@@ -242,8 +242,8 @@ mod tests {
             drawn += 1;
         };
         let mut cursor = Game::new(&manifest.variant);
-        for draw in replay.draw(5000, &mut seeded(&[1])) {
-            draw.replay(&mut cursor, &mut check);
+        for sample in replay.sample(5000, &mut seeded(&[1])) {
+            sample.replay(&mut cursor, &mut check);
         }
         assert!(drawn == 5000 && wins > 0);
         replay.trim(replay.positions(), replay.bytes - 1);

@@ -18,7 +18,7 @@ use cpu_time::{ProcessTime, ThreadTime};
 use super::archive::{self, Archive, Restored};
 use super::events::Events;
 use super::fleet::Fleet;
-use super::intake::{Bookmark, Intake};
+use super::intake::Intake;
 use super::ladder::is_milestone;
 use super::learner::Learner;
 use super::ledger::{self, Ledger, Pace};
@@ -30,7 +30,7 @@ use super::threads::{Shared, TrainingThread};
 use crate::{Budget, Observer, Plan, Published, Standing, Worker};
 
 const UPDATE_EVERY: Duration = Duration::from_millis(200);
-/// The most CPU time that is kept back for the closing match. A sparse net's needs less.
+/// The most CPU time that is kept back for the closing match, in seconds.
 const LONGEST_CLOSING_MATCH: f64 = 8.0;
 
 struct Session<'a> {
@@ -241,29 +241,28 @@ impl<'a> Session<'a> {
             && self.net_shared.elapsed().as_secs_f64() >= pause
             && self.fleet.beacon.net != snapshot.origin.step
         {
-            self.archive.put_net(&snapshot.net()?)?;
+            archive::put_net(&self.setup.run, &snapshot.net()?)?;
             self.fleet.beacon.net = snapshot.origin.step;
             self.net_shared = Instant::now();
         }
         self.fleet.signal(&self.reader)
     }
 
-    /// Brings the totals up to date, and returns the trainer and the bookmark that they describe.
-    fn take_stock(&mut self) -> (Snapshot, Bookmark) {
+    /// Brings the totals up to date, and returns the trainer that they describe.
+    fn update_totals(&mut self, intake: &mut Intake) -> Snapshot {
         let learner = &self.shared.learner;
         let snapshot = learner.trainer.snapshot();
-        let mut intake = lock(&self.shared.intake);
         intake.count_steps(learner, snapshot.origin.step);
         let totals = intake.totals();
         totals.seconds = self.before.seconds + self.started.elapsed().as_secs_f64();
         totals.cpu_seconds = self.before.cpu_seconds + self.shared.cpu.elapsed().as_secs_f64();
         totals.rating_seconds = lock(&self.shared.ladder).seconds;
         self.progress.totals = totals.clone();
-        (snapshot, intake.bookmark(learner))
+        snapshot
     }
 
     fn report(&mut self) -> Result<()> {
-        let (snapshot, bookmark) = self.take_stock();
+        self.update_totals(&mut lock(&self.shared.intake));
         let has_backlog = self.reader.unread.len() > self.fleet.len();
         self.pace.observe(has_backlog || self.shared.is_behind());
         // A young run changes fast, and its curves need more points.
@@ -271,17 +270,20 @@ impl<'a> Session<'a> {
             .max(2.0)
             .min(self.setup.config.budget.save_seconds);
         if self.saved.elapsed().as_secs_f64() >= interval {
-            self.save(&snapshot, bookmark)?;
+            self.save()?;
         }
         self.observer.update(&Standing { progress: &self.progress, spent: self.spent() });
         self.updated = Instant::now();
         Ok(())
     }
 
-    fn save(&mut self, snapshot: &Snapshot, bookmark: Bookmark) -> Result<()> {
+    fn save(&mut self) -> Result<()> {
         self.progress.seconds_left = self.seconds_left();
-        let progress = &mut self.progress;
+        // Under one lock, so that no shard comes in between the totals and the bookmark.
         let mut intake = lock(&self.shared.intake);
+        let snapshot = self.update_totals(&mut intake);
+        let bookmark = intake.bookmark(&self.shared.learner);
+        let progress = &mut self.progress;
         let recent = intake.ledger.summary();
         // A last save just after another has seen too little to replace its figures.
         let has_seen_enough = recent.value_loss.is_some() && recent.mean_plies.is_some();
@@ -311,7 +313,7 @@ impl<'a> Session<'a> {
         for warning in progress.warnings.iter().filter(|it| self.warned.insert(gist(it))) {
             self.observer.note(&format!("warning: {warning}"));
         }
-        self.archive.save(snapshot, bookmark, ladder, progress)?;
+        self.archive.save(&snapshot, bookmark, ladder, progress)?;
         self.saved = Instant::now();
         Ok(self.events.iter_mut().try_for_each(|events| events.add(progress))?)
     }
@@ -344,8 +346,7 @@ impl<'a> Session<'a> {
         if has_ended {
             self.play_closing_match()?;
         }
-        let (snapshot, bookmark) = self.take_stock();
-        self.save(&snapshot, bookmark)
+        self.save()
     }
 }
 

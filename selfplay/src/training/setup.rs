@@ -37,7 +37,7 @@ impl Setup {
 }
 
 fn lock(folder: &Path) -> Result<Lock> {
-    let Some(lock) = Lock::take(&folder.join(".lock"))? else {
+    let Some(lock) = Lock::take(&folder.join(Run::TRAINER_LOCK))? else {
         refuse!("another trainer is using {}; stop it, or choose another --run", folder.display());
     };
     Ok(lock)

@@ -14,10 +14,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use andernach_network::{AVERAGE_EVERY, Net, Snapshot};
-use andernach_store::{Run, Series};
+use andernach_store::Run;
 use anyhow::{Result, anyhow};
 use cpu_time::{ProcessTime, ThreadTime};
 
+use super::archive::put_net;
 use super::intake::Intake;
 use super::ladder::{Ladder, is_milestone};
 use super::learner::{Learner, Loader};
@@ -28,12 +29,12 @@ use crate::{Published, Worker};
 
 /// Workers get a new net at least this often, in steps.
 const PUBLISH_EVERY: u64 = 64;
-/// And in a young run, each time that its steps have grown by one part in so many.
-const PUBLISH_GROWTH: u64 = 128;
-/// One more thread learns each time that the steps owed grow by one part in so many of those taken,
-/// or by the most that is given here.
-const PILE_GROWTH: u64 = 256;
-const LARGEST_PILE: u64 = 16;
+/// A young net changes fast, so it is published more often: every steps / this.
+const PUBLISH_DIVISOR: u64 = 128;
+/// One thread learns for every so many steps that are owed: the steps taken / this, but at least 1
+/// and at most [`MOST_OWED_PER_LEARNER`].
+const OWED_DIVISOR: u64 = 256;
+const MOST_OWED_PER_LEARNER: u64 = 16;
 /// How long a thread sleeps when it may neither learn nor play.
 const NAP: Duration = Duration::from_millis(2);
 
@@ -56,8 +57,9 @@ pub struct Shared<'a> {
 impl Shared<'_> {
     /// The threads that the owed steps call for, which may be more than can learn.
     pub fn wanted_learners(&self) -> usize {
-        let pile = (self.learner.trainer.steps() / PILE_GROWTH).clamp(1, LARGEST_PILE);
-        self.learner.owed_steps().div_ceil(pile) as usize
+        let owed_per_learner =
+            (self.learner.trainer.steps() / OWED_DIVISOR).clamp(1, MOST_OWED_PER_LEARNER);
+        self.learner.owed_steps().div_ceil(owed_per_learner) as usize
     }
 
     /// Whether the threads that cannot learn must stop playing, until the others have caught up.
@@ -67,7 +69,7 @@ impl Shared<'_> {
 
     /// Stores the net, and puts it on the ladder.
     pub fn keep_milestone(&self, net: &Net) -> Result<()> {
-        self.run.put(Series::Nets, net.origin.step, &net.encode())?;
+        put_net(self.run, net)?;
         lock(&self.ladder).add(net.origin.step);
         Ok(())
     }
@@ -77,8 +79,8 @@ impl Shared<'_> {
         if self.threads == 1 {
             return self.learner.owed_steps() == 0 || step.is_multiple_of(PUBLISH_EVERY);
         }
-        let age = self.learner.inherited.saturating_add(step);
-        let gap = (age / PUBLISH_GROWTH).clamp(AVERAGE_EVERY, PUBLISH_EVERY);
+        let age = self.learner.age(step);
+        let gap = (age / PUBLISH_DIVISOR).clamp(AVERAGE_EVERY, PUBLISH_EVERY);
         step.is_multiple_of(gap.next_power_of_two())
     }
 

@@ -36,7 +36,11 @@ fn claimed(run: &Run) -> Result<Option<SystemTime>> {
     let location = run.location();
     let location = Path::new(&location);
     if !is_url(location) {
-        return Ok(location.join(".lock").metadata().and_then(|lock| lock.modified()).ok());
+        return Ok(location
+            .join(Run::TRAINER_LOCK)
+            .metadata()
+            .and_then(|lock| lock.modified())
+            .ok());
     }
     let is_open = run.beacon()?.is_some_and(|(_, beacon)| !beacon.has_ended);
     let beacons = run.files_after(Series::Beacons, None)?;

@@ -90,7 +90,7 @@ fn the_gradients_are_autograds() {
 fn a_centred_step_moves_the_mean_sum_only_as_far_as_the_bias_does() {
     let (net, _, batch) = case("neo-andernach", Architecture::Sparse { width: 128, head: 16 }, 1);
     let pass = forward_and_back(&tensors(&net), &batch, 0.5);
-    let mut updates = update::prepare(&Snapshot::of(&net), pass.gradients.into());
+    let mut updates = update::from_gradients(&Snapshot::of(&net), pass.gradients.into());
     let mean_step = |input: &update::Update| {
         let steps = sum_rows(&(&input.gradient * &input.scales), &batch.inputs, None);
         let first_rule = steps.narrow(0, 0, batch.samples[0]).mean_dim(0, false, None);

@@ -4,6 +4,7 @@ use andernach_store::ShardId;
 
 use super::*;
 use crate::config::Changes;
+use crate::training::intake::Bookmark;
 use crate::training::{setup, train};
 
 /// Panics at its first update, if it is brittle.
