@@ -1,6 +1,6 @@
 //! What the commands that measure a game have in common.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use andernach_analysis::report::Report;
@@ -8,6 +8,7 @@ use andernach_analysis::sources::{Filter, Generation};
 use andernach_analysis::{Bot, Job, Variety, Watcher};
 use andernach_rules::Variant;
 use andernach_store::out::OutFolder;
+use andernach_store::{Gain, Run};
 use anyhow::Result;
 use clap::{Args, value_parser};
 use serde::Serialize;
@@ -91,13 +92,20 @@ pub fn job<'a>(meter: &'a Meter, out: Option<&'a OutFolder>, common: &Common) ->
     Job { threads: common.threads(), watcher: meter, out, command: format!("andernach {words}") }
 }
 
+/// How fast the net was still gaining, if it is the newest of a run that has measured that.
+fn gain(named: &Named) -> Option<Gain> {
+    let folder =
+        Some(Path::new(&named.name)).filter(|path| named.net.is_some() && path.is_dir())?;
+    Run::open(folder).ok()?.latest_progress().ok()?.gain
+}
+
 /// The nets, each with those of the rule sets that it can play. `builtin` may stand for several.
 pub fn bots(nets: &[Named], sets: &[&Variant]) -> Result<Vec<Bot>> {
     let mut bots: Vec<Bot> = Vec::new();
     for named in nets {
         let first = bots.len();
         for (&set, fit) in sets.iter().filter_map(|set| Some((set, named.fit(set).ok()?))) {
-            let bot = Bot::new(&named.name, fit.net.as_ref(), set);
+            let bot = Bot { gain: gain(named), ..Bot::new(&named.name, fit.net.as_ref(), set) };
             match bots[first..].iter_mut().find(|known| known.checksum == bot.checksum) {
                 Some(known) => known.plays.push(set.clone()),
                 None => bots.push(bot),

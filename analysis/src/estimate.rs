@@ -60,7 +60,8 @@ impl Estimate {
                 runs.iter().map(|run| run[i]).sum()
             }));
         }
-        let ((mean, error), freedom) = (mean_and_error(&means), means.len() as f64 - 1.0);
+        let (mean, error) = mean_and_error(&means);
+        let freedom = means.len() as f64 - 1.0;
         let reach = quantile(freedom, 0.975) * error;
         let interval = [mean - reach, mean + reach].map(|end| end.clamp(0.0, 1.0));
         Some(Estimate {
@@ -70,6 +71,12 @@ impl Estimate {
             error,
             freedom,
         })
+    }
+
+    /// With an interval that reaches so many times as far on either side.
+    pub fn widened(self, factor: f64) -> Estimate {
+        let stretch = |end: f64| (self.mean + factor * (end - self.mean)).clamp(0.0, 1.0);
+        Estimate { interval: self.interval.map(stretch), error: factor * self.error, ..self }
     }
 
     /// The probability that `holds` for the truths behind two independent estimates.

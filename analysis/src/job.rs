@@ -99,6 +99,8 @@ impl<'a> Job<'a> {
 
     /// Holds a resumed measurement to the terms that it began with, and returns its seed: the given
     /// one, or else the folder's, or else a new one. `work` names the subfolders of saved work.
+    ///
+    /// The list of `nets` in the terms may grow at its end, since saved games are by a net's number.
     pub fn settle(
         &self,
         name: &str,
@@ -106,10 +108,20 @@ impl<'a> Job<'a> {
         work: &[&str],
         seed: Option<u64>,
     ) -> Result<u64> {
-        let earlier = self.recall(name)?.and_then(|terms| terms["seed"].as_u64());
-        let seed = seed.or(earlier).unwrap_or_else(|| rand::random::<u32>().into());
+        let earlier = self.recall(name)?.unwrap_or_default();
+        let seed =
+            seed.or(earlier["seed"].as_u64()).unwrap_or_else(|| rand::random::<u32>().into());
         terms["seed"] = seed.into();
-        self.out.map(|out| out.settle(name, &terms, work)).transpose()?;
+        let Some(out) = self.out else { return Ok(seed) };
+        let lists = earlier["nets"].as_array().zip(terms["nets"].as_array());
+        if lists.is_some_and(|(old, new)| new.len() > old.len() && new.starts_with(old)) {
+            let mut with_old_nets = terms.clone();
+            with_old_nets["nets"] = earlier["nets"].clone();
+            out.settle(name, &with_old_nets, work)?;
+            out.remember(name, terms)?;
+        } else {
+            out.settle(name, &terms, work)?;
+        }
         Ok(seed)
     }
 }

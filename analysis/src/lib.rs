@@ -1,8 +1,10 @@
 //! Balance, opening statistics and their reports. Internal to `andernach`: nothing here is stable.
 
 pub mod balance;
+mod bot;
 mod counts;
 mod estimate;
+mod forced_win;
 mod job;
 mod omissions;
 pub mod openings;
@@ -14,9 +16,10 @@ pub mod sources;
 pub mod study;
 mod variety;
 
+pub use bot::Bot;
 pub use counts::Counts;
 pub use estimate::Estimate;
+pub use forced_win::{ForcedWin, WinSearch};
 pub use job::{Interrupted, Job, LongFile, Watcher};
 pub use omissions::Omissions;
-pub use playouts::Bot;
 pub use variety::Variety;

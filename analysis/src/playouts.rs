@@ -1,88 +1,28 @@
 //! Fresh games of a net against itself, which an interrupted job need not play twice.
+//!
+//! A game's seed comes from its series and its number there, so it is the same on any number of
+//! threads. A journal saves the games as they finish. A later job reads those back, and plays only
+//! the ones that are missing.
 
+use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use andernach_arena::in_order;
-use andernach_network::{Brain, Net};
-use andernach_rules::{Game, Variant};
-use andernach_search::{Evaluator, Mcts, Pvs, PvsSettings, Searcher, Settings, seeded};
+use andernach_rules::Game;
+use andernach_rules::pgn::GameResult;
+use andernach_search::{Evaluator, seeded};
 use andernach_store::{Directory, Games, PlayedGame, ShardHeader, ShardId, Storage};
 use anyhow::Result;
-use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::report::count;
 use crate::variety::SelfPlayer;
-use crate::{Job, Variety};
+use crate::{Bot, Counts, Job, Variety};
 
 const SAVE_EVERY: Duration = Duration::from_secs(5);
 const MOST_UNSAVED: usize = 5000;
-/// Each thread has its own search.
-const SEARCH_MEMORY: usize = 64 << 20;
-
-/// A net that plays, or search with no net.
-#[derive(Clone, Debug, Serialize)]
-pub struct Bot {
-    pub name: String,
-    /// The seed of its run. Nets that share one are not independent.
-    pub run: Option<u64>,
-    pub step: Option<u64>,
-    pub checksum: Option<String>,
-    #[serde(skip)]
-    pub trained_on: Option<Variant>,
-    /// The rule sets of its measurement that it is able to play.
-    #[serde(skip)]
-    pub plays: Vec<Variant>,
-    #[serde(skip)]
-    pub brain: Brain,
-}
-
-impl Bot {
-    pub fn new(name: &str, net: Option<&Net>, rules: &Variant) -> Bot {
-        Bot {
-            plays: vec![rules.clone()],
-            name: if net.is_some() { name } else { "uniform" }.into(),
-            run: net.map(|net| net.origin.seed),
-            step: net.map(|net| net.origin.step),
-            checksum: net.map(|net| format!("{:016x}", xxh3_64(&net.encode()))),
-            trained_on: net.map(|net| net.variant.clone()),
-            brain: Brain::new(net),
-        }
-    }
-
-    /// What a reader should know about its play under these rules.
-    pub fn warning(&self, rules: &Variant) -> Option<String> {
-        match &self.trained_on {
-            Some(own) if own == rules => None,
-            Some(own) => {
-                Some(format!("the net {} was trained on {own}, and here plays {rules}.", self.name))
-            }
-            None => Some(format!(
-                "there is no net for {rules}, so search uses uniform priors and plays badly; `andernach train --variant NAME --run DIR` makes one, for --net DIR."
-            )),
-        }
-    }
-
-    /// MCTS, whose visits rank all the moves of a position.
-    pub(crate) fn searcher(&self) -> Box<dyn Searcher> {
-        let settings = Settings { memory: SEARCH_MEMORY, ..Settings::default() };
-        Box::new(Mcts::new(self.brain.evaluator(), settings))
-    }
-
-    pub(crate) fn pvs(&self) -> Box<dyn Searcher> {
-        let settings = PvsSettings { memory: SEARCH_MEMORY, ..PvsSettings::default() };
-        Box::new(Pvs::new(1, || self.brain.evaluator(), settings))
-    }
-}
-
-/// Equal for games that have the same position at this ply, and the same moves after it.
-pub(crate) fn hash_from(game: &Game, ply: usize) -> u64 {
-    let mut then = game.clone();
-    then.rewind(ply);
-    BuildHasherDefault::<DefaultHasher>::default()
-        .hash_one((then.key(), &game.history()[then.history().len()..]))
-}
 
 /// Games that differ only in their seeds.
 pub(crate) struct Series<'a> {
@@ -90,25 +30,108 @@ pub(crate) struct Series<'a> {
     pub key: String,
     pub start: Game,
     pub bot: &'a Bot,
+    pub variety: Variety,
     pub nodes: u64,
     pub games: u64,
+}
+
+/// All that a [`Tally`] needs of a game.
+struct Summary {
+    result: GameResult,
+    plies: u64,
+    /// Of all its moves.
+    hash: u64,
+    /// Of the position after the sampled plies, and the moves from there.
+    hash_after_opening: u64,
+}
+
+/// Equal for games that have the same position at this ply, and the same moves after it.
+fn hash_from(game: &Game, ply: usize) -> u64 {
+    let mut then = game.clone();
+    then.rewind(ply);
+    let later_moves = &game.history()[then.history().len()..];
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((then.key(), later_moves))
+}
+
+impl Summary {
+    fn of(game: &Game, series: &Series) -> Summary {
+        let first_ply = series.start.history().len();
+        Summary {
+            result: GameResult::of(game.outcome()),
+            plies: (game.history().len() - first_ply) as u64,
+            hash: hash_from(game, first_ply),
+            hash_after_opening: hash_from(game, first_ply + series.variety.sample_plies),
+        }
+    }
+}
+
+/// The results of a series, and how varied its games were.
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub counts: Counts,
+    pub plies: u64,
+    hashes: HashSet<u64>,
+    hashes_after_opening: HashSet<u64>,
+}
+
+impl Tally {
+    fn add(&mut self, game: Summary) {
+        self.counts.add(game.result);
+        self.plies += game.plies;
+        self.hashes.insert(game.hash);
+        self.hashes_after_opening.insert(game.hash_after_opening);
+    }
+
+    pub fn distinct(&self) -> u64 {
+        self.hashes.len() as u64
+    }
+
+    /// Games that transpose into each other during the sampled plies count as one here.
+    pub fn distinct_after_opening(&self) -> u64 {
+        self.hashes_after_opening.len() as u64
+    }
+}
+
+/// What one thread plays and examines games with.
+struct Worker {
+    player: SelfPlayer,
+    evaluator: Box<dyn Evaluator>,
 }
 
 /// Plays series one after another, and shows the progress of them all.
 pub(crate) struct Playouts<'a> {
     job: &'a Job<'a>,
-    variety: Variety,
     seed: u64,
-    /// In nodes a move, summed over the games.
+    /// The nodes a move, summed over all the games that have to be played.
     work: f64,
+    /// The part of that sum which has been played.
     done: f64,
     games: u64,
 }
 
+fn until_error(result: Result<()>) -> ControlFlow<anyhow::Error> {
+    result.map_or_else(ControlFlow::Break, ControlFlow::Continue)
+}
+
 impl<'a> Playouts<'a> {
-    pub fn new(job: &'a Job<'a>, variety: Variety, seed: u64, all: &[Series]) -> Playouts<'a> {
-        let work = all.iter().map(|series| series.games as f64 * series.nodes as f64).sum();
-        Playouts { job, variety, seed, work, done: 0.0, games: 0 }
+    pub fn new<'s>(
+        job: &'a Job<'a>,
+        seed: u64,
+        all: impl Iterator<Item = &'s Series<'s>>,
+    ) -> Playouts<'a> {
+        let work = all.map(|series| series.games as f64 * series.nodes as f64).sum();
+        Playouts { job, seed, work, done: 0.0, games: 0 }
+    }
+
+    fn show_one_more(&mut self) {
+        self.games += 1;
+        let part = self.done / self.work.max(1.0);
+        self.job.watcher.update(part, &|| format!("{} games", count(self.games)));
+    }
+
+    /// Plays the series or reads it back, for its results alone.
+    pub fn tally(&mut self, series: &Series) -> Result<Tally> {
+        self.play(series, |_, _| (), |()| Ok(()))
     }
 
     /// Plays the series, or reads it back. `digest` sees each game on a worker's thread, and
@@ -118,52 +141,50 @@ impl<'a> Playouts<'a> {
         series: &Series,
         digest: impl Fn(&Game, &mut dyn Evaluator) -> T + Sync,
         mut take: impl FnMut(T) -> Result<()>,
-    ) -> Result<()> {
-        let Playouts { job, variety, seed, .. } = *self;
-        let mut tools: Vec<_> = (0..job.threads)
-            .map(|_| (variety.player(series.bot), series.bot.brain.evaluator()))
-            .collect();
-        let mut journal = Journal::new(job, &series.key);
-        let mut accept = |digested: T, is_fresh: bool| -> Result<()> {
-            match is_fresh {
-                true => self.done += series.nodes as f64,
-                false => self.work -= series.nodes as f64,
-            }
-            self.games += 1;
-            job.watcher.update(self.done / self.work.max(1.0), &|| {
-                format!("{} games", crate::report::count(self.games))
-            });
-            take(digested)
+    ) -> Result<Tally> {
+        let Playouts { job, seed, .. } = *self;
+        let new_worker = |_| Worker {
+            player: series.variety.player(series.bot),
+            evaluator: series.bot.brain.evaluator(),
         };
-        let flow =
-            |result: Result<()>| result.map_or_else(ControlFlow::Break, ControlFlow::Continue);
+        let mut workers: Vec<Worker> = (0..job.threads).map(new_worker).collect();
+        let mut journal = Journal::new(job, &series.key);
+        let mut tally = Tally::default();
 
         while let Some(games) = journal.next_saved(series)? {
-            let read = |(_, evaluator): &mut (_, Box<dyn Evaluator>), i: u64| {
-                digest(&games[i as usize], &mut **evaluator)
+            let read = |worker: &mut Worker, index: u64| {
+                let game = &games[index as usize];
+                (Summary::of(game, series), digest(game, &mut *worker.evaluator))
             };
-            let read = in_order(0..games.len() as u64, &mut tools, read, |digested| {
-                flow(accept(digested, false))
-            });
-            read.break_value().map_or(Ok(()), Err)?;
+            let flow =
+                in_order(0..games.len() as u64, &mut workers, read, |(summary, digested)| {
+                    self.work -= series.nodes as f64;
+                    self.show_one_more();
+                    tally.add(summary);
+                    until_error(take(digested))
+                });
+            flow.break_value().map_or(Ok(()), Err)?;
             job.check_stop()?;
         }
 
-        let play = |(player, evaluator): &mut (SelfPlayer, Box<dyn Evaluator>), index: u64| {
+        let play = |worker: &mut Worker, index: u64| {
             let mut random = seeded(&[seed, xxh3_64(series.key.as_bytes()), index]);
-            let game = variety.play(player, &series.start, series.nodes, &mut random);
-            (digest(&game, &mut **evaluator), game)
+            let game =
+                series.variety.play(&mut worker.player, &series.start, series.nodes, &mut random);
+            (Summary::of(&game, series), digest(&game, &mut *worker.evaluator), game)
         };
-        let played = in_order(journal.next..series.games, &mut tools, play, |(digested, game)| {
-            flow(
-                journal
-                    .add(&game)
-                    .and_then(|()| accept(digested, true))
-                    .and_then(|()| Ok(job.check_stop()?)),
-            )
-        });
+        let unplayed = journal.next..series.games;
+        let mut accept = |(summary, digested, game)| {
+            journal.add(&game)?;
+            self.done += series.nodes as f64;
+            self.show_one_more();
+            tally.add(summary);
+            take(digested)?;
+            Ok(job.check_stop()?)
+        };
+        let flow = in_order(unplayed, &mut workers, play, |played| until_error(accept(played)));
         journal.save()?;
-        played.break_value().map_or(Ok(()), Err)
+        flow.break_value().map_or(Ok(tally), Err)
     }
 }
 
@@ -195,16 +216,15 @@ impl<'a> Journal<'a> {
         format!("{:010}.games", self.next)
     }
 
+    /// The games of the next file, as far as the series wants them.
     fn next_saved(&mut self, series: &Series) -> Result<Option<Vec<Game>>> {
         let Some(folder) = self.folder.as_ref().filter(|_| self.next < series.games) else {
             return Ok(None);
         };
         let Some(file) = folder.get(&self.name())? else { return Ok(None) };
-        let replay = |games: Games| {
+        let replay = |games: Games| -> Option<Vec<Game>> {
             let wanted = games.games.iter().take((series.games - self.next) as usize);
-            wanted
-                .map(|game| game.replay(series.start.variant()).ok())
-                .collect::<Option<Vec<Game>>>()
+            wanted.map(|game| game.replay(series.start.variant()).ok()).collect()
         };
         let games = Games::from_file(&file).and_then(replay).filter(|games| !games.is_empty());
         match &games {
@@ -212,9 +232,8 @@ impl<'a> Journal<'a> {
             // The seed gives the same games again, so no figure changes.
             None => {
                 let place = folder.place(&self.name());
-                self.job
-                    .watcher
-                    .warn(&format!("{place} is damaged, so its games are played again"));
+                let warning = format!("{place} is damaged, so its games are played again");
+                self.job.watcher.warn(&warning);
                 folder.delete(&self.name())?;
             }
         }
@@ -222,26 +241,28 @@ impl<'a> Journal<'a> {
     }
 
     fn add(&mut self, game: &Game) -> Result<()> {
-        let (start, moves) = (Some(game.start_fen()), game.history().to_vec());
-        self.unsaved.push(PlayedGame { start, moves, random_plies: 0, outcome: game.outcome() });
+        self.unsaved.push(PlayedGame {
+            start: Some(game.start_fen()),
+            moves: game.history().to_vec(),
+            random_plies: 0,
+            outcome: game.outcome(),
+        });
         if self.saved.elapsed() >= SAVE_EVERY || self.unsaved.len() >= MOST_UNSAVED {
-            self.save()
-        } else {
-            Ok(())
+            self.save()?;
         }
+        Ok(())
     }
 
     fn save(&mut self) -> Result<()> {
-        let (games, id) = (
-            std::mem::take(&mut self.unsaved),
-            ShardId { worker: self.key.clone(), sequence: self.next },
-        );
+        let games = std::mem::take(&mut self.unsaved);
         let count = games.len() as u64;
         if let Some(folder) = self.folder.as_ref().filter(|_| count > 0) {
+            let id = ShardId { worker: self.key.clone(), sequence: self.next };
             let header = ShardHeader { id, rules: String::new(), net: 0, simulations: 0 };
             folder.put(&self.name(), &Games { header, games }.encode()?)?;
         }
-        (self.next, self.saved) = (self.next + count, Instant::now());
+        self.next += count;
+        self.saved = Instant::now();
         Ok(())
     }
 }

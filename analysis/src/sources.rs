@@ -20,11 +20,16 @@ use crate::{Job, Omissions};
 const BATCH: usize = 2048;
 const BATCH_BYTES: usize = 16 << 20;
 
+/// docs/openings.md has the command that makes them.
+static SHIPPED_GAMES: &[u8] = include_bytes!("../../openings/neo-andernach-games.pgn.zst");
+
 #[derive(Debug)]
 pub enum Source {
     Run(Run),
     /// With its variant, if the folder of a measurement tells it.
     Pgn(PathBuf, Option<Variant>),
+    /// Games of the builtin net against itself, in the default variant.
+    Shipped,
 }
 
 /// A point in training: a number of steps, or a part of a run's.
@@ -127,10 +132,11 @@ impl Source {
     }
 
     /// The run's folder or address, or the file.
-    pub fn location(&self) -> PathBuf {
+    pub fn location(&self) -> Option<PathBuf> {
         match self {
-            Source::Run(run) => run.location().into(),
-            Source::Pgn(path, _) => path.clone(),
+            Source::Run(run) => Some(run.location().into()),
+            Source::Pgn(path, _) => Some(path.clone()),
+            Source::Shipped => None,
         }
     }
 
@@ -138,6 +144,7 @@ impl Source {
     pub fn variant(&self, usual: &Variant) -> Result<Option<Variant>> {
         Ok(match self {
             Source::Run(run) => Some(run.variant().clone()),
+            Source::Shipped => Some(Variant::default()),
             Source::Pgn(_, Some(variant)) => Some(variant.clone()),
             Source::Pgn(path, None) => Reader::new(text::open(path)?)
                 .take(100)
@@ -254,14 +261,22 @@ impl<'a> Reading<'a> {
         digest: impl Fn(Sourced) -> T + Sync,
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let location = source.location();
-        if let Some(note) = self.seen.repeats_source(&location)? {
+        if let Some(location) = source.location()
+            && let Some(note) = self.seen.repeats_source(&location)?
+        {
             self.omissions.note(note.into());
             return Ok(());
         }
         match source {
             Source::Run(run) => self.read_run(run, &digest, &mut take),
-            Source::Pgn(path, _) => self.read_pgn(path, &digest, &mut take),
+            Source::Pgn(path, _) => {
+                let (stream, gauge) = text::open_gauged(path)?;
+                self.read_pgn(path, stream, &|| gauge.part(), &digest, &mut take)
+            }
+            Source::Shipped => {
+                let name = Path::new("the shipped games");
+                self.read_pgn(name, text::embedded(SHIPPED_GAMES), &|| 0.0, &digest, &mut take)
+            }
         }
     }
 
@@ -403,9 +418,12 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
+    /// `part_read` tells how far the stream has come, from 0 to 1.
     fn read_pgn<T: Send>(
         &mut self,
         path: &Path,
+        stream: text::Stream,
+        part_read: &dyn Fn() -> f64,
         digest: &(impl Fn(Sourced) -> T + Sync),
         take: &mut impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
@@ -413,7 +431,6 @@ impl<'a> Reading<'a> {
         let is_filtered = self.filter.since.or(self.filter.until).is_some();
         let file = PgnFile { path, variant: self.variant, steps: is_filtered.then_some(steps) };
         let read = |entry| file.read(entry, digest);
-        let (stream, gauge) = text::open_gauged(path)?;
         let mut reader = Reader::new(stream);
         let mut next_batch = move || {
             let mut bytes = 0;
@@ -429,7 +446,7 @@ impl<'a> Reading<'a> {
             let batch;
             (entries, batch) =
                 self.pool.join(&mut next_batch, || entries.into_par_iter().map(read).collect());
-            self.accept(batch, gauge.part(), take)?;
+            self.accept(batch, part_read(), take)?;
         }
         Ok(())
     }

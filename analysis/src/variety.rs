@@ -55,7 +55,7 @@ impl Variety {
     }
 
     pub(crate) fn player(&self, bot: &Bot) -> SelfPlayer {
-        SelfPlayer { mcts: bot.searcher(), pvs: self.pvs.then(|| bot.pvs()) }
+        SelfPlayer { mcts: bot.mcts(), pvs: self.pvs.then(|| bot.pvs()) }
     }
 
     pub(crate) fn play(

@@ -5,15 +5,28 @@ use andernach_search::Random;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
+/// Equal for transpositions, but only at the same point of the cycle of rules.
+pub fn position_id(game: &Game) -> u64 {
+    let options = game.variant().options();
+    let cycle = match options.phases.len() {
+        1 => 1,
+        _ => options.cycle_plies(),
+    };
+    game.key() ^ u64::from(game.ply() % cycle).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// Whether it stands for all the shuffled starts of its variant.
+pub fn is_shuffled(start: &Game) -> bool {
+    let variant = start.variant();
+    variant.options().shuffle && start.history().is_empty() && start.fen() == variant.start_fen()
+}
+
 /// A shuffled start in place of the variant's own, where it has them. Any other game stays as it is.
 pub fn shuffled(start: &Game, random: &mut Random) -> Game {
-    let variant = start.variant();
-    match variant.options().shuffle
-        && start.history().is_empty()
-        && start.fen() == variant.start_fen()
-    {
-        true => Game::shuffled(variant, random.random()),
-        false => start.clone(),
+    if is_shuffled(start) {
+        Game::shuffled(start.variant(), random.random())
+    } else {
+        start.clone()
     }
 }
 

@@ -3,9 +3,11 @@
 //!
 //! - [`Named`] is a NET as a user names it, and [`builtin`] has the shipped ones.
 //! - [`NetSearcher`] searches with a net, as its [`SearchOptions`] say, and a [`Level`] holds it back.
+//! - [`Book`] is an opening book.
 //! - [`Player`] is a PLAYER of a match: a net, a baseline or another program.
 //! - [`uci`] is our engine, as a GUI sees it.
 
+mod book;
 pub mod checkpoints;
 mod evaluation;
 mod level;
@@ -15,6 +17,7 @@ mod options;
 mod player;
 pub mod uci;
 
+pub use book::Book;
 pub use evaluation::{Evaluation, LineSummary, wdl};
 pub use level::Level;
 pub use net_searcher::NetSearcher;

@@ -31,7 +31,7 @@ pub use puct::Mcts;
 pub use pvs::{Pvs, PvsSettings};
 pub use random::RandomPlayer;
 pub use searcher::{Forfeit, Line, Monitor, Report, Searcher, Unwatched};
-pub use solver::{Solver, Win, find_win};
+pub use solver::{Solution, Solver, Win, find_win};
 pub use team::Team;
 pub use tunable::{Parameter, Tunable};
 pub use value::{Proof, Value, WhiteValue};

@@ -1,7 +1,7 @@
 //! Exact search for a forced win. It keeps no table of positions, since history decides what is
 //! legal, so its time grows with the whole tree.
 
-use andernach_rules::{Game, Move};
+use andernach_rules::{Color, Game, Move};
 
 use crate::{Monitor, Unwatched};
 
@@ -17,6 +17,15 @@ pub struct Win {
     pub line: Vec<Move>,
 }
 
+/// What a search for either side's forced win has shown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Solution {
+    /// The line starts with the mover's move, whichever side wins.
+    Won(Color, Win),
+    /// Neither side can force a win in so many moves of its own, or fewer.
+    NoWinWithin(usize),
+}
+
 /// Solves one position. Any ending that wins counts, and not only checkmate.
 pub struct Solver<'a> {
     game: Game,
@@ -27,6 +36,7 @@ pub struct Solver<'a> {
     lists: Vec<Vec<Move>>,
     monitor: &'a mut dyn Monitor,
     nodes: u64,
+    node_limit: u64,
     is_stopped: bool,
 }
 
@@ -40,8 +50,14 @@ impl<'a> Solver<'a> {
             lists: vec![Vec::new(); plies],
             monitor,
             nodes: 0,
+            node_limit: u64::MAX,
             is_stopped: false,
         }
+    }
+
+    /// Stops after so many nodes, as if the monitor had said so.
+    pub fn with_node_limit(self, node_limit: u64) -> Solver<'a> {
+        Solver { node_limit, ..self }
     }
 
     pub fn nodes(&self) -> u64 {
@@ -60,6 +76,43 @@ impl<'a> Solver<'a> {
             Some((moves, *key))
         })?;
         Some(Win { moves, line: self.line(key, moves) })
+    }
+
+    /// The shortest win that either side can force, in a game that is not over.
+    pub fn solve(&mut self) -> Solution {
+        let mover = self.game.turn();
+        for moves in 1..=self.most_moves {
+            if let Some(key) = self.winning_move(moves) {
+                // The proof is complete, and its line should be too.
+                self.node_limit = u64::MAX;
+                return Solution::Won(mover, Win { moves, line: self.line(key, moves) });
+            }
+            if self.defence(moves).is_none() {
+                self.node_limit = u64::MAX;
+                return Solution::Won(!mover, Win { moves, line: self.losing_line(moves) });
+            }
+            if self.is_stopped {
+                return Solution::NoWinWithin(moves - 1);
+            }
+        }
+        Solution::NoWinWithin(self.most_moves)
+    }
+
+    /// The longest defence and the play after it, where the opponent needs exactly so many moves.
+    fn losing_line(&mut self, moves: usize) -> Vec<Move> {
+        let longest = (moves > 1).then(|| self.defence(moves - 1)).flatten();
+        let Some(first) = longest.or_else(|| self.game.legal_moves().first().copied()) else {
+            return Vec::new();
+        };
+        let mut line = vec![first];
+        self.game.play_unchecked(first);
+        if self.game.outcome().is_none()
+            && let Some(key) = self.winning_move(moves)
+        {
+            line.extend(self.line(key, moves));
+        }
+        self.game.undo();
+        line
     }
 
     /// A win for every first move that wins in time, the shortest first.
@@ -110,6 +163,7 @@ impl<'a> Solver<'a> {
     /// Whether this move wins within so many, itself included. Once stopped, no move does.
     fn wins_by(&mut self, mv: Move, moves: usize) -> bool {
         self.nodes += 1;
+        self.is_stopped |= self.nodes > self.node_limit;
         self.is_stopped |= self.nodes.is_multiple_of(POLL_EVERY) && self.monitor.should_stop();
         if self.is_stopped {
             return false;

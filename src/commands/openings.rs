@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
-use andernach_analysis::openings::{self, Census, Forcing, Plan};
-use andernach_analysis::sources::Source;
+use andernach_analysis::openings::{self, BookSize, Census, Forcing, Plan};
+use andernach_analysis::sources::{Filter, Source};
 use andernach_rules::Variant;
 use anyhow::Result;
 use clap::value_parser;
@@ -12,15 +12,18 @@ use crate::nets;
 use crate::output::{self, Meter};
 use crate::position::Position;
 
+const DEPTH: u8 = 12;
+/// Two moves into the second phase.
+const SHIPPED_DEPTH: u8 = 20;
+
 /// Gives opening statistics from games, or from a net's play
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  andernach openings runs/first --since 50% --out reports/openings\n  \
-    andernach openings --net runs/first --games 500 --book 1000 --out reports/moves"
-)]
+#[command(after_help = "Examples:\n  andernach openings --moves \"d4 d5\"\n  \
+    andernach openings runs/first --since 50% --out reports/openings\n  \
+    andernach openings --net runs/first --games 500 --book 1000 --out reports/moves")]
 pub struct Args {
-    /// Run directories, --out folders of balance, or PGN files
-    #[arg(value_name = "SOURCE", required_unless_present = "nets")]
+    /// Run directories, --out folders of balance, or PGN files [default: with no --net, the shipped games]
+    #[arg(value_name = "SOURCE")]
     sources: Vec<PathBuf>,
     #[command(flatten)]
     counting: Counting,
@@ -54,9 +57,9 @@ pub struct Args {
 /// How games go into the tree.
 #[derive(Debug, clap::Args)]
 pub struct Counting {
-    /// The plies of each game that are counted
-    #[arg(long, value_name = "PLIES", default_value_t = 12, value_parser = value_parser!(u8).range(1..=200))]
-    depth: u8,
+    /// The plies of each game that are counted [default: 12, and 20 of the shipped games]
+    #[arg(long, value_name = "PLIES", value_parser = value_parser!(u8).range(1..=200))]
+    depth: Option<u8>,
     #[command(flatten)]
     generations: Generations,
     /// The most memory for the tree. Beyond it the deepest plies are dropped
@@ -66,8 +69,22 @@ pub struct Counting {
 
 impl Counting {
     pub fn census(&self, sources: Vec<Source>, variant: Variant) -> Census {
-        let (filter, memory) = (self.generations.filter(), (self.memory_mb as usize) << 20);
-        Census { sources, variant, filter, depth: self.depth.into(), memory }
+        Census {
+            sources,
+            variant,
+            filter: self.generations.filter(),
+            depth: self.depth.unwrap_or(DEPTH).into(),
+            memory: (self.memory_mb as usize) << 20,
+        }
+    }
+
+    /// The shipped games are all of one net, so none is filtered out.
+    pub fn shipped_census(&self) -> Census {
+        Census {
+            filter: Filter::default(),
+            depth: self.depth.unwrap_or(SHIPPED_DEPTH).into(),
+            ..self.census(vec![Source::Shipped], Variant::default())
+        }
     }
 }
 
@@ -83,6 +100,13 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             "there is nothing to measure; give a SOURCE, --games above 0, or --book"
         );
     }
+    let uses_shipped = sources.is_empty() && nets.is_empty();
+    if uses_shipped && variant != Variant::default() {
+        andernach_store::refuse!(
+            "only games of {} come with the program; for {variant}, give a SOURCE or a --net",
+            Variant::default()
+        );
+    }
     let filter = args.counting.generations.filter();
     if sources.is_empty() && filter.since.or(filter.until).is_some() {
         andernach_store::refuse!(
@@ -94,16 +118,19 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             "--sample-plies, --temperature and --max-plies are for fresh games; give --net, or leave them out"
         );
     }
-    let forcing =
-        Forcing { games: args.games, nodes: args.nodes, variety: args.sampling.variety() };
+    let variety = args.sampling.variety();
+    let forcing = Forcing { games: args.games, nodes: args.nodes, variety, is_raced: false };
     let plan = Plan {
         root: is_moved.then(|| args.position.open_game(&variant)).transpose()?,
         positions: args.positions as usize,
         bots: measuring::bots(&nets, &[&variant])?,
         forcing: (args.games > 0).then_some(forcing),
-        book: args.book.map(|size| (size as usize, args.book_nodes)),
+        book: args.book.map(|size| BookSize { positions: size as usize, nodes: args.book_nodes }),
         seed: common.seed,
-        census: args.counting.census(sources, variant),
+        census: match uses_shipped {
+            true => args.counting.shipped_census(),
+            false => args.counting.census(sources, variant),
+        },
     };
     let out = args.out.as_deref().map(|path| plan.claim(path)).transpose()?;
     let meter = Meter::start();

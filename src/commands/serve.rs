@@ -104,7 +104,8 @@ fn library(args: &Args, common: &Common) -> Result<Library> {
         let variant = source.variant(&first)?.unwrap_or(first.clone());
         library.add_collection(Collection::new(name, args.counting.census(vec![source], variant)));
     }
-    library.add_collection(Collection::shipped(args.counting.census(Vec::new(), first)));
+    let shipped = args.counting.shipped_census();
+    library.add_collection(Collection::new("the builtin net's games".into(), shipped));
     Ok(library)
 }
 

@@ -1,19 +1,20 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use andernach_analysis::study::{self, Nursery, Plan};
+use andernach_analysis::study::{self, Request, Trained, Trainer};
 use andernach_network::Net;
+use andernach_players::checkpoints;
 use andernach_rules::Variant;
-use andernach_selfplay::Budget;
 use andernach_selfplay::config::{Changes, Config};
-use andernach_store::Run;
+use andernach_selfplay::{Budget, Plan};
+use andernach_store::{Run, Series, refuse};
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;
 
 use crate::common::{self, Common};
 use crate::measuring::{self, Sampling};
-use crate::nets;
+use crate::nets::{self, Named};
 use crate::output::Meter;
 
 /// Trains several nets for a game, measures its balance and openings, and writes one report
@@ -27,18 +28,21 @@ pub struct Args {
     /// Changes one of those
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// The time for all of it, which the rule sets share equally
+    /// The time for all of it, which the rule sets share equally. With the same --out, what was spent before counts
     #[arg(long, value_name = "T", value_parser = common::duration)]
     time: Duration,
-    /// Keeps the runs and writes the reports here, and resumes from here
+    /// Keeps the runs and writes the reports here, and resumes or enlarges the study that is here
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Another rule set: changes to the first, as in phase_length=6, or a variant and any changes to it
     #[arg(long, value_name = "RULES")]
     compare: Vec<String>,
     /// The independently trained nets for each rule set
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u64).range(2..=100))]
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u64).range(2..=Request::MOST_NETS))]
     nets: u64,
+    /// Starts every run from this net. The nets are then stronger, but not independent
+    #[arg(long, value_name = "NET")]
+    init: Option<String>,
     /// The search budgets, in nodes a move
     #[arg(long, value_name = "N,…", value_delimiter = ',', default_value = "16,64,256", value_parser = value_parser!(u64).range(1..=100_000_000))]
     nodes: Vec<u64>,
@@ -49,45 +53,83 @@ pub struct Args {
     dry_run: bool,
 }
 
-struct Trainer<'a> {
+/// Trains a study's runs in this process, one after another.
+struct LocalTrainer<'a> {
     changes: Changes,
     config: Config,
+    init: Option<Named>,
+    /// The study's first rule set.
+    main: Variant,
     common: &'a Common,
     meter: &'a Meter,
 }
 
-impl Nursery for Trainer<'_> {
+impl LocalTrainer<'_> {
+    /// `builtin` is the rule set's own net if it has one, and else the first rule set's.
+    fn first_net(&self, variant: &Variant) -> Result<Option<Net>> {
+        let Some(named) = &self.init else { return Ok(None) };
+        let shipped = || nets::builtin(variant).or_else(|| nets::builtin(&self.main));
+        match named.net.clone().or_else(shipped) {
+            Some(net) => Ok(Some(net)),
+            None => refuse!(
+                "{variant} has no builtin net; give --init a net of a related game, or leave it out"
+            ),
+        }
+    }
+}
+
+impl Trainer for LocalTrainer<'_> {
     fn stand_in(&self, variant: &Variant) -> Result<Net> {
-        let architecture = self.config.network.architecture();
-        if !architecture.is_sparse() {
-            andernach_store::refuse!(
+        let init = self.first_net(variant)?;
+        let configured = self.config.network.architecture();
+        if !init.as_ref().map_or(configured, |net| net.architecture).is_sparse() {
+            refuse!(
                 "a study plays games one by one, which is too slow with a resnet; train sparse nets"
             );
         }
-        Ok(nets::builtin(variant).unwrap_or_else(|| Net::random(variant, architecture, 0)))
+        let carried = init.and_then(|net| net.continued(variant).ok());
+        let trained = carried.or_else(|| nets::builtin(variant));
+        Ok(trained.unwrap_or_else(|| Net::random(variant, configured, 0)))
     }
 
-    fn train(&self, folder: &Path, variant: &Variant, seed: u64, time: Duration) -> Result<Net> {
-        let spent = Run::open(folder)
-            .and_then(|run| run.latest_progress())
-            .map_or(0.0, |progress| progress.totals.seconds);
+    fn train(
+        &self,
+        folder: &Path,
+        variant: &Variant,
+        seed: u64,
+        time: Duration,
+    ) -> Result<Trained> {
+        let progress = || Run::open(folder).and_then(|run| run.latest_progress()).ok();
+        let spent = progress().map_or(0.0, |progress| progress.totals.seconds);
         let left = time.saturating_sub(Duration::try_from_secs_f64(spent).unwrap_or(time));
         if !left.is_zero() {
-            let (changes, budget) = (self.changes.for_run(variant, seed), Budget::Time(left));
-            let plan = andernach_selfplay::Plan {
+            let plan = Plan {
                 run: folder.into(),
                 events: None,
-                changes,
-                init: None,
-                budget,
+                changes: self.changes.for_run(variant, seed),
+                init: self.first_net(variant)?,
+                budget: Budget::Time(left),
                 threads: self.common.threads(),
                 workers: self.common.threads(),
             };
             andernach_selfplay::train(&plan, self.meter, common::interruption())?;
         }
-        Ok(andernach_players::checkpoints::newest(&Run::open(folder)?, &|fault| {
-            self.meter.warn(fault)
-        })?)
+        let net = checkpoints::newest(&Run::open(folder)?, &|fault| self.meter.warn(fault))?;
+        Ok(Trained { net, gain: progress().and_then(|progress| progress.gain) })
+    }
+
+    fn checkpoint(&self, folder: &Path, step: u64) -> Result<Net> {
+        let run = Run::open(folder)?;
+        let mut steps = run.numbers(Series::Nets)?;
+        steps.sort_by_key(|kept| kept.abs_diff(step));
+        for kept in steps {
+            match checkpoints::at_step(&run, kept) {
+                Ok(Some(net)) => return Ok(net),
+                Ok(None) => {}
+                Err(error) => self.meter.warn(&format!("{error}; using the next nearest net")),
+            }
+        }
+        refuse!("{} has no whole net; delete it, and run the study again", folder.display())
     }
 }
 
@@ -101,29 +143,29 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     let config = changes.config(Config::default())?;
     args.nodes.sort_unstable();
     args.nodes.dedup();
-    let plan = Plan {
-        sets: super::balance::rule_sets(changes.variant(&Variant::default())?, &args.compare)?,
+    let main = changes.variant(&Variant::default())?;
+    let init = args.init.as_deref().map(nets::load).transpose()?;
+    let request = Request {
+        sets: super::balance::rule_sets(main.clone(), &args.compare)?,
         time: args.time,
         nets: args.nets,
         budgets: args.nodes,
         variety: args.sampling.variety(),
         training: json!(config),
+        init: args.init,
         seed: changes.seed,
     };
     let out = (!args.dry_run).then(|| study::claim(&args.out)).transpose()?;
     let job = measuring::job(&meter, out.as_ref(), common);
-    let trainer = Trainer { changes, config, common, meter: &meter };
-    let forecasts = study::announce(&plan, &trainer, &args.out, job.threads)?;
-    let text = forecasts
-        .iter()
-        .map(|forecast| textwrap::fill(forecast, 100) + "\n")
-        .collect::<Vec<_>>()
-        .join("\n");
+    let trainer = LocalTrainer { changes, config, init, main, common, meter: &meter };
+    let forecast = study::forecast(&request, &trainer, &args.out, job.threads)?;
+    let paragraphs = forecast.forecasts.iter().chain(&forecast.notes);
+    let text: Vec<String> = paragraphs.map(|words| textwrap::fill(words, 100) + "\n").collect();
     if args.dry_run {
-        return common.print(&json!({ "forecasts": forecasts }), || text);
+        return common.print(&forecast, || text.join("\n"));
     }
-    meter.note(&text);
-    let (study, report) = study::conduct(&plan, &trainer, &job)?;
+    meter.note(&text.join("\n"));
+    let (study, report) = study::conduct(&request, &trainer, &job)?;
     drop(meter);
     measuring::print(&study, &report, Some(&args.out), common)
 }

@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use andernach_analysis::WinSearch;
 use andernach_rules::{Color, Game, Variant};
 use andernach_store::{ini_file, is_ini, refuse};
 use anyhow::Result;
@@ -7,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::common::Common;
 use crate::nets;
-use crate::output::table;
+use crate::output::{joined, table};
 
 /// Lists the variants, or checks one and explains its rules
 #[derive(Debug, clap::Args)]
@@ -81,15 +82,18 @@ fn explain(variant: &Variant, common: &Common) -> Result<()> {
     let described = pieces.clone().map(|(kind, sketch)| {
         json!({ "letter": kind.letter, "symbol": kind.symbol(Color::White), "name": kind.name, "value": kind.value, "moves": kind.describe(), "diagram": sketch })
     });
-    let details = json!({ "rules": variant.describe(), "options": variant.options(), "pieces": described.collect::<Vec<_>>() });
-    common.print(&crate::output::joined(summary(variant), &details), || {
+    let start = Game::new(variant);
+    let proof = WinSearch::run(&start, None, WinSearch::nodes_in_a_second(&start));
+    let details = json!({
+        "rules": variant.describe(),
+        "options": variant.options(),
+        "pieces": described.collect::<Vec<_>>(),
+    });
+    common.print(&joined(joined(summary(variant), &details), &proof), || {
         let engine = if variant.uses_bitboards() { "bitboard" } else { "general" };
         let heading = format!("{variant}, on the {engine} engine. {}", variant.description());
-        let mut parts = vec![
-            textwrap::fill(&heading, 100),
-            Game::new(variant).to_string(),
-            variant.start_fen().into(),
-        ];
+        let mut parts =
+            vec![textwrap::fill(&heading, 100), start.to_string(), variant.start_fen().into()];
         parts.extend(variant.describe().iter().map(|paragraph| textwrap::fill(paragraph, 100)));
         parts.push(
             "Below, x marks a move or a capture, m only a move, c only a capture, and # a screen."
@@ -104,6 +108,7 @@ fn explain(variant: &Variant, common: &Common) -> Result<()> {
             );
             parts.push(format!("{}\n{sketch}", textwrap::fill(&words, 100)));
         }
+        parts.extend(proof.describe().map(|sentence| textwrap::fill(&sentence, 100)));
         parts.join("\n\n")
     })
 }

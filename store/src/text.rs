@@ -42,6 +42,11 @@ pub fn open(path: &Path) -> Result<Stream> {
     Ok(open_gauged(path)?.0)
 }
 
+/// The same for a file that is compiled into the program.
+pub fn embedded(bytes: &'static [u8]) -> Stream {
+    decode(Box::new(bytes)).expect("the files in the program are whole")
+}
+
 /// Tells how much of a file its stream has taken.
 pub struct Gauge(File);
 

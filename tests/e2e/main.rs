@@ -14,8 +14,11 @@ mod omissions;
 mod openings;
 mod outputs;
 mod positions;
+mod reports;
 #[cfg(feature = "torch")]
 mod resuming;
+#[cfg(feature = "torch")]
+mod studies;
 mod support;
 #[cfg(feature = "torch")]
 mod training;

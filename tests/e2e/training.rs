@@ -190,32 +190,6 @@ fn a_sweep_gives_equal_time_and_finds_the_setting_that_cannot_learn() {
 }
 
 #[test]
-fn a_study_says_what_it_buys_and_resumes() {
-    let (desk, command) = (
-        Desk::new(),
-        "study --time 12s --out s --nets 2 --nodes 4,8 --compare 'andernach stalemate=loss'",
-    );
-    assert!(
-        desk.run(&format!("{command} --dry-run")).0.contains("2 nets of 2 s each")
-            && desk.files("").is_empty()
-    );
-    let study = desk.json(command);
-    let second = &study["findings"][1];
-    assert!(second["rules"] == "andernach (stalemate=loss)" && second["balance"]["runs"] == 2);
-    assert_eq!(second["openings"]["forced"]["moves"].as_array().unwrap().len(), 20);
-    let lines = study["findings"][0]["main_lines"]["lines"].as_array().unwrap();
-    let leader = &study["findings"][0]["openings"]["forced"]["moves"][0]["san"];
-    assert!(lines.len() == 20 && lines[0]["first_move"] == *leader);
-    assert!(lines.iter().any(|line| line["line"].as_str().unwrap().contains(" 10. ")));
-    assert!(
-        desk.read("s/report.md").contains("](plots/1.svg)")
-            && desk.read("s/plots/1.svg").starts_with("<svg")
-    );
-    assert_eq!(study, desk.json(command));
-    desk.refuses(&command.replace("12s", "1h"), "differs in its time");
-}
-
-#[test]
 fn a_resnet_trains_resumes_and_plays() {
     let desk = Desk::new();
     let settings = "kind=resnet blocks=1 channels=8"

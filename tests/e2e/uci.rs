@@ -259,3 +259,43 @@ fn an_ini_file_adds_variants_and_the_catalogue_is_offered() {
     let lines = gui.ask(&format!("{forced}\ngo nodes 5"), "bestmove");
     assert_eq!(lines.last().unwrap(), "bestmove e4d5");
 }
+
+/// The different moves that the book gives after these, in 40 tries. A search counts as "search".
+fn book_moves(gui: &mut Gui, moves: &str) -> Vec<String> {
+    let mut answers = std::collections::BTreeSet::new();
+    for _ in 0..40 {
+        let lines = gui.ask(&format!("position startpos moves {moves}\ngo nodes 1"), "bestmove");
+        answers.insert(match lines[0].as_str() {
+            "info string book move" => lines[1].replace("bestmove ", ""),
+            _ => "search".into(),
+        });
+    }
+    answers.into_iter().collect()
+}
+
+#[test]
+fn the_engine_plays_from_its_own_book_or_the_users() {
+    let mut gui = Gui::start("uci --seed 1");
+    assert_eq!(book_moves(&mut gui, ""), ["search"]);
+    gui.ask("setoption name OwnBook value true\nisready", "readyok");
+    assert!(book_moves(&mut gui, "").iter().all(|mv| mv != "search"));
+
+    let book = "\u{feff}1. e4 (1. h4? h5) (1. a4 $4) 1... e5 {White 50.0%} (1... c5 {White 50.9%} 2. c3)\r\n\
+        (1... h6 {White 55.0%}) 2. a3 {1000000 games, White 9%} (2. h3) *\r\n\r\n1. d4 d5 1-0\r\n";
+    gui.2.write("my book.pgn", book);
+    let options =
+        "setoption name BookFile value my book.pgn\nsetoption name UCI_Variant value chess";
+    assert_eq!(gui.ask(&format!("{options}\nisready"), "readyok"), ["readyok"]);
+    assert_eq!(book_moves(&mut gui, ""), ["d2d4", "e2e4"]);
+    assert_eq!(book_moves(&mut gui, "e2e4"), ["c7c5", "e7e5"]);
+    assert_eq!(book_moves(&mut gui, "e2e4 e7e5"), ["a2a3"]);
+    assert_eq!(book_moves(&mut gui, "h2h4"), ["h7h5"]);
+    assert_eq!(book_moves(&mut gui, "d2d4 d7d5"), ["search"]);
+    let chosen = gui.ask("position startpos\ngo nodes 1 searchmoves b2b3", "bestmove");
+    assert_eq!(chosen.last().unwrap(), "bestmove b2b3");
+
+    gui.2.write("bad.pgn", "1. e4 *\n\n1. e4 e5 2. Ke3 *\n");
+    let lines = gui.ask("setoption name BookFile value bad.pgn\nisready", "readyok");
+    assert!(lines[0].contains("error: bad.pgn: line 3: game 2: "), "{lines:?}");
+    assert_eq!(book_moves(&mut gui, ""), ["search"]);
+}

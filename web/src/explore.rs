@@ -3,15 +3,13 @@
 //! A tree is counted when it is first asked for, and again once its source has changed.
 
 use std::cell::RefCell;
-use std::io::BufReader;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use andernach_analysis::openings::{Census, CountedTree};
-use andernach_analysis::sources::{Source, Sourced};
+use andernach_analysis::sources::Source;
 use andernach_analysis::{Job, Watcher};
 use andernach_rules::Variant;
-use andernach_rules::pgn::{self, Entry, Reader};
 use anyhow::{Result, anyhow, ensure};
 use axum::Json;
 use axum::extract::State;
@@ -21,8 +19,6 @@ use serde_json::{Value, json};
 use crate::position::Place;
 use crate::{Answer, Library, Shared, answer};
 
-/// Games of the builtin net against itself, in the default variant. docs/page.md has their command.
-const SHIPPED_GAMES: &[u8] = include_bytes!("../openings/neo-andernach.pgn.zst");
 /// A tree lasts at least so many times as long as it took to count, so that following a run takes
 /// little time from its training.
 const LIFE_PER_COUNT: u32 = 10;
@@ -56,7 +52,7 @@ impl Count {
 /// Games that the explorer can walk.
 pub struct Collection {
     name: String,
-    /// It has one source, or none for the shipped games.
+    /// It has one source.
     census: Census,
     latest: Mutex<Option<Arc<Count>>>,
 }
@@ -82,12 +78,6 @@ impl Collection {
         Collection { name, census, latest: Mutex::new(None) }
     }
 
-    /// The shipped games, which are counted as `census` would count its own.
-    pub fn shipped(census: Census) -> Collection {
-        let census = Census { sources: Vec::new(), variant: Variant::default(), ..census };
-        Collection::new("the builtin net's games".into(), census)
-    }
-
     pub(crate) fn name(&self) -> &str {
         &self.name
     }
@@ -98,7 +88,7 @@ impl Collection {
 
     fn edition(&self) -> Result<Edition> {
         Ok(match self.census.sources.first() {
-            None => Edition::Shipped,
+            Some(Source::Shipped) | None => Edition::Shipped,
             Some(Source::Run(run)) => Edition::Run { games: run.latest_progress()?.totals.games },
             Some(Source::Pgn(path, _)) => {
                 let file = path.metadata();
@@ -106,18 +96,6 @@ impl Collection {
                 Edition::File { bytes: file.len(), modified: file.modified()? }
             }
         })
-    }
-
-    fn count_shipped(&self) -> Result<CountedTree> {
-        let replay = |entry: Result<Entry, pgn::Error>| {
-            let entry = entry?;
-            let record = entry.replay(self.variant())?;
-            let result = entry.result(&record);
-            let game = record.into_game();
-            Ok(Sourced { game, result, random_plies: 0, generation: None, targets: None })
-        };
-        let text = BufReader::new(zstd::Decoder::with_buffer(SHIPPED_GAMES)?);
-        self.census.tree_of(Reader::new(text).map(replay))
     }
 
     fn count_source(&self, threads: usize) -> Result<CountedTree> {
@@ -139,7 +117,6 @@ impl Collection {
         *latest = None;
         let started = Instant::now();
         let counted = match edition {
-            Edition::Shipped => self.count_shipped(),
             Edition::Run { games: 0 } => Err(anyhow!("the run has saved no games yet")),
             _ => self.count_source(threads),
         };

@@ -8,5 +8,6 @@ import "./analysing.js";
 import "./variants.js";
 import "./exploring.js";
 import "./watching.js";
+import "./reporting.js";
 import "./input.js";
 import "./server.js";

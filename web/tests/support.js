@@ -197,7 +197,7 @@ class Visit {
 
 /**
  * Runs a test in a browser with nothing stored. Its pages must log no error, and ask only loopback.
- * The test gets `open(address)`, which opens a window of that browser.
+ * The test gets `open(address)`, which opens a window of that browser, and the browser itself.
  */
 export async function inBrowser(
   body,
@@ -232,7 +232,7 @@ export async function inBrowser(
     return visit;
   };
   try {
-    await body(open);
+    await body(open, context);
   } finally {
     await context.close();
     assert.deepEqual(faults, []);

@@ -7,6 +7,7 @@ use andernach_rules::Color;
 use serde::Serialize;
 
 use super::RuleSet;
+use crate::playouts::Tally;
 use crate::report::{Point, percent, percents};
 use crate::{Counts, Estimate};
 
@@ -40,6 +41,16 @@ pub struct Figures {
     decisive: Option<Estimate>,
 }
 
+/// What is added up over the games, apart from their results.
+#[derive(Default)]
+struct Sums {
+    distinct: u64,
+    distinct_after_opening: u64,
+    plies: f64,
+    /// Whether any net played more than one game over and over.
+    varies: bool,
+}
+
 /// Picks a figure and its interval.
 pub type Reading = fn(&Figures) -> (Option<f64>, Option<[f64; 2]>);
 
@@ -68,29 +79,32 @@ impl Figures {
         })
     }
 
-    pub fn of_one(counts: Counts, distinct: [u64; 2], plies: u64) -> Figures {
-        Figures::new(&[counts], distinct, distinct[0] > 1, plies as f64)
+    pub(crate) fn of_one(tally: &Tally) -> Figures {
+        let sums = Sums {
+            distinct: tally.distinct(),
+            distinct_after_opening: tally.distinct_after_opening(),
+            plies: tally.plies as f64,
+            varies: tally.distinct() > 1,
+        };
+        Figures::new(&[tally.counts], sums)
     }
 
     /// Each part comes with its run, whose checkpoints count as one net.
     pub fn of_all<'a>(parts: impl Iterator<Item = (Option<u64>, &'a Figures)>) -> Figures {
-        let (mut runs, mut distinct, mut varies, mut plies) =
-            (BTreeMap::<_, Counts>::new(), [0; 2], false, 0.0);
+        let mut runs: BTreeMap<Option<u64>, Counts> = BTreeMap::new();
+        let mut sums = Sums::default();
         for (run, part) in parts {
             *runs.entry(run).or_default() += part.counts;
-            distinct = [distinct[0] + part.distinct, distinct[1] + part.distinct_after_opening];
-            varies |= part.distinct > 1;
-            plies += part.mean_plies * part.games as f64;
+            sums.distinct += part.distinct;
+            sums.distinct_after_opening += part.distinct_after_opening;
+            sums.plies += part.mean_plies * part.games as f64;
+            sums.varies |= part.distinct > 1;
         }
-        Figures::new(&runs.into_values().collect::<Vec<_>>(), distinct, varies, plies)
+        Figures::new(&runs.into_values().collect::<Vec<_>>(), sums)
     }
 
-    fn new(
-        runs: &[Counts],
-        [distinct, distinct_after_opening]: [u64; 2],
-        varies: bool,
-        plies: f64,
-    ) -> Figures {
+    fn new(runs: &[Counts], sums: Sums) -> Figures {
+        let Sums { distinct, distinct_after_opening, plies, varies } = sums;
         let counts: Counts = runs.iter().copied().sum();
         let score = Estimate::of_runs(runs.iter().map(Counts::scores));
         let decisive = Estimate::of_runs(runs.iter().map(Counts::decisions));
@@ -121,32 +135,41 @@ impl Figures {
 
     /// The side that the interval shows to be ahead, however the unfinished games would have gone.
     pub fn favourite(&self) -> Option<Color> {
-        let ([low, high], [least, most]) = (self.interval?, self.score_bounds);
-        (low > 0.5 && least > 0.5)
-            .then_some(Color::White)
-            .or((high < 0.5 && most < 0.5).then_some(Color::Black))
+        let [low, high] = self.interval?;
+        let [least, most] = self.score_bounds;
+        if low > 0.5 && least > 0.5 {
+            Some(Color::White)
+        } else if high < 0.5 && most < 0.5 {
+            Some(Color::Black)
+        } else {
+            None
+        }
     }
 
-    pub fn verdict(&self) -> String {
-        let (score, range) = (percent(self.white_score), percents(self.interval));
-        match (self.favourite(), self.white_score, self.interval) {
-            (Some(side), ..) => {
-                format!("{side} is favoured: White scores {score}, with a 95% interval of {range}.")
-            }
-            (_, None, _) => "We cannot tell who is favoured: no game was finished.".into(),
-            (_, _, None) => format!(
-                "We cannot tell who is favoured: White scores {score}, but the play had no randomness, so there is no interval."
+    /// `start` is empty, or names the start after a space.
+    pub fn verdict(&self, start: &str) -> String {
+        let score = percent(self.white_score);
+        let range = percents(self.interval);
+        if let Some(side) = self.favourite() {
+            return format!(
+                "{side} is favoured{start}: White scores {score}, with a 95% interval of {range}."
+            );
+        }
+        let reason = match self.interval {
+            _ if self.white_score.is_none() => "no game was finished".into(),
+            None => format!(
+                "White scores {score}, but the play had no randomness, so there is no interval"
             ),
-            (_, _, Some([low, high])) if (low..=high).contains(&0.5) => {
-                format!(
-                    "We cannot tell who is favoured: White scores {score}, and the 95% interval, {range}, holds 50%."
-                )
+            Some([low, high]) if (low..=high).contains(&0.5) => {
+                format!("White scores {score}, and the 95% interval, {range}, holds 50%")
             }
-            _ => format!(
-                "We cannot tell who is favoured: White scores {score} of the finished games, but the unfinished ones could make that anything from {}.",
+            Some(_) => format!(
+                "White scores {score} of the finished games, but the unfinished ones could make \
+                 that anything from {}",
                 percents(self.score_bounds)
             ),
-        }
+        };
+        format!("We cannot tell who is favoured{start}: {reason}.")
     }
 }
 

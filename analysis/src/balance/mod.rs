@@ -1,33 +1,48 @@
 //! First-player advantage, after "Assessing Game Balance with AlphaZero" (Tomašev, Paquet,
 //! Hassabis and Kramnik, 2020).
+//!
+//! Each net plays itself at each budget of search under each rule set. Those games are a [`Cell`].
+//! The cells of one budget give its [`Figures`], with the training run as the unit, and the games
+//! at the largest budget also give the [`Anatomy`]. A forced win, if one is found, is the verdict.
 
 mod anatomy;
+mod calibration;
+mod drama;
 mod figures;
+mod games_report;
 mod pieces;
 mod report;
+mod short_wins;
+mod warnings;
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use andernach_arena::Played;
 use andernach_arena::elo::Z95;
-use andernach_rules::Game;
-use andernach_rules::pgn::GameResult;
+use andernach_rules::{Color, Game};
+use andernach_search::Evaluator;
 use andernach_store::out::{Claim, OutFolder};
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub use self::anatomy::Anatomy;
-use self::anatomy::{Dissection, Observation};
+use self::anatomy::{AnatomyBuilder, Observation};
 pub use self::figures::{Comparison, Figures, Reading};
 pub use self::pieces::{PieceValue, PieceValues};
-use crate::playouts::{Playouts, Series, hash_from};
-use crate::report::{Csv, Report};
-use crate::{Bot, Counts, Job, Variety};
+use crate::playouts::{Playouts, Series};
+use crate::report::{Csv, Report, count, line, unusual_start};
+use crate::{Bot, Counts, ForcedWin, Job, Variety, WinSearch};
 
+/// The file of a measurement's terms, in its folder.
+pub(crate) const TERMS: &str = "resume/balance.json";
 /// The games of each net and budget from which `--precision` estimates how many are needed.
-const PILOT: u64 = 400;
+const PILOT_GAMES: u64 = 400;
+/// The solver gets so many nodes for each one that a ply of all the games takes, which comes to
+/// about a hundredth of their time.
+const SOLVER_SHARE: u64 = 10;
+const LEAST_SOLVER_NODES: u64 = 50_000;
+const MOST_SOLVER_SECONDS: u64 = 10;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Size {
@@ -73,6 +88,8 @@ pub struct Budget {
 pub struct RuleSet {
     pub rules: String,
     pub fen: String,
+    #[serde(flatten)]
+    pub proof: WinSearch,
     pub budgets: Vec<Budget>,
     /// Of the games at the largest budget.
     #[serde(flatten)]
@@ -91,14 +108,29 @@ impl RuleSet {
     pub(crate) fn captures(&self) -> f64 {
         self.anatomy.captures as f64 / self.top().figures.games as f64
     }
+
+    /// By a proof, or else by the games.
+    pub fn favourite(&self) -> Option<Color> {
+        let winner = self.proof.forced_win.as_ref().map(|win| win.winner);
+        winner.or(self.top().figures.favourite())
+    }
+
+    pub fn verdict(&self) -> String {
+        let start = unusual_start(&self.start).map_or(String::new(), |start| format!(" {start}"));
+        match &self.proof.forced_win {
+            Some(win) => win.verdict(&start),
+            None => self.top().figures.verdict(&start),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Balance {
-    /// Of the first rule set.
+    /// Of the first rule set, as are the verdict and the forced win.
     #[serde(flatten)]
     pub top: Budget,
     pub verdict: String,
+    pub forced_win: Option<ForcedWin>,
     pub warnings: Vec<String>,
     pub cells: Vec<Cell>,
     pub rule_sets: Vec<RuleSet>,
@@ -109,66 +141,77 @@ pub struct Balance {
     pub variety: Variety,
 }
 
-/// The nets that play a rule set: all but those that were trained on another of the sets, unless
-/// that leaves none.
-fn cast<'a>(plan: &'a Plan, start: &Game) -> Vec<(usize, &'a Bot)> {
-    let is_trained_on = |bot: &Bot, start: &Game| bot.trained_on.as_ref() == Some(start.variant());
-    let fits = |bot: &Bot| {
-        is_trained_on(bot, start) || !plan.starts.iter().any(|other| is_trained_on(bot, other))
-    };
-    let is_open = !plan.bots.iter().any(|bot| is_trained_on(bot, start));
-    plan.bots
-        .iter()
-        .enumerate()
-        .filter(|(_, bot)| bot.plays.contains(start.variant()) && (is_open || fits(bot)))
-        .collect()
-}
+impl Plan {
+    /// The nets that play a rule set, with their numbers: all but those that were trained on another
+    /// of the sets, unless that leaves none.
+    fn players(&self, start: &Game) -> Vec<(usize, &Bot)> {
+        let is_trained_on = |bot: &Bot, set: &Game| bot.trained_on.as_ref() == Some(set.variant());
+        let has_own_net = self.bots.iter().any(|bot| is_trained_on(bot, start));
+        let is_wanted = |bot: &Bot| {
+            let belongs_to_a_set = self.starts.iter().any(|set| is_trained_on(bot, set));
+            !has_own_net || is_trained_on(bot, start) || !belongs_to_a_set
+        };
+        let able = |bot: &Bot| bot.plays.contains(start.variant());
+        self.bots.iter().enumerate().filter(|(_, bot)| able(bot) && is_wanted(bot)).collect()
+    }
 
-/// A series for each rule set, budget and net, in that order, with its rule set's place.
-fn layout<'a>(plan: &'a Plan, stage: &str, games: u64) -> (Vec<usize>, Vec<Series<'a>>) {
-    let mut all = Vec::new();
-    for (set, start) in plan.starts.iter().enumerate() {
-        for &nodes in &plan.budgets {
-            for (number, bot) in cast(plan, start) {
-                let key = format!("{stage}rules{set}-net{number}-nodes{nodes}");
-                all.push((set, Series { key, start: start.clone(), bot, nodes, games }));
+    /// For each rule set, a series for each budget and net. `stage` sets their seeds apart.
+    fn series(&self, stage: &str, games: u64) -> Vec<Vec<Series<'_>>> {
+        let of_set = |(set, start): (usize, &Game)| {
+            let mut all = Vec::new();
+            for &nodes in &self.budgets {
+                for (number, bot) in self.players(start) {
+                    let key = format!("{stage}rules{set}-net{number}-nodes{nodes}");
+                    let variety = self.variety;
+                    all.push(Series { key, start: start.clone(), bot, variety, nodes, games });
+                }
             }
-        }
+            all
+        };
+        self.starts.iter().enumerate().map(of_set).collect()
     }
-    all.into_iter().unzip()
+
+    /// Sizes each series from pilot games, which then count for nothing: a number of games that
+    /// depended on their own results would bias those.
+    fn series_by_pilot(
+        &self,
+        job: &Job,
+        seed: u64,
+        precision: f64,
+    ) -> Result<Vec<Vec<Series<'_>>>> {
+        let pilots = self.series("pilot-", PILOT_GAMES);
+        let mut playouts = Playouts::new(job, seed, pilots.iter().flatten());
+        let mut all = self.series("", 0);
+        for (pilot, series) in pilots.iter().flatten().zip(all.iter_mut().flatten()) {
+            let needed = games_needed(playouts.tally(pilot)?.counts, precision);
+            series.games = (needed / self.players(&pilot.start).len() as f64).ceil() as u64;
+        }
+        let total: u64 = all.iter().flatten().map(|series| series.games).sum();
+        job.watcher.note(&format!("the pilot asks for {} games", count(total)));
+        Ok(all)
+    }
+
+    /// All that gives saved games their meaning.
+    fn terms(&self) -> Value {
+        let position = |start: &Game| (start.start_fen(), line(start, 0));
+        json!({
+            "rules": self.starts.iter().map(Game::variant).collect::<Vec<_>>(),
+            "position": self.starts.iter().map(position).collect::<Vec<_>>(),
+            "nets": self.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
+            "sampling": self.variety,
+        })
+    }
 }
 
-/// Sizes each series from pilot games, which then count for nothing: a number of games that
-/// depended on their own results would bias those.
-fn size_by_pilot(plan: &Plan, job: &Job, seed: u64, precision: f64) -> Result<Vec<u64>> {
-    let (sets, pilots) = layout(plan, "pilot-", PILOT);
-    let (mut playouts, mut sizes) = (Playouts::new(job, plan.variety, seed, &pilots), Vec::new());
-    for (&set, series) in sets.iter().zip(&pilots) {
-        // A few games of each kind more than were seen, lest a lucky pilot ask for too few.
-        let mut counts = Counts { white_wins: 2, black_wins: 2, ..Counts::default() };
-        playouts.play(
-            series,
-            |game, _| GameResult::of(game.outcome()),
-            |result| {
-                counts.add(result);
-                Ok(())
-            },
-        )?;
-        let (finished, mean) =
-            (counts.finished() as f64, counts.white_points() / counts.finished() as f64);
-        let variance =
-            (f64::from(counts.white_wins) + f64::from(counts.draws) / 4.0) / finished - mean * mean;
-        let needed = 1.05
-            * variance
-            * (Z95 / precision).powi(2)
-            * (counts.games() as f64 / finished).min(4.0);
-        sizes.push((needed / cast(plan, &plan.starts[set]).len() as f64).ceil() as u64);
-    }
-    job.watcher.note(&format!(
-        "the pilot asks for {} games",
-        crate::report::count(sizes.iter().sum::<u64>())
-    ));
-    Ok(sizes)
+/// How many games like the pilot's pin the score down to ± `precision`.
+fn games_needed(mut counts: Counts, precision: f64) -> f64 {
+    // A few wins more than were seen, lest a lucky pilot ask for too few.
+    counts += Counts { white_wins: 2, black_wins: 2, ..Counts::default() };
+    let finished = counts.finished() as f64;
+    let mean = counts.white_points() / finished;
+    let mean_square = (f64::from(counts.white_wins) + f64::from(counts.draws) / 4.0) / finished;
+    let games_per_finished = (counts.games() as f64 / finished).min(4.0);
+    1.05 * (mean_square - mean * mean) * (Z95 / precision).powi(2) * games_per_finished
 }
 
 /// Takes a folder for a measurement's files.
@@ -177,93 +220,81 @@ pub fn claim(path: &Path) -> Result<OutFolder> {
     Ok(OutFolder::claim(path, Claim { command: "balance", results, inputs: &[] })?)
 }
 
-pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
-    let terms = json!({
-        "rules": plan.starts.iter().map(Game::variant).collect::<Vec<_>>(),
-        "position": plan.starts.iter().map(|start| (start.start_fen(), crate::report::line(start, 0))).collect::<Vec<_>>(),
-        "nets": plan.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
-        "sampling": plan.variety,
-    });
-    let seed = job.settle("resume/balance.json", terms, &["resume"], plan.seed)?;
-    let (sets, mut all) = layout(plan, "", 0);
-    let sizes = match plan.size {
-        Size::Games(games) => vec![games; all.len()],
-        Size::Precision(precision) => size_by_pilot(plan, job, seed, precision)?,
-    };
-    all.iter_mut().zip(sizes).for_each(|(series, games)| series.games = games);
+/// Looks for a forced win, with a small part of the time that these games will take.
+fn search_for_win(start: &Game, all: &[Series]) -> WinSearch {
+    let work = all.iter().map(|series| series.games.saturating_mul(series.nodes));
+    let nodes = work.fold(0, u64::saturating_add).saturating_mul(SOLVER_SHARE);
+    let most = MOST_SOLVER_SECONDS * WinSearch::nodes_in_a_second(start);
+    let bot = all.first().map(|series| series.bot);
+    WinSearch::run(start, bot, nodes.clamp(LEAST_SOLVER_NODES, most))
+}
 
-    let mut playouts = Playouts::new(job, plan.variety, seed, &all);
+fn pgn_of(game: &Game, series: &Series) -> String {
+    let played = Played::by_the_rules(game.clone());
+    let writer = played.pgn([&series.bot.name; 2]);
+    writer.tag("Event", "andernach balance").tag("Nodes", series.nodes).to_string()
+}
+
+/// The figures of all nets together, at each budget.
+fn by_budget(cells: &[Cell]) -> Vec<Budget> {
+    let budget = |cells: &[Cell]| Budget {
+        nodes: cells[0].nodes,
+        figures: Figures::of_all(cells.iter().map(|cell| (cell.run, &cell.figures))),
+    };
+    cells.chunk_by(|a, b| a.nodes == b.nodes).map(budget).collect()
+}
+
+pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
+    let seed = job.settle(TERMS, plan.terms(), &["resume"], plan.seed)?;
+    let all = match plan.size {
+        Size::Games(games) => plan.series("", games),
+        Size::Precision(precision) => plan.series_by_pilot(job, seed, precision)?,
+    };
+    let mut playouts = Playouts::new(job, seed, all.iter().flatten());
     let mut pgn = job.create("games.pgn")?;
-    let mut dissections: Vec<Dissection> = plan.starts.iter().map(Dissection::new).collect();
-    let (mut cells, writes_pgn) = (Vec::new(), job.out.is_some());
-    for (&set, series) in sets.iter().zip(&all) {
-        let (is_top, name) = (plan.budgets.last() == Some(&series.nodes), &*series.bot.name);
-        let (mut counts, mut plies, mut seen) =
-            (Counts::default(), 0, [HashSet::new(), HashSet::new()]);
-        let first = series.start.history().len();
-        let digest = |game: &Game, evaluator: &mut dyn andernach_search::Evaluator| {
-            let observation =
-                is_top.then(|| Observation::of(game, first, series.bot.run.map(|_| evaluator)));
-            let played = Played::by_the_rules(game.clone());
-            let text = writes_pgn.then(|| {
-                played
-                    .pgn([name; 2])
-                    .tag("Event", "andernach balance")
-                    .tag("Nodes", series.nodes)
-                    .to_string()
-            });
-            (
-                played,
-                observation,
-                text,
-                [first, first + plan.variety.sample_plies].map(|ply| hash_from(game, ply)),
-            )
-        };
-        playouts.play(series, digest, |(played, observation, text, hashes)| {
-            let moves = played.game.history();
-            seen.iter_mut().zip(hashes).for_each(|(seen, hash)| seen.extend([hash]));
-            counts.add(played.result);
-            plies += (moves.len() - first) as u64;
-            observation.into_iter().for_each(|game| dissections[set].add(series.bot.run, game));
-            pgn.write(&text.unwrap_or_default())
-        })?;
-        let figures = Figures::of_one(counts, seen.map(|seen| seen.len() as u64), plies);
-        let rules = series.start.variant().to_string();
-        cells.push(Cell {
+    let writes_pgn = job.out.is_some();
+    let mut cells = Vec::new();
+    let mut rule_sets = Vec::new();
+    for (start, of_set) in plan.starts.iter().zip(&all) {
+        let rules = start.variant().to_string();
+        let proof = search_for_win(start, of_set);
+        let first_ply = start.history().len();
+        let first_cell = cells.len();
+        let mut anatomy = AnatomyBuilder::new(start.variant());
+        for series in of_set {
+            let Series { bot, nodes, .. } = *series;
+            let is_top = plan.budgets.last() == Some(&nodes);
+            let digest = |game: &Game, evaluator: &mut dyn Evaluator| {
+                let net = bot.has_net().then_some(evaluator);
+                let observation = is_top.then(|| Observation::of(game, first_ply, net));
+                (observation, writes_pgn.then(|| pgn_of(game, series)))
+            };
+            let tally = playouts.play(series, digest, |(observation, text)| {
+                if let Some(observation) = observation {
+                    anatomy.add(bot.run, observation);
+                }
+                pgn.write(&text.unwrap_or_default())
+            })?;
+            let figures = Figures::of_one(&tally);
+            let net = bot.name.clone();
+            cells.push(Cell { rules: rules.clone(), net, nodes, figures, run: bot.run });
+        }
+        rule_sets.push(RuleSet {
             rules,
-            net: name.into(),
-            nodes: series.nodes,
-            figures,
-            run: series.bot.run,
+            fen: start.fen(),
+            proof,
+            budgets: by_budget(&cells[first_cell..]),
+            anatomy: anatomy.finish(),
+            start: start.clone(),
         });
     }
     pgn.finish()?;
 
-    let rule_set = |(set, (start, dissection)): (usize, (&Game, Dissection))| {
-        let budget = |&nodes: &u64| {
-            let own =
-                sets.iter().zip(&cells).filter(|&(&of, cell)| of == set && cell.nodes == nodes);
-            Budget {
-                nodes,
-                figures: Figures::of_all(own.map(|(_, cell)| (cell.run, &cell.figures))),
-            }
-        };
-        let (rules, budgets) =
-            (start.variant().to_string(), plan.budgets.iter().map(budget).collect());
-        RuleSet {
-            rules,
-            fen: start.fen(),
-            budgets,
-            anatomy: dissection.finish(),
-            start: start.clone(),
-        }
-    };
-    let rule_sets: Vec<RuleSet> =
-        plan.starts.iter().zip(dissections).enumerate().map(rule_set).collect();
-    let top = rule_sets[0].top().clone();
+    let main = &rule_sets[0];
     let mut balance = Balance {
-        verdict: top.figures.verdict(),
-        top,
+        top: main.top().clone(),
+        verdict: main.verdict(),
+        forced_win: main.proof.forced_win.clone(),
         warnings: Vec::new(),
         cells,
         comparisons: Comparison::all(&rule_sets),
@@ -272,28 +303,28 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
         seed,
         variety: plan.variety,
     };
-    balance.warnings = report::warnings(&balance, plan, &all);
+    balance.warnings = warnings::all(&balance, plan);
     Ok(balance)
 }
 
 impl Balance {
+    fn piece_rows(&self) -> Vec<Value> {
+        let mut rows = Vec::new();
+        for set in &self.rule_sets {
+            for stage in &set.anatomy.piece_values {
+                let place = json!({ "rules": set.rules, "stage": stage.stage });
+                let row = |value| crate::report::joined(place.clone(), value);
+                rows.extend(stage.pieces.iter().map(row));
+            }
+        }
+        rows
+    }
+
     /// Makes the report, and writes it with the data if the job has a folder.
     pub fn publish(&self, job: &Job) -> Result<Report> {
         let report = report::whole(self, job);
         if job.out.is_some() {
-            let pieces = self.rule_sets.iter().flat_map(|set| {
-                set.anatomy.piece_values.iter().flat_map(move |stage| {
-                    stage.pieces.iter().map(move |value| {
-                        json!({
-                            "rules": set.rules, "stage": stage.stage, "piece": value.piece,
-                            "elo": value.elo, "elo_interval": value.elo_interval,
-                            "pawns": value.pawns, "pawns_interval": value.pawns_interval,
-                            "rooks": value.rooks, "rooks_interval": value.rooks_interval,
-                        })
-                    })
-                })
-            });
-            job.write("pieces.csv", Csv::of(pieces)?)?;
+            job.write("pieces.csv", Csv::of(self.piece_rows())?)?;
             job.write("balance.csv", Csv::of(self.cells.iter().map(|cell| json!(cell)))?)?;
             job.write_json("balance.json", self)?;
             job.conclude(report.html())?;

@@ -80,6 +80,10 @@ fn errors_in_reach(runs: usize) -> f64 {
 }
 
 impl PieceValues {
+    pub fn value_of(&self, piece: &str) -> Option<&PieceValue> {
+        self.pieces.iter().find(|value| value.piece == piece)
+    }
+
     /// One piece's value in terms of another's, with its interval by the delta method, if the
     /// other is clearly worth something.
     pub fn ratio(&self, piece: &str, unit: &str) -> Option<(f64, [f64; 2])> {

@@ -23,6 +23,13 @@ const DEEPEST: usize = 200;
 /// The moves that are added at once, whatever the number of threads.
 const BATCH: usize = 8;
 
+#[derive(Clone, Copy, Debug)]
+pub struct BookSize {
+    pub positions: usize,
+    /// Of each search.
+    pub nodes: u64,
+}
+
 /// The best move that has no node yet, with its value for the mover.
 type Rest = Option<(Move, f32)>;
 
@@ -171,7 +178,8 @@ impl Book {
     }
 
     /// Grows the job's book to at least so many positions, with searches of so many nodes.
-    pub fn grow(root: &Game, bot: &Bot, (size, nodes): (usize, u64), job: &Job) -> Result<Book> {
+    pub fn grow(root: &Game, bot: &Bot, size: BookSize, job: &Job) -> Result<Book> {
+        let BookSize { positions: size, nodes } = size;
         let mut book = Book { root: root.clone(), nodes, tree: Vec::new() };
         if let Some(file) = job.recall(FILE)? {
             match serde_json::from_value::<File>(file) {
@@ -186,7 +194,7 @@ impl Book {
             }
         }
         let (mut players, mut saved): (Vec<_>, _) =
-            ((0..job.threads).map(|_| bot.searcher()).collect(), Instant::now());
+            ((0..job.threads).map(|_| bot.mcts()).collect(), Instant::now());
         if book.tree.is_empty() {
             book.tree.push(new_node(&mut *players[0], root, None, nodes));
         }

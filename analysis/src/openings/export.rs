@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{BookPosition, Openings, Position};
 use crate::Job;
-use crate::report::{Csv, joined, percent};
+use crate::report::{Csv, joined, numbered, percent};
 
 /// A suite's positions score within this of a half, in at least so many games if they are the tree's.
 const BALANCED: f64 = 0.05;
@@ -60,10 +60,6 @@ fn write_moves(plies: &[Vec<Ply>], mut from: usize, words: &mut Vec<String>) {
         let Some(next) = next else { break };
         from = *next;
     }
-}
-
-fn numbered(game: &Game, mv: Move) -> String {
-    format!("{}{} {}", game.fullmove(), game.turn().pick(".", "..."), game.san(mv))
 }
 
 /// One game, whose variations are these moves.

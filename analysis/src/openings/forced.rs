@@ -1,24 +1,35 @@
-//! Each first move, forced equally often and played out.
+//! Each first move, forced and played out by each net.
+//!
+//! The moves are ranked by score and cut into tiers (`race`). The best of many scores is partly the
+//! luckiest, so the first two moves are then played again, on fresh games.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use andernach_arena::Played;
-use andernach_rules::Game;
+use andernach_rules::pgn::GameResult;
+use andernach_rules::{Game, Move};
+use andernach_search::Evaluator;
 use anyhow::Result;
 use serde::Serialize;
 
 use super::listing::MoveFigures;
-use crate::estimate::{mean_and_error, quantile};
-use crate::playouts::{Playouts, Series, hash_from};
+use super::race::{self, ByRun};
+use crate::playouts::{Playouts, Series, Tally};
 use crate::sources::Sourced;
-use crate::{Bot, Counts, Estimate, Job, Variety};
+use crate::{Bot, Counts, Estimate, Job, LongFile, Variety};
+
+/// The stages' names are in the seeds of their games.
+const FORCED: &str = "forced";
+const CONFIRMED: &str = "confirmed";
 
 #[derive(Clone, Copy, Debug)]
 pub struct Forcing {
-    /// For each move and net.
+    /// For each move and net; in a race, on average.
     pub games: u64,
     pub nodes: u64,
     pub variety: Variety,
+    /// Whether moves that are clearly worse give up their games to the others.
+    pub is_raced: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -38,181 +49,164 @@ pub struct Forced {
     pub games: u64,
     /// Games that transpose into each other during the sampled plies count as one here.
     pub distinct_after_opening: u64,
+    #[serde(rename = "raced", skip_serializing_if = "std::ops::Not::not")]
+    pub is_raced: bool,
     /// The best first.
     pub moves: Vec<ForcedMove>,
-    /// The first two again, on fresh games. The best of many scores is partly the luckiest.
+    /// The first two again, on fresh games.
     pub confirmation: Vec<MoveFigures>,
 }
 
-/// One move's results, by run.
-#[derive(Clone, Debug, Default)]
-struct ByRun {
-    counts: BTreeMap<Option<u64>, Counts>,
-    /// If not, each net played one game over and over, and nothing is sure.
-    varies: bool,
+/// What some moves' games came to.
+struct Results {
+    by_move: Vec<ByRun>,
+    distinct_after_opening: u64,
 }
 
-fn score(runs: &ByRun) -> Option<Estimate> {
-    Estimate::of_runs(runs.counts.values().map(Counts::scores))
+/// Plays the forced games from one position.
+pub struct Forcer<'a> {
+    pub root: &'a Game,
+    pub bots: &'a [Bot],
+    pub forcing: Forcing,
+    pub job: &'a Job<'a>,
+    pub seed: u64,
 }
 
-/// Whether the two moves' scores differ, at this level. Each net plays both, so its bias cancels.
-fn differ(a: &ByRun, b: &ByRun, level: f64) -> bool {
-    let pooled =
-        |runs: &ByRun| Estimate::of_games(&runs.counts.values().copied().sum::<Counts>().scores());
-    let Some((first, second)) = pooled(a).zip(pooled(b)).filter(|_| a.varies && b.varies) else {
-        return false;
-    };
-    let by_games = (first.mean - second.mean).abs()
-        > quantile(f64::INFINITY, 1.0 - level / 2.0) * first.error.hypot(second.error);
-    let mean = |counts: &Counts| counts.white_score().unwrap_or(0.0);
-    let gaps: Vec<f64> =
-        a.counts.values().zip(b.counts.values()).map(|(a, b)| mean(a) - mean(b)).collect();
-    by_games
-        && (gaps.len() < 2 || {
-            let (gap, error) = mean_and_error(&gaps);
-            gap.abs() > quantile(gaps.len() as f64 - 1.0, 0.975) * error
-        })
-}
-
-/// For moves in order of score. The level is shared among all pairs of moves (Bonferroni).
-fn tiers(ranked: &[&ByRun]) -> Vec<usize> {
-    let level = 0.05 / (ranked.len() * ranked.len().saturating_sub(1) / 2).max(1) as f64;
-    let (mut best, mut tier) = (0, 1);
-    let place = |(index, runs): (usize, &&ByRun)| {
-        if differ(ranked[best], runs, level) {
-            (best, tier) = (index, tier + 1);
-        }
-        tier
-    };
-    ranked.iter().enumerate().map(place).collect()
-}
-
-pub fn play(
-    root: &Game,
-    bots: &[Bot],
-    forcing: Forcing,
-    (job, seed): (&Job, u64),
-    mut keep: impl FnMut(Sourced),
-) -> Result<Forced> {
-    let Forcing { games, nodes, variety } = forcing;
-    let mut distinct = 0;
-    let mut pgn = job.create("games.pgn")?;
-    let ply = root.history().len();
-    let mut stage = |name: &str, moves: &[andernach_rules::Move], keep: &mut dyn FnMut(Played)| {
-        let all = moves.iter().flat_map(|&mv| {
-            bots.iter().enumerate().map(move |(number, bot)| {
-                let (mut start, uci) = (root.clone(), root.variant().uci(mv));
-                start.play_unchecked(mv);
-                Series {
-                    key: format!("{name}-{uci}-net{number}-nodes{nodes}"),
-                    start,
-                    bot,
-                    nodes,
-                    games,
-                }
-            })
-        });
-        let all: Vec<Series> = all.collect();
-        let (mut playouts, mut results) =
-            (Playouts::new(job, variety, seed, &all), vec![ByRun::default(); moves.len()]);
-        let writes_pgn = job.out.is_some();
-        for (index, series) in all.iter().enumerate() {
-            let (counts, event) = (
-                results[index / bots.len()].counts.entry(series.bot.run).or_default(),
-                format!("andernach {name} moves"),
-            );
-            let (player, mut seen) = (&*series.bot.name, [HashSet::new(), HashSet::new()]);
-            let digest = |game: &Game, _: &mut dyn andernach_search::Evaluator| {
-                let played = Played::by_the_rules(game.clone());
-                (
-                    writes_pgn.then(|| {
-                        played.pgn([player; 2]).tag("Event", &event).tag("Nodes", nodes).to_string()
-                    }),
-                    played,
-                )
-            };
-            playouts.play(series, digest, |(text, played)| {
-                counts.add(played.result);
-                seen.iter_mut()
-                    .zip([0, ply + 1 + variety.sample_plies])
-                    .for_each(|(seen, ply)| seen.extend([hash_from(&played.game, ply)]));
-                keep(played);
-                pgn.write(&text.unwrap_or_default())
-            })?;
-            results[index / bots.len()].varies |= seen[0].len() > 1;
-            distinct += if name == "forced" { seen[1].len() as u64 } else { 0 };
-        }
-        anyhow::Ok(results)
-    };
-
-    let (mut moves, mut replies) = (root.legal_moves(), BTreeMap::<_, BTreeMap<_, Counts>>::new());
-    moves.sort();
-    let results = stage("forced", &moves, &mut |Played { game, result, .. }| {
-        if let [first, reply, ..] = game.history()[ply..] {
-            replies.entry(first).or_default().entry(reply).or_default().add(result);
-        }
-        keep(Sourced { game, result, random_plies: 0, generation: None, targets: None });
-    })?;
-    let mut ranked: Vec<_> = moves.iter().copied().zip(&results).collect();
-    let merit = |runs: &ByRun| {
-        score(runs).map_or(-1.0, |score| root.turn().pick(score.mean, 1.0 - score.mean))
-    };
-    ranked.sort_by(|a, b| merit(b.1).total_cmp(&merit(a.1)));
-
-    let total = games * (bots.len() * moves.len()) as u64;
-    let figures = |mv, runs: &ByRun| {
-        let figures =
-            MoveFigures::new(root, mv, runs.counts.values().copied().sum(), total, score(runs));
-        MoveFigures { interval: figures.interval.filter(|_| runs.varies), ..figures }
-    };
-    let leaders: Vec<_> = ranked.iter().take(2).map(|&(mv, _)| mv).collect();
-    let again = stage("confirmed", &leaders, &mut drop)?;
-    pgn.finish()?;
-
-    let tiers = tiers(&ranked.iter().map(|&(_, runs)| runs).collect::<Vec<_>>());
-    let forced = ranked.iter().zip(tiers).map(|(&(mv, runs), tier)| {
-        let mut after = root.clone();
-        after.play_unchecked(mv);
-        let reply = replies.get(&mv).into_iter().flatten().max_by_key(|(_, counts)| counts.games());
-        let total = games * bots.len() as u64;
-        let reply = reply.map(|(&reply, &counts)| {
-            MoveFigures::new(&after, reply, counts, total, Estimate::of_games(&counts.scores()))
-        });
-        ForcedMove { tier, figures: figures(mv, runs), reply }
-    });
-    let confirmation = leaders.iter().zip(&again).map(|(&mv, runs)| figures(mv, runs)).collect();
-    Ok(Forced {
-        nodes,
-        runs: results.first().map_or(0, |runs| runs.counts.len()),
-        games: total,
-        distinct_after_opening: distinct,
-        moves: forced.collect(),
-        confirmation,
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn runs(wins: &[u32]) -> ByRun {
-        let counts = wins.iter().map(|&wins| Counts {
-            white_wins: wins,
-            black_wins: 1000 - wins,
-            ..Counts::default()
-        });
-        ByRun { counts: (0..).map(Some).zip(counts).collect(), varies: true }
+impl Forcer<'_> {
+    /// A series for each net.
+    fn series(&self, stage: &str, mv: Move, games: u64) -> Vec<Series<'_>> {
+        let Forcing { nodes, variety, .. } = self.forcing;
+        let uci = self.root.variant().uci(mv);
+        let start = self.after(mv);
+        let series = |(number, bot)| {
+            let key = format!("{stage}-{uci}-net{number}-nodes{nodes}");
+            Series { key, start: start.clone(), bot, variety, nodes, games }
+        };
+        self.bots.iter().enumerate().map(series).collect()
     }
 
-    #[test]
-    fn tiers_part_only_what_the_games_can_tell_apart() {
-        assert_eq!(
-            tiers(&[&runs(&[600]), &runs(&[580]), &runs(&[500]), &runs(&[480]), &runs(&[300])]),
-            [1, 1, 2, 2, 3]
-        );
-        // A large gap that the nets disagree about is none, and a steady one survives their biases.
-        assert_eq!(tiers(&[&runs(&[800, 500, 520]), &runs(&[500, 520, 500])]), [1, 1]);
-        assert_eq!(tiers(&[&runs(&[800, 500, 600]), &runs(&[740, 445, 535])]), [1, 2]);
+    fn after(&self, mv: Move) -> Game {
+        let mut game = self.root.clone();
+        game.play_unchecked(mv);
+        game
+    }
+
+    /// Has `play` play each net's series after each move, with that move's number of games.
+    fn results(
+        &self,
+        stage: &str,
+        moves: &[Move],
+        sizes: &[u64],
+        mut play: impl FnMut(&mut Playouts, &Series) -> Result<Tally>,
+    ) -> Result<Results> {
+        let all: Vec<Vec<Series>> =
+            moves.iter().zip(sizes).map(|(&mv, &games)| self.series(stage, mv, games)).collect();
+        let mut playouts = Playouts::new(self.job, self.seed, all.iter().flatten());
+        let mut results = Results { by_move: Vec::new(), distinct_after_opening: 0 };
+        for of_move in &all {
+            let mut runs = ByRun::default();
+            for series in of_move {
+                let tally = play(&mut playouts, series)?;
+                *runs.counts.entry(series.bot.run).or_default() += tally.counts;
+                // A move that ends the game needs no variety to be sure of its result.
+                runs.varies |= tally.distinct() > 1 || series.start.outcome().is_some();
+                results.distinct_after_opening += tally.distinct_after_opening();
+            }
+            results.by_move.push(runs);
+        }
+        Ok(results)
+    }
+
+    /// The same, with each game written to `pgn` and given to `keep`.
+    fn recorded_results(
+        &self,
+        stage: &str,
+        moves: &[Move],
+        sizes: &[u64],
+        pgn: &mut LongFile,
+        mut keep: impl FnMut(Game),
+    ) -> Result<Results> {
+        let writes_pgn = self.job.out.is_some();
+        let event = format!("andernach {stage} moves");
+        self.results(stage, moves, sizes, |playouts, series| {
+            let digest = |game: &Game, _: &mut dyn Evaluator| {
+                let played = Played::by_the_rules(game.clone());
+                let text = writes_pgn.then(|| {
+                    let writer = played.pgn([&series.bot.name; 2]);
+                    writer.tag("Event", &event).tag("Nodes", series.nodes).to_string()
+                });
+                (played.game, text)
+            };
+            playouts.play(series, digest, |(game, text)| {
+                keep(game);
+                pgn.write(&text.unwrap_or_default())
+            })
+        })
+    }
+
+    /// The games for each move and net. A race plays some of them to decide, and those are read
+    /// back from the job's folder later.
+    fn sizes(&self, moves: &[Move]) -> Result<Vec<u64>> {
+        let Forcing { games, is_raced, .. } = self.forcing;
+        if !is_raced {
+            return Ok(vec![games; moves.len()]);
+        }
+        race::run(moves.len(), games, self.root.turn(), |sizes| {
+            let results =
+                self.results(FORCED, moves, sizes, |playouts, all| playouts.tally(all))?;
+            Ok(results.by_move)
+        })
+    }
+
+    fn figures(&self, mv: Move, runs: &ByRun, all_games: u64, is_raced: bool) -> MoveFigures {
+        let figures =
+            MoveFigures::new(self.root, mv, runs.total(), all_games, runs.score(is_raced));
+        MoveFigures { interval: figures.interval.filter(|_| runs.varies), ..figures }
+    }
+
+    /// `keep` gets each game, apart from those that confirm the leaders.
+    pub fn play(&self, mut keep: impl FnMut(Sourced)) -> Result<Forced> {
+        let Forcing { games, nodes, is_raced, .. } = self.forcing;
+        let mut moves = self.root.legal_moves();
+        moves.sort();
+        let sizes = self.sizes(&moves)?;
+        let all_games = sizes.iter().sum::<u64>() * self.bots.len() as u64;
+
+        let mut pgn = self.job.create("games.pgn")?;
+        let mut replies: BTreeMap<Move, BTreeMap<Move, Counts>> = BTreeMap::new();
+        let results = self.recorded_results(FORCED, &moves, &sizes, &mut pgn, |game| {
+            let result = GameResult::of(game.outcome());
+            if let [first, reply, ..] = game.history()[self.root.history().len()..] {
+                replies.entry(first).or_default().entry(reply).or_default().add(result);
+            }
+            keep(Sourced { game, result, random_plies: 0, generation: None, targets: None });
+        })?;
+        let ranking = race::ranking(&results.by_move, self.root.turn());
+        let leaders: Vec<Move> = ranking.iter().take(2).map(|&index| moves[index]).collect();
+        let again = self.recorded_results(CONFIRMED, &leaders, &[games; 2], &mut pgn, drop)?;
+        pgn.finish()?;
+
+        let ranked: Vec<&ByRun> = ranking.iter().map(|&index| &results.by_move[index]).collect();
+        let forced_move = |(&index, tier): (&usize, usize)| {
+            let mv = moves[index];
+            let figures = self.figures(mv, &results.by_move[index], all_games, is_raced);
+            let answers = replies.get(&mv).into_iter().flatten();
+            let reply =
+                answers.max_by_key(|(_, counts)| counts.games()).map(|(&reply, &counts)| {
+                    let score = Estimate::of_games(&counts.scores());
+                    MoveFigures::new(&self.after(mv), reply, counts, figures.games, score)
+                });
+            ForcedMove { tier, figures, reply }
+        };
+        let confirmed = |(&mv, runs)| self.figures(mv, runs, all_games, false);
+        Ok(Forced {
+            nodes,
+            runs: ranked.first().map_or(0, |runs| runs.counts.len()),
+            games: all_games,
+            distinct_after_opening: results.distinct_after_opening,
+            is_raced,
+            moves: ranking.iter().zip(race::tiers(&ranked, is_raced)).map(forced_move).collect(),
+            confirmation: leaders.iter().zip(&again.by_move).map(confirmed).collect(),
+        })
     }
 }

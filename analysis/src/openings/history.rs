@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use andernach_arena::openings::position_id;
 use andernach_rules::{Game, Move};
 use serde::Serialize;
 
-use super::tree::{Trace, identity};
+use super::tree::Trace;
 
 /// A span of steps with fewer games joins the next.
 const LEAST_GAMES: u64 = 200;
@@ -26,7 +27,7 @@ pub struct History(BTreeMap<u64, BTreeMap<Move, u64>>);
 impl History {
     pub fn add(&mut self, trace: &Trace, start: &Game) {
         if let (Some(step), Some((position, mv))) = (trace.generation, trace.first_step())
-            && position == identity(start)
+            && position == position_id(start)
         {
             // Two spans for each doubling.
             let fine = step.checked_ilog2().unwrap_or(0).saturating_sub(1);

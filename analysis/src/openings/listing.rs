@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
-use andernach_arena::elo::Z95;
+use andernach_arena::openings::position_id;
 use andernach_rules::{Color, Game, Move};
 use serde::Serialize;
 
-use super::tree::{Tree, identity};
+use super::tree::Tree;
+use crate::estimate::quantile;
 use crate::report::line;
 use crate::{Counts, Estimate};
 
@@ -52,12 +53,13 @@ impl MoveFigures {
     }
 }
 
-/// A cautious score for the mover: pulled towards the position's, less its uncertainty. So a few
-/// lucky games do not outrank many good ones.
-fn merit(counts: Counts, all: Counts, mover: Color) -> f64 {
-    let (prior, games) = (all.white_score().unwrap_or(0.0), counts.finished() as f64 + PRIOR_GAMES);
-    let score = (counts.white_points() + PRIOR_GAMES * prior) / games;
-    mover.pick(score, 1.0 - score) - Z95 * 0.5 / games.sqrt()
+/// A cautious score for the mover: pulled towards the position's, less so many standard errors.
+/// So a few lucky games do not outrank many good ones.
+fn merit(counts: Counts, all: Counts, mover: Color, errors: f64) -> f64 {
+    let games = counts.finished() as f64;
+    let prior_points = PRIOR_GAMES * all.white_score().unwrap_or(0.0);
+    let score = (counts.white_points() + prior_points) / (games + PRIOR_GAMES);
+    mover.pick(score, 1.0 - score) - errors * 0.5 / games.max(0.5).sqrt()
 }
 
 impl Tree {
@@ -68,7 +70,10 @@ impl Tree {
         let mut moves: Vec<(Move, Counts)> =
             self.moves(game).filter(|(mv, _)| playable.contains(mv)).collect();
         let all: Counts = moves.iter().map(|&(_, counts)| counts).sum();
-        moves.sort_by(|a, b| merit(b.1, all, game.turn()).total_cmp(&merit(a.1, all, game.turn())));
+        // The more moves there are, the luckier the luckiest is (Bonferroni).
+        let errors = quantile(f64::INFINITY, 1.0 - 0.025 / moves.len().max(1) as f64);
+        let merit = |counts| merit(counts, all, game.turn(), errors);
+        moves.sort_by(|a, b| merit(b.1).total_cmp(&merit(a.1)));
         let figures = |(mv, counts): (Move, Counts)| {
             MoveFigures::new(game, mv, counts, all.games(), Estimate::of_games(&counts.scores()))
         };
@@ -90,7 +95,7 @@ impl Tree {
 
     /// Up to so many positions from the root on, the most played first.
     pub fn positions(&self, root: &Game, most: usize) -> Vec<Position> {
-        let (mut listed, mut seen) = (Vec::<Position>::new(), HashSet::from([identity(root)]));
+        let (mut listed, mut seen) = (Vec::<Position>::new(), HashSet::from([position_id(root)]));
         let mut queue = BinaryHeap::from([(0, Reverse(None::<(usize, Move)>))]);
         while let Some((_, Reverse(origin))) = queue.pop().filter(|_| listed.len() < most) {
             let mut game = origin.map_or(root, |(parent, _)| &listed[parent].game).clone();
@@ -101,7 +106,7 @@ impl Tree {
                 let games = self.games(&game);
                 if games > 0
                     && game.history().len() < root.history().len() + self.depth
-                    && seen.insert(identity(&game))
+                    && seen.insert(position_id(&game))
                 {
                     queue.push((games, Reverse(Some((listed.len(), mv)))));
                 }

@@ -5,6 +5,7 @@ mod export;
 mod forced;
 mod history;
 mod listing;
+mod race;
 mod report;
 mod starts;
 mod tree;
@@ -18,7 +19,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use self::book::Book;
-pub use self::book::BookPosition;
+pub use self::book::{BookPosition, BookSize};
+use self::forced::Forcer;
 pub use self::forced::{Forced, Forcing};
 pub use self::history::Era;
 use self::history::History;
@@ -27,7 +29,7 @@ use self::starts::Starts;
 pub use self::tree::{Diversity, Tree};
 use self::tree::{Grower, Trace};
 use crate::report::{Report, line};
-use crate::sources::{Filter, Reading, Source, Sourced};
+use crate::sources::{Filter, Reading, Source};
 use crate::{Bot, Counts, Job, Omissions};
 
 /// Which games to count, and how far.
@@ -49,8 +51,8 @@ pub struct Plan {
     pub positions: usize,
     pub bots: Vec<Bot>,
     pub forcing: Option<Forcing>,
-    /// The book's positions, and the nodes of each search. The first net grows it.
-    pub book: Option<(usize, u64)>,
+    /// The first net grows it.
+    pub book: Option<BookSize>,
     pub seed: Option<u64>,
 }
 
@@ -65,7 +67,7 @@ impl Plan {
         if self.book.is_some() {
             results.push("book.pgn");
         }
-        let inputs: Vec<_> = self.census.sources.iter().map(Source::location).collect();
+        let inputs: Vec<_> = self.census.sources.iter().filter_map(Source::location).collect();
         let claim = Claim { command: "openings", results: &results, inputs: &inputs };
         Ok(OutFolder::claim(path, claim)?)
     }
@@ -117,17 +119,6 @@ impl Census {
         let games = home.counts.games() + home.others;
         Ok(CountedTree { tree: count.grower.finish(), games, omissions })
     }
-
-    /// The tree of these games in place of the sources', to the same depth.
-    pub fn tree_of(&self, games: impl Iterator<Item = Result<Sourced>>) -> Result<CountedTree> {
-        let mut grower = Grower::new(self.depth, self.memory);
-        let mut total = 0;
-        for game in games {
-            grower.add(&Trace::of(game?, self.depth));
-            total += 1;
-        }
-        Ok(CountedTree { tree: grower.finish(), games: total, omissions: Omissions::default() })
-    }
 }
 
 /// A tree, with what went into it and what did not.
@@ -170,6 +161,8 @@ pub struct Openings {
     method: Option<String>,
     #[serde(skip)]
     has_sources: bool,
+    #[serde(skip)]
+    is_shipped: bool,
 }
 
 pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
@@ -200,7 +193,7 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
     let forced = plan
         .forcing
         .zip(seed)
-        .map(|(forcing, seed)| forced::play(&root, bots, forcing, (job, seed), &mut keep))
+        .map(|(forcing, seed)| Forcer { root: &root, bots, forcing, job, seed }.play(&mut keep))
         .transpose()?;
 
     let tree = count.grower.finish();
@@ -226,10 +219,8 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
     {
         warnings.push(format!("of {games} forced games only {distinct} are distinct after the opening; raise --sample-plies or --temperature."));
     }
-    let (mut positions, mut diversity) = (
-        tree.positions(&root, if job.out.is_some() { plan.positions } else { 1 }),
-        tree.diversity.clone(),
-    );
+    let mut positions = tree.positions(&root, if job.out.is_some() { plan.positions } else { 1 });
+    let mut diversity = tree.diversity.clone();
     if let Some(forced) = forced.as_ref().filter(|_| census.sources.is_empty()) {
         // Nobody chose the moves up to there.
         positions[0].moves = forced.moves.iter().map(|mv| mv.figures.clone()).collect();
@@ -246,6 +237,7 @@ pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
         moves: positions[0].moves.clone(),
         diversity,
         has_sources: !census.sources.is_empty(),
+        is_shipped: matches!(census.sources[..], [Source::Shipped]),
         history: count.history.eras(&count.usual),
         forced,
         warnings,

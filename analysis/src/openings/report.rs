@@ -1,242 +1,329 @@
-//! Opening statistics in words, tables and plots.
+//! Opening statistics in words, tables, plots and a tree to click through.
 
-use super::{Diversity, Forced, MoveFigures, Openings};
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use andernach_arena::openings::position_id;
+
+use super::{BookPosition, Diversity, Era, Forced, MoveFigures, Openings};
 use crate::Job;
-use crate::report::{Axis, Block, Chart, Mark, Point, Report, count, line, percent, percents};
+use crate::report::{
+    Axis, Block, Chart, Diagram, Mark, Point, Report, Viewer, count, line, list, numbered, percent,
+    percent_within, percents, unusual_start,
+};
 
 const RESULTS: [&str; 6] =
-    ["games", "White wins", "draws", "Black wins", "White's score", "95% interval"];
+    ["White's score", "95% interval", "games", "White wins", "draws", "Black wins"];
+const MOST_PLOTTED_MOVES: usize = 40;
+/// The most moves that a sentence names.
+const MOST_NAMED_MOVES: usize = 8;
+const MOST_DIAGRAMS: usize = 4;
+const MOST_BOOK_LINES: usize = 8;
+const MOST_FAVOURITES: usize = 6;
+/// The tree in the page has so many of the most played positions, to keep the page small.
+const TREE_POSITIONS: usize = 300;
+/// A played line goes on while it has so many games.
+const LEAST_LINE_GAMES: u64 = 5;
 
+/// A cell for each of [`RESULTS`].
 fn results(figures: &MoveFigures) -> Vec<String> {
-    let counts =
-        [figures.counts.white_wins, figures.counts.draws, figures.counts.black_wins].map(count);
-    [
-        &[count(figures.games)][..],
-        &counts,
-        &[percent(figures.white_score), percents(figures.interval)],
-    ]
-    .concat()
+    let counts = figures.counts;
+    let mut cells = vec![percent(figures.white_score), percents(figures.interval)];
+    cells.push(count(figures.games));
+    cells.extend([counts.white_wins, counts.draws, counts.black_wins].map(count));
+    cells
 }
 
-fn scores<'a>(caption: &str, moves: impl Iterator<Item = &'a MoveFigures>) -> Chart {
-    let moves: Vec<_> = moves.take(40).collect();
-    let names =
-        Axis::Names(String::new(), moves.iter().map(|figures| figures.san.clone()).collect());
-    let points = (0..)
-        .zip(moves)
-        .filter_map(|(x, m)| Some(Point { x: x.into(), y: m.white_score?, interval: m.interval }));
-    Chart::new(caption, Mark::Dots, names, Axis::Percent("White's score".into()))
-        .guide(0.5, 0.0)
-        .series("", points)
+fn scores_chart<'a>(caption: &str, moves: impl Iterator<Item = &'a MoveFigures>) -> Chart {
+    let moves: Vec<&MoveFigures> = moves.take(MOST_PLOTTED_MOVES).collect();
+    let x = Axis::Names(String::new(), moves.iter().map(|mv| mv.san.clone()).collect());
+    let y = Axis::Percent("White's score".into());
+    let points = (0..).zip(moves).filter_map(|(x, mv)| {
+        Some(Point { x: x.into(), y: mv.white_score?, interval: mv.interval })
+    });
+    Chart::new(caption, Mark::Dots, x, y).guide(0.5, 0.0).series("", points)
 }
 
 impl Forced {
     pub fn describe(&self, report: &mut Report) {
-        let (games, nodes) =
-            (count(self.moves.first().map_or(0, |mv| mv.figures.games)), count(self.nodes));
+        let nodes = count(self.nodes);
+        let sizes = || self.moves.iter().map(|mv| mv.figures.games);
+        let [fewest, most] = [sizes().min(), sizes().max()].map(|games| count(games.unwrap_or(0)));
+        let games = match self.is_raced {
+            false => format!("Each move was forced in {most} games at {nodes} nodes a move."),
+            true => format!(
+                "Each move was forced in at least {fewest} games at {nodes} nodes a move, and the \
+                 best in {most}. A move that was clearly worse got no more, and the intervals are \
+                 widened to allow for that."
+            ),
+        };
         let nets = match self.runs {
             1 => "The intervals are for this one net.".into(),
             runs => format!(
-                "The intervals are Student's on {runs} independent nets, which must also agree on a tier's end."
+                "The intervals are Student's on {runs} nets, which must also agree on a tier's end."
             ),
         };
         report.text(format!(
-            "Each move was forced in {games} games at {nodes} nodes a move. A new tier starts at the first move that is \
-             surely worse than the best of the tier before, with all pairs of moves allowed for; the games cannot tell the \
-             others from their tier's best. {nets}"
+            "{games} A new tier starts at the first move that is surely worse than the best of the \
+             tier before, with all pairs of moves allowed for. {nets}"
         ));
         let rows = self.moves.iter().map(|mv| {
-            let reply = mv
-                .reply
-                .as_ref()
-                .map_or("-".into(), |reply| format!("{} ({})", reply.san, percent(reply.share)));
-            [vec![mv.tier.to_string(), mv.figures.san.clone()], results(&mv.figures), vec![reply]]
-                .concat()
+            let reply = |reply: &MoveFigures| format!("{} ({})", reply.san, percent(reply.share));
+            let mut cells = vec![mv.tier.to_string(), mv.figures.san.clone()];
+            cells.extend(results(&mv.figures));
+            cells.push(mv.reply.as_ref().map_or("-".into(), reply));
+            cells
         });
         report.table(&[&["tier", "move"][..], &RESULTS, &["favourite reply"]].concat(), rows);
-        let again = self.confirmation.iter().map(|m| {
-            format!("{} after {} ({})", percent(m.white_score), m.san, percents(m.interval))
-        });
+        let again = self
+            .confirmation
+            .iter()
+            .map(|mv| format!("{} after {}", percent_within(mv.white_score, mv.interval), mv.san));
         report.text(format!(
             "The leaders were then played again, on fresh games. White scored {}.",
-            again.collect::<Vec<_>>().join(" and ")
+            list(again)
         ));
-        report.add(Block::Charts(vec![scores(
-            "Forced moves, with 95% intervals.",
-            self.moves.iter().map(|mv| &mv.figures),
-        )]));
+        let moves = self.moves.iter().map(|mv| &mv.figures);
+        report.add(Block::Charts(vec![scores_chart("Forced moves, with 95% intervals.", moves)]));
     }
 }
 
 impl Openings {
-    fn played(&self, report: &mut Report) {
+    /// How to open, in a sentence or two. Only forced games can show one move to be better than
+    /// another, since players choose a move when it suits them.
+    pub fn advice(&self) -> Option<String> {
+        let name = |figures: &MoveFigures| numbered(self.root(), figures.mv);
+        let scoring = |figures: &MoveFigures| {
+            let score = percent_within(figures.white_score, figures.interval);
+            format!("{}, after which White scores {score}", name(figures))
+        };
+        let Some(forced) = &self.forced else {
+            let favourite = self.moves.iter().max_by_key(|figures| figures.games)?;
+            return Some(format!("The most played move is {}.", scoring(favourite)));
+        };
+        let best = &forced.moves.first()?.figures;
+        let leaders = forced.moves.iter().take_while(|mv| mv.tier == 1).count();
+        let worst = &forced.moves.last()?.figures;
+        Some(match leaders {
+            _ if forced.moves.len() == 1 => format!("The only move is {}.", scoring(best)),
+            _ if leaders == forced.moves.len() => {
+                "No first move was shown to be better than another.".into()
+            }
+            1 => format!("Open with {}. No other move comes close.", scoring(best)),
+            2..=MOST_NAMED_MOVES => format!(
+                "The best first moves are {}, which the games cannot tell apart. The worst is {}.",
+                list(forced.moves[..leaders].iter().map(|mv| name(&mv.figures))),
+                scoring(worst)
+            ),
+            _ => format!(
+                "No first move was shown to be the best: {leaders} of the {} cannot be told from \
+                 {}. The worst is {}.",
+                forced.moves.len(),
+                name(best),
+                scoring(worst)
+            ),
+        })
+    }
+
+    fn played_moves(&self, report: &mut Report) {
+        let chosen: u64 = self.moves.iter().map(|figures| figures.games).sum();
+        if chosen < self.games {
+            report.text(format!(
+                "{} of the {} games chose a move in this position. The others did not reach it \
+                 within that depth, or played a random move there.",
+                count(chosen),
+                count(self.games)
+            ));
+        }
         report.text(
-            "Moves are ranked by a cautious score for the mover, so that a few lucky games do not lead. Moves that were \
-             played at random are left out. The intervals take the games as independent.",
+            "Moves are ranked by a cautious score for the mover, so that a few lucky games do not \
+             lead. The intervals take the games as independent.",
         );
-        let rows =
-            self.moves.iter().map(|m| [vec![m.san.clone(), percent(m.share)], results(m)].concat());
-        report.table(&[&["move", "share"][..], &RESULTS].concat(), rows);
-        let common = self.moves.iter().filter(|figures| figures.games >= Diversity::LEAST_GAMES);
-        if common.clone().next().is_some() {
-            report.add(Block::Charts(vec![scores(
-                "The moves with twenty games or more, with 95% intervals.",
-                common,
-            )]));
+        let rows = self
+            .moves
+            .iter()
+            .map(|mv| [vec![mv.san.clone()], results(mv), vec![percent(mv.share)]].concat());
+        report.table(&[&["move"][..], &RESULTS, &["share"]].concat(), rows);
+        let common = || self.moves.iter().filter(|mv| mv.games >= Diversity::LEAST_GAMES);
+        if common().next().is_some() {
+            let caption = "The moves with twenty games or more, with 95% intervals.";
+            report.add(Block::Charts(vec![scores_chart(caption, common())]));
         }
     }
 
-    fn main_lines(&self, report: &mut Report) {
+    /// Where the most played moves lead, if each side keeps to its most played move.
+    fn played_lines(&self, report: &mut Report) {
         let mut moves: Vec<&MoveFigures> = self.moves.iter().collect();
-        moves.sort_by_key(|figures| std::cmp::Reverse(figures.games));
-        let boards = moves.iter().take(4).filter_map(|figures| {
+        moves.sort_by_key(|figures| Reverse(figures.games));
+        let diagrams = moves.iter().take(MOST_DIAGRAMS).filter_map(|figures| {
             let mut game = self.root().clone();
             game.play(figures.mv).ok()?;
-            let game = self.tree.main_line(&game, 5.min(figures.games));
-            let caption = line(&game, 0);
-            Some((game, caption))
+            let end = self.tree.main_line(&game, LEAST_LINE_GAMES.min(figures.games));
+            Some(Diagram::of(&end, line(&end, 0)))
         });
-        report.add(Block::Boards(boards.collect()));
+        report.add(Block::Diagrams(diagrams.collect()));
     }
 
-    fn variety(&self, report: &mut Report) {
-        report.text("After the first ply only positions with twenty games or more are measured; coverage is their share of the games.");
-        let row = |d: &Diversity| {
+    pub fn tree_viewer(&self) -> Viewer {
+        let positions = &self.positions[..self.positions.len().min(TREE_POSITIONS)];
+        let places: HashMap<u64, usize> = positions
+            .iter()
+            .enumerate()
+            .map(|(place, at)| (position_id(&at.game), place))
+            .collect();
+        let caption = "The opening tree, with the best moves first. Choose a move to follow it.";
+        let columns = ["White's score", "95% interval", "games"];
+        let mut viewer = Viewer::tree(caption.into(), self.root(), &columns);
+        for position in positions {
+            let mut game = position.game.clone();
+            viewer.add_position(&game);
+            for figures in &position.moves {
+                if game.play(figures.mv).is_err() {
+                    continue;
+                }
+                let to = places.get(&position_id(&game)).copied();
+                game.undo();
+                let cells = results(figures).into_iter().take(columns.len()).collect();
+                viewer.add_move(&game, figures.mv, cells, to);
+            }
+        }
+        viewer
+    }
+
+    fn diversity(&self, report: &mut Report) {
+        report.text(
+            "After the first ply only positions with twenty games or more are measured; coverage \
+             is their share of the games.",
+        );
+        let row = |at: &Diversity| {
             vec![
-                d.ply.to_string(),
-                format!("{:.2}", d.entropy),
-                format!("{:.1}", d.effective_moves),
-                percent(d.coverage),
+                at.ply.to_string(),
+                format!("{:.2}", at.entropy),
+                format!("{:.1}", at.effective_moves),
+                percent(at.coverage),
             ]
         };
-        report.table(
-            &["ply", "entropy in bits", "effective moves", "coverage"],
-            self.diversity.iter().map(row),
-        );
-        let plies = Axis::Names(
-            "ply".into(),
-            (1..=self.diversity.last().map_or(0, |d| d.ply)).map(|ply| ply.to_string()).collect(),
-        );
+        let heading = ["ply", "entropy in bits", "effective moves", "coverage"];
+        report.table(&heading, self.diversity.iter().map(row));
+        let last_ply = self.diversity.last().map_or(0, |at| at.ply);
+        let x = Axis::Names("ply".into(), (1..=last_ply).map(|ply| ply.to_string()).collect());
+        let y = Axis::Number("effective moves".into());
         let points =
-            self.diversity.iter().map(|d| Point::at(d.ply as f64 - 1.0, d.effective_moves));
-        let caption = "How many equally likely moves would be as varied.";
-        let mut charts = vec![
-            Chart::new(caption, Mark::Lines, plies, Axis::Number("effective moves".into()))
-                .guide(0.0, 0.0)
-                .series("", points),
-        ];
-
-        if let [_, .., last] = &self.history[..] {
-            let mut favourites: Vec<(&String, f64)> =
-                last.shares.keys().map(|san| (san, 0.0)).collect();
-            for (san, weight) in &mut favourites {
-                *weight = last.shares[*san]
-                    + self
-                        .history
-                        .iter()
-                        .filter_map(|era| era.shares.get(*san))
-                        .fold(0.0, |a: f64, &b| a.max(b));
-            }
-            favourites.sort_by(|a, b| b.1.total_cmp(&a.1));
-            favourites.truncate(6);
-            let share =
-                |era: &super::Era, san: &String| era.shares.get(san).copied().unwrap_or(0.0);
-            report.text("The share of the favourite first moves as training went on:");
-            let rows = self.history.iter().map(|era| {
-                [count(era.first_step), count(era.games)]
-                    .into_iter()
-                    .chain(favourites.iter().map(|(san, _)| percent(share(era, san))))
-                    .collect()
-            });
-            report.table(
-                &["from step", "games"]
-                    .into_iter()
-                    .chain(favourites.iter().map(|(san, _)| san.as_str()))
-                    .collect::<Vec<_>>(),
-                rows,
-            );
-            let steps = Axis::Names(
-                "from step".into(),
-                self.history.iter().map(|era| era.first_step.to_string()).collect(),
-            );
-            let chart = Chart::new(
-                "The favourite first moves during training.",
-                Mark::Lines,
-                steps,
-                Axis::Percent("share".into()),
-            );
-            charts.push(favourites.iter().fold(chart.guide(0.0, 0.0), |chart, (san, _)| {
-                chart.series(
-                    *san,
-                    (0..).zip(&self.history).map(|(x, era)| Point::at(x.into(), share(era, san))),
-                )
-            }));
+            self.diversity.iter().map(|at| Point::at(at.ply as f64 - 1.0, at.effective_moves));
+        let chart =
+            Chart::new("How many equally likely moves would be as varied.", Mark::Lines, x, y);
+        let mut charts = vec![chart.guide(0.0, 0.0).series("", points)];
+        if self.history.len() > 1 {
+            charts.push(favourites_in_training(&self.history, report));
         }
         report.add(Block::Charts(charts));
     }
+}
 
-    /// The book's best line after each of its first moves.
-    fn book_lines(&self, report: &mut Report) {
-        let (book, is_next) = (&self.book, |&i: &usize| {
-            self.book
-                .get(i + 1)
-                .is_some_and(|next| next.origin.is_some_and(|(parent, _)| parent == i))
-        });
-        let firsts =
-            (0..book.len()).filter(|&i| book[i].origin.is_some_and(|(parent, _)| parent == 0));
-        let ends: Vec<_> = firsts
-            .take(8)
-            .map(|first| (&book[first], &book[(first..).find(|i| !is_next(i)).unwrap_or(first)]))
-            .collect();
-        report.text(format!("The book has {} positions. Its scores are what the search expects, not results of games.", count(book.len() as u64)));
-        report.table(
-            &["White's score", "line"],
-            ends.iter()
-                .map(|(first, end)| vec![percent(f64::from(first.white_score)), end.line.clone()]),
-        );
-        report.add(Block::Boards(
-            ends.iter().take(4).map(|(_, end)| (end.game.clone(), end.line.clone())).collect(),
-        ));
+/// Adds a table of how the first moves' shares changed, and returns its plot.
+fn favourites_in_training(history: &[Era], report: &mut Report) -> Chart {
+    let share = |era: &Era, san: &str| era.shares.get(san).copied().unwrap_or(0.0);
+    let last = &history[history.len() - 1];
+    // A move counts for its share at the end, and for its share at its peak.
+    let weight = |san: &str| {
+        share(last, san) + history.iter().map(|era| share(era, san)).fold(0.0, f64::max)
+    };
+    let mut favourites: Vec<&str> = last.shares.keys().map(String::as_str).collect();
+    favourites.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+    favourites.truncate(MOST_FAVOURITES);
+
+    report.text("The share of the favourite first moves as training went on:");
+    let rows = history.iter().map(|era| {
+        let mut cells = vec![count(era.first_step), count(era.games)];
+        cells.extend(favourites.iter().map(|san| percent(share(era, san))));
+        cells
+    });
+    report.table(&[&["from step", "games"][..], &favourites].concat(), rows);
+
+    let steps = history.iter().map(|era| era.first_step.to_string()).collect();
+    let x = Axis::Names("from step".into(), steps);
+    let y = Axis::Percent("share".into());
+    let mut chart = Chart::new("The favourite first moves during training.", Mark::Lines, x, y);
+    for san in favourites {
+        let points = (0..).zip(history).map(|(x, era)| Point::at(x.into(), share(era, san)));
+        chart = chart.series(san, points);
     }
+    chart.guide(0.0, 0.0)
+}
+
+/// The book's best line after each of its first moves.
+fn book_lines(book: &[BookPosition], report: &mut Report) {
+    let parent = |index: usize| Some(book.get(index)?.origin?.0);
+    // A position's best child comes straight after it.
+    let end_of_line = |mut index: usize| {
+        while parent(index + 1) == Some(index) {
+            index += 1;
+        }
+        &book[index]
+    };
+    let firsts = (0..book.len()).filter(|&index| parent(index) == Some(0)).take(MOST_BOOK_LINES);
+    report.text(format!(
+        "The book has {} positions. Its scores are what the search expects, not results of games.",
+        count(book.len() as u64)
+    ));
+    let rows = firsts.clone().map(|first| {
+        let BookPosition { line, white_score, .. } = &book[first];
+        vec![line.clone(), percent(f64::from(*white_score)), end_of_line(first).line.clone()]
+    });
+    report.table_of_lines(&["move", "White's score", "line"], rows);
+    let ends = firsts.take(MOST_DIAGRAMS).map(end_of_line);
+    report.add(Block::Diagrams(ends.map(|end| Diagram::of(&end.game, end.line.clone())).collect()));
 }
 
 pub fn whole(openings: &Openings, job: &Job) -> Report {
-    let (mut report, root) =
-        (Report::new(format!("Openings of {}", openings.rules)), openings.root());
+    let root = openings.root();
+    let mut report = Report::new(match unusual_start(root) {
+        Some(start) => format!("Openings of {} {start}", openings.rules),
+        None => format!("Openings of {}", openings.rules),
+    });
+    if let Some(advice) = openings.advice() {
+        report.add(Block::Verdict(advice));
+    }
     if openings.games > 0 {
-        let (games, depth, unfinished) =
-            (count(openings.games), openings.depth, count(openings.counts.unfinished));
         report.text(format!(
-            "{games} games, of which {unfinished} are unfinished, counted to ply {depth}."
+            "{} games, of which {} are unfinished, counted to ply {}.",
+            count(openings.games),
+            count(openings.counts.unfinished),
+            openings.depth
         ));
     }
-    if root.fen() != root.variant().start_fen() {
-        report.text(format!("The position is {}.", root.fen()));
-        report.add(Block::Boards(vec![(root.clone(), line(root, 0))]));
+    if openings.is_shipped {
+        report.text("They come with the program, and are the builtin net's games against itself.");
     }
-    openings.warnings.iter().for_each(|warning| report.add(Block::Warning(warning.clone())));
+    report.warnings(&openings.warnings);
     if openings.has_sources {
         report.heading("Moves as played");
-        match openings.moves.is_empty() {
-            true => report.text("No game has a chosen move in this position within that depth."),
-            false => openings.played(&mut report),
+        if openings.moves.is_empty() {
+            report.text("No game has a chosen move in this position within that depth.");
+        } else {
+            openings.played_moves(&mut report);
         }
-        openings.main_lines(&mut report);
+        openings.played_lines(&mut report);
     }
     if let Some(forced) = &openings.forced {
         report.heading("Forced moves");
         forced.describe(&mut report);
         report.text(openings.method.clone().unwrap_or_default());
     }
+    if !openings.moves.is_empty() {
+        report.viewer(openings.tree_viewer());
+    }
     if !openings.book.is_empty() {
         report.heading("Book");
-        openings.book_lines(&mut report);
+        book_lines(&openings.book, &mut report);
     }
     if !openings.diversity.is_empty() {
         report.heading("Diversity");
-        openings.variety(&mut report);
+        openings.diversity(&mut report);
     }
     report.end_brief();
+    report.heading("The rules");
+    report.rules(root);
     report.provenance(job, openings.seed, &openings.nets);
     report
 }

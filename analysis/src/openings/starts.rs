@@ -1,8 +1,9 @@
 //! Which first position a report's tree grows from, when the games have several.
 
+use andernach_arena::openings::position_id;
 use andernach_rules::Game;
 
-use super::tree::{Trace, identity};
+use super::tree::Trace;
 use crate::Counts;
 
 /// A position that the tree might grow from.
@@ -41,7 +42,7 @@ impl Starts {
         let mut chosen = root.cloned();
         chosen.iter_mut().for_each(|game| game.rewind(0));
         let candidates = chosen.into_iter().chain([usual.clone()]).map(Candidate::new).collect();
-        Starts { root: root.map(identity), candidates, games: 0 }
+        Starts { root: root.map(position_id), candidates, games: 0 }
     }
 
     pub fn add(&mut self, trace: &Trace) {
@@ -49,10 +50,10 @@ impl Starts {
             self.candidates.push(Candidate::new(trace.start.clone()));
         }
         self.games += 1;
-        let start = identity(&trace.start);
+        let start = position_id(&trace.start);
         let reaches_root = self.root.is_some_and(|root| trace.has_move_in(root));
         for candidate in &mut self.candidates {
-            let starts_here = identity(&candidate.start) == start;
+            let starts_here = position_id(&candidate.start) == start;
             if starts_here && !candidate.is_used {
                 // The game's own counters of moves may differ from the candidate's.
                 candidate.start = trace.start.clone();

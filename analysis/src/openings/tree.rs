@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use andernach_arena::openings::position_id;
 use andernach_rules::pgn::GameResult;
 use andernach_rules::{Game, Move};
 
@@ -10,16 +11,6 @@ use crate::sources::Sourced;
 
 /// The most that an entry takes, while its table grows or the tables are merged.
 const ENTRY_BYTES: usize = 100;
-
-/// Equal for transpositions, but only at the same point of the cycle of rules.
-pub fn identity(game: &Game) -> u64 {
-    let options = game.variant().options();
-    let cycle = match options.phases.len() {
-        1 => 1,
-        _ => options.cycle_plies(),
-    };
-    game.key() ^ u64::from(game.ply() % cycle).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
 
 /// The start of a game, as the tree takes it.
 #[derive(Debug)]
@@ -41,7 +32,7 @@ impl Trace {
         game.rewind(0);
         let start = game.clone();
         for (ply, mv) in moves.into_iter().enumerate() {
-            let position = identity(&game);
+            let position = position_id(&game);
             let counts =
                 ply >= random_plies && steps.iter().flatten().all(|&(seen, _)| seen != position);
             steps.push(counts.then_some((position, mv)));
@@ -162,7 +153,7 @@ pub struct Tree {
 
 impl Tree {
     pub fn moves(&self, game: &Game) -> impl Iterator<Item = (Move, Counts)> + use<'_> {
-        let position = identity(game);
+        let position = position_id(game);
         let first = self.entries.partition_point(|((other, _), _)| *other < position);
         let own =
             self.entries[first..].iter().take_while(move |((other, _), _)| *other == position);

@@ -30,7 +30,10 @@ pub enum Axis {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mark {
     Dots,
+    /// Dots that are joined.
     Lines,
+    /// A line through points that are too many for dots.
+    Curve,
     Bars,
 }
 
@@ -239,8 +242,11 @@ impl Chart {
                 }))?;
                 continue;
             }
-            if self.mark == Mark::Lines {
+            if self.mark != Mark::Dots {
                 chart.draw_series(LineSeries::new(places(), color.stroke_width(2)))?;
+            }
+            if self.mark == Mark::Curve && points.len() > 1 {
+                continue;
             }
             let bar = |point: &Point| {
                 let [low, high] = point.interval?;

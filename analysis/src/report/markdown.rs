@@ -1,33 +1,40 @@
 //! A report as Markdown, for a repository or a blog.
 
-use super::{Block, Report, is_numeric};
+use super::{Block, Link, Report, Table};
 
 fn escape(text: &str) -> String {
-    let escaped = |c: char| {
-        "\\`*_[]<>|#&".contains(c).then_some('\\').into_iter().chain([if c.is_control() {
-            ' '
-        } else {
-            c
-        }])
-    };
-    text.chars().flat_map(escaped).collect()
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if "\\`*_[]<>|#&".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(if character.is_control() { ' ' } else { character });
+    }
+    escaped
 }
 
-fn table(heading: &[String], rows: &[Vec<String>]) -> String {
-    let line = |cells: &[String]| {
-        format!("| {} |", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "))
+fn table(table: &Table) -> String {
+    let row = |cells: &Vec<String>| {
+        let cells: Vec<String> = cells.iter().map(|cell| escape(cell)).collect();
+        format!("| {} |", cells.join(" | "))
     };
-    let rule = (0..heading.len()).map(|i| {
-        if is_numeric(rows.iter().filter_map(|row| row.get(i))) { "--:|" } else { "---|" }
-    });
-    let top = [line(heading), format!("|{}", rule.collect::<String>())];
-    top.into_iter().chain(rows.iter().map(|row| line(row))).collect::<Vec<_>>().join("\n")
+    let alignment = |is_numeric: bool| if is_numeric { "--:|" } else { "---|" };
+    let rule: String = table.numeric_columns().into_iter().map(alignment).collect();
+    let mut lines = vec![row(&table.heading), format!("|{rule}")];
+    lines.extend(table.rows.iter().map(row));
+    lines.join("\n")
+}
+
+fn links(links: &[Link]) -> String {
+    let item = |link: &Link| format!("- [{}]({})", escape(&link.text), link.path);
+    links.iter().map(item).collect::<Vec<_>>().join("\n")
 }
 
 impl Report {
-    /// The names and texts of `report.md` and of its plots. It has no board diagrams.
+    /// The names and texts of `report.md` and of its plots. It has no boards.
     pub fn markdown(&self) -> Vec<(String, String)> {
-        let (mut parts, mut files) = (vec![format!("# {}", escape(&self.title))], Vec::new());
+        let mut parts = vec![format!("# {}", escape(&self.title))];
+        let mut files = Vec::new();
         for block in &self.blocks {
             match block {
                 Block::Heading(text) => parts.push(format!("## {}", escape(text))),
@@ -35,15 +42,25 @@ impl Report {
                 Block::Text(text) => parts.push(escape(text)),
                 Block::Warning(text) => parts.push(format!("> Warning: {}", escape(text))),
                 Block::Code(text) => {
-                    parts.push(format!("    {}", text.replace(char::is_control, " ")))
+                    parts.push(format!("    {}", text.replace(char::is_control, " ")));
                 }
-                Block::Table(heading, rows) => parts.push(table(heading, rows)),
-                Block::Boards(_) => {}
-                Block::Charts(charts) => charts.iter().for_each(|chart| {
-                    let name = format!("plots/{}.svg", files.len() + 1);
-                    parts.push(format!("![{}]({name})", escape(&chart.caption)));
-                    files.push((name, chart.svg()));
-                }),
+                Block::Table(content) => parts.push(table(content)),
+                Block::Links(content) => parts.push(links(content)),
+                Block::Viewer(viewer) => {
+                    if let Some(line) = &viewer.line {
+                        parts.push(format!("{} {}", escape(&viewer.caption), escape(line)));
+                    }
+                }
+                Block::Diagrams(diagrams) => {
+                    parts.extend(diagrams.iter().map(|diagram| escape(&diagram.caption)));
+                }
+                Block::Charts(charts) => {
+                    for chart in charts {
+                        let name = format!("plots/{}.svg", files.len() + 1);
+                        parts.push(format!("![{}]({name})", escape(&chart.caption)));
+                        files.push((name, chart.svg()));
+                    }
+                }
             }
         }
         files.push(("report.md".into(), parts.join("\n\n") + "\n"));

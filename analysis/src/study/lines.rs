@@ -1,4 +1,4 @@
-//! The main line after each first move, as a council of all the nets would play it.
+//! The main line after each first move: every net searches each position, and they vote on the move.
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -10,10 +10,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::report::{Block, Report, count, joined, line, percent};
+use crate::report::{Block, Diagram, Report, count, joined, line, percent};
 use crate::{Bot, Job};
 
-const FILE: &str = "resume/lines.json";
 const LEAST_PLIES: usize = 20;
 const MOST_PLIES: usize = 60;
 
@@ -59,7 +58,7 @@ struct Ballot {
 
 fn ballot(bot: &Bot, game: &Game, nodes: u64) -> Option<Ballot> {
     let limits = Limits::nodes(nodes).with_lines(usize::MAX);
-    let lines = bot.searcher().search(game, &limits, &mut Unwatched).ok()?.lines;
+    let lines = bot.mcts().search(game, &limits, &mut Unwatched).ok()?.lines;
     let value: WhiteValue = lines.first()?.value.unwrap_or_default().for_white(game.turn());
     let visits = lines.iter().map(|line| line.visits).sum::<u64>().max(1) as f64;
     Some(Ballot {
@@ -80,18 +79,61 @@ fn elect(ballots: &[Ballot]) -> Option<(Move, usize)> {
     winner.map(|(mv, (votes, _))| (mv, votes))
 }
 
-fn follow(start: &Game, first: Move, bots: &[Bot], nodes: u64) -> MainLine {
-    let (mut game, mut steps, mut white_score) = (start.clone(), Vec::new(), None);
-    game.play_unchecked(first);
-    while game.history().len() < plies(start) && game.outcome().is_none() {
-        let ballots: Vec<_> = bots.iter().filter_map(|bot| ballot(bot, &game, nodes)).collect();
-        let Some((mv, votes)) = elect(&ballots) else { break };
-        let scores = ballots.iter().map(|ballot| ballot.white_score);
-        white_score.get_or_insert(scores.sum::<f64>() / ballots.len() as f64);
-        steps.push(Step { san: game.san(mv), votes });
-        game.play_unchecked(mv);
+/// The nets that vote.
+pub struct Jury<'a> {
+    pub start: &'a Game,
+    pub bots: &'a [Bot],
+    /// Of each net's search for each move.
+    pub nodes: u64,
+}
+
+impl Jury<'_> {
+    fn follow(&self, first: Move) -> MainLine {
+        let mut game = self.start.clone();
+        let mut steps = Vec::new();
+        let mut white_score = None;
+        game.play_unchecked(first);
+        while game.history().len() < plies(self.start) && game.outcome().is_none() {
+            let vote = |bot| ballot(bot, &game, self.nodes);
+            let ballots: Vec<Ballot> = self.bots.iter().filter_map(vote).collect();
+            let Some((mv, votes)) = elect(&ballots) else { break };
+            let scores = ballots.iter().map(|ballot| ballot.white_score);
+            white_score.get_or_insert(scores.sum::<f64>() / ballots.len() as f64);
+            steps.push(Step { san: game.san(mv), votes });
+            game.play_unchecked(mv);
+        }
+        MainLine { first_move: self.start.san(first), white_score, steps, line: line(&game, 0) }
     }
-    MainLine { first_move: start.san(first), white_score, steps, line: line(&game, 0) }
+
+    /// A line after each of these moves. They are kept in the job's `file`, and found only once.
+    pub fn main_lines(&self, moves: &[Move], file: &str, job: &Job) -> Result<MainLines> {
+        let nets = self.bots.len();
+        let checksums = json!(self.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>());
+        let are_ours = |lines: &Value| match lines.get("checksums") {
+            Some(stored) => *stored == checksums,
+            // Version 0.1 did not record whose lines they are.
+            None => lines["nets"] == nets,
+        };
+        let stored = job.recall(file)?.filter(are_ours);
+        if let Some(mut found) = stored.and_then(|lines| MainLines::deserialize(lines).ok()) {
+            // More games may have changed the moves' order.
+            let rank = |san: &str| moves.iter().position(|&mv| self.start.san(mv) == san);
+            found.lines.sort_by_cached_key(|line| rank(&line.first_move));
+            return Ok(found);
+        }
+        let work = |(): &mut (), index: u64| self.follow(moves[index as usize]);
+        let mut lines = Vec::new();
+        let _ = in_order(0..moves.len() as u64, &mut vec![(); job.threads], work, |line| {
+            lines.push(line);
+            let done = lines.len();
+            job.watcher.update(done as f64 / moves.len() as f64, &|| format!("{done} main lines"));
+            job.check_stop().map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        });
+        job.check_stop()?;
+        let found = MainLines { nodes: self.nodes, nets, lines };
+        job.remember(file, &joined(json!({ "checksums": checksums }), &found))?;
+        Ok(found)
+    }
 }
 
 impl MainLine {
@@ -105,34 +147,6 @@ impl MainLine {
 }
 
 impl MainLines {
-    pub fn find(
-        start: &Game,
-        moves: &[Move],
-        bots: &[Bot],
-        nodes: u64,
-        job: &Job,
-    ) -> Result<MainLines> {
-        // Version 0.1 did not record whose lines they are.
-        let checksums = json!(bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>());
-        let are_ours = |lines: &Value| lines.get("checksums").is_none_or(|of| *of == checksums);
-        let stored = job.recall(FILE)?.filter(are_ours);
-        if let Some(found) = stored.and_then(|lines| serde_json::from_value(lines).ok()) {
-            return Ok(found);
-        }
-        let work = |(): &mut (), index: u64| follow(start, moves[index as usize], bots, nodes);
-        let mut lines = Vec::new();
-        let _ = in_order(0..moves.len() as u64, &mut vec![(); job.threads], work, |line| {
-            lines.push(line);
-            let done = lines.len();
-            job.watcher.update(done as f64 / moves.len() as f64, &|| format!("{done} main lines"));
-            job.check_stop().map_or_else(ControlFlow::Break, ControlFlow::Continue)
-        });
-        job.check_stop()?;
-        let found = MainLines { nodes, nets: bots.len(), lines };
-        job.remember(FILE, &joined(json!({ "checksums": checksums }), &found))?;
-        Ok(found)
-    }
-
     /// Where the first few lines lead, with each position once.
     fn boards(&self, start: &Game) -> Vec<(Game, String)> {
         let ends = self.lines.iter().filter_map(|line| Some((line.end(start)?, line.line.clone())));
@@ -151,18 +165,19 @@ impl MainLines {
             let majorities = line.steps.iter().filter(|step| 2 * step.votes > self.nets).count();
             vec![
                 line.first_move.clone(),
+                percent(line.white_score),
                 reply.map_or("-".into(), |reply| reply.san.clone()),
                 reply.map_or("-".into(), |reply| format!("{}/{}", reply.votes, self.nets)),
-                percent(line.white_score),
                 format!("{majorities}/{}", line.steps.len()),
                 line.line.clone(),
             ]
         };
-        report.table(
-            &["move", "best reply", "its votes", "White's score", "moves with a majority", "line"],
+        report.table_of_lines(
+            &["move", "White's score", "best reply", "its votes", "moves with a majority", "line"],
             self.lines.iter().map(row),
         );
-        report.add(Block::Boards(self.boards(start)));
+        let boards = self.boards(start).into_iter();
+        report.add(Block::Diagrams(boards.map(|(game, line)| Diagram::of(&game, line)).collect()));
     }
 }
 

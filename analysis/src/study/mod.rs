@@ -1,34 +1,56 @@
-//! The whole job for some rule sets: independent nets, balance, openings, and one report.
+//! The whole job for some rule sets: several nets, balance, openings, and one report.
+//!
+//! For each rule set in turn a study trains its nets, fixes the numbers of games (`sizes`), and then
+//! measures the balance, its curves, the first moves and their main lines. Every part saves its
+//! work in the rule set's folder, so the same command resumes and a larger one adds to it (`terms`).
 
+mod curves;
 mod lines;
 mod report;
+mod schedule;
 mod sizes;
+mod terms;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use andernach_network::Net;
 use andernach_rules::{Game, Variant};
 use andernach_store::out::{self, Claim, OutFolder};
-use andernach_store::refuse;
+use andernach_store::{Gain, refuse};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
+use self::curves::CurvePlan;
+pub use self::curves::Curves;
 pub use self::lines::MainLines;
-use self::sizes::BOOK_NODES;
+use self::schedule::in_round;
 pub use self::sizes::Sizes;
+use self::sizes::{BOOK_NODES, Trial};
+use self::terms::Scope;
+pub use self::terms::stored_training;
 use crate::balance::{self, Balance, Comparison, Size};
-use crate::openings::{self, Census, Forcing, Openings};
-use crate::report::Report;
-use crate::{Bot, Job, Variety};
+use crate::openings::{self, BookSize, Census, Forcing, Openings};
+use crate::report::{Csv, Report, count, joined, plural};
+use crate::{Bot, Job, Variety, WinSearch};
 
-const FILE: &str = "resume/sizes.json";
-const TERMS: &str = "resume/study.json";
+/// The most seconds of trial games at each budget, for a forecast and for the study itself.
+const FORECAST_TRIAL_SECONDS: f64 = 1.0;
+const TRIAL_SECONDS: f64 = 10.0;
+/// The first search for a forced win gets this part of the study's time, and two seconds at most.
+const CHECK_PART: f64 = 0.002;
+const MOST_CHECK_SECONDS: f64 = 2.0;
+/// The opening tree's plies, its memory in bytes, and the positions that are exported.
+const TREE_DEPTH: usize = 20;
+const TREE_MEMORY: usize = 600 << 20;
+const TREE_POSITIONS: usize = 5000;
 
+/// What one command asks for.
 #[derive(Debug)]
-pub struct Plan {
+pub struct Request {
     pub sets: Vec<Variant>,
+    /// For the whole study, with what earlier commands have spent.
     pub time: Duration,
     pub nets: u64,
     /// In rising order.
@@ -36,15 +58,35 @@ pub struct Plan {
     pub variety: Variety,
     /// What else decides how nets are trained, which a resumed study must keep.
     pub training: serde_json::Value,
+    /// The name of the net that every run starts from, if not from random weights.
+    pub init: Option<String>,
     pub seed: Option<u64>,
 }
 
+impl Request {
+    pub const MOST_NETS: u64 = 100;
+
+    /// Forced moves and curves need many games, so they get the second smallest of three budgets or more.
+    fn middle_budget(&self) -> u64 {
+        self.budgets[usize::from(self.budgets.len() > 2)]
+    }
+}
+
+/// What a run has come to.
+pub struct Trained {
+    pub net: Net,
+    pub gain: Option<Gain>,
+}
+
 /// What a study needs of a trainer.
-pub trait Nursery {
+pub trait Trainer {
     /// A net that plays at the speed that a trained one will.
     fn stand_in(&self, variant: &Variant) -> Result<Net>;
     /// Trains the run in this folder, if need be, until it has had this much time.
-    fn train(&self, folder: &Path, variant: &Variant, seed: u64, time: Duration) -> Result<Net>;
+    fn train(&self, folder: &Path, variant: &Variant, seed: u64, time: Duration)
+    -> Result<Trained>;
+    /// The run's kept net that is nearest to this step.
+    fn checkpoint(&self, folder: &Path, step: u64) -> Result<Net>;
 }
 
 #[derive(Debug, Serialize)]
@@ -54,6 +96,7 @@ pub struct Finding {
     pub rules: String,
     pub sizes: Sizes,
     pub balance: Balance,
+    pub curves: Option<Curves>,
     pub openings: Openings,
     /// In the order of the forced moves.
     pub main_lines: MainLines,
@@ -63,155 +106,289 @@ pub struct Finding {
 pub struct Study {
     pub seed: u64,
     pub threads: usize,
+    /// Of each net.
     pub training_seconds: f64,
+    /// From 1. It rises each time that the nets are trained further.
+    pub round: usize,
+    pub init: Option<String>,
     pub findings: Vec<Finding>,
     /// Of each later rule set with the first.
     pub comparisons: Vec<Comparison>,
 }
 
-fn folder(index: usize, variant: &Variant) -> String {
-    format!("{}-{}", index + 1, variant.name().replace(' ', "-"))
-}
-
-/// The sizes in a rule set's folder, which are stored once all its nets are trained.
-fn stored_sizes(folder: &Path) -> Result<Option<Sizes>> {
-    let Ok(sizes) = out::recall(folder, FILE)?.map(serde_json::from_value).transpose() else {
-        refuse!("{} is damaged; delete it", folder.join(FILE).display());
-    };
-    Ok(sizes)
-}
-
-/// The [`Plan::training`] of the study in this folder, if one can be read there.
-pub fn stored_training(folder: &Path) -> Option<serde_json::Value> {
-    Some(out::recall(folder, TERMS).ok()??["settings"].take())
-}
-
 /// Takes a folder for a study. Each rule set's measurements have their own folders inside it.
 pub fn claim(path: &Path) -> Result<OutFolder> {
-    let results = &["report.html", "report.md", "study.json", "plots/#.svg"];
+    let results =
+        &["report.html", "report.md", "study.json", "study.csv", "curves.csv", "plots/#.svg"];
     Ok(OutFolder::claim(path, Claim { command: "study", results, inputs: &[] })?)
 }
 
-fn examine(
-    plan: &Plan,
-    (index, variant): (usize, &Variant),
-    seed: u64,
-    nursery: &dyn Nursery,
-    job: &Job,
-) -> Result<Finding> {
-    let folder = folder(index, variant);
-    let path = job.folder().unwrap_or(Path::new("")).join(&folder);
-    let out = OutFolder::claim(&path, Claim { command: "study", results: &[], inputs: &[] })?;
-    let job = job.within(&out);
-    let sizes = stored_sizes(&path)?;
-    let mut bots = Vec::new();
-    for number in 1..=plan.nets {
-        job.watcher.note(&format!("{variant}: net {number} of {}", plan.nets));
-        let run = path.join(format!("run-{number}"));
-        // A net that has been measured must stay as it is, even if its run's record of time is lost.
-        let is_measured = sizes.is_some() && run.exists();
-        let time = if is_measured { Duration::ZERO } else { plan.training_time() };
-        let net = nursery.train(&run, variant, seed + 1000 * index as u64 + number, time)?;
-        job.check_stop()?;
-        bots.push(Bot::new(&format!("run-{number}"), Some(&net), variant));
+/// The work on one rule set, in the current round.
+struct Part<'a> {
+    request: &'a Request,
+    scope: &'a Scope,
+    /// The rule set's place in the scope.
+    index: usize,
+    variant: &'a Variant,
+    path: PathBuf,
+}
+
+impl<'a> Part<'a> {
+    fn all(
+        request: &'a Request,
+        scope: &'a Scope,
+        study: &'a Path,
+    ) -> impl Iterator<Item = Part<'a>> {
+        scope.sets.iter().enumerate().map(move |(index, variant)| Part {
+            request,
+            scope,
+            index,
+            variant,
+            path: study.join(scope.folder(index)),
+        })
     }
-    let sizes = sizes.unwrap_or_else(|| plan.sizes(&bots[0], variant, job.threads, 10.0));
-    job.remember(FILE, &sizes)?;
 
-    job.watcher.note(&format!("{variant}: balance"));
-    let seed = Some(seed + index as u64);
-    let measurement = balance::Plan {
-        starts: vec![Game::new(variant)],
-        bots: bots.clone(),
-        budgets: plan.budgets.clone(),
-        size: Size::Games(sizes.balance_games),
-        variety: plan.variety,
-        seed,
-    };
-    let out = balance::claim(&path.join("balance"))?;
-    let balance = balance::measure(&measurement, &job.within(&out))?;
-    balance.publish(&job.within(&out))?;
+    fn in_round(&self, name: &str) -> String {
+        in_round(name, self.scope.schedule.round())
+    }
 
-    job.watcher.note(&format!("{variant}: openings"));
-    let census = Census {
-        sources: Vec::new(),
-        variant: variant.clone(),
-        filter: Default::default(),
-        depth: 20,
-        memory: 600 << 20,
-    };
-    let forcing = Some(Forcing {
-        games: sizes.forced_games,
-        nodes: plan.budgets[plan.forcing_budget()],
-        variety: plan.variety,
-    });
-    let measurement = openings::Plan {
-        census,
-        root: None,
-        positions: 5000,
-        bots: bots.clone(),
-        forcing,
-        book: Some((sizes.book_positions as usize, BOOK_NODES)),
-        seed,
-    };
-    let out = measurement.claim(&path.join("openings"))?;
-    let mut openings = openings::measure(&measurement, &job.within(&out))?;
-    openings.publish(&job.within(&out))?;
-    openings.tree = Default::default();
+    fn state_file(&self, name: &str) -> String {
+        format!("resume/{}.json", self.in_round(name))
+    }
 
-    job.watcher.note(&format!("{variant}: main lines"));
-    let (start, moves) = (Game::new(variant), openings.moves.iter().map(|figures| figures.mv));
-    let nodes = sizes.line_nodes(&start, plan.nets);
-    let main_lines = MainLines::find(&start, &moves.collect::<Vec<_>>(), &bots, nodes, &job)?;
-    Ok(Finding { folder, rules: variant.to_string(), sizes, balance, openings, main_lines })
+    fn run_folder(&self, name: &str) -> PathBuf {
+        self.path.join(name)
+    }
+
+    /// The sizes that the round began with, which are stored once its nets are trained.
+    fn stored_sizes(&self) -> Result<Option<Sizes>> {
+        let name = self.state_file("sizes");
+        let Ok(sizes) = out::recall(&self.path, &name)?.map(serde_json::from_value).transpose()
+        else {
+            refuse!("{} is damaged; delete it", self.path.join(name).display());
+        };
+        Ok(sizes)
+    }
+
+    fn sizes_by_trial(&self, bot: &Bot, threads: usize, most_seconds: f64) -> Sizes {
+        let trial = Trial { bot, variant: self.variant, threads, most_seconds };
+        Sizes::by_trial(self.request, self.scope, &trial)
+    }
+
+    fn train(&self, study_seed: u64, trainer: &dyn Trainer, job: &Job) -> Result<Vec<Bot>> {
+        let balance = out::recall(&self.path.join(self.in_round("balance")), balance::TERMS)?;
+        let measured = balance.and_then(|terms| Some(terms["nets"].as_array()?.len())).unwrap_or(0);
+        let full_time = Duration::from_secs_f64(self.scope.schedule.current().training);
+        let mut bots = Vec::new();
+        for number in 1..=self.scope.nets {
+            job.watcher.note(&format!("{}: net {number} of {}", self.variant, self.scope.nets));
+            let name = format!("run-{number}");
+            let folder = self.run_folder(&name);
+            // A net that has been measured must stay as it is, even if its run's record of time is lost.
+            let is_measured = number <= measured as u64 && folder.exists();
+            let time = if is_measured { Duration::ZERO } else { full_time };
+            let seed = study_seed + 1000 * self.index as u64 + number;
+            let Trained { net, gain } = trainer.train(&folder, self.variant, seed, time)?;
+            job.check_stop()?;
+            // Nets from one `--init` carry that net's seed, but each run is still a unit of its own.
+            bots.push(Bot { run: Some(seed), gain, ..Bot::new(&name, Some(&net), self.variant) });
+        }
+        Ok(bots)
+    }
+
+    /// For each run, its checkpoints on the curve over training.
+    fn earlier_nets(&self, bots: &[Bot], trainer: &dyn Trainer) -> Result<Vec<Vec<Bot>>> {
+        let at_part = |last: &Bot, part: f64| {
+            let step = (part * last.step.unwrap_or(0) as f64) as u64;
+            let net = trainer.checkpoint(&self.run_folder(&last.name), step)?;
+            Ok(Bot { run: last.run, ..Bot::new(&last.name, Some(&net), self.variant) })
+        };
+        let of_run = |last| curves::EARLIER_PARTS.iter().map(|&part| at_part(last, part)).collect();
+        bots.iter().map(of_run).collect()
+    }
+
+    fn openings(&self, bots: &[Bot], sizes: Sizes, seed: u64, job: &Job) -> Result<Openings> {
+        let plan = openings::Plan {
+            census: Census {
+                sources: Vec::new(),
+                variant: self.variant.clone(),
+                filter: Default::default(),
+                depth: TREE_DEPTH,
+                memory: TREE_MEMORY,
+            },
+            root: None,
+            positions: TREE_POSITIONS,
+            bots: bots.into(),
+            forcing: Some(Forcing {
+                games: sizes.forced_games,
+                nodes: self.request.middle_budget(),
+                variety: self.request.variety,
+                is_raced: sizes.raced,
+            }),
+            book: Some(BookSize { positions: sizes.book_positions as usize, nodes: BOOK_NODES }),
+            seed: Some(seed),
+        };
+        let out = plan.claim(&self.path.join(self.in_round("openings")))?;
+        let job = job.within(&out);
+        let mut openings = openings::measure(&plan, &job)?;
+        openings.publish(&job)?;
+        // It is large, and the study's report does not need it.
+        openings.tree = Default::default();
+        Ok(openings)
+    }
+
+    fn examine(&self, study_seed: u64, trainer: &dyn Trainer, job: &Job) -> Result<Finding> {
+        let Part { request, variant, .. } = *self;
+        let claim = Claim { command: "study", results: &[], inputs: &[] };
+        let out = OutFolder::claim(&self.path, claim)?;
+        let job = job.within(&out);
+        let stage = |name: &str| job.watcher.note(&format!("{variant}: {name}"));
+        let start = Game::new(variant);
+        let seed = study_seed + self.index as u64;
+
+        let stored_sizes = self.stored_sizes()?;
+        let bots = self.train(study_seed, trainer, &job)?;
+        let sizes = stored_sizes
+            .unwrap_or_else(|| self.sizes_by_trial(&bots[0], job.threads, TRIAL_SECONDS));
+        job.remember(&self.state_file("sizes"), &sizes)?;
+        let sizes = sizes.extended(self.scope);
+
+        stage("balance");
+        let plan = balance::Plan {
+            starts: vec![start.clone()],
+            bots: bots.clone(),
+            budgets: request.budgets.clone(),
+            size: Size::Games(sizes.balance_games),
+            variety: request.variety,
+            seed: Some(seed),
+        };
+        let balance_out = balance::claim(&self.path.join(self.in_round("balance")))?;
+        let balance_job = job.within(&balance_out);
+        let balance = balance::measure(&plan, &balance_job)?;
+        balance.publish(&balance_job)?;
+
+        let mut curves = None;
+        if let Some(games) = sizes.curve_games.filter(|_| balance.forced_win.is_none()) {
+            stage("curves over training and search");
+            let earlier = &self.earlier_nets(&bots, trainer)?;
+            let middle_budget = request.middle_budget();
+            let plan = CurvePlan { balance: &balance, earlier, middle_budget, games };
+            curves = Some(plan.measure(&balance_job)?);
+        }
+
+        stage("openings");
+        let openings = self.openings(&bots, sizes, seed, &job)?;
+
+        stage("main lines");
+        let moves: Vec<_> = openings.moves.iter().map(|figures| figures.mv).collect();
+        let nodes = sizes.line_nodes(&start, self.scope.nets);
+        let jury = lines::Jury { start: &start, bots: &bots, nodes };
+        let main_lines = jury.main_lines(&moves, &self.state_file("lines"), &job)?;
+        Ok(Finding {
+            folder: self.scope.folder(self.index),
+            rules: variant.to_string(),
+            sizes,
+            balance,
+            curves,
+            openings,
+            main_lines,
+        })
+    }
+}
+
+/// What a study would do.
+#[derive(Debug, Serialize)]
+pub struct Forecast {
+    /// What the time buys for each rule set.
+    pub forecasts: Vec<String>,
+    /// What the user should know before the time is spent.
+    pub notes: Vec<String>,
+}
+
+/// How the study in a folder goes beyond what this command asks for.
+fn beyond_request(request: &Request, scope: &Scope) -> Option<String> {
+    let is_larger = scope.sets.len() > request.sets.len()
+        || scope.nets > request.nets
+        || scope.seconds() > 1.001 * request.time.as_secs_f64();
+    is_larger.then(|| {
+        format!(
+            "A study keeps all its work, and gives each net the same time. So this one comes to {} \
+             with {} nets each, and {} s in all, of which earlier commands have spent some.",
+            plural(scope.sets.len() as u64, "rule set"),
+            scope.nets,
+            count(scope.seconds().round() as u64)
+        )
+    })
 }
 
 /// Says what the time buys for the study in this folder, and writes nothing.
-pub fn announce(
-    plan: &Plan,
-    nursery: &dyn Nursery,
+pub fn forecast(
+    request: &Request,
+    trainer: &dyn Trainer,
     path: &Path,
     threads: usize,
-) -> Result<Vec<String>> {
-    let forecast = |(index, variant): (usize, &Variant)| {
-        let sizes = match stored_sizes(&path.join(folder(index, variant)))? {
+) -> Result<Forecast> {
+    let scope = Scope::of(request, path)?;
+    let mut forecasts = Vec::new();
+    let mut notes = Vec::from_iter(beyond_request(request, &scope));
+    let check_seconds = (CHECK_PART * scope.seconds()).min(MOST_CHECK_SECONDS);
+    for part in Part::all(request, &scope, path) {
+        let variant = part.variant;
+        let sizes = match part.stored_sizes()? {
             Some(sizes) => sizes,
-            None => plan.sizes(
-                &Bot::new("", Some(&nursery.stand_in(variant)?), variant),
-                variant,
-                threads,
-                1.0,
-            ),
+            None => {
+                let bot = Bot::new("", Some(&trainer.stand_in(variant)?), variant);
+                part.sizes_by_trial(&bot, threads, FORECAST_TRIAL_SECONDS)
+            }
         };
-        Ok(plan.forecast(variant, sizes))
-    };
-    plan.sets.iter().enumerate().map(forecast).collect()
+        forecasts.push(sizes.extended(&scope).forecast(variant, &scope));
+        let start = Game::new(variant);
+        let nodes = check_seconds * WinSearch::nodes_in_a_second(&start) as f64;
+        if let Some(win) = WinSearch::run(&start, None, nodes as u64).forced_win {
+            notes.push(format!("{variant} needs no study of its balance. {}", win.verdict("")));
+        }
+    }
+    Ok(Forecast { forecasts, notes })
 }
 
-pub fn conduct(plan: &Plan, nursery: &dyn Nursery, job: &Job) -> Result<(Study, Report)> {
-    let terms = json!({
-        "rules": plan.sets, "time": plan.time.as_secs_f64(), "nets": plan.nets, "nodes": plan.budgets,
-        "sampling": plan.variety, "settings": plan.training,
-    });
-    let folders = plan.sets.iter().enumerate().map(|(index, variant)| folder(index, variant));
-    let folders: Vec<String> = folders.collect();
-    let work: Vec<&str> = folders.iter().map(String::as_str).collect();
-    let seed = job.settle(TERMS, terms, &work, plan.seed)?;
-    let findings = plan
-        .sets
-        .iter()
-        .enumerate()
-        .map(|set| examine(plan, set, seed, nursery, job))
-        .collect::<Result<Vec<_>>>()?;
-    let comparisons = findings[1..].iter().map(|finding| {
-        Comparison::of(&finding.balance.rule_sets[0], &findings[0].balance.rule_sets[0])
-    });
-    let (comparisons, training_seconds) =
-        (comparisons.collect(), plan.training_time().as_secs_f64());
-    let study = Study { seed, threads: job.threads, training_seconds, findings, comparisons };
+impl Study {
+    fn write_tables(&self, job: &Job) -> Result<()> {
+        let overview = self
+            .findings
+            .iter()
+            .map(|finding| joined(json!({ "rules": finding.rules }), &finding.balance.top));
+        job.write("study.csv", Csv::of(overview)?)?;
+        let curves = self.findings.iter().flat_map(|finding| {
+            finding.curves.iter().flat_map(|curves| curves.rows(&finding.rules))
+        });
+        job.write("curves.csv", Csv::of(curves)?)
+    }
+}
+
+pub fn conduct(request: &Request, trainer: &dyn Trainer, job: &Job) -> Result<(Study, Report)> {
+    let path = job.folder().unwrap_or(Path::new(""));
+    let scope = Scope::of(request, path)?;
+    let seed = scope.settle(request, job)?;
+    let parts = Part::all(request, &scope, path);
+    let findings =
+        parts.map(|part| part.examine(seed, trainer, job)).collect::<Result<Vec<_>>>()?;
+    let first = &findings[0].balance.rule_sets[0];
+    let compare = |finding: &Finding| Comparison::of(&finding.balance.rule_sets[0], first);
+    let study = Study {
+        seed,
+        threads: job.threads,
+        training_seconds: scope.schedule.current().training,
+        round: scope.schedule.round(),
+        init: request.init.clone(),
+        comparisons: findings[1..].iter().map(compare).collect(),
+        findings,
+    };
     let report = report::whole(&study, job);
     job.write_json("study.json", &study)?;
-    report.markdown().into_iter().try_for_each(|(name, text)| job.write(&name, text))?;
+    study.write_tables(job)?;
+    for (name, text) in report.markdown() {
+        job.write(&name, text)?;
+    }
     job.conclude(report.html())?;
     Ok((study, report))
 }

@@ -1,108 +1,195 @@
+//! A study's report: the findings in plain sentences, then the rules, the evidence and the method.
+
+use super::schedule::in_round;
 use super::{Finding, Study};
 use crate::Job;
 use crate::balance::{Figures, Reading};
-use crate::report::{Axis, Block, Chart, Mark, Report, chance, count, percent, percents};
+use crate::report::{
+    Axis, Block, Chart, Link, Mark, Report, chance, count, percent, percents, plural,
+};
 
-fn overview(study: &Study, report: &mut Report) {
+impl Finding {
+    /// All that a reader in a hurry needs.
+    fn summary(&self, is_named: bool, report: &mut Report) {
+        let Finding { rules, balance, openings, .. } = self;
+        let set = &balance.rule_sets[0];
+        let verdict = &balance.verdict;
+        report.add(Block::Verdict(match is_named {
+            true => format!("{rules}: {verdict}"),
+            false => verdict.clone(),
+        }));
+        let sentences = [
+            self.curves.as_ref().map(|curves| curves.summary()),
+            Some(set.draws_and_length()),
+            openings.advice().filter(|_| balance.forced_win.is_none()),
+            set.worth_of_pieces(),
+        ];
+        for sentence in sentences.into_iter().flatten() {
+            report.text(sentence);
+        }
+        report.warnings(&balance.warnings);
+    }
+
+    fn details(&self, is_named: bool, report: &mut Report) {
+        let Finding { rules, balance, openings, .. } = self;
+        let set = &balance.rule_sets[0];
+        let titled =
+            |title: &str| if is_named { format!("{title}: {rules}") } else { title.into() };
+        report.heading(titled("The rules"));
+        report.rules(&set.start);
+        report.heading(titled("Games to step through"));
+        set.example_games(report);
+
+        report.heading(titled("Who is favoured"));
+        balance.evidence(report);
+        match &self.curves {
+            Some(curves) => {
+                curves.describe(report);
+                report.add(Block::Charts(vec![balance.nets_chart(), balance.draws_chart()]));
+            }
+            None => {
+                balance.budgets_table(report);
+                let charts =
+                    vec![balance.score_chart(), balance.draws_chart(), balance.nets_chart()];
+                report.add(Block::Charts(charts));
+            }
+        }
+
+        report.heading(titled("How to open"));
+        report.warnings(&openings.warnings);
+        if let Some(forced) = &openings.forced {
+            forced.describe(report);
+        }
+        report.viewer(openings.tree_viewer());
+        report.heading(titled("Main lines"));
+        self.main_lines.describe(&set.start, report);
+        report.heading(titled("How games go"));
+        set.course_of_games(report);
+        report.heading(titled("How games end"));
+        set.endings(report);
+        report.heading(titled("What the pieces are worth"));
+        set.piece_values(report);
+    }
+
+    /// To the fuller reports of this round, and of each earlier one that got so far.
+    fn links(&self, last_round: usize, job: &Job) -> Vec<Link> {
+        let mut links = Vec::new();
+        for round in (1..=last_round).rev() {
+            for kind in ["balance", "openings"] {
+                let path = format!("{}/{}/report.html", self.folder, in_round(kind, round));
+                let earlier = format!(", with the weaker nets of round {round}");
+                let nets = if round < last_round { &earlier } else { "" };
+                if job.folder().is_some_and(|study| study.join(&path).is_file()) {
+                    links.push(Link { text: format!("The {kind} of {}{nets}", self.rules), path });
+                }
+            }
+        }
+        links
+    }
+}
+
+fn side_by_side(study: &Study, report: &mut Report) {
     let row = |(number, finding): (u32, &Finding)| {
-        let figures = &finding.balance.top.figures;
-        let (draws, interval) = figures.draws();
+        let set = &finding.balance.rule_sets[0];
+        let figures = &set.top().figures;
+        let (draws, draws_interval) = figures.draws();
         vec![
-            number.to_string(),
-            finding.rules.clone(),
-            count(figures.games),
+            format!("{number}. {}", finding.rules),
             percent(figures.white_score),
             percents(figures.interval),
+            set.favourite().map_or("cannot tell".into(), |side| side.to_string()),
             percent(draws),
-            percents(interval),
-            format!("{:.1}", finding.balance.rule_sets[0].captures()),
-            figures.favourite().map_or("cannot tell".into(), |side| side.to_string()),
+            percents(draws_interval),
+            format!("{:.1}", set.captures()),
+            count(figures.games),
         ]
     };
-    report.table(
-        &[
-            "set",
-            "rules",
-            "games",
-            "White's score",
-            "95% interval",
-            "draws",
-            "95% interval",
-            "captures a game",
-            "favoured",
-        ],
-        (1..).zip(&study.findings).map(row),
-    );
-    if let Some(first) = study.comparisons.first() {
-        report.text(format!(
-            "The probability that a rule set is fairer (nearer 50%), and more decisive, than {}:",
-            first.than
-        ));
-        let rows = study
-            .comparisons
-            .iter()
-            .map(|c| vec![c.rules.clone(), chance(c.fairer), chance(c.more_decisive)]);
-        report.table(&["rules", "fairer", "more decisive"], rows);
-        let chart = |caption: &str, title: &str, read: Reading| {
-            let numbers = (1..=study.findings.len()).map(|number| number.to_string()).collect();
-            let points =
-                Figures::points(study.findings.iter().map(|f| &f.balance.top.figures), read);
-            let axes = (Axis::Names("rule set".into(), numbers), Axis::Percent(title.into()));
-            Chart::new(caption, Mark::Dots, axes.0, axes.1).series("", points)
-        };
-        report.add(Block::Charts(vec![
-            chart(
-                "White's score by rule set, with 95% intervals.",
-                "White's score",
-                Figures::score,
-            )
-            .guide(0.5, 0.0),
-            chart("Draws by rule set, with 95% intervals.", "draws", Figures::draws)
-                .guide(0.0, 0.0),
-        ]));
-    }
+    let heading = [
+        "rules",
+        "White's score",
+        "95% interval",
+        "favoured",
+        "draws",
+        "95% interval",
+        "captures a game",
+        "games",
+    ];
+    report.table(&heading, (1..).zip(&study.findings).map(row));
+    report.text(format!(
+        "The probability that a rule set is fairer (nearer 50%), and more decisive, than {}:",
+        study.findings[0].rules
+    ));
+    let rows = study
+        .comparisons
+        .iter()
+        .map(|c| vec![c.rules.clone(), chance(c.fairer), chance(c.more_decisive)]);
+    report.table(&["rules", "fairer", "more decisive"], rows);
+
+    let chart = |title: &str, read: Reading| {
+        let numbers = (1..=study.findings.len()).map(|number| number.to_string()).collect();
+        let figures = study.findings.iter().map(|finding| &finding.balance.top.figures);
+        let caption = format!("{title} by rule set, with 95% intervals.");
+        let x = Axis::Names("rule set".into(), numbers);
+        let y = Axis::Percent(title.into());
+        Chart::new(caption, Mark::Dots, x, y).series("", Figures::points(figures, read))
+    };
+    report.add(Block::Charts(vec![
+        chart("White's score", Figures::score).guide(0.5, 0.0),
+        chart("Draws", Figures::draws).guide(0.0, 0.0),
+    ]));
+}
+
+fn training(study: &Study) -> String {
+    let balance = &study.findings[0].balance;
+    let start = match &study.init {
+        None => "from random weights".into(),
+        Some(net) => format!("from the net {net}"),
+    };
+    format!(
+        "Each rule set has {} nets, each trained {start} for {:.0} seconds on {}. Each net then \
+         played itself, and the main figures are at {} nodes a move.",
+        balance.nets.len(),
+        study.training_seconds,
+        plural(study.threads as u64, "thread"),
+        count(balance.top.nodes)
+    )
 }
 
 pub fn whole(study: &Study, job: &Job) -> Report {
     let first = &study.findings[0];
-    let others = if study.findings.len() > 1 { " and others" } else { "" };
+    let has_others = study.findings.len() > 1;
+    let others = if has_others { " and others" } else { "" };
     let mut report = Report::new(format!("A study of {}{others}", first.rules));
-    report.add(Block::Verdict(format!("{}: {}", first.rules, first.balance.verdict)));
-    report.text(format!(
-        "Each rule set has {} nets, trained independently for {:.0} seconds on {}. These figures are at {} nodes a move.",
-        first.balance.nets.len(),
-        study.training_seconds,
-        if study.threads == 1 { "one thread".into() } else { format!("{} threads", study.threads) },
-        count(first.balance.top.nodes)
-    ));
-    overview(study, &mut report);
-    report.end_brief();
-    for Finding { rules, balance, openings, main_lines, folder, .. } in &study.findings {
-        report.heading(format!("{rules}: balance"));
-        if study.findings.len() > 1 {
-            report.add(Block::Verdict(balance.verdict.clone()));
-        }
-        balance.summary(&mut report);
-        balance.budgets(&mut report);
-        report.add(Block::Charts(vec![balance.nets_chart()]));
-        balance.rule_sets[0].endings(&mut report);
-        report.heading(format!("{rules}: piece values"));
-        balance.rule_sets[0].piece_values(&mut report);
-        report.heading(format!("{rules}: openings"));
-        for warning in &openings.warnings {
-            report.add(Block::Warning(warning.clone()));
-        }
-        openings.forced.iter().for_each(|forced| forced.describe(&mut report));
-        report.heading(format!("{rules}: main lines"));
-        main_lines.describe(&balance.rule_sets[0].start, &mut report);
-        report.text(format!(
-            "The runs, the games, the data, the first net's book and two fuller reports are in the folder {folder}."
-        ));
+    for finding in &study.findings {
+        finding.summary(has_others, &mut report);
     }
+    if let Some(net) = &study.init {
+        report.add(Block::Warning(format!(
+            "all nets started from {net}, so they are not independent. The intervals cover what \
+             their own training changed, but no bias that they inherit from that net."
+        )));
+    }
+    if has_others {
+        report.heading("Rule sets side by side");
+        side_by_side(study, &mut report);
+    }
+    report.end_brief();
+    for finding in &study.findings {
+        finding.details(has_others, &mut report);
+    }
+
+    report.heading("Method");
+    report.text(training(study));
+    first.balance.method(&mut report);
+    report
+        .text("Fuller reports are in each rule set's folder, with its runs, games, data and book:");
+    let links = study.findings.iter().flat_map(|finding| finding.links(study.round, job));
+    report.add(Block::Links(links.collect()));
     report.heading("To repeat it");
     report.add(Block::Code(job.command.clone()));
     report.text(format!(
-        "Made by andernach {}, with the seed {}. Training goes by the clock, so the same command gives other nets, and somewhat other figures.",
+        "Made by andernach {}, with the seed {}. Training goes by the clock, so the same command \
+         gives other nets, and somewhat other figures.",
         env!("CARGO_PKG_VERSION"),
         study.seed
     ));

@@ -1,30 +1,40 @@
-//! How a study shares out its time, and what that buys.
+//! How many games a study's time buys.
+//!
+//! Trial games show how fast a net plays at each budget. The numbers of games are fixed from those
+//! before any game counts, since a number that depended on the results would bias them.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use andernach_arena::elo::Z95;
 use andernach_rules::{Game, Variant};
 use andernach_search::seeded;
 use serde::{Deserialize, Serialize};
 
-use super::{Plan, lines};
-use crate::Bot;
+use super::{Request, Scope, curves, lines};
+use crate::estimate::quantile;
 use crate::report::{count, percent};
+use crate::{Bot, Variety};
 
-/// The parts of a rule set's time. What is left is for the main lines, which get half of the
+/// The parts of the time for measuring. What is left is for the main lines, which get half of the
 /// book's nodes, and for the reports.
-const TRAINING: f64 = 0.55;
-const BALANCE: f64 = 0.24;
-const FORCING: f64 = 0.16;
-const BOOK: f64 = 0.02;
+const BALANCE: f64 = 0.42;
+const CURVES: f64 = 0.13;
+const FORCING: f64 = 0.34;
+const BOOK: f64 = 0.04;
 /// For the trial games at each budget.
-const TRIAL: f64 = 0.002;
+const TRIAL: f64 = 0.004;
+/// Games are planned to fill this much of their part.
+const MARGIN: f64 = 0.9;
 /// Larger budgets are taken to cost in proportion.
 const TRIAL_NODES: u64 = 1000;
 pub const BOOK_NODES: u64 = 20_000;
+/// A position of the book takes two searches, and the main lines get as much as one.
+const SEARCHES_PER_BOOK_POSITION: u64 = 3;
+const MOST_GAMES: f64 = 1e6;
+const MOST_BOOK_POSITIONS: f64 = 20_000.0;
 
-/// How much of each measurement one rule set's time buys. It is fixed before any game counts.
+/// How much of each measurement one rule set gets.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Sizes {
     /// For each net and budget.
@@ -32,88 +42,147 @@ pub struct Sizes {
     /// For each net and first move.
     pub forced_games: u64,
     pub book_positions: u64,
+    /// For each net and point of the curves. Studies begun by version 0.1 have no curves.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub curve_games: Option<u64>,
+    /// Whether the first moves race for their games, which in those studies they do not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub raced: bool,
+}
+
+/// How fast all threads together play at one budget.
+#[derive(Clone, Copy, Default)]
+struct Pace {
+    /// Games a second, times the nodes a move.
+    games: f64,
+    /// Nodes a second.
+    nodes: f64,
+}
+
+/// Plays trial games.
+pub struct Trial<'a> {
+    pub bot: &'a Bot,
+    pub variant: &'a Variant,
+    pub threads: usize,
+    /// The most seconds at each budget.
+    pub most_seconds: f64,
+}
+
+impl Trial<'_> {
+    /// Of games from each of these starts in turn.
+    fn pace(&self, starts: &[Game], variety: Variety, nodes: u64, seconds: f64) -> Pace {
+        let play = |thread: usize| {
+            let started = Instant::now();
+            let mut player = variety.player(self.bot);
+            let mut random = seeded(&[thread as u64]);
+            let mut games = 0;
+            let mut plies = 0;
+            while games == 0 || started.elapsed().as_secs_f64() < seconds {
+                let start = &starts[(thread + games) % starts.len()];
+                plies += variety.play(&mut player, start, nodes, &mut random).history().len();
+                games += 1;
+            }
+            let scale = nodes as f64 / started.elapsed().as_secs_f64();
+            Pace { games: games as f64 * scale, nodes: plies as f64 * scale }
+        };
+        std::thread::scope(|scope| {
+            let play = &play;
+            let spawn = |thread| scope.spawn(move || play(thread));
+            let threads: Vec<_> = (0..self.threads).map(spawn).collect();
+            let mut total = Pace::default();
+            for pace in threads.into_iter().flat_map(|thread| thread.join()) {
+                total.games += pace.games;
+                total.nodes += pace.nodes;
+            }
+            total
+        })
+    }
+}
+
+/// The start itself, if it has no move.
+fn after_each_move(start: &Game) -> Vec<Game> {
+    let after = |mv| {
+        let mut game = start.clone();
+        game.play_unchecked(mv);
+        game
+    };
+    let games: Vec<Game> = start.legal_moves().into_iter().map(after).collect();
+    if games.is_empty() { vec![start.clone()] } else { games }
 }
 
 impl Sizes {
-    /// For each net and move of a main line.
-    pub(super) fn line_nodes(self, start: &Game, nets: u64) -> u64 {
-        let searches = (start.legal_moves().len() * lines::plies(start)) as u64 * nets;
-        (self.book_positions * 3 * BOOK_NODES / (2 * searches.max(1))).max(100) / 100 * 100
-    }
-}
-
-impl Plan {
-    fn seconds(&self, part: f64) -> f64 {
-        part * self.time.as_secs_f64() / self.sets.len() as f64
-    }
-
-    pub(super) fn training_time(&self) -> Duration {
-        Duration::from_secs_f64(self.seconds(TRAINING) / self.nets as f64)
-    }
-
-    /// Forced moves need many games, so they get the smallest budget that is not the very smallest.
-    pub(super) fn forcing_budget(&self) -> usize {
-        usize::from(self.budgets.len() > 2)
-    }
-
-    /// From trial games at each budget, for up to so many seconds each. Deeper searches are slower
-    /// for each node, and their games are longer.
-    pub(super) fn sizes(&self, bot: &Bot, variant: &Variant, threads: usize, most: f64) -> Sizes {
-        let (start, seconds) = (Game::new(variant), self.seconds(TRIAL).min(most));
-        let trial = |nodes: u64, thread: usize| {
-            let (started, mut games, mut plies) = (Instant::now(), 0.0, 0.0);
-            let mut player = self.variety.player(bot);
-            let mut random = seeded(&[thread as u64]);
-            while games == 0.0 || started.elapsed().as_secs_f64() < seconds {
-                let game = self.variety.play(&mut player, &start, nodes, &mut random);
-                (games, plies) = (games + 1.0, plies + game.history().len() as f64);
-            }
-            [games, plies].map(|done| done * nodes as f64 / started.elapsed().as_secs_f64())
+    /// For the time that the current round began with.
+    pub(super) fn by_trial(request: &Request, scope: &Scope, trial: &Trial) -> Sizes {
+        let seconds_a_net = scope.schedule.current().measuring;
+        let all_seconds = seconds_a_net * scope.nets as f64;
+        let trial_seconds = (TRIAL * all_seconds).min(trial.most_seconds);
+        let pace = |starts: &[Game], budget: u64| {
+            trial.pace(starts, request.variety, budget.min(TRIAL_NODES), trial_seconds)
         };
-        let together = |&nodes: &u64| {
-            std::thread::scope(|scope| {
-                let spawn = |thread| scope.spawn(move || trial(nodes, thread));
-                let threads: Vec<_> = (0..threads).map(spawn).collect();
-                let paces = threads.into_iter().flat_map(|thread| thread.join());
-                paces.fold([0.0; 2], |[a, b], [c, d]| [a + c, b + d])
-            })
+        let games = |part: f64, seconds: f64| {
+            (MARGIN * part * seconds_a_net / seconds).clamp(2.0, MOST_GAMES) as u64
         };
-        let mut tried = BTreeMap::new();
-        // At each budget: the seconds that a game takes, and the nodes that a second gives.
-        let paces = self.budgets.iter().map(|&budget| {
-            let [pace, speed] = *tried.entry(budget.min(TRIAL_NODES)).or_insert_with_key(together);
-            (budget as f64 / pace, speed)
-        });
-        let (costs, speeds): (Vec<f64>, Vec<f64>) = paces.unzip();
-        let games = |part, cost: f64| {
-            (0.9 * self.seconds(part) / (cost * self.nets as f64)).clamp(2.0, 1e6) as u64
-        };
-        let moves = (start.legal_moves().len() + 2) as f64;
+
+        // Deeper searches are slower for each node, and their games are longer.
+        let start = [Game::new(trial.variant)];
+        let game_seconds = |&budget: &u64| (budget, budget as f64 / pace(&start, budget).games);
+        let seconds: BTreeMap<u64, f64> = request.budgets.iter().map(game_seconds).collect();
+        let each_budget: f64 = seconds.values().sum();
+        let middle = request.middle_budget();
+        let curves =
+            curves::EARLIER_PARTS.len() as f64 * seconds[&middle] + curves::PVS_COST * each_budget;
+
+        // Forced games can be far longer than free ones, as when one first move wins at once.
+        let openings = after_each_move(&start[0]);
+        let forced = pace(&openings, middle);
+        // The two leaders are played twice.
+        let each_move = (openings.len() + 2) as f64 * middle as f64 / forced.games;
+        let book_nodes = BOOK * all_seconds * forced.nodes;
+        let book_positions = book_nodes / (SEARCHES_PER_BOOK_POSITION * BOOK_NODES) as f64;
         Sizes {
-            balance_games: games(BALANCE, costs.iter().sum()),
-            forced_games: games(FORCING, costs[self.forcing_budget()] * moves),
-            book_positions: (self.seconds(BOOK) * speeds[speeds.len() - 1]
-                / (3 * BOOK_NODES) as f64)
-                .clamp(8.0, 20_000.0) as u64,
+            balance_games: games(BALANCE, each_budget),
+            forced_games: games(FORCING, each_move),
+            book_positions: book_positions.clamp(8.0, MOST_BOOK_POSITIONS) as u64,
+            curve_games: Some(games(CURVES, curves)),
+            raced: true,
         }
     }
 
-    pub(super) fn forecast(&self, variant: &Variant, sizes: Sizes) -> String {
-        let reach = |games: u64| percent(Z95 * 0.5 / ((games * self.nets) as f64).sqrt());
-        let luck = percent(
-            crate::estimate::quantile(self.nets as f64 - 1.0, 0.975) * 0.01
-                / (self.nets as f64).sqrt(),
-        );
+    /// With the time that has been added to the current round.
+    pub(super) fn extended(self, scope: &Scope) -> Sizes {
+        let round = scope.schedule.current();
+        let factor = 1.0 + round.extra / round.measuring;
+        let scaled = |size: u64, most: f64| (size as f64 * factor).min(most) as u64;
+        Sizes {
+            balance_games: scaled(self.balance_games, MOST_GAMES),
+            forced_games: scaled(self.forced_games, MOST_GAMES),
+            book_positions: scaled(self.book_positions, MOST_BOOK_POSITIONS),
+            curve_games: self.curve_games.map(|games| scaled(games, MOST_GAMES)),
+            raced: self.raced,
+        }
+    }
+
+    /// For each net and move of a main line, in whole hundreds.
+    pub(super) fn line_nodes(self, start: &Game, nets: u64) -> u64 {
+        let searches = (start.legal_moves().len() * lines::plies(start)) as u64 * nets;
+        let nodes = self.book_positions * SEARCHES_PER_BOOK_POSITION * BOOK_NODES / 2;
+        (nodes / searches.max(1)).max(100) / 100 * 100
+    }
+
+    /// What they buy, and what precision to expect.
+    pub(super) fn forecast(self, variant: &Variant, scope: &Scope) -> String {
+        let nets = scope.nets as f64;
+        let luck_of_games = |games: u64| percent(Z95 * 0.5 / (games as f64 * nets).sqrt());
         format!(
-            "{variant}: {} nets of {:.0} s each; about {} games for each net and budget, and {} for each net and first move. \
-             Chance in the games then moves White's score by up to ±{}, and a first move's by ±{}. If nets differ by a point, \
-             that alone gives ±{luck}.",
-            self.nets,
-            self.training_time().as_secs_f64(),
-            count(sizes.balance_games),
-            count(sizes.forced_games),
-            reach(sizes.balance_games),
-            reach(sizes.forced_games),
+            "{variant}: {nets} nets of {:.0} s each; about {} games for each net and budget, and {} \
+             for each net and first move. Chance in the games then moves White's score by up to \
+             ±{}, and a first move's by ±{}. If nets differ by a point, that alone gives ±{}.",
+            scope.schedule.current().training,
+            count(self.balance_games),
+            count(self.forced_games),
+            luck_of_games(self.balance_games),
+            luck_of_games(self.forced_games),
+            percent(quantile(nets - 1.0, 0.975) * 0.01 / nets.sqrt()),
         )
     }
 }

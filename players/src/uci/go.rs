@@ -87,6 +87,16 @@ impl Go {
         Ok(go)
     }
 
+    /// Whether it is the engine's turn in a game, and not analysis or the opponent's time.
+    pub fn wants_a_move_now(&self) -> bool {
+        !self.infinite && !self.ponder && self.mate.is_none() && self.perft.is_none()
+    }
+
+    /// The legal moves, or those of them that the GUI has chosen.
+    pub fn allowed_moves(&self, game: &Game) -> Vec<Move> {
+        if self.limits.moves.is_empty() { game.legal_moves() } else { self.limits.moves.clone() }
+    }
+
     /// Whether a count of nodes, a depth or a time ends the search.
     pub fn has_limit(&self) -> bool {
         self.limits.nodes.is_some() || self.limits.depth.is_some() || self.limits.time.is_some()

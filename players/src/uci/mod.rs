@@ -22,7 +22,7 @@ use self::go::Go;
 use self::inbox::Inbox;
 use self::options::{Options, Outdated};
 use self::thinking::{Thinker, Thinking};
-use crate::{Evaluation, Fit, Named, NetSearcher, SearchOptions, builtin};
+use crate::{Book, Evaluation, Fit, Named, NetSearcher, SearchOptions, builtin};
 
 /// What the command line has chosen.
 pub struct Setup {
@@ -46,6 +46,8 @@ struct Server<W> {
     /// The net for the present variant, and its search. Each is made when it is first needed.
     brain: Option<Brain>,
     searcher: Option<NetSearcher>,
+    /// Read when it is first needed, since a GUI may name the variant after the book.
+    book: Option<Book>,
     random: andernach_search::Random,
 }
 
@@ -62,6 +64,7 @@ pub fn serve(
         baseline: setup.baseline.take(),
         brain: None,
         searcher: None,
+        book: None,
         random: seeded(&[setup.seed]),
         options: Options::new(setup),
     };
@@ -72,6 +75,7 @@ pub fn serve(
             "uci" => server.options.introduce(&mut server.output)?,
             "isready" => {
                 server.searcher()?.warm_up();
+                server.load_book()?;
                 writeln!(server.output, "readyok")?;
             }
             "ucinewgame" => server.new_game(),
@@ -115,6 +119,9 @@ impl<W: Write> Server<W> {
             Ok(outdated) => outdated,
             Err(fault) => return self.complain(&fault),
         };
+        if outdated >= Outdated::Book {
+            self.book = None;
+        }
         if outdated >= Outdated::Searcher {
             self.searcher = None;
         }
@@ -181,9 +188,29 @@ impl<W: Write> Server<W> {
         Ok(self.searcher.get_or_insert_with(|| NetSearcher::new(brain, self.options.search)))
     }
 
+    /// A book that is not wanted, or cannot be read, is an empty one.
+    fn load_book(&mut self) -> io::Result<()> {
+        if self.book.is_some() {
+            return Ok(());
+        }
+        let Options { uses_book, book_file, variant, .. } = &self.options;
+        let loaded = match book_file {
+            _ if !uses_book => Ok(Book::default()),
+            Some(path) => Book::load(path, variant).map_err(|error| error.to_string()),
+            None => Book::shipped(variant)
+                .ok_or_else(|| format!("no book comes with {variant}; set BookFile")),
+        };
+        if let Err(fault) = &loaded {
+            self.complain(&format!("{fault} (playing with no book)"))?;
+        }
+        self.book = Some(loaded.unwrap_or_default());
+        Ok(())
+    }
+
     /// A `go` that cannot be searched still gets its `bestmove`, for which the GUI waits.
     fn go(&mut self, words: &[&str], arrived: Instant) -> io::Result<()> {
         self.searcher()?;
+        self.load_book()?;
         let parsed = match &self.game {
             Some(game) => Go::parse(words, game, &self.options).map(|go| (game, go)),
             None => Err("the last position was refused; send another".into()),
@@ -195,6 +222,13 @@ impl<W: Write> Server<W> {
                 return writeln!(self.output, "bestmove 0000");
             }
         };
+        let book = self.book.as_ref().filter(|_| go.wants_a_move_now());
+        if let Some(mv) =
+            book.and_then(|book| book.choose(game, &go.allowed_moves(game), &mut self.random))
+        {
+            tell(&mut self.output, "book move")?;
+            return writeln!(self.output, "bestmove {}", self.options.notation.line(game, &[mv]));
+        }
         let thinker = match (&mut self.baseline, &mut self.searcher) {
             (Some(baseline), _) => Thinker::Baseline(&mut **baseline),
             (None, searcher) => Thinker::Net {

@@ -1,7 +1,7 @@
 //! The engine's options: how it declares them, and what `setoption` does.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use andernach_arena::uci::{OWN_NAME, RULES_OPTION};
@@ -27,8 +27,8 @@ const OVERHEAD: Spin = Spin { name: "Move Overhead", default: 10, least: 0, most
 const FULL_STRENGTH: u64 = Level::HIGHEST as u64;
 const LEVEL: Spin = Spin { name: "Level", default: FULL_STRENGTH, least: 1, most: FULL_STRENGTH };
 const SPINS: [Spin; 5] = [HASH, THREADS, MULTI_PV, OVERHEAD, LEVEL];
-const CHECKS: [&str; 3] = ["Ponder", "UCI_Chess960", "UCI_ShowWDL"];
-const STRINGS: [&str; 3] = ["VariantPath", RULES_OPTION, "SyzygyPath"];
+const CHECKS: [&str; 4] = ["Ponder", "OwnBook", "UCI_Chess960", "UCI_ShowWDL"];
+const STRINGS: [&str; 4] = ["VariantPath", RULES_OPTION, "BookFile", "SyzygyPath"];
 /// How UCI writes a string with nothing in it.
 const EMPTY: &str = "<empty>";
 
@@ -50,6 +50,7 @@ fn check(name: &str, value: &str) -> Result<bool, String> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outdated {
     Nothing,
+    Book,
     Searcher,
     Net,
     Game,
@@ -64,6 +65,9 @@ pub struct Options {
     /// None at full strength.
     pub level: Option<Level>,
     pub ponders: bool,
+    pub uses_book: bool,
+    /// None for the shipped book.
+    pub book_file: Option<PathBuf>,
     pub shows_wdl: bool,
     pub notation: Notation,
     /// None until the user sets it.
@@ -85,6 +89,8 @@ impl Options {
             lines: MULTI_PV.default as usize,
             level: None,
             ponders: false,
+            uses_book: false,
+            book_file: None,
             shows_wdl: false,
             notation: Notation::Standard,
             overhead: None,
@@ -180,6 +186,14 @@ impl Options {
                 self.level = Level::new(number as u8).filter(|_| number < FULL_STRENGTH);
             }
             "ponder" => self.ponders = check(&name, value)?,
+            "ownbook" => {
+                self.uses_book = check(&name, value)?;
+                return Ok(Outdated::Book);
+            }
+            "bookfile" => {
+                self.book_file = (!value.is_empty()).then(|| value.into());
+                return Ok(Outdated::Book);
+            }
             "uci_chess960" => {
                 let takes_rook = check(&name, value)?;
                 self.notation = if takes_rook { Notation::Chess960 } else { Notation::Standard };

@@ -1,0 +1,119 @@
+//! What a study's folder remembers of it, and how a later command may enlarge it.
+//!
+//! The search budgets, the sampling and the way of training are fixed by the first command. The
+//! rule sets, the nets and the time only grow: a later command adds to them, and takes nothing away.
+
+use std::path::Path;
+
+use andernach_rules::Variant;
+use andernach_store::{out, refuse};
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Request;
+use super::schedule::Schedule;
+use crate::Job;
+use crate::report::joined;
+
+const FILE: &str = "resume/study.json";
+
+/// All that the study is to hold, of this command and of those before it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Scope {
+    #[serde(rename = "rules")]
+    pub sets: Vec<Variant>,
+    pub nets: u64,
+    pub schedule: Schedule,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    rules: Vec<Variant>,
+    nets: u64,
+    time: f64,
+    /// Version 0.1 had one round, which follows from the rest.
+    schedule: Option<Schedule>,
+}
+
+/// The seconds of each net, when all have so many together.
+fn share(seconds: f64, sets: usize, nets: u64) -> f64 {
+    seconds / (sets as f64 * nets as f64)
+}
+
+/// The [`Request::training`] of the study in this folder, if one can be read there.
+pub fn stored_training(folder: &Path) -> Option<Value> {
+    Some(out::recall(folder, FILE).ok()??["settings"].take())
+}
+
+impl Scope {
+    fn stored(folder: &Path) -> Result<Option<Scope>> {
+        let Some(file) = out::recall(folder, FILE)? else { return Ok(None) };
+        let scope =
+            serde_json::from_value(file).ok().map(|Stored { rules, nets, time, schedule }| {
+                let schedule =
+                    schedule.unwrap_or_else(|| Schedule::new(share(time, rules.len(), nets)));
+                Scope { sets: rules, nets, schedule }
+            });
+        let is_sound = |scope: &Scope| {
+            !scope.sets.is_empty() && scope.nets <= Request::MOST_NETS && scope.schedule.is_sound()
+        };
+        match scope.filter(is_sound) {
+            Some(scope) => Ok(Some(scope)),
+            None => refuse!("{} is damaged; choose another --out", folder.join(FILE).display()),
+        }
+    }
+
+    /// The study in this folder, if there is one, enlarged by the request.
+    pub fn of(request: &Request, folder: &Path) -> Result<Scope> {
+        let seconds = request.time.as_secs_f64();
+        let Some(mut scope) = Scope::stored(folder)? else {
+            let schedule = Schedule::new(share(seconds, request.sets.len(), request.nets));
+            return Ok(Scope { sets: request.sets.clone(), nets: request.nets, schedule });
+        };
+        if scope.sets[0] != request.sets[0] {
+            refuse!(
+                "{} holds a study that differs in its rules, which are those of {}; choose another \
+                 --out, or add these with --compare",
+                folder.display(),
+                scope.sets[0]
+            );
+        }
+        for set in &request.sets {
+            if !scope.sets.contains(set) {
+                scope.sets.push(set.clone());
+            }
+        }
+        scope.nets = scope.nets.max(request.nets);
+        scope.schedule.extend_to(share(seconds, scope.sets.len(), scope.nets));
+        Ok(scope)
+    }
+
+    /// All the study's time, what it has spent included.
+    pub fn seconds(&self) -> f64 {
+        self.schedule.share() * self.sets.len() as f64 * self.nets as f64
+    }
+
+    /// A rule set's folder in the study's.
+    pub fn folder(&self, set: usize) -> String {
+        format!("{}-{}", set + 1, self.sets[set].name().replace(' ', "-"))
+    }
+
+    /// Holds the request to the study's fixed terms, stores the scope, and returns the seed.
+    pub fn settle(&self, request: &Request, job: &Job) -> Result<u64> {
+        let fixed = json!({
+            "nodes": request.budgets,
+            "sampling": request.variety,
+            "settings": request.training,
+            "init": request.init,
+        });
+        let growing = joined(json!({ "time": self.seconds() }), self);
+        let whole = joined(fixed.clone(), &growing);
+        let folders: Vec<String> = (0..self.sets.len()).map(|set| self.folder(set)).collect();
+        let work: Vec<&str> = folders.iter().map(String::as_str).collect();
+        let terms = if job.recall(FILE)?.is_some() { fixed } else { whole.clone() };
+        let seed = job.settle(FILE, terms, &work, request.seed)?;
+        job.remember(FILE, &joined(whole, &json!({ "seed": seed })))?;
+        Ok(seed)
+    }
+}

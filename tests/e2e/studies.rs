@@ -1,0 +1,98 @@
+//! Whole studies, which really train.
+
+use serde_json::Value;
+
+use crate::reports::BROKEN_GAME;
+use crate::support::{Desk, number};
+
+fn length(list: &Value) -> usize {
+    list.as_array().unwrap().len()
+}
+
+#[test]
+fn a_study_says_what_it_buys_and_resumes() {
+    let desk = Desk::new();
+    let command =
+        "study --time 8s --out s --nets 2 --nodes 4,8 --compare 'andernach stalemate=loss'";
+    assert!(desk.run(&format!("{command} --dry-run")).0.contains("2 nets of 1 s each"));
+    assert!(desk.files("").is_empty());
+
+    let study = desk.json(command);
+    let [first, second] = [&study["findings"][0], &study["findings"][1]];
+    assert!(second["rules"] == "andernach (stalemate=loss)" && second["balance"]["runs"] == 2);
+    assert_eq!(length(&second["openings"]["forced"]["moves"]), 20);
+    let lines = first["main_lines"]["lines"].as_array().unwrap();
+    let leader = &first["openings"]["forced"]["moves"][0]["san"];
+    assert!(lines.len() == 20 && lines[0]["first_move"] == *leader);
+    assert!(lines.iter().any(|line| line["line"].as_str().unwrap().contains(" 10. ")));
+    assert!(first["balance"]["warnings"].to_string().contains("steps of training are weak"));
+
+    let curves = &first["curves"];
+    let steps = [0, 1, 2].map(|point| number(&curves["training"][point]["steps"]));
+    assert!(steps[0] <= steps[1] && steps[1] < steps[2], "{steps:?}");
+    assert_eq!(curves["mcts"][1]["white_score"], first["balance"]["white_score"]);
+    assert!(curves["pvs"][1]["search"] == "pvs" && curves["pvs"][1]["nodes"] == 8);
+    assert_eq!(desk.read("s/curves.csv").lines().count(), 1 + 2 * 6);
+
+    assert!(desk.read("s/report.md").contains("](plots/1.svg)"));
+    assert!(desk.read("s/plots/1.svg").starts_with("<svg"));
+    assert!(desk.read("s/report.html").contains("href=\"2-andernach/openings/report.html\""));
+    assert_eq!(study, desk.json(command));
+    desk.refuses_harmlessly(&command.replace("4,8", "4,9"), "differs in its nodes");
+    desk.refuses_harmlessly(&format!("{command} --init builtin"), "differs in its init");
+    desk.refuses_harmlessly(&format!("{command} --variant chess"), "differs in its rules");
+}
+
+/// The study that version 0.1 stored has two nets and half a second.
+#[test]
+fn a_stored_study_takes_more_time_more_nets_and_other_rules() {
+    let desk = Desk::with_fixtures();
+    let study = |more: &str| {
+        desk.json(&format!("study --variant variant.toml --nodes 400 --out study {more}"))
+    };
+    let nets = |study: &Value| study["findings"][0]["balance"]["nets"].as_array().unwrap().clone();
+    let first = study("--time 0.5s --nets 2");
+    let games = desk.read("study/1-tiny/balance/games.pgn");
+
+    let longer = study("--time 0.9s --nets 2");
+    assert_eq!(nets(&longer), nets(&first));
+    let [before, after] =
+        [&first, &longer].map(|it| number(&it["findings"][0]["balance"]["games"]));
+    assert!(after >= 2.0 * before, "{before} {after}");
+    let first_game = games.split("[Event").nth(1).unwrap();
+    assert!(desk.read("study/1-tiny/balance/games.pgn").contains(first_game));
+
+    let wider = study("--time 0.5s --nets 3 --compare stalemate=draw");
+    assert!(nets(&wider).len() == 3 && nets(&wider).starts_with(&nets(&first)));
+    assert!(length(&wider["findings"]) == 2 && wider["findings"][0]["main_lines"]["nets"] == 3);
+    assert_eq!(wider, study("--time 0.5s --nets 2"), "a smaller command takes nothing away");
+}
+
+#[test]
+fn twice_the_time_trains_the_same_runs_on_and_keeps_the_earlier_reports() {
+    let desk = Desk::with_fixtures();
+    let command = "study --variant variant.toml --init run --nets 2 --nodes 4 --out s";
+    let first = desk.json(&format!("{command} --time 1s"));
+    let earlier = desk.files("s/1-tiny/balance");
+    let second = desk.json(&format!("{command} --time 5s"));
+    let steps = |study: &Value| number(&study["findings"][0]["balance"]["nets"][0]["step"]);
+    assert!(second["round"] == 2 && steps(&second) > steps(&first));
+    assert!(desk.files("s/1-tiny/balance") == earlier);
+    assert_eq!(second["findings"][0]["balance"]["runs"], 2);
+    let page = desk.read("s/report.html");
+    for part in ["1-tiny/balance/report.html", "1-tiny/balance-2/report.html", "not independent"] {
+        assert!(page.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn a_forced_win_is_announced_before_any_training_and_does_not_mislead_the_plan() {
+    let desk = Desk::new();
+    desk.write("broken.toml", BROKEN_GAME);
+    let forecast = desk.json("study --variant broken.toml --time 60s --nodes 60 --out s --dry-run");
+    assert!(forecast["notes"][0].as_str().unwrap().ends_with("1. Zd5#"));
+    // Free games take one ply, and forced ones a hundred times as many.
+    let words: Vec<&str> = forecast["forecasts"][0].as_str().unwrap().split(' ').collect();
+    let games = |place: usize| words[place].replace(',', "").parse::<f64>().unwrap();
+    assert!(games(8) > 100.0 * games(16), "{words:?}");
+}
