@@ -53,9 +53,9 @@ impl Common {
     /// A device that is absent is an error, whether or not the command would have used it.
     pub fn select_device(&self) -> Result<()> {
         #[cfg(feature = "torch")]
-        andernach_network::device::select(&self.device).map_err(andernach_store::Mistake)?;
+        andernach_network::device::select(&self.device).map_err(andernach_support::Mistake)?;
         if !cfg!(feature = "torch") && self.wants_accelerator() {
-            andernach_store::refuse!(
+            andernach_support::refuse!(
                 "this andernach was built without libtorch, so it has only the CPU; leave out --device"
             );
         }

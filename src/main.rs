@@ -15,7 +15,7 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use andernach_rules::{FenError, RecordError, VariantError};
-use andernach_store::Mistake;
+use andernach_support::Mistake;
 use clap::{CommandFactory, Parser};
 
 use crate::commands::Command;
@@ -40,7 +40,7 @@ fn is_mistake(error: &anyhow::Error) -> bool {
             || cause.is::<FenError>()
             || cause.is::<RecordError>()
             || cause.is::<VariantError>()
-            || cause.downcast_ref().is_some_and(andernach_store::Error::is_mistake)
+            || cause.downcast_ref().is_some_and(andernach_support::Error::is_mistake)
     })
 }
 

@@ -1,11 +1,10 @@
 //! What the commands that measure a game have in common.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 
 use andernach_analysis::report::Report;
 use andernach_analysis::sources::{Filter, Generation};
-use andernach_analysis::{Bot, Job, Variety, Watcher};
+use andernach_analysis::{Bot, Job, Variety};
 use andernach_rules::Variant;
 use andernach_store::out::OutFolder;
 use andernach_store::{Gain, Run};
@@ -14,7 +13,7 @@ use clap::{Args, value_parser};
 use serde::Serialize;
 
 use crate::common::{self, Common};
-use crate::nets::Named;
+use crate::nets::NamedNet;
 use crate::output::{self, Meter};
 
 /// What makes one game differ from the next.
@@ -66,41 +65,23 @@ impl Generations {
     }
 }
 
-impl Watcher for Meter {
-    fn note(&self, text: &str) {
-        Meter::note(self, text);
-    }
-
-    fn warn(&self, text: &str) {
-        Meter::warn(self, text);
-    }
-
-    fn update(&self, done: f64, message: &dyn Fn() -> String) {
-        Meter::update(self, done, message);
-    }
-
-    fn is_stopped(&self) -> bool {
-        common::interruption().load(Ordering::Relaxed)
-    }
-}
-
 pub fn job<'a>(meter: &'a Meter, out: Option<&'a OutFolder>, common: &Common) -> Job<'a> {
     common::interruption();
     let words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
     let words = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
-    Job { threads: common.threads(), watcher: meter, out, command: format!("andernach {words}") }
+    Job { threads: common.threads(), observer: meter, out, command: format!("andernach {words}") }
 }
 
 /// How fast the net was still gaining, if it is the newest of a run that has measured that.
-fn gain(named: &Named) -> Option<Gain> {
+fn gain(named: &NamedNet) -> Option<Gain> {
     let folder =
         Some(Path::new(&named.name)).filter(|path| named.net.is_some() && path.is_dir())?;
     Run::open(folder).ok()?.latest_progress().ok()?.gain
 }
 
 /// The nets, each with those of the rule sets that it can play. `builtin` may stand for several.
-pub fn bots(nets: &[Named], sets: &[&Variant]) -> Result<Vec<Bot>> {
+pub fn bots(nets: &[NamedNet], sets: &[&Variant]) -> Result<Vec<Bot>> {
     let mut bots: Vec<Bot> = Vec::new();
     for named in nets {
         let first = bots.len();

@@ -1,8 +1,8 @@
 //! The flags that name a net and its search.
 
-use andernach_network::Brain;
+use andernach_network::LoadedNet;
 use andernach_players::{Algorithm, NetSearcher, SearchOptions};
-pub use andernach_players::{BUILTIN, Named, builtin};
+pub use andernach_players::{BUILTIN, NamedNet, builtin};
 use andernach_rules::Variant;
 use anyhow::Result;
 use clap::Args;
@@ -22,31 +22,34 @@ pub struct SearchFlag {
 
 /// A NET with its search, for a command that has one player.
 pub struct Bot {
-    pub net: Named,
+    pub net: NamedNet,
     pub options: SearchOptions,
 }
 
 impl Bot {
     pub fn load(text: &str, search: SearchFlag, threads: usize) -> Result<Bot> {
         let mut options = SearchOptions::new(search.algorithm, threads);
-        let net = Named::load_with_settings(text, &mut options, &output::warn)?;
+        let net = NamedNet::load_with_settings(text, &mut options, &output::warn)?;
         Ok(Bot { net, options })
     }
 
     pub fn searcher(&self, variant: &Variant) -> Result<NetSearcher> {
-        Ok(NetSearcher::new(brain(&self.net, variant)?, self.options))
+        Ok(NetSearcher::new(loaded_net(&self.net, variant)?, self.options))
     }
 }
 
-pub fn load(name: &str) -> Result<Named> {
-    Ok(Named::load(name, &output::warn)?)
+pub fn load(name: &str) -> Result<NamedNet> {
+    Ok(NamedNet::load(name, &output::warn)?)
 }
 
-pub fn brain(net: &Named, variant: &Variant) -> Result<Brain> {
-    Ok(net.brain(variant, &output::warn)?)
+pub fn loaded_net(net: &NamedNet, variant: &Variant) -> Result<LoadedNet> {
+    Ok(net.loaded_net(variant, &output::warn)?)
 }
 
 /// The variant to play: the one that is asked for, or else that of the first net that has one.
-pub fn variant<'a>(common: &Common, nets: impl IntoIterator<Item = &'a Named>) -> Result<Variant> {
-    common.variant_or(nets.into_iter().find_map(Named::variant))
+pub fn variant<'a>(
+    common: &Common,
+    nets: impl IntoIterator<Item = &'a NamedNet>,
+) -> Result<Variant> {
+    common.variant_or(nets.into_iter().find_map(NamedNet::variant))
 }

@@ -3,10 +3,12 @@
 
 use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use andernach_analysis::report::{count, joined, signed, table};
+use andernach_support::Observer;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -132,6 +134,24 @@ impl Meter {
             Some(bar) => bar.suspend(write),
             None => write(),
         }
+    }
+}
+
+impl Observer for Meter {
+    fn note(&self, text: &str) {
+        Meter::note(self, text);
+    }
+
+    fn warn(&self, text: &str) {
+        Meter::warn(self, text);
+    }
+
+    fn update(&self, done: f64, message: &dyn Fn() -> String) {
+        Meter::update(self, done, message);
+    }
+
+    fn is_stopped(&self) -> bool {
+        crate::common::interruption().load(Ordering::Relaxed)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use andernach_arena::openings::{Fault, Suite};
 use andernach_rules::{Game, Record, Variant};
-use andernach_store::{Mistake, text};
+use andernach_support::{Mistake, text};
 use anyhow::{Context, Result};
 use clap::Args;
 
@@ -46,7 +46,7 @@ impl Position {
     pub fn open_game(&self, variant: &Variant) -> Result<Game> {
         let record = self.record(variant)?;
         if let Some(outcome) = record.outcome() {
-            andernach_store::refuse!(
+            andernach_support::refuse!(
                 "the game is over in this position ({outcome}); give an earlier one"
             );
         }

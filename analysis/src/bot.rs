@@ -1,6 +1,6 @@
 //! A net as the measurements know it.
 
-use andernach_network::{Brain, Net};
+use andernach_network::{LoadedNet, Net};
 use andernach_rules::Variant;
 use andernach_search::{Mcts, Pvs, PvsSettings, Searcher, Settings};
 use andernach_store::Gain;
@@ -30,7 +30,7 @@ pub struct Bot {
     #[serde(skip)]
     pub plays: Vec<Variant>,
     #[serde(skip)]
-    pub brain: Brain,
+    pub loaded_net: LoadedNet,
 }
 
 impl Bot {
@@ -44,7 +44,7 @@ impl Bot {
             gain: None,
             trained_on: net.map(|net| net.variant.clone()),
             plays: vec![rules.clone()],
-            brain: Brain::new(net),
+            loaded_net: LoadedNet::new(net),
         }
     }
 
@@ -69,11 +69,11 @@ impl Bot {
     /// MCTS, whose visits rank all the moves of a position.
     pub(crate) fn mcts(&self) -> Box<dyn Searcher> {
         let settings = Settings { memory: SEARCH_MEMORY, ..Settings::default() };
-        Box::new(Mcts::new(self.brain.evaluator(), settings))
+        Box::new(Mcts::new(self.loaded_net.evaluator(), settings))
     }
 
     pub(crate) fn pvs(&self) -> Box<dyn Searcher> {
         let settings = PvsSettings { memory: SEARCH_MEMORY, ..PvsSettings::default() };
-        Box::new(Pvs::new(1, || self.brain.evaluator(), settings))
+        Box::new(Pvs::new(1, || self.loaded_net.evaluator(), settings))
     }
 }

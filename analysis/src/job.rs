@@ -3,21 +3,11 @@
 use std::path::Path;
 
 use andernach_store::out::{NewFile, OutFolder, versioned};
+use andernach_support::Observer;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 use thiserror::Error;
-
-pub trait Watcher {
-    fn note(&self, text: &str);
-    /// Something that is missing, or was dropped.
-    fn warn(&self, text: &str) {
-        self.note(&format!("warning: {text}"));
-    }
-    /// `done` is the part of the present stage, from 0 to 1.
-    fn update(&self, done: f64, message: &dyn Fn() -> String);
-    fn is_stopped(&self) -> bool;
-}
 
 #[derive(Debug, Error)]
 #[error("{}", if *.resumable { "stopped; the same command resumes" } else { "stopped; with --out, a measurement can be resumed" })]
@@ -29,7 +19,7 @@ pub struct Interrupted {
 #[derive(Clone)]
 pub struct Job<'a> {
     pub threads: usize,
-    pub watcher: &'a dyn Watcher,
+    pub observer: &'a dyn Observer,
     pub out: Option<&'a OutFolder>,
     /// The command line, for the report.
     pub command: String,
@@ -37,7 +27,7 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn check_stop(&self) -> Result<(), Interrupted> {
-        if self.watcher.is_stopped() {
+        if self.observer.is_stopped() {
             Err(Interrupted { resumable: self.out.is_some() })
         } else {
             Ok(())
@@ -76,11 +66,11 @@ impl<'a> Job<'a> {
         let edited = out.outdated_but_changed()?;
         for path in out.remove_outdated()? {
             let path = path.display();
-            self.watcher.warn(&format!("deleted {path}, which went with the last report"));
+            self.observer.warn(&format!("deleted {path}, which went with the last report"));
         }
         for path in edited {
             let path = path.display();
-            self.watcher.warn(&format!(
+            self.observer.warn(&format!(
                 "{path} went with the last report, and stays only because it was changed since"
             ));
         }

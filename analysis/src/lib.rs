@@ -20,6 +20,6 @@ pub use bot::Bot;
 pub use counts::Counts;
 pub use estimate::Estimate;
 pub use forced_win::{ForcedWin, WinSearch};
-pub use job::{Interrupted, Job, LongFile, Watcher};
+pub use job::{Interrupted, Job, LongFile};
 pub use omissions::Omissions;
 pub use variety::Variety;

@@ -9,11 +9,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use andernach_arena::in_order;
 use andernach_rules::Game;
 use andernach_rules::pgn::GameResult;
 use andernach_search::{Evaluator, seeded};
 use andernach_store::{Directory, Games, PlayedGame, ShardHeader, ShardId, Storage};
+use andernach_support::in_order;
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -126,7 +126,7 @@ impl<'a> Playouts<'a> {
     fn show_one_more(&mut self) {
         self.games += 1;
         let part = self.done / self.work.max(1.0);
-        self.job.watcher.update(part, &|| format!("{} games", count(self.games)));
+        self.job.observer.update(part, &|| format!("{} games", count(self.games)));
     }
 
     /// Plays the series or reads it back, for its results alone.
@@ -145,7 +145,7 @@ impl<'a> Playouts<'a> {
         let Playouts { job, seed, .. } = *self;
         let new_worker = |_| Worker {
             player: series.variety.player(series.bot),
-            evaluator: series.bot.brain.evaluator(),
+            evaluator: series.bot.loaded_net.evaluator(),
         };
         let mut workers: Vec<Worker> = (0..job.threads).map(new_worker).collect();
         let mut journal = Journal::new(job, &series.key);
@@ -233,7 +233,7 @@ impl<'a> Journal<'a> {
             None => {
                 let place = folder.place(&self.name());
                 let warning = format!("{place} is damaged, so its games are played again");
-                self.job.watcher.warn(&warning);
+                self.job.observer.warn(&warning);
                 folder.delete(&self.name())?;
             }
         }

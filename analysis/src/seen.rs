@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
-use andernach_store::{Games, Result, checksum};
+use andernach_store::{Games, checksum};
+use andernach_support::Result;
 
 #[derive(Debug, Default)]
 pub(crate) struct Seen {

@@ -7,7 +7,8 @@ use std::str::FromStr;
 
 use andernach_rules::pgn::{self, Entry, GameResult, Reader, Writer};
 use andernach_rules::{Game, Variant};
-use andernach_store::{Error, Games, Inventory, PlayedGame, Run, Series, Targets, refuse, text};
+use andernach_store::{Games, Inventory, PlayedGame, Run, Series, Targets};
+use andernach_support::{Error, refuse, text};
 use anyhow::Result;
 use rayon::prelude::*;
 
@@ -293,7 +294,7 @@ impl<'a> Reading<'a> {
 
     fn skip(&mut self, number: u64, fault: impl Into<Remark>) {
         if let Some(news) = self.omissions.skip(number, fault.into()) {
-            self.job.watcher.note(&format!("warning: {news}"));
+            self.job.observer.note(&format!("warning: {news}"));
         }
     }
 
@@ -315,7 +316,7 @@ impl<'a> Reading<'a> {
                 Read::Skipped(fault) => self.skip(1, fault),
             }
         }
-        self.job.watcher.update(done, &|| format!("{} games read", count(self.games)));
+        self.job.observer.update(done, &|| format!("{} games read", count(self.games)));
         Ok(self.job.check_stop()?)
     }
 

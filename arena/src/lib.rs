@@ -5,7 +5,6 @@ mod duel;
 pub mod elo;
 mod limit;
 pub mod openings;
-mod parallel;
 mod ratings;
 mod spsa;
 mod tally;
@@ -14,7 +13,6 @@ pub mod uci;
 
 pub use duel::{Contestant, MAX_PLIES, Played, play_pair};
 pub use limit::{Limit, TimeControl, milliseconds};
-pub use parallel::in_order;
 pub use ratings::{Meeting, Ratings};
 pub use spsa::{Direction, Spsa};
 pub use tally::{GameSummary, Tally};

@@ -7,11 +7,10 @@ use std::ops::ControlFlow;
 
 use andernach_rules::Game;
 use andernach_search::{Random, seeded};
+use andernach_support::in_order;
 use rand::Rng;
 
-use crate::{
-    Contestant, GameSummary, Meeting, Played, Ratings, Tally, in_order, openings, play_pair,
-};
+use crate::{Contestant, GameSummary, Meeting, Played, Ratings, Tally, openings, play_pair};
 
 #[derive(Clone, Debug)]
 pub struct Tournament {

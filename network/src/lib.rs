@@ -2,11 +2,11 @@
 //! `andernach`: nothing here is stable.
 
 mod architecture;
-mod brain;
 #[cfg(feature = "torch")]
 pub mod device;
 mod features;
 mod inference;
+mod loaded;
 mod net;
 #[cfg(feature = "torch")]
 pub mod resnet;
@@ -17,9 +17,9 @@ mod train;
 mod transfer;
 
 pub use architecture::Architecture;
-pub use brain::Brain;
 pub use features::Features;
 pub use inference::{FastNet, SparseEvaluator};
+pub use loaded::LoadedNet;
 pub use net::{Net, Origin};
 pub use simd::Simd;
 #[cfg(feature = "torch")]

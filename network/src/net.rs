@@ -112,9 +112,7 @@ impl Net {
     pub fn decode(file: &[u8]) -> Result<Net, FormatError> {
         let (header, mut matrices) = FORMAT.decode::<Header>(file)?;
         let Header { features: found, architecture, variant, origin } = header;
-        if found > features::VERSION {
-            return Err(FormatError::Newer { what: "feature", found, known: features::VERSION });
-        }
+        andernach_support::check_version("feature", found, features::VERSION)?;
         if found != features::VERSION {
             let fault = format!("it claims feature version {found}, which no release has had");
             return Err(FORMAT.damaged(fault));

@@ -1,4 +1,4 @@
-//! Named matrices and a JSON header in one checksummed safetensors file.
+//! NamedNet matrices and a JSON header in one checksummed safetensors file.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -20,10 +20,8 @@ const CHECKSUM_MARK: &[u8] = br#"\"checksum\":\""#;
 pub enum FormatError {
     #[error("it is damaged, or is no {kind}: {fault}")]
     Damaged { kind: &'static str, fault: String },
-    #[error(
-        "it has {what} version {found}, and this andernach reads up to {known}; upgrade andernach"
-    )]
-    Newer { what: &'static str, found: u32, known: u32 },
+    #[error("it {0}")]
+    Newer(#[from] andernach_support::TooNew),
     #[error("it is a resnet, which needs libtorch; build andernach without --no-default-features")]
     NeedsTorch,
 }
@@ -127,10 +125,7 @@ impl Format {
         if envelope.kind != self.kind {
             return Err(self.damaged(format!("it says that it is a {:?}", envelope.kind)));
         }
-        if envelope.format > self.version {
-            let (found, known) = (envelope.format, self.version);
-            return Err(FormatError::Newer { what: "format", found, known });
-        }
+        andernach_support::check_version("format", envelope.format, self.version)?;
         if checksum(file).is_none_or(|(_, digits)| digits != envelope.checksum) {
             return Err(self.damaged("its checksum is wrong"));
         }

@@ -12,7 +12,7 @@ use andernach_arena::openings::position_id;
 use andernach_rules::pgn::{Element, Entry, Reader};
 use andernach_rules::{Game, Move, Variant};
 use andernach_search::Random;
-use andernach_store::{Mistake, text};
+use andernach_support::{Mistake, text};
 use rand::seq::IndexedRandom;
 
 /// docs/openings.md has the command that makes it.
@@ -67,7 +67,7 @@ impl Book {
         })
     }
 
-    pub fn load(path: &Path, variant: &Variant) -> andernach_store::Result<Book> {
+    pub fn load(path: &Path, variant: &Variant) -> andernach_support::Result<Book> {
         let text = text::read(path, MOST_MEBIBYTES)?;
         let book = Book::read(Reader::new(text.as_bytes()), variant);
         Ok(book.map_err(|fault| Mistake(format!("{}: {fault}", path.display())))?)

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use andernach_network::Net;
 use andernach_network::tensors::FormatError;
-use andernach_store::{Error, Mistake, Result, Run, Series, is_url, refuse};
+use andernach_store::{Run, Series, is_url};
+use andernach_support::{Error, Mistake, Result, refuse};
 
 use crate::Warn;
 

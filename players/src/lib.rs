@@ -1,7 +1,7 @@
 //! All that a front end needs to play and analyse. It does not need libtorch. Internal to
 //! `andernach`: nothing here is stable.
 //!
-//! - [`Named`] is a NET as a user names it, and [`builtin`] has the shipped ones.
+//! - [`NamedNet`] is a NET as a user names it, and [`builtin`] has the shipped ones.
 //! - [`NetSearcher`] searches with a net, as its [`SearchOptions`] say, and a [`Level`] holds it back.
 //! - [`Book`] is an opening book.
 //! - [`Player`] is a PLAYER of a match: a net, a baseline or another program.
@@ -21,7 +21,7 @@ pub use book::Book;
 pub use evaluation::{Evaluation, LineSummary, wdl};
 pub use level::Level;
 pub use net_searcher::NetSearcher;
-pub use nets::{BUILTIN, Fit, Named, builtin};
+pub use nets::{BUILTIN, FittedNet, NamedNet, builtin};
 pub use options::{Algorithm, SearchOptions};
 pub use player::Player;
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use andernach_network::Brain;
+use andernach_network::LoadedNet;
 use andernach_rules::Game;
 use andernach_search::{Evaluator, Forfeit, Limits, Mcts, Monitor, Pvs, Report, Searcher, Time};
 
@@ -15,7 +15,7 @@ const USUAL_SPEED: f64 = 1e6;
 const TIMING: Duration = Duration::from_millis(50);
 
 pub struct NetSearcher {
-    brain: Brain,
+    loaded_net: LoadedNet,
     options: SearchOptions,
     /// Only one search is kept at a time, so that the two never take more than one's memory.
     current: Option<(Algorithm, Box<dyn Searcher>)>,
@@ -25,13 +25,13 @@ pub struct NetSearcher {
 }
 
 impl NetSearcher {
-    pub fn new(brain: Brain, options: SearchOptions) -> NetSearcher {
-        NetSearcher { brain, options, current: None, pvs_nodes: 0, pvs_time: Duration::ZERO }
+    pub fn new(loaded_net: LoadedNet, options: SearchOptions) -> NetSearcher {
+        NetSearcher { loaded_net, options, current: None, pvs_nodes: 0, pvs_time: Duration::ZERO }
     }
 
     /// The net, for questions outside the search.
     pub fn evaluator(&self) -> Box<dyn Evaluator> {
-        self.brain.evaluator()
+        self.loaded_net.evaluator()
     }
 
     /// Whether this is too little time for PVS, at its speed in this game on this machine.
@@ -45,7 +45,7 @@ impl NetSearcher {
     /// A ResNet needs batches, and with no net there is no policy for PVS to prune by.
     pub fn algorithm(&self, limits: &Limits) -> Algorithm {
         let is_brief = matches!(limits.time, Some(Time::Fixed(time)) if self.is_brief(time));
-        let is_sparse = matches!(self.brain, Brain::Sparse(_));
+        let is_sparse = matches!(self.loaded_net, LoadedNet::Sparse(_));
         match self.options.chosen() {
             Algorithm::Auto if is_sparse && limits.nodes.is_none() && !is_brief => Algorithm::Pvs,
             Algorithm::Auto => Algorithm::Mcts,
@@ -58,11 +58,11 @@ impl NetSearcher {
         let algorithm = self.algorithm(limits);
         self.current.take_if(|(current, _)| *current != algorithm);
         let SearchOptions { threads, mcts, pvs, .. } = self.options;
-        let brain = &self.brain;
+        let loaded_net = &self.loaded_net;
         let (_, searcher) = self.current.get_or_insert_with(|| {
             let searcher: Box<dyn Searcher> = match algorithm {
-                Algorithm::Pvs => Box::new(Pvs::new(threads, || brain.evaluator(), pvs)),
-                _ => Box::new(Mcts::new(brain.team(threads), mcts)),
+                Algorithm::Pvs => Box::new(Pvs::new(threads, || loaded_net.evaluator(), pvs)),
+                _ => Box::new(Mcts::new(loaded_net.parallel_mcts(threads), mcts)),
             };
             (algorithm, searcher)
         });

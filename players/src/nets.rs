@@ -2,42 +2,31 @@
 
 use std::path::Path;
 
-use andernach_network::{Brain, Net};
+use andernach_network::{LoadedNet, Net};
 use andernach_rules::Variant;
-use andernach_store::{Mistake, Result, Run, is_url, refuse};
+use andernach_store::{Run, is_url};
+use andernach_support::{Mistake, Result, refuse};
+use include_dir::{Dir, include_dir};
 
 use crate::options::split_settings;
 use crate::{SearchOptions, Warn, checkpoints};
 
 pub const BUILTIN: &str = "builtin";
 
-macro_rules! shipped {
-    ($($name:literal),*) => {
-        [$(($name, include_bytes!(concat!("../../nets/", $name, ".safetensors")))),*]
-    };
-}
-
-static SHIPPED: [(&str, &[u8]); 8] = shipped![
-    "neo-andernach",
-    "andernach",
-    "anti-andernach",
-    "super-andernach",
-    "chess",
-    "nachtmahr",
-    "amiral",
-    "bachelor-nearlydouble"
-];
+/// A net for some of the builtin variants, in a file that is named after it.
+static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../nets");
 
 /// The shipped net that can play this variant, if there is one.
 pub fn builtin(variant: &Variant) -> Option<Net> {
-    let (_, file) = SHIPPED.iter().find(|(name, _)| variant.is_named(name))?;
-    let net = Net::decode(file).expect("the shipped nets are whole");
+    let name = Variant::builtin_names().find(|name| variant.is_named(name))?;
+    let file = SHIPPED.get_file(format!("{name}.safetensors"))?;
+    let net = Net::decode(file.contents()).expect("the shipped nets are whole");
     net.mismatch(variant).is_none().then_some(net)
 }
 
 /// A NET as the user named it, before the variant is known.
 #[derive(Clone, Debug)]
-pub struct Named {
+pub struct NamedNet {
     pub name: String,
     /// None for `builtin`, which depends on the variant.
     pub net: Option<Net>,
@@ -45,15 +34,15 @@ pub struct Named {
 
 /// What a NET comes to in one variant.
 #[derive(Clone, Debug)]
-pub struct Fit {
+pub struct FittedNet {
     /// None if there is no net for the variant, so that search must do without.
     pub net: Option<Net>,
     /// What the user should know about it.
     pub warning: Option<String>,
 }
 
-impl Named {
-    pub fn load(name: &str, warn: Warn) -> Result<Named> {
+impl NamedNet {
+    pub fn load(name: &str, warn: Warn) -> Result<NamedNet> {
         let path = Path::new(name);
         let net = match name {
             BUILTIN => None,
@@ -65,7 +54,7 @@ impl Named {
                 "there is no net {name:?}; give a checkpoint file, a run directory or \"builtin\""
             ),
         };
-        Ok(Named { name: name.into(), net })
+        Ok(NamedNet { name: name.into(), net })
     }
 
     /// Reads `NET@search=pvs` and the like. What follows the `@` changes the `options`.
@@ -73,26 +62,26 @@ impl Named {
         text: &str,
         options: &mut SearchOptions,
         warn: Warn,
-    ) -> Result<Named> {
+    ) -> Result<NamedNet> {
         let (name, settings) = split_settings(text);
         for (key, value) in settings {
             options.set(key, value, &[]).map_err(|fault| Mistake(format!("{text}: {fault}")))?;
         }
-        Named::load(name, warn)
+        NamedNet::load(name, warn)
     }
 
     pub fn variant(&self) -> Option<&Variant> {
         self.net.as_ref().map(|net| &net.variant)
     }
 
-    pub fn fit(&self, variant: &Variant) -> Result<Fit> {
+    pub fn fit(&self, variant: &Variant) -> Result<FittedNet> {
         let name = &self.name;
         let Some(net) = self.net.clone().or_else(|| builtin(variant)) else {
             let warning = format!(
                 "there is no net for {variant}, so search uses uniform priors; \
                  `andernach train --variant NAME --run DIR` makes one, for --net DIR"
             );
-            return Ok(Fit { net: None, warning: Some(warning) });
+            return Ok(FittedNet { net: None, warning: Some(warning) });
         };
         if let Some(why) = net.mismatch(variant) {
             refuse!(
@@ -102,12 +91,12 @@ impl Named {
         let warning = (net.variant != *variant).then(|| {
             format!("the net {name} was trained on {}, and here plays {variant}", net.variant)
         });
-        Ok(Fit { net: Some(net), warning })
+        Ok(FittedNet { net: Some(net), warning })
     }
 
-    pub fn brain(&self, variant: &Variant, warn: Warn) -> Result<Brain> {
-        let Fit { net, warning } = self.fit(variant)?;
+    pub fn loaded_net(&self, variant: &Variant, warn: Warn) -> Result<LoadedNet> {
+        let FittedNet { net, warning } = self.fit(variant)?;
         warning.as_deref().map(warn);
-        Ok(Brain::new(net.as_ref()))
+        Ok(LoadedNet::new(net.as_ref()))
     }
 }

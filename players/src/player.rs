@@ -4,14 +4,15 @@ use std::path::Path;
 
 use andernach_arena::uci::{Engine, EngineSetup};
 use andernach_arena::{Contestant, Limit, milliseconds};
-use andernach_network::Brain;
+use andernach_network::LoadedNet;
 use andernach_rules::Variant;
 use andernach_rules::suggest::{quoted, unknown};
 use andernach_search::{AlphaBeta, RandomPlayer, Searcher};
-use andernach_store::{Mistake, Result, is_url, refuse};
+use andernach_store::is_url;
+use andernach_support::{Mistake, Result, refuse};
 
 use crate::options::{number, split_settings};
-use crate::{Algorithm, BUILTIN, Named, NetSearcher, SearchOptions, Warn};
+use crate::{Algorithm, BUILTIN, NamedNet, NetSearcher, SearchOptions, Warn};
 
 /// A match runs a copy of each player on every core, so each gets less memory than it would alone.
 const MEMORY: usize = 64 << 20;
@@ -22,7 +23,7 @@ enum Kind {
     AlphaBeta,
     /// A search with no net.
     Uniform,
-    Net(Box<Named>),
+    Net(Box<NamedNet>),
     Engine(EngineSetup),
 }
 
@@ -41,7 +42,7 @@ impl Kind {
             "alphabeta" | "alpha-beta" | "ab" => Kind::AlphaBeta,
             "uniform" => Kind::Uniform,
             _ if text == BUILTIN || Path::new(text).exists() || is_url(text.as_ref()) => {
-                Kind::Net(Named::load(text, warn)?.into())
+                Kind::Net(NamedNet::load(text, warn)?.into())
             }
             _ => refuse!(
                 "there is no player {}; give a checkpoint file, a run directory, builtin, random, \
@@ -59,7 +60,7 @@ pub struct Player {
     limit: Option<Limit>,
     options: SearchOptions,
     /// Its net made ready for the variant, which all its copies share.
-    brain: Option<Brain>,
+    loaded_net: Option<LoadedNet>,
 }
 
 impl Player {
@@ -72,13 +73,13 @@ impl Player {
         Ok(player)
     }
 
-    pub fn of_net(name: &str, net: Named) -> Player {
+    pub fn of_net(name: &str, net: NamedNet) -> Player {
         Player::new(name, Kind::Net(net.into()))
     }
 
     fn new(name: &str, kind: Kind) -> Player {
         let options = SearchOptions::default().with_memory(MEMORY);
-        Player { name: name.into(), kind, limit: None, options, brain: None }
+        Player { name: name.into(), kind, limit: None, options, loaded_net: None }
     }
 
     fn set(&mut self, key: &str, value: &str) -> std::result::Result<(), String> {
@@ -122,7 +123,7 @@ impl Player {
         option.and_then(|(_, value)| value.parse().ok()).unwrap_or(1)
     }
 
-    pub fn net(&self) -> Option<&Named> {
+    pub fn net(&self) -> Option<&NamedNet> {
         if let Kind::Net(net) = &self.kind { Some(net) } else { None }
     }
 
@@ -141,10 +142,11 @@ impl Player {
         let player: Box<dyn Searcher> = match &self.kind {
             Kind::Random => Box::new(RandomPlayer::default()),
             Kind::AlphaBeta => Box::new(AlphaBeta::default()),
-            Kind::Uniform => Box::new(NetSearcher::new(Brain::Uniform, self.options)),
+            Kind::Uniform => Box::new(NetSearcher::new(LoadedNet::Uniform, self.options)),
             Kind::Net(net) => {
-                let brain = self.brain.take().map_or_else(|| net.brain(variant, warn), Ok)?;
-                Box::new(NetSearcher::new(self.brain.insert(brain).clone(), self.options))
+                let loaded_net =
+                    self.loaded_net.take().map_or_else(|| net.loaded_net(variant, warn), Ok)?;
+                Box::new(NetSearcher::new(self.loaded_net.insert(loaded_net).clone(), self.options))
             }
             Kind::Engine(setup) => match Engine::start(setup.clone(), variant) {
                 Ok(engine) => Box::new(engine),

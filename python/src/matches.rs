@@ -45,7 +45,7 @@ impl Searcher for Callable {
 enum Entrant<'py> {
     Net(Bound<'py, PyNet>),
     Callable(Py<PyAny>),
-    Named(Box<Player>),
+    NamedNet(Box<Player>),
 }
 
 impl<'py> Entrant<'py> {
@@ -60,7 +60,7 @@ impl<'py> Entrant<'py> {
             return Err(bad(format!("{player} is no player; give a function, a Net or a name")));
         };
         let name = convert::name(name)?;
-        Ok(Entrant::Named(detached(player.py(), |warn| Player::parse(&name, warn))?.into()))
+        Ok(Entrant::NamedNet(detached(player.py(), |warn| Player::parse(&name, warn))?.into()))
     }
 
     /// The variant that its net was trained on.
@@ -68,7 +68,7 @@ impl<'py> Entrant<'py> {
         match self {
             Entrant::Net(net) => net.get().named.variant(),
             Entrant::Callable(_) => None,
-            Entrant::Named(player) => player.net()?.variant(),
+            Entrant::NamedNet(player) => player.net()?.variant(),
         }
     }
 
@@ -82,15 +82,16 @@ impl<'py> Entrant<'py> {
         let no_limit = || bad("a player has no limit; give nodes or movetime");
         match self {
             Entrant::Net(net) => {
-                let searcher = NetSearcher::new(net.get().brain(py, variant)?, net.get().options);
+                let searcher =
+                    NetSearcher::new(net.get().loaded_net(py, variant)?, net.get().options);
                 Ok(Contestant { player: Box::new(searcher), limit: limit.ok_or_else(no_limit)? })
             }
             Entrant::Callable(function) => {
                 let player = Box::new(Callable { function, raised: raised.clone() });
                 Ok(Contestant { player, limit: Limit::Nodes(1) })
             }
-            Entrant::Named(player) if limit.is_none() && player.needs_limit() => Err(no_limit()),
-            Entrant::Named(mut player) => {
+            Entrant::NamedNet(player) if limit.is_none() && player.needs_limit() => Err(no_limit()),
+            Entrant::NamedNet(mut player) => {
                 detached(py, |warn| player.contestant(variant, limit, warn))
             }
         }

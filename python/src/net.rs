@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use andernach_network::Brain;
-use andernach_players::{BUILTIN, Evaluation, LineSummary, Named, NetSearcher, SearchOptions};
+use andernach_network::LoadedNet;
+use andernach_players::{BUILTIN, Evaluation, LineSummary, NamedNet, NetSearcher, SearchOptions};
 use andernach_rules::{Game, Variant};
 use andernach_search::{Evaluator, Monitor, Searcher};
 use pyo3::prelude::*;
@@ -26,10 +26,10 @@ const SIGNAL_PERIOD: Duration = Duration::from_millis(100);
 /// nodes and PVS for one of time. `threads` is for each search.
 #[pyclass(name = "Net", module = "andernach", frozen)]
 pub struct PyNet {
-    pub named: Named,
+    pub named: NamedNet,
     pub options: SearchOptions,
     /// The net made ready for each variant that it has met.
-    brains: Mutex<Vec<(Variant, Brain)>>,
+    brains: Mutex<Vec<(Variant, LoadedNet)>>,
     /// Those that no call is using just now. A new one takes longer than many evaluations.
     evaluators: Mutex<Vec<(Variant, Box<dyn Evaluator>)>>,
 }
@@ -51,13 +51,14 @@ impl Monitor for Signals {
 }
 
 impl PyNet {
-    pub fn brain(&self, py: Python, variant: &Variant) -> PyResult<Brain> {
-        if let Some((_, brain)) = lock(&self.brains).iter().find(|(known, _)| known == variant) {
-            return Ok(brain.clone());
+    pub fn loaded_net(&self, py: Python, variant: &Variant) -> PyResult<LoadedNet> {
+        if let Some((_, loaded_net)) = lock(&self.brains).iter().find(|(known, _)| known == variant)
+        {
+            return Ok(loaded_net.clone());
         }
-        let brain = detached(py, |warn| self.named.brain(variant, warn))?;
-        lock(&self.brains).push((variant.clone(), brain.clone()));
-        Ok(brain)
+        let loaded_net = detached(py, |warn| self.named.loaded_net(variant, warn))?;
+        lock(&self.brains).push((variant.clone(), loaded_net.clone()));
+        Ok(loaded_net)
     }
 
     /// The games must be of one variant.
@@ -70,7 +71,7 @@ impl PyNet {
         };
         let mut evaluator = match idle {
             Some(evaluator) => evaluator,
-            None => self.brain(py, variant)?.evaluator(),
+            None => self.loaded_net(py, variant)?.evaluator(),
         };
         let evaluate = |game: &&Game| Evaluation::of(game, &mut *evaluator);
         let evaluations = py.detach(|| games.iter().map(evaluate).collect());
@@ -103,7 +104,7 @@ impl PyNet {
         let name = name.map_or(Ok(BUILTIN.into()), convert::name)?;
         let threads = whole("threads", threads, 1..=1024)? as usize;
         let mut options = SearchOptions::new(search.parse().map_err(bad)?, threads);
-        let named = detached(py, |warn| Named::load_with_settings(&name, &mut options, warn))?;
+        let named = detached(py, |warn| NamedNet::load_with_settings(&name, &mut options, warn))?;
         Ok(PyNet { named, options, brains: Mutex::default(), evaluators: Mutex::default() })
     }
 
@@ -161,7 +162,7 @@ impl PyNet {
         if let Some(outcome) = game.outcome() {
             return Err(bad(format!("the game is over ({outcome}); search an earlier position")));
         }
-        let mut searcher = NetSearcher::new(self.brain(py, game.variant())?, self.options);
+        let mut searcher = NetSearcher::new(self.loaded_net(py, game.variant())?, self.options);
         let mut signals = Signals { last_check: Instant::now(), raised: None };
         let report = py.detach(|| searcher.search(&game, &limits, &mut signals));
         signals.raised.map_or(Ok(()), Err)?;
@@ -178,7 +179,7 @@ impl PyNet {
         if games.iter().any(|game| game.game.variant() != first.game.variant()) {
             return Err(bad("the games are of several variants; give those of one"));
         }
-        let mut evaluator = self.brain(py, first.game.variant())?.evaluator();
+        let mut evaluator = self.loaded_net(py, first.game.variant())?.evaluator();
         let start = Instant::now();
         let mut rounds = 0.0;
         while start.elapsed().as_secs_f64() < most {

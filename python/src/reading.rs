@@ -6,9 +6,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use andernach_analysis::Job;
 use andernach_analysis::sources::{Filter, Generation, Reading, Source};
-use andernach_analysis::{Job, Watcher};
 use andernach_rules::Variant;
+use andernach_support::Observer;
 use anyhow::anyhow;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use pyo3::prelude::*;
@@ -37,7 +38,7 @@ impl<T> Outlet<T> {
     }
 }
 
-impl<T> Watcher for Outlet<T> {
+impl<T> Observer for Outlet<T> {
     fn note(&self, text: &str) {
         let _ = self.0.send(Message::Warning(text.trim_start_matches("warning: ").into()));
     }
@@ -62,7 +63,7 @@ impl<T: Send + 'static> Stream<T> {
         let (sender, receiver) = crossbeam_channel::bounded(ahead);
         let outlet = Outlet(sender);
         let work = move |outlet: &Outlet<T>| {
-            let job = Job { threads: 1, watcher: outlet, out: None, command: String::new() };
+            let job = Job { threads: 1, observer: outlet, out: None, command: String::new() };
             let mut reading = Reading::new(&job, &variant, filter)?;
             read(&mut reading, outlet)?;
             reading.finish()?.warnings().iter().for_each(|warning| outlet.note(warning));

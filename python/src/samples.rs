@@ -7,7 +7,8 @@ use andernach_analysis::sources::{Source, Sourced};
 use andernach_network::Features;
 use andernach_rules::suggest::quoted;
 use andernach_rules::{Checks, Game};
-use andernach_store::{Run, refuse};
+use andernach_store::Run;
+use andernach_support::refuse;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 

@@ -4,7 +4,8 @@
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::tree::{MARGIN, Node, Tree, Whole};
 

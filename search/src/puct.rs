@@ -1,10 +1,10 @@
-//! MCTS as a player: PUCT on a [`Team`] of threads, with a tree that is kept from move to move.
+//! MCTS as a player: PUCT on a [`ParallelMcts`] of threads, with a tree that is kept from move to move.
 
 use std::time::{Duration, Instant};
 
 use andernach_rules::Game;
 
-use crate::{Forfeit, Limits, Monitor, Report, Search, Searcher, Settings, Team};
+use crate::{Forfeit, Limits, Monitor, ParallelMcts, Report, Search, Searcher, Settings};
 
 /// The pause between reports doubles from the first of these to the second.
 const FIRST_REPORT: Duration = Duration::from_millis(40);
@@ -13,14 +13,14 @@ const REPORT_EVERY: Duration = Duration::from_millis(500);
 const MOST_NODES_FOR_DEPTH: u64 = 5_000_000;
 
 pub struct Mcts {
-    team: Team,
+    team: ParallelMcts,
     settings: Settings,
     search: Option<Search>,
     is_new_game: bool,
 }
 
 impl Mcts {
-    pub fn new(team: impl Into<Team>, settings: Settings) -> Mcts {
+    pub fn new(team: impl Into<ParallelMcts>, settings: Settings) -> Mcts {
         Mcts { team: team.into(), settings, search: None, is_new_game: true }
     }
 }

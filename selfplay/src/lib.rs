@@ -10,7 +10,7 @@ pub mod sweep;
 mod training;
 mod worker;
 
-pub use plan::{Budget, Observer, Plan, Standing};
+pub use plan::{Budget, TrainingPlan};
 #[cfg(feature = "torch")]
 pub use training::{ingest_rates, train};
 pub use worker::{Published, Worker};
@@ -18,11 +18,11 @@ pub use worker::{Published, Worker};
 /// Says what is missing.
 #[cfg(not(feature = "torch"))]
 pub fn train(
-    _: &Plan,
-    _: &dyn Observer,
+    _: &TrainingPlan,
+    _: &dyn andernach_support::Observer,
     _: &std::sync::atomic::AtomicBool,
 ) -> anyhow::Result<andernach_store::Run> {
-    andernach_store::refuse!(
+    andernach_support::refuse!(
         "this andernach was built without libtorch, which training needs; build it without \
          --no-default-features, as scripts/run does"
     )

@@ -1,10 +1,9 @@
-//! What a caller asks of training, and what it hears back.
+//! What a caller asks of training.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use andernach_network::Net;
-use andernach_store::Progress;
 
 use crate::config::Changes;
 
@@ -17,7 +16,7 @@ pub enum Budget {
 }
 
 #[derive(Debug)]
-pub struct Plan {
+pub struct TrainingPlan {
     /// A directory, or a bucket's URL.
     pub run: PathBuf,
     /// The folder for TensorBoard's events, if not the one in the run's directory.
@@ -30,24 +29,4 @@ pub struct Plan {
     pub threads: usize,
     /// Those of the threads that may also play.
     pub workers: usize,
-}
-
-/// Where training stands.
-#[derive(Debug)]
-pub struct Standing<'a> {
-    /// Its totals are of this moment, and the rest is of the last save.
-    pub progress: &'a Progress,
-    /// The part of the budget that is spent.
-    pub spent: f64,
-}
-
-pub trait Observer {
-    /// Something that the user should know.
-    fn note(&self, text: &str);
-    /// Something that is missing, or was dropped.
-    fn warn(&self, text: &str) {
-        self.note(&format!("warning: {text}"));
-    }
-    /// Called a few times a second.
-    fn update(&self, standing: &Standing);
 }

@@ -6,11 +6,13 @@
 mod watch;
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-use andernach_store::{Beacon, Games, Run, ShardId, Targets, WorkerProgress, refuse};
+use andernach_store::{Beacon, Games, Run, ShardId, Targets, WorkerProgress};
+use andernach_support::refuse;
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender};
 

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use andernach_arena::in_order;
 use andernach_rules::Variant;
 use andernach_store::out::OutFolder;
-use andernach_store::{Directory, Manifest, Run, refuse};
+use andernach_store::{Directory, Manifest, Run};
+use andernach_support::{in_order, refuse};
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;

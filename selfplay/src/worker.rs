@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use andernach_arena::openings;
-use andernach_network::{Brain, Net, SparseEvaluator};
+use andernach_network::{LoadedNet, Net, SparseEvaluator};
 use andernach_rules::Game;
 use andernach_search::{Evaluator, Gumbel, Random, Search, Settings, seeded};
 use andernach_store::{Games, Manifest, PlayedGame, ShardHeader, ShardId, Targets};
@@ -25,12 +25,12 @@ const MOST_POSITIONS: u64 = 120_000;
 #[derive(Clone, Debug)]
 pub struct Published {
     pub step: u64,
-    brain: Brain,
+    loaded_net: LoadedNet,
 }
 
 impl Published {
     pub fn new(net: &Net) -> Published {
-        Published { step: net.origin.step, brain: Brain::new(Some(net)) }
+        Published { step: net.origin.step, loaded_net: LoadedNet::new(Some(net)) }
     }
 }
 
@@ -170,8 +170,8 @@ impl Worker {
         if self.games.games.is_empty() {
             self.games.header.net = net.step;
         }
-        match &net.brain {
-            Brain::Sparse(net) => {
+        match &net.loaded_net {
+            LoadedNet::Sparse(net) => {
                 let current =
                     self.evaluator.take().filter(|evaluator| Arc::ptr_eq(evaluator.net(), net));
                 let mut evaluator = current.unwrap_or_else(|| SparseEvaluator::new(net.clone()));
@@ -179,8 +179,8 @@ impl Worker {
                 self.evaluator = Some(evaluator);
             }
             #[cfg(feature = "torch")]
-            Brain::Resnet(net) => self.play_many(net),
-            Brain::Uniform => self.play_with(&mut andernach_search::Uniform),
+            LoadedNet::Resnet(net) => self.play_many(net),
+            LoadedNet::Uniform => self.play_with(&mut andernach_search::Uniform),
         }
     }
 

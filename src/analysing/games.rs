@@ -12,7 +12,7 @@ use andernach_rules::pgn::{self, Entry, Reader, Writer};
 use andernach_rules::{Game, Move, Record, Variant};
 use andernach_search::{Searcher, Unwatched, Value};
 use andernach_store::out::replace_annotated;
-use andernach_store::{refuse, text};
+use andernach_support::{refuse, text};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;

@@ -6,12 +6,11 @@ mod position;
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 
-use andernach_arena::in_order;
-use andernach_network::Brain;
+use andernach_network::LoadedNet;
 use andernach_players::{NetSearcher, SearchOptions};
 use andernach_rules::Game;
 use andernach_search::{Evaluator, Limits};
-use andernach_store::refuse;
+use andernach_support::{in_order, refuse};
 use anyhow::Result;
 
 pub use self::games::annotate;
@@ -35,16 +34,23 @@ pub struct Analyst {
 }
 
 impl Analyst {
-    pub fn new(brain: &Brain, options: SearchOptions) -> Analyst {
-        Analyst { searcher: NetSearcher::new(brain.clone(), options), evaluator: brain.evaluator() }
+    pub fn new(loaded_net: &LoadedNet, options: SearchOptions) -> Analyst {
+        Analyst {
+            searcher: NetSearcher::new(loaded_net.clone(), options),
+            evaluator: loaded_net.evaluator(),
+        }
     }
 
     /// Analysts for a file, who share the threads and the memory of one.
-    pub fn team(brain: &Brain, options: SearchOptions, positions: usize) -> Vec<Analyst> {
+    pub fn parallel_mcts(
+        loaded_net: &LoadedNet,
+        options: SearchOptions,
+        positions: usize,
+    ) -> Vec<Analyst> {
         let count = options.threads.min(positions).max(1);
         let mut each = options.with_memory(options.pvs.memory / count);
         each.threads /= count;
-        (0..count).map(|_| Analyst::new(brain, each)).collect()
+        (0..count).map(|_| Analyst::new(loaded_net, each)).collect()
     }
 }
 

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use andernach_analysis::sources::Source;
 use andernach_arena::openings::is_pgn;
-use andernach_network::Brain;
+use andernach_network::LoadedNet;
 use andernach_rules::Variant;
 use andernach_search::Limits;
-use andernach_store::{Error, refuse, text};
+use andernach_support::{Error, refuse, text};
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
 use serde_json::json;
@@ -66,8 +66,12 @@ impl Args {
     }
 
     /// The solver needs no net, and so no warning that there is none.
-    fn brain(&self, bot: &Bot, variant: &Variant) -> Result<Brain> {
-        if self.mate.is_some() { Ok(Brain::Uniform) } else { nets::brain(&bot.net, variant) }
+    fn loaded_net(&self, bot: &Bot, variant: &Variant) -> Result<LoadedNet> {
+        if self.mate.is_some() {
+            Ok(LoadedNet::Uniform)
+        } else {
+            nets::loaded_net(&bot.net, variant)
+        }
     }
 }
 
@@ -85,7 +89,7 @@ fn annotate(path: &Path, args: &Args, bot: &Bot, common: &Common) -> Result<()> 
     let usual = nets::variant(common, [&bot.net])?;
     let tagged = Source::Pgn(path.into(), None).variant(&usual)?;
     let variant = common.variant_or(Some(&tagged.unwrap_or(usual)))?;
-    let mut team = Analyst::team(&args.brain(bot, &variant)?, bot.options, usize::MAX);
+    let mut team = Analyst::team(&args.loaded_net(bot, &variant)?, bot.options, usize::MAX);
     analysing::annotate(&mut team, path, &variant, &args.question(1), args.out.as_deref(), common)
 }
 
@@ -98,7 +102,7 @@ fn analyse_positions(path: &Path, args: &Args, bot: &Bot, common: &Common) -> Re
     }
     let variant = nets::variant(common, [&bot.net])?;
     let games = position::read_suite(path, &variant)?;
-    let mut team = Analyst::team(&args.brain(bot, &variant)?, bot.options, games.len());
+    let mut team = Analyst::team(&args.loaded_net(bot, &variant)?, bot.options, games.len());
     let meter = Meter::start();
     let mut answers = Vec::new();
     analysing::answer_all(&mut team, &games, &args.question(args.lines.into()), |answer| {
@@ -122,7 +126,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         Some(path) => analyse_positions(path, &args, &bot, common),
         None => {
             let game = args.position.open_game(&nets::variant(common, [&bot.net])?)?;
-            let mut analyst = Analyst::new(&args.brain(&bot, game.variant())?, bot.options);
+            let mut analyst = Analyst::new(&args.loaded_net(&bot, game.variant())?, bot.options);
             let answer = analyst.answer(&game, &args.question(args.lines.into()));
             common.print(&answer.json, || answer.text.clone())
         }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use andernach_analysis::Variety;
-use andernach_analysis::balance::{self, Plan, Size};
+use andernach_analysis::balance::{self, BalancePlan, Size};
 use andernach_players::Algorithm;
 use andernach_rules::Variant;
 use anyhow::{Context, Result};
@@ -79,7 +79,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     let sets = rule_sets(nets::variant(common, &nets)?, &args.compare)?;
     args.nodes.sort_unstable();
     args.nodes.dedup();
-    let plan = Plan {
+    let plan = BalancePlan {
         starts: sets.iter().map(|set| args.position.open_game(set)).collect::<Result<_>>()?,
         bots: measuring::bots(&nets, &sets.iter().collect::<Vec<_>>())?,
         budgets: args.nodes,

@@ -3,7 +3,7 @@ use std::time::Duration;
 use andernach_network::Simd;
 use andernach_rules::Variant;
 use andernach_selfplay::bench;
-use andernach_store::refuse;
+use andernach_support::refuse;
 use anyhow::Result;
 use serde_json::json;
 

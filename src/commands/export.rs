@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use andernach_analysis::Omissions;
 use andernach_analysis::sources::{Reading, Source, Sourced};
 use andernach_store::out::replace_pgn;
-use andernach_store::refuse;
+use andernach_support::refuse;
 use anyhow::Result;
 use serde_json::json;
 

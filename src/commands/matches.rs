@@ -4,7 +4,7 @@ use andernach_arena::Pairing;
 use andernach_arena::elo::Sprt;
 use andernach_players::Player;
 use andernach_store::out::{Claim, OutFolder, versioned};
-use andernach_store::refuse;
+use andernach_support::refuse;
 use anyhow::Result;
 use serde_json::json;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use andernach_analysis::openings::{self, BookSize, Census, Forcing, Plan};
+use andernach_analysis::openings::{self, BookSize, Census, Forcing, OpeningsPlan};
 use andernach_analysis::sources::{Filter, Source};
 use andernach_rules::Variant;
 use anyhow::Result;
@@ -96,31 +96,31 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let variant = common.variant_or(Some(&first.unwrap_or(usual)))?;
     let is_moved = args.position.fen.is_some() || args.position.moves.is_some();
     if sources.is_empty() && args.games == 0 && args.book.is_none() {
-        andernach_store::refuse!(
+        andernach_support::refuse!(
             "there is nothing to measure; give a SOURCE, --games above 0, or --book"
         );
     }
     let uses_shipped = sources.is_empty() && nets.is_empty();
     if uses_shipped && variant != Variant::default() {
-        andernach_store::refuse!(
+        andernach_support::refuse!(
             "only games of {} come with the program; for {variant}, give a SOURCE or a --net",
             Variant::default()
         );
     }
     let filter = args.counting.generations.filter();
     if sources.is_empty() && filter.since.or(filter.until).is_some() {
-        andernach_store::refuse!(
+        andernach_support::refuse!(
             "--since and --until choose among a SOURCE's games; give one, or leave them out"
         );
     }
     if nets.is_empty() && args.sampling.variety() != Default::default() {
-        andernach_store::refuse!(
+        andernach_support::refuse!(
             "--sample-plies, --temperature and --max-plies are for fresh games; give --net, or leave them out"
         );
     }
     let variety = args.sampling.variety();
     let forcing = Forcing { games: args.games, nodes: args.nodes, variety, is_raced: false };
-    let plan = Plan {
+    let plan = OpeningsPlan {
         root: is_moved.then(|| args.position.open_game(&variant)).transpose()?,
         positions: args.positions as usize,
         bots: measuring::bots(&nets, &[&variant])?,

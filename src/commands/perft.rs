@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use andernach_arena::in_order;
 use andernach_rules::Game;
+use andernach_support::in_order;
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;

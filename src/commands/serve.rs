@@ -7,14 +7,15 @@ use std::time::{Duration, Instant};
 
 use andernach_analysis::sources::Source;
 use andernach_rules::Variant;
-use andernach_store::{Run, Series, refuse};
+use andernach_store::{Run, Series};
+use andernach_support::refuse;
 use andernach_web::{Collection, HostName, Library};
 use anyhow::Result;
 use serde_json::json;
 
 use super::openings::Counting;
 use crate::common::Common;
-use crate::nets::{self, Named, SearchFlag};
+use crate::nets::{self, NamedNet, SearchFlag};
 use crate::output;
 
 /// How long a run may take to appear, and how often it is looked for.
@@ -82,7 +83,7 @@ fn library(args: &Args, common: &Common) -> Result<Library> {
     let named = names.map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
     let first = nets::variant(common, &named)?;
     let mut library = Library::new(first.clone(), common.threads(), args.search.algorithm);
-    for (index, Named { name, net }) in named.into_iter().enumerate() {
+    for (index, NamedNet { name, net }) in named.into_iter().enumerate() {
         if let Some(net) = net {
             library.add_net(&name, net, runs.get(index).cloned());
         }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use andernach_analysis::sources::untagged_hint;
 use andernach_rules::pgn::{GameResult, Reader};
 use andernach_rules::{Game, Record};
-use andernach_store::{Mistake, refuse, text};
+use andernach_support::{Mistake, refuse, text};
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;

@@ -6,15 +6,16 @@ use andernach_network::Net;
 use andernach_players::checkpoints;
 use andernach_rules::Variant;
 use andernach_selfplay::config::{Changes, Config};
-use andernach_selfplay::{Budget, Plan};
-use andernach_store::{Run, Series, refuse};
+use andernach_selfplay::{Budget, TrainingPlan};
+use andernach_store::{Run, Series};
+use andernach_support::refuse;
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;
 
 use crate::common::{self, Common};
 use crate::measuring::{self, Sampling};
-use crate::nets::{self, Named};
+use crate::nets::{self, NamedNet};
 use crate::output::Meter;
 
 /// Trains several nets for a game, measures its balance and openings, and writes one report
@@ -57,7 +58,7 @@ pub struct Args {
 struct LocalTrainer<'a> {
     changes: Changes,
     config: Config,
-    init: Option<Named>,
+    init: Option<NamedNet>,
     /// The study's first rule set.
     main: Variant,
     common: &'a Common,
@@ -103,7 +104,7 @@ impl Trainer for LocalTrainer<'_> {
         let spent = progress().map_or(0.0, |progress| progress.totals.seconds);
         let left = time.saturating_sub(Duration::try_from_secs_f64(spent).unwrap_or(time));
         if !left.is_zero() {
-            let plan = Plan {
+            let plan = TrainingPlan {
                 run: folder.into(),
                 events: None,
                 changes: self.changes.for_run(variant, seed),

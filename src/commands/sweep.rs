@@ -6,7 +6,7 @@ use andernach_players::Player;
 use andernach_selfplay::config::{Changes, Config};
 use andernach_selfplay::sweep::{Sweep, Trial};
 use andernach_store::out::{Claim, OutFolder};
-use andernach_store::refuse;
+use andernach_support::refuse;
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;

@@ -3,14 +3,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use andernach_selfplay::config::Changes;
-use andernach_selfplay::{Budget, Observer, Plan, Standing};
-use andernach_store::refuse;
+use andernach_selfplay::{Budget, TrainingPlan};
+use andernach_support::refuse;
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
 
 use crate::common::{self, Common};
-use crate::nets::{self, Named};
-use crate::output::{self, Meter, count};
+use crate::nets::{self, NamedNet};
+use crate::output::{self, Meter};
 
 /// Trains a net by self-play. With the same run again, trains it for that much more
 #[derive(Debug, clap::Args)]
@@ -48,35 +48,6 @@ pub struct Args {
     supervised: bool,
 }
 
-impl Observer for Meter {
-    fn note(&self, text: &str) {
-        Meter::note(self, text);
-    }
-
-    fn warn(&self, text: &str) {
-        Meter::warn(self, text);
-    }
-
-    fn update(&self, &Standing { progress, spent }: &Standing) {
-        Meter::update(self, spent, || {
-            let (totals, recent) = (&progress.totals, &progress.recent);
-            let rate = count(totals.simulations_per_second() as u64);
-            let mut text = format!(
-                "{} games, {rate} simulations/s, step {}",
-                count(totals.games),
-                totals.steps
-            );
-            if let Some((value, policy)) = recent.value_loss.zip(recent.policy_loss) {
-                text += &format!("\nvalue loss {value:.3}, policy loss {policy:.3}");
-            }
-            if let Some(gain) = progress.gain {
-                text += &format!(", {gain}");
-            }
-            text
-        });
-    }
-}
-
 fn stop_when_input_closes(stop: &'static AtomicBool) {
     std::thread::spawn(|| {
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
@@ -98,7 +69,7 @@ pub fn changes(config: Option<&PathBuf>, settings: &[String], common: &Common) -
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let changes = changes(args.config.as_ref(), &args.set, common)?;
     let init = match args.init.as_deref().map(nets::load).transpose()? {
-        Some(Named { net: None, .. }) => {
+        Some(NamedNet { net: None, .. }) => {
             let Some(net) = nets::builtin(&changes.variant(&Default::default())?) else {
                 refuse!(
                     "this variant has no builtin net; give --init a net of a related game, or leave it out"
@@ -120,7 +91,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     let budget = args.time.map(Budget::Time).or(args.cpu_time.map(Budget::CpuTime));
     let budget = budget.unwrap_or(Budget::Steps(args.steps.unwrap_or(0)));
-    let plan = Plan {
+    let plan = TrainingPlan {
         run: args.run,
         events: args.events,
         changes,

@@ -2,12 +2,12 @@ use std::ops::ControlFlow;
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 
-use andernach_arena::{Contestant, Limit, Spsa, Tally, Tournament, in_order};
-use andernach_network::Brain;
+use andernach_arena::{Contestant, Limit, Spsa, Tally, Tournament};
+use andernach_network::LoadedNet;
 use andernach_players::{Algorithm, NetSearcher, SearchOptions};
 use andernach_rules::suggest::unknown;
 use andernach_search::{Parameter, PvsSettings, Settings, Tunable, seeded};
-use andernach_store::{Mistake, refuse};
+use andernach_support::{Mistake, in_order, refuse};
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
@@ -66,7 +66,7 @@ fn rounded(value: f32) -> f64 {
 
 /// All that the trials share.
 struct Tuning<'a> {
-    brain: Brain,
+    loaded_net: LoadedNet,
     options: SearchOptions,
     limit: Limit,
     tournament: Tournament,
@@ -101,7 +101,7 @@ impl Tuning<'_> {
         let contestant = |settings: T| {
             let mut options = self.options;
             *place(&mut options) = settings;
-            let player = Box::new(NetSearcher::new(self.brain.clone(), options));
+            let player = Box::new(NetSearcher::new(self.loaded_net.clone(), options));
             Contestant { player, limit: self.limit }
         };
         let rounds = self.tournament.rounds;
@@ -152,11 +152,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     };
     let bot = Bot::load(&args.net, args.terms.search, 1)?;
     let variant = nets::variant(common, [&bot.net])?;
-    let brain = nets::brain(&bot.net, &variant)?;
+    let loaded_net = nets::loaded_net(&bot.net, &variant)?;
     let mut options = bot.options.with_memory(MEMORY);
-    options.algorithm = NetSearcher::new(brain.clone(), options).algorithm(&limit.first_move());
+    options.algorithm =
+        NetSearcher::new(loaded_net.clone(), options).algorithm(&limit.first_move());
     let tuning = Tuning {
-        brain,
+        loaded_net,
         options,
         limit,
         tournament: args.terms.tournament(&variant, common.seed())?,

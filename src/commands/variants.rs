@@ -2,7 +2,8 @@ use std::path::Path;
 
 use andernach_analysis::WinSearch;
 use andernach_rules::{Color, Game, Variant};
-use andernach_store::{ini_file, is_ini, refuse};
+use andernach_store::{ini_file, is_ini};
+use andernach_support::refuse;
 use anyhow::Result;
 use serde_json::{Value, json};
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use andernach_arena::{GameSummary, Played, Results};
 use andernach_store::out::{NewFile, OutFolder};
-use andernach_store::{Error, refuse};
+use andernach_support::{Error, refuse};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 

@@ -16,8 +16,8 @@ use std::sync::atomic::Ordering;
 use andernach_arena::elo::Sprt;
 use andernach_arena::{Contestant, Limit, Pairing, Played, Results, Tournament};
 use andernach_players::Player;
-use andernach_store::Error;
 use andernach_store::out::append_pgn;
+use andernach_support::Error;
 use anyhow::Result;
 
 pub use self::journal::Journal;

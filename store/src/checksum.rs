@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
+use andernach_support::{Error, Result};
 use xxhash_rust::xxh3::Xxh3;
-
-use crate::{Error, Result};
 
 /// The XXH3-64 of a file, in hexadecimal.
 pub fn checksum(path: &Path) -> Result<String> {

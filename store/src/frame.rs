@@ -2,9 +2,8 @@
 
 use std::io::Read;
 
+use andernach_support::Fault;
 use xxhash_rust::xxh3::xxh3_64;
-
-use crate::error::Fault;
 
 const VERSION: u32 = 1;
 /// The most bytes that a file may unpack to.

@@ -1,9 +1,8 @@
-//! The run directory and its formats, `--out` folders, and users' text files. Internal to
+//! The run directory and its formats, `--out` folders, and users' variant files. Internal to
 //! `andernach`: nothing here is stable.
 
 mod bucket;
 mod checksum;
-mod error;
 mod frame;
 mod lock;
 mod losses;
@@ -13,12 +12,10 @@ mod run;
 mod shard;
 mod signals;
 mod storage;
-pub mod text;
 mod variants;
 
 pub use bucket::Bucket;
 pub use checksum::checksum;
-pub use error::{Error, Mistake, Result};
 pub use lock::Lock;
 pub use losses::{Gap, Inventory};
 pub use progress::{Gain, PhaseProgress, Progress, Rating, Recent, Totals, WorkerProgress};

@@ -4,9 +4,8 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use andernach_support::{Error, Result};
 use same_file::Handle;
-
-use crate::{Error, Result};
 
 /// An open file under the system's lock, which ends with the process, however that ends.
 /// Dropping it deletes the file.

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use andernach_support::{Error, Result};
+
 use crate::run::{EXPIRED, to_json};
-use crate::{Error, Progress, Result, Run, Series, ShardId};
+use crate::{Progress, Run, Series, ShardId};
 
 /// The shards of one worker that are gone, although the disk budget is not known to have taken them.
 #[derive(Clone, Debug)]

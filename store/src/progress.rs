@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use andernach_support::count;
 use serde::{Deserialize, Serialize};
 
 /// Counted over the whole run.
@@ -131,6 +132,20 @@ impl Totals {
 }
 
 impl Progress {
+    /// A line or two for a progress bar.
+    pub fn headline(&self) -> String {
+        let games = count(self.totals.games);
+        let rate = count(self.totals.simulations_per_second() as u64);
+        let mut text = format!("{games} games, {rate} simulations/s, step {}", self.totals.steps);
+        if let Some((value, policy)) = self.recent.value_loss.zip(self.recent.policy_loss) {
+            text += &format!("\nvalue loss {value:.3}, policy loss {policy:.3}");
+        }
+        if let Some(gain) = self.gain {
+            text += &format!(", {gain}");
+        }
+        text
+    }
+
     /// Of the newest net that has played enough games for it to mean something.
     pub fn rating(&self) -> Option<&Rating> {
         self.ratings.iter().rfind(|rating| rating.step.is_some() && rating.games >= 20)

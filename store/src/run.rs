@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use andernach_rules::Variant;
+use andernach_support::{Error, Fault, Result, refuse};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::error::Fault;
-use crate::{Error, Games, Object, Progress, Result, ShardId, Storage, Targets, refuse};
+use crate::{Games, Object, Progress, ShardId, Storage, Targets};
 
 const MANIFEST: &str = "run.json";
 pub(crate) const EXPIRED: &str = "expired";

@@ -3,11 +3,10 @@
 use std::fmt;
 
 use andernach_rules::{Color, Game, Move, Outcome, Reason, Role, Square, Variant};
+use andernach_support::{Fault, Mistake, refuse};
 use serde::{Deserialize, Serialize};
 
-use crate::error::Fault;
 use crate::frame::{self, Reader};
-use crate::{Mistake, refuse};
 
 const GAMES_MAGIC: &[u8; 4] = b"ANDG";
 const TARGETS_MAGIC: &[u8; 4] = b"ANDT";

@@ -4,10 +4,11 @@
 use std::collections::BTreeMap;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use andernach_support::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::run::{from_json, to_json};
-use crate::{Result, Run, Series, WorkerProgress};
+use crate::{Run, Series, WorkerProgress};
 
 const HEARTBEATS: &str = "workers";
 /// Workers ask for each beacon by its number, so one must stay until they have had time to look.

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use andernach_support::{Error, Result, refuse};
 use tempfile::NamedTempFile;
 
 use crate::bucket::Bucket;
-use crate::{Error, Result, refuse};
 
 /// An entry of a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,8 +1,7 @@
 use std::path::Path;
 
 use andernach_rules::{IniFile, Source, Variant};
-
-use crate::{Mistake, refuse, text};
+use andernach_support::{Mistake, refuse, text};
 
 fn source(name: &str, folder: &Path) -> Result<Source, String> {
     if name.split(':').any(is_ini) {

@@ -2,8 +2,8 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use andernach_store::Result;
 use andernach_store::out::{Claim, OutFolder, append_pgn, replace_pgn};
+use andernach_support::Result;
 use serde_json::json;
 
 fn claim(path: &Path, command: &str) -> Result<OutFolder> {

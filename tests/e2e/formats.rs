@@ -28,7 +28,8 @@ fn a_stored_run_has_its_games_and_its_net_gives_the_same_value() {
     )
     .unwrap();
     let game = andernach_rules::Game::new(&net.variant);
-    let value = andernach_network::Brain::new(Some(&net)).evaluator().value(&game, &game.survey());
+    let value =
+        andernach_network::LoadedNet::new(Some(&net)).evaluator().value(&game, &game.survey());
     assert!((f64::from(value.0) - number(&expected["value"])).abs() < 0.001, "{value:?}");
     assert_eq!(desk.json("variants variant.toml"), desk.json("variants run"));
 }

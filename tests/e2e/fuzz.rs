@@ -195,7 +195,7 @@ fn uci_commands() {
         let setup = andernach_players::uci::Setup {
             variant: Variant::builtin("andernach").unwrap(),
             is_variant_given: false,
-            net: andernach_players::Named::load("builtin", &|_| ()).unwrap(),
+            net: andernach_players::NamedNet::load("builtin", &|_| ()).unwrap(),
             search: Default::default(),
             baseline: None,
             seed: 1,
@@ -230,7 +230,11 @@ fn shards_and_checkpoints() {
         file[digits..digits + 16].copy_from_slice(sum.as_bytes());
         let Ok(net) = andernach_network::Net::decode(&file) else { return false };
         let game = Game::new(&net.variant);
-        andernach_network::Brain::new(Some(&net)).evaluator().value(&game, &game.survey()).0.abs()
+        andernach_network::LoadedNet::new(Some(&net))
+            .evaluator()
+            .value(&game, &game.survey())
+            .0
+            .abs()
             <= 1.0
     });
 }

@@ -6,10 +6,11 @@ use std::cell::RefCell;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
+use andernach_analysis::Job;
 use andernach_analysis::openings::{Census, CountedTree};
 use andernach_analysis::sources::Source;
-use andernach_analysis::{Job, Watcher};
 use andernach_rules::Variant;
+use andernach_support::Observer;
 use anyhow::{Result, anyhow, ensure};
 use axum::Json;
 use axum::extract::State;
@@ -61,15 +62,9 @@ pub struct Collection {
 #[derive(Default)]
 struct FirstWarning(RefCell<Option<String>>);
 
-impl Watcher for FirstWarning {
+impl Observer for FirstWarning {
     fn note(&self, text: &str) {
         self.0.borrow_mut().get_or_insert_with(|| text.trim_start_matches("warning: ").into());
-    }
-
-    fn update(&self, _: f64, _: &dyn Fn() -> String) {}
-
-    fn is_stopped(&self) -> bool {
-        false
     }
 }
 
@@ -99,9 +94,9 @@ impl Collection {
     }
 
     fn count_source(&self, threads: usize) -> Result<CountedTree> {
-        let watcher = FirstWarning::default();
-        let job = Job { threads, watcher: &watcher, out: None, command: String::new() };
-        self.census.tree(&job).map_err(|error| match watcher.0.take() {
+        let observer = FirstWarning::default();
+        let job = Job { threads, observer: &observer, out: None, command: String::new() };
+        self.census.tree(&job).map_err(|error| match observer.0.take() {
             Some(warning) => anyhow!("{error:#} ({warning})"),
             None => error,
         })

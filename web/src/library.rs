@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use andernach_network::{Brain, Net};
+use andernach_network::{LoadedNet, Net};
 use andernach_players::{Algorithm, Level, checkpoints};
 use andernach_rules::Variant;
 use andernach_store::{Run, Series};
@@ -13,14 +13,14 @@ use serde_json::{Value, json};
 use crate::ruleset::{Definitions, Ruleset};
 use crate::{Answer, Collection, Shared, answer};
 
-struct LoadedNet {
+struct ReadyNet {
     net: Net,
-    brain: Brain,
+    loaded_net: LoadedNet,
 }
 
-impl LoadedNet {
-    fn new(net: Net) -> LoadedNet {
-        LoadedNet { brain: Brain::new(Some(&net)), net }
+impl ReadyNet {
+    fn new(net: Net) -> ReadyNet {
+        ReadyNet { loaded_net: LoadedNet::new(Some(&net)), net }
     }
 }
 
@@ -28,7 +28,7 @@ struct OfferedNet {
     name: String,
     /// Where its newer versions come from.
     run: Option<Run>,
-    current: Mutex<LoadedNet>,
+    current: Mutex<ReadyNet>,
 }
 
 pub struct Library {
@@ -64,7 +64,7 @@ impl Library {
     pub fn add_net(&mut self, name: &str, net: Net, run: Option<Run>) {
         self.add_variant(&net.variant);
         self.runs.extend(run.clone());
-        let current = Mutex::new(LoadedNet::new(net));
+        let current = Mutex::new(ReadyNet::new(net));
         self.nets.push(OfferedNet { name: name.into(), run, current });
     }
 
@@ -92,18 +92,18 @@ impl Library {
     }
 
     /// With no net, search has uniform priors.
-    pub(crate) fn brain(&self, net: Option<usize>, variant: &Variant) -> Result<Brain> {
-        let Some(index) = net else { return Ok(Brain::Uniform) };
+    pub(crate) fn loaded_net(&self, net: Option<usize>, variant: &Variant) -> Result<LoadedNet> {
+        let Some(index) = net else { return Ok(LoadedNet::Uniform) };
         let offered = self.nets.get(index).context("there is no such net; reload the page")?;
         let mut current = offered.current.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(run) = &offered.run
             && run.numbers(Series::Nets)?.last() > Some(&current.net.origin.step)
         {
-            *current = LoadedNet::new(checkpoints::newest(run, &|_| {})?);
+            *current = ReadyNet::new(checkpoints::newest(run, &|_| {})?);
         }
         match current.net.mismatch(variant) {
             Some(why) => bail!("the net {} does not fit: {why}; choose another", offered.name),
-            None => Ok(current.brain.clone()),
+            None => Ok(current.loaded_net.clone()),
         }
     }
 

@@ -120,9 +120,9 @@ struct Task<'a> {
 impl<'a> Task<'a> {
     fn new(app: &'a App, order: &'a Order, listener: &'a Listener) -> Result<Task<'a>> {
         let game = order.place.game(&app.library)?;
-        let brain = app.library.brain(order.net, game.variant())?;
+        let loaded_net = app.library.loaded_net(order.net, game.variant())?;
         let options = SearchOptions::new(app.library.algorithm, 1).with_memory(MEMORY);
-        Ok(Task { app, order, listener, game, searcher: NetSearcher::new(brain, options) })
+        Ok(Task { app, order, listener, game, searcher: NetSearcher::new(loaded_net, options) })
     }
 }
 

@@ -53,7 +53,7 @@ pub enum Size {
 }
 
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct BalancePlan {
     /// A position under each rule set. The first is the main one.
     pub starts: Vec<Game>,
     pub bots: Vec<Bot>,
@@ -141,7 +141,7 @@ pub struct Balance {
     pub variety: Variety,
 }
 
-impl Plan {
+impl BalancePlan {
     /// The nets that play a rule set, with their numbers: all but those that were trained on another
     /// of the sets, unless that leaves none.
     fn players(&self, start: &Game) -> Vec<(usize, &Bot)> {
@@ -187,7 +187,7 @@ impl Plan {
             series.games = (needed / self.players(&pilot.start).len() as f64).ceil() as u64;
         }
         let total: u64 = all.iter().flatten().map(|series| series.games).sum();
-        job.watcher.note(&format!("the pilot asks for {} games", count(total)));
+        job.observer.note(&format!("the pilot asks for {} games", count(total)));
         Ok(all)
     }
 
@@ -244,7 +244,7 @@ fn by_budget(cells: &[Cell]) -> Vec<Budget> {
     cells.chunk_by(|a, b| a.nodes == b.nodes).map(budget).collect()
 }
 
-pub fn measure(plan: &Plan, job: &Job) -> Result<Balance> {
+pub fn measure(plan: &BalancePlan, job: &Job) -> Result<Balance> {
     let seed = job.settle(TERMS, plan.terms(), &["resume"], plan.seed)?;
     let all = match plan.size {
         Size::Games(games) => plan.series("", games),

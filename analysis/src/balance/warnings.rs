@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Balance, Cell, Plan, RuleSet, Size};
+use super::{Balance, BalancePlan, Cell, RuleSet, Size};
 use crate::Bot;
 use crate::report::{count, list};
 
@@ -68,7 +68,7 @@ fn still_gaining(bots: &[Bot]) -> Option<String> {
     })
 }
 
-pub fn all(balance: &Balance, plan: &Plan) -> Vec<String> {
+pub fn all(balance: &Balance, plan: &BalancePlan) -> Vec<String> {
     let mut warnings = Vec::new();
     for start in &plan.starts {
         let players = plan.players(start);

@@ -4,10 +4,9 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use andernach_arena::in_order;
 use andernach_rules::{Game, Move};
 use andernach_search::{Limits, Searcher, Unwatched, Value, WhiteValue};
-use andernach_store::refuse;
+use andernach_support::{in_order, refuse};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -199,7 +198,7 @@ impl Book {
             book.tree.push(new_node(&mut *players[0], root, None, nodes));
         }
         let (before, mut frontier) = (book.tree.len(), book.frontier());
-        while book.tree.len() < size && !frontier.is_empty() && !job.watcher.is_stopped() {
+        while book.tree.len() < size && !frontier.is_empty() && !job.observer.is_stopped() {
             let expand = |player: &mut Box<dyn Searcher>, place: u64| {
                 let player = &mut **player;
                 let parent = frontier[place as usize];
@@ -223,7 +222,7 @@ impl Book {
             book.back_up();
             frontier = book.frontier();
             let positions = book.tree.len();
-            job.watcher.update((positions - before) as f64 / (size - before) as f64, &|| {
+            job.observer.update((positions - before) as f64 / (size - before) as f64, &|| {
                 format!("{positions} positions in the book")
             });
             if saved.elapsed().as_secs() >= 10 {

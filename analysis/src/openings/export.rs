@@ -166,7 +166,7 @@ pub fn write(openings: &Openings, job: &Job) -> Result<()> {
     // Shuffled, so that a short match does not get only one family of openings.
     lines.sort_by_key(|line| xxhash_rust::xxh3::xxh3_64(line.as_bytes()));
     if lines.is_empty() {
-        job.watcher.note("note: balanced.epd is empty, since no position is both level and well known; add games, or a --book");
+        job.observer.note("note: balanced.epd is empty, since no position is both level and well known; add games, or a --book");
     }
     job.write("balanced.epd", lines.concat())
 }

@@ -43,7 +43,7 @@ pub struct Census {
 }
 
 #[derive(Debug)]
-pub struct Plan {
+pub struct OpeningsPlan {
     pub census: Census,
     /// The position to report on, if it is not where the games start.
     pub root: Option<Game>,
@@ -56,7 +56,7 @@ pub struct Plan {
     pub seed: Option<u64>,
 }
 
-impl Plan {
+impl OpeningsPlan {
     /// Takes a folder for the files that this plan gives.
     pub fn claim(&self, path: &Path) -> Result<OutFolder> {
         let mut results =
@@ -165,7 +165,7 @@ pub struct Openings {
     is_shipped: bool,
 }
 
-pub fn measure(plan: &Plan, job: &Job) -> Result<Openings> {
+pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
     let (census, bots) = (&plan.census, &plan.bots);
     let (mut count, omissions) = census.count(plan.root.as_ref(), job)?;
     let root = plan.root.clone().unwrap_or_else(|| count.starts.home().start);

@@ -1,14 +1,7 @@
 //! Numbers and moves as a reader sees them.
 
 use andernach_rules::{Color, Game, Move};
-
-/// `1,234,567`.
-pub fn count(number: impl Into<u64>) -> String {
-    match number.into() {
-        small @ ..1000 => small.to_string(),
-        large => format!("{},{:03}", count(large / 1000), large % 1000),
-    }
-}
+pub use andernach_support::count;
 
 /// `1 move` or `12 moves`.
 pub fn plural(number: u64, noun: &str) -> String {

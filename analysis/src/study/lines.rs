@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-use andernach_arena::in_order;
 use andernach_rules::{Color, Game, Move};
 use andernach_search::{Limits, Unwatched, WhiteValue};
+use andernach_support::in_order;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -126,7 +126,7 @@ impl Jury<'_> {
         let _ = in_order(0..moves.len() as u64, &mut vec![(); job.threads], work, |line| {
             lines.push(line);
             let done = lines.len();
-            job.watcher.update(done as f64 / moves.len() as f64, &|| format!("{done} main lines"));
+            job.observer.update(done as f64 / moves.len() as f64, &|| format!("{done} main lines"));
             job.check_stop().map_or_else(ControlFlow::Break, ControlFlow::Continue)
         });
         job.check_stop()?;

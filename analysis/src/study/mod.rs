@@ -16,8 +16,9 @@ use std::time::Duration;
 
 use andernach_network::Net;
 use andernach_rules::{Game, Variant};
+use andernach_store::Gain;
 use andernach_store::out::{self, Claim, OutFolder};
-use andernach_store::{Gain, refuse};
+use andernach_support::refuse;
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -181,7 +182,7 @@ impl<'a> Part<'a> {
         let full_time = Duration::from_secs_f64(self.scope.schedule.current().training);
         let mut bots = Vec::new();
         for number in 1..=self.scope.nets {
-            job.watcher.note(&format!("{}: net {number} of {}", self.variant, self.scope.nets));
+            job.observer.note(&format!("{}: net {number} of {}", self.variant, self.scope.nets));
             let name = format!("run-{number}");
             let folder = self.run_folder(&name);
             // A net that has been measured must stay as it is, even if its run's record of time is lost.
@@ -208,7 +209,7 @@ impl<'a> Part<'a> {
     }
 
     fn openings(&self, bots: &[Bot], sizes: Sizes, seed: u64, job: &Job) -> Result<Openings> {
-        let plan = openings::Plan {
+        let plan = openings::OpeningsPlan {
             census: Census {
                 sources: Vec::new(),
                 variant: self.variant.clone(),
@@ -242,7 +243,7 @@ impl<'a> Part<'a> {
         let claim = Claim { command: "study", results: &[], inputs: &[] };
         let out = OutFolder::claim(&self.path, claim)?;
         let job = job.within(&out);
-        let stage = |name: &str| job.watcher.note(&format!("{variant}: {name}"));
+        let stage = |name: &str| job.observer.note(&format!("{variant}: {name}"));
         let start = Game::new(variant);
         let seed = study_seed + self.index as u64;
 
@@ -254,7 +255,7 @@ impl<'a> Part<'a> {
         let sizes = sizes.extended(self.scope);
 
         stage("balance");
-        let plan = balance::Plan {
+        let plan = balance::BalancePlan {
             starts: vec![start.clone()],
             bots: bots.clone(),
             budgets: request.budgets.clone(),

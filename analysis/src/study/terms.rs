@@ -6,7 +6,8 @@
 use std::path::Path;
 
 use andernach_rules::Variant;
-use andernach_store::{out, refuse};
+use andernach_store::out;
+use andernach_support::refuse;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

@@ -207,13 +207,14 @@ mod tests {
     use rand::seq::IndexedRandom;
 
     use super::*;
-    use crate::{Architecture, Brain};
+    use crate::{Architecture, LoadedNet};
 
     #[test]
     fn a_search_in_batches_keeps_its_budget_and_proves_a_mate() {
         let variant = Variant::builtin("chess").unwrap();
         let net = Net::random(&variant, Architecture::Resnet { blocks: 1, channels: 8 }, 1);
-        let mut player = Mcts::new(Brain::new(Some(&net)).team(2), Settings::default());
+        let mut player =
+            Mcts::new(LoadedNet::new(Some(&net)).parallel_mcts(2), Settings::default());
         let mut lines = |game: &Game, nodes| {
             player.search(game, &Limits::nodes(nodes).with_lines(99), &mut Unwatched).unwrap().lines
         };

@@ -13,7 +13,7 @@ mod thinking;
 use std::io::{self, Read, Write};
 use std::time::Instant;
 
-use andernach_network::Brain;
+use andernach_network::LoadedNet;
 use andernach_rules::suggest::quoted;
 use andernach_rules::{Game, Record, Variant};
 use andernach_search::{Searcher, seeded};
@@ -22,14 +22,14 @@ use self::go::Go;
 use self::inbox::Inbox;
 use self::options::{Options, Outdated};
 use self::thinking::{Thinker, Thinking};
-use crate::{Book, Evaluation, Fit, Named, NetSearcher, SearchOptions, builtin};
+use crate::{Book, Evaluation, FittedNet, NamedNet, NetSearcher, SearchOptions, builtin};
 
 /// What the command line has chosen.
 pub struct Setup {
     pub variant: Variant,
     /// Whether the user has named the variant, so that a later net does not bring its own.
     pub is_variant_given: bool,
-    pub net: Named,
+    pub net: NamedNet,
     pub search: SearchOptions,
     /// A player that takes the net's place.
     pub baseline: Option<Box<dyn Searcher>>,
@@ -44,7 +44,7 @@ struct Server<W> {
     game: Option<Game>,
     baseline: Option<Box<dyn Searcher>>,
     /// The net for the present variant, and its search. Each is made when it is first needed.
-    brain: Option<Brain>,
+    loaded_net: Option<LoadedNet>,
     searcher: Option<NetSearcher>,
     /// Read when it is first needed, since a GUI may name the variant after the book.
     book: Option<Book>,
@@ -62,7 +62,7 @@ pub fn serve(
         output,
         game: Some(Game::new(&setup.variant)),
         baseline: setup.baseline.take(),
-        brain: None,
+        loaded_net: None,
         searcher: None,
         book: None,
         random: seeded(&[setup.seed]),
@@ -126,7 +126,7 @@ impl<W: Write> Server<W> {
             self.searcher = None;
         }
         if outdated >= Outdated::Net {
-            self.brain = None;
+            self.loaded_net = None;
         }
         if outdated >= Outdated::Game {
             self.game = Some(Game::new(&self.options.variant));
@@ -167,9 +167,9 @@ impl<W: Write> Server<W> {
     }
 
     /// If the chosen net cannot play the variant, the builtin one does.
-    fn brain(&mut self) -> io::Result<Brain> {
-        if let Some(brain) = &self.brain {
-            return Ok(brain.clone());
+    fn loaded_net(&mut self) -> io::Result<LoadedNet> {
+        if let Some(loaded_net) = &self.loaded_net {
+            return Ok(loaded_net.clone());
         }
         let Options { net, variant, .. } = &self.options;
         let fit = net.fit(variant).unwrap_or_else(|_| {
@@ -177,15 +177,15 @@ impl<W: Write> Server<W> {
             let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
             let warning =
                 format!("the net {} cannot play {variant}, so search uses {instead}", net.name);
-            Fit { net: shipped, warning: Some(warning) }
+            FittedNet { net: shipped, warning: Some(warning) }
         });
         fit.warning.iter().try_for_each(|warning| tell(&mut self.output, warning))?;
-        Ok(self.brain.insert(Brain::new(fit.net.as_ref())).clone())
+        Ok(self.loaded_net.insert(LoadedNet::new(fit.net.as_ref())).clone())
     }
 
     fn searcher(&mut self) -> io::Result<&mut NetSearcher> {
-        let brain = self.brain()?;
-        Ok(self.searcher.get_or_insert_with(|| NetSearcher::new(brain, self.options.search)))
+        let loaded_net = self.loaded_net()?;
+        Ok(self.searcher.get_or_insert_with(|| NetSearcher::new(loaded_net, self.options.search)))
     }
 
     /// A book that is not wanted, or cannot be read, is an empty one.
@@ -243,7 +243,7 @@ impl<W: Write> Server<W> {
 
     /// Prints the net's own value of the position, and its probability for each move.
     fn eval(&mut self) -> io::Result<()> {
-        let mut evaluator = self.brain()?.evaluator();
+        let mut evaluator = self.loaded_net()?.evaluator();
         let Some(game) = &self.game else {
             return self.complain("the last position was refused; send another");
         };

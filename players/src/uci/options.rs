@@ -10,7 +10,7 @@ use andernach_rules::suggest::{quoted, unknown};
 
 use super::notation::Notation;
 use super::{Setup, first_word};
-use crate::{Algorithm, BUILTIN, Level, Named, SearchOptions};
+use crate::{Algorithm, BUILTIN, Level, NamedNet, SearchOptions};
 
 /// A whole-number option.
 struct Spin {
@@ -59,7 +59,7 @@ pub enum Outdated {
 pub struct Options {
     /// The one being played: `chosen`, with the `rules` changed.
     pub variant: Variant,
-    pub net: Named,
+    pub net: NamedNet,
     pub search: SearchOptions,
     pub lines: usize,
     /// None at full strength.
@@ -259,7 +259,7 @@ impl Options {
     fn set_net(&mut self, name: &str) -> Result<Outdated, String> {
         let warnings = std::cell::RefCell::new(Vec::new());
         let name = if name.is_empty() { BUILTIN } else { name };
-        let net = Named::load(name, &|warning| warnings.borrow_mut().push(warning.to_string()));
+        let net = NamedNet::load(name, &|warning| warnings.borrow_mut().push(warning.to_string()));
         let net = net.map_err(|error| error.to_string())?;
         let mut outdated = Outdated::Net;
         if let Some(variant) = net.variant().filter(|&variant| *variant != self.chosen) {

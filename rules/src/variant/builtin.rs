@@ -7,7 +7,7 @@ use super::{Variant, fold_name};
 
 macro_rules! files {
     ($folder:literal: $($name:literal)*) => {
-        [$(($name, include_str!(concat!("../../../configs/", $folder, "/", $name, ".toml")))),*]
+        [$(($name, include_str!(concat!("../../", $folder, "/", $name, ".toml")))),*]
     };
 }
 

@@ -6,7 +6,8 @@
 //! The table starts small and doubles as searches need it to. A short search therefore stays in the
 //! processor's cache, and never waits for hundreds of megabytes to be cleared.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use andernach_rules::{Game, Move, Role, Square, Survey};
 

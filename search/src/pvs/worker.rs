@@ -1,6 +1,7 @@
 //! One thread of the search: what it keeps, what it shares with the others, and when it stops.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::time::Instant;
 
 use andernach_rules::{Game, Move, Verdict};

@@ -6,9 +6,9 @@ use std::sync::atomic::AtomicBool;
 
 use andernach_rules::{Game, Move, Survey, Variant};
 use andernach_search::{
-    AlphaBeta, Answer, Evaluator, Gumbel, Limits, Mcts, Proof, Pvs, PvsSettings, RandomPlayer,
-    Report, Search, Searcher, Settings, Solver, Step, Team, Uniform, Unwatched, Value, find_win,
-    seeded,
+    AlphaBeta, Answer, Evaluator, Gumbel, Limits, Mcts, ParallelMcts, Proof, Pvs, PvsSettings,
+    RandomPlayer, Report, Search, Searcher, Settings, Solver, Step, Uniform, Unwatched, Value,
+    find_win, seeded,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -96,7 +96,7 @@ proptest! {
         prop_assert!(wins_by(&mut game, choice, 4));
 
         let threads = 1 + seed as usize % 3;
-        let mut mcts = Mcts::new(Team::new(threads, || Box::new(Uniform)), Settings::default());
+        let mut mcts = Mcts::new(ParallelMcts::new(threads, || Box::new(Uniform)), Settings::default());
         let mut pvs = Pvs::new(threads, || Box::new(Uniform), PvsSettings::default());
         for searcher in [&mut mcts as &mut dyn Searcher, &mut pvs] {
             let best = think(searcher, &game, Limits::nodes(500_000)).lines.remove(0);
@@ -180,7 +180,7 @@ fn the_tree_is_reused_and_keeps_to_its_memory() {
 fn threads_count_every_visit_and_give_the_same_result_each_time() {
     let game = game("chess", "r3k3/pp5p/8/3q4/4P3/8/PP6/KR4N1 w - - 0 1");
     let think = |threads, memory| {
-        let team = Team::new(threads, || Box::new(Counter));
+        let team = ParallelMcts::new(threads, || Box::new(Counter));
         let mut player = Mcts::new(team, Settings { memory, ..Settings::default() });
         let report = think(&mut player, &game, Limits::nodes(60_000).with_lines(99));
         let lines = &report.lines;
@@ -250,7 +250,7 @@ fn every_searcher_keeps_to_its_moves_and_stops_when_told() {
     let searchers: [Box<dyn Searcher>; 4] = [
         Box::new(RandomPlayer::default()),
         Box::new(AlphaBeta::default()),
-        Box::new(Mcts::new(Team::new(2, || Box::new(Counter)), Settings::default())),
+        Box::new(Mcts::new(ParallelMcts::new(2, || Box::new(Counter)), Settings::default())),
         Box::new(Pvs::new(2, || Box::new(Counter), PvsSettings::default())),
     ];
     let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use andernach_rules::Variant;
 use andernach_rules::suggest::{quoted, unknown};
-use andernach_store::{Mistake, refuse, text};
+use andernach_support::{Mistake, refuse, text};
 use toml::Value;
 use toml::de::{DeTable, DeValue};
 
@@ -120,11 +120,10 @@ impl Changes {
     ) -> Result<(), Mistake> {
         let key = key.trim().to_lowercase().replace('-', "_");
         match (&*key, &value) {
-            ("format", &Value::Integer(found)) if found > VERSION.into() => refuse!(
-                "{place}: the format version is {found}, and this andernach reads up to {VERSION}; \
-                 upgrade andernach"
-            ),
-            ("format", Value::Integer(_)) => {}
+            ("format", &Value::Integer(found)) => {
+                andernach_support::check_version("format", found.max(0) as u64, VERSION)
+                    .map_err(|version| Mistake(format!("{place}: the file {version}")))?;
+            }
             ("seed", &Value::Integer(seed @ 0..)) => self.seed = Some(seed as u64),
             ("format" | "seed", _) => refuse!("{place}: {key} is {value}; write a whole number"),
             ("variant", Value::String(name)) => {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use andernach_store::{Error, Run, Series};
+use andernach_store::{Run, Series};
+use andernach_support::Error;
 use anyhow::Result;
 
 use super::{Changes, Config};
@@ -11,7 +12,7 @@ const END: &str = "# The end. To change a setting, resume the run with --set.";
 
 impl Config {
     /// One of the run's configs. A stored one is whole only if it has its last line.
-    pub fn stored_at(run: &Run, number: u64) -> andernach_store::Result<Option<Config>> {
+    pub fn stored_at(run: &Run, number: u64) -> andernach_support::Result<Option<Config>> {
         let Some(file) = run.get(Series::Configs, number)? else { return Ok(None) };
         let (place, text, mut changes) = (
             run.place(Series::Configs, number),

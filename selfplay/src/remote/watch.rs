@@ -7,7 +7,8 @@
 
 use std::time::{Duration, Instant};
 
-use andernach_store::{Beacon, Result, Run};
+use andernach_store::{Beacon, Run};
+use andernach_support::Result;
 
 /// Twice the longest that a learner at work leaves between beacons.
 const SILENCE: Duration = Duration::from_secs(2);

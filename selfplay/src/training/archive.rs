@@ -5,13 +5,14 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use andernach_network::tensors::Format;
 use andernach_network::{Architecture, Net, Origin, Snapshot};
 use andernach_players::checkpoints;
-use andernach_store::{Error, Progress, Run, Series, ShardId, Totals, refuse};
+use andernach_store::{Progress, Run, Series, ShardId, Totals};
+use andernach_support::{Error, Observer, refuse};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::intake::Bookmark;
 use super::ladder::{Ladder, is_milestone};
-use super::{Observer, set_aside};
+use super::set_aside;
 use crate::config::Budgets;
 
 const STATE: Format = Format { kind: "learner state", version: 1, half_precision: false };

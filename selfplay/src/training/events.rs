@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use andernach_store::{Error, Progress, Result, now};
+use andernach_store::{Progress, now};
+use andernach_support::{Error, Result};
 use protobuf::Message;
 use tensorboard_proto::event::{Event, SessionLog, SessionLog_SessionStatus};
 use tensorboard_rs::record_writer::RecordWriter;
@@ -22,7 +23,7 @@ impl Events {
         let file = fs::create_dir_all(folder).and_then(|()| File::create(&path));
         let file = file.map_err(|cause| Error::io("write", path.display(), cause))?;
         let mut events = Events { path, writer: RecordWriter::new(file) };
-        events.write(0, |event| event.set_file_version("brain.Event:2".into()))?;
+        events.write(0, |event| event.set_file_version("loaded_net.Event:2".into()))?;
         let mut start = SessionLog::new();
         start.set_status(SessionLog_SessionStatus::START);
         events.write(step + 1, |event| event.set_session_log(start))?;

@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use andernach_store::{Beacon, Run, Series, ShardId, refuse};
+use andernach_store::{Beacon, Run, Series, ShardId};
+use andernach_support::refuse;
 use anyhow::Result;
 
 use super::reader::Reader;

@@ -3,11 +3,11 @@
 use std::iter::successors;
 
 use andernach_network::{Architecture, Net, device};
-use andernach_store::refuse;
+use andernach_support::refuse;
 use anyhow::Result;
 
 use crate::config::{Config, Effort};
-use crate::{Plan, Worker};
+use crate::{TrainingPlan, Worker};
 
 const MB: u64 = 1 << 20;
 /// What the process takes before it has a net: mostly libtorch's code.
@@ -46,7 +46,7 @@ fn worker_bytes(config: &Config, net: &Net) -> u64 {
 }
 
 /// Refuses if the budgets cannot hold one learner, the workers and a small replay buffer.
-pub fn allowance(config: &Config, net: &Net, plan: &Plan) -> Result<Allowance> {
+pub fn allowance(config: &Config, net: &Net, plan: &TrainingPlan) -> Result<Allowance> {
     let doubled = |last: &Architecture| last.doubled(config.learner.widest as usize);
     let widest = successors(Some(net.architecture), doubled).last().unwrap_or(net.architecture);
     let weights = widest.parameters(&net.variant) as u64;

@@ -25,16 +25,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use andernach_network::{Net, Simd, Snapshot};
-use andernach_store::{Error, Run, Series, ShardId};
+use andernach_store::{Run, Series, ShardId};
+use andernach_support::{Error, Observer};
 use anyhow::Result;
 
 use self::learner::Learner;
 use self::replay::Shard;
 use crate::config::Config;
-use crate::{Observer, Plan, bench};
+use crate::{TrainingPlan, bench};
 
 /// Trains until the budget is spent or `stop` is set, and saves.
-pub fn train(plan: &Plan, observer: &dyn Observer, stop: &AtomicBool) -> Result<Run> {
+pub fn train(plan: &TrainingPlan, observer: &dyn Observer, stop: &AtomicBool) -> Result<Run> {
     let setup = setup::open(plan, observer)?;
     session::run(plan, &setup, observer, stop)?;
     Ok(setup.run)
@@ -50,7 +51,7 @@ fn set_aside<T>(
     run: &Run,
     observer: &dyn Observer,
     (series, number): (Series, u64),
-    read: andernach_store::Result<Option<T>>,
+    read: andernach_support::Result<Option<T>>,
 ) -> Result<Option<T>> {
     let Err(damage @ Error::Damaged { .. }) = read else { return Ok(read?) };
     if let Some(place) = run.set_aside(series, number)? {
@@ -91,7 +92,7 @@ pub fn ingest_rates(run: &Run, time: Duration) -> Result<[f64; 2]> {
         shards.extend(run.sizes(Series::Targets(&worker))?.into_iter().filter_map(whole));
     }
     if shards.is_empty() {
-        andernach_store::refuse!("{} has no shards to replay; train it first", run.location());
+        andernach_support::refuse!("{} has no shards to replay; train it first", run.location());
     }
     let settings = Config::default().learner;
     let started = std::time::Instant::now();

@@ -8,12 +8,13 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use andernach_arena::elo::Pairs;
-use andernach_arena::{Contestant, Limit, Played, Tally, in_order, openings, play_pair};
-use andernach_network::{Brain, Net};
+use andernach_arena::{Contestant, Limit, Played, Tally, openings, play_pair};
+use andernach_network::{LoadedNet, Net};
 use andernach_players::checkpoints;
 use andernach_rules::Game;
 use andernach_search::{AlphaBeta, Mcts, RandomPlayer, Settings, seeded};
 use andernach_store::{Gain, Run};
+use andernach_support::in_order;
 use cpu_time::ThreadTime;
 
 use super::ladder::{ALPHA_BETA_NODES, Ladder, Rung, gain};
@@ -33,14 +34,14 @@ pub struct Referee<'a> {
 }
 
 impl Referee<'_> {
-    fn contestant(&self, net: &Brain) -> Contestant {
+    fn contestant(&self, net: &LoadedNet) -> Contestant {
         let settings = Settings { memory: 8 << 20, ..Settings::default() };
         let player = Box::new(Mcts::new(net.evaluator(), settings));
         Contestant { player, limit: Limit::Nodes(self.config.rating.nodes.into()) }
     }
 
-    fn stored_net(&self, step: u64) -> Option<Brain> {
-        Some(Brain::new(Some(&checkpoints::at_step(self.run, step).ok()??)))
+    fn stored_net(&self, step: u64) -> Option<LoadedNet> {
+        Some(LoadedNet::new(Some(&checkpoints::at_step(self.run, step).ok()??)))
     }
 
     fn play_pair(&self, players: &mut [Contestant; 2], seed: u64) -> [Played; 2] {
@@ -57,7 +58,7 @@ impl Referee<'_> {
         threads: usize,
         should_stop: impl Fn() -> bool,
     ) -> Option<Gain> {
-        let nets = [Brain::new(Some(net)), self.stored_net(earlier)?];
+        let nets = [LoadedNet::new(Some(net)), self.stored_net(earlier)?];
         let players = |_| nets.each_ref().map(|net| self.contestant(net));
         let mut players: Vec<_> = (0..threads).map(players).collect();
         let mut tally = Tally::default();
@@ -75,7 +76,7 @@ pub struct Rater<'a> {
     referee: Referee<'a>,
     ladder: &'a Mutex<Ladder>,
     /// The last few nets that played, the latest last.
-    cache: Vec<(u64, Brain)>,
+    cache: Vec<(u64, LoadedNet)>,
     /// The pairs of games between two fits.
     round: u64,
     /// How much CPU time the run must have used before the next round.

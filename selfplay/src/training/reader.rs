@@ -4,12 +4,13 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use andernach_store::{Error, Games, PlayedGame, Run, Series, ShardId, Targets};
+use andernach_store::{Games, PlayedGame, Run, Series, ShardId, Targets};
+use andernach_support::{Error, Observer};
 use anyhow::Result;
 
 use super::intake::Intake;
 use super::learner::Learner;
-use super::{Observer, lock, set_aside};
+use super::{lock, set_aside};
 use crate::config::Effort;
 
 pub struct Reader<'a> {
@@ -22,7 +23,7 @@ pub struct Reader<'a> {
 }
 
 /// A shard's games, if they are whole and legal.
-pub fn checked_games(run: &Run, id: &ShardId) -> andernach_store::Result<Option<Games>> {
+pub fn checked_games(run: &Run, id: &ShardId) -> andernach_support::Result<Option<Games>> {
     let Some(games) = run.games(id)? else { return Ok(None) };
     let check = |game: &PlayedGame| match game.start {
         Some(_) if !run.variant().options().shuffle => {

@@ -7,11 +7,13 @@
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use andernach_network::Snapshot;
 use andernach_store::{Progress, Totals, is_url};
+use andernach_support::Observer;
 use anyhow::{Result, anyhow};
 use cpu_time::{ProcessTime, ThreadTime};
 
@@ -27,14 +29,14 @@ use super::rater::{Rater, Referee};
 use super::reader::Reader;
 use super::setup::Setup;
 use super::threads::{Shared, TrainingThread};
-use crate::{Budget, Observer, Plan, Published, Standing, Worker};
+use crate::{Budget, Published, TrainingPlan, Worker};
 
 const UPDATE_EVERY: Duration = Duration::from_millis(200);
 /// The most CPU time that is kept back for the closing match, in seconds.
 const LONGEST_CLOSING_MATCH: f64 = 8.0;
 
 struct Session<'a> {
-    plan: &'a Plan,
+    plan: &'a TrainingPlan,
     setup: &'a Setup,
     observer: &'a dyn Observer,
     stop: &'a AtomicBool,
@@ -56,7 +58,12 @@ struct Session<'a> {
     warned: HashSet<String>,
 }
 
-pub fn run(plan: &Plan, setup: &Setup, observer: &dyn Observer, stop: &AtomicBool) -> Result<()> {
+pub fn run(
+    plan: &TrainingPlan,
+    setup: &Setup,
+    observer: &dyn Observer,
+    stop: &AtomicBool,
+) -> Result<()> {
     let started = Instant::now();
     let cpu = ProcessTime::try_now()?;
     let Setup { run, config, allowance, .. } = setup;
@@ -272,7 +279,7 @@ impl<'a> Session<'a> {
         if self.saved.elapsed().as_secs_f64() >= interval {
             self.save()?;
         }
-        self.observer.update(&Standing { progress: &self.progress, spent: self.spent() });
+        self.observer.update(self.spent(), &|| self.progress.headline());
         self.updated = Instant::now();
         Ok(())
     }

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use andernach_network::{Net, device};
-use andernach_store::{Directory, Lock, Manifest, Run, Series, is_url, refuse};
+use andernach_store::{Directory, Lock, Manifest, Run, Series, is_url};
+use andernach_support::{Observer, refuse};
 use anyhow::Result;
 
 use super::memory::{self, Allowance};
-use super::{Observer, Plan, set_aside};
+use super::{TrainingPlan, set_aside};
 use crate::config::Config;
 
 pub struct Setup {
@@ -43,7 +44,7 @@ fn lock(folder: &Path) -> Result<Lock> {
     Ok(lock)
 }
 
-fn check_fixed(plan: &Plan, run: &Run, old: &Config, new: &Config) -> Result<()> {
+fn check_fixed(plan: &TrainingPlan, run: &Run, old: &Config, new: &Config) -> Result<()> {
     let (place, variant) = (run.location(), plan.changes.variant(run.variant())?);
     if variant != *run.variant() {
         let other = if variant.to_string() == run.variant().to_string() {
@@ -84,7 +85,7 @@ fn set_aside_damaged(run: &Run, observer: &dyn Observer, is_local: bool) -> Resu
     Ok(())
 }
 
-pub fn open(plan: &Plan, observer: &dyn Observer) -> Result<Setup> {
+pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
     let (storage, is_local) = (andernach_store::storage(&plan.run)?, !is_url(&plan.run));
     let found = Run::find(storage.clone())?;
     let stored = found.as_ref().map(Config::stored).transpose()?.flatten();

@@ -4,9 +4,11 @@ mod settings;
 mod transport;
 
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
+use andernach_support::{Error, Mistake, Result, refuse};
 use http::StatusCode;
 use object_store::aws::AmazonS3;
 use object_store::path::Path;
@@ -16,7 +18,7 @@ use tokio_stream::StreamExt;
 
 use self::settings::Settings;
 use self::transport::{Connector, Failure, root_cause};
-use crate::{Error, Mistake, Object, Result, Storage, refuse};
+use crate::{Object, Storage};
 
 /// How long `object_store` repeats a request. It keeps the first signature, so this must stay below
 /// the five minutes for which it knows a role's credentials to last.

@@ -7,7 +7,8 @@
 //! error: one that it always repeats, and one that it never does.
 
 use std::error::Error;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
 use http::StatusCode;
@@ -16,7 +17,8 @@ use object_store::client::{
     HttpClient, HttpConnector, HttpError, HttpErrorKind, HttpRequest, HttpResponse, HttpService,
     ReqwestConnector,
 };
-use tokio::time::{error::Elapsed, timeout};
+use tokio::time::error::Elapsed;
+use tokio::time::timeout;
 use tokio_stream::StreamExt;
 
 /// An upload's progress cannot be seen from here, so it gets the time that it would take at this

@@ -5,7 +5,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Lock, Result, is_url, refuse};
+use andernach_support::{Error, Result, refuse};
+
+use crate::{Lock, is_url};
 
 const BUFFER_BYTES: usize = 1 << 16;
 

@@ -5,13 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use andernach_support::{Error, Result, refuse};
 use same_file::is_same_file;
 use serde_json::Value;
 
 use super::file::is_occupied;
 use super::ledger::{Ledger, present};
 use super::{NewFile, recall, versioned};
-use crate::{Directory, Error, Lock, Result, Storage, checksum, is_url, refuse, write_whole};
+use crate::{Directory, Lock, Storage, checksum, is_url, write_whole};
 
 const LOCK: &str = ".andernach.lock";
 
@@ -45,7 +46,7 @@ pub struct Claim<'a> {
 /// folder.remember("resume/tally.json", json!({ "games": 2 }))?;
 /// folder.write("match.json", "{}")?;
 /// folder.remove_outdated()?;
-/// # Ok::<(), andernach_store::Error>(())
+/// # Ok::<(), andernach_support::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct OutFolder {

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use andernach_support::{Result, refuse};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{recall, released, versioned};
-use crate::{Result, checksum, refuse, write_whole};
+use crate::{checksum, write_whole};
 
 const FILE: &str = ".andernach.json";
 

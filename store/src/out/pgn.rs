@@ -5,10 +5,10 @@ use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use andernach_rules::pgn::{Entry, Reader};
+use andernach_support::{Error, Result, refuse, text};
 
 use super::file::check_local;
 use super::{NewFile, replace_file};
-use crate::{Error, Result, refuse, text};
 
 /// Extensions that promise something other than plain PGN.
 const OTHER_FORMATS: &str = "7z bz2 csv db epd fen games gz htm html ini json jsonl md parquet pdf \

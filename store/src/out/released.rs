@@ -5,11 +5,11 @@ use std::io::Read;
 use std::path::Path;
 
 use andernach_rules::pgn::Entry;
+use andernach_support::{Error, Result};
 
 use super::ledger::present;
 use super::pgn::holds_only;
 use super::recall;
-use crate::{Error, Result};
 
 /// What tells our file from a user's of the same name.
 enum Mark {

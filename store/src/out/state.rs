@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use andernach_support::{Fault, Result, refuse};
 use serde_json::Value;
 
-use crate::error::Fault;
-use crate::{Directory, Result, Storage, refuse};
+use crate::{Directory, Storage};
 
 const VERSION: u32 = 1;
 

@@ -15,7 +15,7 @@ struct Watcher {
 impl Observer for Watcher {
     fn note(&self, _: &str) {}
 
-    fn update(&self, _: &Standing) {
+    fn update(&self, _: f64, _: &dyn Fn() -> String) {
         assert!(!self.is_brittle, "as this test intends");
     }
 }
@@ -23,7 +23,7 @@ impl Observer for Watcher {
 #[test]
 fn a_panic_stops_the_run_and_leaves_it_resumable() {
     let (folder, stop) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
-    let plan = |steps| Plan {
+    let plan = |steps| TrainingPlan {
         run: folder.path().into(),
         events: None,
         changes: Changes::default().for_run(&Variant::builtin("nachtmahr").unwrap(), 1),

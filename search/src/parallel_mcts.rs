@@ -8,7 +8,8 @@
 
 use std::cmp::Reverse;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use andernach_rules::{Game, Move};
@@ -29,7 +30,7 @@ const TRUSTED_GROWTH: f32 = 1.3;
 const DOUBT: f32 = 0.5;
 /// A round's simulations for each thread. So threads join one by one, as the tree grows.
 const LEAST_SHARE: u64 = 48;
-/// Also, [`Team::run`] begins no further round once it has made so many.
+/// Also, [`ParallelMcts::run`] begins no further round once it has made so many.
 const MOST_SHARE: u64 = 4096;
 /// A thread gets about so many branches or more, so that all end at nearly the same time.
 const BRANCHES: u64 = 3;
@@ -48,31 +49,31 @@ struct Job {
 }
 
 /// The threads of a search, each with its evaluator.
-pub struct Team {
+pub struct ParallelMcts {
     evaluators: Vec<Box<dyn Evaluator>>,
     /// None if the caller's thread works alone.
     pool: Option<ThreadPool>,
 }
 
-impl From<Box<dyn Evaluator>> for Team {
-    fn from(evaluator: Box<dyn Evaluator>) -> Team {
-        Team { evaluators: vec![evaluator], pool: None }
+impl From<Box<dyn Evaluator>> for ParallelMcts {
+    fn from(evaluator: Box<dyn Evaluator>) -> ParallelMcts {
+        ParallelMcts { evaluators: vec![evaluator], pool: None }
     }
 }
 
-impl Team {
+impl ParallelMcts {
     /// If the system refuses the threads, the caller's works alone.
-    pub fn new(threads: usize, evaluator: impl FnMut() -> Box<dyn Evaluator>) -> Team {
+    pub fn new(threads: usize, evaluator: impl FnMut() -> Box<dyn Evaluator>) -> ParallelMcts {
         let start = || ThreadPoolBuilder::new().num_threads(threads).build().ok();
         let pool = (threads > 1).then(start).flatten();
         let count = if pool.is_some() { threads } else { 1 };
-        Team { evaluators: std::iter::repeat_with(evaluator).take(count).collect(), pool }
+        ParallelMcts { evaluators: std::iter::repeat_with(evaluator).take(count).collect(), pool }
     }
 
     /// Runs some milliseconds' worth of simulations, but no more than `most`, and ends soon after
     /// any `deadline`. False if the root is proved.
     pub fn run(&mut self, search: &mut Search, most: u64, deadline: Option<Instant>) -> bool {
-        let Team { evaluators, pool } = self;
+        let ParallelMcts { evaluators, pool } = self;
         let Some(pool) = pool.as_ref().filter(|_| search.round_size(most).1 > 1) else {
             return evaluators[0].run(search, most.max(1));
         };

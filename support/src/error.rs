@@ -2,6 +2,8 @@ use std::io;
 
 use thiserror::Error;
 
+use crate::{TooNew, check_version};
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Something that the user asked for and can mend. The program exits with 2 on one.
@@ -23,10 +25,8 @@ pub enum Error {
     Io { verb: &'static str, place: String, cause: io::Error },
     #[error("{place} is damaged: {fault}")]
     Damaged { place: String, fault: String },
-    #[error(
-        "{place} has format version {found}, and this andernach reads up to {known}; upgrade andernach"
-    )]
-    Newer { place: String, found: u32, known: u32 },
+    #[error("{place} {version}")]
+    Newer { place: String, version: TooNew },
     #[error(transparent)]
     Mistake(#[from] Mistake),
 }
@@ -65,7 +65,7 @@ impl Error {
 #[derive(Debug)]
 pub enum Fault {
     Damaged(String),
-    Newer { found: u32, known: u32 },
+    Newer(TooNew),
 }
 
 impl Fault {
@@ -76,15 +76,14 @@ impl Fault {
     pub fn check_version(found: u32, known: u32) -> std::result::Result<(), Fault> {
         match found {
             0 => Err(Fault::damaged("it claims format version 0, which there never was")),
-            _ if found > known => Err(Fault::Newer { found, known }),
-            _ => Ok(()),
+            _ => check_version("format", found, known).map_err(Fault::Newer),
         }
     }
 
     pub fn at(self, place: String) -> Error {
         match self {
             Fault::Damaged(fault) => Error::Damaged { place, fault },
-            Fault::Newer { found, known } => Error::Newer { place, found, known },
+            Fault::Newer(version) => Error::Newer { place, version },
         }
     }
 }

@@ -1,0 +1,21 @@
+//! What the other crates share, and that has nothing to do with chess. Internal to `andernach`:
+//! nothing here is stable.
+//!
+//! - [`Error`] and [`Mistake`] are what a user is told, and [`refuse!`] returns one.
+//! - [`check_version`] refuses a file that a later release has written.
+//! - [`text`] reads users' files, however they were saved.
+//! - An [`Observer`] hears how a long job is going.
+//! - [`in_order`] shares numbered jobs among threads.
+
+mod error;
+mod numbers;
+mod observer;
+mod parallel;
+pub mod text;
+mod version;
+
+pub use error::{Error, Fault, Mistake, Result};
+pub use numbers::count;
+pub use observer::Observer;
+pub use parallel::in_order;
+pub use version::{TooNew, check_version};

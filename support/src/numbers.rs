@@ -1,0 +1,9 @@
+//! Numbers as a reader sees them.
+
+/// `1,234,567`.
+pub fn count(number: impl Into<u64>) -> String {
+    match number.into() {
+        small @ ..1000 => small.to_string(),
+        large => format!("{},{:03}", count(large / 1000), large % 1000),
+    }
+}
