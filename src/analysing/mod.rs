@@ -42,7 +42,7 @@ impl Analyst {
     }
 
     /// Analysts for a file, who share the threads and the memory of one.
-    pub fn parallel_mcts(
+    pub fn team(
         loaded_net: &LoadedNet,
         options: SearchOptions,
         positions: usize,
