@@ -7,7 +7,6 @@ mod buckets;
 mod data;
 mod families;
 mod formats;
-mod fuzz;
 mod mock_s3;
 mod notation;
 mod omissions;
