@@ -1,3 +1,9 @@
+//! The errors that a user is told of.
+//!
+//! Each message names the place and, where it can, the mend. [`Error::is_mistake`] tells what the
+//! user can mend from a failure of the machine, which decides the exit code. A decoder that sees
+//! only bytes returns a [`Fault`], and its caller adds the file's name with [`Fault::at`].
+
 use std::io;
 
 use thiserror::Error;
@@ -19,9 +25,10 @@ macro_rules! refuse {
     };
 }
 
+/// A `place` is a path or an address, as the user would write it.
 #[derive(Debug, Error)]
 pub enum Error {
-    #[error("cannot {verb} {place}: {cause}{}", mend(cause))]
+    #[error("cannot {verb} {place}: {cause}{}", advice(cause))]
     Io { verb: &'static str, place: String, cause: io::Error },
     #[error("{place} is damaged: {fault}")]
     Damaged { place: String, fault: String },
@@ -31,7 +38,8 @@ pub enum Error {
     Mistake(#[from] Mistake),
 }
 
-fn mend(cause: &io::Error) -> &'static str {
+/// What the user can do about it, as the end of a message.
+fn advice(cause: &io::Error) -> &'static str {
     match cause.kind() {
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
             "; free some space and run the same command again"
@@ -44,6 +52,7 @@ fn mend(cause: &io::Error) -> &'static str {
 }
 
 impl Error {
+    /// Reads as "cannot `verb` `place`: `cause`".
     pub fn io(verb: &'static str, place: impl ToString, cause: io::Error) -> Error {
         Error::Io { verb, place: place.to_string(), cause }
     }
@@ -73,6 +82,7 @@ impl Fault {
         Fault::Damaged(fault.to_string())
     }
 
+    /// Accepts the format versions from 1 to `known`.
     pub fn check_version(found: u32, known: u32) -> std::result::Result<(), Fault> {
         match found {
             0 => Err(Fault::damaged("it claims format version 0, which there never was")),
@@ -80,6 +90,7 @@ impl Fault {
         }
     }
 
+    /// The error for the file at this place.
     pub fn at(self, place: String) -> Error {
         match self {
             Fault::Damaged(fault) => Error::Damaged { place, fault },

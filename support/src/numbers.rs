@@ -1,6 +1,6 @@
-//! Numbers as a reader sees them.
+//! Formats numbers for people to read.
 
-/// `1,234,567`.
+/// The number with commas between its thousands, as in `1,234,567`.
 pub fn count(number: impl Into<u64>) -> String {
     match number.into() {
         small @ ..1000 => small.to_string(),

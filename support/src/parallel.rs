@@ -1,34 +1,50 @@
+//! Does numbered jobs on several threads, with the results in the jobs' order.
+//!
+//! Each thread takes the next number from a shared counter, and sends its result to the calling
+//! thread. There a result that comes early is kept until all those before it have been handed on.
+
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Does numbered jobs on a thread for each of the `tools`, and hands their results to `take` in
-/// the jobs' order until it breaks. So the first results do not favour quick jobs, such as short
+/// The results for each thread that may wait in the channel before the threads must pause.
+const QUEUED_PER_THREAD: usize = 4;
+
+/// Does the `jobs` on a thread for each of the `states`, and hands their results to `take` in the
+/// jobs' order until it breaks. So the first results do not favour quick jobs, such as short
 /// games, and nothing depends on the number of threads.
-pub fn in_order<Tool: Send, T: Send, B>(
+///
+/// A state is what a thread keeps from job to job, such as a searcher.
+pub fn in_order<State: Send, T: Send, B>(
     jobs: Range<u64>,
-    tools: &mut [Tool],
-    work: impl Fn(&mut Tool, u64) -> T + Sync,
+    states: &mut [State],
+    work: impl Fn(&mut State, u64) -> T + Sync,
     mut take: impl FnMut(T) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let next = AtomicU64::new(jobs.start);
-    let (sender, receiver) = crossbeam_channel::bounded(4 * tools.len());
+    let next_to_start = &AtomicU64::new(jobs.start);
+    let work = &work;
+    let (sender, receiver) = crossbeam_channel::bounded(QUEUED_PER_THREAD * states.len());
     std::thread::scope(|scope| {
-        for tool in tools {
-            let (sender, next, work) = (sender.clone(), &next, &work);
+        for state in states {
+            let sender = sender.clone();
             scope.spawn(move || {
-                let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                let mut numbers = numbers.take_while(|&job| job < jobs.end);
-                // Sending fails once the taker has had enough.
-                numbers.try_for_each(|job| sender.send((job, work(tool, job))).ok())
+                loop {
+                    let job = next_to_start.fetch_add(1, Ordering::Relaxed);
+                    // Sending fails once `take` has broken off.
+                    if job >= jobs.end || sender.send((job, work(state, job))).is_err() {
+                        break;
+                    }
+                }
             });
         }
         drop(sender);
-        let (mut due, mut early) = (jobs.start, BTreeMap::new());
+
+        let mut next_to_take = jobs.start;
+        let mut finished = BTreeMap::new();
         for (job, result) in receiver {
-            early.insert(job, result);
-            while let Some(result) = early.remove(&due) {
-                due += 1;
+            finished.insert(job, result);
+            while let Some(result) = finished.remove(&next_to_take) {
+                next_to_take += 1;
                 take(result)?;
             }
         }

@@ -3,7 +3,7 @@
 
 use thiserror::Error;
 
-/// The message goes after the file's name.
+/// A file that a later release has written. The message goes after the file's name.
 #[derive(Clone, Copy, Debug, Error)]
 #[error("has {what} version {found}, and this andernach reads up to {known}; upgrade andernach")]
 pub struct TooNew {
