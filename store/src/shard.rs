@@ -1,4 +1,8 @@
-//! A shard: some games in one file, and what search found at their moves in another.
+//! A shard: a batch of one worker's games, which is how games are stored and sent to the learner.
+//!
+//! It is two files. [`Games`] has the moves and results, and is small enough to keep. [`Targets`] has
+//! what search found at those moves, which only training needs. Each is a run of records, one for
+//! each game, inside the wrapper of [`frame`]. docs/formats.md gives the bytes.
 
 use std::fmt;
 
@@ -10,9 +14,11 @@ use crate::frame::{self, Reader};
 
 const GAMES_MAGIC: &[u8; 4] = b"ANDG";
 const TARGETS_MAGIC: &[u8; 4] = b"ANDT";
-/// The most games in a shard.
+/// A file with more games is taken for damaged, so that it cannot fill the memory.
 const MOST_GAMES: usize = 1 << 17;
 
+/// The code in place of a reason, for a game that was stopped before its end.
+const UNFINISHED: u8 = 0;
 /// A reason's code is its place here, from 1, so new ones go at the end.
 const REASONS: [Reason; 11] = [
     Reason::Checkmate,
@@ -27,12 +33,13 @@ const REASONS: [Reason; 11] = [
     Reason::BareKing,
     Reason::Explosion,
 ];
+/// A winner's code is its place here, from 0.
 const WINNERS: [Option<Color>; 3] = [None, Some(Color::White), Some(Color::Black)];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ShardId {
     pub worker: String,
-    /// From 0, for each worker.
+    /// Each worker numbers its shards from 0.
     pub sequence: u64,
 }
 
@@ -48,9 +55,9 @@ pub struct ShardHeader {
     pub id: ShardId,
     /// [`Manifest::rules`](crate::Manifest::rules) of the run.
     pub rules: String,
-    /// The steps behind the net that played the first game.
+    /// The training step of the net that played the first game.
     pub net: u64,
-    /// The simulations that evaluated the net.
+    /// How many of the simulations in these games asked the net for a value.
     pub simulations: u64,
 }
 
@@ -66,6 +73,7 @@ pub struct PlayedGame {
     pub outcome: Option<Outcome>,
 }
 
+/// The contents of a `.games` file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Games {
     pub header: ShardHeader,
@@ -75,46 +83,68 @@ pub struct Games {
 /// What search found at each of one game's searched moves.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Targets {
-    /// The played move's Q for the mover, times [`Targets::ONE`].
+    /// For each position, the played move's value for the mover, times [`Targets::ONE`].
     pub values: Vec<i16>,
-    /// How many of `policy` belong to the position.
+    /// For each position, how many entries of `policy` belong to it.
     pub counts: Vec<u8>,
-    /// Moves and their relative weights.
+    /// Moves and their relative weights, position after position.
     pub policy: Vec<(Move, u8)>,
 }
 
+/// The origin, the target, and the promotion's role from 1, or 0 for none.
 fn move_bytes(mv: Move) -> [u8; 3] {
-    [mv.from.index(), mv.to.index(), mv.promotion.map_or(0, |role| role.index() + 1)]
-        .map(|number| number as u8)
+    let promotion = mv.promotion.map_or(0, |role| role.index() + 1);
+    [mv.from.index() as u8, mv.to.index() as u8, promotion as u8]
 }
 
 fn read_move([from, to, promotion]: [u8; 3]) -> Result<Move, Fault> {
-    let read = || {
-        let promotion = match promotion.checked_sub(1) {
-            Some(index) => Some(Role::new(index.into())?),
-            None => None,
-        };
-        Some(Move { from: Square::new(from.into())?, to: Square::new(to.into())?, promotion })
+    let out_of_range = || Fault::damaged("a move is out of range");
+    let from = Square::new(from.into()).ok_or_else(out_of_range)?;
+    let to = Square::new(to.into()).ok_or_else(out_of_range)?;
+    let promotion = match promotion.checked_sub(1) {
+        Some(index) => Some(Role::new(index.into()).ok_or_else(out_of_range)?),
+        None => None,
     };
-    read().ok_or_else(|| Fault::damaged("a move is out of range"))
+    Ok(Move { from, to, promotion })
 }
 
-fn short(number: usize) -> [u8; 2] {
-    u16::try_from(number).expect("the limit on a game's length sees to this").to_le_bytes()
+/// The codes of the reason and of the winner.
+fn outcome_bytes(outcome: Option<Outcome>) -> Result<[u8; 2], Mistake> {
+    let Some(Outcome { winner, reason }) = outcome else { return Ok([UNFINISHED, 0]) };
+    let Some(index) = REASONS.iter().position(|&known| known == reason) else {
+        refuse!("a game that ends by {reason} cannot be stored; play under other rules");
+    };
+    Ok([index as u8 + 1, winner.map_or(0, |winner| winner.pick(1, 2))])
 }
 
-fn read_all<T>(
+fn read_outcome([reason, winner]: [u8; 2]) -> Result<Option<Outcome>, Fault> {
+    if reason == UNFINISHED {
+        return Ok(None);
+    }
+    match (REASONS.get(usize::from(reason) - 1), WINNERS.get(usize::from(winner))) {
+        (Some(&reason), Some(&winner)) => Ok(Some(Outcome { winner, reason })),
+        _ => Err(Fault::damaged("a game's ending is unknown")),
+    }
+}
+
+/// What [`Reader::length`] reads.
+fn length_bytes(length: usize) -> [u8; 2] {
+    u16::try_from(length).expect("the limit on a game's length sees to this").to_le_bytes()
+}
+
+/// Reads one record for each game, up to the end of the body.
+fn read_records<T>(
     mut reader: Reader,
-    read: impl Fn(&mut Reader) -> Result<T, Fault>,
+    read_record: impl Fn(&mut Reader) -> Result<T, Fault>,
 ) -> Result<Vec<T>, Fault> {
-    let mut items = Vec::new();
-    while !reader.0.is_empty() {
-        if items.len() == MOST_GAMES {
+    let mut records = Vec::new();
+    while !reader.is_empty() {
+        if records.len() == MOST_GAMES {
             return Err(Fault::damaged(format!("it holds over {MOST_GAMES} games")));
         }
-        items.push(read(&mut reader)?);
+        records.push(read_record(&mut reader)?);
     }
-    Ok(items)
+    Ok(records)
 }
 
 impl PlayedGame {
@@ -131,9 +161,10 @@ impl PlayedGame {
         }
     }
 
-    /// The game after its last move, if each is legal and it ends as recorded.
+    /// The game after its last move, if each move is legal and it ends as recorded.
     pub fn replay(&self, variant: &Variant) -> Result<Game, String> {
-        let (mut game, mut legal) = (self.start(variant)?, Vec::new());
+        let mut game = self.start(variant)?;
+        let mut legal = Vec::new();
         for &mv in &self.moves {
             game.moves_into(&mut legal);
             if !legal.contains(&mv) {
@@ -141,22 +172,14 @@ impl PlayedGame {
             }
             game.play_unchecked(mv);
         }
-        // Version 0.1 also called material insufficient that other rules let win.
+        // Version 0.1 ended some games for insufficient material where the rules still allow a win.
+        // Its records of them must go on reading.
         let was_called_drawn = game.outcome().is_none()
             && self.outcome.is_some_and(|outcome| outcome.reason == Reason::InsufficientMaterial);
-        match game.outcome() == self.outcome || was_called_drawn {
-            true => Ok(game),
-            false => Err("a game does not end as recorded".into()),
+        if game.outcome() != self.outcome && !was_called_drawn {
+            return Err("a game does not end as recorded".into());
         }
-    }
-
-    /// The codes of its reason and its winner.
-    fn ending(&self) -> Result<[u8; 2], Mistake> {
-        let Some(Outcome { winner, reason }) = self.outcome else { return Ok([0, 0]) };
-        let Some(place) = REASONS.iter().position(|&known| known == reason) else {
-            refuse!("a game that ends by {reason} cannot be stored; play under other rules");
-        };
-        Ok([place as u8 + 1, winner.map_or(0, |winner| winner.pick(1, 2))])
+        Ok(game)
     }
 
     fn write(&self, body: &mut Vec<u8>) -> Result<(), Mistake> {
@@ -164,53 +187,55 @@ impl PlayedGame {
         if self.moves.len() > u16::MAX.into() {
             refuse!("a game of over 65,535 plies cannot be stored; lower the limit on its length");
         }
-        body.extend([start.len(), self.moves.len(), self.random_plies].map(short).as_flattened());
-        body.extend(self.ending()?);
+        body.extend(length_bytes(start.len()));
+        body.extend(length_bytes(self.moves.len()));
+        body.extend(length_bytes(self.random_plies));
+        body.extend(outcome_bytes(self.outcome)?);
         body.extend(start.bytes());
         body.extend(self.moves.iter().flat_map(|&mv| move_bytes(mv)));
         Ok(())
     }
 
     fn read(reader: &mut Reader) -> Result<PlayedGame, Fault> {
-        let (start, plies, random_plies) = (reader.u16()?, reader.u16()?, reader.u16()?);
-        let [reason, winner] = reader.array()?.map(usize::from);
-        let outcome = match (reason.checked_sub(1).map(|i| REASONS.get(i)), WINNERS.get(winner)) {
-            (None, _) => None,
-            (Some(Some(&reason)), Some(&winner)) => Some(Outcome { winner, reason }),
-            _ => return Err(Fault::damaged("a game's ending is unknown")),
-        };
+        let fen_length = reader.length()?;
+        let plies = reader.length()?;
+        let random_plies = reader.length()?;
+        let outcome = read_outcome(reader.array()?)?;
         if random_plies > plies {
             return Err(Fault::damaged("a game has more random moves than moves"));
         }
-        let start = str::from_utf8(reader.take(start)?).map_err(Fault::damaged)?;
+        let fen = str::from_utf8(reader.take(fen_length)?).map_err(Fault::damaged)?;
         let mut moves = Vec::with_capacity(plies);
         for &bytes in reader.arrays(plies)? {
             moves.push(read_move(bytes)?);
         }
-        let start = (!start.is_empty()).then(|| start.into());
+        let start = (!fen.is_empty()).then(|| fen.into());
         Ok(PlayedGame { start, moves, random_plies, outcome })
     }
 }
 
 impl Games {
-    /// For a file that is not a run's. None if it is not whole.
+    /// Reads a file that is outside any run. None if it is damaged or of a newer format.
     pub fn from_file(file: &[u8]) -> Option<Games> {
         Games::decode(file).ok()
     }
 
+    /// The bytes of the file. A game that the format cannot hold is refused.
     pub fn encode(&self) -> Result<Vec<u8>, Mistake> {
         let header = serde_json::to_vec(&self.header).expect("a header is plain data");
-        let mut body = [&short(header.len())[..], &header].concat();
-        self.games.iter().try_for_each(|game| game.write(&mut body))?;
+        let mut body = [&length_bytes(header.len())[..], &header].concat();
+        for game in &self.games {
+            game.write(&mut body)?;
+        }
         Ok(frame::pack(GAMES_MAGIC, &body))
     }
 
     pub(crate) fn decode(file: &[u8]) -> Result<Games, Fault> {
         let body = frame::unpack(GAMES_MAGIC, file)?;
-        let mut reader = Reader(&body);
-        let length = reader.u16()?;
-        let header = serde_json::from_slice(reader.take(length)?).map_err(Fault::damaged)?;
-        Ok(Games { header, games: read_all(reader, PlayedGame::read)? })
+        let mut reader = Reader::new(&body);
+        let header_length = reader.length()?;
+        let header = serde_json::from_slice(reader.take(header_length)?).map_err(Fault::damaged)?;
+        Ok(Games { header, games: read_records(reader, PlayedGame::read)? })
     }
 }
 
@@ -221,7 +246,7 @@ impl Targets {
     pub(crate) fn encode(games: &[Targets]) -> Vec<u8> {
         let mut body = Vec::new();
         for game in games {
-            body.extend(short(game.values.len()));
+            body.extend(length_bytes(game.values.len()));
             body.extend(game.values.iter().flat_map(|value| value.to_le_bytes()));
             body.extend(&game.counts);
             for &(mv, weight) in &game.policy {
@@ -233,10 +258,11 @@ impl Targets {
     }
 
     fn read(reader: &mut Reader) -> Result<Targets, Fault> {
-        let positions = reader.u16()?;
-        let values = reader.arrays(positions)?.iter().map(|&b| i16::from_le_bytes(b)).collect();
+        let positions = reader.length()?;
+        let values = reader.arrays(positions)?.iter().copied().map(i16::from_le_bytes).collect();
         let counts = reader.take(positions)?.to_vec();
-        let entries = reader.arrays(counts.iter().map(|&count| usize::from(count)).sum())?;
+        let entry_count = counts.iter().map(|&count| usize::from(count)).sum();
+        let entries = reader.arrays(entry_count)?;
         let mut policy = Vec::with_capacity(entries.len());
         for &[from, to, promotion, weight] in entries {
             policy.push((read_move([from, to, promotion])?, weight));
@@ -244,12 +270,17 @@ impl Targets {
         Ok(Targets { values, counts, policy })
     }
 
+    /// Reads the targets of these games. Each game must have one for every searched move.
     pub(crate) fn decode(file: &[u8], games: &[PlayedGame]) -> Result<Vec<Targets>, Fault> {
-        let targets = read_all(Reader(&frame::unpack(TARGETS_MAGIC, file)?), Targets::read)?;
-        let searched = games.iter().map(|game| game.moves.len() - game.random_plies);
-        match searched.eq(targets.iter().map(|game| game.values.len())) {
-            true => Ok(targets),
-            false => Err(Fault::damaged("it does not fit its games")),
+        let body = frame::unpack(TARGETS_MAGIC, file)?;
+        let targets = read_records(Reader::new(&body), Targets::read)?;
+        let searched_plies = games.iter().map(|game| game.moves.len() - game.random_plies);
+        if !searched_plies.eq(targets.iter().map(|game| game.values.len())) {
+            return Err(Fault::damaged("it does not fit its games"));
         }
+        Ok(targets)
     }
 }
+
+#[cfg(test)]
+mod tests;
