@@ -1,4 +1,7 @@
 //! A file that one process at a time may hold.
+//!
+//! It is the operating system's lock on the open file that counts, and not the file's being there. So
+//! a file that a killed process has left behind keeps nobody out.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -23,7 +26,9 @@ impl Lock {
 
     fn try_take(path: &Path) -> io::Result<Option<Lock>> {
         loop {
-            path.parent().map(fs::create_dir_all).transpose()?;
+            if let Some(folder) = path.parent() {
+                fs::create_dir_all(folder)?;
+            }
             let file = File::options().write(true).create(true).truncate(false).open(path)?;
             match file.try_lock() {
                 Ok(()) => {}
@@ -38,6 +43,7 @@ impl Lock {
         }
     }
 
+    /// Whether the path still leads to the file that is locked.
     fn is_in_place(&self) -> bool {
         Handle::from_path(&self.path).is_ok_and(|found| found == self.handle)
     }

@@ -1,4 +1,7 @@
 //! Where a run stood at one of its saves.
+//!
+//! The trainer writes a [`Progress`] at each save, and everything that shows a run reads those. The
+//! fields' names are the keys of the stored JSON and of `status --json`, so they must not change.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,17 +9,22 @@ use std::fmt;
 use andernach_support::count;
 use serde::{Deserialize, Serialize};
 
+/// A rating from fewer games is too uncertain to show.
+const LEAST_RATING_GAMES: u64 = 20;
+
 /// Counted over the whole run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
     pub games: u64,
-    /// Those at which a move was searched.
+    /// The positions at which a move was searched.
     pub positions: u64,
-    /// Those that evaluated the net.
+    /// The simulations that asked the net for a value.
     pub simulations: u64,
+    /// Updates of the weights.
     pub steps: u64,
+    /// Positions that were trained on, each as often as it was drawn.
     pub samples: u64,
-    /// Shards of nets too old to learn from. Their games count.
+    /// Shards whose net was too old for them to be learned from. Their games are in `games`.
     pub stale_shards: u64,
     /// Shards that were damaged or of other rules.
     pub rejected_shards: u64,
@@ -32,7 +40,14 @@ pub struct Totals {
     pub serial_seconds: f64,
 }
 
-/// Under one colour-changing rule, since the save before.
+impl Totals {
+    /// Of all threads together, with the time for learning and rating counted in.
+    pub fn simulations_per_second(&self) -> f64 {
+        self.simulations as f64 / self.seconds.max(1e-9)
+    }
+}
+
+/// The part of [`Recent`] that falls to one of the colour-changing rules that take turns in a game.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PhaseProgress {
     pub rule: String,
@@ -43,7 +58,7 @@ pub struct PhaseProgress {
     pub endings: BTreeMap<String, u64>,
 }
 
-/// Since the save before.
+/// The games and the training since the save before.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recent {
     pub white_wins: u64,
@@ -66,7 +81,7 @@ impl Recent {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorkerProgress {
     pub name: String,
-    /// The sequence number after its last.
+    /// The sequence number of its next shard.
     pub shards: u64,
     pub games: u64,
     pub simulations_per_second: Option<f64>,
@@ -74,11 +89,11 @@ pub struct WorkerProgress {
     pub last_seen: f64,
 }
 
-/// A rung of the ladder, in Elo above the random player.
+/// A checkpoint's or a baseline's strength, in Elo above the random player.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rating {
     pub player: String,
-    /// A baseline has none.
+    /// The checkpoint's training step. A baseline has none.
     pub step: Option<u64>,
     pub elo: f64,
     pub interval: [f64; 2],
@@ -103,6 +118,7 @@ impl fmt::Display for Gain {
     }
 }
 
+/// All the figures of one save.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     #[serde(flatten)]
@@ -112,7 +128,7 @@ pub struct Progress {
     pub recent: Recent,
     pub workers: Vec<WorkerProgress>,
     pub ratings: Vec<Rating>,
-    /// Of the newest net for which it is known.
+    /// The gain of the newest net for which one is known.
     #[serde(default)]
     pub gain: Option<Gain>,
     /// What self-play gives each move now. Version 0.1 did not record it.
@@ -122,13 +138,6 @@ pub struct Progress {
     /// About how long the trainer would still run, by the part of its budget that was spent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seconds_left: Option<f64>,
-}
-
-impl Totals {
-    /// Of all threads together, with the time for learning and rating counted in.
-    pub fn simulations_per_second(&self) -> f64 {
-        self.simulations as f64 / self.seconds.max(1e-9)
-    }
 }
 
 impl Progress {
@@ -146,8 +155,10 @@ impl Progress {
         text
     }
 
-    /// Of the newest net that has played enough games for it to mean something.
+    /// The rating of the newest net that has played enough games for it to mean something.
     pub fn rating(&self) -> Option<&Rating> {
-        self.ratings.iter().rfind(|rating| rating.step.is_some() && rating.games >= 20)
+        self.ratings
+            .iter()
+            .rfind(|rating| rating.step.is_some() && rating.games >= LEAST_RATING_GAMES)
     }
 }

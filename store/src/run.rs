@@ -1,20 +1,22 @@
-//! Which file of a run holds what.
+//! A training run: which of its files holds what, and how each is read and written.
+//!
+//! A folder is a run if it has `run.json`, the [`Manifest`]. All else is in a [`Series`] of numbered
+//! files. A method that reads one returns None if it is not there, since a live trainer deletes old
+//! files at any time. `inventory` and `signals` add further methods to [`Run`].
 
 use std::path::Path;
 use std::sync::Arc;
 
 use andernach_rules::Variant;
 use andernach_support::{Error, Fault, Result, refuse};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Games, Object, Progress, ShardId, Storage, Targets};
+use crate::json::{from_json, to_json};
+use crate::series::GAMES_FOLDER;
+use crate::{Games, Object, Progress, Series, ShardId, Storage, Targets};
 
 const MANIFEST: &str = "run.json";
-pub(crate) const EXPIRED: &str = "expired";
-/// Of the manifest and the progress files.
-const VERSION: u32 = 1;
 
 /// What never changes in a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,65 +34,7 @@ impl Manifest {
     }
 }
 
-/// A folder of numbered files.
-#[derive(Clone, Copy, Debug)]
-pub enum Series<'a> {
-    /// One for each change of the settings.
-    Configs,
-    /// By training steps.
-    Nets,
-    /// By save.
-    LearnerStates,
-    /// By save.
-    Progress,
-    /// The learner's last few signs of life.
-    Beacons,
-    /// This worker's, by sequence number.
-    Games(&'a str),
-    /// This worker's, by sequence number.
-    Targets(&'a str),
-    /// One mark, numbered after the last of this worker's shards that the disk budget took.
-    Expired(&'a str),
-}
-
-impl Series<'_> {
-    fn parts(self) -> (String, &'static str) {
-        match self {
-            Series::Configs => ("config".into(), ".toml"),
-            Series::Nets => ("nets".into(), ".safetensors"),
-            Series::LearnerStates => ("learner".into(), ".safetensors"),
-            Series::Progress => ("progress".into(), ".json"),
-            Series::Beacons => ("beacon".into(), ".json"),
-            Series::Games(worker) => (format!("games/{worker}"), ".games"),
-            Series::Targets(worker) => (format!("targets/{worker}"), ".targets"),
-            Series::Expired(worker) => (format!("{EXPIRED}/{worker}"), ".json"),
-        }
-    }
-
-    fn key(self, number: u64) -> String {
-        let (folder, suffix) = self.parts();
-        format!("{folder}/{number:010}{suffix}")
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Versioned<T> {
-    format: u32,
-    #[serde(flatten)]
-    content: T,
-}
-
-pub(crate) fn to_json(content: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(&Versioned { format: VERSION, content }).expect("it is plain data")
-}
-
-pub(crate) fn from_json<T: DeserializeOwned>(file: &[u8]) -> std::result::Result<T, Fault> {
-    let file: Versioned<serde_json::Value> =
-        serde_json::from_slice(file).map_err(Fault::damaged)?;
-    Fault::check_version(file.format, VERSION)?;
-    serde_json::from_value(file.content).map_err(Fault::damaged)
-}
-
+/// A training run in some storage.
 #[derive(Clone, Debug)]
 pub struct Run {
     pub(crate) storage: Arc<dyn Storage>,
@@ -108,6 +52,7 @@ impl Run {
         Ok(Some(Run { storage, manifest }))
     }
 
+    /// The run at a directory's path or a bucket's address, which must be there.
     pub fn open(path: &Path) -> Result<Run> {
         match Run::find(crate::storage(path)?)? {
             Some(run) => Ok(run),
@@ -118,6 +63,7 @@ impl Run {
         }
     }
 
+    /// Refuses a place that has files, and so is not fit for a new run.
     pub fn check_empty(storage: &dyn Storage) -> Result<()> {
         if !storage.list("", "")?.is_empty() {
             refuse!("{} holds files but no run; choose a new or empty folder", storage.place(""));
@@ -137,37 +83,36 @@ impl Run {
         &self.manifest.variant
     }
 
+    /// The run's path or address, for messages.
     pub fn location(&self) -> String {
         self.storage.place("")
     }
 
+    /// A file's path or address, for messages.
     pub fn place(&self, series: Series, number: u64) -> String {
         self.storage.place(&series.key(number))
     }
 
     /// Each file's number and size, in order.
     pub fn sizes(&self, series: Series) -> Result<Vec<(u64, u64)>> {
-        Ok(self
-            .files_after(series, None)?
-            .into_iter()
-            .map(|(number, file)| (number, file.bytes))
-            .collect())
+        let files = self.files_after(series, None)?;
+        Ok(files.into_iter().map(|(number, file)| (number, file.bytes)).collect())
     }
 
+    /// The files with a number above `after`, or all for None, each with its number and in order.
     pub fn files_after(&self, series: Series, after: Option<u64>) -> Result<Vec<(u64, Object)>> {
-        let (folder, suffix) = series.parts();
-        let after = after.map(|number| format!("{number:010}{suffix}")).unwrap_or_default();
-        let objects = self.storage.list(&folder, &after)?.into_iter();
-        let numbered = objects
-            .filter_map(|object| Some((object.name.strip_suffix(suffix)?.parse().ok()?, object)));
-        Ok(numbered.collect())
+        let after = after.map(|number| series.file_name(number)).unwrap_or_default();
+        let files = self.storage.list(&series.folder(), &after)?;
+        let numbered = |file: Object| Some((series.number_of(&file.name)?, file));
+        Ok(files.into_iter().filter_map(numbered).collect())
     }
 
-    /// What TensorBoard's events take, if they are in the run.
+    /// The size of TensorBoard's event files, if they are in the run.
     pub fn event_bytes(&self) -> Result<u64> {
         Ok(self.storage.list("tensorboard", "")?.iter().map(|file| file.bytes).sum())
     }
 
+    /// The numbers of the files that are there, in order.
     pub fn numbers(&self, series: Series) -> Result<Vec<u64>> {
         Ok(self.sizes(series)?.into_iter().map(|(number, _)| number).collect())
     }
@@ -199,7 +144,8 @@ impl Run {
         self.move_into("damaged", series, number)
     }
 
-    /// Moves a file to the same place under another folder, and says where it now is.
+    /// Moves a file to the same key under another folder, and says where it now is. A hash of its
+    /// bytes is added to its name, since a later file with the same number may follow it there.
     pub fn move_into(&self, folder: &str, series: Series, number: u64) -> Result<Option<String>> {
         let key = series.key(number);
         let Some(file) = self.storage.get(&key)? else { return Ok(None) };
@@ -209,19 +155,20 @@ impl Run {
         Ok(Some(self.storage.place(&aside)))
     }
 
-    fn decoded<T>(
+    /// Reads a file and decodes it, with the file's name in any error.
+    fn read<T>(
         &self,
         series: Series,
         number: u64,
         decode: impl FnOnce(&[u8]) -> std::result::Result<T, Fault>,
     ) -> Result<Option<T>> {
-        let decode = |file: Vec<u8>| decode(&file).map_err(|e| e.at(self.place(series, number)));
-        self.get(series, number)?.map(decode).transpose()
+        let Some(file) = self.get(series, number)? else { return Ok(None) };
+        decode(&file).map(Some).map_err(|fault| fault.at(self.place(series, number)))
     }
 
     /// The workers that have games stored.
     pub fn workers(&self) -> Result<Vec<String>> {
-        Ok(self.storage.list("games", "")?.into_iter().map(|folder| folder.name).collect())
+        Ok(self.storage.list(GAMES_FOLDER, "")?.into_iter().map(|folder| folder.name).collect())
     }
 
     /// Every shard whose games are stored, worker after worker.
@@ -237,10 +184,10 @@ impl Run {
     /// A shard exists once its games do, so its targets are stored first.
     pub fn put_shard(&self, games: &Games, targets: &[Targets]) -> Result<()> {
         let ShardId { worker, sequence } = &games.header.id;
-        let file = games.encode()?;
-        let targets = Targets::encode(targets);
-        if !self.put(Series::Targets(worker), *sequence, &targets)?
-            || !self.put(Series::Games(worker), *sequence, &file)?
+        let games_file = games.encode()?;
+        let targets_file = Targets::encode(targets);
+        if !self.put(Series::Targets(worker), *sequence, &targets_file)?
+            || !self.put(Series::Games(worker), *sequence, &games_file)?
         {
             let place = self.place(Series::Games(worker), *sequence);
             refuse!("another worker has written {place}; give each worker a name of its own");
@@ -249,28 +196,29 @@ impl Run {
     }
 
     pub fn games(&self, id: &ShardId) -> Result<Option<Games>> {
-        self.decoded(Series::Games(&id.worker), id.sequence, |file| {
+        self.read(Series::Games(&id.worker), id.sequence, |file| {
             let games = Games::decode(file)?;
-            match games.header.id == *id && games.header.rules == self.manifest.rules {
-                true => Ok(games),
-                false => Err(Fault::damaged("it belongs to another run, worker or rule set")),
+            if games.header.id != *id || games.header.rules != self.manifest.rules {
+                return Err(Fault::damaged("it belongs to another run, worker or rule set"));
             }
+            Ok(games)
         })
     }
 
     pub fn targets(&self, games: &Games) -> Result<Option<Vec<Targets>>> {
         let ShardId { worker, sequence } = &games.header.id;
-        self.decoded(Series::Targets(worker), *sequence, |file| Targets::decode(file, &games.games))
+        self.read(Series::Targets(worker), *sequence, |file| Targets::decode(file, &games.games))
     }
 
     /// Returns the file's size.
     pub fn put_progress(&self, save: u64, progress: &Progress) -> Result<u64> {
         let file = to_json(progress);
-        self.put(Series::Progress, save, &file).map(|_| file.len() as u64)
+        self.put(Series::Progress, save, &file)?;
+        Ok(file.len() as u64)
     }
 
     pub fn progress_at(&self, save: u64) -> Result<Option<Progress>> {
-        self.decoded(Series::Progress, save, from_json)
+        self.read(Series::Progress, save, from_json)
     }
 
     /// The progress at each of these saves whose file is whole.
@@ -284,7 +232,7 @@ impl Run {
         })
     }
 
-    /// [`Run::last_save`] also tells what was passed over.
+    /// The newest progress whose file is whole. [`Run::last_save`] also warns of newer ones.
     pub fn latest_progress(&self) -> Result<Progress> {
         let saves = self.numbers(Series::Progress)?.into_iter().rev();
         self.progress(saves).next().unwrap_or_else(|| Ok(Progress::default()))

@@ -1,5 +1,8 @@
-//! The small, short-lived files by which the learner and remote workers know of each other. Each
-//! is replaced by one with the next number, since no object is ever changed.
+//! The small, short-lived files by which the learner and remote workers know of each other.
+//!
+//! The learner writes a [`Beacon`], which says what to play with. Each worker writes a heartbeat,
+//! which is its [`WorkerProgress`]. Since no file is ever changed, each is replaced by writing one
+//! with the next number and deleting an older one.
 
 use std::collections::BTreeMap;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -7,10 +10,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use andernach_support::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::run::{from_json, to_json};
+use crate::json::{from_json, to_json};
 use crate::{Run, Series, WorkerProgress};
 
-const HEARTBEATS: &str = "workers";
+const HEARTBEAT_FOLDER: &str = "workers";
 /// Workers ask for each beacon by its number, so one must stay until they have had time to look.
 /// A learner writes at most four a second.
 const KEPT_BEACONS: u64 = 8;
@@ -23,9 +26,10 @@ pub fn now() -> f64 {
 /// The learner's sign of life.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Beacon {
-    /// Differs from one learner to the next.
+    /// A random number for each learner. Without it two learners could write the same bytes, and
+    /// in a bucket each would take the other's beacon for its own.
     pub learner: u32,
-    /// Whether its budget is spent.
+    /// Whether the learner's budget is spent.
     pub has_ended: bool,
     /// The numbers of the net and the config to play with.
     pub net: u64,
@@ -33,12 +37,18 @@ pub struct Beacon {
     /// The simulations for each move, if the config leaves them to the learner.
     #[serde(default)]
     pub simulations: u32,
-    /// For each live worker, the sequence number after the last that was read.
+    /// For each live worker, the sequence number of the next shard that the learner will read.
     pub cursors: BTreeMap<String, u64>,
 }
 
 fn heartbeat_key(worker: &str, number: u64) -> String {
-    format!("{HEARTBEATS}/{worker}.{number:010}.json")
+    format!("{HEARTBEAT_FOLDER}/{worker}.{number:010}.json")
+}
+
+/// The worker and the number in a heartbeat's file name.
+fn parse_heartbeat_name(name: &str) -> Option<(String, u64)> {
+    let (worker, number) = name.strip_suffix(".json")?.split_once('.')?;
+    Some((worker.into(), number.parse().ok()?))
 }
 
 impl Run {
@@ -56,7 +66,7 @@ impl Run {
         Ok(self.get(Series::Beacons, number)?.and_then(|file| from_json(&file).ok()))
     }
 
-    /// The newest, with its number.
+    /// The newest beacon, with its number.
     pub fn beacon(&self) -> Result<Option<(u64, Beacon)>> {
         let Some(&number) = self.numbers(Series::Beacons)?.last() else { return Ok(None) };
         Ok(self.beacon_at(number)?.map(|beacon| (number, beacon)))
@@ -64,7 +74,10 @@ impl Run {
 
     pub fn put_heartbeat(&self, number: u64, worker: &WorkerProgress) -> Result<()> {
         self.storage.put(&heartbeat_key(&worker.name, number), &to_json(worker))?;
-        number.checked_sub(1).map_or(Ok(()), |old| self.delete_heartbeat(&worker.name, old))
+        if let Some(old) = number.checked_sub(1) {
+            self.delete_heartbeat(&worker.name, old)?;
+        }
+        Ok(())
     }
 
     pub fn delete_heartbeat(&self, worker: &str, number: u64) -> Result<()> {
@@ -73,28 +86,19 @@ impl Run {
 
     /// The number of each remote worker's last heartbeat.
     pub fn heartbeats(&self) -> Result<BTreeMap<String, u64>> {
-        let parse = |name: &str| {
-            let (worker, number) = name.strip_suffix(".json")?.split_once('.')?;
-            Some((worker.into(), number.parse().ok()?))
-        };
-        Ok(self
-            .storage
-            .list(HEARTBEATS, "")?
-            .iter()
-            .filter_map(|object| parse(&object.name))
-            .collect())
+        let files = self.storage.list(HEARTBEAT_FOLDER, "")?;
+        Ok(files.iter().filter_map(|file| parse_heartbeat_name(&file.name)).collect())
     }
 
     /// What the remote workers last said of themselves.
     pub fn remote_workers(&self) -> Result<Vec<WorkerProgress>> {
         let mut workers = Vec::new();
         for (name, number) in self.heartbeats()? {
-            // It may have been replaced just now.
-            let file = self.storage.get(&heartbeat_key(&name, number))?;
-            let file = file.map_or_else(
-                || self.storage.get(&heartbeat_key(&name, number + 1)),
-                |file| Ok(Some(file)),
-            )?;
+            let mut file = self.storage.get(&heartbeat_key(&name, number))?;
+            if file.is_none() {
+                // The worker has replaced it since the listing.
+                file = self.storage.get(&heartbeat_key(&name, number + 1))?;
+            }
             workers.extend(file.and_then(|file| from_json(&file).ok()));
         }
         Ok(workers)

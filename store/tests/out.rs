@@ -1,3 +1,5 @@
+//! `--out` folders and single files of games: nothing is destroyed that we did not write.
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;
@@ -18,13 +20,13 @@ fn assert_refused<T: std::fmt::Debug>(result: Result<T>, expected: &str) {
 
 #[test]
 fn a_folder_has_one_job_at_a_time_and_an_unused_claim_leaves_nothing() {
-    let desk = tempfile::tempdir().unwrap();
-    let path = desk.path().join("deep/out");
+    let temporary = tempfile::tempdir().unwrap();
+    let path = temporary.path().join("deep/out");
     let first = claim(&path, "one").unwrap();
     assert_refused(claim(&path, "one"), "another command is writing");
     first.create("a.csv").unwrap().write("never finished").unwrap();
     drop(first);
-    assert_eq!(fs::read_dir(&desk).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(&temporary).unwrap().count(), 0);
 
     claim(&path, "one").unwrap().write("a.csv", "1").unwrap();
     assert_refused(claim(&path, "two"), "holds the files of one");
@@ -32,8 +34,8 @@ fn a_folder_has_one_job_at_a_time_and_an_unused_claim_leaves_nothing() {
 
 #[test]
 fn only_our_own_unchanged_results_are_replaced_or_deleted() {
-    let desk = tempfile::tempdir().unwrap();
-    let path = desk.path();
+    let temporary = tempfile::tempdir().unwrap();
+    let path = temporary.path();
     let folder = claim(path, "one").unwrap();
     for name in ["a.csv", "old.csv", "edited.csv", "plots/1.svg"] {
         folder.write(name, "ours").unwrap();
@@ -58,21 +60,21 @@ fn only_our_own_unchanged_results_are_replaced_or_deleted() {
 
 #[test]
 fn saved_work_is_used_only_on_its_own_terms() {
-    let desk = tempfile::tempdir().unwrap();
-    let folder = claim(desk.path(), "one").unwrap();
+    let temporary = tempfile::tempdir().unwrap();
+    let folder = claim(temporary.path(), "one").unwrap();
     let settle = |net| folder.settle("resume/one.json", &json!({ "net": net }), &["resume"]);
     settle(1).unwrap();
     folder.remember("resume/work.json", json!({ "games": 3 })).unwrap();
     settle(1).unwrap();
     assert_refused(settle(2), "differs in its net");
-    fs::remove_file(desk.path().join("resume/one.json")).unwrap();
+    fs::remove_file(temporary.path().join("resume/one.json")).unwrap();
     assert_refused(settle(2), "one.json is missing");
 }
 
 #[test]
 fn a_file_of_games_replaces_only_its_like_and_is_added_only_to_pgn() {
-    let desk = tempfile::tempdir().unwrap();
-    let path = &desk.path().join("games.pgn");
+    let temporary = tempfile::tempdir().unwrap();
+    let path = &temporary.path().join("games.pgn");
     let ours = "[Event \"ours\"]\n\n1. e4 *\n\n";
     for _ in 0..2 {
         let mut file = replace_pgn(path, "ours").unwrap();
@@ -86,7 +88,7 @@ fn a_file_of_games_replaces_only_its_like_and_is_added_only_to_pgn() {
         assert_refused(replace_pgn(path, "ours"), "did not write");
     }
     assert_refused(append_pgn(path), "is not plain PGN");
-    assert_refused(append_pgn(&desk.path().join("g.CSV")), "named as a .csv file");
+    assert_refused(append_pgn(&temporary.path().join("g.CSV")), "named as a .csv file");
 
     fs::write(path, "1. d4 *").unwrap();
     append_pgn(path).unwrap().write_all(ours.as_bytes()).unwrap();

@@ -1,10 +1,20 @@
+//! A run in a directory: its shards read back, and damage and loss are noticed.
+
 use std::fs;
 use std::sync::Arc;
 
 use andernach_rules::{Game, Record, Variant};
 use andernach_store::*;
 
-fn run_with_a_shard() -> (tempfile::TempDir, Run, Games, Vec<Targets>) {
+struct Fixture {
+    /// Dropping it deletes the run.
+    folder: tempfile::TempDir,
+    run: Run,
+    games: Games,
+    targets: Vec<Targets>,
+}
+
+fn run_with_a_shard() -> Fixture {
     let folder = tempfile::tempdir().unwrap();
     let variant = Variant::builtin("chess").unwrap();
     let storage = Arc::new(Directory(folder.path().into()));
@@ -19,12 +29,12 @@ fn run_with_a_shard() -> (tempfile::TempDir, Run, Games, Vec<Targets>) {
     let header = ShardHeader { id, rules: run.manifest.rules.clone(), net: 1, simulations: 9 };
     let games = Games { header, games: vec![game] };
     run.put_shard(&games, &targets).unwrap();
-    (folder, run, games, targets)
+    Fixture { folder, run, games, targets }
 }
 
 #[test]
 fn a_shard_reads_back_and_cannot_be_replaced() {
-    let (folder, _, games, targets) = run_with_a_shard();
+    let Fixture { folder, games, targets, .. } = run_with_a_shard();
     let run = Run::open(folder.path()).unwrap();
     assert_eq!(run.shards().unwrap(), std::slice::from_ref(&games.header.id));
     assert_eq!(run.games(&games.header.id).unwrap().as_ref(), Some(&games));
@@ -35,7 +45,7 @@ fn a_shard_reads_back_and_cannot_be_replaced() {
 
 #[test]
 fn any_cut_or_changed_byte_is_noticed() {
-    let (_folder, run, games, _) = run_with_a_shard();
+    let Fixture { folder: _folder, run, games, .. } = run_with_a_shard();
     let place = run.place(Series::Games("w"), 3);
     let whole = fs::read(&place).unwrap();
     for at in 0..whole.len() {
@@ -64,7 +74,7 @@ fn a_folder_of_other_files_is_not_made_a_run() {
 
 #[test]
 fn a_game_that_the_format_cannot_hold_is_refused() {
-    let (_folder, run, mut games, targets) = run_with_a_shard();
+    let Fixture { folder: _folder, run, mut games, targets } = run_with_a_shard();
     games.header.id.sequence += 1;
     let reason = andernach_rules::Reason::SelfCheck;
     games.games[0].outcome = Some(andernach_rules::Outcome { winner: None, reason });
@@ -79,25 +89,25 @@ fn a_game_that_the_format_cannot_hold_is_refused() {
 
 #[test]
 fn shards_that_the_disk_budget_took_are_told_from_lost_ones() {
-    let (_folder, run, mut games, targets) = run_with_a_shard();
+    let Fixture { folder: _folder, run, mut games, targets } = run_with_a_shard();
     for sequence in [0, 1, 2, 4, 5] {
         games.header.id.sequence = sequence;
         run.put_shard(&games, &targets).unwrap();
     }
     let worker = WorkerProgress { name: "w".into(), shards: 6, ..Default::default() };
     let progress = Progress { workers: vec![worker], ..Default::default() };
-    let census = || {
+    let stored_lost_expired = || {
         let Inventory { shards, gaps, expired } = run.inventory(&progress).unwrap();
         (shards.len(), gaps.iter().map(|gap| gap.shards).sum::<u64>(), expired)
     };
     let id = |sequence| ShardId { worker: "w".into(), sequence };
-    assert_eq!(census(), (6, 0, 0));
+    assert_eq!(stored_lost_expired(), (6, 0, 0));
     // A shard that the replay buffer still needs expires after later ones.
     run.expire(&[id(0), id(2)]).unwrap();
-    assert_eq!(census(), (4, 0, 2));
+    assert_eq!(stored_lost_expired(), (4, 0, 2));
     run.expire(&[id(1)]).unwrap();
-    assert_eq!(census(), (3, 0, 3));
+    assert_eq!(stored_lost_expired(), (3, 0, 3));
     run.delete(Series::Games("w"), 3).unwrap();
     run.delete(Series::Games("w"), 5).unwrap();
-    assert_eq!(census(), (1, 2, 3));
+    assert_eq!(stored_lost_expired(), (1, 2, 3));
 }

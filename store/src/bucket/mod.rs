@@ -1,5 +1,11 @@
-//! A run in an S3-compatible bucket.
+//! [`Storage`] in an S3-compatible bucket.
+//!
+//! `object_store` makes the requests, and each call here blocks until one is done. A write is
+//! conditional on its key being free, which is all that keeps two writers apart. `settings` checks
+//! the address and the AWS variables, `transport` decides which failures are tried again, and
+//! `errors` words the others for the user.
 
+mod errors;
 mod settings;
 mod transport;
 
@@ -8,27 +14,27 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use andernach_support::{Error, Mistake, Result, refuse};
-use http::StatusCode;
+use andernach_support::{Mistake, Result, refuse};
 use object_store::aws::AmazonS3;
 use object_store::path::Path;
 use object_store::{BackoffConfig, ListResult, ObjectStore, PutMode, PutPayload, RetryConfig};
 use tokio::runtime::Runtime;
 use tokio_stream::StreamExt;
 
+use self::errors::{explain, redacted_cause};
 use self::settings::Settings;
-use self::transport::{Connector, Failure, root_cause};
+use self::transport::Connector;
 use crate::{Object, Storage};
 
-/// How long `object_store` repeats a request. It keeps the first signature, so this must stay below
-/// the five minutes for which it knows a role's credentials to last.
+/// How long `object_store` keeps retrying one request. It signs the request only once, with
+/// credentials that may have just five minutes left, so a round must be shorter than that.
 const ROUND: Duration = Duration::from_secs(200);
 /// A request is signed anew for each round, so an outage may last ten minutes.
 const ROUNDS: u32 = 3;
-/// Short, so that all come back soon after the store does.
+/// The longest pause between tries. It is short, so that work goes on soon after an outage.
 const LONGEST_BACKOFF: Duration = Duration::from_secs(3);
 /// An empty object that every writer tries to overwrite, and must fail to.
-const PROBE: &str = ".put-if-absent";
+const PROBE_KEY: &str = ".put-if-absent";
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     tokio::runtime::Builder::new_multi_thread()
@@ -38,6 +44,7 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
         .expect("a thread can be started")
 });
 
+/// The objects under `s3://BUCKET/NAME`.
 pub struct Bucket {
     settings: Settings,
     store: AmazonS3,
@@ -52,41 +59,6 @@ impl std::fmt::Debug for Bucket {
     }
 }
 
-/// An error's first cause on one line, and with nothing secret.
-fn scrubbed(error: &object_store::Error, settings: &Settings) -> String {
-    let text = root_cause(error).to_string();
-    let text = settings.secrets.iter().fold(text, |text, secret| text.replace(secret, "…"));
-    text.replace(char::is_control, " ").chars().take(300).collect()
-}
-
-/// What the user can do about an answer that no second try would change.
-fn refusal(url: &str, status: StatusCode, code: Option<&str>) -> Option<String> {
-    Some(match (status.as_u16(), code.unwrap_or_default()) {
-        (_, "NoSuchBucket") => {
-            format!("the bucket of {url} does not exist; create it, or mend its name")
-        }
-        (_, "ExpiredToken" | "InvalidToken" | "TokenRefreshRequired") => format!(
-            "the session token for {url} has expired or is not valid; renew AWS_SESSION_TOKEN and its keys"
-        ),
-        (400, "") => format!(
-            "the store of {url} rejects a request and gives no reason; if AWS_SESSION_TOKEN has expired, renew it"
-        ),
-        (_, "RequestTimeTooSkewed") => {
-            format!("the store of {url} finds this machine's clock wrong; set the clock")
-        }
-        (301, _) | (_, "AuthorizationHeaderMalformed") => {
-            format!("the bucket of {url} is in another region; set AWS_REGION to it")
-        }
-        (401 | 403, _) => format!(
-            "the store refuses access to {url}; check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and their rights"
-        ),
-        (501, _) => format!(
-            "the store of {url} does not implement what a run needs; use one with S3's conditional writes"
-        ),
-        _ => return None,
-    })
-}
-
 impl Bucket {
     /// Opens it with this process's AWS variables.
     pub fn open(url: &str) -> Result<Bucket> {
@@ -96,6 +68,7 @@ impl Bucket {
         Bucket::open_with(url, environment)
     }
 
+    /// Opens it with these variables in place of the process's.
     pub fn open_with(
         url: &str,
         environment: impl IntoIterator<Item = (String, String)>,
@@ -109,11 +82,11 @@ impl Bucket {
         let connector = Connector { url: settings.url.clone(), timeout: settings.timeout };
         let builder = settings.builder.clone().with_retry(retry).with_http_connector(connector);
         let store = builder.build().map_err(|error| {
-            let cause = scrubbed(&error, &settings);
+            let cause = redacted_cause(&error, &settings);
             Mistake(format!("cannot use {url}: {cause}; check the AWS variables"))
         })?;
         let bucket = Bucket { settings, store, honours_put_if_absent: false.into() };
-        // A listing tells a missing bucket from a missing run.
+        // Only a listing fails for a missing bucket and succeeds for a missing run.
         bucket.list("config", "")?;
         Ok(bucket)
     }
@@ -121,20 +94,6 @@ impl Bucket {
     fn path(&self, key: &str) -> Path {
         let parts = key.split('/').filter(|part| !part.is_empty());
         parts.fold(self.settings.prefix.clone(), |path, part| path.child(part))
-    }
-
-    /// A lasting refusal is the user's to mend. After any other failure, a restart may succeed.
-    fn explain(&self, verb: &'static str, key: &str, error: &object_store::Error) -> Error {
-        let cause = scrubbed(error, &self.settings);
-        let cause = format!("{cause}; check AWS_ENDPOINT_URL, AWS_REGION and the network");
-        let general = Error::io(verb, self.place(key), std::io::Error::other(cause));
-        match root_cause(error).downcast_ref() {
-            Some(failure @ Failure::Answer { status, code }) if !failure.is_transient() => {
-                let known = refusal(&self.settings.url, *status, code.as_deref());
-                Mistake(known.unwrap_or_else(|| general.to_string())).into()
-            }
-            _ => general,
-        }
     }
 
     /// Blocks until the request succeeds, fails for good, or has used up its rounds.
@@ -149,7 +108,8 @@ impl Bucket {
             let started = Instant::now();
             match RUNTIME.block_on(request()) {
                 Err(_) if started.elapsed() >= ROUND && round < ROUNDS => round += 1,
-                result => return result.map_err(|error| self.explain(verb, key, &error)),
+                Err(error) => return Err(explain(verb, self.place(key), &error, &self.settings)),
+                Ok(answer) => return Ok(answer),
             }
         }
     }
@@ -171,11 +131,13 @@ impl Bucket {
         if self.honours_put_if_absent.load(Relaxed) {
             return Ok(());
         }
-        let is_written = || self.put_if_absent(PROBE, PutPayload::new());
+        // The first write may succeed, in a new run. The second must not.
+        let is_written = || self.put_if_absent(PROBE_KEY, PutPayload::new());
         if is_written()? && is_written()? {
-            self.delete(PROBE)?;
+            self.delete(PROBE_KEY)?;
             refuse!(
-                "the store of {} overwrites an object when told not to; use one with S3's conditional writes",
+                "the store of {} overwrites an object when told not to; \
+                 use one with S3's conditional writes",
                 self.settings.url
             );
         }
@@ -184,6 +146,7 @@ impl Bucket {
     }
 }
 
+/// Turns "not found" into None.
 fn unless_missing<T>(result: object_store::Result<T>) -> object_store::Result<Option<T>> {
     match result {
         Err(object_store::Error::NotFound { .. }) => Ok(None),
@@ -191,8 +154,8 @@ fn unless_missing<T>(result: object_store::Result<T>) -> object_store::Result<Op
     }
 }
 
-/// The name of what lies directly in the folder. Consoles mark a folder with an empty object at the
-/// folder's own path, which has none.
+/// The last part of a path that lies directly in the folder. None for a deeper path, and for the
+/// folder's own, at which web consoles put an empty object to mark it.
 fn name_in(folder: &Path, path: &Path) -> Option<String> {
     let mut parts = path.prefix_match(folder)?;
     let name = parts.next()?;
@@ -202,9 +165,11 @@ fn name_in(folder: &Path, path: &Path) -> Option<String> {
 impl Storage for Bucket {
     fn put(&self, key: &str, bytes: &[u8]) -> Result<bool> {
         self.prove_put_if_absent()?;
-        // An earlier try may have arrived although its answer did not.
-        Ok(self.put_if_absent(key, bytes.to_vec().into())?
-            || self.get(key)?.is_some_and(|stored| stored == bytes))
+        if self.put_if_absent(key, bytes.to_vec().into())? {
+            return Ok(true);
+        }
+        // The key may have been taken by our own earlier try, whose answer was lost.
+        Ok(self.get(key)?.is_some_and(|stored| stored == bytes))
     }
 
     fn get(&self, key: &str) -> Result<Option<Vec<u8>>> {

@@ -12,25 +12,36 @@ use object_store::aws::{AmazonS3Builder, S3ConditionalPut};
 use object_store::path::Path;
 use url::Url;
 
-/// The first that is set applies.
+/// The variables that name the store's address. The first that is set applies.
 const ENDPOINTS: [&str; 3] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"];
+/// The variables whose values must stay out of messages.
 const SECRETS: [&str; 3] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
-/// The sources of credentials in the order that they are tried: a variable that selects one, and
-/// what else it then needs.
-const SOURCES: [(&str, Option<&str>); 5] = [
-    ("AWS_ACCESS_KEY_ID", Some("AWS_SECRET_ACCESS_KEY")),
-    ("AWS_SECRET_ACCESS_KEY", Some("AWS_ACCESS_KEY_ID")),
-    ("AWS_WEB_IDENTITY_TOKEN_FILE", Some("AWS_ROLE_ARN")),
-    ("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", None),
-    ("AWS_CONTAINER_CREDENTIALS_FULL_URI", Some("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE")),
+/// In the order that they are tried.
+const CREDENTIAL_SOURCES: [CredentialSource; 5] = [
+    CredentialSource { variable: "AWS_ACCESS_KEY_ID", needs: Some("AWS_SECRET_ACCESS_KEY") },
+    CredentialSource { variable: "AWS_SECRET_ACCESS_KEY", needs: Some("AWS_ACCESS_KEY_ID") },
+    CredentialSource { variable: "AWS_WEB_IDENTITY_TOKEN_FILE", needs: Some("AWS_ROLE_ARN") },
+    CredentialSource { variable: "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", needs: None },
+    CredentialSource {
+        variable: "AWS_CONTAINER_CREDENTIALS_FULL_URI",
+        needs: Some("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"),
+    },
 ];
-const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const NO_CREDENTIALS_IN_ADDRESS: &str =
     "an address must hold no credentials; put them in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+
+struct CredentialSource {
+    /// Setting this selects the source.
+    variable: &'static str,
+    /// Another variable that must then be set too.
+    needs: Option<&'static str>,
+}
 
 pub struct Settings {
     /// `s3://BUCKET/NAME`.
     pub url: String,
+    /// The NAME, with which all of the run's keys start.
     pub prefix: Path,
     pub builder: AmazonS3Builder,
     /// How long the store may be silent within one request.
@@ -77,7 +88,7 @@ impl Settings {
 }
 
 /// Whether a bucket's or a region's name can be part of a URL as it is.
-fn is_name(name: &str) -> bool {
+fn is_url_safe(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
 }
@@ -87,7 +98,7 @@ fn bucket_and_prefix(url: &str) -> Result<(&str, Path), Mistake> {
         refuse!("{NO_CREDENTIALS_IN_ADDRESS}");
     }
     if let Some((bucket, name)) = url.get("s3://".len()..).and_then(|rest| rest.split_once('/'))
-        && is_name(bucket)
+        && is_url_safe(bucket)
         && let Ok(prefix) = Path::parse(name)
     {
         return Ok((bucket, prefix));
@@ -110,13 +121,13 @@ impl Variables {
         self.0.get(name).map(String::as_str)
     }
 
-    fn says(&self, name: &str, word: &str) -> bool {
+    fn is_set_to(&self, name: &str, word: &str) -> bool {
         self.get(name).is_some_and(|value| value.eq_ignore_ascii_case(word))
     }
 
-    /// None for Amazon's own.
+    /// The store's address, or None for Amazon's own.
     fn endpoint(&self) -> Result<Option<Url>, Mistake> {
-        if self.says("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "true") {
+        if self.is_set_to("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS", "true") {
             return Ok(None);
         }
         let first = ENDPOINTS.into_iter().find_map(|name| Some((name, self.get(name)?)));
@@ -124,7 +135,8 @@ impl Variables {
         if text.contains(['@', '?']) {
             refuse!("{NO_CREDENTIALS_IN_ADDRESS}");
         }
-        // A request passes through both parsers, and each takes some text that the other does not.
+        // A request passes through the parsers of both `url` and `http`, and each accepts some text
+        // that the other does not.
         let is_usable = |url: &Url| {
             ["http", "https"].contains(&url.scheme())
                 && url.fragment().is_none()
@@ -137,14 +149,17 @@ impl Variables {
     }
 
     fn check_credentials(&self, url: &str) -> Result<(), Mistake> {
-        match SOURCES.into_iter().find(|(name, _)| self.get(name).is_some()) {
-            Some((name, Some(other))) if self.get(other).is_none() => {
+        match CREDENTIAL_SOURCES.into_iter().find(|source| self.get(source.variable).is_some()) {
+            Some(CredentialSource { variable: name, needs: Some(other) })
+                if self.get(other).is_none() =>
+            {
                 refuse!("{name} is set, and {other} is not; set both")
             }
             // The metadata service takes long to fail on any machine but Amazon's, so it is asked
             // only on request.
-            None if !self.says("AWS_EC2_METADATA_DISABLED", "false") => refuse!(
-                "{url} needs credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or on EC2 AWS_EC2_METADATA_DISABLED=false"
+            None if !self.is_set_to("AWS_EC2_METADATA_DISABLED", "false") => refuse!(
+                "{url} needs credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, \
+                 or on EC2 AWS_EC2_METADATA_DISABLED=false"
             ),
             _ => Ok(()),
         }
@@ -157,7 +172,7 @@ impl Variables {
             }
         }
         for name in ["AWS_REGION", "AWS_DEFAULT_REGION"] {
-            if let Some(region) = self.get(name).filter(|region| !is_name(region)) {
+            if let Some(region) = self.get(name).filter(|region| !is_url_safe(region)) {
                 refuse!("{name} is {region:?}; write a region such as eu-west-1");
             }
         }
@@ -165,7 +180,7 @@ impl Variables {
     }
 
     fn timeout(&self) -> Result<Duration, Mistake> {
-        let Some(text) = self.get("AWS_TIMEOUT") else { return Ok(USUAL_TIMEOUT) };
+        let Some(text) = self.get("AWS_TIMEOUT") else { return Ok(DEFAULT_TIMEOUT) };
         match humantime::parse_duration(text) {
             Ok(time) if !time.is_zero() => Ok(time),
             _ => refuse!("AWS_TIMEOUT is {text:?}; write a time such as 30s"),

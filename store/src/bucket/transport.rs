@@ -23,27 +23,37 @@ use tokio_stream::StreamExt;
 
 /// An upload's progress cannot be seen from here, so it gets the time that it would take at this
 /// many bytes a second.
-const SLOWEST_UPLOAD: f64 = 50_000.0;
-/// So many failures in a row end the first contact, and are worth a warning later.
-const FEW: u32 = 4;
+const SLOWEST_UPLOAD_RATE: f64 = 50_000.0;
+/// After so many failures in a row, a store that has never answered is given up. For one that has,
+/// the user is warned and the tries go on.
+const OUTAGE_FAILURES: u32 = 4;
+const MOST_CODE_CHARS: usize = 60;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     /// The code is S3's name for the error. The answer to a HEAD has none.
-    #[error("it answers {status}{}", code.as_ref().map(|code| format!(" ({code})")).unwrap_or_default())]
+    #[error("it answers {status}{}", in_brackets(code))]
     Answer { status: StatusCode, code: Option<String> },
     #[error("{0}")]
     NoAnswer(String),
+}
+
+fn in_brackets(code: &Option<String>) -> String {
+    code.as_ref().map(|code| format!(" ({code})")).unwrap_or_default()
 }
 
 impl Failure {
     /// Whether the same request may succeed later.
     pub fn is_transient(&self) -> bool {
         let Failure::Answer { status, code } = self else { return true };
-        match status.as_u16() {
-            400 => matches!(code.as_deref(), Some("RequestTimeout" | "IncompleteBody")),
-            408 | 409 | 429 => true,
-            501 | 505 => false,
+        match *status {
+            StatusCode::BAD_REQUEST => {
+                matches!(code.as_deref(), Some("RequestTimeout" | "IncompleteBody"))
+            }
+            StatusCode::REQUEST_TIMEOUT | StatusCode::CONFLICT | StatusCode::TOO_MANY_REQUESTS => {
+                true
+            }
+            StatusCode::NOT_IMPLEMENTED | StatusCode::HTTP_VERSION_NOT_SUPPORTED => false,
             _ => status.is_server_error(),
         }
     }
@@ -68,9 +78,10 @@ pub fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'sta
 /// The `<Code>` of an error's XML. The rest is left out, since it may repeat a key or a token.
 fn error_code(body: &[u8]) -> Option<String> {
     let (_, rest) = str::from_utf8(body).ok()?.split_once("<Code>")?;
-    Some(rest.chars().take_while(char::is_ascii_alphanumeric).take(60).collect())
+    Some(rest.chars().take_while(char::is_ascii_alphanumeric).take(MOST_CODE_CHARS).collect())
 }
 
+/// Makes `object_store` send its requests through a [`Transport`].
 #[derive(Clone, Debug)]
 pub struct Connector {
     /// The run's address, for warnings.
@@ -103,8 +114,8 @@ impl Transport {
     /// Sends the request and reads the whole answer, for as long as bytes keep coming.
     async fn exchange(&self, request: HttpRequest) -> Result<HttpResponse, Failure> {
         let silence = self.connector.timeout;
-        let upload = request.body().content_length() as f64 / SLOWEST_UPLOAD;
-        let allowed = silence.saturating_add(Duration::from_secs_f64(upload));
+        let upload_seconds = request.body().content_length() as f64 / SLOWEST_UPLOAD_RATE;
+        let allowed = silence.saturating_add(Duration::from_secs_f64(upload_seconds));
         let (head, body) = timeout(allowed, self.client.execute(request)).await??.into_parts();
         let mut chunks = body.bytes_stream();
         let mut body = Vec::new();
@@ -113,10 +124,10 @@ impl Transport {
         }
 
         let status = head.status;
-        let is_expected = match status.as_u16() {
-            // The key is taken.
-            304 | 412 => true,
-            404 => error_code(&body).as_deref() != Some("NoSuchBucket"),
+        let is_expected = match status {
+            // A conditional write has found its key taken.
+            StatusCode::NOT_MODIFIED | StatusCode::PRECONDITION_FAILED => true,
+            StatusCode::NOT_FOUND => error_code(&body).as_deref() != Some("NoSuchBucket"),
             _ => status.is_success(),
         };
         if !is_expected {
@@ -132,11 +143,11 @@ impl Transport {
         }
         let failures = self.failures_in_a_row.fetch_add(1, Relaxed) + 1;
         let has_answered = self.has_answered.load(Relaxed);
-        if has_answered && failures == FEW {
+        if has_answered && failures == OUTAGE_FAILURES {
             let url = &self.connector.url;
             eprintln!("warning: cannot reach {url}: {failure}; trying again for up to ten minutes");
         }
-        has_answered || failures < FEW
+        has_answered || failures < OUTAGE_FAILURES
     }
 }
 

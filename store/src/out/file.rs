@@ -1,4 +1,7 @@
 //! A file that gets its name only once it is whole.
+//!
+//! It is written to the draft `.NAME.unfinished` in the same folder, and renamed at the end. The draft
+//! is a [`Lock`], so two commands cannot write one file at once.
 
 use std::ffi::OsString;
 use std::fs;

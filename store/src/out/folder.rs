@@ -1,4 +1,9 @@
 //! The one way into an `--out` folder.
+//!
+//! A job first [claims](OutFolder::claim) the folder, which locks it and checks that no result would
+//! replace a file that is not ours. Then it [settles](OutFolder::settle) its terms, so that it resumes
+//! only from work of the same kind. It saves its state as it goes, writes its results, and at the end
+//! removes those of earlier jobs.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -10,13 +15,14 @@ use same_file::is_same_file;
 use serde_json::Value;
 
 use super::file::is_occupied;
-use super::ledger::{Ledger, present};
+use super::ledger::{Ledger, existing_names};
 use super::{NewFile, recall, versioned};
 use crate::{Directory, Lock, Storage, checksum, is_url, write_whole};
 
 const LOCK: &str = ".andernach.lock";
 
-/// What a job says before it starts, so that it is refused then and not hours later.
+/// What a job will read and write. It says so before it starts, so that a clash is refused then,
+/// and not hours later.
 #[derive(Clone, Copy, Debug)]
 pub struct Claim<'a> {
     /// The command's name. A folder holds the results of one command.
@@ -38,8 +44,8 @@ pub struct Claim<'a> {
 /// use andernach_store::out::{Claim, OutFolder};
 /// use serde_json::json;
 ///
-/// # let desk = tempfile::tempdir().unwrap();
-/// # let path = desk.path().join("out");
+/// # let temporary = tempfile::tempdir().unwrap();
+/// # let path = temporary.path().join("out");
 /// let claim = Claim { command: "match", results: &["match.json"], inputs: &[] };
 /// let folder = OutFolder::claim(&path, claim)?;
 /// folder.settle("resume/match.json", &json!({ "nodes": 100 }), &["resume"])?;
@@ -57,23 +63,27 @@ pub struct OutFolder {
     results: Mutex<Results>,
     // Fields are dropped in order, and the lock's file must go before its folder can.
     _lock: Lock,
-    _made: MadeFolders,
+    _created: CreatedFolders,
 }
 
 #[derive(Debug)]
 struct Results {
     ledger: Ledger,
-    /// Those that this job has written.
+    /// The names of the results that this job has written.
     written: BTreeSet<String>,
 }
 
 /// The folders that were made for the job, the innermost first. Those that stay empty are removed.
 #[derive(Debug)]
-struct MadeFolders(Vec<PathBuf>);
+struct CreatedFolders(Vec<PathBuf>);
 
-impl Drop for MadeFolders {
+impl Drop for CreatedFolders {
     fn drop(&mut self) {
-        let _ = self.0.iter().try_for_each(fs::remove_dir);
+        for folder in &self.0 {
+            if fs::remove_dir(folder).is_err() {
+                break;
+            }
+        }
     }
 }
 
@@ -86,11 +96,11 @@ impl OutFolder {
             refuse!("{place} is not a folder on this machine; choose another --out");
         }
         let absent = path.ancestors().take_while(|folder| !folder.exists());
-        let made = MadeFolders(absent.map(PathBuf::from).collect());
+        let created = CreatedFolders(absent.map(PathBuf::from).collect());
         let Some(lock) = Lock::take(&path.join(LOCK))? else {
             refuse!("another command is writing to {place}; let it end, or choose another --out");
         };
-        let ledger = Ledger::of(path, claim.command)?;
+        let ledger = Ledger::load(path, claim.command)?;
         let has_results = !claim.results.is_empty();
         if has_results && ledger.command != claim.command {
             refuse!("{place} holds the files of {}; choose another --out", ledger.command);
@@ -101,9 +111,9 @@ impl OutFolder {
             has_results,
             results: Mutex::new(Results { ledger, written: BTreeSet::new() }),
             _lock: lock,
-            _made: made,
+            _created: created,
         };
-        for name in claim.results.iter().flat_map(|pattern| present(path, pattern)) {
+        for name in claim.results.iter().flat_map(|pattern| existing_names(path, pattern)) {
             folder.check_replaceable(&name)?;
         }
         Ok(folder)
@@ -121,7 +131,8 @@ impl OutFolder {
         self.inputs.iter().any(|input| is_same_file(input, path).unwrap_or(false))
     }
 
-    /// Returns the checksum of the result's present version, if there is one.
+    /// Refuses if writing this result would destroy an input, or a file that is not ours. Returns
+    /// the checksum of the result's present version, if there is one.
     fn check_replaceable(&self, name: &str) -> Result<Option<String>> {
         let path = self.path.join(name);
         if !is_occupied(&path) {
@@ -156,7 +167,7 @@ impl OutFolder {
         // Hours may have passed since the claim.
         let old = self.check_replaceable(name)?;
         let mut results = self.results();
-        results.ledger.enter(name, checksum(file.draft()?)?, old);
+        results.ledger.record(name, checksum(file.draft()?)?, old);
         results.ledger.save(&self.path)?;
         results.written.insert(name.into());
         file.finish()
@@ -212,6 +223,7 @@ impl OutFolder {
 
     /// Writes a JSON object as a file of state. Another program's file of that name is refused.
     pub fn remember(&self, name: &str, content: Value) -> Result<()> {
+        // Reading it is what refuses a file that is not ours.
         self.recall(name)?;
         write_whole(&self.path.join(name), versioned(content).as_bytes())
     }
@@ -223,18 +235,21 @@ impl OutFolder {
     /// `work` names the subfolders that hold saved work. If they hold any and the terms are gone,
     /// nobody can tell whose work it is, and the job is refused.
     pub fn settle(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {
-        let Some(earlier) = self.recall(name)? else { return self.begin(name, terms, work) };
+        let Some(earlier) = self.recall(name)? else {
+            return self.save_first_terms(name, terms, work);
+        };
         let mut terms = terms.as_object().into_iter().flatten();
-        match terms.find(|&(key, now)| earlier[key] != *now) {
+        match terms.find(|&(key, value)| earlier[key] != *value) {
             Some((key, _)) => refuse!(
-                "{} holds a measurement that differs in its {key}; choose another --out, or repeat its command",
+                "{} holds a measurement that differs in its {key}; \
+                 choose another --out, or repeat its command",
                 self.path.display()
             ),
             None => Ok(()),
         }
     }
 
-    fn begin(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {
+    fn save_first_terms(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {
         let files = Directory(self.path.clone());
         for folder in work {
             if !files.list(folder, "")?.is_empty() {

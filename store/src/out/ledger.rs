@@ -1,4 +1,7 @@
 //! The record of which files in an `--out` folder are ours.
+//!
+//! It is a hidden JSON file with the command's name and a checksum of each result. A file is ours only
+//! while its checksum matches, so one that the user has edited is the user's.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,7 +11,7 @@ use andernach_support::{Result, refuse};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{recall, released, versioned};
+use super::{legacy, recall, versioned};
 use crate::{checksum, write_whole};
 
 const FILE: &str = ".andernach.json";
@@ -23,31 +26,30 @@ pub struct Ledger {
 }
 
 /// The names that are in the folder and fit the pattern, in which `#` stands for a number.
-pub fn present(folder: &Path, pattern: &str) -> Vec<String> {
-    let Some((before, after)) = pattern.split_once('#') else {
-        return Vec::from_iter(
-            folder.join(pattern).symlink_metadata().ok().map(|_| pattern.into()),
-        );
+pub fn existing_names(folder: &Path, pattern: &str) -> Vec<String> {
+    let Some((subfolder, suffix)) = pattern.split_once('#') else {
+        let exists = folder.join(pattern).symlink_metadata().is_ok();
+        return if exists { vec![pattern.into()] } else { Vec::new() };
     };
-    let entries = fs::read_dir(folder.join(before)).into_iter().flatten().flatten();
-    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    names
-        .filter(|name| name.strip_suffix(after).is_some_and(|stem| stem.parse::<u32>().is_ok()))
-        .map(|name| format!("{before}{name}"))
+    let Ok(entries) = fs::read_dir(folder.join(subfolder)) else { return Vec::new() };
+    entries
+        .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+        .filter(|name| name.strip_suffix(suffix).is_some_and(|stem| stem.parse::<u32>().is_ok()))
+        .map(|name| format!("{subfolder}{name}"))
         .collect()
 }
 
 impl Ledger {
-    /// The folder's ledger. One that has none is taken for a folder of version 0.1, or else is free
-    /// for this command.
-    pub fn of(folder: &Path, command: &str) -> Result<Ledger> {
+    /// The folder's ledger. If it has none, one is made up: from its files if version 0.1 wrote
+    /// them, and otherwise an empty one for this command.
+    pub fn load(folder: &Path, command: &str) -> Result<Ledger> {
         if let Some(stored) = recall(folder, FILE)? {
             let Ok(ledger) = serde_json::from_value(stored) else {
                 refuse!("{} is damaged; delete it", folder.join(FILE).display());
             };
             return Ok(ledger);
         }
-        let Some(layout) = released::layout(folder, command) else {
+        let Some(layout) = legacy::layout(folder, command) else {
             return Ok(Ledger { command: command.into(), files: BTreeMap::new() });
         };
         let mut files = BTreeMap::new();
@@ -77,7 +79,8 @@ impl Ledger {
         Ok(Some(checksum(&path)?).filter(|found| known.contains(found)))
     }
 
-    pub fn enter(&mut self, name: &str, new: String, old: Option<String>) {
+    /// Records the checksums of a result that is about to be put in place, and of the one it replaces.
+    pub fn record(&mut self, name: &str, new: String, old: Option<String>) {
         self.files.insert(name.into(), [new].into_iter().chain(old).collect());
     }
 

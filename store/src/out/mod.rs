@@ -7,8 +7,8 @@
 mod file;
 mod folder;
 mod ledger;
+mod legacy;
 mod pgn;
-mod released;
 mod state;
 
 pub use self::file::{NewFile, replace_file};

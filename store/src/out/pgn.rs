@@ -1,4 +1,7 @@
 //! A single file of games, as `export --out`, `analyse --out` and `match --pgn` write.
+//!
+//! Such a file has no ledger beside it, so its contents must show whose it is. It is replaced only if
+//! every game in it has the tag that the command itself writes, and added to only if it is plain PGN.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -13,6 +16,9 @@ use super::{NewFile, replace_file};
 /// Extensions that promise something other than plain PGN.
 const OTHER_FORMATS: &str = "7z bz2 csv db epd fen games gz htm html ini json jsonl md parquet pdf \
     png safetensors sqlite svg tar targets toml tsv xls xlsx xml xz yaml yml zip zst";
+
+/// How much of a file is read to judge whether it is PGN.
+const SAMPLE_BYTES: u64 = 1 << 16;
 
 fn check_name(path: &Path) -> Result<()> {
     check_local(path)?;
@@ -56,27 +62,30 @@ pub fn replace_annotated(path: &Path, annotator: &str, source: &Path) -> Result<
 pub fn append_pgn(path: &Path) -> Result<File> {
     check_name(path)?;
     let failure = |cause| Error::io("write", path.display(), cause);
-    let mut last = [b'\n'];
+    let mut last_byte = [b'\n'];
     if path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
         let mut old = File::open(path).map_err(failure)?;
         let mut start = Vec::new();
-        (&old).take(1 << 16).read_to_end(&mut start).map_err(failure)?;
+        (&old).take(SAMPLE_BYTES).read_to_end(&mut start).map_err(failure)?;
         if !starts_as_pgn(&start) {
             refuse!(
                 "{} is not plain PGN, so adding games would spoil it; choose another name",
                 path.display()
             );
         }
-        old.seek(SeekFrom::End(-1)).and_then(|_| old.read_exact(&mut last)).map_err(failure)?;
+        old.seek(SeekFrom::End(-1))
+            .and_then(|_| old.read_exact(&mut last_byte))
+            .map_err(failure)?;
     }
     let mut file = File::options().create(true).append(true).open(path).map_err(failure)?;
-    if last != [b'\n'] {
+    if last_byte != [b'\n'] {
         file.write_all(b"\n\n").map_err(failure)?;
     }
     Ok(file)
 }
 
-/// Compressed files and UTF-16 have zero bytes, and other text has no tags or first move.
+/// Whether this is the start of plain PGN, which is blank, or has a tag or a first move. A zero byte
+/// shows a compressed file or UTF-16.
 fn starts_as_pgn(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}').trim();

@@ -1,4 +1,6 @@
 //! JSON objects with a format version: results, and the state that a job resumes from.
+//!
+//! The version is the object's `format` key. A file without one is not ours.
 
 use std::path::Path;
 

@@ -1,20 +1,27 @@
-//! What a run should hold and does not.
+//! Tells which of a run's files are lost, so that no report silently rests on less than it seems to.
+//!
+//! A worker numbers its shards from 0 with no holes, so a missing number is a missing shard. The
+//! trainer also deletes old shards on purpose, to keep within its disk budget. Before that it writes a
+//! mark in [`Series::Expired`], below whose number nothing counts as lost.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use andernach_support::{Error, Result};
 
-use crate::run::{EXPIRED, to_json};
+use crate::json::to_json;
+use crate::series::EXPIRED_FOLDER;
 use crate::{Progress, Run, Series, ShardId};
 
 /// The shards of one worker that are gone, although the disk budget is not known to have taken them.
 #[derive(Clone, Debug)]
 pub struct Gap {
     pub shards: u64,
+    /// A warning that names the first of them.
     pub message: String,
 }
 
-/// A run's shards, held against those that it once had.
+/// A run's shards, compared with those that it once had.
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
     /// Those that are stored, worker after worker.
@@ -28,6 +35,7 @@ impl Run {
     /// Deletes old shards. It first records how far each worker's have expired, so that
     /// nobody takes them for lost.
     pub fn expire(&self, shards: &[ShardId]) -> Result<()> {
+        // For each worker, the number after the last of its shards that goes.
         let mut ends = BTreeMap::new();
         for id in shards {
             let end = ends.entry(id.worker.as_str()).or_insert(0);
@@ -47,32 +55,37 @@ impl Run {
         Ok(())
     }
 
-    /// A worker numbers its shards from 0 with no holes, and `progress` tells how far it got.
-    /// Read that first, since a live run adds shards all the time.
+    /// `progress` tells how many shards each worker has written. Read it before this call, since a
+    /// live run adds shards all the time.
     pub fn inventory(&self, progress: &Progress) -> Result<Inventory> {
+        // For each worker, the number after the last shard that it is known to have written.
         let mut ends: BTreeMap<String, u64> = BTreeMap::new();
         ends.extend(self.workers()?.into_iter().map(|worker| (worker, 0)));
-        ends.extend(self.storage.list(EXPIRED, "")?.into_iter().map(|folder| (folder.name, 0)));
+        ends.extend(
+            self.storage.list(EXPIRED_FOLDER, "")?.into_iter().map(|folder| (folder.name, 0)),
+        );
         ends.extend(progress.workers.iter().map(|worker| (worker.name.clone(), worker.shards)));
 
         let mut inventory = Inventory::default();
         for (worker, end) in ends {
             let stored = self.numbers(Series::Games(&worker))?;
-            let kept_from = self.numbers(Series::Expired(&worker))?.pop().unwrap_or(0);
-            let (spared, kept) = stored.split_at(stored.partition_point(|&n| n < kept_from));
-            inventory.expired += kept_from.saturating_sub(spared.len() as u64);
-            inventory.gaps.extend(self.gap(&worker, kept_from..end, kept));
+            let mark = self.numbers(Series::Expired(&worker))?.pop().unwrap_or(0);
+            // Some below the mark may remain, since the replay buffer still needed them.
+            let (below_mark, from_mark) = stored.split_at(stored.partition_point(|&n| n < mark));
+            inventory.expired += mark.saturating_sub(below_mark.len() as u64);
+            inventory.gaps.extend(self.gap(&worker, mark..end, from_mark));
             let id = |&sequence: &u64| ShardId { worker: worker.clone(), sequence };
             inventory.shards.extend(stored.iter().map(id));
         }
         Ok(inventory)
     }
 
-    /// `stored` starts within `known` or after it, and may go beyond it.
-    fn gap(&self, worker: &str, known: std::ops::Range<u64>, stored: &[u64]) -> Option<Gap> {
-        let end = stored.last().map_or(0, |last| last.saturating_add(1)).max(known.end);
-        let shards = end.saturating_sub(known.start).saturating_sub(stored.len() as u64);
-        let first = (known.start..end).find(|number| stored.binary_search(number).is_err())?;
+    /// The `expected` numbers that are not `stored`. The stored ones are in order, and none is below
+    /// the range. If they go beyond it, then all up to the last of them are expected too.
+    fn gap(&self, worker: &str, expected: Range<u64>, stored: &[u64]) -> Option<Gap> {
+        let end = stored.last().map_or(0, |last| last.saturating_add(1)).max(expected.end);
+        let shards = end.saturating_sub(expected.start).saturating_sub(stored.len() as u64);
+        let first = (expected.start..end).find(|number| stored.binary_search(number).is_err())?;
         let place = self.place(Series::Games(worker), first);
         let message = match shards {
             ..=1 => format!("{place} is missing"),
@@ -90,21 +103,21 @@ impl Run {
 
     /// The newest whole progress, and a warning for each newer one that is damaged or missing.
     pub fn last_save(&self) -> Result<(Progress, Vec<String>)> {
-        const INSTEAD: &str = "so the figures of that save are not known";
+        const CONSEQUENCE: &str = "so the figures of that save are not known";
         let last_state = self.numbers(Series::LearnerStates)?.pop();
         let saves = self.numbers(Series::Progress)?;
         let mut warnings = Vec::new();
         if let Some(save) = last_state.filter(|save| Some(save) > saves.last()) {
             // A live trainer writes its state a moment before its progress.
             let place = self.place(Series::Progress, save);
-            warnings.push(format!("{place} is missing or not yet written, {INSTEAD}"));
+            warnings.push(format!("{place} is missing or not yet written, {CONSEQUENCE}"));
         }
         for save in saves.into_iter().rev() {
             match self.progress_at(save) {
                 Ok(Some(progress)) => return Ok((progress, warnings)),
                 Ok(None) => {}
                 Err(damage @ Error::Damaged { .. }) => {
-                    warnings.push(format!("{damage}, {INSTEAD}"))
+                    warnings.push(format!("{damage}, {CONSEQUENCE}"))
                 }
                 Err(error) => return Err(error),
             }
