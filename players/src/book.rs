@@ -1,40 +1,47 @@
 //! An opening book, read from PGN.
 //!
-//! Every move of every game and variation is a book move, unless it is marked as bad. Moves are
-//! drawn by how often they occur. The comments that `openings` writes are understood: `{12 games}`
-//! counts a move so often, and where moves have only a score, as in `{White 51.2%}`, those close to
-//! the best are drawn.
+//! Every move of every game and variation is a book move, unless it is marked as bad anywhere in the
+//! file. Moves are kept by position, so transpositions share theirs, and are drawn by how often they
+//! occur. The comments that `openings` writes are understood: `{12 games, …}` counts a move so often,
+//! and of moves that have only a score, as in `{White 51.2%}`, just those close to the best are drawn.
 
 use std::collections::HashMap;
+use std::io::BufRead;
 use std::path::Path;
 
 use andernach_arena::openings::position_id;
 use andernach_rules::pgn::{Element, Entry, Reader};
-use andernach_rules::{Game, Move, Variant};
+use andernach_rules::{Color, Game, Move, Variant};
 use andernach_search::Random;
 use andernach_support::{Mistake, text};
 use rand::seq::IndexedRandom;
 
-/// docs/openings.md has the command that makes it.
+/// A `book.pgn` that `openings --book` has grown for the default variant.
 static SHIPPED: &[u8] = include_bytes!("../../openings/neo-andernach-book.pgn.zst");
 const MOST_MEBIBYTES: u64 = 64;
 /// Later moves of a line are not kept.
 const MOST_PLIES: usize = 60;
 /// A move with a score is played only if it is within so many percentage points of the best.
-const MARGIN: f32 = 1.0;
+const SCORE_MARGIN: f32 = 1.0;
 /// `?`, `??` and `?!`, as numeric annotation glyphs.
 const BAD_GLYPHS: [&str; 3] = ["$2", "$4", "$6"];
 
 #[derive(Clone, Debug)]
 struct BookMove {
     mv: Move,
+    /// How often it occurs, which is its weight in a draw.
     games: u64,
     is_bad: bool,
-    /// In percent.
+    /// White's expected score after it, in percent.
     white_score: Option<f32>,
 }
 
 impl BookMove {
+    /// The higher, the better for this side. Only differences mean anything.
+    fn merit(&self, side: Color) -> Option<f32> {
+        Some(self.white_score? * side.pick(1.0, -1.0))
+    }
+
     fn read_mark(&mut self, mark: &str) {
         self.is_bad |= mark.starts_with('?') || BAD_GLYPHS.contains(&mark);
     }
@@ -50,6 +57,14 @@ impl BookMove {
             _ => {}
         }
     }
+}
+
+/// A variation that is being read, and how to get back to the line that it branches from.
+struct Variation {
+    /// The number of moves before its first.
+    start: usize,
+    /// The move that it is an alternative to.
+    replaced: Option<Move>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -73,7 +88,7 @@ impl Book {
         Ok(book.map_err(|fault| Mistake(format!("{}: {fault}", path.display())))?)
     }
 
-    fn read(reader: Reader<impl std::io::BufRead>, variant: &Variant) -> Result<Book, String> {
+    fn read(reader: Reader<impl BufRead>, variant: &Variant) -> Result<Book, String> {
         let mut book = Book::default();
         for entry in reader.keeping_all() {
             let entry = entry.map_err(|error| error.to_string())?;
@@ -96,64 +111,72 @@ impl Book {
             Some(fen) => Game::from_fen(variant, fen).map_err(|error| error.to_string())?,
             None => Game::new(variant),
         };
-        // For each open variation, the ply at which it starts and the move that it replaces.
-        let mut branches: Vec<(usize, Option<Move>)> = Vec::new();
-        // The last move's position and its place there, while marks and comments are about it.
-        let mut last: Option<(u64, usize)> = None;
+        let mut variations: Vec<Variation> = Vec::new();
+        // The move that a mark or a comment would be about.
+        let mut last_move: Option<&mut BookMove> = None;
         for element in entry.elements() {
-            let annotated =
-                last.and_then(|(position, place)| self.moves.get_mut(&position)?.get_mut(place));
-            match (element, annotated) {
-                (Element::Mark(mark), Some(annotated)) => annotated.read_mark(mark),
-                (Element::Comment(comment), Some(annotated)) => annotated.read_comment(comment),
-                (Element::Mark(_) | Element::Comment(_), None) => {}
-                (Element::Move(text), _) => {
+            match element {
+                Element::Move(text) => {
                     let mv = game.parse_move(text).map_err(|error| error.to_string())?;
-                    last =
-                        (game.history().len() < MOST_PLIES).then(|| self.add_move(&game, mv, text));
+                    last_move = None;
+                    if game.history().len() < MOST_PLIES {
+                        let book_move = self.count_move(&game, mv);
+                        book_move.read_mark(&text.matches(['!', '?']).collect::<String>());
+                        last_move = Some(book_move);
+                    }
                     game.play_unchecked(mv);
                 }
-                (Element::Open, _) => {
-                    let replaced = game.undo();
-                    branches.push((game.history().len(), replaced));
-                    last = None;
+                Element::Mark(mark) => {
+                    if let Some(book_move) = &mut last_move {
+                        book_move.read_mark(mark);
+                    }
                 }
-                (Element::Close, _) => {
-                    let Some((ply, replaced)) = branches.pop() else { continue };
-                    game.rewind(ply);
+                Element::Comment(comment) => {
+                    if let Some(book_move) = &mut last_move {
+                        book_move.read_comment(comment);
+                    }
+                }
+                Element::Open => {
+                    let replaced = game.undo();
+                    variations.push(Variation { start: game.history().len(), replaced });
+                    last_move = None;
+                }
+                Element::Close => {
+                    let Some(Variation { start, replaced }) = variations.pop() else { continue };
+                    game.rewind(start);
                     if let Some(mv) = replaced {
                         game.play(mv)
                             .map_err(|_| "a variation comes before any move".to_string())?;
                     }
-                    last = None;
+                    last_move = None;
                 }
             }
         }
         Ok(())
     }
 
-    /// Returns the position's key, and the move's place among its moves.
-    fn add_move(&mut self, game: &Game, mv: Move, text: &str) -> (u64, usize) {
-        let position = position_id(game);
-        let moves = self.moves.entry(position).or_default();
-        let place = moves.iter().position(|known| known.mv == mv).unwrap_or_else(|| {
+    /// Counts one more occurrence of the move in this position.
+    fn count_move(&mut self, game: &Game, mv: Move) -> &mut BookMove {
+        let moves = self.moves.entry(position_id(game)).or_default();
+        let index = moves.iter().position(|known| known.mv == mv).unwrap_or(moves.len());
+        if index == moves.len() {
             moves.push(BookMove { mv, games: 0, is_bad: false, white_score: None });
-            moves.len() - 1
-        });
-        moves[place].games += 1;
-        moves[place].read_mark(&text.matches(['!', '?']).collect::<String>());
-        (position, place)
+        }
+        moves[index].games += 1;
+        &mut moves[index]
     }
 
-    /// One of the `allowed` moves, if the book has any of them in this position.
+    /// Draws one of the `allowed` moves. None if the book would play none of them here.
     pub fn choose(&self, game: &Game, allowed: &[Move], random: &mut Random) -> Option<Move> {
-        let known = self.moves.get(&position_id(game))?.iter();
-        let own_score = |mv: &BookMove| Some(mv.white_score? * game.turn().pick(1.0, -1.0));
-        let best =
-            known.clone().filter(|mv| !mv.is_bad).filter_map(own_score).fold(f32::MIN, f32::max);
-        let is_good = |mv: &BookMove| own_score(mv).is_none_or(|score| score >= best - MARGIN);
-        let candidates: Vec<&BookMove> =
-            known.filter(|mv| !mv.is_bad && is_good(mv) && allowed.contains(&mv.mv)).collect();
-        Some(candidates.choose_weighted(random, |mv| mv.games).ok()?.mv)
+        let known = self.moves.get(&position_id(game))?;
+        let mut candidates: Vec<&BookMove> = known.iter().filter(|known| !known.is_bad).collect();
+        let merits = candidates.iter().filter_map(|candidate| candidate.merit(game.turn()));
+        let least_merit = merits.fold(f32::MIN, f32::max) - SCORE_MARGIN;
+        candidates.retain(|candidate| {
+            let is_good = candidate.merit(game.turn()).is_none_or(|merit| merit >= least_merit);
+            is_good && allowed.contains(&candidate.mv)
+        });
+        let chosen = candidates.choose_weighted(random, |candidate| candidate.games).ok()?;
+        Some(chosen.mv)
     }
 }

@@ -1,4 +1,7 @@
-//! Checkpoints in files and in runs.
+//! Reads nets from checkpoint files and from runs, on this machine or in a bucket.
+//!
+//! A run may be read while it trains, and may have lost files. So [`newest`] goes back through its
+//! nets until it finds one that is whole.
 
 use std::fs::File;
 use std::io::Read;
@@ -12,7 +15,7 @@ use andernach_support::{Error, Mistake, Result, refuse};
 use crate::Warn;
 
 /// Several times the largest net that a config can ask for.
-const LARGEST: u64 = 1 << 30;
+const MOST_FILE_BYTES: u64 = 1 << 30;
 
 /// A fault in a file of tensors, as an error that names the file.
 pub fn located(error: FormatError, place: String) -> Error {
@@ -22,8 +25,8 @@ pub fn located(error: FormatError, place: String) -> Error {
     }
 }
 
+/// The net in a checkpoint at this path or address.
 pub fn from_file(path: &Path) -> Result<Net> {
-    let mut file = Vec::new();
     if is_url(path) {
         let folder = path.parent().unwrap_or(path);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -32,21 +35,23 @@ pub fn from_file(path: &Path) -> Result<Net> {
         };
         return Net::decode(&file).map_err(|error| located(error, path.display().to_string()));
     }
-    let read = File::open(path).and_then(|source| source.take(LARGEST).read_to_end(&mut file));
+    let mut file = Vec::new();
+    let read =
+        File::open(path).and_then(|source| source.take(MOST_FILE_BYTES).read_to_end(&mut file));
     read.map_err(|cause| Error::io("read", path.display(), cause))?;
     Net::decode(&file).map_err(|error| Mistake(format!("{}: {error}", path.display())).into())
 }
 
+/// None if the run has no checkpoint of this training step.
 pub fn at_step(run: &Run, step: u64) -> Result<Option<Net>> {
-    let decode =
-        |file: Vec<u8>| Net::decode(&file).map_err(|e| located(e, run.place(Series::Nets, step)));
-    run.get(Series::Nets, step)?.map(decode).transpose()
+    let Some(file) = run.get(Series::Nets, step)? else { return Ok(None) };
+    Net::decode(&file).map(Some).map_err(|error| located(error, run.place(Series::Nets, step)))
 }
 
 /// The run's newest whole net. `warn` hears of each newer one that is damaged or missing.
 pub fn newest(run: &Run, warn: Warn) -> Result<Net> {
-    if let Some(loss) = run.lost_net(&run.latest_progress()?)? {
-        warn(&format!("{loss}; using the net before it"));
+    if let Some(missing) = run.lost_net(&run.latest_progress()?)? {
+        warn(&format!("{missing}; using the net before it"));
     }
     'listing: loop {
         for step in run.numbers(Series::Nets)?.into_iter().rev() {

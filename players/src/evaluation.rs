@@ -1,4 +1,7 @@
-//! What a net says of a position with no search, and what a search says in users' terms.
+//! Evaluations as users are shown them.
+//!
+//! An [`Evaluation`] is what a net says of a position with no search. A [`LineSummary`] is one line of
+//! a search, with its moves named and its value as a score and as [`wdl`] chances.
 
 use andernach_rules::{Game, Move};
 use andernach_search::{Evaluator, Line, Proof, Value, WhiteValue, math};
@@ -40,15 +43,18 @@ impl Evaluation {
 
 /// The mover's chances of a win, a draw and a loss with this line, if the net tells draws apart.
 ///
-/// They add up to the search's value. The net says how drawish the line's last position is.
+/// The win's chance less the loss's is the search's value. The share of draws comes from the net's
+/// view of the line's last position, or of the first if the line ends the game.
 pub fn wdl(game: &Game, line: &Line, evaluator: &mut dyn Evaluator) -> Option<[f32; 3]> {
     let value = line.value?;
     let mut end = game.clone();
-    line.moves.iter().for_each(|&mv| end.play_unchecked(mv));
+    for &mv in &line.moves {
+        end.play_unchecked(mv);
+    }
     let is_over = end.outcome().is_some();
     let drawishness = evaluator.drawishness(if is_over { game } else { &end })?;
-    let is_certain = line.proof == Proof::Draw || is_over && value == Value(0.0);
-    Some(value.wdl(if is_certain { 1.0 } else { drawishness }))
+    let is_certain_draw = line.proof == Proof::Draw || is_over && value == Value(0.0);
+    Some(value.wdl(if is_certain_draw { 1.0 } else { drawishness }))
 }
 
 /// A line of a search, as `analyse --json` and Python give it.
@@ -65,6 +71,7 @@ pub struct LineSummary {
     pub mate: Option<i32>,
     pub visits: u64,
     pub prior: f32,
+    /// The whole line, in UCI's notation.
     pub pv: Vec<String>,
 }
 

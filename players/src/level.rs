@@ -1,4 +1,7 @@
 //! How hard the bot tries against a person.
+//!
+//! A lower level searches fewer nodes, and the lowest ones sometimes play a random move. At every level
+//! the first moves are drawn from among the nearly best, so that games differ.
 
 use std::time::Duration;
 
@@ -11,29 +14,32 @@ use crate::{Algorithm, NetSearcher};
 
 struct Handicap {
     name: &'static str,
+    /// The most nodes for a move.
     nodes: Option<u64>,
     /// The chance that it plays any legal move instead of the best.
-    carelessness: f64,
+    random_move_rate: f64,
 }
 
 const HANDICAPS: [Handicap; 8] = [
-    Handicap { name: "beginner", nodes: Some(1), carelessness: 0.5 },
-    Handicap { name: "easy", nodes: Some(2), carelessness: 0.25 },
-    Handicap { name: "casual", nodes: Some(4), carelessness: 0.1 },
-    Handicap { name: "steady", nodes: Some(12), carelessness: 0.02 },
-    Handicap { name: "tough", nodes: Some(60), carelessness: 0.0 },
-    Handicap { name: "strong", nodes: Some(600), carelessness: 0.0 },
-    Handicap { name: "very strong", nodes: Some(20_000), carelessness: 0.0 },
-    Handicap { name: "full strength", nodes: None, carelessness: 0.0 },
+    Handicap { name: "beginner", nodes: Some(1), random_move_rate: 0.5 },
+    Handicap { name: "easy", nodes: Some(2), random_move_rate: 0.25 },
+    Handicap { name: "casual", nodes: Some(4), random_move_rate: 0.1 },
+    Handicap { name: "steady", nodes: Some(12), random_move_rate: 0.02 },
+    Handicap { name: "tough", nodes: Some(60), random_move_rate: 0.0 },
+    Handicap { name: "strong", nodes: Some(600), random_move_rate: 0.0 },
+    Handicap { name: "very strong", nodes: Some(20_000), random_move_rate: 0.0 },
+    Handicap { name: "full strength", nodes: None, random_move_rate: 0.0 },
 ];
 /// A move's time, where no clock decides.
 const MOVE_TIME: Duration = Duration::from_secs(3);
-/// For so many plies any of so many moves may be played, if it is nearly the best, so that games differ.
+/// The opening's length, in which a move that is nearly the best may be played too.
 const VARIED_PLIES: u32 = 8;
+/// How many of the best moves are considered for that.
 const VARIED_LINES: usize = 3;
 /// Under PVS, a move is nearly the best if it gives up no more than this of the expected score.
 const NEAR_SCORE: f32 = 0.015;
 
+/// From 1 to [`Level::HIGHEST`], which is full strength.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Level(u8);
 
@@ -52,6 +58,7 @@ impl Level {
         &HANDICAPS[usize::from(self.0) - 1]
     }
 
+    /// As in `3, casual`.
     pub fn describe(self) -> String {
         format!("{}, {}", self.0, self.handicap().name)
     }
@@ -84,9 +91,9 @@ impl Level {
         monitor: &mut dyn Monitor,
     ) -> Result<Report, Forfeit> {
         let handicap = self.handicap();
-        if random.random_bool(handicap.carelessness) {
-            let any = limits.root_moves(game).choose(random).copied().map(Line::bare);
-            return Ok(Report { lines: any.into_iter().collect(), ..Report::default() });
+        if random.random_bool(handicap.random_move_rate) {
+            let line = limits.root_moves(game).choose(random).copied().map(Line::bare);
+            return Ok(Report { lines: line.into_iter().collect(), ..Report::default() });
         }
         let limits = Limits {
             nodes: limits.nodes.into_iter().chain(handicap.nodes).min(),
@@ -102,7 +109,8 @@ impl Level {
     }
 }
 
-/// MCTS trusts its visits, and PVS its values.
+/// PVS compares the moves' values. MCTS knows those only roughly for moves with few visits, so it
+/// asks for half the visits of the best.
 fn is_nearly_best(line: &Line, best: &Line, algorithm: Algorithm) -> bool {
     let score = |line: &Line| line.value.map_or(0.0, |value| value.score());
     line.proof == best.proof

@@ -1,8 +1,8 @@
 //! All that a front end needs to play and analyse. It does not need libtorch. Internal to
 //! `andernach`: nothing here is stable.
 //!
-//! - [`NamedNet`] is a NET as a user names it, and [`builtin`] has the shipped ones.
-//! - [`NetSearcher`] searches with a net, as its [`SearchOptions`] say, and a [`Level`] holds it back.
+//! - [`NamedNet`] is what the command line calls a NET, and [`builtin`] has the shipped ones.
+//! - [`NetSearcher`] searches with a net, as its [`SearchOptions`] say, and a [`Level`] weakens it.
 //! - [`Book`] is an opening book.
 //! - [`Player`] is a PLAYER of a match: a net, a baseline or another program.
 //! - [`uci`] is our engine, as a GUI sees it.
@@ -25,5 +25,5 @@ pub use nets::{BUILTIN, FittedNet, NamedNet, builtin};
 pub use options::{Algorithm, SearchOptions};
 pub use player::Player;
 
-/// Hears of what the user should know, where the work can go on.
+/// Is called with each warning: something that the user should know, but that does not stop the work.
 pub type Warn<'a> = &'a dyn Fn(&str);

@@ -1,4 +1,7 @@
 //! A net, with the search that suits each move's limits.
+//!
+//! PVS is the stronger with a sparse net and enough time, and MCTS otherwise. Unless the user has
+//! chosen one, [`NetSearcher`] chooses anew for each move, and builds a search when it is first needed.
 
 use std::time::Duration;
 
@@ -10,16 +13,22 @@ use crate::{Algorithm, SearchOptions};
 
 /// Where PVS would get fewer nodes for a move, MCTS is the stronger. docs/search.md has the curve.
 const LEAST_PVS_NODES: f64 = 600.0;
-/// The nodes a second that are assumed until PVS has been timed for so long on this machine.
-const USUAL_SPEED: f64 = 1e6;
-const TIMING: Duration = Duration::from_millis(50);
+/// In nodes a second, until PVS has been timed.
+const ASSUMED_PVS_SPEED: f64 = 1e6;
+/// How long PVS must have run for its measured speed to be believed.
+const LEAST_TIMING: Duration = Duration::from_millis(50);
+
+struct BuiltSearch {
+    algorithm: Algorithm,
+    searcher: Box<dyn Searcher>,
+}
 
 pub struct NetSearcher {
     loaded_net: LoadedNet,
     options: SearchOptions,
     /// Only one search is kept at a time, so that the two never take more than one's memory.
-    current: Option<(Algorithm, Box<dyn Searcher>)>,
-    /// All that PVS has done so far.
+    current: Option<BuiltSearch>,
+    /// The totals of all searches by PVS so far, which give its speed.
     pvs_nodes: u64,
     pvs_time: Duration,
 }
@@ -35,19 +44,24 @@ impl NetSearcher {
     }
 
     /// Whether this is too little time for PVS, at its speed in this game on this machine.
-    fn is_brief(&self, time: Duration) -> bool {
+    fn is_too_short_for_pvs(&self, time: Duration) -> bool {
         let measured = self.pvs_nodes as f64 / self.pvs_time.as_secs_f64();
-        let speed = if self.pvs_time >= TIMING { measured } else { USUAL_SPEED };
+        let speed = if self.pvs_time >= LEAST_TIMING { measured } else { ASSUMED_PVS_SPEED };
         time.as_secs_f64() * speed < LEAST_PVS_NODES
     }
 
-    /// Never `Auto`. A count of nodes means MCTS's simulations unless the user has said otherwise.
-    /// A ResNet needs batches, and with no net there is no policy for PVS to prune by.
+    /// The search for these limits, which is never `Auto`. Unless the user has chosen, it is MCTS:
+    ///
+    /// - for a limit on nodes, which is read as one on simulations;
+    /// - for a very short time;
+    /// - for a ResNet, which needs batches;
+    /// - with no net, since PVS prunes by the policy.
     pub fn algorithm(&self, limits: &Limits) -> Algorithm {
-        let is_brief = matches!(limits.time, Some(Time::Fixed(time)) if self.is_brief(time));
+        let is_short =
+            matches!(limits.time, Some(Time::Fixed(time)) if self.is_too_short_for_pvs(time));
         let is_sparse = matches!(self.loaded_net, LoadedNet::Sparse(_));
         match self.options.chosen() {
-            Algorithm::Auto if is_sparse && limits.nodes.is_none() && !is_brief => Algorithm::Pvs,
+            Algorithm::Auto if is_sparse && limits.nodes.is_none() && !is_short => Algorithm::Pvs,
             Algorithm::Auto => Algorithm::Mcts,
             chosen => chosen,
         }
@@ -56,17 +70,17 @@ impl NetSearcher {
     /// Starts the threads for a search with such limits, so that the search itself need not.
     pub fn prepare(&mut self, limits: &Limits) -> &mut dyn Searcher {
         let algorithm = self.algorithm(limits);
-        self.current.take_if(|(current, _)| *current != algorithm);
+        self.current.take_if(|current| current.algorithm != algorithm);
         let SearchOptions { threads, mcts, pvs, .. } = self.options;
         let loaded_net = &self.loaded_net;
-        let (_, searcher) = self.current.get_or_insert_with(|| {
+        let current = self.current.get_or_insert_with(|| {
             let searcher: Box<dyn Searcher> = match algorithm {
                 Algorithm::Pvs => Box::new(Pvs::new(threads, || loaded_net.evaluator(), pvs)),
                 _ => Box::new(Mcts::new(loaded_net.parallel_mcts(threads), mcts)),
             };
-            (algorithm, searcher)
+            BuiltSearch { algorithm, searcher }
         });
-        &mut **searcher
+        &mut *current.searcher
     }
 
     /// Prepares for a search by time, unless another kind has been prepared for.
@@ -79,8 +93,8 @@ impl NetSearcher {
 
 impl Searcher for NetSearcher {
     fn new_game(&mut self, seed: u64) {
-        if let Some((_, searcher)) = &mut self.current {
-            searcher.new_game(seed);
+        if let Some(current) = &mut self.current {
+            current.searcher.new_game(seed);
         }
     }
 
@@ -91,7 +105,7 @@ impl Searcher for NetSearcher {
         monitor: &mut dyn Monitor,
     ) -> Result<Report, Forfeit> {
         let report = self.prepare(limits).search(game, limits, monitor)?;
-        if matches!(self.current, Some((Algorithm::Pvs, _))) {
+        if self.current.as_ref().is_some_and(|current| current.algorithm == Algorithm::Pvs) {
             self.pvs_nodes += report.nodes;
             self.pvs_time += report.time;
         }

@@ -1,4 +1,8 @@
-//! What a NET means: a checkpoint file, a run's newest net, or the builtin one.
+//! What a NET on the command line means: a checkpoint file, a run's newest net, or `builtin`.
+//!
+//! A net is made ready in three steps. A [`NamedNet`] is read before the variant is known, since it may
+//! be what decides the variant. A [`FittedNet`] has been checked against one variant. A [`LoadedNet`]
+//! has its weights laid out for inference.
 
 use std::path::Path;
 
@@ -13,7 +17,7 @@ use crate::{SearchOptions, Warn, checkpoints};
 
 pub const BUILTIN: &str = "builtin";
 
-/// A net for some of the builtin variants, in a file that is named after it.
+/// The nets of some of the builtin variants, each in a file that is named after its variant.
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../nets");
 
 /// The shipped net that can play this variant, if there is one.
@@ -70,10 +74,13 @@ impl NamedNet {
         NamedNet::load(name, warn)
     }
 
+    /// The variant that it was trained on. None for `builtin`.
     pub fn variant(&self) -> Option<&Variant> {
         self.net.as_ref().map(|net| &net.variant)
     }
 
+    /// Refuses a net that cannot play the variant. One that was only trained on another is accepted
+    /// with a warning.
     pub fn fit(&self, variant: &Variant) -> Result<FittedNet> {
         let name = &self.name;
         let Some(net) = self.net.clone().or_else(|| builtin(variant)) else {
@@ -85,7 +92,8 @@ impl NamedNet {
         };
         if let Some(why) = net.mismatch(variant) {
             refuse!(
-                "the net {name} does not fit: {why}; leave out --variant and --rule, or give another net"
+                "the net {name} does not fit: {why}; \
+                 leave out --variant and --rule, or give another net"
             );
         }
         let warning = (net.variant != *variant).then(|| {
@@ -94,9 +102,12 @@ impl NamedNet {
         Ok(FittedNet { net: Some(net), warning })
     }
 
+    /// [Fits](NamedNet::fit) the net to the variant, and makes it ready for inference.
     pub fn loaded_net(&self, variant: &Variant, warn: Warn) -> Result<LoadedNet> {
         let FittedNet { net, warning } = self.fit(variant)?;
-        warning.as_deref().map(warn);
+        if let Some(warning) = warning {
+            warn(&warning);
+        }
         Ok(LoadedNet::new(net.as_ref()))
     }
 }

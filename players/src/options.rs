@@ -1,6 +1,10 @@
 //! Which search a net plays with, on how many threads, and with what constants.
+//!
+//! Users set these by name, after an `@` or through UCI. Each constant belongs to one of the two
+//! searches, so to set it also chooses that search, and constants of both cannot be mixed.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use andernach_rules::suggest::{quoted, unknown};
@@ -39,7 +43,8 @@ impl FromStr for Algorithm {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Algorithm, String> {
-        let found = Algorithm::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(text));
+        let found =
+            Algorithm::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(text));
         found.ok_or_else(|| format!("there is no search {}; write auto, mcts or pvs", quoted(text)))
     }
 }
@@ -50,8 +55,15 @@ pub struct SearchOptions {
     pub threads: usize,
     pub mcts: Settings,
     pub pvs: PvsSettings,
-    /// A constant that has been set, and the search that it belongs to.
-    changed: Option<(&'static str, Algorithm)>,
+    /// The last constant that was set.
+    changed: Option<Constant>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Constant {
+    name: &'static str,
+    /// The search that it belongs to.
+    owner: Algorithm,
 }
 
 impl Default for SearchOptions {
@@ -76,7 +88,7 @@ impl SearchOptions {
 
     /// The search whose constants have been set, or else `Auto`.
     pub fn implied(&self) -> Algorithm {
-        self.changed.map_or(Algorithm::Auto, |(_, algorithm)| algorithm)
+        self.changed.map_or(Algorithm::Auto, |constant| constant.owner)
     }
 
     /// The search that was named or implied, or else `Auto`.
@@ -90,7 +102,8 @@ impl SearchOptions {
         mcts.chain(PvsSettings::PARAMETERS.iter().map(|parameter| parameter.name))
     }
 
-    /// Sets `search`, `threads` or a constant. An error about a key suggests the caller's `other_keys` too.
+    /// Sets `search`, `threads` or a constant, or on an error changes nothing. The suggestion for an
+    /// unknown key may also be one of the `other_keys`, which the caller handles itself.
     pub fn set(&mut self, key: &str, value: &str, other_keys: &[&str]) -> Result<(), String> {
         let mut new = *self;
         if key == "search" {
@@ -106,7 +119,9 @@ impl SearchOptions {
             keys.extend(SearchOptions::constants().map(|name| name as &str));
             return Err(unknown("setting", key, &keys));
         }
-        if let Some((name, owner)) = new.changed.filter(|&(_, owner)| owner != new.chosen()) {
+        if let Some(Constant { name, owner }) = new.changed
+            && owner != new.chosen()
+        {
             let search = new.algorithm;
             return Err(format!("{name} is a constant of {owner}, not of {search}; leave one out"));
         }
@@ -115,9 +130,10 @@ impl SearchOptions {
     }
 
     fn note_change(&mut self, name: &'static str, owner: Algorithm) -> Result<(), String> {
-        match self.changed.replace((name, owner)) {
-            Some((other, other_owner)) if other_owner != owner => Err(format!(
-                "{other} is a constant of {other_owner}, and {name} of {owner}; leave one out"
+        match self.changed.replace(Constant { name, owner }) {
+            Some(other) if other.owner != owner => Err(format!(
+                "{} is a constant of {}, and {name} of {owner}; leave one out",
+                other.name, other.owner
             )),
             _ => Ok(()),
         }
@@ -135,6 +151,7 @@ fn set_constant<T: Tunable>(
     Ok(Some(parameter.name))
 }
 
+/// Reads a setting's value, which must be from `least` to `most`.
 pub(crate) fn number<T>(key: &str, value: &str, least: T, most: T) -> Result<T, String>
 where
     T: Copy + FromStr + PartialOrd + fmt::Display,
@@ -144,12 +161,19 @@ where
         .ok_or_else(|| format!("{key} is {}; write a number from {least} to {most}", quoted(value)))
 }
 
-/// Parts `NAME@KEY=VALUE,KEY=VALUE`. A file that has such a name is not parted.
+/// Reads a setting's value, which must be true or false, in any case.
+pub(crate) fn boolean(key: &str, value: &str) -> Result<bool, String> {
+    let fault = || format!("{key} is {}; write true or false", quoted(value));
+    value.to_lowercase().parse().map_err(|_| fault())
+}
+
+/// Splits `NAME@KEY=VALUE,KEY=VALUE` into the name and its keys with their values. If the whole
+/// text is the path of a file, it is all name.
 pub(crate) fn split_settings(text: &str) -> (&str, impl Iterator<Item = (&str, &str)>) {
-    let has_settings = |(_, rest): &(&str, &str)| rest.contains('=');
-    let split = text.rsplit_once('@').filter(has_settings);
-    let (name, settings) =
-        split.filter(|_| !std::path::Path::new(text).exists()).unwrap_or((text, ""));
+    let (name, settings) = match text.rsplit_once('@') {
+        Some((name, rest)) if rest.contains('=') && !Path::new(text).exists() => (name, rest),
+        _ => (text, ""),
+    };
     let settings = settings.split(',').filter(|setting| !setting.is_empty()).map(|setting| {
         let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
         (key.trim(), value.trim())

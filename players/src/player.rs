@@ -1,4 +1,7 @@
-//! What a PLAYER means: a net, a baseline or another program, with its own settings after an `@`.
+//! What a PLAYER of a match means: a net, a baseline or another program.
+//!
+//! A [`Player`] is parsed once from text such as `runs/first@nodes=100,search=pvs`, in which its own
+//! settings follow the `@`. It then makes a [`Contestant`] for each thread that plays games.
 
 use std::path::Path;
 
@@ -11,11 +14,12 @@ use andernach_search::{AlphaBeta, RandomPlayer, Searcher};
 use andernach_store::is_url;
 use andernach_support::{Mistake, Result, refuse};
 
-use crate::options::{number, split_settings};
+use crate::options::{boolean, number, split_settings};
 use crate::{Algorithm, BUILTIN, NamedNet, NetSearcher, SearchOptions, Warn};
 
 /// A match runs a copy of each player on every core, so each gets less memory than it would alone.
-const MEMORY: usize = 64 << 20;
+const MEMORY_BYTES: usize = 64 << 20;
+const MOST_NODES: f64 = 1e9;
 const LIMIT_KEYS: [&str; 3] = ["nodes", "movetime", "tc"];
 
 enum Kind {
@@ -56,7 +60,7 @@ impl Kind {
 pub struct Player {
     pub name: String,
     kind: Kind,
-    /// Its own, which overrides the match's.
+    /// Its own limit for a move, which overrides the match's.
     limit: Option<Limit>,
     options: SearchOptions,
     /// Its net made ready for the variant, which all its copies share.
@@ -78,19 +82,18 @@ impl Player {
     }
 
     fn new(name: &str, kind: Kind) -> Player {
-        let options = SearchOptions::default().with_memory(MEMORY);
+        let options = SearchOptions::default().with_memory(MEMORY_BYTES);
         Player { name: name.into(), kind, limit: None, options, loaded_net: None }
     }
 
     fn set(&mut self, key: &str, value: &str) -> std::result::Result<(), String> {
         match (key, &mut self.kind) {
-            ("nodes", _) => self.limit = Some(Limit::Nodes(number(key, value, 1.0, 1e9)? as u64)),
+            ("nodes", _) => {
+                self.limit = Some(Limit::Nodes(number(key, value, 1.0, MOST_NODES)? as u64))
+            }
             ("movetime", _) => self.limit = Some(Limit::Time(milliseconds(value)?)),
             ("tc", _) => self.limit = Some(Limit::Clock(value.parse()?)),
-            ("vouch", Kind::Engine(setup)) => {
-                let fault = || format!("vouch is {}; write true or false", quoted(value));
-                setup.is_vouched_for = value.to_lowercase().parse().map_err(|_| fault())?;
-            }
+            ("vouch", Kind::Engine(setup)) => setup.is_vouched_for = boolean(key, value)?,
             (_, Kind::Engine(setup)) => setup.options.push((key.into(), value.into())),
             (_, Kind::Random | Kind::AlphaBeta) => {
                 return Err(unknown("setting", key, &LIMIT_KEYS));
@@ -100,14 +103,17 @@ impl Player {
         Ok(())
     }
 
-    /// Gives this search to each of the players that has not chosen its own. For `Auto` they follow
-    /// one that has set a search's constants, so that the match is between the constants.
+    /// Gives this search to each of the players that has not chosen its own. If it is `Auto` and a
+    /// player has set a search's constants, they get that search, so that the match tests the
+    /// constants and nothing else.
     pub fn share_search(players: &mut [Player], algorithm: Algorithm) {
         let implied = players.iter().map(|player| player.options.implied());
         let mut choices = [algorithm].into_iter().chain(implied);
         let shared = choices.find(|&choice| choice != Algorithm::Auto).unwrap_or_default();
-        for player in players.iter_mut().filter(|it| it.options.chosen() == Algorithm::Auto) {
-            player.options.algorithm = shared;
+        for player in players {
+            if player.options.chosen() == Algorithm::Auto {
+                player.options.algorithm = shared;
+            }
         }
     }
 
@@ -135,8 +141,9 @@ impl Player {
         warn: Warn,
     ) -> Result<Contestant> {
         let name = &self.name;
-        let needs_none = matches!(self.kind, Kind::Random).then_some(Limit::Nodes(1));
-        let Some(limit) = self.limit.or(limit).or(needs_none) else {
+        // The random player ignores its limit, so any will do.
+        let placeholder = matches!(self.kind, Kind::Random).then_some(Limit::Nodes(1));
+        let Some(limit) = self.limit.or(limit).or(placeholder) else {
             refuse!("{name} has no limit; give --nodes N, --movetime MS or --tc SECONDS+INCREMENT")
         };
         let player: Box<dyn Searcher> = match &self.kind {
@@ -144,9 +151,11 @@ impl Player {
             Kind::AlphaBeta => Box::new(AlphaBeta::default()),
             Kind::Uniform => Box::new(NetSearcher::new(LoadedNet::Uniform, self.options)),
             Kind::Net(net) => {
-                let loaded_net =
-                    self.loaded_net.take().map_or_else(|| net.loaded_net(variant, warn), Ok)?;
-                Box::new(NetSearcher::new(self.loaded_net.insert(loaded_net).clone(), self.options))
+                let loaded_net = match &self.loaded_net {
+                    Some(loaded_net) => loaded_net,
+                    None => self.loaded_net.insert(net.loaded_net(variant, warn)?),
+                };
+                Box::new(NetSearcher::new(loaded_net.clone(), self.options))
             }
             Kind::Engine(setup) => match Engine::start(setup.clone(), variant) {
                 Ok(engine) => Box::new(engine),

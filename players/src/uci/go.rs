@@ -1,4 +1,7 @@
 //! What a `go` command asks for.
+//!
+//! Its words become the search's [`Limits`], and flags that say when the move is due. A `go` with no
+//! limit at all is infinite. One with a word that is not understood is refused as a whole.
 
 use std::time::Duration;
 
@@ -8,12 +11,15 @@ use andernach_search::{Clock, Limits, Time};
 
 use super::options::Options;
 
+/// The words that stand alone, and those that a number follows.
 const FLAGS: [&str; 3] = ["infinite", "ponder", "searchmoves"];
 const NUMBERS: [&str; 10] =
     ["wtime", "btime", "winc", "binc", "movestogo", "movetime", "nodes", "depth", "mate", "perft"];
-/// No proof counts further.
+/// In moves. A proof cannot record a longer one.
 const LONGEST_MATE: u64 = 128;
 const DEEPEST_PERFT: u64 = 30;
+/// A larger number is read as this, so that sums of times cannot overflow.
+const LARGEST_NUMBER: f64 = 1e12;
 
 #[derive(Debug, Default)]
 pub struct Go {
@@ -32,25 +38,21 @@ impl Go {
     pub fn parse(words: &[&str], game: &Game, options: &Options) -> Result<Go, String> {
         let mut go = Go::default();
         let mut clock = Clock { overhead: options.clock_overhead(), ..Clock::default() };
-        let mut clocks_given = Vec::new();
-        let mut takes_moves = false;
+        let mut sides_with_clock = Vec::new();
+        let mut has_searchmoves = false;
         let mut words = words.iter().copied();
         while let Some(word) = words.next() {
             let key = word.to_lowercase();
             let number = if NUMBERS.contains(&&*key) { number(&key, words.next())? } else { 0 };
             let time = Duration::from_millis(number);
             let side = if key.starts_with('w') { Color::White } else { Color::Black };
-            let within = |most: u64| match (1..=most).contains(&number) {
-                true => Ok(number),
-                false => Err(format!("{key} is {number}; write a number from 1 to {most}")),
-            };
             match &*key {
                 "infinite" => go.infinite = true,
                 "ponder" => go.ponder = true,
-                "searchmoves" => takes_moves = true,
+                "searchmoves" => has_searchmoves = true,
                 "wtime" | "btime" => {
                     clock.left[side] = time;
-                    clocks_given.push(side);
+                    sides_with_clock.push(side);
                 }
                 "winc" | "binc" => clock.increment[side] = time,
                 "movestogo" => clock.moves_to_go = number.try_into().ok().filter(|&n| n > 0),
@@ -60,26 +62,29 @@ impl Go {
                 }
                 "nodes" => go.limits.nodes = Some(number),
                 "depth" => go.limits.depth = Some(number.try_into().unwrap_or(u32::MAX)),
-                "mate" => go.mate = Some(within(LONGEST_MATE)? as u32),
-                "perft" => go.perft = Some(within(DEEPEST_PERFT)? as u8),
-                _ if takes_moves => {
+                "mate" => go.mate = Some(from_one_to(LONGEST_MATE, &key, number)? as u32),
+                "perft" => go.perft = Some(from_one_to(DEEPEST_PERFT, &key, number)? as u8),
+                _ if has_searchmoves => {
                     let mv = game.parse_move(&options.notation.to_standard(game, word));
                     go.limits.moves.push(mv.map_err(|error| format!("searchmoves: {error}"))?);
                 }
                 _ => return Err(unknown("limit of go", word, &[&FLAGS[..], &NUMBERS].concat())),
             }
         }
-        if go.limits.time.is_none() && clocks_given.contains(&game.turn()) {
+        if go.limits.time.is_none() && sides_with_clock.contains(&game.turn()) {
             go.limits.time = Some(Time::Clock(clock));
         }
         if !go.has_limit() && go.mate.is_none() && go.perft.is_none() {
-            if !go.infinite && !clocks_given.is_empty() {
+            if !go.infinite && !sides_with_clock.is_empty() {
                 let key = game.turn().pick("wtime", "btime");
                 return Err(format!("{} is to move, and has no clock; give {key}", game.turn()));
             }
             go.infinite |= !go.ponder;
         }
-        if let Some(mv) = disputed(game).filter(|_| go.limits.moves.is_empty() && !go.infinite) {
+        if go.limits.moves.is_empty()
+            && !go.infinite
+            && let Some(mv) = misread_by_cute_chess(game)
+        {
             go.limits.moves = game.legal_moves();
             go.limits.moves.retain(|&other| other != mv);
         }
@@ -103,12 +108,20 @@ impl Go {
     }
 }
 
-/// A GUI sends a negative time when the flag has fallen, which is read as 0.
+fn from_one_to(most: u64, key: &str, number: u64) -> Result<u64, String> {
+    if !(1..=most).contains(&number) {
+        return Err(format!("{key} is {number}; write a number from 1 to {most}"));
+    }
+    Ok(number)
+}
+
+/// Reads the number after a key. A GUI sends a negative time when the flag has fallen, which is
+/// read as 0.
 fn number(key: &str, text: Option<&str>) -> Result<u64, String> {
     let may_be_negative = ["wtime", "btime"].contains(&key);
     let number = text.and_then(|text| text.parse::<f64>().ok());
     match number.filter(|&number| number >= 0.0 || number < 0.0 && may_be_negative) {
-        Some(number) => Ok(number.min(1e12) as u64),
+        Some(number) => Ok(number.min(LARGEST_NUMBER) as u64),
         None => {
             let found = text.map_or(String::new(), |text| format!(", not {}", quoted(text)));
             Err(format!("\"{key}\" needs a number from 0 up after it{found}"))
@@ -118,15 +131,19 @@ fn number(key: &str, text: Option<&str>) -> Result<u64, String> {
 
 /// The move that Cute Chess 1.5 would play wrongly here. In Anti-Andernach, a pawn that has changed
 /// sides on its double step can go straight back. If it has another pawn beside it, Cute Chess takes
-/// that for a capture en passant, leaves its colour, and soon forfeits whoever knows better.
-fn disputed(game: &Game) -> Option<Move> {
-    let variant = Some(game.variant()).filter(|variant| variant.is_named("anti-andernach"))?;
+/// that for a capture en passant, leaves its colour, and later forfeits us for an illegal move.
+fn misread_by_cute_chess(game: &Game) -> Option<Move> {
+    let variant = game.variant();
+    if !variant.is_named("anti-andernach") {
+        return None;
+    }
     let &Move { from, to, .. } = game.history().last()?;
     let grid = variant.grid();
     let pawn = game.piece_at(to)?;
-    let has_stepped = variant.is_pawn(pawn.role()) && grid.rank(from).abs_diff(grid.rank(to)) == 2;
+    let is_double_step =
+        variant.is_pawn(pawn.role()) && grid.rank(from).abs_diff(grid.rank(to)) == 2;
     let beside = grid.neighbours(to).iter().filter(|&at| grid.rank(at) == grid.rank(to));
     let is_flanked = beside.map(|at| game.piece_at(at)).any(|piece| piece == Some(pawn));
     let back = grid.square(grid.file(to), grid.rank(from).midpoint(grid.rank(to)))?;
-    (has_stepped && is_flanked).then_some(Move::new(to, back))
+    (is_double_step && is_flanked).then_some(Move::new(to, back))
 }

@@ -1,4 +1,7 @@
 //! The commands that have come and are not yet done.
+//!
+//! A thread reads the input into a channel. Between searches [`Inbox::next`] waits on it. During one,
+//! [`Inbox::poll`] picks out the commands that cannot wait, and queues the rest in their order.
 
 use std::collections::VecDeque;
 use std::io::Read;
@@ -35,6 +38,7 @@ pub enum Interruption {
 pub struct Inbox {
     lines: Receiver<Line>,
     waiting: VecDeque<Line>,
+    /// Whether the input has ended.
     is_closed: bool,
 }
 
@@ -56,20 +60,26 @@ impl Inbox {
         self.waiting.iter().any(|line| is_command(line, command))
     }
 
-    /// Looks for a command that concerns the running search. Any other is kept for
-    /// later, and ends a search that `is_held`, which nothing else would.
-    pub fn poll(&mut self, is_held: bool) -> Option<Interruption> {
+    /// Whether the running search must end. `stop` and `quit` stay in the queue, so they also end
+    /// each search that was asked for before them.
+    fn calls_for_stop(&self, is_open_ended: bool) -> bool {
+        is_open_ended && (!self.waiting.is_empty() || self.is_closed)
+            || self.waiting.len() >= MOST_WAITING
+            || self.has_waiting("stop")
+            || self.has_waiting("quit")
+    }
+
+    /// Looks for a command that concerns the running search, and queues any other. A search that
+    /// `is_open_ended` would never get to those, so it is stopped by any, and by the input's end.
+    pub fn poll(&mut self, is_open_ended: bool) -> Option<Interruption> {
         loop {
-            if is_held && (!self.waiting.is_empty() || self.is_closed)
-                || self.waiting.len() >= MOST_WAITING
-                || self.has_waiting("stop")
-                || self.has_waiting("quit")
-            {
+            if self.calls_for_stop(is_open_ended) {
                 return Some(Interruption::Stop);
             }
             let received = self.lines.try_recv();
             self.is_closed = matches!(received, Err(TryRecvError::Disconnected));
             let line = received.ok()?;
+            // What comes after a queued `go` is meant for that search.
             let is_for_this_search = !self.has_waiting("go");
             if is_for_this_search && is_command(&line, "isready") {
                 return Some(Interruption::IsReady);

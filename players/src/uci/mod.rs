@@ -1,28 +1,34 @@
 //! Our engine, as a GUI sees it.
 //!
-//! One thread reads the input into an [`Inbox`], and the caller's does the commands in turn. While it
-//! searches it polls the inbox for those that cannot wait. `options` has what `setoption` changes,
-//! `go` reads a search's limits, and `thinking` runs the search and prints its lines.
+//! One thread reads the input into an `Inbox`, and the caller's thread does the commands in turn.
+//! While it searches it polls the inbox for those that cannot wait. `options` has what `setoption`
+//! changes, `go` reads a search's limits, and `search` runs the search and prints its lines.
 
 mod go;
 mod inbox;
 mod notation;
 mod options;
-mod thinking;
+mod search;
 
 use std::io::{self, Read, Write};
 use std::time::Instant;
 
+use andernach_arena::elo;
 use andernach_network::LoadedNet;
 use andernach_rules::suggest::quoted;
 use andernach_rules::{Game, Record, Variant};
-use andernach_search::{Searcher, seeded};
+use andernach_search::{Random, Searcher, seeded};
+use rand::Rng;
 
 use self::go::Go;
 use self::inbox::Inbox;
 use self::options::{Options, Outdated};
-use self::thinking::{Thinker, Thinking};
+use self::search::{Mover, Search};
 use crate::{Book, Evaluation, FittedNet, NamedNet, NetSearcher, SearchOptions, builtin};
+
+const NO_POSITION: &str = "the last position was refused; send another";
+/// The answer to a `go` for which there is no move.
+const NO_BEST_MOVE: &str = "bestmove 0000";
 
 /// What the command line has chosen.
 pub struct Setup {
@@ -48,7 +54,7 @@ struct Server<W> {
     searcher: Option<NetSearcher>,
     /// Read when it is first needed, since a GUI may name the variant after the book.
     book: Option<Book>,
-    random: andernach_search::Random,
+    random: Random,
 }
 
 /// Speaks UCI until `quit` or the end of the input.
@@ -85,7 +91,7 @@ pub fn serve(
             "eval" => server.eval()?,
             "" | "stop" | "ponderhit" | "debug" | "register" => {}
             "quit" => break,
-            _ => server.complain(&format!("unknown command {}", quoted(command)))?,
+            _ => server.report_error(&format!("unknown command {}", quoted(command)))?,
         }
         server.output.flush()?;
     }
@@ -98,26 +104,30 @@ fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-/// A message for the user. It may hold the user's own text, which must not become a second line.
-fn tell(output: &mut impl Write, message: &str) -> io::Result<()> {
+/// Prints a message for the user. It may hold the user's own text, which must not become a second line.
+fn info_string(output: &mut impl Write, message: &str) -> io::Result<()> {
     writeln!(output, "info string {}", message.replace(char::is_control, " "))
 }
 
 impl<W: Write> Server<W> {
-    fn complain(&mut self, fault: &str) -> io::Result<()> {
-        tell(&mut self.output, &format!("error: {fault}"))
+    fn report_error(&mut self, fault: &str) -> io::Result<()> {
+        info_string(&mut self.output, &format!("error: {fault}"))
     }
 
     fn new_game(&mut self) {
-        let seed = rand::Rng::random(&mut self.random);
-        self.searcher.iter_mut().for_each(|searcher| searcher.new_game(seed));
-        self.baseline.iter_mut().for_each(|baseline| baseline.new_game(seed));
+        let seed = self.random.random();
+        if let Some(searcher) = &mut self.searcher {
+            searcher.new_game(seed);
+        }
+        if let Some(baseline) = &mut self.baseline {
+            baseline.new_game(seed);
+        }
     }
 
     fn set_option(&mut self, text: &str) -> io::Result<()> {
         let outdated = match self.options.set(text) {
             Ok(outdated) => outdated,
-            Err(fault) => return self.complain(&fault),
+            Err(fault) => return self.report_error(&fault),
         };
         if outdated >= Outdated::Book {
             self.book = None;
@@ -131,19 +141,24 @@ impl<W: Write> Server<W> {
         if outdated >= Outdated::Game {
             self.game = Some(Game::new(&self.options.variant));
         }
-        self.options.take_notes().iter().try_for_each(|note| tell(&mut self.output, note))
+        for note in self.options.take_notes() {
+            info_string(&mut self.output, &note)?;
+        }
+        Ok(())
     }
 
     fn position(&mut self, words: &[&str]) -> io::Result<()> {
         match self.read_position(words) {
             Ok(record) => {
-                record.notes().iter().try_for_each(|note| tell(&mut self.output, note))?;
+                for note in record.notes() {
+                    info_string(&mut self.output, note)?;
+                }
                 self.game = Some(record.into_game());
                 Ok(())
             }
             Err(fault) => {
                 self.game = None;
-                self.complain(&fault.to_string())
+                self.report_error(&fault.to_string())
             }
         }
     }
@@ -166,21 +181,23 @@ impl<W: Write> Server<W> {
         }
     }
 
-    /// If the chosen net cannot play the variant, the builtin one does.
+    /// The net for the present variant. If the chosen one cannot play it, the builtin one does.
     fn loaded_net(&mut self) -> io::Result<LoadedNet> {
         if let Some(loaded_net) = &self.loaded_net {
             return Ok(loaded_net.clone());
         }
         let Options { net, variant, .. } = &self.options;
-        let fit = net.fit(variant).unwrap_or_else(|_| {
+        let fitted = net.fit(variant).unwrap_or_else(|_| {
             let shipped = builtin(variant);
             let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
             let warning =
                 format!("the net {} cannot play {variant}, so search uses {instead}", net.name);
             FittedNet { net: shipped, warning: Some(warning) }
         });
-        fit.warning.iter().try_for_each(|warning| tell(&mut self.output, warning))?;
-        Ok(self.loaded_net.insert(LoadedNet::new(fit.net.as_ref())).clone())
+        if let Some(warning) = &fitted.warning {
+            info_string(&mut self.output, warning)?;
+        }
+        Ok(self.loaded_net.insert(LoadedNet::new(fitted.net.as_ref())).clone())
     }
 
     fn searcher(&mut self) -> io::Result<&mut NetSearcher> {
@@ -201,7 +218,7 @@ impl<W: Write> Server<W> {
                 .ok_or_else(|| format!("no book comes with {variant}; set BookFile")),
         };
         if let Err(fault) = &loaded {
-            self.complain(&format!("{fault} (playing with no book)"))?;
+            self.report_error(&format!("{fault} (playing with no book)"))?;
         }
         self.book = Some(loaded.unwrap_or_default());
         Ok(())
@@ -213,54 +230,54 @@ impl<W: Write> Server<W> {
         self.load_book()?;
         let parsed = match &self.game {
             Some(game) => Go::parse(words, game, &self.options).map(|go| (game, go)),
-            None => Err("the last position was refused; send another".into()),
+            None => Err(NO_POSITION.into()),
         };
         let (game, go) = match parsed {
             Ok(parsed) => parsed,
             Err(fault) => {
-                self.complain(&fault)?;
-                return writeln!(self.output, "bestmove 0000");
+                self.report_error(&fault)?;
+                return writeln!(self.output, "{NO_BEST_MOVE}");
             }
         };
-        let book = self.book.as_ref().filter(|_| go.wants_a_move_now());
-        if let Some(mv) =
-            book.and_then(|book| book.choose(game, &go.allowed_moves(game), &mut self.random))
+        if go.wants_a_move_now()
+            && let Some(book) = &self.book
+            && let Some(mv) = book.choose(game, &go.allowed_moves(game), &mut self.random)
         {
-            tell(&mut self.output, "book move")?;
+            info_string(&mut self.output, "book move")?;
             return writeln!(self.output, "bestmove {}", self.options.notation.line(game, &[mv]));
         }
-        let thinker = match (&mut self.baseline, &mut self.searcher) {
-            (Some(baseline), _) => Thinker::Baseline(&mut **baseline),
-            (None, searcher) => Thinker::Net {
+        let mover = match (&mut self.baseline, &mut self.searcher) {
+            (Some(baseline), _) => Mover::Baseline(&mut **baseline),
+            (None, searcher) => Mover::Net {
                 searcher: searcher.as_mut().expect("it was made above"),
                 level: self.options.level,
                 random: &mut self.random,
             },
         };
-        let thinking = Thinking::new(game, go, &self.options, &mut self.inbox, &mut self.output);
-        thinking.run(thinker, arrived)
+        let search = Search::new(game, go, &self.options, &mut self.inbox, &mut self.output);
+        search.run(mover, arrived)
     }
 
     /// Prints the net's own value of the position, and its probability for each move.
     fn eval(&mut self) -> io::Result<()> {
         let mut evaluator = self.loaded_net()?.evaluator();
         let Some(game) = &self.game else {
-            return self.complain("the last position was refused; send another");
+            return self.report_error(NO_POSITION);
         };
         if let Some(outcome) = game.outcome() {
-            return tell(&mut self.output, &format!("the game is over: {outcome}"));
+            return info_string(&mut self.output, &format!("the game is over: {outcome}"));
         }
         let evaluation = Evaluation::of(game, &mut *evaluator);
         let value = evaluation.value;
-        let centipawns = andernach_arena::elo::centipawns(value);
+        let centipawns = elo::centipawns(value);
         let score = value.score();
         let mover = game.turn();
         let summary = format!("value {:.4} score {score:.4} cp {centipawns} for {mover}", value.0);
-        tell(&mut self.output, &summary)?;
+        info_string(&mut self.output, &summary)?;
 
         for (mv, probability) in evaluation.ranked() {
             let name = self.options.notation.line(game, &[mv]);
-            tell(&mut self.output, &format!("policy {name} {probability:.4}"))?;
+            info_string(&mut self.output, &format!("policy {name} {probability:.4}"))?;
         }
         Ok(())
     }

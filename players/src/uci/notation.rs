@@ -1,4 +1,6 @@
 //! UCI's two ways to write castling.
+//!
+//! The rules read and write the standard one. The other is translated here, on its way in and out.
 
 use std::borrow::Cow;
 
@@ -14,12 +16,14 @@ pub enum Notation {
 
 impl Notation {
     fn name(self, game: &Game, mv: Move) -> String {
+        if self == Notation::Standard || !game.is_castling(mv) {
+            return game.variant().uci(mv);
+        }
         let grid = game.variant().grid();
         let is_its_rook = |&square: &_| {
             grid.rank(square) == grid.rank(mv.from) && (square > mv.from) == (mv.to > mv.from)
         };
-        let takes_rook = self == Notation::Chess960 && game.is_castling(mv);
-        let rook = game.castling().iter().find(is_its_rook).filter(|_| takes_rook);
+        let rook = game.castling().iter().find(is_its_rook);
         game.variant().uci(rook.map_or(mv, |rook| Move::new(mv.from, rook)))
     }
 
@@ -29,12 +33,12 @@ impl Notation {
             Notation::Standard => moves.iter().map(|&mv| game.variant().uci(mv)).collect(),
             Notation::Chess960 => {
                 let mut game = game.clone();
-                let play = |&mv: &Move| {
-                    let name = self.name(&game, mv);
+                let mut names = Vec::with_capacity(moves.len());
+                for &mv in moves {
+                    names.push(self.name(&game, mv));
                     game.play_unchecked(mv);
-                    name
-                };
-                moves.iter().map(play).collect()
+                }
+                names
             }
         };
         names.join(" ")

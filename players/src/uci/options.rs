@@ -1,5 +1,10 @@
 //! The engine's options: how it declares them, and what `setoption` does.
+//!
+//! A GUI may set options in any order, so setting one only records it, and returns what is now
+//! [`Outdated`]. The server builds those things anew when it next needs them. The variant can come
+//! from the command line, `UCI_Variant`, a file or the net, and the `Rules` option changes it.
 
+use std::cell::RefCell;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,6 +15,7 @@ use andernach_rules::suggest::{quoted, unknown};
 
 use super::notation::Notation;
 use super::{Setup, first_word};
+use crate::options::boolean;
 use crate::{Algorithm, BUILTIN, Level, NamedNet, SearchOptions};
 
 /// A whole-number option.
@@ -27,6 +33,7 @@ const OVERHEAD: Spin = Spin { name: "Move Overhead", default: 10, least: 0, most
 const FULL_STRENGTH: u64 = Level::HIGHEST as u64;
 const LEVEL: Spin = Spin { name: "Level", default: FULL_STRENGTH, least: 1, most: FULL_STRENGTH };
 const SPINS: [Spin; 5] = [HASH, THREADS, MULTI_PV, OVERHEAD, LEVEL];
+/// The options that are true or false.
 const CHECKS: [&str; 4] = ["Ponder", "OwnBook", "UCI_Chess960", "UCI_ShowWDL"];
 const STRINGS: [&str; 4] = ["VariantPath", RULES_OPTION, "BookFile", "SyzygyPath"];
 /// How UCI writes a string with nothing in it.
@@ -41,11 +48,6 @@ impl Spin {
     }
 }
 
-fn check(name: &str, value: &str) -> Result<bool, String> {
-    let fault = || format!("{name} is {}; write true or false", quoted(value));
-    value.to_lowercase().parse().map_err(|_| fault())
-}
-
 /// What a changed option makes the server build anew. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outdated {
@@ -57,10 +59,11 @@ pub enum Outdated {
 }
 
 pub struct Options {
-    /// The one being played: `chosen`, with the `rules` changed.
+    /// The one being played: `base_variant`, with the `rules` changed.
     pub variant: Variant,
     pub net: NamedNet,
     pub search: SearchOptions,
+    /// `MultiPV`: how many lines are searched and printed.
     pub lines: usize,
     /// None at full strength.
     pub level: Option<Level>,
@@ -70,13 +73,16 @@ pub struct Options {
     pub book_file: Option<PathBuf>,
     pub shows_wdl: bool,
     pub notation: Notation,
-    /// None until the user sets it.
+    /// `Move Overhead`. None until the user sets it.
     overhead: Option<Duration>,
-    chosen: Variant,
-    is_chosen_by_user: bool,
+    base_variant: Variant,
+    /// Whether the user has named a variant, so that a net does not bring its own.
+    is_variant_given: bool,
+    /// The `Rules` option: `KEY=VALUE` changes, with spaces between them.
     rules: String,
     /// Offered before the builtin variants: the command line's, and then those of files and nets.
-    own_variants: Vec<Variant>,
+    extra_variants: Vec<Variant>,
+    /// Messages that the user has not been told yet.
     notes: Vec<String>,
 }
 
@@ -94,10 +100,10 @@ impl Options {
             shows_wdl: false,
             notation: Notation::Standard,
             overhead: None,
-            chosen: setup.variant.clone(),
-            is_chosen_by_user: setup.is_variant_given,
+            base_variant: setup.variant.clone(),
+            is_variant_given: setup.is_variant_given,
             rules: String::new(),
-            own_variants: vec![setup.variant],
+            extra_variants: vec![setup.variant],
             notes: Vec::new(),
         }
     }
@@ -129,8 +135,9 @@ impl Options {
             let choices = choices.join(" var ");
             writeln!(out, "option name {name} type combo default {default} var {choices}")
         };
-        combo("UCI_Variant", self.own_variants[0].name(), &self.variant_names())?;
-        combo("Search", self.search.algorithm.name(), &Algorithm::ALL.map(|it| it.to_string()))?;
+        combo("UCI_Variant", self.extra_variants[0].name(), &self.variant_names())?;
+        let searches = Algorithm::ALL.map(|search| search.to_string());
+        combo("Search", self.search.algorithm.name(), &searches)?;
         let net = self.net.name.replace(char::is_control, " ");
         writeln!(out, "option name EvalFile type string default {net}")?;
         for name in STRINGS {
@@ -144,10 +151,10 @@ impl Options {
 
     /// Each name is offered as we write it, and as Cute Chess and Fairy-Stockfish do.
     fn variant_names(&self) -> Vec<String> {
-        let own = self.own_variants.iter().map(Variant::name);
+        let extra = self.extra_variants.iter().map(Variant::name);
         let mut names: Vec<String> = Vec::new();
         let builtin = Variant::builtin_names().chain(Variant::catalogue_names());
-        for name in own.chain(builtin.map(|name| name as &str)) {
+        for name in extra.chain(builtin.map(|name| name as &str)) {
             let joined = if name == "chess" { "standard" } else { &name.replace(['-', ' '], "") };
             for spelling in [name, joined] {
                 if !names.iter().any(|known| known == spelling) {
@@ -177,7 +184,7 @@ impl Options {
             }
             "uci_variant" => return self.set_variant(value),
             "variantpath" => return self.set_variant_file(value),
-            "rules" => return self.play(self.chosen.clone(), value.into()),
+            "rules" => return self.switch_variant(self.base_variant.clone(), value.into()),
             "evalfile" => return self.set_net(value),
             "multipv" => self.lines = MULTI_PV.parse(value)? as usize,
             "move overhead" => self.overhead = Some(Duration::from_millis(OVERHEAD.parse(value)?)),
@@ -185,9 +192,9 @@ impl Options {
                 let number = LEVEL.parse(value)?;
                 self.level = Level::new(number as u8).filter(|_| number < FULL_STRENGTH);
             }
-            "ponder" => self.ponders = check(&name, value)?,
+            "ponder" => self.ponders = boolean(&name, value)?,
             "ownbook" => {
-                self.uses_book = check(&name, value)?;
+                self.uses_book = boolean(&name, value)?;
                 return Ok(Outdated::Book);
             }
             "bookfile" => {
@@ -195,11 +202,11 @@ impl Options {
                 return Ok(Outdated::Book);
             }
             "uci_chess960" => {
-                let takes_rook = check(&name, value)?;
+                let takes_rook = boolean(&name, value)?;
                 self.notation = if takes_rook { Notation::Chess960 } else { Notation::Standard };
             }
             "uci_showwdl" => {
-                self.shows_wdl = check(&name, value)?;
+                self.shows_wdl = boolean(&name, value)?;
                 if self.shows_wdl && !self.net.net.as_ref().is_some_and(|net| net.has_draw_head()) {
                     self.notes
                         .push("the net does not tell draws apart, so lines have no wdl".into());
@@ -220,12 +227,13 @@ impl Options {
     }
 
     fn set_variant(&mut self, name: &str) -> Result<Outdated, String> {
-        let chosen = match self.own_variants.iter().rfind(|variant| variant.is_named(name)) {
-            Some(own) => own.clone(),
+        let extra = self.extra_variants.iter().rfind(|variant| variant.is_named(name));
+        let base_variant = match extra {
+            Some(extra) => extra.clone(),
             None => Variant::builtin(name).map_err(|error| error.to_string())?,
         };
-        self.play(chosen, self.rules.clone())?;
-        self.is_chosen_by_user = true;
+        self.switch_variant(base_variant, self.rules.clone())?;
+        self.is_variant_given = true;
         Ok(Outdated::Game)
     }
 
@@ -237,8 +245,8 @@ impl Options {
             return self.offer_sections(Path::new(path));
         }
         let variant = andernach_store::variant(path, Path::new("")).map_err(|error| error.0)?;
-        self.play(variant.clone(), self.rules.clone())?;
-        self.is_chosen_by_user = true;
+        self.switch_variant(variant.clone(), self.rules.clone())?;
+        self.is_variant_given = true;
         self.offer(variant);
         Ok(Outdated::Game)
     }
@@ -257,16 +265,16 @@ impl Options {
 
     /// A net brings its variant along, unless the user has chosen one.
     fn set_net(&mut self, name: &str) -> Result<Outdated, String> {
-        let warnings = std::cell::RefCell::new(Vec::new());
+        let warnings = RefCell::new(Vec::new());
         let name = if name.is_empty() { BUILTIN } else { name };
         let net = NamedNet::load(name, &|warning| warnings.borrow_mut().push(warning.to_string()));
         let net = net.map_err(|error| error.to_string())?;
         let mut outdated = Outdated::Net;
-        if let Some(variant) = net.variant().filter(|&variant| *variant != self.chosen) {
-            if !self.is_chosen_by_user {
-                outdated = self.play(variant.clone(), self.rules.clone())?;
+        if let Some(variant) = net.variant().filter(|&variant| *variant != self.base_variant) {
+            if !self.is_variant_given {
+                outdated = self.switch_variant(variant.clone(), self.rules.clone())?;
             }
-            if !self.is_chosen_by_user || Variant::builtin(variant.name()).is_err() {
+            if !self.is_variant_given || Variant::builtin(variant.name()).is_err() {
                 self.offer(variant.clone());
             }
         }
@@ -275,17 +283,23 @@ impl Options {
         Ok(outdated)
     }
 
+    /// Lets `UCI_Variant` choose this variant, in place of an earlier one of the same name. The
+    /// command line's stays first, as the default.
     fn offer(&mut self, variant: Variant) {
-        let later = self.own_variants.split_off(1);
-        self.own_variants.extend(later.into_iter().filter(|old| !old.is_named(variant.name())));
-        self.own_variants.push(variant);
+        let later = self.extra_variants.split_off(1);
+        self.extra_variants.extend(later.into_iter().filter(|old| !old.is_named(variant.name())));
+        self.extra_variants.push(variant);
     }
 
-    fn play(&mut self, chosen: Variant, rules: String) -> Result<Outdated, String> {
-        let changed =
-            rules.split_whitespace().try_fold(chosen.clone(), |v, rule| v.with_rule(rule));
-        self.variant = changed.map_err(|error| format!("in {RULES_OPTION}, {error}"))?;
-        self.chosen = chosen;
+    /// Plays this variant with these changes from now on, if they can be made to it.
+    fn switch_variant(&mut self, base_variant: Variant, rules: String) -> Result<Outdated, String> {
+        let mut variant = base_variant.clone();
+        for rule in rules.split_whitespace() {
+            variant =
+                variant.with_rule(rule).map_err(|error| format!("in {RULES_OPTION}, {error}"))?;
+        }
+        self.variant = variant;
+        self.base_variant = base_variant;
         self.rules = rules;
         Ok(Outdated::Game)
     }

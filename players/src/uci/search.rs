@@ -1,4 +1,8 @@
 //! One `go`: runs the search, answers the GUI meanwhile, and prints the lines and the move.
+//!
+//! [`Search`] is the searcher's [`Monitor`], so the input is polled each time that the searcher asks
+//! whether to stop. A `go` may have several stages, each a search of its own: pondering and then the
+//! timed search, or the mate solver and then the usual search.
 
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
@@ -12,33 +16,37 @@ use andernach_search::{
 use super::go::Go;
 use super::inbox::{Inbox, Interruption};
 use super::options::Options;
-use super::tell;
+use super::{NO_BEST_MOVE, info_string};
 use crate::{Level, NetSearcher, wdl};
 
 /// Lines that come sooner into a search are not printed, since nobody could read them.
 const QUIET_TIME: Duration = Duration::from_millis(30);
-/// A `go` that has waited longer than this was behind another command, and has had none of its time.
-const LONGEST_WAIT: Duration = Duration::from_millis(2);
-/// Where no other limit ends `go mate`, it gives the exact solver this long, and then the search.
+/// A `go`'s time counts from its arrival. But one that has waited this long was queued behind another
+/// command, and its time counts from when it is taken up.
+const QUEUED_AFTER: Duration = Duration::from_millis(2);
+/// How often the input is polled while a finished search waits for `stop` or `ponderhit`.
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
+/// The exact solver's time in a `go mate` that has no limit on its time.
 const SOLVER_TIME: Duration = Duration::from_secs(3);
+/// The usual search's time in a `go mate` with no limit, if the solver did not finish.
 const MATE_SEARCH_TIME: Duration = Duration::from_secs(10);
-/// And this long to choose a move, once the solver has shown that there is no such mate.
+/// Its time just to choose a move, if the solver has shown that there is no such mate.
 const NO_MATE_TIME: Duration = Duration::from_millis(100);
 /// `go perft` looks at the input between counts of this depth.
 const PERFT_STRIDE: u8 = 4;
 
 /// Whoever chooses the move.
-pub enum Thinker<'a> {
+pub enum Mover<'a> {
     Baseline(&'a mut dyn Searcher),
     Net { searcher: &'a mut NetSearcher, level: Option<Level>, random: &'a mut Random },
 }
 
-impl Thinker<'_> {
+impl Mover<'_> {
     fn search(&mut self, game: &Game, limits: &Limits, monitor: &mut dyn Monitor) -> Report {
         let report = match self {
-            Thinker::Baseline(baseline) => baseline.search(game, limits, monitor),
-            Thinker::Net { searcher, level: None, .. } => searcher.search(game, limits, monitor),
-            Thinker::Net { searcher, level: Some(level), random } => {
+            Mover::Baseline(baseline) => baseline.search(game, limits, monitor),
+            Mover::Net { searcher, level: None, .. } => searcher.search(game, limits, monitor),
+            Mover::Net { searcher, level: Some(level), random } => {
                 level.search(searcher, game, limits, random, monitor)
             }
         };
@@ -47,7 +55,8 @@ impl Thinker<'_> {
     }
 }
 
-pub struct Thinking<'a, W> {
+/// A `go` that is being answered.
+pub struct Search<'a, W> {
     game: &'a Game,
     go: Go,
     options: &'a Options,
@@ -57,12 +66,13 @@ pub struct Thinking<'a, W> {
     evaluator: Option<Box<dyn Evaluator>>,
     /// The first error in writing, which ends the search.
     failure: Option<io::Error>,
+    /// Whether the whole `go` must end.
     is_stopped: bool,
-    /// Ends the present stage of the work, which another may follow.
+    /// When the present stage must end. Another may follow it.
     stage_end: Option<Instant>,
 }
 
-impl<'a, W: Write> Thinking<'a, W> {
+impl<'a, W: Write> Search<'a, W> {
     pub fn new(
         game: &'a Game,
         go: Go,
@@ -70,7 +80,7 @@ impl<'a, W: Write> Thinking<'a, W> {
         inbox: &'a mut Inbox,
         output: &'a mut W,
     ) -> Self {
-        Thinking {
+        Search {
             game,
             go,
             options,
@@ -83,95 +93,94 @@ impl<'a, W: Write> Thinking<'a, W> {
         }
     }
 
-    pub fn run(mut self, mut thinker: Thinker, arrived: Instant) -> io::Result<()> {
+    /// `arrived` is when the command was read from the input.
+    pub fn run(mut self, mut mover: Mover, arrived: Instant) -> io::Result<()> {
         if let Some(depth) = self.go.perft {
             return self.perft(depth);
         }
-        if let (Thinker::Net { searcher, .. }, true) = (&thinker, self.options.shows_wdl) {
+        if self.options.shows_wdl
+            && let Mover::Net { searcher, .. } = &mover
+        {
             self.evaluator = Some(searcher.evaluator());
         }
+        // Read before the search, since `ponderhit` clears `go.ponder`.
         let names_reply = self.options.ponders || self.go.ponder;
-        let mut start = if arrived.elapsed() < LONGEST_WAIT { arrived } else { Instant::now() };
-        let mut report = None;
-        if self.is_held() {
-            let endless = Limits { time: None, ..self.go.limits.clone() };
-            report = Some(self.think(&mut thinker, endless));
-            while self.is_held() && !self.should_stop() {
-                std::thread::sleep(Duration::from_millis(1));
-            }
-            start = Instant::now();
+        let report = self.final_report(&mut mover, arrived);
+        if let Some(error) = self.failure.take() {
+            return Err(error);
         }
-        // After `ponderhit` the search starts again with its time, and with all that it has learned.
-        let report = report.filter(|_| self.is_stopped || !self.go.has_limit());
-        let report = report.unwrap_or_else(|| {
-            self.stage_end = None;
-            self.think(&mut thinker, after(start.elapsed(), self.go.limits.clone()))
-        });
-        self.failure.take().map_or(Ok(()), Err)?;
         self.print_lines(&report)?;
 
         let moves = report.lines.first().map_or(&[][..], |line| &line.moves);
         let count = moves.len().min(if names_reply { 2 } else { 1 });
         match self.options.notation.line(self.game, &moves[..count]) {
-            names if names.is_empty() => writeln!(self.output, "bestmove 0000"),
+            names if names.is_empty() => writeln!(self.output, "{NO_BEST_MOVE}"),
             names => writeln!(self.output, "bestmove {}", names.replace(' ', " ponder ")),
         }
     }
 
-    /// Whether the move must wait for the GUI.
-    fn is_held(&self) -> bool {
+    /// Searches until the move is due.
+    fn final_report(&mut self, mover: &mut Mover, arrived: Instant) -> Report {
+        let mut start = if arrived.elapsed() < QUEUED_AFTER { arrived } else { Instant::now() };
+        if self.is_open_ended() {
+            let untimed = Limits { time: None, ..self.go.limits.clone() };
+            let report = self.search(mover, untimed);
+            while self.is_open_ended() && !self.should_stop() {
+                std::thread::sleep(POLL_INTERVAL);
+            }
+            if self.is_stopped || !self.go.has_limit() {
+                return report;
+            }
+            // After `ponderhit` the search starts again with its time, and keeps what it has learned.
+            start = Instant::now();
+        }
+        self.stage_end = None;
+        self.search(mover, remaining_limits(start.elapsed(), self.go.limits.clone()))
+    }
+
+    /// Whether the move must wait for the GUI's `stop` or `ponderhit`.
+    fn is_open_ended(&self) -> bool {
         self.go.infinite || self.go.ponder
     }
 
-    fn think(&mut self, thinker: &mut Thinker, limits: Limits) -> Report {
+    fn search(&mut self, mover: &mut Mover, limits: Limits) -> Report {
         match self.go.mate {
-            Some(moves) => self.seek_mate(thinker, limits, moves),
-            None => thinker.search(self.game, &limits, self),
+            Some(moves) => self.seek_mate(mover, limits, moves),
+            None => mover.search(self.game, &limits, self),
         }
     }
 
     /// The exact solver goes first, as it misses nothing and finds the shortest. The search sees
     /// further, so it takes over if the solver is slow.
-    fn seek_mate(&mut self, thinker: &mut Thinker, mut limits: Limits, moves: u32) -> Report {
+    fn seek_mate(&mut self, mover: &mut Mover, mut limits: Limits, moves: u32) -> Report {
         let start = Instant::now();
         let game = self.game;
         let allowance = limits.allowance(game).map(|allowance| allowance.usual / 2);
         self.stage_end = Some(start + allowance.unwrap_or(SOLVER_TIME));
         let mut solver = Solver::new(game, moves as usize, self);
         let win = solver.shortest_win(&limits.root_moves(game));
-        let is_exhausted = !solver.is_stopped();
+        let is_disproved = !solver.is_stopped();
         let nodes = solver.nodes();
-        if let Some(Win { moves, line }) = win {
-            let plies = 2 * moves as u32 - 1;
-            let proof = Proof::Win(plies as u8);
-            let line =
-                Line { moves: line, visits: nodes, prior: 0.0, value: Some(Value(1.0)), proof };
-            let time = start.elapsed();
-            return Report {
-                lines: vec![line],
-                nodes,
-                depth: plies,
-                deepest: plies,
-                usage: 0.0,
-                time,
-            };
+        if let Some(win) = win {
+            return solver_report(win, nodes, start.elapsed());
         }
 
         self.stage_end = None;
-        limits = after(start.elapsed(), limits);
-        if !self.go.has_limit() && !self.is_held() {
+        limits = remaining_limits(start.elapsed(), limits);
+        if !self.go.has_limit() && !self.is_open_ended() {
             limits.time =
-                Some(Time::Fixed(if is_exhausted { NO_MATE_TIME } else { MATE_SEARCH_TIME }));
+                Some(Time::Fixed(if is_disproved { NO_MATE_TIME } else { MATE_SEARCH_TIME }));
         }
-        let report = thinker.search(game, &limits, self);
+        let report = mover.search(game, &limits, self);
         if !self.has_wanted_mate(&report) {
-            let finding = if is_exhausted { "there is no" } else { "the search found no" };
-            let written = tell(self.output, &format!("{finding} mate in {moves}"));
-            self.note(written);
+            let finding = if is_disproved { "there is no" } else { "the search found no" };
+            let written = info_string(self.output, &format!("{finding} mate in {moves}"));
+            self.flush_or_stop(written);
         }
         report
     }
 
+    /// Whether the best line proves a mate as short as `go mate` asks for.
     fn has_wanted_mate(&self, report: &Report) -> bool {
         let found = report.lines.first().and_then(|line| line.proof.mate_in());
         found.zip(self.go.mate).is_some_and(|(found, most)| (1..=most as i32).contains(&found))
@@ -183,8 +192,8 @@ impl<'a, W: Write> Thinking<'a, W> {
         let mut total = 0;
         for mv in self.game.legal_moves() {
             game.play_unchecked(mv);
-            let Some(count) = self.count(&mut game, depth - 1) else {
-                return tell(self.output, "the count was stopped");
+            let Some(count) = self.count_leaves(&mut game, depth - 1) else {
+                return info_string(self.output, "the count was stopped");
             };
             game.undo();
             total += count;
@@ -193,8 +202,8 @@ impl<'a, W: Write> Thinking<'a, W> {
         writeln!(self.output, "\nNodes searched: {total}\n")
     }
 
-    /// None if it was stopped.
-    fn count(&mut self, game: &mut Game, depth: u8) -> Option<u64> {
+    /// The perft count at this depth. None if it was stopped.
+    fn count_leaves(&mut self, game: &mut Game, depth: u8) -> Option<u64> {
         if depth <= PERFT_STRIDE {
             return Some(game.perft(depth));
         }
@@ -204,13 +213,14 @@ impl<'a, W: Write> Thinking<'a, W> {
                 return None;
             }
             game.play_unchecked(mv);
-            total += self.count(game, depth - 1)?;
+            total += self.count_leaves(game, depth - 1)?;
             game.undo();
         }
         Some(total)
     }
 
-    fn note(&mut self, written: io::Result<()>) {
+    /// Takes the result of a write where no error can be returned. An error is kept for later.
+    fn flush_or_stop(&mut self, written: io::Result<()>) {
         if let Err(error) = written.and_then(|()| self.output.flush()) {
             self.failure.get_or_insert(error);
             self.is_stopped = true;
@@ -219,8 +229,8 @@ impl<'a, W: Write> Thinking<'a, W> {
 
     fn print_lines(&mut self, report: &Report) -> io::Result<()> {
         let Report { nodes, depth, deepest, .. } = report;
-        let rate = *nodes as f64 / report.time.as_secs_f64().max(1e-6);
-        let full = report.usage * 1000.0;
+        let nps = *nodes as f64 / report.time.as_secs_f64().max(1e-6);
+        let hashfull = report.usage * 1000.0;
         let time = report.time.as_millis();
         let longest_mate = self.go.mate.map_or(i32::MAX, |moves| moves as i32);
         for (rank, line) in (1..=self.options.lines).zip(&report.lines) {
@@ -230,16 +240,14 @@ impl<'a, W: Write> Thinking<'a, W> {
                 None => format!("cp {}", elo::centipawns(value)),
             };
             let chances = self.evaluator.as_mut().and_then(|net| wdl(self.game, line, &mut **net));
-            if let Some([win, _, loss]) = chances {
-                // UCI counts in thousandths, which must add up.
-                let win = (1000.0 * win).round() as u32;
-                let loss = ((1000.0 * loss).round() as u32).min(1000 - win);
-                score += &format!(" wdl {win} {} {loss}", 1000 - win - loss);
+            if let Some(chances) = chances {
+                let [win, draw, loss] = thousandths(chances);
+                score += &format!(" wdl {win} {draw} {loss}");
             }
             writeln!(
                 self.output,
                 "info depth {depth} seldepth {deepest} multipv {rank} score {score} nodes {nodes} \
-                 nps {rate:.0} hashfull {full:.0} time {time} pv {}",
+                 nps {nps:.0} hashfull {hashfull:.0} time {time} pv {}",
                 self.options.notation.line(self.game, &line.moves)
             )?;
         }
@@ -247,21 +255,36 @@ impl<'a, W: Write> Thinking<'a, W> {
     }
 }
 
+/// The solver's win, in the form of a search's result.
+fn solver_report(win: Win, nodes: u64, time: Duration) -> Report {
+    let plies = 2 * win.moves as u32 - 1;
+    let proof = Proof::Win(plies as u8);
+    let line = Line { moves: win.line, visits: nodes, prior: 0.0, value: Some(Value(1.0)), proof };
+    Report { lines: vec![line], nodes, depth: plies, deepest: plies, usage: 0.0, time }
+}
+
+/// The chances of a win, a draw and a loss as UCI gives them: whole numbers that add up to 1,000.
+fn thousandths([win, _, loss]: [f32; 3]) -> [u32; 3] {
+    let win = (1000.0 * win).round() as u32;
+    let loss = ((1000.0 * loss).round() as u32).min(1000 - win);
+    [win, 1000 - win - loss, loss]
+}
+
 /// The limits that are left once this much of a `movetime` has gone.
-fn after(spent: Duration, mut limits: Limits) -> Limits {
+fn remaining_limits(spent: Duration, mut limits: Limits) -> Limits {
     if let Some(Time::Fixed(time)) = &mut limits.time {
         *time = time.saturating_sub(spent);
     }
     limits
 }
 
-impl<W: Write> Monitor for Thinking<'_, W> {
+impl<W: Write> Monitor for Search<'_, W> {
     fn should_stop(&mut self) -> bool {
-        match self.inbox.poll(self.is_held()) {
+        match self.inbox.poll(self.is_open_ended()) {
             Some(Interruption::Stop) => self.is_stopped = true,
             Some(Interruption::IsReady) => {
                 let written = writeln!(self.output, "readyok");
-                self.note(written);
+                self.flush_or_stop(written);
             }
             Some(Interruption::PonderHit) if self.go.ponder => {
                 self.go.ponder = false;
@@ -278,7 +301,7 @@ impl<W: Write> Monitor for Thinking<'_, W> {
         }
         if report.time >= QUIET_TIME {
             let written = self.print_lines(report);
-            self.note(written);
+            self.flush_or_stop(written);
         }
     }
 }
