@@ -1,3 +1,5 @@
+//! The `balance` command and forced first moves, with nets that are really trained.
+
 use serde_json::{Value, json};
 
 use crate::support::{Desk, number, trained, wait_until};
@@ -25,9 +27,10 @@ fn swapping_board_colours_and_turn_gives_the_complementary_score() {
     let one = score(&desk, "andernach", "1nb1kbn1/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR w KQ - 0 1");
     let other =
         score(&desk, "andernach", "rnbqkbnr/pppp1ppp/8/4p3/8/8/PPPPPPPP/1NB1KBN1 b kq - 0 1");
-    let reach =
+    let half_width =
         |result: &Value| (number(&result["interval"][1]) - number(&result["interval"][0])) / 2.0;
-    let (tolerance, first) = (1.5 * reach(&one).hypot(reach(&other)), number(&one["white_score"]));
+    let tolerance = 1.5 * half_width(&one).hypot(half_width(&other));
+    let first = number(&one["white_score"]);
     assert!(
         (first + number(&other["white_score"]) - 1.0).abs() < tolerance,
         "{first} {}",
@@ -39,7 +42,8 @@ fn swapping_board_colours_and_turn_gives_the_complementary_score() {
 
 #[test]
 fn checkpoints_of_one_run_count_as_one_net() {
-    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let desk = Desk::new();
+    let run = trained("neo-andernach");
     desk.run("train --run other --steps 40 --seed 2");
     let nets = format!("--net {run} --net {run}/nets/0000000484.safetensors --net other");
     let result =
@@ -59,7 +63,8 @@ fn checkpoints_of_one_run_count_as_one_net() {
 
 #[test]
 fn no_randomness_and_no_result_give_no_interval() {
-    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let desk = Desk::new();
+    let run = trained("neo-andernach");
     let fixed = desk.json(&format!("balance --net {run} --games 10 --nodes 8 --temperature 0"));
     assert_eq!(json!([fixed["games"], fixed["distinct"], fixed["interval"]]), json!([10, 1, null]));
     assert!(fixed["warnings"].to_string().contains("only 1 are distinct"));
@@ -81,13 +86,14 @@ fn precision_fixes_the_number_of_games() {
         "balance --net {} --precision 3% --nodes 4 --seed 1",
         trained("neo-andernach")
     ));
-    let reach = (number(&result["interval"][1]) - number(&result["interval"][0])) / 2.0;
-    assert!((0.027..0.031).contains(&reach), "{reach}");
+    let half_width = (number(&result["interval"][1]) - number(&result["interval"][0])) / 2.0;
+    assert!((0.027..0.031).contains(&half_width), "{half_width}");
 }
 
 #[test]
 fn an_interrupted_measurement_resumes_to_the_same_games() {
-    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let desk = Desk::new();
+    let run = trained("neo-andernach");
     desk.run(&format!("train --run '<i>,x' --init {run} --steps 1"));
     let command = "balance --net '<i>,x' --games 600 --nodes 20";
     let mut first = desk.spawn(&format!("{command} --seed 3 --out pieces"));
@@ -113,7 +119,8 @@ fn an_interrupted_measurement_resumes_to_the_same_games() {
 
 #[test]
 fn a_net_ranks_every_first_move_and_grows_a_book_that_a_match_can_use() {
-    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let desk = Desk::new();
+    let run = trained("neo-andernach");
     let command = format!("openings --net {run} --games 6 --nodes 8 --book-nodes 300 --seed 1");
     let result = desk.json(&format!("{command} --book 30 --out pieces"));
     let forced = result["forced"]["moves"].as_array().unwrap();
@@ -134,7 +141,8 @@ fn a_net_ranks_every_first_move_and_grows_a_book_that_a_match_can_use() {
 #[test]
 fn each_compared_game_gets_the_builtin_net_that_fits_it() {
     let result = Desk::new().json("balance --games 4 --nodes 4 --compare amiral --compare phases=none --compare phase_length=6");
-    let (nets, warnings) = (result["nets"].as_array().unwrap(), result["warnings"].to_string());
+    let nets = result["nets"].as_array().unwrap();
+    let warnings = result["warnings"].to_string();
     assert!(nets.len() == 3 && result["cells"].as_array().unwrap().len() == 4, "{result}");
     assert!(
         warnings.contains("no net for neo-andernach (phases=none)") && !warnings.contains("amiral"),
@@ -168,7 +176,8 @@ fn captures_are_those_of_the_games() {
         moves.map(|line| line.matches('x').count()).sum::<usize>()
     };
     let games: Vec<usize> = pgn.split("[Event ").skip(1).map(captures).collect();
-    let (set, quiet) = (&result["rule_sets"][0], games.iter().filter(|&&n| n == 0).count());
+    let set = &result["rule_sets"][0];
+    let quiet = games.iter().filter(|&&n| n == 0).count();
     assert!(games.len() == 60 && (1..60).contains(&quiet), "{games:?}");
     assert!(
         set["captures"] == games.iter().sum::<usize>() && set["games_without_capture"] == quiet

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Desk, number};
 
-fn desk() -> (Desk, Value) {
+fn fixtures_and_expected() -> (Desk, Value) {
     let desk = Desk::with_fixtures();
     let expected = serde_json::from_str(&desk.read("expected.json")).unwrap();
     (desk, expected)
@@ -19,7 +19,7 @@ fn desk() -> (Desk, Value) {
 
 #[test]
 fn a_stored_run_has_its_games_and_its_net_gives_the_same_value() {
-    let (desk, expected) = desk();
+    let (desk, expected) = fixtures_and_expected();
     assert_eq!(desk.json("status run")["games"], expected["games"]);
     assert_eq!(desk.json("openings run")["white_wins"], expected["white_wins"]);
     let net = andernach_players::checkpoints::newest(
@@ -36,7 +36,7 @@ fn a_stored_run_has_its_games_and_its_net_gives_the_same_value() {
 
 #[test]
 fn a_stored_measurement_resumes() {
-    let (desk, _) = desk();
+    let (desk, _) = fixtures_and_expected();
     let before = desk.files("balance/resume");
     assert_eq!(desk.json("balance --net run --games 10 --nodes 4 --out balance")["games"], 10);
     assert!(
@@ -97,7 +97,7 @@ fn a_stored_book_and_its_forced_moves_are_read_back_and_the_book_grows() {
 
 #[test]
 fn stored_pgn_files_are_read_and_written_again() {
-    let (desk, expected) = desk();
+    let (desk, expected) = fixtures_and_expected();
     for (name, games) in [("export.pgn", 3), ("match.pgn", 2)] {
         let read = desk.json(&format!("openings {name} --variant variant.toml"));
         assert_eq!([&read["games"], &read["skipped"]], [games, 0]);
@@ -168,7 +168,7 @@ fn a_stored_sweep_is_rated_again_with_no_more_training() {
 #[cfg(feature = "torch")]
 #[test]
 fn a_stored_run_trains_on_and_a_stored_resnet_plays() {
-    let (desk, expected) = desk();
+    let (desk, expected) = fixtures_and_expected();
     let (_, notes) = desk.run("train --run run --steps 2 --threads 1");
     let status = desk.json("status run");
     assert!(
@@ -182,9 +182,10 @@ fn a_stored_run_trains_on_and_a_stored_resnet_plays() {
 
 #[test]
 fn a_newer_format_says_so() {
-    let (desk, _) = desk();
+    let (desk, _) = fixtures_and_expected();
     let net = desk.json("status run")["net"].as_str().unwrap().to_owned();
-    let (mut bytes, mark) = (fs::read(desk.path(&net)).unwrap(), br#"\"format\":1"#);
+    let mut bytes = fs::read(desk.path(&net)).unwrap();
+    let mark = br#"\"format\":1"#;
     let at = bytes.windows(mark.len()).position(|window| window == mark).unwrap();
     bytes[at + mark.len() - 1] = b'7';
     desk.write(&net, bytes);

@@ -26,7 +26,7 @@ pub struct State {
     pub objects: BTreeMap<String, Vec<u8>>,
     /// Each request, as `PUT a/run.json` or `LIST a/nets/`.
     pub log: Vec<String>,
-    /// The first of these strikes the next request that starts with its text.
+    /// The first of these is applied to the next request that starts with its text.
     pub faults: VecDeque<(&'static str, Fault)>,
     pub ignores_if_none_match: bool,
 }
@@ -125,8 +125,8 @@ fn serve(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let is_head = request.method == "HEAD";
 
     let mut state = state.lock().unwrap();
-    let strikes = state.faults.front().is_some_and(|(start, _)| line.starts_with(start));
-    let fault = strikes.then(|| state.faults.pop_front().unwrap().1);
+    let is_faulted = state.faults.front().is_some_and(|(start, _)| line.starts_with(start));
+    let fault = is_faulted.then(|| state.faults.pop_front().unwrap().1);
     state.log.push(line);
     let (status, body) = match fault {
         Some(Fault::Answer(status, code)) => error(status, code),

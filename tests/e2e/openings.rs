@@ -1,3 +1,5 @@
+//! The opening tree that `openings` counts from games.
+
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};

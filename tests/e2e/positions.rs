@@ -1,3 +1,6 @@
+//! The commands about one position or variant, such as `show`, `perft`, `analyse` and `play`, and the
+//! program's help and messages.
+
 use serde_json::json;
 
 use crate::support::Desk;
@@ -154,15 +157,15 @@ fn play_takes_moves_back_and_says_why_one_is_illegal() {
     desk.write("typed", "Nf3\r\na3\nundo\nundo\nh3\n");
     let mut command = desk.command("play --variant anti-andernach --level 2 --json");
     let output = command.stdin(std::fs::File::open(desk.path("typed")).unwrap()).output().unwrap();
-    let (said, result) =
-        (String::from_utf8_lossy(&output.stderr), String::from_utf8_lossy(&output.stdout));
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let result = String::from_utf8_lossy(&output.stdout);
     assert!(
-        said.contains("would change colour and attack") && said.contains("no move of yours"),
-        "{said}"
+        stderr.contains("would change colour and attack") && stderr.contains("no move of yours"),
+        "{stderr}"
     );
     assert!(
-        said.matches("The bot plays").count() == 2 && result.contains("1. h3(=bP) "),
-        "{said}{result}"
+        stderr.matches("The bot plays").count() == 2 && result.contains("1. h3(=bP) "),
+        "{stderr}{result}"
     );
 }
 

@@ -1,3 +1,5 @@
+//! A run that is stopped, killed or damaged goes on from where it was.
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
@@ -19,8 +21,8 @@ fn shards_and_nets(desk: &Desk, run: &str) -> [BTreeMap<PathBuf, Vec<u8>>; 2] {
 
 /// Each game on disk is counted, and counted once.
 fn assert_whole(desk: &Desk, run: &str) {
-    let (stored, status) =
-        (desk.json(&format!("openings {run} --depth 1")), desk.json(&format!("status {run}")));
+    let stored = desk.json(&format!("openings {run} --depth 1"));
+    let status = desk.json(&format!("status {run}"));
     assert_eq!((&stored["games"], &stored["skipped"]), (&status["games"], &0.into()));
 }
 
@@ -49,7 +51,8 @@ fn a_run_in_pieces_is_the_same_byte_for_byte() {
 /// `KILLS=200` makes it the long version.
 #[test]
 fn a_killed_run_resumes_and_loses_no_shard() {
-    let (desk, mut random) = (Desk::new(), andernach_search::seeded(&[1]));
+    let desk = Desk::new();
+    let mut random = andernach_search::seeded(&[1]);
     let mut kept = BTreeMap::new();
     for _ in 0..std::env::var("KILLS").map_or(8, |kills| kills.parse().unwrap()) {
         let mut trainer =

@@ -1,3 +1,5 @@
+//! What the tests share: a folder to run the program in, checks of its output, and trained runs.
+
 #![cfg_attr(not(feature = "torch"), allow(dead_code))]
 
 use std::collections::BTreeMap;
@@ -58,7 +60,7 @@ impl Desk {
         )
     }
 
-    fn ending_in(&self, code: i32, words: &str) -> (String, String) {
+    fn run_expecting(&self, code: i32, words: &str) -> (String, String) {
         let Output { status, stdout, stderr } = self.command(words).output().unwrap();
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(status.code(), Some(code), "{words}\n{stderr}");
@@ -67,7 +69,7 @@ impl Desk {
 
     /// Its standard output and standard error.
     pub fn run(&self, words: &str) -> (String, String) {
-        self.ending_in(0, words)
+        self.run_expecting(0, words)
     }
 
     pub fn json(&self, words: &str) -> Value {
@@ -89,7 +91,7 @@ impl Desk {
     }
 
     pub fn fails(&self, code: i32, words: &str, expected: &str) {
-        let (stdout, stderr) = self.ending_in(code, words);
+        let (stdout, stderr) = self.run_expecting(code, words);
         assert!(
             stdout.is_empty() && stderr.contains(expected) && !stderr.contains("panicked"),
             "{words}\n{stderr}"

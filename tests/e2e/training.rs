@@ -1,8 +1,11 @@
+//! Training from random weights, and what can be done with the run that it leaves.
+
 use crate::support::{Desk, number, trained};
 
 #[test]
 fn training_from_random_weights_beats_the_random_player_and_its_first_net() {
-    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let desk = Desk::new();
+    let run = trained("neo-andernach");
     for opponent in ["random".into(), format!("{run}/nets/0000000000.safetensors")] {
         let result = desk.json(&format!("match {run} {opponent} --games 200 --nodes 32 --seed 1"));
         // Equal players would get so far less than once in 10²⁰ matches.
@@ -12,7 +15,8 @@ fn training_from_random_weights_beats_the_random_player_and_its_first_net() {
 
 #[test]
 fn status_reports_every_phase_and_the_ladder() {
-    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let desk = Desk::new();
+    let run = trained("neo-andernach");
     let status = desk.json(&format!("status {run}"));
     assert!(status["steps"] == 700 && number(&status["positions"]) > number(&status["games"]));
     assert!(number(&status["rating_seconds"]) < 0.1 * number(&status["cpu_seconds"]), "{status}");
@@ -32,7 +36,8 @@ fn status_reports_every_phase_and_the_ladder() {
 
 #[test]
 fn exported_games_give_the_same_openings_as_the_run() {
-    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let desk = Desk::new();
+    let run = trained("neo-andernach");
     let exported = desk.json(&format!("export {run} --out games.pgn"));
     assert_eq!(exported["games"], desk.json(&format!("status {run}"))["games"]);
     let [direct, read] =
@@ -66,7 +71,8 @@ fn a_mistake_leaves_no_run_behind() {
 
 #[test]
 fn a_new_run_can_start_from_a_net() {
-    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let desk = Desk::new();
+    let run = trained("neo-andernach");
     desk.run(&format!("train --run short --init {run} --rule phase_length=6 --steps 4"));
     assert!(
         number(&desk.json("match short random --games 40 --nodes 32 --seed 1")["score"]) > 0.85
@@ -121,7 +127,8 @@ fn a_drawish_game_gets_more_search_unless_the_config_fixes_it() {
 
 #[test]
 fn a_trained_net_gives_chances_that_add_up_to_its_score() {
-    let (desk, run) = (Desk::new(), trained("neo-andernach"));
+    let desk = Desk::new();
+    let run = trained("neo-andernach");
     for limit in ["--nodes 50", "--nodes 2000 --search pvs"] {
         let line = desk.json(&format!("analyse --net {run} {limit}"))["lines"][0].clone();
         let [win, draw, loss] = [0, 1, 2].map(|place| number(&line["wdl"][place]));
@@ -134,7 +141,8 @@ fn a_trained_net_gives_chances_that_add_up_to_its_score() {
 /// Runs the page's first file and its first commands, with less training and fewer games.
 #[test]
 fn the_manual_leads_from_an_empty_file_to_a_balance_report() {
-    let (desk, page) = (Desk::new(), include_str!("../../docs/variant-files.md"));
+    let desk = Desk::new();
+    let page = include_str!("../../docs/variant-files.md");
     let block = |language: &str| {
         page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
     };
@@ -175,10 +183,8 @@ fn every_variant_trains_and_is_measured() {
 
 #[test]
 fn a_sweep_gives_equal_time_and_finds_the_setting_that_cannot_learn() {
-    let (desk, command) = (
-        Desk::new(),
-        "sweep --out s --cpu-time 3s --try learner.rate=0 --games 60 --nodes 16 --seed 1",
-    );
+    let desk = Desk::new();
+    let command = "sweep --out s --cpu-time 3s --try learner.rate=0 --games 60 --nodes 16 --seed 1";
     let result = desk.json(command);
     assert!(
         result["ratings"][0]["player"] == "the base"

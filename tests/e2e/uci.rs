@@ -1,24 +1,30 @@
+//! Our UCI engine, driven through its input and output as a GUI would.
+
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::ChildStdout;
 
 use crate::support::{Desk, Running};
 
-struct Gui(Running, Lines<BufReader<ChildStdout>>, Desk);
+struct Gui {
+    engine: Running,
+    output: Lines<BufReader<ChildStdout>>,
+    desk: Desk,
+}
 
 impl Gui {
     fn start(words: &str) -> Gui {
         let desk = Desk::new();
         let mut engine = desk.spawn(words);
-        let lines = BufReader::new(engine.0.stdout.take().unwrap()).lines();
-        Gui(engine, lines, desk)
+        let output = BufReader::new(engine.0.stdout.take().unwrap()).lines();
+        Gui { engine, output, desk }
     }
 
     /// The lines up to and with the one that starts with `last`.
     fn ask(&mut self, commands: &str, last: &str) -> Vec<String> {
-        writeln!(self.0.0.stdin.as_ref().unwrap(), "{commands}").unwrap();
+        writeln!(self.engine.0.stdin.as_ref().unwrap(), "{commands}").unwrap();
         let mut lines: Vec<String> = Vec::new();
         while !lines.last().is_some_and(|line| line.starts_with(last)) {
-            lines.push(self.1.next().expect("the engine is alive").unwrap());
+            lines.push(self.output.next().expect("the engine is alive").unwrap());
         }
         lines
     }
@@ -66,9 +72,10 @@ fn an_infinite_search_answers_while_it_runs() {
     assert!(["bestmove a2a3", "bestmove h2h3"].contains(&&*lines[lines.len() - 1]));
     // The end of the input ends the search too.
     gui.ask("go infinite", "info depth");
-    drop(gui.0.0.stdin.take());
+    drop(gui.engine.0.stdin.take());
     assert!(
-        gui.1.last().unwrap().unwrap().starts_with("bestmove") && gui.0.0.wait().unwrap().success()
+        gui.output.last().unwrap().unwrap().starts_with("bestmove")
+            && gui.engine.0.wait().unwrap().success()
     );
 }
 
@@ -103,7 +110,7 @@ fn the_baselines_obey_stop_infinite_searchmoves_and_quit() {
         assert_eq!(gui.ask("go infinite searchmoves h2h3\nisready", "readyok"), ["readyok"]);
         assert_eq!(gui.ask("stop", "bestmove"), ["bestmove h2h3"]);
         gui.ask("go movetime 100000000\nquit", "bestmove");
-        assert!(gui.0.0.wait().unwrap().success());
+        assert!(gui.engine.0.wait().unwrap().success());
     }
 }
 
@@ -205,7 +212,7 @@ fn a_set_overhead_comes_off_a_movetime() {
 #[test]
 fn options_choose_the_net_the_variant_the_level_and_the_search() {
     let mut gui = Gui::start("uci");
-    let file = gui.2.path("two  spaces.toml");
+    let file = gui.desk.path("two  spaces.toml");
     std::fs::write(
         &file,
         "extends = 'chess'\nname = 'duel'\nstart = '4k3/8/8/8/8/8/P7/4K3 w - - 0 1'",
@@ -244,15 +251,15 @@ fn the_move_that_cute_chess_misreads_is_analysed_but_not_played() {
     let mut gui = Gui::start("uci --variant anti-andernach");
     let position = "position startpos moves e2e4 e7e5 e1e2 e8e7 h2h4 h7h5 e2e3 d7d5";
     gui.ask(&format!("setoption name MultiPV value 500\n{position}\nisready"), "readyok");
-    let has_it = |lines: Vec<String>| lines.iter().any(|line| line.contains(" pv d5d6"));
-    assert!(!has_it(gui.ask("go depth 1", "bestmove")));
-    assert!(has_it(gui.ask("go depth 1 searchmoves d5d6 e3e2", "bestmove")));
+    let analyses_the_move = |lines: Vec<String>| lines.iter().any(|line| line.contains(" pv d5d6"));
+    assert!(!analyses_the_move(gui.ask("go depth 1", "bestmove")));
+    assert!(analyses_the_move(gui.ask("go depth 1 searchmoves d5d6 e3e2", "bestmove")));
 }
 
 #[test]
 fn an_ini_file_adds_variants_and_the_catalogue_is_offered() {
     let mut gui = Gui::start("uci");
-    gui.2.write("games.ini", "[coffee:crazyhouse]\nmustCapture = true\n");
+    gui.desk.write("games.ini", "[coffee:crazyhouse]\nmustCapture = true\n");
     let introduction = gui.ask("setoption name VariantPath value games.ini\nuci", "uciok").concat();
     assert!(introduction.contains(" var coffee ") && introduction.contains(" var atomic "));
     let forced = "setoption name UCI_Variant value coffee\nposition startpos moves e2e4 d7d5";
@@ -282,7 +289,7 @@ fn the_engine_plays_from_its_own_book_or_the_users() {
 
     let book = "\u{feff}1. e4 (1. h4? h5) (1. a4 $4) 1... e5 {White 50.0%} (1... c5 {White 50.9%} 2. c3)\r\n\
         (1... h6 {White 55.0%}) 2. a3 {1000000 games, White 9%} (2. h3) *\r\n\r\n1. d4 d5 1-0\r\n";
-    gui.2.write("my book.pgn", book);
+    gui.desk.write("my book.pgn", book);
     let options =
         "setoption name BookFile value my book.pgn\nsetoption name UCI_Variant value chess";
     assert_eq!(gui.ask(&format!("{options}\nisready"), "readyok"), ["readyok"]);
@@ -294,7 +301,7 @@ fn the_engine_plays_from_its_own_book_or_the_users() {
     let chosen = gui.ask("position startpos\ngo nodes 1 searchmoves b2b3", "bestmove");
     assert_eq!(chosen.last().unwrap(), "bestmove b2b3");
 
-    gui.2.write("bad.pgn", "1. e4 *\n\n1. e4 e5 2. Ke3 *\n");
+    gui.desk.write("bad.pgn", "1. e4 *\n\n1. e4 e5 2. Ke3 *\n");
     let lines = gui.ask("setoption name BookFile value bad.pgn\nisready", "readyok");
     assert!(lines[0].contains("error: bad.pgn: line 3: game 2: "), "{lines:?}");
     assert_eq!(book_moves(&mut gui, ""), ["search"]);

@@ -1,3 +1,5 @@
+//! Workers in processes of their own, which meet the learner only in the run's files.
+
 use std::time::Duration;
 
 use crate::support::{Desk, number, wait_until};
@@ -9,9 +11,10 @@ fn shards(desk: &Desk) -> usize {
 #[test]
 fn remote_workers_alone_train_a_net_through_kills() {
     let desk = Desk::new();
-    let (worker, learner) =
-        ("worker --run r --threads 1", "train --run r --workers 0 --set budget.save_seconds=0.5");
-    let (doomed, mut lasting) = (desk.spawn(worker), desk.spawn(worker));
+    let worker = "worker --run r --threads 1";
+    let learner = "train --run r --workers 0 --set budget.save_seconds=0.5";
+    let killed_worker = desk.spawn(worker);
+    let mut surviving_worker = desk.spawn(worker);
     let first = desk.spawn(&format!("{learner} --time 10m"));
     wait_until("both workers have uploaded", || {
         shards(&desk) > 8
@@ -22,14 +25,14 @@ fn remote_workers_alone_train_a_net_through_kills() {
                 .count()
                 == 2
     });
-    drop((doomed, first));
+    drop((killed_worker, first));
 
     // With the learner away, a worker uploads only what there was room for.
     let before = shards(&desk);
     std::thread::sleep(Duration::from_secs(4));
     assert!(shards(&desk) <= before + 4);
     desk.run(&format!("{learner} --steps 600"));
-    assert!(lasting.0.wait().unwrap().success(), "a worker exits when the run ends");
+    assert!(surviving_worker.0.wait().unwrap().success(), "a worker exits when the run ends");
 
     let status = desk.json(&format!("{learner} --steps 0"));
     assert_eq!(status["games"], desk.json("openings r --depth 1")["games"]);
