@@ -145,8 +145,8 @@ impl Book {
                     let Some(Variation { start, replaced }) = variations.pop() else { continue };
                     game.rewind(start);
                     if let Some(mv) = replaced {
-                        game.play(mv)
-                            .map_err(|_| "a variation comes before any move".to_string())?;
+                        // It was played here before. `play` would refuse it after a draw.
+                        game.play_unchecked(mv);
                     }
                     last_move = None;
                 }

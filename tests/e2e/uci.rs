@@ -306,3 +306,12 @@ fn the_engine_plays_from_its_own_book_or_the_users() {
     assert!(lines[0].contains("error: bad.pgn: line 3: game 2: "), "{lines:?}");
     assert_eq!(book_moves(&mut gui, ""), ["search"]);
 }
+
+#[test]
+fn a_book_may_have_a_variation_after_an_unclaimed_draw() {
+    let mut gui = Gui::start("uci --variant chess");
+    gui.desk.write("book.pgn", "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 5. e4 (5. d4) e5 *\n");
+    let options = "setoption name OwnBook value true\nsetoption name BookFile value book.pgn";
+    assert_eq!(gui.ask(&format!("{options}\nisready"), "readyok"), ["readyok"]);
+    assert_eq!(book_moves(&mut gui, "e2e4"), ["e7e5"]);
+}
