@@ -48,7 +48,11 @@ impl BookMove {
 
     fn read_comment(&mut self, comment: &str) {
         match comment.split_whitespace().collect::<Vec<_>>()[..] {
-            ["White", score] => self.white_score = score.trim_end_matches('%').parse().ok(),
+            ["White", score] => {
+                if let Ok(score) = score.trim_end_matches('%').parse() {
+                    self.white_score = Some(score);
+                }
+            }
             [games, "games" | "games,", ..] => {
                 // The move itself has been counted once.
                 self.games +=

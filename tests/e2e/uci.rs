@@ -315,3 +315,13 @@ fn a_book_may_have_a_variation_after_an_unclaimed_draw() {
     assert_eq!(gui.ask(&format!("{options}\nisready"), "readyok"), ["readyok"]);
     assert_eq!(book_moves(&mut gui, "e2e4"), ["e7e5"]);
 }
+
+#[test]
+fn a_comment_in_words_does_not_erase_a_book_moves_score() {
+    let mut gui = Gui::start("uci --variant chess --seed 1");
+    let book = "1. e4 {White 60%} (1. d4 {White 40%} {White blunders}) *\n";
+    gui.desk.write("book.pgn", book);
+    let options = "setoption name OwnBook value true\nsetoption name BookFile value book.pgn";
+    assert_eq!(gui.ask(&format!("{options}\nisready"), "readyok"), ["readyok"]);
+    assert_eq!(book_moves(&mut gui, ""), ["e2e4"]);
+}
