@@ -12,6 +12,7 @@ mod tree;
 
 use std::path::Path;
 
+use andernach_arena::openings::is_shuffled;
 use andernach_rules::{Game, Variant};
 use andernach_store::out::{Claim, OutFolder};
 use anyhow::Result;
@@ -165,6 +166,17 @@ pub struct Openings {
     is_shipped: bool,
 }
 
+/// A warning for a variant that shuffles its start, since a first move belongs to one array.
+fn only_one_start(root: &Game) -> Option<String> {
+    is_shuffled(root).then(|| {
+        format!(
+            "{} shuffles its start, and these first moves were tried only from {}.",
+            root.variant(),
+            root.fen()
+        )
+    })
+}
+
 pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
     let (census, bots) = (&plan.census, &plan.bots);
     let (mut count, omissions) = census.count(plan.root.as_ref(), job)?;
@@ -204,6 +216,9 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
             "the tree holds only {} plies, for lack of memory; raise --memory-mb for more.",
             tree.depth
         ));
+    }
+    if forced.is_some() || book.is_some() {
+        warnings.extend(only_one_start(&root));
     }
     warnings.extend(omissions.warnings());
     let home = count.starts.home();
@@ -263,5 +278,17 @@ impl Openings {
             job.conclude(report.html())?;
         }
         Ok(report)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn first_moves_of_a_shuffled_variant_name_their_start() {
+        let shuffled = Game::new(&Variant::builtin("chess960").unwrap());
+        assert!(only_one_start(&shuffled).unwrap().contains(&shuffled.fen()));
+        assert!(only_one_start(&Game::new(&Variant::default())).is_none());
     }
 }

@@ -1,5 +1,7 @@
 //! A study's report: the findings in plain sentences, then the rules, the evidence and the method.
 
+use andernach_arena::openings::is_shuffled;
+
 use super::schedule::in_round;
 use super::{Finding, Study};
 use crate::Job;
@@ -18,10 +20,12 @@ impl Finding {
             true => format!("{rules}: {verdict}"),
             false => verdict.clone(),
         }));
+        // Advice for one shuffled start is no advice for the game.
+        let needs_advice = balance.forced_win.is_none() && !is_shuffled(&set.start);
         let sentences = [
             self.curves.as_ref().map(|curves| curves.summary()),
             Some(set.draws_and_length()),
-            openings.advice().filter(|_| balance.forced_win.is_none()),
+            openings.advice().filter(|_| needs_advice),
             set.worth_of_pieces(),
         ];
         for sentence in sentences.into_iter().flatten() {
