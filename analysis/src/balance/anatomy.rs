@@ -152,9 +152,9 @@ pub struct AnatomyBuilder {
 }
 
 impl AnatomyBuilder {
-    pub fn new(variant: &Variant) -> AnatomyBuilder {
+    pub fn new(start: &Game) -> AnatomyBuilder {
         AnatomyBuilder {
-            variant: variant.clone(),
+            variant: start.variant().clone(),
             endings: BTreeMap::new(),
             lengths: BTreeMap::new(),
             first_by_length: BTreeMap::new(),
@@ -162,7 +162,7 @@ impl AnatomyBuilder {
             games_without_capture: 0,
             calibration: CalibrationBuilder::default(),
             material: Material::new(MOST_SAMPLES),
-            short_wins: ShortWinsBuilder::default(),
+            short_wins: ShortWinsBuilder::new(start),
             drama: DramaBuilder::default(),
         }
     }

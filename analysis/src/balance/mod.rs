@@ -260,7 +260,7 @@ pub fn measure(plan: &BalancePlan, job: &Job) -> Result<Balance> {
         let proof = search_for_win(start, of_set);
         let first_ply = start.history().len();
         let first_cell = cells.len();
-        let mut anatomy = AnatomyBuilder::new(start.variant());
+        let mut anatomy = AnatomyBuilder::new(start);
         for series in of_set {
             let Series { bot, nodes, .. } = *series;
             let is_top = plan.budgets.last() == Some(&nodes);
