@@ -211,6 +211,9 @@ impl Curves {
             None if is_settled => "The score has settled: neither the second half of training nor \
                 the last step up in search moved it by as much as 2 points."
                 .into(),
+            None if self.mcts.len() < 2 => "More training was not shown to move the score, but \
+                one search budget cannot show that it has settled; give several as --nodes."
+                .into(),
             None => "More training and deeper search were not shown to move the score, but the \
                 games are too few to say that it has settled."
                 .into(),
@@ -296,5 +299,20 @@ mod tests {
         assert!(trends(0.02, 0.02)(Trend::Settled) < 40);
         assert!(trends(0.05, 0.02)(Trend::Moving) > 950);
         assert!(Shift::of(&[0.1], 0.01).is_none());
+    }
+
+    #[test]
+    fn a_lone_budget_is_not_blamed_on_too_few_games() {
+        let figures = Figures::of_all(std::iter::empty());
+        let point = CurvePoint { steps: 1, search: "mcts", nodes: 16, figures, scores: Vec::new() };
+        let curves = Curves {
+            training: Vec::new(),
+            mcts: vec![point],
+            pvs: Vec::new(),
+            by_training: Shift::of(&[0.0, 0.0], 0.001),
+            by_search: None,
+            by_pvs: None,
+        };
+        assert!(curves.summary().contains("one search budget"));
     }
 }
