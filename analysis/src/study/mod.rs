@@ -164,11 +164,11 @@ impl<'a> Part<'a> {
     /// The sizes that the round began with, which are stored once its nets are trained.
     fn stored_sizes(&self) -> Result<Option<Sizes>> {
         let name = self.state_file("sizes");
-        let Ok(sizes) = out::recall(&self.path, &name)?.map(serde_json::from_value).transpose()
-        else {
+        let Some(file) = out::recall(&self.path, &name)? else { return Ok(None) };
+        let Some(sizes) = Sizes::from_file(file) else {
             refuse!("{} is damaged; delete it", self.path.join(name).display());
         };
-        Ok(sizes)
+        Ok(Some(sizes))
     }
 
     fn sizes_by_trial(&self, bot: &Bot, threads: usize, most_seconds: f64) -> Sizes {

@@ -111,6 +111,13 @@ fn after_each_move(start: &Game) -> Vec<Game> {
 }
 
 impl Sizes {
+    /// None if no study can have stored it.
+    pub(super) fn from_file(file: serde_json::Value) -> Option<Sizes> {
+        let sizes: Sizes = serde_json::from_value(file).ok()?;
+        let games = [sizes.balance_games, sizes.forced_games, sizes.curve_games.unwrap_or(1)];
+        (!games.contains(&0)).then_some(sizes)
+    }
+
     /// For the time that the current round began with.
     pub(super) fn by_trial(request: &Request, scope: &Scope, trial: &Trial) -> Sizes {
         let seconds_a_net = scope.schedule.current().measuring;
@@ -184,5 +191,20 @@ impl Sizes {
             luck_of_games(self.forced_games),
             percent(quantile(nets - 1.0, 0.975) * 0.01 / nets.sqrt()),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn stored_sizes_with_no_games_are_damaged() {
+        let file =
+            |games: u64| json!({ "balance_games": games, "forced_games": 2, "book_positions": 8 });
+        assert!(Sizes::from_file(file(2)).is_some());
+        assert!(Sizes::from_file(file(0)).is_none());
     }
 }
