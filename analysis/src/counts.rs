@@ -1,3 +1,5 @@
+//! Wins, draws and unfinished games, and the scores that follow from them.
+
 use std::iter::Sum;
 use std::ops::AddAssign;
 
@@ -16,12 +18,12 @@ pub struct Counts {
 
 impl Counts {
     pub fn add(&mut self, result: GameResult) {
-        *match result {
-            GameResult::Win(Color::White) => &mut self.white_wins,
-            GameResult::Win(Color::Black) => &mut self.black_wins,
-            GameResult::Draw => &mut self.draws,
-            GameResult::Unfinished => &mut self.unfinished,
-        } += 1;
+        match result {
+            GameResult::Win(Color::White) => self.white_wins += 1,
+            GameResult::Win(Color::Black) => self.black_wins += 1,
+            GameResult::Draw => self.draws += 1,
+            GameResult::Unfinished => self.unfinished += 1,
+        }
     }
 
     pub fn games(&self) -> u64 {
@@ -75,7 +77,9 @@ impl AddAssign for Counts {
 impl Sum for Counts {
     fn sum<I: Iterator<Item = Counts>>(all: I) -> Counts {
         let mut total = Counts::default();
-        all.for_each(|counts| total += counts);
+        for counts in all {
+            total += counts;
+        }
         total
     }
 }

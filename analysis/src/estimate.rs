@@ -1,7 +1,13 @@
 //! A mean score with its uncertainty, from the games of one net or of several.
+//!
+//! The games of one net are independent, and give an interval by themselves. Several nets also
+//! differ from each other, so then each net's mean is one observation in a t interval.
 
 use andernach_arena::elo::{Scores, Z95};
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
+/// The points at which [`Estimate::chance`] samples each distribution.
+const GRID_POINTS: u32 = 400;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
@@ -12,7 +18,7 @@ pub struct Estimate {
     pub above_half: f64,
     /// Its standard error.
     pub error: f64,
-    /// Of the t distribution that `error` scales. It is infinite for a normal one.
+    /// The degrees of freedom of the t distribution that `error` scales. Infinite for a normal one.
     freedom: f64,
 }
 
@@ -41,7 +47,8 @@ impl Estimate {
     pub fn of_games(counts: &[u64]) -> Option<Estimate> {
         counts.iter().any(|&count| count > 0).then(|| {
             let scores = Scores(counts);
-            let (mean, interval) = (scores.mean(), scores.interval());
+            let mean = scores.mean();
+            let interval = scores.interval();
             let deviations = (2.0 * scores.surprise(0.5)).sqrt().copysign(mean - 0.5);
             let error = (interval[1] - interval[0]) / (2.0 * Z95);
             let above_half = Normal::standard().cdf(deviations);
@@ -56,9 +63,8 @@ impl Estimate {
         let means: Vec<f64> = runs.iter().map(|run| Scores(run).mean()).collect();
         // Equal means, as when every game is drawn, would claim certainty.
         if means.iter().all(|&mean| mean == means[0]) {
-            return Estimate::of_games(&std::array::from_fn::<_, N, _>(|i| {
-                runs.iter().map(|run| run[i]).sum()
-            }));
+            let pooled: [u64; N] = std::array::from_fn(|i| runs.iter().map(|run| run[i]).sum());
+            return Estimate::of_games(&pooled);
         }
         let (mean, error) = mean_and_error(&means);
         let freedom = means.len() as f64 - 1.0;
@@ -79,14 +85,17 @@ impl Estimate {
         Estimate { interval: self.interval.map(stretch), error: factor * self.error, ..self }
     }
 
+    /// So many equally likely values of the true score: evenly spaced quantiles.
+    fn possible_truths(&self, count: u32) -> Vec<f64> {
+        let at = |i| quantile(self.freedom, (f64::from(i) + 0.5) / f64::from(count));
+        (0..count).map(|i| self.mean + self.error * at(i)).collect()
+    }
+
     /// The probability that `holds` for the truths behind two independent estimates.
     pub fn chance(&self, other: &Estimate, holds: impl Fn(f64, f64) -> bool) -> f64 {
         // Different counts, so that equal estimates give no ties.
-        let truths = |estimate: &Estimate, count: u32| -> Vec<f64> {
-            let at = |i| quantile(estimate.freedom, (f64::from(i) + 0.5) / f64::from(count));
-            (0..count).map(|i| estimate.mean + estimate.error * at(i)).collect()
-        };
-        let (ours, theirs) = (truths(self, 400), truths(other, 401));
+        let ours = self.possible_truths(GRID_POINTS);
+        let theirs = other.possible_truths(GRID_POINTS + 1);
         let hits: usize =
             ours.iter().map(|&a| theirs.iter().filter(|&&b| holds(a, b)).count()).sum();
         hits as f64 / (ours.len() * theirs.len()) as f64
@@ -104,8 +113,9 @@ mod tests {
         let mut counts = [0; 3];
         for _ in 0..count {
             let draw: f64 = random.random();
-            counts[usize::from(draw < score + draws / 2.0)
-                + usize::from(draw < score - draws / 2.0)] += 1;
+            let is_win = draw < score - draws / 2.0;
+            let is_no_loss = draw < score + draws / 2.0;
+            counts[usize::from(is_no_loss) + usize::from(is_win)] += 1;
         }
         counts
     }
@@ -141,10 +151,8 @@ mod tests {
     fn several_nets_get_the_textbook_t_interval() {
         let estimate = Estimate::of_runs([[55, 0, 45], [47, 0, 53], [48, 0, 52]]).unwrap();
         let reach = 4.302_653 * (0.0019f64 / 3.0).sqrt();
-        assert!(
-            (estimate.interval[1] - 0.5 - reach).abs() < 1e-5
-                && (estimate.above_half - 0.5).abs() < 1e-6
-        );
+        assert!((estimate.interval[1] - 0.5 - reach).abs() < 1e-5);
+        assert!((estimate.above_half - 0.5).abs() < 1e-6);
         let all_drawn = Estimate::of_runs([[0, 50, 0], [0, 50, 0]]).unwrap();
         assert!(all_drawn.interval[0] < 0.495 && Estimate::of_runs([[0; 3]]).is_none());
     }

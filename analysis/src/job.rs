@@ -9,13 +9,17 @@ use serde::Serialize;
 use serde_json::Value;
 use thiserror::Error;
 
+/// The user has stopped the job.
 #[derive(Debug, Error)]
-#[error("{}", if *.resumable { "stopped; the same command resumes" } else { "stopped; with --out, a measurement can be resumed" })]
-pub struct Interrupted {
-    pub resumable: bool,
+pub enum Interrupted {
+    #[error("stopped; the same command resumes")]
+    Resumable,
+    #[error("stopped; with --out, a measurement can be resumed")]
+    Unsaved,
 }
 
-/// With no folder, its methods write nothing and recall nothing. [`OutFolder`] explains them.
+/// With no folder, its methods write nothing and recall nothing. [`OutFolder`] explains how results
+/// differ from files of state.
 #[derive(Clone)]
 pub struct Job<'a> {
     pub threads: usize,
@@ -27,11 +31,10 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn check_stop(&self) -> Result<(), Interrupted> {
-        if self.observer.is_stopped() {
-            Err(Interrupted { resumable: self.out.is_some() })
-        } else {
-            Ok(())
+        if !self.observer.is_stopped() {
+            return Ok(());
         }
+        Err(if self.out.is_some() { Interrupted::Resumable } else { Interrupted::Unsaved })
     }
 
     /// The same job in another folder.
@@ -45,7 +48,8 @@ impl<'a> Job<'a> {
 
     /// Writes a result.
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
-        Ok(self.out.map_or(Ok(()), |out| out.write(name, bytes))?)
+        let Some(out) = self.out else { return Ok(()) };
+        Ok(out.write(name, bytes)?)
     }
 
     /// Writes a result that is a JSON object, with its format version.
@@ -55,8 +59,8 @@ impl<'a> Job<'a> {
 
     /// Starts a result that is too long to hold in memory.
     pub fn create(&self, name: &'static str) -> Result<LongFile<'a>> {
-        let open = self.out.map(|out| out.create(name).map(|file| (out, file))).transpose()?;
-        Ok(LongFile { name, open })
+        let Some(folder) = self.out else { return Ok(LongFile(None)) };
+        Ok(LongFile(Some(OpenFile { folder, name, file: folder.create(name)? })))
     }
 
     /// Writes the report, which is the last result, and deletes those that it has outdated.
@@ -84,7 +88,8 @@ impl<'a> Job<'a> {
     }
 
     pub fn recall(&self, name: &str) -> Result<Option<Value>> {
-        Ok(self.out.map_or(Ok(None), |out| out.recall(name))?)
+        let Some(out) = self.out else { return Ok(None) };
+        Ok(out.recall(name)?)
     }
 
     /// Holds a resumed measurement to the terms that it began with, and returns its seed: the given
@@ -117,17 +122,23 @@ impl<'a> Job<'a> {
 }
 
 /// A result that is written bit by bit, and gets its name only once it is whole.
-pub struct LongFile<'a> {
+/// For a job with no folder it does nothing.
+pub struct LongFile<'a>(Option<OpenFile<'a>>);
+
+struct OpenFile<'a> {
+    folder: &'a OutFolder,
     name: &'static str,
-    open: Option<(&'a OutFolder, NewFile)>,
+    file: NewFile,
 }
 
 impl LongFile<'_> {
     pub fn write(&mut self, text: &str) -> Result<()> {
-        Ok(self.open.as_mut().map_or(Ok(()), |(_, file)| file.write(text))?)
+        let Some(open) = &mut self.0 else { return Ok(()) };
+        Ok(open.file.write(text)?)
     }
 
     pub fn finish(self) -> Result<()> {
-        Ok(self.open.map_or(Ok(()), |(out, file)| out.finish(self.name, file))?)
+        let Some(OpenFile { folder, name, file }) = self.0 else { return Ok(()) };
+        Ok(folder.finish(name, file)?)
     }
 }

@@ -1,4 +1,8 @@
 //! Balance, opening statistics and their reports. Internal to `andernach`: nothing here is stable.
+//!
+//! There are three measurements: [`balance`], [`openings`], and a [`study`], which trains nets and
+//! then makes the other two. Each takes a plan and a [`Job`], and gives figures and a [`report`].
+//! Their games are either read from [`sources`] or played afresh by a [`Bot`] (`playouts`).
 
 pub mod balance;
 mod bot;
@@ -6,12 +10,9 @@ mod counts;
 mod estimate;
 mod forced_win;
 mod job;
-mod omissions;
 pub mod openings;
 mod playouts;
-pub mod positions;
 pub mod report;
-mod seen;
 pub mod sources;
 pub mod study;
 mod variety;
@@ -21,5 +22,5 @@ pub use counts::Counts;
 pub use estimate::Estimate;
 pub use forced_win::{ForcedWin, WinSearch};
 pub use job::{Interrupted, Job, LongFile};
-pub use omissions::Omissions;
+pub use sources::Omissions;
 pub use variety::Variety;

@@ -67,7 +67,9 @@ impl Variety {
     ) -> Game {
         let mut game = andernach_arena::openings::shuffled(start, random);
         player.mcts.new_game(0);
-        player.pvs.iter_mut().for_each(|pvs| pvs.new_game(0));
+        if let Some(pvs) = &mut player.pvs {
+            pvs.new_game(0);
+        }
         for ply in 0..self.max_plies {
             if game.outcome().is_some() {
                 break;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use andernach_analysis::report::standalone_svg;
-use andernach_analysis::sources::Sourced;
+use andernach_analysis::sources::StoredGame;
 use andernach_rules::pgn::{GameResult, Writer};
 use andernach_rules::suggest::quoted;
 use andernach_rules::{Color, Game, IllegalMove, Move, Record, Variant};
@@ -52,9 +52,9 @@ impl From<Game> for PyGame {
     }
 }
 
-impl From<Sourced> for PyGame {
-    fn from(sourced: Sourced) -> PyGame {
-        let Sourced { game, result, random_plies, generation, .. } = sourced;
+impl From<StoredGame> for PyGame {
+    fn from(stored: StoredGame) -> PyGame {
+        let StoredGame { game, result, random_plies, generation, .. } = stored;
         let origin = Origin { result: Some(result.name().into()), generation, random_plies };
         PyGame { origin, ..game.into() }
     }

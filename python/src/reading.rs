@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use andernach_analysis::Job;
-use andernach_analysis::sources::{Filter, Generation, Reading, Source};
+use andernach_analysis::sources::{Filter, GameReader, Generation, Source};
 use andernach_rules::Variant;
 use andernach_support::Observer;
 use anyhow::anyhow;
@@ -58,15 +58,15 @@ impl<T: Send + 'static> Stream<T> {
         variant: Variant,
         filter: Filter,
         ahead: usize,
-        read: impl FnOnce(&mut Reading, &Outlet<T>) -> anyhow::Result<()> + Send + 'static,
+        read: impl FnOnce(&mut GameReader, &Outlet<T>) -> anyhow::Result<()> + Send + 'static,
     ) -> PyResult<Stream<T>> {
         let (sender, receiver) = crossbeam_channel::bounded(ahead);
         let outlet = Outlet(sender);
         let work = move |outlet: &Outlet<T>| {
             let job = Job { threads: 1, observer: outlet, out: None, command: String::new() };
-            let mut reading = Reading::new(&job, &variant, filter)?;
-            read(&mut reading, outlet)?;
-            reading.finish()?.warnings().iter().for_each(|warning| outlet.note(warning));
+            let mut reader = GameReader::new(&job, &variant, filter)?;
+            read(&mut reader, outlet)?;
+            reader.finish()?.warnings().iter().for_each(|warning| outlet.note(warning));
             anyhow::Ok(())
         };
         std::thread::Builder::new().spawn(move || {
@@ -134,8 +134,8 @@ pub fn read_games(
         None => detached(py, |_| source.variant(&Variant::default()))?.unwrap_or_default(),
     };
     let stream =
-        Stream::start(variant, filter(since, until)?, GAMES_AHEAD, move |reading, outlet| {
-            reading.read(&source, PyGame::from, |game| outlet.send(game))
+        Stream::start(variant, filter(since, until)?, GAMES_AHEAD, move |reader, outlet| {
+            reader.read(&source, PyGame::from, |game| outlet.send(game))
         });
     stream.map(GameIterator)
 }

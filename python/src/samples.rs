@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use andernach_analysis::positions::Searched;
-use andernach_analysis::sources::{Source, Sourced};
+use andernach_analysis::sources::{Searched, Source, StoredGame};
 use andernach_network::Features;
 use andernach_rules::suggest::quoted;
 use andernach_rules::{Checks, Game};
@@ -74,10 +73,10 @@ impl Encoder {
         sample
     }
 
-    fn samples(&self, sourced: &Sourced) -> Vec<Sample> {
+    fn samples(&self, stored: &StoredGame) -> Vec<Sample> {
         let mut samples = Vec::new();
-        sourced.for_each_position(|position| {
-            let score = sourced.score(position.game.turn());
+        stored.for_each_position(|position| {
+            let score = stored.score(position.game.turn());
             samples.extend(position.searched.map(|it| self.sample(position.game, it, score)));
         });
         samples
@@ -157,13 +156,13 @@ pub fn read_samples(
     let board = [variant.grid().ranks(), variant.grid().files(), encoder.features.plane_count()];
 
     let stream =
-        Stream::start(variant, filter(since, until)?, BATCHES_AHEAD, move |reading, outlet| {
+        Stream::start(variant, filter(since, until)?, BATCHES_AHEAD, move |reader, outlet| {
             let mut batch = Vec::new();
             let mut has_samples = false;
-            reading.wants_targets = true;
+            reader.wants_targets = true;
             // Games are encoded one at a time, since a whole shard's planes would take a lot of memory.
-            let take = |sourced: Sourced| {
-                for sample in encoder.samples(&sourced) {
+            let take = |stored: StoredGame| {
+                for sample in encoder.samples(&stored) {
                     has_samples = true;
                     batch.push(sample);
                     if batch.len() == batch_size {
@@ -172,8 +171,8 @@ pub fn read_samples(
                 }
                 Ok(())
             };
-            reading.read(&Source::Run(run), |sourced| sourced, take)?;
-            if reading.games > 0 && !has_samples {
+            reader.read(&Source::Run(run), |stored| stored, take)?;
+            if reader.games > 0 && !has_samples {
                 refuse!(
                     "these games have no targets left; train with --set budget.keep_targets=true"
                 );

@@ -2,7 +2,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use andernach_analysis::Omissions;
-use andernach_analysis::sources::{Reading, Source, Sourced};
+use andernach_analysis::sources::{GameReader, Source, StoredGame};
 use andernach_store::out::replace_pgn;
 use andernach_support::refuse;
 use anyhow::Result;
@@ -41,10 +41,10 @@ struct Exported {
     omissions: Omissions,
 }
 
-/// None if the reader has gone, as `head` does.
-fn to_standard_output(mut reading: Reading, source: &Source) -> Result<Option<Exported>> {
+/// None if nobody reads standard output any more.
+fn to_standard_output(mut reader: GameReader, source: &Source) -> Result<Option<Exported>> {
     let mut stdout = BufWriter::new(io::stdout());
-    let written = reading
+    let written = reader
         .read(source, |game| game.pgn(), |text| Ok(stdout.write_all(text.as_bytes())?))
         .and_then(|()| Ok(stdout.flush()?));
     let is_broken_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
@@ -52,21 +52,21 @@ fn to_standard_output(mut reading: Reading, source: &Source) -> Result<Option<Ex
         Err(error) if error.downcast_ref().is_some_and(is_broken_pipe) => Ok(None),
         Err(error) => Err(error),
         Ok(()) => {
-            Ok(Some(Exported { games: reading.games, rows: None, omissions: reading.finish()? }))
+            Ok(Some(Exported { games: reader.games, rows: None, omissions: reader.finish()? }))
         }
     }
 }
 
-fn to_pgn(mut reading: Reading, source: &Source, path: &Path) -> Result<Exported> {
-    let mut file = replace_pgn(path, Sourced::EVENT)?;
-    reading.read(source, |game| game.pgn(), |text| Ok(file.write(text)?))?;
-    let exported = Exported { games: reading.games, rows: None, omissions: reading.finish()? };
+fn to_pgn(mut reader: GameReader, source: &Source, path: &Path) -> Result<Exported> {
+    let mut file = replace_pgn(path, StoredGame::EVENT)?;
+    reader.read(source, |game| game.pgn(), |text| Ok(file.write(text)?))?;
+    let exported = Exported { games: reader.games, rows: None, omissions: reader.finish()? };
     file.finish()?;
     Ok(exported)
 }
 
 fn to_table(
-    mut reading: Reading,
+    mut reader: GameReader,
     source: &Source,
     path: &Path,
     format: Format,
@@ -75,7 +75,7 @@ fn to_table(
     let mut table = format.create(path, layout)?;
     let mut games = 0;
     let mut rows = 0;
-    reading.wants_targets = layout == Layout::Positions;
+    reader.wants_targets = layout == Layout::Positions;
     let write = |game_rows: Vec<Vec<Cell>>| {
         for mut row in game_rows {
             row[0] = Cell::Integer(games as i64);
@@ -85,8 +85,8 @@ fn to_table(
         games += 1;
         Ok(())
     };
-    reading.read(source, |game| layout.rows(&game), write)?;
-    let omissions = reading.finish()?;
+    reader.read(source, |game| layout.rows(&game), write)?;
+    let omissions = reader.finish()?;
     table.finish()?;
     Ok(Exported { games, rows: Some(rows), omissions })
 }
@@ -115,12 +115,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
 
     let meter = Meter::start();
     let job = measuring::job(&meter, None, common);
-    let reading = Reading::new(&job, &variant, args.generations.filter())?;
+    let reader = GameReader::new(&job, &variant, args.generations.filter())?;
     let layout = if args.positions { Layout::Positions } else { Layout::Games };
     let exported = match (&args.out, format) {
-        (None, _) => to_standard_output(reading, &source)?,
-        (Some(path), None) => Some(to_pgn(reading, &source, path)?),
-        (Some(path), Some(format)) => Some(to_table(reading, &source, path, format, layout)?),
+        (None, _) => to_standard_output(reader, &source)?,
+        (Some(path), None) => Some(to_pgn(reader, &source, path)?),
+        (Some(path), Some(format)) => Some(to_table(reader, &source, path, format, layout)?),
     };
     drop(meter);
     let Some(Exported { games, rows, omissions }) = exported else { return Ok(()) };

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use andernach_analysis::openings::{self, BookSize, Census, Forcing, OpeningsPlan};
+use andernach_analysis::openings::{self, BookSize, CountingPlan, Forcing, OpeningsPlan};
 use andernach_analysis::sources::{Filter, Source};
 use andernach_rules::Variant;
 use anyhow::Result;
@@ -68,8 +68,8 @@ pub struct Counting {
 }
 
 impl Counting {
-    pub fn census(&self, sources: Vec<Source>, variant: Variant) -> Census {
-        Census {
+    pub fn plan(&self, sources: Vec<Source>, variant: Variant) -> CountingPlan {
+        CountingPlan {
             sources,
             variant,
             filter: self.generations.filter(),
@@ -79,11 +79,11 @@ impl Counting {
     }
 
     /// The shipped games are all of one net, so none is filtered out.
-    pub fn shipped_census(&self) -> Census {
-        Census {
+    pub fn shipped_plan(&self) -> CountingPlan {
+        CountingPlan {
             filter: Filter::default(),
             depth: self.depth.unwrap_or(SHIPPED_DEPTH).into(),
-            ..self.census(vec![Source::Shipped], Variant::default())
+            ..self.plan(vec![Source::Shipped], Variant::default())
         }
     }
 }
@@ -127,9 +127,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         forcing: (args.games > 0).then_some(forcing),
         book: args.book.map(|size| BookSize { positions: size as usize, nodes: args.book_nodes }),
         seed: common.seed,
-        census: match uses_shipped {
-            true => args.counting.shipped_census(),
-            false => args.counting.census(sources, variant),
+        counting: match uses_shipped {
+            true => args.counting.shipped_plan(),
+            false => args.counting.plan(sources, variant),
         },
     };
     let out = args.out.as_deref().map(|path| plan.claim(path)).transpose()?;

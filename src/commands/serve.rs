@@ -103,9 +103,9 @@ fn library(args: &Args, common: &Common) -> Result<Library> {
     }
     for (name, source) in sources {
         let variant = source.variant(&first)?.unwrap_or(first.clone());
-        library.add_collection(Collection::new(name, args.counting.census(vec![source], variant)));
+        library.add_collection(Collection::new(name, args.counting.plan(vec![source], variant)));
     }
-    let shipped = args.counting.shipped_census();
+    let shipped = args.counting.shipped_plan();
     library.add_collection(Collection::new("the builtin net's games".into(), shipped));
     Ok(library)
 }

@@ -1,7 +1,6 @@
 //! The columns of the two tables, and the rows that a game gives each. docs/data.md explains them.
 
-use andernach_analysis::positions::Position;
-use andernach_analysis::sources::Sourced;
+use andernach_analysis::sources::{PlayedPosition, StoredGame};
 use andernach_rules::Color;
 
 use super::{Cell, Column, Kind};
@@ -55,54 +54,54 @@ impl Layout {
     }
 
     /// A game's rows. Their first cell is for its number, which only the caller knows.
-    pub fn rows(self, sourced: &Sourced) -> Vec<Vec<Cell>> {
+    pub fn rows(self, stored: &StoredGame) -> Vec<Vec<Cell>> {
         match self {
-            Layout::Games => vec![game_row(sourced)],
+            Layout::Games => vec![game_row(stored)],
             Layout::Positions => {
                 let mut rows = Vec::new();
-                sourced.for_each_position(|position| rows.push(position_row(sourced, position)));
+                stored.for_each_position(|position| rows.push(position_row(stored, position)));
                 rows
             }
         }
     }
 }
 
-fn generation(sourced: &Sourced) -> Cell {
-    sourced.generation.map_or(Cell::Missing, |step| Cell::Integer(step as i64))
+fn generation(stored: &StoredGame) -> Cell {
+    stored.generation.map_or(Cell::Missing, |step| Cell::Integer(step as i64))
 }
 
-fn white_score(sourced: &Sourced) -> Cell {
-    sourced.score(Color::White).map_or(Cell::Missing, Cell::Number)
+fn white_score(stored: &StoredGame) -> Cell {
+    stored.score(Color::White).map_or(Cell::Missing, Cell::Number)
 }
 
-fn game_row(sourced: &Sourced) -> Vec<Cell> {
-    let game = &sourced.game;
+fn game_row(stored: &StoredGame) -> Vec<Cell> {
+    let game = &stored.game;
     vec![
         Cell::Missing,
-        generation(sourced),
+        generation(stored),
         Cell::Text(game.start_fen()),
         Cell::Texts(game.history().iter().map(|&mv| game.variant().uci(mv)).collect()),
         Cell::Integer(game.history().len() as i64),
-        Cell::Integer(sourced.random_plies as i64),
-        Cell::Text(sourced.result.name().into()),
-        white_score(sourced),
+        Cell::Integer(stored.random_plies as i64),
+        Cell::Text(stored.result.name().into()),
+        white_score(stored),
         game.outcome().map_or(Cell::Missing, |outcome| Cell::Text(outcome.reason.name().into())),
     ]
 }
 
-fn position_row(sourced: &Sourced, position: Position) -> Vec<Cell> {
+fn position_row(stored: &StoredGame, position: PlayedPosition) -> Vec<Cell> {
     let game = position.game;
     let variant = game.variant();
     let mut row = vec![
         Cell::Missing,
-        generation(sourced),
+        generation(stored),
         Cell::Integer(game.ply().into()),
         Cell::Text(game.fen()),
         Cell::Text(game.phase().rule.name().into()),
         Cell::Text(variant.uci(position.played)),
         Cell::Flag(position.is_random),
-        Cell::Text(sourced.result.name().into()),
-        white_score(sourced),
+        Cell::Text(stored.result.name().into()),
+        white_score(stored),
     ];
     if let Some(searched) = position.searched {
         let (moves, policy) = searched.policy().map(|(mv, part)| (variant.uci(mv), part)).unzip();

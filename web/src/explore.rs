@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use andernach_analysis::Job;
-use andernach_analysis::openings::{Census, CountedTree};
+use andernach_analysis::openings::{CountedTree, CountingPlan};
 use andernach_analysis::sources::Source;
 use andernach_rules::Variant;
 use andernach_support::Observer;
@@ -54,7 +54,7 @@ impl Count {
 pub struct Collection {
     name: String,
     /// It has one source.
-    census: Census,
+    counting: CountingPlan,
     latest: Mutex<Option<Arc<Count>>>,
 }
 
@@ -69,8 +69,8 @@ impl Observer for FirstWarning {
 }
 
 impl Collection {
-    pub fn new(name: String, census: Census) -> Collection {
-        Collection { name, census, latest: Mutex::new(None) }
+    pub fn new(name: String, counting: CountingPlan) -> Collection {
+        Collection { name, counting, latest: Mutex::new(None) }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -78,11 +78,11 @@ impl Collection {
     }
 
     pub(crate) fn variant(&self) -> &Variant {
-        &self.census.variant
+        &self.counting.variant
     }
 
     fn edition(&self) -> Result<Edition> {
-        Ok(match self.census.sources.first() {
+        Ok(match self.counting.sources.first() {
             Some(Source::Shipped) | None => Edition::Shipped,
             Some(Source::Run(run)) => Edition::Run { games: run.latest_progress()?.totals.games },
             Some(Source::Pgn(path, _)) => {
@@ -96,7 +96,7 @@ impl Collection {
     fn count_source(&self, threads: usize) -> Result<CountedTree> {
         let observer = FirstWarning::default();
         let job = Job { threads, observer: &observer, out: None, command: String::new() };
-        self.census.tree(&job).map_err(|error| match observer.0.take() {
+        self.counting.tree(&job).map_err(|error| match observer.0.take() {
             Some(warning) => anyhow!("{error:#} ({warning})"),
             None => error,
         })

@@ -1,4 +1,4 @@
-//! What some games say about White's advantage.
+//! What some games say about White's advantage: the score, the share of draws, and their intervals.
 
 use std::collections::BTreeMap;
 
@@ -51,31 +51,38 @@ struct Sums {
     varies: bool,
 }
 
-/// Picks a figure and its interval.
-pub type Reading = fn(&Figures) -> (Option<f64>, Option<[f64; 2]>);
+/// A fraction with its 95% interval, as far as the games give them.
+#[derive(Clone, Copy, Debug)]
+pub struct Fraction {
+    pub value: Option<f64>,
+    pub interval: Option<[f64; 2]>,
+}
+
+/// Picks the figure that a chart plots.
+pub type Statistic = fn(&Figures) -> Fraction;
 
 impl Figures {
-    /// White's score, and its interval.
-    pub fn score(&self) -> (Option<f64>, Option<[f64; 2]>) {
-        (self.white_score, self.interval)
+    /// White's score.
+    pub fn score(&self) -> Fraction {
+        Fraction { value: self.white_score, interval: self.interval }
     }
 
-    /// The share of draws, and its interval.
-    pub fn draws(&self) -> (Option<f64>, Option<[f64; 2]>) {
-        (
-            self.decisive_share.map(|share| 1.0 - share),
-            self.decisive_interval.map(|[low, high]| [1.0 - high, 1.0 - low]),
-        )
+    /// The share of draws.
+    pub fn draws(&self) -> Fraction {
+        Fraction {
+            value: self.decisive_share.map(|share| 1.0 - share),
+            interval: self.decisive_interval.map(|[low, high]| [1.0 - high, 1.0 - low]),
+        }
     }
 
     /// One figure of each, to plot at 0, 1, 2 and so on.
     pub(crate) fn points<'a>(
         all: impl IntoIterator<Item = &'a Figures>,
-        read: Reading,
+        statistic: Statistic,
     ) -> impl Iterator<Item = Point> {
         (0..).zip(all).filter_map(move |(x, figures)| {
-            let (y, interval) = read(figures);
-            Some(Point { x: x.into(), y: y?, interval })
+            let Fraction { value, interval } = statistic(figures);
+            Some(Point { x: x.into(), y: value?, interval })
         })
     }
 
@@ -109,8 +116,9 @@ impl Figures {
         let score = Estimate::of_runs(runs.iter().map(Counts::scores));
         let decisive = Estimate::of_runs(runs.iter().map(Counts::decisions));
         let winner = Estimate::of_runs(runs.iter().map(Counts::winners));
+        // One game played over and over has a mean, but no interval.
         let [sure_score, sure_decisive, sure_winner] =
-            [score, decisive, winner].map(|e| e.filter(|_| varies));
+            [score, decisive, winner].map(|estimate| estimate.filter(|_| varies));
         Figures {
             games: counts.games(),
             counts,
@@ -185,20 +193,24 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn of(set: &RuleSet, other: &RuleSet) -> Comparison {
-        let (a, b) = (&set.top().figures, &other.top().figures);
+        let ours = &set.top().figures;
+        let theirs = &other.top().figures;
+        let is_fairer = |a: f64, b: f64| (a - 0.5).abs() < (b - 0.5).abs();
+        let decisive = ours.decisive.zip(theirs.decisive);
         Comparison {
             rules: set.rules.clone(),
             than: other.rules.clone(),
-            fairer: a
-                .score
-                .zip(b.score)
-                .map(|(a, b)| a.chance(&b, |a, b| (a - 0.5).abs() < (b - 0.5).abs())),
-            more_decisive: a.decisive.zip(b.decisive).map(|(a, b)| a.chance(&b, |a, b| a > b)),
+            fairer: ours.score.zip(theirs.score).map(|(a, b)| a.chance(&b, is_fairer)),
+            more_decisive: decisive.map(|(a, b)| a.chance(&b, |a, b| a > b)),
         }
     }
 
+    /// Of each rule set with each one before it.
     pub fn all(sets: &[RuleSet]) -> Vec<Comparison> {
-        let pairs = (0..sets.len()).flat_map(|b| (b + 1..sets.len()).map(move |a| (a, b)));
-        pairs.map(|(a, b)| Comparison::of(&sets[a], &sets[b])).collect()
+        let mut comparisons = Vec::new();
+        for (index, earlier) in sets.iter().enumerate() {
+            comparisons.extend(sets[index + 1..].iter().map(|set| Comparison::of(set, earlier)));
+        }
+        comparisons
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use andernach_rules::Game;
 
 use super::drama::{DECIDED, LEAD, Leads};
-use super::{Anatomy, PieceValue, RuleSet};
+use super::{Anatomy, Fraction, PieceValue, RuleSet};
 use crate::report::{
     Axis, Block, Chart, Diagram, Mark, Point, Report, Viewer, count, list, percent, percent_within,
     plural, signed,
@@ -72,7 +72,7 @@ fn describe_leads(leads: &Leads) -> String {
 
 impl RuleSet {
     pub fn draws_and_length(&self) -> String {
-        let (draws, interval) = self.top().figures.draws();
+        let Fraction { value: draws, interval } = self.top().figures.draws();
         let [short, median, long] = [0.1, 0.5, 0.9].map(|part| self.anatomy.length_quantile(part));
         let mut length = format!("A typical game lasts {}", plural(moves(median), "move"));
         if moves(short) < moves(long) {

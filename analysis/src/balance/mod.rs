@@ -11,6 +11,7 @@ mod drama;
 mod figures;
 mod games_report;
 mod pieces;
+mod regression;
 mod report;
 mod short_wins;
 mod warnings;
@@ -28,10 +29,10 @@ use serde_json::{Value, json};
 
 pub use self::anatomy::Anatomy;
 use self::anatomy::{AnatomyBuilder, Observation};
-pub use self::figures::{Comparison, Figures, Reading};
+pub use self::figures::{Comparison, Figures, Fraction, Statistic};
 pub use self::pieces::{PieceValue, PieceValues};
 use crate::playouts::{Playouts, Series};
-use crate::report::{Csv, Report, count, line, unusual_start};
+use crate::report::{Report, count, line, to_csv, unusual_start};
 use crate::{Bot, Counts, ForcedWin, Job, Variety, WinSearch};
 
 /// The file of a measurement's terms, in its folder.
@@ -324,8 +325,8 @@ impl Balance {
     pub fn publish(&self, job: &Job) -> Result<Report> {
         let report = report::whole(self, job);
         if job.out.is_some() {
-            job.write("pieces.csv", Csv::of(self.piece_rows())?)?;
-            job.write("balance.csv", Csv::of(self.cells.iter().map(|cell| json!(cell)))?)?;
+            job.write("pieces.csv", to_csv(self.piece_rows())?)?;
+            job.write("balance.csv", to_csv(self.cells.iter().map(|cell| json!(cell)))?)?;
             job.write_json("balance.json", self)?;
             job.conclude(report.html())?;
         }

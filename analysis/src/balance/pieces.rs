@@ -1,30 +1,34 @@
 //! What an extra piece of each kind goes with: a logistic regression of the result on material.
 //!
-//! The positions of a game share its result, so errors are clustered by game (Liang and Zeger, 1986).
-//! The games of a training run share its net, so several runs are the clusters, with Student's t.
+//! [`Material`] collects sampled positions, and fits them for each stage of the game (`regression`).
+//! A weight in logits becomes Elo, and the ratio of two weights gives a piece's worth in pawns.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use andernach_arena::elo::ELO_PER_LOGIT;
 use andernach_rules::{Color, ColorRule, Game, Piece, Role, Variant};
 use andernach_search::WhiteValue;
-use nalgebra::{DMatrix, DVector};
 use serde::Serialize;
 
+use super::regression::{self, Cluster, Fit};
 use crate::estimate::quantile;
 
 /// A piece gets a value only if it is unevenly held in so many games.
 const LEAST_GAMES: usize = 30;
+/// A piece can be the unit of others if its value is so many half-widths of its interval above 0.
+const LEAST_UNIT_MARGIN: f64 = 2.5;
+const KINGS: usize = 2;
 
+/// One position, with the result of its game.
 #[derive(Clone, Debug)]
 pub struct Sample {
     rule: ColorRule,
-    turn: Color,
+    pub turn: Color,
     /// Whether a third or fewer of the starting pieces are left.
     is_endgame: bool,
     /// By role, White's pieces less Black's.
-    lead: [i8; Role::LIMIT],
-    white_score: f32,
+    pub lead: [i8; Role::LIMIT],
+    pub white_score: f32,
 }
 
 impl Sample {
@@ -42,7 +46,7 @@ impl Sample {
         }
         let board = variant.start_fen().chars().take_while(|&c| c != ' ');
         let at_start = board.filter(char::is_ascii_alphabetic).count();
-        let is_endgame = 3 * pieces.saturating_sub(2) <= at_start.saturating_sub(2);
+        let is_endgame = 3 * pieces.saturating_sub(KINGS) <= at_start.saturating_sub(KINGS);
         let white_score = result.for_mover(Color::White).score();
         Sample { rule: game.phase().rule, turn: game.turn(), is_endgame, lead, white_score }
     }
@@ -57,7 +61,7 @@ pub struct PieceValue {
     /// Only if a pawn is clearly worth something.
     pub pawns: Option<f64>,
     pub pawns_interval: Option<[f64; 2]>,
-    /// Likewise. A strong piece is measured more closely against a rook than against a pawn.
+    /// Only if a rook is. A strong piece is measured more closely against a rook than against a pawn.
     pub rooks: Option<f64>,
     pub rooks_interval: Option<[f64; 2]>,
 }
@@ -74,9 +78,15 @@ pub struct PieceValues {
     pub covariance: Vec<Vec<f64>>,
 }
 
-/// The standard errors in half a 95% interval.
-fn errors_in_reach(runs: usize) -> f64 {
+/// The standard errors from the middle of a 95% interval to its end.
+fn critical_value(runs: usize) -> f64 {
     quantile(if runs > 1 { runs as f64 - 1.0 } else { f64::INFINITY }, 0.975)
+}
+
+/// One piece's value in terms of another's.
+struct Ratio {
+    value: f64,
+    interval: [f64; 2],
 }
 
 impl PieceValues {
@@ -84,60 +94,108 @@ impl PieceValues {
         self.pieces.iter().find(|value| value.piece == piece)
     }
 
-    /// One piece's value in terms of another's, with its interval by the delta method, if the
-    /// other is clearly worth something.
-    pub fn ratio(&self, piece: &str, unit: &str) -> Option<(f64, [f64; 2])> {
-        let [a, b] =
-            [piece, unit].map(|name| self.pieces.iter().position(|value| value.piece == name));
-        let (a, b, c) = (a?, b?, &self.covariance);
-        let (unit, ratio) = (self.pieces[b].elo, self.pieces[a].elo / self.pieces[b].elo);
-        let errors = errors_in_reach(self.runs);
-        let reach = errors
-            * (c[a][a] - 2.0 * ratio * c[a][b] + ratio * ratio * c[b][b]).max(0.0).sqrt()
-            / unit;
-        (unit > 2.5 * errors * c[b][b].sqrt()).then_some((ratio, [ratio - reach, ratio + reach]))
+    /// The value of the piece at this index in terms of the one called `unit`, if that is clearly
+    /// worth something. The interval is by the delta method.
+    fn ratio(&self, piece: usize, unit: &str) -> Option<Ratio> {
+        let unit = self.pieces.iter().position(|value| value.piece == unit)?;
+        let covariance = &self.covariance;
+        let unit_elo = self.pieces[unit].elo;
+        let value = self.pieces[piece].elo / unit_elo;
+        let variance = covariance[piece][piece] - 2.0 * value * covariance[piece][unit]
+            + value * value * covariance[unit][unit];
+        let critical = critical_value(self.runs);
+        let reach = critical * variance.max(0.0).sqrt() / unit_elo;
+        let is_clear = unit_elo > LEAST_UNIT_MARGIN * critical * covariance[unit][unit].sqrt();
+        is_clear.then_some(Ratio { value, interval: [value - reach, value + reach] })
+    }
+
+    /// Fills in each piece's worth in pawns and in rooks.
+    fn add_ratios(&mut self, pawn: &str) {
+        for index in 0..self.pieces.len() {
+            if let Some(Ratio { value, interval }) = self.ratio(index, pawn) {
+                self.pieces[index].pawns = Some(value);
+                self.pieces[index].pawns_interval = Some(interval);
+            }
+            if let Some(Ratio { value, interval }) = self.ratio(index, "rook") {
+                self.pieces[index].rooks = Some(value);
+                self.pieces[index].rooks_interval = Some(interval);
+            }
+        }
     }
 }
 
-/// A game's positions, and the run whose net played it.
-type Sampled<S> = (Option<u64>, Vec<S>);
+struct SampledGame {
+    /// That of the net which played it.
+    run: Option<u64>,
+    samples: Vec<Sample>,
+}
 
 /// Sampled positions, game by game. When there are too many, every other game goes, so that those
 /// of the last net count as much as those of the first.
 pub struct Material {
-    games: Vec<Sampled<Sample>>,
-    room: usize,
-    held: usize,
-    seen: usize,
+    games: Vec<SampledGame>,
+    most_samples: usize,
+    /// In `games`.
+    samples: usize,
+    games_offered: usize,
+    /// One game in so many is kept.
     stride: usize,
 }
 
+/// Whether enough games have a position in which one side has more of this role, and enough have
+/// one in which neither has.
+fn varies(games: &[Cluster], role: usize) -> bool {
+    let games_with = |is_uneven: bool| {
+        let fits = |sample: &&Sample| (sample.lead[role] != 0) == is_uneven;
+        games.iter().filter(|game| game.samples.iter().any(fits)).count()
+    };
+    games_with(true).min(games_with(false)) >= LEAST_GAMES
+}
+
 impl Material {
-    pub fn new(room: usize) -> Material {
-        Material { games: Vec::new(), room, held: 0, seen: 0, stride: 1 }
+    pub fn new(most_samples: usize) -> Material {
+        Material { games: Vec::new(), most_samples, samples: 0, games_offered: 0, stride: 1 }
     }
 
-    pub fn add(&mut self, run: Option<u64>, game: Vec<Sample>) {
-        if self.seen.is_multiple_of(self.stride) {
-            self.held += game.len();
-            self.games.push((run, game));
+    /// Offers the positions of one game.
+    pub fn add(&mut self, run: Option<u64>, samples: Vec<Sample>) {
+        if self.games_offered.is_multiple_of(self.stride) {
+            self.samples += samples.len();
+            self.games.push(SampledGame { run, samples });
         }
-        self.seen += 1;
-        if self.held > self.room {
+        self.games_offered += 1;
+        if self.samples > self.most_samples {
             self.games = std::mem::take(&mut self.games).into_iter().step_by(2).collect();
-            (self.held, self.stride) =
-                (self.games.iter().map(|(_, game)| game.len()).sum(), 2 * self.stride);
+            self.samples = self.games.iter().map(|game| game.samples.len()).sum();
+            self.stride *= 2;
         }
     }
 
+    /// For each phase if there are several, for the whole game and for the endgame. A stage that
+    /// cannot be fitted is left out.
     pub fn fit(&self, variant: &Variant) -> Vec<PieceValues> {
+        let mut fits = Vec::new();
         let rules = variant.color_rules();
-        let phases = rules.iter().filter(|_| rules.len() > 1);
-        let mut fits: Vec<_> =
-            phases.map(|&rule| self.fit_stage(variant, rule.name(), |s| s.rule == rule)).collect();
-        fits.push(self.fit_stage(variant, "all", |_| true));
-        fits.push(self.fit_stage(variant, "endgame", |sample| sample.is_endgame));
-        fits.into_iter().flatten().collect()
+        if rules.len() > 1 {
+            for &rule in rules.iter() {
+                fits.extend(self.fit_stage(variant, rule.name(), |sample| sample.rule == rule));
+            }
+        }
+        fits.extend(self.fit_stage(variant, "all", |_| true));
+        fits.extend(self.fit_stage(variant, "endgame", |sample| sample.is_endgame));
+        fits
+    }
+
+    /// The games that have positions of one stage, with only those.
+    fn games_in_stage(&self, belongs: impl Fn(&Sample) -> bool) -> Vec<Cluster<'_>> {
+        let mut games = Vec::new();
+        for game in &self.games {
+            let samples: Vec<_> = game.samples.iter().filter(|sample| belongs(sample)).collect();
+            if !samples.is_empty() {
+                games.push(Cluster { run: game.run, samples });
+            }
+        }
+        games
     }
 
     fn fit_stage(
@@ -146,31 +204,21 @@ impl Material {
         stage: &str,
         belongs: impl Fn(&Sample) -> bool,
     ) -> Option<PieceValues> {
-        let games = self
-            .games
-            .iter()
-            .map(|(run, game)| (*run, game.iter().filter(|s| belongs(s)).collect::<Vec<_>>()));
-        let games: Vec<Sampled<&Sample>> = games.filter(|(_, game)| !game.is_empty()).collect();
-        let runs = games.iter().map(|(run, _)| run).collect::<BTreeSet<_>>().len();
-        let varies = |&role: &usize| {
-            let with = |uneven: bool| {
-                games
-                    .iter()
-                    .filter(|(_, game)| game.iter().any(|s| (s.lead[role] != 0) == uneven))
-                    .count()
-            };
-            with(true).min(with(false)) >= LEAST_GAMES
-        };
-        let roles: Vec<usize> = (0..variant.pieces().len()).filter(varies).collect();
-        let (weights, covariance) = regress(&games, runs, &roles)?;
+        let games = self.games_in_stage(belongs);
+        let runs = games.iter().map(|game| game.run).collect::<BTreeSet<_>>().len();
+        let kinds = variant.pieces();
+        let roles: Vec<usize> = (0..kinds.len()).filter(|&role| varies(&games, role)).collect();
+        if roles.is_empty() {
+            return None;
+        }
+        let Fit { weights, covariance } = regression::fit(&games, runs, &roles)?;
 
         let covariance = covariance * ELO_PER_LOGIT.powi(2);
-        let value = |(i, &role): (usize, &usize)| {
-            let (elo, reach) =
-                (weights[i] * ELO_PER_LOGIT, errors_in_reach(runs) * covariance[(i, i)].sqrt());
-            let piece = variant.pieces()[role].name.clone();
+        let value = |(index, &role): (usize, &usize)| {
+            let elo = weights[index] * ELO_PER_LOGIT;
+            let reach = critical_value(runs) * covariance[(index, index)].sqrt();
             PieceValue {
-                piece,
+                piece: kinds[role].name.clone(),
                 elo,
                 elo_interval: [elo - reach, elo + reach],
                 pawns: None,
@@ -179,68 +227,17 @@ impl Material {
                 rooks_interval: None,
             }
         };
+        let row = |row| (0..roles.len()).map(|column| covariance[(row, column)]).collect();
         let mut values = PieceValues {
             stage: stage.into(),
             games: games.len(),
             runs,
             pieces: roles.iter().enumerate().map(value).collect(),
-            covariance: (0..roles.len())
-                .map(|i| (0..roles.len()).map(|j| covariance[(i, j)]).collect())
-                .collect(),
+            covariance: (0..roles.len()).map(row).collect(),
         };
-        for index in 0..roles.len() {
-            let [pawns, rooks] = [&*variant.pieces()[0].name, "rook"]
-                .map(|unit| values.ratio(&values.pieces[index].piece, unit));
-            let value = &mut values.pieces[index];
-            (value.pawns, value.pawns_interval) = pawns.unzip();
-            (value.rooks, value.rooks_interval) = rooks.unzip();
-        }
-        (!roles.is_empty()).then_some(values)
+        values.add_ratios(&kinds[0].name);
+        Some(values)
     }
-}
-
-/// The weights of these roles, of being White and of having the move, with their covariance. None
-/// if the games do not settle them, as when more material always won.
-fn regress(
-    games: &[Sampled<&Sample>],
-    runs: usize,
-    roles: &[usize],
-) -> Option<(DVector<f64>, DMatrix<f64>)> {
-    let size = roles.len() + 2;
-    let (mut weights, mut inputs) = (DVector::zeros(size), DVector::from_element(size, 1.0));
-    for _ in 0..25 {
-        let (mut slope, mut information, mut spread) =
-            (DVector::zeros(size), DMatrix::zeros(size, size), DMatrix::zeros(size, size));
-        let mut by_run = BTreeMap::new();
-        for (run, game) in games {
-            let mut own = DVector::zeros(size);
-            for sample in game {
-                roles
-                    .iter()
-                    .enumerate()
-                    .for_each(|(i, &role)| inputs[i] = sample.lead[role].into());
-                inputs[size - 1] = sample.turn.pick(1.0, -1.0);
-                let expected = 1.0 / (1.0 + f64::exp(-weights.dot(&inputs)));
-                own.axpy(f64::from(sample.white_score) - expected, &inputs, 1.0);
-                information.ger(expected * (1.0 - expected), &inputs, &inputs, 1.0);
-            }
-            spread.ger(1.0, &own, &own, 1.0);
-            *by_run.entry(run).or_insert_with(|| DVector::zeros(size)) += &own;
-            slope += own;
-        }
-        if runs > 1 {
-            let runs = runs as f64;
-            spread.fill(0.0);
-            by_run.values().for_each(|own| spread.ger(runs / (runs - 1.0), own, own, 1.0));
-        }
-        let inverse = information.cholesky()?.inverse();
-        let step = &inverse * slope;
-        weights += &step;
-        if step.amax() < 1e-6 {
-            return Some((weights, &inverse * spread * &inverse));
-        }
-    }
-    None
 }
 
 #[cfg(test)]
@@ -252,16 +249,18 @@ mod tests {
     /// How often in 300 fits a rook's Elo, and its worth in pawns, is covered. Each game repeats one
     /// position, and each run's rook strays by up to so much; neither may narrow the intervals.
     fn coverage(runs: u64, repeats: usize, stray: f64) -> [u32; 2] {
-        let (variant, mut random) =
-            (Variant::builtin("chess").unwrap(), andernach_search::seeded(&[5]));
-        let (mut covered, mut ratios_covered) = (0, 0);
+        let variant = Variant::builtin("chess").unwrap();
+        let mut random = andernach_search::seeded(&[5]);
+        let mut covered = 0;
+        let mut ratios_covered = 0;
         for _ in 0..300 {
             let mut material = Material::new(15_000);
             for run in 0..runs {
                 let rook = 320.0 + stray * random.random_range(-1.0..1.0);
                 for _ in 0..1000 {
                     let mut lead = [0; Role::LIMIT];
-                    (lead[0], lead[3]) = (random.random_range(-3..=3), random.random_range(-1..=1));
+                    lead[0] = random.random_range(-3..=3);
+                    lead[3] = random.random_range(-1..=1);
                     let elo = 120.0 * f64::from(lead[0]) + rook * f64::from(lead[3]);
                     let white_score =
                         f32::from(random.random_bool(andernach_arena::elo::to_score(elo)));
@@ -282,8 +281,8 @@ mod tests {
             } else {
                 assert!(stray > 0.0, "a rook counts");
             }
-            let ([low, high], [least, most]) =
-                (rook.elo_interval, rook.pawns_interval.expect("a pawn counts"));
+            let [low, high] = rook.elo_interval;
+            let [least, most] = rook.pawns_interval.expect("a pawn counts");
             covered += u32::from((low..high).contains(&320.0));
             ratios_covered += u32::from((least..most).contains(&(320.0 / 120.0)));
         }

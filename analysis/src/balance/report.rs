@@ -1,6 +1,6 @@
 //! A balance measurement's scores in words, tables and plots, and the order of its whole report.
 
-use super::{Balance, Figures, Reading, RuleSet};
+use super::{Balance, Figures, RuleSet, Statistic};
 use crate::Job;
 use crate::report::{
     Axis, Block, Chart, Mark, Report, chance, count, percent, percent_within, percents, signed,
@@ -100,7 +100,7 @@ impl Balance {
         report.table(&[&["rules", "nodes"][skip..], &COLUMNS].concat(), rows);
     }
 
-    fn budgets_chart(&self, title: &str, read: Reading) -> Chart {
+    fn budgets_chart(&self, title: &str, statistic: Statistic) -> Chart {
         let names = self.rule_sets[0].budgets.iter().map(|budget| count(budget.nodes)).collect();
         let mut chart = Chart::new(
             format!("{title} by search budget, with 95% intervals."),
@@ -109,7 +109,8 @@ impl Balance {
             Axis::Percent(title.into()),
         );
         for set in &self.rule_sets {
-            let points = Figures::points(set.budgets.iter().map(|budget| &budget.figures), read);
+            let points =
+                Figures::points(set.budgets.iter().map(|budget| &budget.figures), statistic);
             chart = chart.series(if self.rule_sets.len() > 1 { &set.rules } else { "" }, points);
         }
         chart

@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::listing::MoveFigures;
 use super::race::{self, ByRun};
 use crate::playouts::{Playouts, Series, Tally};
-use crate::sources::Sourced;
+use crate::sources::StoredGame;
 use crate::{Bot, Counts, Estimate, Job, LongFile, Variety};
 
 /// The stages' names are in the seeds of their games.
@@ -165,7 +165,7 @@ impl Forcer<'_> {
     }
 
     /// `keep` gets each game, apart from those that confirm the leaders.
-    pub fn play(&self, mut keep: impl FnMut(Sourced)) -> Result<Forced> {
+    pub fn play(&self, mut keep: impl FnMut(StoredGame)) -> Result<Forced> {
         let Forcing { games, nodes, is_raced, .. } = self.forcing;
         let mut moves = self.root.legal_moves();
         moves.sort();
@@ -179,7 +179,7 @@ impl Forcer<'_> {
             if let [first, reply, ..] = game.history()[self.root.history().len()..] {
                 replies.entry(first).or_default().entry(reply).or_default().add(result);
             }
-            keep(Sourced { game, result, random_plies: 0, generation: None, targets: None });
+            keep(StoredGame { game, result, random_plies: 0, generation: None, targets: None });
         })?;
         let ranking = race::ranking(&results.by_move, self.root.turn());
         let leaders: Vec<Move> = ranking.iter().take(2).map(|&index| moves[index]).collect();

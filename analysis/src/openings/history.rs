@@ -1,4 +1,7 @@
 //! How the favourite first moves changed during training.
+//!
+//! Games are grouped by the steps behind their net, in spans that grow with the steps. Spans with
+//! too few games are joined into one [`Era`].
 
 use std::collections::BTreeMap;
 
@@ -6,11 +9,12 @@ use andernach_arena::openings::position_id;
 use andernach_rules::{Game, Move};
 use serde::Serialize;
 
-use super::tree::Trace;
+use super::tree::Opening;
 
 /// A span of steps with fewer games joins the next.
 const LEAST_GAMES: u64 = 200;
 
+/// A stretch of training.
 #[derive(Clone, Debug, Serialize)]
 pub struct Era {
     /// It lasts until the next era's.
@@ -20,42 +24,49 @@ pub struct Era {
     pub shares: BTreeMap<String, f64>,
 }
 
-/// By the first step of a span, the games with each first move.
+type GamesByMove = BTreeMap<Move, u64>;
+
+/// By the first step of a span.
 #[derive(Debug, Default)]
-pub struct History(BTreeMap<u64, BTreeMap<Move, u64>>);
+pub struct History(BTreeMap<u64, GamesByMove>);
+
+/// The step with all but its two highest bits cleared, which gives two spans for each doubling.
+fn start_of_span(step: u64) -> u64 {
+    let low_bits = step.checked_ilog2().unwrap_or(0).saturating_sub(1);
+    step >> low_bits << low_bits
+}
+
+impl Era {
+    fn new(first_step: u64, moves: &GamesByMove, start: &Game) -> Era {
+        let games = moves.values().sum();
+        let shares = moves.iter().map(|(&mv, &own)| (start.san(mv), own as f64 / games as f64));
+        Era { first_step, games, shares: shares.collect() }
+    }
+}
 
 impl History {
-    pub fn add(&mut self, trace: &Trace, start: &Game) {
-        if let (Some(step), Some((position, mv))) = (trace.generation, trace.first_step())
-            && position == position_id(start)
+    /// Counts a game of self-play, if its first move was chosen in `start`.
+    pub fn add(&mut self, opening: &Opening, start: &Game) {
+        if let Some(step) = opening.generation
+            && let Some(choice) = opening.first_choice()
+            && choice.position == position_id(start)
         {
-            // Two spans for each doubling.
-            let fine = step.checked_ilog2().unwrap_or(0).saturating_sub(1);
-            *self.0.entry(step >> fine << fine).or_default().entry(mv).or_default() += 1;
+            *self.0.entry(start_of_span(step)).or_default().entry(choice.mv).or_default() += 1;
         }
     }
 
     pub fn eras(self, start: &Game) -> Vec<Era> {
-        let mut spans: Vec<(u64, BTreeMap<Move, u64>)> = Vec::new();
-        for (step, moves) in self.0 {
-            match spans.last_mut().filter(|(_, last)| last.values().sum::<u64>() < LEAST_GAMES) {
-                Some((_, last)) => {
-                    moves.into_iter().for_each(|(mv, games)| *last.entry(mv).or_default() += games)
+        let mut eras = Vec::new();
+        let mut spans = self.0.into_iter();
+        while let Some((first_step, mut moves)) = spans.next() {
+            while moves.values().sum::<u64>() < LEAST_GAMES {
+                let Some((_, more)) = spans.next() else { break };
+                for (mv, games) in more {
+                    *moves.entry(mv).or_default() += games;
                 }
-                None => spans.push((step, moves)),
             }
+            eras.push(Era::new(first_step, &moves, start));
         }
-        let era = |(first_step, moves): (u64, BTreeMap<Move, u64>)| {
-            let games = moves.values().sum();
-            Era {
-                first_step,
-                games,
-                shares: moves
-                    .iter()
-                    .map(|(&mv, &n)| (start.san(mv), n as f64 / games as f64))
-                    .collect(),
-            }
-        };
-        spans.into_iter().map(era).collect()
+        eras
     }
 }

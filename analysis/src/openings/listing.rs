@@ -15,6 +15,14 @@ use crate::{Counts, Estimate};
 /// A move's score is pulled towards its position's as if by so many games.
 const PRIOR_GAMES: f64 = 20.0;
 
+/// Where a position in a list comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Origin {
+    /// The place in the same list of the position before it.
+    pub parent: usize,
+    pub mv: Move,
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct MoveFigures {
     pub uci: String,
@@ -38,16 +46,15 @@ impl MoveFigures {
         total: u64,
         score: Option<Estimate>,
     ) -> MoveFigures {
-        let (uci, san, games) = (game.variant().uci(mv), game.san(mv), counts.games());
-        let (white_score, interval) = score.map(|score| (score.mean, score.interval)).unzip();
+        let games = counts.games();
         MoveFigures {
-            uci,
-            san,
+            uci: game.variant().uci(mv),
+            san: game.san(mv),
             games,
             share: games as f64 / total as f64,
             counts,
-            white_score,
-            interval,
+            white_score: score.map(|score| score.mean),
+            interval: score.map(|score| score.interval),
             mv,
         }
     }
@@ -70,7 +77,7 @@ impl Tree {
         let mut moves: Vec<(Move, Counts)> =
             self.moves(game).filter(|(mv, _)| playable.contains(mv)).collect();
         let all: Counts = moves.iter().map(|&(_, counts)| counts).sum();
-        // The more moves there are, the luckier the luckiest is (Bonferroni).
+        // The best of more moves owes more to luck, so the 95% level is shared out (Bonferroni).
         let errors = quantile(f64::INFINITY, 1.0 - 0.025 / moves.len().max(1) as f64);
         let merit = |counts| merit(counts, all, game.turn(), errors);
         moves.sort_by(|a, b| merit(b.1).total_cmp(&merit(a.1)));
@@ -83,45 +90,53 @@ impl Tree {
     /// The game after the most played moves, as long as they have this many games.
     pub fn main_line(&self, start: &Game, least: u64) -> Game {
         let mut game = start.clone();
-        while let Some((mv, _)) = self
-            .moves(&game)
-            .filter(|(_, counts)| counts.games() >= least)
-            .max_by_key(|(_, counts)| counts.games())
-            && game.history().len() < self.depth
-            && game.play(mv).is_ok()
-        {}
+        while game.history().len() < self.depth {
+            let common = self.moves(&game).filter(|(_, counts)| counts.games() >= least);
+            let Some((mv, _)) = common.max_by_key(|(_, counts)| counts.games()) else { break };
+            if game.play(mv).is_err() {
+                break;
+            }
+        }
         game
     }
 
     /// Up to so many positions from the root on, the most played first.
-    pub fn positions(&self, root: &Game, most: usize) -> Vec<Position> {
-        let (mut listed, mut seen) = (Vec::<Position>::new(), HashSet::from([position_id(root)]));
-        let mut queue = BinaryHeap::from([(0, Reverse(None::<(usize, Move)>))]);
-        while let Some((_, Reverse(origin))) = queue.pop().filter(|_| listed.len() < most) {
-            let mut game = origin.map_or(root, |(parent, _)| &listed[parent].game).clone();
-            origin.into_iter().for_each(|(_, mv)| game.play_unchecked(mv));
+    pub fn positions(&self, root: &Game, most: usize) -> Vec<TreePosition> {
+        let mut listed: Vec<TreePosition> = Vec::new();
+        let mut seen = HashSet::from([position_id(root)]);
+        // By their games, and among equals the one with the earliest parent first.
+        let mut queue = BinaryHeap::from([(0, Reverse(None::<Origin>))]);
+        while listed.len() < most {
+            let Some((_, Reverse(origin))) = queue.pop() else { break };
+            let mut game = origin.map_or(root, |origin| &listed[origin.parent].game).clone();
+            if let Some(origin) = origin {
+                game.play_unchecked(origin.mv);
+            }
             // Every legal move, since a random one leads to counted games too.
             for mv in game.legal_moves() {
                 game.play_unchecked(mv);
                 let games = self.games(&game);
-                if games > 0
-                    && game.history().len() < root.history().len() + self.depth
-                    && seen.insert(position_id(&game))
-                {
-                    queue.push((games, Reverse(Some((listed.len(), mv)))));
+                let is_within_depth = game.history().len() < root.history().len() + self.depth;
+                if games > 0 && is_within_depth && seen.insert(position_id(&game)) {
+                    queue.push((games, Reverse(Some(Origin { parent: listed.len(), mv }))));
                 }
                 game.undo();
             }
-            let (fen, line, games, moves) =
-                (game.fen(), line(&game, 0), self.games(&game), self.ranked(&game));
-            listed.push(Position { fen, line, games, moves, game, origin });
+            listed.push(TreePosition {
+                fen: game.fen(),
+                line: line(&game, 0),
+                games: self.games(&game),
+                moves: self.ranked(&game),
+                game,
+                origin,
+            });
         }
         listed
     }
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Position {
+pub struct TreePosition {
     pub fen: String,
     /// One way to reach it.
     pub line: String,
@@ -129,12 +144,12 @@ pub struct Position {
     pub moves: Vec<MoveFigures>,
     #[serde(skip)]
     pub game: Game,
-    /// The place in the list of the position before it in that line, and the move from there.
+    /// By that line. The root has none.
     #[serde(skip)]
-    pub origin: Option<(usize, Move)>,
+    pub origin: Option<Origin>,
 }
 
-impl Position {
+impl TreePosition {
     pub fn counts(&self) -> Counts {
         self.moves.iter().map(|figures| figures.counts).sum()
     }

@@ -1,6 +1,11 @@
 //! Opening statistics: a tree of played games, forced first moves, and a book grown by search.
+//!
+//! A plan may ask for any of the three. Stored games show what players chose (`counting`). Forced
+//! games show which first move is better (`forced`), and make the tree if there are no stored ones.
+//! The `book` needs no games at all.
 
 mod book;
+mod counting;
 mod export;
 mod forced;
 mod history;
@@ -8,12 +13,14 @@ mod listing;
 mod race;
 mod report;
 mod starts;
+mod suite;
 mod tree;
+mod variations;
 
 use std::path::Path;
 
 use andernach_arena::openings::is_shuffled;
-use andernach_rules::{Game, Variant};
+use andernach_rules::Game;
 use andernach_store::out::{Claim, OutFolder};
 use anyhow::Result;
 use serde::Serialize;
@@ -21,31 +28,23 @@ use serde_json::json;
 
 use self::book::Book;
 pub use self::book::{BookPosition, BookSize};
+pub use self::counting::{CountedTree, CountingPlan};
 use self::forced::Forcer;
 pub use self::forced::{Forced, Forcing};
 pub use self::history::Era;
-use self::history::History;
-pub use self::listing::{MoveFigures, Position};
-use self::starts::Starts;
+pub use self::listing::{MoveFigures, Origin, TreePosition};
+use self::tree::Opening;
 pub use self::tree::{Diversity, Tree};
-use self::tree::{Grower, Trace};
 use crate::report::{Report, line};
-use crate::sources::{Filter, Reading, Source};
+use crate::sources::Source;
 use crate::{Bot, Counts, Job, Omissions};
 
-/// Which games to count, and how far.
-#[derive(Debug)]
-pub struct Census {
-    pub sources: Vec<Source>,
-    pub variant: Variant,
-    pub filter: Filter,
-    pub depth: usize,
-    pub memory: usize,
-}
+/// The file of a measurement's terms, in its folder.
+const TERMS: &str = "resume/openings.json";
 
 #[derive(Debug)]
 pub struct OpeningsPlan {
-    pub census: Census,
+    pub counting: CountingPlan,
     /// The position to report on, if it is not where the games start.
     pub root: Option<Game>,
     /// The most positions to export.
@@ -68,67 +67,25 @@ impl OpeningsPlan {
         if self.book.is_some() {
             results.push("book.pgn");
         }
-        let inputs: Vec<_> = self.census.sources.iter().filter_map(Source::location).collect();
+        let inputs: Vec<_> = self.counting.sources.iter().filter_map(Source::location).collect();
         let claim = Claim { command: "openings", results: &results, inputs: &inputs };
         Ok(OutFolder::claim(path, claim)?)
     }
-}
 
-/// Games being counted.
-struct Count {
-    grower: Grower,
-    history: History,
-    starts: Starts,
-    usual: Game,
-}
-
-impl Count {
-    fn add(&mut self, trace: Trace) {
-        self.grower.add(&trace);
-        self.history.add(&trace, &self.usual);
-        self.starts.add(&trace);
-    }
-}
-
-impl Census {
-    fn count(&self, root: Option<&Game>, job: &Job) -> Result<(Count, Omissions)> {
-        let usual = Game::new(&self.variant);
-        let mut count = Count {
-            grower: Grower::new(self.depth, self.memory),
-            history: History::default(),
-            starts: Starts::new(&usual, root),
-            usual,
-        };
-        let mut reading = Reading::new(job, &self.variant, self.filter)?;
-        let depth = self.depth;
-        for source in &self.sources {
-            reading.read(
-                source,
-                |game| Trace::of(game, depth),
-                |trace| {
-                    count.add(trace);
-                    Ok(())
-                },
-            )?;
+    /// Holds a resumed job to all that gives its saved work its meaning, and returns its seed. With
+    /// no net there is no such work, and no seed.
+    fn settle(&self, root: &Game, job: &Job) -> Result<Option<u64>> {
+        if self.bots.is_empty() {
+            return Ok(None);
         }
-        Ok((count, if self.sources.is_empty() { Omissions::default() } else { reading.finish()? }))
+        let terms = json!({
+            "rules": [&self.counting.variant],
+            "position": (root.start_fen(), line(root, 0)),
+            "nets": self.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
+            "sampling": self.forcing.map(|forcing| forcing.variety).unwrap_or_default(),
+        });
+        job.settle(TERMS, terms, &["resume"], self.seed).map(Some)
     }
-
-    pub fn tree(&self, job: &Job) -> Result<CountedTree> {
-        let (count, omissions) = self.count(None, job)?;
-        let home = count.starts.home();
-        let games = home.counts.games() + home.others;
-        Ok(CountedTree { tree: count.grower.finish(), games, omissions })
-    }
-}
-
-/// A tree, with what went into it and what did not.
-#[derive(Debug)]
-pub struct CountedTree {
-    pub tree: Tree,
-    /// From whatever position they start.
-    pub games: u64,
-    pub omissions: Omissions,
 }
 
 #[derive(Debug, Serialize)]
@@ -155,13 +112,15 @@ pub struct Openings {
     pub tree: Tree,
     /// The root first.
     #[serde(skip)]
-    pub positions: Vec<Position>,
+    pub positions: Vec<TreePosition>,
     #[serde(skip)]
     pub book: Vec<BookPosition>,
+    /// How the forced games were played, in words.
     #[serde(skip)]
     method: Option<String>,
     #[serde(skip)]
     has_sources: bool,
+    /// Whether the games are those that come with the program.
     #[serde(skip)]
     is_shipped: bool,
 }
@@ -177,92 +136,94 @@ fn only_one_start(root: &Game) -> Option<String> {
     })
 }
 
-pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
-    let (census, bots) = (&plan.census, &plan.bots);
-    let (mut count, omissions) = census.count(plan.root.as_ref(), job)?;
-    let root = plan.root.clone().unwrap_or_else(|| count.starts.home().start);
-    let terms = json!({
-        "rules": [&census.variant],
-        "position": (root.start_fen(), line(&root, 0)),
-        "nets": bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
-        "sampling": plan.forcing.map(|forcing| forcing.variety).unwrap_or_default(),
-    });
-    let seed = (!bots.is_empty())
-        .then(|| job.settle("resume/openings.json", terms, &["resume"], plan.seed))
-        .transpose()?;
-    // The book comes first, since it may be refused, and forced games replace a result.
-    let book = plan
-        .book
-        .zip(bots.first())
-        .map(|(size, bot)| Book::grow(&root, bot, size, job))
-        .transpose()?;
-    // Forced games would distort the shares of chosen ones, so the tree has one kind or the other.
-    let mut keep = |game| {
-        if census.sources.is_empty() {
-            count.add(Trace::of(game, census.depth));
-        }
-    };
-    let forced = plan
-        .forcing
-        .zip(seed)
-        .map(|(forcing, seed)| Forcer { root: &root, bots, forcing, job, seed }.play(&mut keep))
-        .transpose()?;
-
-    let tree = count.grower.finish();
+fn warnings(openings: &Openings, plan: &OpeningsPlan) -> Vec<String> {
+    let variant = &plan.counting.variant;
     let mut warnings: Vec<String> =
-        bots.iter().filter_map(|bot| bot.warning(&census.variant)).collect();
-    if tree.depth < census.depth {
+        plan.bots.iter().filter_map(|bot| bot.warning(variant)).collect();
+    if openings.depth < plan.counting.depth {
         warnings.push(format!(
             "the tree holds only {} plies, for lack of memory; raise --memory-mb for more.",
-            tree.depth
+            openings.depth
         ));
     }
-    if forced.is_some() || book.is_some() {
-        warnings.extend(only_one_start(&root));
+    if openings.forced.is_some() || !openings.book.is_empty() {
+        warnings.extend(only_one_start(openings.root()));
     }
-    warnings.extend(omissions.warnings());
-    let home = count.starts.home();
-    if home.others > 0 {
+    warnings.extend(openings.omissions.warnings());
+    if openings.other_starts > 0 {
         warnings.push(format!(
             "{} more games start from other positions. They count only in the diversity and in \
              positions that they share with these; give their start as --fen to see them.",
-            home.others
+            openings.other_starts
         ));
     }
-    if let Some(Forced { games, distinct_after_opening: distinct, .. }) =
-        forced.as_ref().filter(|f| 2 * f.distinct_after_opening < f.games)
+    if let Some(Forced { games, distinct_after_opening: distinct, .. }) = openings.forced
+        && 2 * distinct < games
     {
-        warnings.push(format!("of {games} forced games only {distinct} are distinct after the opening; raise --sample-plies or --temperature."));
+        warnings.push(format!(
+            "of {games} forced games only {distinct} are distinct after the opening; raise \
+             --sample-plies or --temperature."
+        ));
     }
+    warnings
+}
+
+pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
+    let OpeningsPlan { counting, bots, .. } = plan;
+    let has_sources = !counting.sources.is_empty();
+    let mut counter = counting.count(plan.root.as_ref(), job)?;
+    let root = plan.root.clone().unwrap_or_else(|| counter.starts.main().start);
+    let seed = plan.settle(&root, job)?;
+
+    // The book comes first: it may be refused, and by then forced games would have replaced games.pgn.
+    let book = match plan.book.zip(bots.first()) {
+        Some((size, bot)) => Book::grow(&root, bot, size, job)?.positions(),
+        None => Vec::new(),
+    };
+    // Forced games would distort the shares of chosen ones, so the tree has one kind or the other.
+    let keep = |game| {
+        if !has_sources {
+            counter.add(&Opening::of(game, counting.depth));
+        }
+    };
+    let forced = match plan.forcing.zip(seed) {
+        Some((forcing, seed)) => Some(Forcer { root: &root, bots, forcing, job, seed }.play(keep)?),
+        None => None,
+    };
+
+    let tree = counter.tree.finish();
     let mut positions = tree.positions(&root, if job.out.is_some() { plan.positions } else { 1 });
     let mut diversity = tree.diversity.clone();
-    if let Some(forced) = forced.as_ref().filter(|_| census.sources.is_empty()) {
-        // Nobody chose the moves up to there.
+    if let Some(forced) = forced.as_ref().filter(|_| !has_sources) {
+        // Nobody chose the moves up to the forced one, so their diversity means nothing.
         positions[0].moves = forced.moves.iter().map(|mv| mv.figures.clone()).collect();
         diversity.retain(|at| at.ply > root.history().len() + 1);
     }
-    Ok(Openings {
-        rules: census.variant.to_string(),
+    let main = counter.starts.main();
+    let mut openings = Openings {
+        rules: counting.variant.to_string(),
         fen: root.fen(),
-        games: home.counts.games(),
-        counts: home.counts,
-        other_starts: home.others,
-        omissions,
+        games: main.counts.games(),
+        counts: main.counts,
+        other_starts: main.others,
+        omissions: counter.omissions,
         depth: tree.depth,
         moves: positions[0].moves.clone(),
         diversity,
-        has_sources: !census.sources.is_empty(),
-        is_shipped: matches!(census.sources[..], [Source::Shipped]),
-        history: count.history.eras(&count.usual),
+        has_sources,
+        is_shipped: matches!(counting.sources[..], [Source::Shipped]),
+        history: counter.history.eras(&counter.usual_start),
         forced,
-        warnings,
+        warnings: Vec::new(),
         nets: bots.clone(),
         seed,
         tree,
         positions,
-        book: book.map_or(Vec::new(), |book| book.positions()),
+        book,
         method: plan.forcing.map(|forcing| forcing.variety.describe()),
-    })
+    };
+    openings.warnings = warnings(&openings, plan);
+    Ok(openings)
 }
 
 impl Openings {
@@ -283,6 +244,8 @@ impl Openings {
 
 #[cfg(test)]
 mod tests {
+    use andernach_rules::Variant;
+
     use super::*;
 
     #[test]

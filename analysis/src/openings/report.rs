@@ -253,7 +253,7 @@ fn favourites_in_training(history: &[Era], report: &mut Report) -> Chart {
 
 /// The book's best line after each of its first moves.
 fn book_lines(book: &[BookPosition], report: &mut Report) {
-    let parent = |index: usize| Some(book.get(index)?.origin?.0);
+    let parent = |index: usize| Some(book.get(index)?.origin?.parent);
     // A position's best child comes straight after it.
     let end_of_line = |mut index: usize| {
         while parent(index + 1) == Some(index) {

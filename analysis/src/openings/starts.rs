@@ -3,7 +3,7 @@
 use andernach_arena::openings::position_id;
 use andernach_rules::Game;
 
-use super::tree::Trace;
+use super::tree::Opening;
 use crate::Counts;
 
 /// A position that the tree might grow from.
@@ -29,8 +29,8 @@ pub struct Starts {
     games: u64,
 }
 
-/// The games of the tree that is reported on.
-pub struct Home {
+/// The start that is reported on, with its games.
+pub struct MainStart {
     pub start: Game,
     pub counts: Counts,
     /// The games that start elsewhere, and are not in `counts`.
@@ -40,35 +40,37 @@ pub struct Home {
 impl Starts {
     pub fn new(usual: &Game, root: Option<&Game>) -> Starts {
         let mut chosen = root.cloned();
-        chosen.iter_mut().for_each(|game| game.rewind(0));
+        if let Some(game) = &mut chosen {
+            game.rewind(0);
+        }
         let candidates = chosen.into_iter().chain([usual.clone()]).map(Candidate::new).collect();
         Starts { root: root.map(position_id), candidates, games: 0 }
     }
 
-    pub fn add(&mut self, trace: &Trace) {
+    pub fn add(&mut self, opening: &Opening) {
         if self.games == 0 {
-            self.candidates.push(Candidate::new(trace.start.clone()));
+            self.candidates.push(Candidate::new(opening.start.clone()));
         }
         self.games += 1;
-        let start = position_id(&trace.start);
-        let reaches_root = self.root.is_some_and(|root| trace.has_move_in(root));
+        let start = position_id(&opening.start);
+        let reaches_root = self.root.is_some_and(|root| opening.has_choice_in(root));
         for candidate in &mut self.candidates {
             let starts_here = position_id(&candidate.start) == start;
             if starts_here && !candidate.is_used {
                 // The game's own counters of moves may differ from the candidate's.
-                candidate.start = trace.start.clone();
+                candidate.start = opening.start.clone();
                 candidate.is_used = true;
             }
             if starts_here || reaches_root {
-                candidate.counts.add(trace.result);
+                candidate.counts.add(opening.result);
             }
         }
     }
 
     /// The most preferred start that any game has.
-    pub fn home(&self) -> Home {
+    pub fn main(&self) -> MainStart {
         let used = self.candidates.iter().find(|candidate| candidate.is_used);
         let Candidate { start, counts, .. } = used.unwrap_or(&self.candidates[0]);
-        Home { start: start.clone(), counts: *counts, others: self.games - counts.games() }
+        MainStart { start: start.clone(), counts: *counts, others: self.games - counts.games() }
     }
 }

@@ -1,106 +1,123 @@
 //! The results after each move of each position.
+//!
+//! Positions are known by a hash, so lines that transpose share their counts. A [`TreeBuilder`]
+//! counts in a hash table for each ply, and the finished [`Tree`] is one sorted list.
 
 use std::collections::HashMap;
 
 use andernach_arena::openings::position_id;
 use andernach_rules::pgn::GameResult;
 use andernach_rules::{Game, Move};
+use serde::Serialize;
 
 use crate::Counts;
-use crate::sources::Sourced;
+use crate::sources::StoredGame;
 
 /// The most that an entry takes, while its table grows or the tables are merged.
 const ENTRY_BYTES: usize = 100;
 
-/// The start of a game, as the tree takes it.
+/// A move that a player chose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Choice {
+    /// Its [`position_id`].
+    pub position: u64,
+    pub mv: Move,
+}
+
+/// The first plies of one game, as the tree takes them.
 #[derive(Debug)]
-pub struct Trace {
-    /// By ply, a position and its move. A random move has none, and nor has a position's return.
-    steps: Vec<Option<(u64, Move)>>,
+pub struct Opening {
+    /// By ply. A random move is no choice, and a position counts only the first time it occurs.
+    choices: Vec<Option<Choice>>,
     pub result: GameResult,
     pub generation: Option<u64>,
     pub start: Game,
 }
 
-impl Trace {
-    pub fn of(
-        Sourced { mut game, result, random_plies, generation, .. }: Sourced,
-        depth: usize,
-    ) -> Trace {
+impl Opening {
+    pub fn of(stored: StoredGame, depth: usize) -> Opening {
+        let StoredGame { mut game, result, random_plies, generation, .. } = stored;
         let moves: Vec<Move> = game.history().iter().copied().take(depth).collect();
-        let mut steps: Vec<Option<(u64, Move)>> = Vec::with_capacity(moves.len());
         game.rewind(0);
-        let start = game.clone();
+        let choices = Vec::with_capacity(moves.len());
+        let mut opening = Opening { choices, result, generation, start: game.clone() };
         for (ply, mv) in moves.into_iter().enumerate() {
             let position = position_id(&game);
-            let counts =
-                ply >= random_plies && steps.iter().flatten().all(|&(seen, _)| seen != position);
-            steps.push(counts.then_some((position, mv)));
+            let is_counted = ply >= random_plies && !opening.has_choice_in(position);
+            opening.choices.push(is_counted.then_some(Choice { position, mv }));
             game.play_unchecked(mv);
         }
-        Trace { steps, result, generation, start }
+        opening
     }
 
-    /// Whether it chose a move in the position of this identity.
-    pub fn has_move_in(&self, position: u64) -> bool {
-        self.steps.iter().flatten().any(|&(seen, _)| seen == position)
+    pub fn has_choice_in(&self, position: u64) -> bool {
+        self.choices.iter().flatten().any(|choice| choice.position == position)
     }
 
-    /// The move that was chosen in this position, if the game starts there.
-    pub fn first_step(&self) -> Option<(u64, Move)> {
-        self.steps.first().copied().flatten()
+    /// The game's first move, unless that was random.
+    pub fn first_choice(&self) -> Option<Choice> {
+        self.choices.first().copied().flatten()
     }
+}
+
+#[derive(Debug)]
+struct Entry {
+    choice: Choice,
+    counts: Counts,
 }
 
 /// Counts games within a memory budget. Beyond it the deepest ply goes, so all counts stay exact.
 #[derive(Debug)]
-pub struct Grower {
-    plies: Vec<HashMap<(u64, Move), Counts>>,
-    room: usize,
+pub struct TreeBuilder {
+    by_ply: Vec<HashMap<Choice, Counts>>,
     entries: usize,
+    most_entries: usize,
 }
 
-impl Grower {
-    pub fn new(depth: usize, bytes: usize) -> Grower {
-        Grower { plies: vec![HashMap::new(); depth], room: bytes / ENTRY_BYTES, entries: 0 }
+impl TreeBuilder {
+    pub fn new(depth: usize, bytes: usize) -> TreeBuilder {
+        let most_entries = bytes / ENTRY_BYTES;
+        TreeBuilder { by_ply: vec![HashMap::new(); depth], entries: 0, most_entries }
     }
 
-    pub fn add(&mut self, trace: &Trace) {
-        for (table, step) in self.plies.iter_mut().zip(&trace.steps) {
-            if let Some(step) = *step {
-                let counts = table.entry(step).or_default();
+    pub fn add(&mut self, opening: &Opening) {
+        for (table, &choice) in self.by_ply.iter_mut().zip(&opening.choices) {
+            if let Some(choice) = choice {
+                let counts = table.entry(choice).or_default();
                 self.entries += usize::from(counts.games() == 0);
-                counts.add(trace.result);
+                counts.add(opening.result);
             }
         }
-        while self.entries > self.room && self.plies.len() > 1 {
-            self.entries -= self.plies.pop().map_or(0, |table| table.len());
+        while self.entries > self.most_entries && self.by_ply.len() > 1 {
+            self.entries -= self.by_ply.pop().map_or(0, |table| table.len());
         }
     }
 
     pub fn finish(self) -> Tree {
-        let (depth, mut entries, mut diversity) =
-            (self.plies.len(), Vec::with_capacity(self.entries), Vec::new());
-        for (ply, table) in (1..).zip(self.plies) {
+        let depth = self.by_ply.len();
+        let mut entries = Vec::with_capacity(self.entries);
+        let mut diversity = Vec::new();
+        for (ply, table) in (1..).zip(self.by_ply) {
             let first = entries.len();
-            entries.extend(table);
-            entries[first..].sort_unstable_by_key(|&(step, _)| step);
+            entries.extend(table.into_iter().map(|(choice, counts)| Entry { choice, counts }));
+            entries[first..].sort_unstable_by_key(|entry| entry.choice);
             diversity.extend(Diversity::of(ply, &entries[first..]));
         }
-        entries.sort_unstable_by_key(|&(step, _)| step);
+        // The same choice at different plies becomes one entry.
+        entries.sort_unstable_by_key(|entry| entry.choice);
         entries.dedup_by(|later, kept| {
-            let is_same = later.0 == kept.0;
-            kept.1 += if is_same { later.1 } else { Counts::default() };
+            let is_same = later.choice == kept.choice;
+            if is_same {
+                kept.counts += later.counts;
+            }
             is_same
         });
         Tree { entries, depth, diversity }
     }
 }
 
-type Entry = ((u64, Move), Counts);
-
 /// How varied the choice of move is at one ply.
-#[derive(Clone, Debug, serde::Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Diversity {
     /// From 1.
     pub ply: usize,
@@ -112,39 +129,42 @@ pub struct Diversity {
     pub coverage: f64,
 }
 
+fn games_in(entries: &[Entry]) -> u64 {
+    entries.iter().map(|entry| entry.counts.games()).sum()
+}
+
 impl Diversity {
     /// A position with few games cannot show much variety, and would drag the mean down.
     pub const LEAST_GAMES: u64 = 20;
 
+    /// From that ply's entries, in order.
     fn of(ply: usize, entries: &[Entry]) -> Option<Diversity> {
-        let games = |moves: &[Entry]| moves.iter().map(|(_, counts)| counts.games()).sum::<u64>();
-        let (mut bits, mut covered) = (0.0, 0.0);
-        // The first ply is always given, however few its games.
-        for moves in entries
-            .chunk_by(|a, b| a.0.0 == b.0.0)
-            .filter(|moves| ply == 1 || games(moves) >= Self::LEAST_GAMES)
-        {
-            let total = games(moves) as f64;
-            bits += moves
-                .iter()
-                .map(|(_, counts)| counts.games() as f64)
-                .map(|n| n * (total / n).log2())
-                .sum::<f64>();
-            covered += total;
+        let mut bits = 0.0;
+        let mut measured_games = 0.0;
+        for moves in entries.chunk_by(|a, b| a.choice.position == b.choice.position) {
+            let games = games_in(moves);
+            // The first ply is always given, however few its games.
+            if ply > 1 && games < Diversity::LEAST_GAMES {
+                continue;
+            }
+            let total = games as f64;
+            let by_move = moves.iter().map(|entry| entry.counts.games() as f64);
+            bits += by_move.map(|games| games * (total / games).log2()).sum::<f64>();
+            measured_games += total;
         }
-        let entropy = bits / covered;
-        (covered > 0.0).then(|| Diversity {
+        let entropy = bits / measured_games;
+        (measured_games > 0.0).then(|| Diversity {
             ply,
             entropy,
             effective_moves: entropy.exp2(),
-            coverage: covered / games(entries) as f64,
+            coverage: measured_games / games_in(entries) as f64,
         })
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Tree {
-    /// In order.
+    /// In the order of their choices.
     entries: Vec<Entry>,
     /// The plies of each game that are counted.
     pub depth: usize,
@@ -152,12 +172,13 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// The moves that were chosen in this position, with their results.
     pub fn moves(&self, game: &Game) -> impl Iterator<Item = (Move, Counts)> + use<'_> {
         let position = position_id(game);
-        let first = self.entries.partition_point(|((other, _), _)| *other < position);
+        let first = self.entries.partition_point(|entry| entry.choice.position < position);
         let own =
-            self.entries[first..].iter().take_while(move |((other, _), _)| *other == position);
-        own.map(|&((_, mv), counts)| (mv, counts))
+            self.entries[first..].iter().take_while(move |entry| entry.choice.position == position);
+        own.map(|entry| (entry.choice.mv, entry.counts))
     }
 
     pub fn games(&self, game: &Game) -> u64 {

@@ -1,9 +1,10 @@
-//! Plots, as SVG.
+//! Plots, as SVG. A [`Chart`] holds only data until it is asked for its text, which `plotters` draws.
 
-use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
-use plotters::coord::types::RangedCoordf64;
+use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::axis::{Axis, Scale};
 
 /// Okabe and Ito's colours, which the colour-blind can tell apart.
 const COLORS: [RGBColor; 7] = [
@@ -15,17 +16,31 @@ const COLORS: [RGBColor; 7] = [
     RGBColor(86, 180, 233),
     RGBColor(60, 60, 60),
 ];
-const SIZE: (u32, u32) = (520, 330);
-const FONT: (&str, u32) = ("sans-serif", 15);
 
-#[derive(Clone, Debug)]
-pub enum Axis {
-    Number(String),
-    /// For fractions.
-    Percent(String),
-    /// The values 0, 1, 2 and so on have these names.
-    Names(String, Vec<String>),
-}
+// Lengths are in pixels.
+const WIDTH: u32 = 520;
+const HEIGHT: u32 = 330;
+const MARGIN: i32 = 8;
+const FONT: (&str, u32) = ("sans-serif", 15);
+const SMALL_FONT: (&str, u32) = ("sans-serif", 12);
+const X_LABELS_HEIGHT: i32 = 40;
+const TURNED_X_LABELS_HEIGHT: i32 = 90;
+const Y_LABELS_WIDTH: i32 = 56;
+const LEGEND_LEFT: i32 = 64;
+const LEGEND_TOP: i32 = 10;
+const LEGEND_ROW_HEIGHT: i32 = 16;
+/// An entry of the legend takes this, and so much for each character of its name.
+const LEGEND_ENTRY_WIDTH: i32 = 26;
+const LEGEND_CHARACTER_WIDTH: i32 = 7;
+/// From the middle of the legend's last row to the plot.
+const BELOW_LEGEND: i32 = 14;
+/// The characters of names that fit along the x axis in each font. More are turned on their side.
+const CHARACTERS_IN_FONT: usize = 70;
+const CHARACTERS_IN_SMALL_FONT: usize = 110;
+
+type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Plot<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Scale, Scale>>;
+type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mark {
@@ -51,88 +66,38 @@ impl Point {
 }
 
 #[derive(Clone, Debug)]
+struct Series {
+    name: String,
+    color: RGBColor,
+    points: Vec<Point>,
+}
+
+/// A straight line to compare with.
+#[derive(Clone, Copy, Debug)]
+struct Guide {
+    /// At 0.
+    height: f64,
+    slope: f64,
+}
+
+#[derive(Clone, Debug)]
 pub struct Chart {
     pub caption: String,
-    axes: [Axis; 2],
+    x_axis: Axis,
+    y_axis: Axis,
     mark: Mark,
-    series: Vec<(String, Vec<Point>)>,
-    /// A line to compare with: its height at 0, and its slope.
-    guide: Option<(f64, f64)>,
-}
-
-/// A range with its ticks, at whole numbers where those have names.
-struct Scale {
-    range: RangedCoordf64,
-    names: Option<usize>,
-}
-
-impl Ranged for Scale {
-    type FormatOption = DefaultFormatting;
-    type ValueType = f64;
-
-    fn map(&self, value: &f64, limit: (i32, i32)) -> i32 {
-        self.range.map(value, limit)
-    }
-
-    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        match self.names {
-            Some(count) => {
-                (0..count).step_by(count.div_ceil(40).max(1)).map(|i| i as f64).collect()
-            }
-            None => self.range.key_points(hint),
-        }
-    }
-
-    fn range(&self) -> std::ops::Range<f64> {
-        self.range.range()
-    }
-}
-
-impl Axis {
-    fn title(&self) -> &str {
-        let (Axis::Number(title) | Axis::Percent(title) | Axis::Names(title, _)) = self;
-        title
-    }
-
-    /// The characters that its names take side by side, each as wide as the widest.
-    fn room(&self) -> usize {
-        let Axis::Names(_, names) = self else { return 0 };
-        names.len() * names.iter().map(|name| name.len() + 1).max().unwrap_or(0)
-    }
-
-    fn label(&self, value: f64) -> String {
-        let tidy = |value: f64| ((value * 1e6).round() / 1e6 + 0.0).to_string();
-        match self {
-            Axis::Number(_) => tidy(value),
-            Axis::Percent(_) => tidy(100.0 * value) + "%",
-            Axis::Names(_, names) => names.get(value as usize).cloned().unwrap_or_default(),
-        }
-    }
-
-    fn scale(&self, values: impl Iterator<Item = f64>) -> Scale {
-        if let Axis::Names(_, names) = self {
-            return Scale {
-                range: (-0.5..names.len().max(1) as f64 - 0.5).into(),
-                names: Some(names.len()),
-            };
-        }
-        let bounds = values.filter(|value| value.is_finite()).map(|value| (value, value));
-        let (low, high) = bounds.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((0.0, 1.0));
-        let margin = (0.05 * (high - low)).max(0.002);
-        Scale {
-            range: (if low == 0.0 { low } else { low - margin }..high + margin).into(),
-            names: None,
-        }
-    }
+    series: Vec<Series>,
+    guide: Option<Guide>,
 }
 
 impl Chart {
-    pub fn new(caption: impl Into<String>, mark: Mark, x: Axis, y: Axis) -> Chart {
-        Chart { caption: caption.into(), axes: [x, y], mark, series: Vec::new(), guide: None }
+    pub fn new(caption: impl Into<String>, mark: Mark, x_axis: Axis, y_axis: Axis) -> Chart {
+        Chart { caption: caption.into(), x_axis, y_axis, mark, series: Vec::new(), guide: None }
     }
 
+    /// Adds a straight line to compare with. The y axis always reaches its height at 0.
     pub fn guide(self, height: f64, slope: f64) -> Chart {
-        Chart { guide: Some((height, slope)), ..self }
+        Chart { guide: Some(Guide { height, slope }), ..self }
     }
 
     /// A series with an empty name is left out of the legend.
@@ -141,7 +106,8 @@ impl Chart {
         name: impl Into<String>,
         points: impl IntoIterator<Item = Point>,
     ) -> Chart {
-        self.series.push((name.into(), points.into_iter().collect()));
+        let color = COLORS[self.series.len() % COLORS.len()];
+        self.series.push(Series { name: name.into(), color, points: points.into_iter().collect() });
         self
     }
 
@@ -151,113 +117,132 @@ impl Chart {
         svg
     }
 
-    /// Each named series' colour and the place of its entry, in rows above the plot.
-    fn legend(&self) -> Vec<(&str, RGBColor, (i32, i32))> {
-        let (mut x, mut y, mut entries) = (64, 10, Vec::new());
-        for ((name, _), &color) in
-            self.series.iter().zip(COLORS.iter().cycle()).filter(|(s, _)| !s.0.is_empty())
-        {
-            let width = 26 + 7 * name.chars().count() as i32;
-            if x > 64 && x + width > SIZE.0 as i32 {
-                (x, y) = (64, y + 16);
-            }
-            entries.push((name.as_str(), color, (x, y)));
-            x += width;
+    fn draw(&self, svg: &mut String) -> Drawn {
+        let canvas = SVGBackend::with_string(svg, (WIDTH, HEIGHT)).into_drawing_area();
+        canvas.fill(&WHITE)?;
+        let top = self.draw_legend(&canvas)?;
+
+        let points = || self.series.iter().flat_map(|series| &series.points);
+        let base_height = match self.mark {
+            Mark::Bars => Some(0.0),
+            _ => self.guide.map(|guide| guide.height),
+        };
+        let heights = points().flat_map(|point| point.interval.unwrap_or([point.y; 2]));
+        let x_scale = self.x_axis.scale(points().map(|point| point.x));
+        let y_scale = self.y_axis.scale(heights.chain(base_height));
+        let x_range = x_scale.range();
+        let labels_height =
+            if self.has_turned_labels() { TURNED_X_LABELS_HEIGHT } else { X_LABELS_HEIGHT };
+        let mut plot = ChartBuilder::on(&canvas)
+            .margin(MARGIN)
+            .margin_top(top)
+            .x_label_area_size(labels_height)
+            .y_label_area_size(Y_LABELS_WIDTH)
+            .build_cartesian_2d(x_scale, y_scale)?;
+
+        self.draw_axes(&mut plot)?;
+        if let Some(Guide { height, slope }) = self.guide {
+            let ends = [x_range.start, x_range.end].map(|x| (x, height + slope * x));
+            plot.draw_series(LineSeries::new(ends, BLACK.mix(0.45)))?;
         }
-        entries
+        for (index, series) in self.series.iter().enumerate() {
+            series.draw(&mut plot, self.mark, self.sideways_shift(index))?;
+        }
+        canvas.present()
     }
 
-    fn draw(&self, svg: &mut String) -> Result<(), Box<dyn std::error::Error + '_>> {
-        let area = SVGBackend::with_string(svg, SIZE).into_drawing_area();
-        area.fill(&WHITE)?;
-        let legend = self.legend();
-        for &(name, color, (x, y)) in &legend {
-            area.draw(&Circle::new((x, y), 4, color.filled()))?;
+    /// Lists the named series in rows at the top, and returns where the plot can start below them.
+    fn draw_legend(&self, canvas: &Canvas) -> Drawn<i32> {
+        let mut x = LEGEND_LEFT;
+        let mut y = LEGEND_TOP;
+        let mut plot_top = MARGIN;
+        for series in self.series.iter().filter(|series| !series.name.is_empty()) {
+            let characters = series.name.chars().count() as i32;
+            let width = LEGEND_ENTRY_WIDTH + LEGEND_CHARACTER_WIDTH * characters;
+            if x > LEGEND_LEFT && x + width > WIDTH as i32 {
+                x = LEGEND_LEFT;
+                y += LEGEND_ROW_HEIGHT;
+            }
+            canvas.draw(&Circle::new((x, y), 4, series.color.filled()))?;
             let style = TextStyle::from(FONT).pos(Pos::new(HPos::Left, VPos::Center));
-            area.draw(&Text::new(name, (x + 8, y), style))?;
+            canvas.draw(&Text::new(series.name.as_str(), (x + MARGIN, y), style))?;
+            x += width;
+            plot_top = y + BELOW_LEGEND;
         }
+        Ok(plot_top)
+    }
 
-        let (points, [x_axis, y_axis]) =
-            (|| self.series.iter().flat_map(|(_, points)| points), &self.axes);
-        let anchor =
-            if self.mark == Mark::Bars { Some(0.0) } else { self.guide.map(|(height, _)| height) };
-        let heights =
-            points().flat_map(|point| point.interval.unwrap_or([point.y; 2])).chain(anchor);
-        let (x_scale, y_scale) =
-            (x_axis.scale(points().map(|point| point.x)), y_axis.scale(heights));
-        let (across, is_named) = (x_scale.range(), x_scale.names.is_some());
-        let room = x_axis.room();
-        let mut chart = ChartBuilder::on(&area)
-            .margin(8)
-            .margin_top(legend.last().map_or(8, |&(_, _, (_, y))| y + 14))
-            .x_label_area_size(if room > 110 { 90 } else { 40 })
-            .y_label_area_size(56)
-            .build_cartesian_2d(x_scale, y_scale)?;
-        let font = (FONT.0, if room > 70 { 12 } else { FONT.1 }).into_font();
-        let font = TextStyle::from(font.transform(if room > 110 {
-            FontTransform::Rotate90
-        } else {
-            FontTransform::None
-        }));
-        chart
-            .configure_mesh()
+    fn has_turned_labels(&self) -> bool {
+        self.x_axis.width_of_names() > CHARACTERS_IN_SMALL_FONT
+    }
+
+    fn x_label(&self, x: f64) -> String {
+        let label = self.x_axis.label(x);
+        // A turned label is centred on its tick, so as many spaces push it clear of the axis.
+        let spaces = if self.has_turned_labels() { label.len() } else { 0 };
+        "\u{2002}".repeat(spaces) + &label
+    }
+
+    fn draw_axes(&self, plot: &mut Plot) -> Drawn {
+        let is_crowded = self.x_axis.width_of_names() > CHARACTERS_IN_FONT;
+        let font = if is_crowded { SMALL_FONT } else { FONT };
+        let turn =
+            if self.has_turned_labels() { FontTransform::Rotate90 } else { FontTransform::None };
+        plot.configure_mesh()
             .disable_x_mesh()
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.08))
             .x_labels(8)
             .y_labels(7)
             .label_style(FONT)
-            .x_label_style(font)
+            .x_label_style(TextStyle::from(font.into_font().transform(turn)))
             .axis_desc_style(FONT)
-            .x_desc(x_axis.title())
-            .y_desc(y_axis.title())
-            // A turned label is centred on its tick, so as many spaces push it clear of the axis.
-            .x_label_formatter(&|&x| {
-                let label = x_axis.label(x);
-                "\u{2002}".repeat(if room > 110 { label.len() } else { 0 }) + &label
-            })
-            .y_label_formatter(&|&y| y_axis.label(y))
-            .draw()?;
-        if let Some((height, slope)) = self.guide {
-            let ends = [across.start, across.end].map(|x| (x, height + slope * x));
-            chart.draw_series(LineSeries::new(ends, BLACK.mix(0.45)))?;
-        }
+            .x_desc(self.x_axis.title())
+            .y_desc(self.y_axis.title())
+            .x_label_formatter(&|&x| self.x_label(x))
+            .y_label_formatter(&|&y| self.y_axis.label(y))
+            .draw()
+    }
 
-        for (index, ((_, points), color)) in
-            self.series.iter().zip(COLORS.iter().cycle()).enumerate()
-        {
-            // Side by side, so that intervals do not hide each other.
-            let count = self.series.len() as f64;
-            let has_intervals = points.iter().any(|point| point.interval.is_some());
-            let shift = if is_named && has_intervals {
-                (index as f64 - (count - 1.0) / 2.0) * (0.5 / count).min(0.12)
-            } else {
-                0.0
-            };
-            let places = || points.iter().map(|point| (point.x + shift, point.y));
-            if self.mark == Mark::Bars {
-                let half = points.get(1).map_or(0.4, |second| 0.45 * (second.x - points[0].x));
-                chart.draw_series(places().map(|(x, y)| {
-                    Rectangle::new([(x - half, 0.0), (x + half, y)], color.filled())
-                }))?;
-                continue;
-            }
-            if self.mark != Mark::Dots {
-                chart.draw_series(LineSeries::new(places(), color.stroke_width(2)))?;
-            }
-            if self.mark == Mark::Curve && points.len() > 1 {
-                continue;
-            }
-            let bar = |point: &Point| {
-                let [low, high] = point.interval?;
-                Some(PathElement::new(
-                    [(point.x + shift, low), (point.x + shift, high)],
-                    color.stroke_width(2),
-                ))
-            };
-            chart.draw_series(points.iter().filter_map(bar))?;
-            chart.draw_series(places().map(|place| Circle::new(place, 3, color.filled())))?;
+    /// How far the series at this index is moved off its ticks, so that its intervals do not hide
+    /// those of the others. Ticks with names are 1 apart.
+    fn sideways_shift(&self, index: usize) -> f64 {
+        const WIDEST_GAP: f64 = 0.12;
+        let has_intervals = self.series[index].points.iter().any(|point| point.interval.is_some());
+        if !has_intervals || !matches!(self.x_axis, Axis::Names(..)) {
+            return 0.0;
         }
-        Ok(area.present()?)
+        let count = self.series.len() as f64;
+        (index as f64 - (count - 1.0) / 2.0) * (0.5 / count).min(WIDEST_GAP)
+    }
+}
+
+impl Series {
+    fn draw(&self, plot: &mut Plot, mark: Mark, shift: f64) -> Drawn {
+        let points = &self.points;
+        let fill = self.color.filled();
+        let stroke = self.color.stroke_width(2);
+        let places = || points.iter().map(|point| (point.x + shift, point.y));
+        if mark == Mark::Bars {
+            let half_width = points.get(1).map_or(0.4, |second| 0.45 * (second.x - points[0].x));
+            let bar = |(x, y): (f64, f64)| {
+                Rectangle::new([(x - half_width, 0.0), (x + half_width, y)], fill)
+            };
+            plot.draw_series(places().map(bar))?;
+            return Ok(());
+        }
+        if mark != Mark::Dots {
+            plot.draw_series(LineSeries::new(places(), stroke))?;
+        }
+        if mark == Mark::Curve && points.len() > 1 {
+            return Ok(());
+        }
+        let error_bar = |point: &Point| {
+            let ends = point.interval?.map(|y| (point.x + shift, y));
+            Some(PathElement::new(ends, stroke))
+        };
+        plot.draw_series(points.iter().filter_map(error_bar))?;
+        plot.draw_series(places().map(|place| Circle::new(place, 3, fill)))?;
+        Ok(())
     }
 }

@@ -3,9 +3,10 @@
 //! The measurements fill one in, and it is then written as text for a terminal (here), as one HTML
 //! page (`html`) or as Markdown (`markdown`). Blocks hold plain text, which each writer escapes.
 
+mod axis;
 mod board;
 mod chart;
-mod files;
+mod csv;
 mod html;
 mod markdown;
 mod rules;
@@ -17,9 +18,10 @@ use andernach_rules::Game;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+pub use self::axis::Axis;
 pub use self::board::{PIECE_ART, art_name, standalone_svg};
-pub use self::chart::{Axis, Chart, Mark, Point};
-pub(crate) use self::files::Csv;
+pub use self::chart::{Chart, Mark, Point};
+pub(crate) use self::csv::to_csv;
 pub use self::table::{Table, table};
 pub use self::viewer::Viewer;
 pub use self::words::{

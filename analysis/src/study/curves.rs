@@ -242,7 +242,7 @@ impl Curves {
                 format!("{} {}", point.search.to_uppercase(), count(point.nodes)),
                 percent(point.figures.white_score),
                 percents(point.figures.interval),
-                percent(point.figures.draws().0),
+                percent(point.figures.draws().value),
                 count(point.figures.games),
             ]
         });

@@ -15,6 +15,9 @@ use crate::{Bot, Job};
 
 const LEAST_PLIES: usize = 20;
 const MOST_PLIES: usize = 60;
+/// A line goes so many plies into the second phase.
+const SECOND_PHASE_PLIES: usize = 4;
+const MOST_BOARDS: usize = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
@@ -45,7 +48,10 @@ pub struct MainLines {
 pub fn plies(start: &Game) -> usize {
     match start.variant().color_rules().len() {
         1 => LEAST_PLIES,
-        _ => (usize::from(start.phase().plies_left) + 4).clamp(LEAST_PLIES, MOST_PLIES),
+        _ => {
+            let wanted = usize::from(start.phase().plies_left) + SECOND_PHASE_PLIES;
+            wanted.clamp(LEAST_PLIES, MOST_PLIES)
+        }
     }
 }
 
@@ -69,25 +75,27 @@ fn ballot(bot: &Bot, game: &Game, nodes: u64) -> Option<Ballot> {
 
 /// The move that most nets find best, with their number. Their visits break a tie.
 fn elect(ballots: &[Ballot]) -> Option<(Move, usize)> {
-    let firsts = || ballots.iter().map(|ballot| ballot.shares[0].0);
-    let support = |mv: Move| {
-        let shares = ballots.iter().flat_map(|ballot| &ballot.shares).filter(|(of, _)| *of == mv);
-        (firsts().filter(|&first| first == mv).count(), shares.map(|(_, share)| share).sum::<f64>())
+    let favourites = || ballots.iter().map(|ballot| ballot.shares[0].0);
+    let votes = |mv: Move| favourites().filter(|&favourite| favourite == mv).count();
+    let visits = |mv: Move| -> f64 {
+        let shares = ballots.iter().flat_map(|ballot| &ballot.shares);
+        shares.filter(|(other, _)| *other == mv).map(|(_, share)| share).sum()
     };
-    let candidates = firsts().map(|mv| (mv, support(mv)));
-    let winner = candidates.max_by(|(_, a), (_, b)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    winner.map(|(mv, (votes, _))| (mv, votes))
+    let compare =
+        |&a: &Move, &b: &Move| votes(a).cmp(&votes(b)).then(visits(a).total_cmp(&visits(b)));
+    let winner = favourites().max_by(compare)?;
+    Some((winner, votes(winner)))
 }
 
 /// The nets that vote.
-pub struct Jury<'a> {
+pub struct Voters<'a> {
     pub start: &'a Game,
     pub bots: &'a [Bot],
     /// Of each net's search for each move.
     pub nodes: u64,
 }
 
-impl Jury<'_> {
+impl Voters<'_> {
     fn follow(&self, first: Move) -> MainLine {
         let mut game = self.start.clone();
         let mut steps = Vec::new();
@@ -151,13 +159,14 @@ impl MainLines {
     fn boards(&self, start: &Game) -> Vec<(Game, String)> {
         let ends = self.lines.iter().filter_map(|line| Some((line.end(start)?, line.line.clone())));
         let mut shown = HashSet::new();
-        ends.filter(|(game, _)| shown.insert(game.key())).take(4).collect()
+        ends.filter(|(game, _)| shown.insert(game.key())).take(MOST_BOARDS).collect()
     }
 
     pub fn describe(&self, start: &Game, report: &mut Report) {
         report.text(format!(
-            "After each first move, every net searches every position to {} nodes, and the move that most of them find best is \
-             played. The score is what their searches expect after the first move, not a result of games.",
+            "After each first move, every net searches every position to {} nodes, and the move \
+             that most of them find best is played. The score is what their searches expect after \
+             the first move, not a result of games.",
             count(self.nodes)
         ));
         let row = |line: &MainLine| {
@@ -191,7 +200,8 @@ mod tests {
     fn votes_decide_and_visits_break_ties() {
         let [a, b, c] = Game::new(&Variant::default()).legal_moves()[..3] else { unreachable!() };
         let ballot = |shares: &[(Move, f64)]| Ballot { shares: shares.to_vec(), white_score: 0.5 };
-        let (sure, unsure) = (&[(a, 1.0)], &[(b, 0.4), (a, 0.3), (c, 0.3)]);
+        let sure = &[(a, 1.0)];
+        let unsure = &[(b, 0.4), (a, 0.3), (c, 0.3)];
         assert_eq!(elect(&[ballot(sure), ballot(unsure), ballot(unsure)]), Some((b, 2)));
         assert_eq!(elect(&[ballot(sure), ballot(unsure)]), Some((a, 1)));
         assert_eq!(elect(&[ballot(unsure), ballot(sure)]), Some((a, 1)));

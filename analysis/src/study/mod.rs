@@ -32,8 +32,8 @@ use self::sizes::{BOOK_NODES, Trial};
 use self::terms::Scope;
 pub use self::terms::stored_training;
 use crate::balance::{self, Balance, Comparison, Size};
-use crate::openings::{self, BookSize, Census, Forcing, Openings};
-use crate::report::{Csv, Report, count, joined, plural};
+use crate::openings::{self, BookSize, CountingPlan, Forcing, Openings};
+use crate::report::{Report, count, joined, plural, to_csv};
 use crate::{Bot, Job, Variety, WinSearch};
 
 /// The most seconds of trial games at each budget, for a forecast and for the study itself.
@@ -210,7 +210,7 @@ impl<'a> Part<'a> {
 
     fn openings(&self, bots: &[Bot], sizes: Sizes, seed: u64, job: &Job) -> Result<Openings> {
         let plan = openings::OpeningsPlan {
-            census: Census {
+            counting: CountingPlan {
                 sources: Vec::new(),
                 variant: self.variant.clone(),
                 filter: Default::default(),
@@ -283,8 +283,8 @@ impl<'a> Part<'a> {
         stage("main lines");
         let moves: Vec<_> = openings.moves.iter().map(|figures| figures.mv).collect();
         let nodes = sizes.line_nodes(&start, self.scope.nets);
-        let jury = lines::Jury { start: &start, bots: &bots, nodes };
-        let main_lines = jury.main_lines(&moves, &self.state_file("lines"), &job)?;
+        let voters = lines::Voters { start: &start, bots: &bots, nodes };
+        let main_lines = voters.main_lines(&moves, &self.state_file("lines"), &job)?;
         Ok(Finding {
             folder: self.scope.folder(self.index),
             rules: variant.to_string(),
@@ -358,11 +358,11 @@ impl Study {
             .findings
             .iter()
             .map(|finding| joined(json!({ "rules": finding.rules }), &finding.balance.top));
-        job.write("study.csv", Csv::of(overview)?)?;
+        job.write("study.csv", to_csv(overview)?)?;
         let curves = self.findings.iter().flat_map(|finding| {
             finding.curves.iter().flat_map(|curves| curves.rows(&finding.rules))
         });
-        job.write("curves.csv", Csv::of(curves)?)
+        job.write("curves.csv", to_csv(curves)?)
     }
 }
 

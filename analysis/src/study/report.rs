@@ -5,7 +5,7 @@ use andernach_arena::openings::is_shuffled;
 use super::schedule::in_round;
 use super::{Finding, Study};
 use crate::Job;
-use crate::balance::{Figures, Reading};
+use crate::balance::{Figures, Statistic};
 use crate::report::{
     Axis, Block, Chart, Link, Mark, Report, chance, count, percent, percents, plural,
 };
@@ -96,14 +96,14 @@ fn side_by_side(study: &Study, report: &mut Report) {
     let row = |(number, finding): (u32, &Finding)| {
         let set = &finding.balance.rule_sets[0];
         let figures = &set.top().figures;
-        let (draws, draws_interval) = figures.draws();
+        let draws = figures.draws();
         vec![
             format!("{number}. {}", finding.rules),
             percent(figures.white_score),
             percents(figures.interval),
             set.favourite().map_or("cannot tell".into(), |side| side.to_string()),
-            percent(draws),
-            percents(draws_interval),
+            percent(draws.value),
+            percents(draws.interval),
             format!("{:.1}", set.captures()),
             count(figures.games),
         ]
@@ -129,13 +129,13 @@ fn side_by_side(study: &Study, report: &mut Report) {
         .map(|c| vec![c.rules.clone(), chance(c.fairer), chance(c.more_decisive)]);
     report.table(&["rules", "fairer", "more decisive"], rows);
 
-    let chart = |title: &str, read: Reading| {
+    let chart = |title: &str, statistic: Statistic| {
         let numbers = (1..=study.findings.len()).map(|number| number.to_string()).collect();
         let figures = study.findings.iter().map(|finding| &finding.balance.top.figures);
         let caption = format!("{title} by rule set, with 95% intervals.");
         let x = Axis::Names("rule set".into(), numbers);
         let y = Axis::Percent(title.into());
-        Chart::new(caption, Mark::Dots, x, y).series("", Figures::points(figures, read))
+        Chart::new(caption, Mark::Dots, x, y).series("", Figures::points(figures, statistic))
     };
     report.add(Block::Charts(vec![
         chart("White's score", Figures::score).guide(0.5, 0.0),

@@ -1,11 +1,22 @@
-//! The positions of a stored game, each with what self-play's search found there.
+//! A game that was read from a source, and its positions with what self-play's search found there.
 
-use andernach_rules::pgn::GameResult;
+use andernach_rules::pgn::{GameResult, Writer};
 use andernach_rules::{Color, Game, Move};
 use andernach_search::Value;
 use andernach_store::Targets;
 
-use crate::sources::Sourced;
+/// A whole, legal game.
+#[derive(Debug)]
+pub struct StoredGame {
+    pub game: Game,
+    pub result: GameResult,
+    /// So many of its first moves were played at random.
+    pub random_plies: usize,
+    /// The steps behind the net that played it.
+    pub generation: Option<u64>,
+    /// What search found at its moves, if the reader wants that and the run has kept it.
+    pub targets: Option<Targets>,
+}
 
 /// The targets of training at one position.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +36,7 @@ impl Searched<'_> {
 }
 
 /// A position in which a move was played.
-pub struct Position<'a> {
+pub struct PlayedPosition<'a> {
     pub game: &'a Game,
     pub played: Move,
     /// Whether self-play made that move at random.
@@ -43,7 +54,25 @@ fn each_searched(targets: &Targets) -> impl Iterator<Item = Searched<'_>> {
     })
 }
 
-impl Sourced {
+impl StoredGame {
+    /// The `Event` tag of an exported game.
+    pub const EVENT: &str = "andernach self-play";
+
+    pub fn pgn(&self) -> String {
+        let player = self.generation.map_or("?".into(), |step| format!("step {step}"));
+        let mut writer = Writer::new(&self.game)
+            .stating_rules()
+            .result(self.result)
+            .tag("Event", StoredGame::EVENT)
+            .tag("White", &player)
+            .tag("Black", &player)
+            .tag("RandomPlies", self.random_plies);
+        if let Some(step) = self.generation {
+            writer = writer.tag("Generation", step);
+        }
+        writer.to_string()
+    }
+
     /// This side's score: 1, ½ or 0. An unfinished game has none.
     pub fn score(&self, side: Color) -> Option<f32> {
         match self.result {
@@ -54,14 +83,14 @@ impl Sourced {
     }
 
     /// Shows `visit` the position before each move, in order.
-    pub fn for_each_position(&self, mut visit: impl FnMut(Position)) {
+    pub fn for_each_position(&self, mut visit: impl FnMut(PlayedPosition)) {
         let mut game = self.game.clone();
         game.rewind(0);
         let mut searched = self.targets.iter().flat_map(each_searched);
         for (ply, &played) in self.game.history().iter().enumerate() {
             let is_random = ply < self.random_plies;
             let searched = if is_random { None } else { searched.next() };
-            visit(Position { game: &game, played, is_random, searched });
+            visit(PlayedPosition { game: &game, played, is_random, searched });
             game.play_unchecked(played);
         }
     }

@@ -53,13 +53,14 @@ fn is_zero(number: &u64) -> bool {
 }
 
 impl Omissions {
-    /// Counts so many games or shards as skipped. Returns the fault if it is news.
+    /// Counts so many games or shards as skipped. Returns the fault if its cause is a new one.
     pub(crate) fn skip(&mut self, number: u64, fault: Remark) -> Option<&String> {
         self.skipped = self.skipped.saturating_add(number);
         if self.errors.len() == MOST_FAULTS || !self.causes.insert(fault.cause) {
             return None;
         }
-        self.errors.push(match fault.hint.filter(|hint| self.causes.insert(hint.clone())) {
+        let new_hint = fault.hint.filter(|hint| self.causes.insert(hint.clone()));
+        self.errors.push(match new_hint {
             Some(hint) => format!("{} ({hint})", fault.text),
             None => fault.text,
         });

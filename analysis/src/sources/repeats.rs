@@ -8,7 +8,7 @@ use andernach_store::{Games, checksum};
 use andernach_support::Result;
 
 #[derive(Debug, Default)]
-pub(crate) struct Seen {
+pub struct RepeatFinder {
     /// Where the sources so far really are.
     places: HashSet<PathBuf>,
     /// The PGN files so far, with their lengths.
@@ -17,9 +17,9 @@ pub(crate) struct Seen {
     shards: HashSet<u64>,
 }
 
-impl Seen {
+impl RepeatFinder {
     /// Records a source. If it is an earlier one, or a file with the bytes of one, says so.
-    pub fn repeats_source(&mut self, location: &Path) -> Result<Option<String>> {
+    pub fn check_source(&mut self, location: &Path) -> Result<Option<String>> {
         let name = location.display();
         if !self.places.insert(location.canonicalize().unwrap_or_else(|_| location.into())) {
             return Ok(Some(format!("{name} is given more than once, and counts once")));
@@ -37,8 +37,8 @@ impl Seen {
         Ok(None)
     }
 
-    /// Records a shard. True if an earlier run had it, as a run's backup has all up to some point.
-    pub fn repeats_shard(&mut self, Games { header, games }: &Games) -> bool {
+    /// Records a shard. True if an earlier source had it too, as a backup of the run would.
+    pub fn check_shard(&mut self, Games { header, games }: &Games) -> bool {
         let moves: Vec<_> = games.iter().map(|game| &game.moves).collect();
         let identity = (&header.id.worker, header.id.sequence, header.simulations, moves);
         !self.shards.insert(BuildHasherDefault::<DefaultHasher>::default().hash_one(identity))
