@@ -1,10 +1,12 @@
 //! The flags that every subcommand takes, and values that several do.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use andernach_rules::Variant;
+use andernach_support::refuse;
 use anyhow::Result;
 use clap::{Args, value_parser};
 use serde::Serialize;
@@ -14,7 +16,8 @@ use crate::output;
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Common {
-    /// The game to play: a name, a variant file or FILE.ini:NAME [default: the net's, or else neo-andernach]
+    /// The game to play: a name, a variant file or FILE.ini:NAME [default: the net's, or else
+    /// neo-andernach]
     #[arg(long, global = true, value_name = "NAME|FILE")]
     pub variant: Option<String>,
     /// Changes one of the variant's rules, as in phase_length=6
@@ -23,9 +26,15 @@ pub struct Common {
     /// [default: one for each core, and 1 for uci]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
-    /// Fixes every random choice. A result then repeats, unless it depends on a limit of time, or on
+    /// Fixes every random choice. A result then repeats, unless it depends on a limit of time, or
+    /// on
     /// several threads in one search or one training run [default: a new one each time]
-    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u64).range(..1 << 53))]
+    #[arg(
+        long,
+        global = true,
+        value_name = "N",
+        value_parser = value_parser!(u64).range(..1 << 53)
+    )]
     pub seed: Option<u64>,
     /// Where libtorch trains, and a resnet plays: auto, cpu, cuda, cuda:N or mps
     #[arg(long, global = true, value_name = "DEVICE", default_value = "auto")]
@@ -55,8 +64,9 @@ impl Common {
         #[cfg(feature = "torch")]
         andernach_network::device::select(&self.device).map_err(andernach_support::Mistake)?;
         if !cfg!(feature = "torch") && self.wants_accelerator() {
-            andernach_support::refuse!(
-                "this andernach was built without libtorch, so it has only the CPU; leave out --device"
+            refuse!(
+                "this andernach was built without libtorch, so it has only the CPU; \
+                 leave out --device"
             );
         }
         Ok(())
@@ -80,7 +90,8 @@ impl Common {
 /// Reads `10m`, `1h 30m`, `1.5h`, or a number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     const YEAR: Duration = Duration::from_secs(366 * 86_400);
-    let text = text.trim().replace('M', "m").to_lowercase();
+    // In lower case, `1M` is a minute and not a month.
+    let text = text.trim().to_lowercase();
     let text = if text.parse::<f64>().is_ok() { text + "s" } else { text };
     let time =
         humantime::parse_duration(&text).ok().filter(|time| !time.is_zero() && *time <= YEAR);
@@ -89,12 +100,18 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 
 /// A flag that Ctrl-C sets. A second Ctrl-C ends the process at once.
 pub fn interruption() -> &'static AtomicBool {
+    const KILLED_BY_SIGINT: i32 = 130;
     static STOP: AtomicBool = AtomicBool::new(false);
     // This fails only if the handler is there already.
     let _ = ctrlc::set_handler(|| {
         if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
+            std::process::exit(KILLED_BY_SIGINT);
         }
     });
     &STOP
+}
+
+/// Ends a loop once the flag of [`interruption`] is set.
+pub fn break_if_stopped(stop: &AtomicBool) -> ControlFlow<()> {
+    if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }

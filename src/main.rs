@@ -21,6 +21,9 @@ use clap::{CommandFactory, Parser};
 use crate::commands::Command;
 use crate::common::Common;
 
+/// The exit code for something that the user can mend, as clap has for a wrong flag.
+const USER_ERROR: u8 = 2;
+
 /// Trains bots for Neo-Andernach chess and other variants by self-play, and measures the games.
 ///
 /// With no command and a pipe for its input, it speaks UCI.
@@ -48,9 +51,10 @@ fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
     if command.is_none() && std::io::stdin().is_terminal() {
         output::note(&Cli::command().render_help().to_string());
-        return ExitCode::from(2);
+        return ExitCode::from(USER_ERROR);
     }
-    match common.select_device().and_then(|()| command.unwrap_or_default().run(&common)) {
+    let result = common.select_device().and_then(|()| command.unwrap_or_default().run(&common));
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<andernach_analysis::Interrupted>() => {
             output::note(&error.to_string());
@@ -58,7 +62,7 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             output::note(&format!("error: {error:#}"));
-            ExitCode::from(if is_mistake(&error) { 2 } else { 1 })
+            if is_mistake(&error) { ExitCode::from(USER_ERROR) } else { ExitCode::FAILURE }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the commands that measure a game have in common.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use andernach_analysis::report::Report;
 use andernach_analysis::sources::{Filter, Generation};
@@ -8,7 +8,7 @@ use andernach_analysis::{Bot, Job, Variety};
 use andernach_rules::Variant;
 use andernach_store::out::OutFolder;
 use andernach_store::{Gain, Run};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use serde::Serialize;
 
@@ -18,15 +18,25 @@ use crate::output::{self, Meter};
 
 /// What makes one game differ from the next.
 #[derive(Clone, Debug, Args)]
-pub struct Sampling {
+pub struct SamplingFlags {
     /// For so many plies, moves are drawn by their visits in the search
     #[arg(long, value_name = "N", default_value_t = Variety::default().sample_plies as u16)]
     sample_plies: u16,
     /// A move's chance goes as its visits to the power of 1 / T; 0 always takes the most visited
-    #[arg(long, value_name = "T", default_value_t = Variety::default().temperature, value_parser = temperature)]
+    #[arg(
+        long,
+        value_name = "T",
+        default_value_t = Variety::default().temperature,
+        value_parser = temperature
+    )]
     temperature: f64,
     /// A game that gets this long is stopped, and is unfinished
-    #[arg(long, value_name = "N", default_value_t = Variety::default().max_plies as u16, value_parser = value_parser!(u16).range(1..=20_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = Variety::default().max_plies as u16,
+        value_parser = value_parser!(u16).range(1..=20_000)
+    )]
     max_plies: u16,
 }
 
@@ -37,7 +47,7 @@ fn temperature(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "write a number from 0 to 100".into())
 }
 
-impl Sampling {
+impl SamplingFlags {
     pub fn variety(&self) -> Variety {
         Variety {
             sample_plies: self.sample_plies.into(),
@@ -50,7 +60,7 @@ impl Sampling {
 
 /// Which of a run's games count.
 #[derive(Clone, Debug, Args)]
-pub struct Generations {
+pub struct GenerationFlags {
     /// Only games by nets of at least so many steps, or of this part of the run's, as in 50%
     #[arg(long, value_name = "STEPS|N%")]
     since: Option<Generation>,
@@ -59,13 +69,40 @@ pub struct Generations {
     until: Option<Generation>,
 }
 
-impl Generations {
+impl GenerationFlags {
     pub fn filter(&self) -> Filter {
         Filter { since: self.since, until: self.until }
     }
 }
 
+/// What one `--compare` names: changes to the first rule set, or a variant and changes to that.
+fn compared_set(first: &Variant, words: &str) -> Result<Variant> {
+    let (changes, name): (Vec<&str>, Vec<&str>) =
+        words.split_whitespace().partition(|word| word.contains('='));
+    let mut set = first.clone();
+    if !name.is_empty() {
+        set = andernach_store::variant(&name.join(" "), Path::new(""))?;
+    }
+    for rule in changes {
+        set = set.with_rule(rule)?;
+    }
+    Ok(set)
+}
+
+/// The first rule set, and then each different one that `--compare` names.
+pub fn rule_sets(first: Variant, compare: &[String]) -> Result<Vec<Variant>> {
+    let mut sets = vec![first];
+    for words in compare {
+        let set = compared_set(&sets[0], words).context("--compare")?;
+        if !sets.contains(&set) {
+            sets.push(set);
+        }
+    }
+    Ok(sets)
+}
+
 pub fn job<'a>(meter: &'a Meter, out: Option<&'a OutFolder>, common: &Common) -> Job<'a> {
+    // From here on Ctrl-C stops the job, and not the process.
     common::interruption();
     let words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
@@ -75,29 +112,43 @@ pub fn job<'a>(meter: &'a Meter, out: Option<&'a OutFolder>, common: &Common) ->
 
 /// How fast the net was still gaining, if it is the newest of a run that has measured that.
 fn gain(named: &NamedNet) -> Option<Gain> {
-    let folder =
-        Some(Path::new(&named.name)).filter(|path| named.net.is_some() && path.is_dir())?;
+    let folder = Path::new(&named.name);
+    if named.net.is_none() || !folder.is_dir() {
+        return None;
+    }
     Run::open(folder).ok()?.latest_progress().ok()?.gain
 }
 
-/// The nets, each with those of the rule sets that it can play. `builtin` may stand for several.
-pub fn bots(nets: &[NamedNet], sets: &[&Variant]) -> Result<Vec<Bot>> {
+/// The net, with those of the rule sets that it can play. `builtin` may stand for several nets.
+fn bots_of(named: &NamedNet, sets: &[Variant]) -> Vec<Bot> {
     let mut bots: Vec<Bot> = Vec::new();
-    for named in nets {
-        let first = bots.len();
-        for (&set, fit) in sets.iter().filter_map(|set| Some((set, named.fit(set).ok()?))) {
-            let bot = Bot { gain: gain(named), ..Bot::new(&named.name, fit.net.as_ref(), set) };
-            match bots[first..].iter_mut().find(|known| known.checksum == bot.checksum) {
-                Some(known) => known.plays.push(set.clone()),
-                None => bots.push(bot),
-            }
-        }
-        if bots.len() == first {
-            named.fit(sets[0])?;
+    for set in sets {
+        let Ok(fit) = named.fit(set) else { continue };
+        let bot = Bot { gain: gain(named), ..Bot::new(&named.name, fit.net.as_ref(), set) };
+        match bots.iter_mut().find(|known| known.checksum == bot.checksum) {
+            Some(known) => known.plays.push(set.clone()),
+            None => bots.push(bot),
         }
     }
-    for set in sets.iter().filter(|set| bots.iter().all(|bot| !bot.plays.contains(set))) {
-        nets.first().map(|named| named.fit(set)).transpose()?;
+    bots
+}
+
+/// Each net must be able to play some rule set, and each rule set must have a net. Where that is not
+/// so, the error of `fit` says why.
+pub fn bots(nets: &[NamedNet], sets: &[Variant]) -> Result<Vec<Bot>> {
+    let mut bots = Vec::new();
+    for named in nets {
+        let own = bots_of(named, sets);
+        if own.is_empty() {
+            named.fit(&sets[0])?;
+        }
+        bots.extend(own);
+    }
+    for set in sets {
+        let is_played = bots.iter().any(|bot| bot.plays.contains(set));
+        if !is_played && let Some(named) = nets.first() {
+            named.fit(set)?;
+        }
     }
     Ok(bots)
 }
@@ -105,12 +156,12 @@ pub fn bots(nets: &[NamedNet], sets: &[&Variant]) -> Result<Vec<Bot>> {
 pub fn print(
     json: &impl Serialize,
     report: &Report,
-    out: Option<&PathBuf>,
+    out: Option<&Path>,
     common: &Common,
 ) -> Result<()> {
     common.print(json, || report.plain())?;
-    out.into_iter().for_each(|out| {
-        output::note(&format!("the report is {}", out.join("report.html").display()))
-    });
+    if let Some(out) = out {
+        output::note(&format!("the report is {}", out.join("report.html").display()));
+    }
     Ok(())
 }

@@ -1,9 +1,10 @@
 //! The flags that name a net and its search.
 
-use andernach_network::LoadedNet;
+use andernach_network::{LoadedNet, Net};
 use andernach_players::{Algorithm, NetSearcher, SearchOptions};
 pub use andernach_players::{BUILTIN, NamedNet, builtin};
 use andernach_rules::Variant;
+use andernach_support::refuse;
 use anyhow::Result;
 use clap::Args;
 
@@ -21,16 +22,16 @@ pub struct SearchFlag {
 }
 
 /// A NET with its search, for a command that has one player.
-pub struct Bot {
+pub struct NetPlayer {
     pub net: NamedNet,
     pub options: SearchOptions,
 }
 
-impl Bot {
-    pub fn load(text: &str, search: SearchFlag, threads: usize) -> Result<Bot> {
+impl NetPlayer {
+    pub fn load(text: &str, search: SearchFlag, threads: usize) -> Result<NetPlayer> {
         let mut options = SearchOptions::new(search.algorithm, threads);
         let net = NamedNet::load_with_settings(text, &mut options, &output::warn)?;
-        Ok(Bot { net, options })
+        Ok(NetPlayer { net, options })
     }
 
     pub fn searcher(&self, variant: &Variant) -> Result<NetSearcher> {
@@ -44,6 +45,15 @@ pub fn load(name: &str) -> Result<NamedNet> {
 
 pub fn loaded_net(net: &NamedNet, variant: &Variant) -> Result<LoadedNet> {
     Ok(net.loaded_net(variant, &output::warn)?)
+}
+
+/// What `--init builtin` stands for: the net of the first of these variants that has one. If none
+/// has, the error calls the variant to be trained `name`.
+pub fn builtin_init(variants: &[&Variant], name: &str) -> Result<Net> {
+    let Some(net) = variants.iter().copied().find_map(builtin) else {
+        refuse!("{name} has no builtin net; give --init a net of a related game, or leave it out");
+    };
+    Ok(net)
 }
 
 /// The variant to play: the one that is asked for, or else that of the first net that has one.

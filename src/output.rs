@@ -17,6 +17,7 @@ use serde_json::Value;
 /// The warnings that this process has given, up to [`MOST_WARNINGS`] of them.
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 const MOST_WARNINGS: usize = 1000;
+const WIDTH: usize = 100;
 
 /// A reader that has gone, as `head` does, is no error.
 pub fn print(text: &str) -> Result<()> {
@@ -45,6 +46,17 @@ pub fn warn(text: &str) {
         said.push(text.into());
     }
     note(&format!("warning: {text}"));
+}
+
+pub fn warn_all(warnings: &[String]) {
+    for warning in warnings {
+        warn(warning);
+    }
+}
+
+/// A paragraph in lines that fit a terminal.
+pub fn wrapped(text: &str) -> String {
+    textwrap::fill(text, WIDTH)
 }
 
 /// The text of a result. An object gets the warnings so far added to its list `warnings`.
@@ -77,14 +89,24 @@ pub fn clock(seconds: f64) -> String {
 /// A progress bar on a terminal, and a plain line now and then anywhere else.
 pub struct Meter {
     bar: Option<ProgressBar>,
-    /// When this stage was first heard of, and how much was done by then.
-    started: Cell<(Instant, f64)>,
+    stage: Cell<Stage>,
+    /// As last heard.
     done: Cell<f64>,
     last_line: Cell<Instant>,
 }
 
+/// The start of the work that the time left is estimated from.
+#[derive(Clone, Copy)]
+struct Stage {
+    started: Instant,
+    done_at_start: f64,
+}
+
 impl Meter {
     const TICKS: u64 = 1000;
+    /// Between plain lines goes a tenth of the stage's time so far, within these limits.
+    const SHORTEST_PAUSE: Duration = Duration::from_secs(5);
+    const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
     pub fn start() -> Meter {
         let style =
@@ -93,40 +115,10 @@ impl Meter {
             io::stderr().is_terminal().then(|| ProgressBar::new(Meter::TICKS).with_style(style));
         Meter {
             bar,
-            started: (Instant::now(), 0.0).into(),
-            done: f64::INFINITY.into(),
-            last_line: Instant::now().into(),
+            stage: Cell::new(Stage { started: Instant::now(), done_at_start: 0.0 }),
+            done: Cell::new(f64::INFINITY),
+            last_line: Cell::new(Instant::now()),
         }
-    }
-
-    /// `done` is the part of the work since the start, from 0 to 1.
-    pub fn update(&self, done: f64, message: impl FnOnce() -> String) {
-        // Less than before is the start of another stage.
-        if done < self.done.replace(done) {
-            self.started.set((Instant::now(), done));
-        }
-        let (elapsed, gained) = (self.started.get().0.elapsed(), done - self.started.get().1);
-        let left = match gained {
-            1e-6.. => clock(elapsed.as_secs_f64() * (1.0 - done).max(0.0) / gained),
-            _ => "?".into(),
-        };
-        let pause = (elapsed / 10).clamp(Duration::from_secs(5), Duration::from_secs(60));
-        if let Some(bar) = &self.bar {
-            bar.set_prefix(format!("{left} left"));
-            bar.set_message(message());
-            bar.set_position((done * Meter::TICKS as f64) as u64);
-        } else if self.last_line.get().elapsed() >= pause {
-            note(&format!("{left} left, {}", message().replace('\n', ", ")));
-            self.last_line.set(Instant::now());
-        }
-    }
-
-    pub fn note(&self, text: &str) {
-        self.above_the_bar(|| note(text));
-    }
-
-    pub fn warn(&self, text: &str) {
-        self.above_the_bar(|| warn(text));
     }
 
     fn above_the_bar(&self, write: impl FnOnce()) {
@@ -139,15 +131,33 @@ impl Meter {
 
 impl Observer for Meter {
     fn note(&self, text: &str) {
-        Meter::note(self, text);
+        self.above_the_bar(|| note(text));
     }
 
     fn warn(&self, text: &str) {
-        Meter::warn(self, text);
+        self.above_the_bar(|| warn(text));
     }
 
     fn update(&self, done: f64, message: &dyn Fn() -> String) {
-        Meter::update(self, done, message);
+        let is_new_stage = done < self.done.replace(done);
+        if is_new_stage {
+            self.stage.set(Stage { started: Instant::now(), done_at_start: done });
+        }
+        let stage = self.stage.get();
+        let elapsed = stage.started.elapsed();
+        let left = match done - stage.done_at_start {
+            gained @ 1e-6.. => clock(elapsed.as_secs_f64() * (1.0 - done).max(0.0) / gained),
+            _ => "?".into(),
+        };
+        let pause = (elapsed / 10).clamp(Meter::SHORTEST_PAUSE, Meter::LONGEST_PAUSE);
+        if let Some(bar) = &self.bar {
+            bar.set_prefix(format!("{left} left"));
+            bar.set_message(message());
+            bar.set_position((done * Meter::TICKS as f64) as u64);
+        } else if self.last_line.get().elapsed() >= pause {
+            note(&format!("{left} left, {}", message().replace('\n', ", ")));
+            self.last_line.set(Instant::now());
+        }
     }
 
     fn is_stopped(&self) -> bool {
@@ -157,6 +167,8 @@ impl Observer for Meter {
 
 impl Drop for Meter {
     fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use andernach_arena::openings::{Fault, Suite};
 use andernach_rules::{Game, Record, Variant};
-use andernach_support::{Mistake, text};
+use andernach_support::{Mistake, refuse, text};
 use anyhow::{Context, Result};
 use clap::Args;
 
@@ -13,7 +13,7 @@ use crate::output;
 const LARGEST_SUITE_MIB: u64 = 64;
 
 #[derive(Clone, Debug, Args)]
-pub struct Position {
+pub struct PositionFlags {
     /// The first position [default: the variant's]
     #[arg(long)]
     pub fen: Option<String>,
@@ -22,12 +22,16 @@ pub struct Position {
     pub moves: Option<String>,
 }
 
-impl Position {
+/// That is the fifth field after the board. A count of checks, as in `3+3`, is an extra one.
+fn has_move_number(fen: &str) -> bool {
+    fen.split_whitespace().skip(1).filter(|field| !field.contains('+')).count() >= 5
+}
+
+impl PositionFlags {
     pub fn record(&self, variant: &Variant) -> Result<Record> {
         let Some(fen) = &self.fen else { return self.play_on(Record::new(Game::new(variant))) };
         let game = Game::from_fen(variant, fen)?;
-        let fields = fen.split_whitespace().skip(1).filter(|field| !field.contains('+'));
-        if fields.count() < 5 && variant.options().phases.len() > 1 {
+        if !has_move_number(fen) && variant.options().phases.len() > 1 {
             let rule = game.phase().rule;
             output::note(&format!(
                 "note: the FEN has no move number, so this is move 1, in the {rule} phase"
@@ -38,7 +42,9 @@ impl Position {
 
     pub fn play_on(&self, mut record: Record) -> Result<Record> {
         record.push_all(self.moves.as_deref().unwrap_or_default()).context("--moves")?;
-        record.notes().iter().for_each(|note| output::note(&format!("note: {note}")));
+        for note in record.notes() {
+            output::note(&format!("note: {note}"));
+        }
         Ok(record)
     }
 
@@ -46,9 +52,7 @@ impl Position {
     pub fn open_game(&self, variant: &Variant) -> Result<Game> {
         let record = self.record(variant)?;
         if let Some(outcome) = record.outcome() {
-            andernach_support::refuse!(
-                "the game is over in this position ({outcome}); give an earlier one"
-            );
+            refuse!("the game is over in this position ({outcome}); give an earlier one");
         }
         Ok(record.into_game())
     }

@@ -26,16 +26,21 @@ pub fn array<'py, T: Element>(
     py.import("numpy")?.call_method1("ndarray", (shape, T::DTYPE, bytes))
 }
 
-/// The lists end to end, each filled up to the length of the longest, which is returned too.
+/// Lists end to end, each filled up to the length of the longest.
+pub struct Padded<T> {
+    pub values: Vec<T>,
+    pub width: usize,
+}
+
 pub fn padded<'a, T: Copy + 'a>(
     lists: impl Iterator<Item = &'a [T]> + Clone,
     filler: T,
-) -> (Vec<T>, usize) {
+) -> Padded<T> {
     let width = lists.clone().map(<[T]>::len).max().unwrap_or(0);
     let mut values = Vec::new();
     for list in lists {
         values.extend_from_slice(list);
         values.resize(values.len() + width - list.len(), filler);
     }
-    (values, width)
+    Padded { values, width }
 }

@@ -5,15 +5,18 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use andernach_arena::{Limit, milliseconds};
 use pyo3::exceptions::{PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 
+/// How often long work looks for Ctrl-C. It needs the GIL for that, which may mean a wait.
+pub const SIGNAL_PERIOD: Duration = Duration::from_millis(100);
 const MOST_NODES: u64 = 1_000_000_000;
 
 /// A `ValueError` with our own message, and those of its causes.
-pub fn bad(error: impl Display) -> PyErr {
+pub fn value_error(error: impl Display) -> PyErr {
     PyValueError::new_err(format!("{error:#}"))
 }
 
@@ -30,8 +33,10 @@ pub fn detached<T: Send, E: Display + Send>(
     let warnings = Mutex::new(Vec::new());
     let result = py.detach(|| work(&|text| lock(&warnings).push(text.to_string())));
     let warnings = std::mem::take(&mut *lock(&warnings));
-    warnings.iter().try_for_each(|text| warn(py, text))?;
-    result.map_err(bad)
+    for text in &warnings {
+        warn(py, text)?;
+    }
+    result.map_err(value_error)
 }
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -39,21 +44,25 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Counts come as floats, so that a negative or a huge one is a `ValueError` and no `OverflowError`.
-pub fn whole(name: &str, number: f64, range: RangeInclusive<u64>) -> PyResult<u64> {
+pub fn whole_number(name: &str, number: f64, range: RangeInclusive<u64>) -> PyResult<u64> {
     let (least, most) = range.into_inner();
     if number.fract() != 0.0 || !(least as f64..=most as f64).contains(&number) {
-        return Err(bad(format!("{name} is {number}; give a whole number from {least} to {most}")));
+        return Err(value_error(format!(
+            "{name} is {number}; give a whole number from {least} to {most}"
+        )));
     }
     Ok(number as u64)
 }
 
 pub fn limit(nodes: Option<f64>, movetime: Option<f64>) -> PyResult<Option<Limit>> {
     match (nodes, movetime) {
-        (Some(_), Some(_)) => Err(bad("give nodes or movetime, not both")),
-        (Some(nodes), None) => Ok(Some(Limit::Nodes(whole("nodes", nodes, 1..=MOST_NODES)?))),
+        (Some(_), Some(_)) => Err(value_error("give nodes or movetime, not both")),
+        (Some(nodes), None) => {
+            Ok(Some(Limit::Nodes(whole_number("nodes", nodes, 1..=MOST_NODES)?)))
+        }
         (None, Some(time)) => match milliseconds(&time.to_string()) {
             Ok(time) => Ok(Some(Limit::Time(time))),
-            Err(mend) => Err(bad(format!("movetime is {time}; {mend}"))),
+            Err(mend) => Err(value_error(format!("movetime is {time}; {mend}"))),
         },
         (None, None) => Ok(None),
     }
@@ -61,5 +70,7 @@ pub fn limit(nodes: Option<f64>, movetime: Option<f64>) -> PyResult<Option<Limit
 
 /// The text of an argument that may be a name or a path.
 pub fn name(path: PathBuf) -> PyResult<String> {
-    path.into_os_string().into_string().map_err(|name| bad(format!("{name:?} is not valid text")))
+    path.into_os_string()
+        .into_string()
+        .map_err(|name| value_error(format!("{name:?} is not valid text")))
 }

@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyMapping, PyString};
 use serde::{Deserialize, Serialize};
 
-use crate::convert::{self, bad};
+use crate::convert::{self, value_error};
 use crate::rules::{self, Rules};
 
 /// What a stored game says of itself, beyond its moves.
@@ -68,8 +68,10 @@ pub fn parse_move(game: &Game, text: &Bound<PyAny>) -> PyResult<Move> {
     // Only a draw by rule ends a game and leaves it moves, so most moves need no further check.
     let may_be_over = read.is_err() || game.draw().is_some();
     match may_be_over.then(|| game.outcome()).flatten() {
-        Some(outcome) => Err(bad(format!("{}: {}", quoted(text), IllegalMove::GameOver(outcome)))),
-        None => read.map_err(bad),
+        Some(outcome) => {
+            Err(value_error(format!("{}: {}", quoted(text), IllegalMove::GameOver(outcome))))
+        }
+        None => read.map_err(value_error),
     }
 }
 
@@ -105,7 +107,7 @@ impl PyGame {
             variant = rules::changed(variant, rules)?;
         }
         Ok(match fen {
-            Some(fen) => Game::from_fen(&variant, fen).map_err(bad)?.into(),
+            Some(fen) => Game::from_fen(&variant, fen).map_err(value_error)?.into(),
             None => Game::new(&variant).into(),
         })
     }
@@ -219,7 +221,10 @@ impl PyGame {
     fn piece_at(&self, square: &str) -> PyResult<Option<char>> {
         let variant = self.game.variant();
         let Some(square) = variant.grid().parse(&square.to_lowercase()) else {
-            return Err(bad(format!("there is no square {}; name one as in a1", quoted(square))));
+            return Err(value_error(format!(
+                "there is no square {}; name one as in a1",
+                quoted(square)
+            )));
         };
         Ok(self.game.piece_at(square).map(|piece| variant.letter(piece)))
     }
@@ -286,14 +291,15 @@ impl PyGame {
             origin: self.origin.clone(),
             variant,
         };
-        serde_json::to_string(&state).map_err(bad)
+        serde_json::to_string(&state).map_err(value_error)
     }
 
     fn __setstate__(&mut self, state: &str) -> PyResult<()> {
-        let State { variant, start, moves, origin } = serde_json::from_str(state).map_err(bad)?;
-        let start = Game::from_fen(&variant, &start).map_err(bad)?;
+        let State { variant, start, moves, origin } =
+            serde_json::from_str(state).map_err(value_error)?;
+        let start = Game::from_fen(&variant, &start).map_err(value_error)?;
         let mut record = Record::new(start).playing_past_draws();
-        record.push_all(&moves).map_err(bad)?;
+        record.push_all(&moves).map_err(value_error)?;
         *self = PyGame { origin, ..record.into_game().into() };
         Ok(())
     }

@@ -9,7 +9,7 @@ use andernach_rules::{Game, Variant};
 use andernach_search::{Forfeit, Limits, Line, Monitor, Report, Searcher};
 use pyo3::prelude::*;
 
-use crate::convert::{self, bad, detached, lock, warn, whole};
+use crate::convert::{self, detached, lock, value_error, warn, whole_number};
 use crate::game::{PyGame, parse_move};
 use crate::net::PyNet;
 
@@ -42,10 +42,12 @@ impl Searcher for Callable {
     }
 }
 
+/// A player as the caller gave it.
 enum Entrant<'py> {
     Net(Bound<'py, PyNet>),
     Callable(Py<PyAny>),
-    NamedNet(Box<Player>),
+    /// By a name that the command line takes, which may be that of a baseline or an engine.
+    Named(Box<Player>),
 }
 
 impl<'py> Entrant<'py> {
@@ -57,10 +59,12 @@ impl<'py> Entrant<'py> {
             return Ok(Entrant::Callable(player.clone().unbind()));
         }
         let Ok(name) = player.extract::<PathBuf>() else {
-            return Err(bad(format!("{player} is no player; give a function, a Net or a name")));
+            return Err(value_error(format!(
+                "{player} is no player; give a function, a Net or a name"
+            )));
         };
         let name = convert::name(name)?;
-        Ok(Entrant::NamedNet(detached(player.py(), |warn| Player::parse(&name, warn))?.into()))
+        Ok(Entrant::Named(detached(player.py(), |warn| Player::parse(&name, warn))?.into()))
     }
 
     /// The variant that its net was trained on.
@@ -68,7 +72,7 @@ impl<'py> Entrant<'py> {
         match self {
             Entrant::Net(net) => net.get().named.variant(),
             Entrant::Callable(_) => None,
-            Entrant::NamedNet(player) => player.net()?.variant(),
+            Entrant::Named(player) => player.net()?.variant(),
         }
     }
 
@@ -79,7 +83,7 @@ impl<'py> Entrant<'py> {
         limit: Option<Limit>,
         raised: &Arc<Mutex<Option<PyErr>>>,
     ) -> PyResult<Contestant> {
-        let no_limit = || bad("a player has no limit; give nodes or movetime");
+        let no_limit = || value_error("a player has no limit; give nodes or movetime");
         match self {
             Entrant::Net(net) => {
                 let searcher =
@@ -90,8 +94,8 @@ impl<'py> Entrant<'py> {
                 let player = Box::new(Callable { function, raised: raised.clone() });
                 Ok(Contestant { player, limit: Limit::Nodes(1) })
             }
-            Entrant::NamedNet(player) if limit.is_none() && player.needs_limit() => Err(no_limit()),
-            Entrant::NamedNet(mut player) => {
+            Entrant::Named(player) if limit.is_none() && player.needs_limit() => Err(no_limit()),
+            Entrant::Named(mut player) => {
                 detached(py, |warn| player.contestant(variant, limit, warn))
             }
         }
@@ -157,9 +161,8 @@ impl MatchResult {
 #[pyo3(signature = (
     player, opponent, *, games=200.0, nodes=None, movetime=None, start=None, random_plies=4.0, seed=None
 ))]
-#[pyo3(
-    text_signature = "(player, opponent, *, games=200, nodes=None, movetime=None, start=None, random_plies=4, seed=None)"
-)]
+#[pyo3(text_signature = "(player, opponent, *, games=200, nodes=None, movetime=None, start=None, \
+        random_plies=4, seed=None)")]
 #[expect(clippy::too_many_arguments, reason = "in Python they are keywords")]
 pub fn play_match(
     player: &Bound<PyAny>,
@@ -178,16 +181,18 @@ pub fn play_match(
         None => Game::new(&entrants.iter().find_map(Entrant::variant).cloned().unwrap_or_default()),
     };
     if let Some(outcome) = start.outcome() {
-        return Err(bad(format!("the game is over at the start ({outcome}); give an earlier one")));
+        return Err(value_error(format!(
+            "the game is over at the start ({outcome}); give an earlier one"
+        )));
     }
     let variant = start.variant().clone();
     let seed = seed.unwrap_or_else(|| rand::random::<u32>().into());
     let tournament = Tournament {
         starts: vec![start],
-        random_plies: whole("random_plies", random_plies, 0..=100)? as usize,
-        rounds: whole("games", games, 1..=1_000_000_000)?.div_ceil(2),
+        random_plies: whole_number("random_plies", random_plies, 0..=100)? as usize,
+        rounds: whole_number("games", games, 1..=1_000_000_000)?.div_ceil(2),
         max_plies: MAX_PLIES,
-        seed: whole("seed", seed, 0..=1 << f64::MANTISSA_DIGITS)?,
+        seed: whole_number("seed", seed, 0..=1 << f64::MANTISSA_DIGITS)?,
     };
     let limit = convert::limit(nodes, movetime)?;
     let raised = Arc::default();
@@ -197,7 +202,9 @@ pub fn play_match(
     let mut tally = Tally::default();
     for round in 0..tournament.rounds {
         let pair = py.detach(|| tournament.play_round(round, sides.each_mut()));
-        lock(&raised).take().map_or(Ok(()), Err)?;
+        if let Some(error) = lock(&raised).take() {
+            return Err(error);
+        }
         py.check_signals()?;
         let forfeit = pair.iter().find_map(|played| played.forfeit.as_ref());
         if let Some(Forfeit(why)) = forfeit.filter(|_| tally.forfeits == [0, 0]) {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use andernach_network::LoadedNet;
 use andernach_players::{BUILTIN, Evaluation, LineSummary, NamedNet, NetSearcher, SearchOptions};
@@ -12,12 +12,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::array;
-use crate::convert::{self, bad, detached, lock, whole};
+use crate::convert::{self, SIGNAL_PERIOD, detached, lock, value_error, whole_number};
 use crate::game::PyGame;
-use crate::policies::Policies;
-
-/// Taking the GIL back may wait for other threads, so a search does it seldom.
-const SIGNAL_PERIOD: Duration = Duration::from_millis(100);
+use crate::policies::{Evaluated, Policies};
 
 /// A trained net, which evaluates and searches games.
 ///
@@ -29,7 +26,7 @@ pub struct PyNet {
     pub named: NamedNet,
     pub options: SearchOptions,
     /// The net made ready for each variant that it has met.
-    brains: Mutex<Vec<(Variant, LoadedNet)>>,
+    loaded_nets: Mutex<Vec<(Variant, LoadedNet)>>,
     /// Those that no call is using just now. A new one takes longer than many evaluations.
     evaluators: Mutex<Vec<(Variant, Box<dyn Evaluator>)>>,
 }
@@ -52,12 +49,13 @@ impl Monitor for Signals {
 
 impl PyNet {
     pub fn loaded_net(&self, py: Python, variant: &Variant) -> PyResult<LoadedNet> {
-        if let Some((_, loaded_net)) = lock(&self.brains).iter().find(|(known, _)| known == variant)
+        if let Some((_, loaded_net)) =
+            lock(&self.loaded_nets).iter().find(|(known, _)| known == variant)
         {
             return Ok(loaded_net.clone());
         }
         let loaded_net = detached(py, |warn| self.named.loaded_net(variant, warn))?;
-        lock(&self.brains).push((variant.clone(), loaded_net.clone()));
+        lock(&self.loaded_nets).push((variant.clone(), loaded_net.clone()));
         Ok(loaded_net)
     }
 
@@ -102,10 +100,10 @@ impl PyNet {
     #[pyo3(text_signature = "(name=None, *, search='auto', threads=1)")]
     fn new(py: Python, name: Option<PathBuf>, search: &str, threads: f64) -> PyResult<PyNet> {
         let name = name.map_or(Ok(BUILTIN.into()), convert::name)?;
-        let threads = whole("threads", threads, 1..=1024)? as usize;
-        let mut options = SearchOptions::new(search.parse().map_err(bad)?, threads);
+        let threads = whole_number("threads", threads, 1..=1024)? as usize;
+        let mut options = SearchOptions::new(search.parse().map_err(value_error)?, threads);
         let named = detached(py, |warn| NamedNet::load_with_settings(&name, &mut options, warn))?;
-        Ok(PyNet { named, options, brains: Mutex::default(), evaluators: Mutex::default() })
+        Ok(PyNet { named, options, loaded_nets: Mutex::default(), evaluators: Mutex::default() })
     }
 
     /// The name that it was loaded by.
@@ -126,18 +124,20 @@ impl PyNet {
     fn evaluate<'py>(&self, games: &Bound<'py, PyAny>) -> PyResult<(Bound<'py, PyAny>, Policies)> {
         let py = games.py();
         if games.is_instance_of::<PyGame>() {
-            return Err(bad("evaluate takes a list of games; write evaluate([game])"));
+            return Err(value_error("evaluate takes a list of games; write evaluate([game])"));
         }
         let borrow =
             |game: PyResult<Bound<'py, PyAny>>| Ok(game?.cast::<PyGame>()?.try_borrow()?);
         let games = games.try_iter()?.map(borrow).collect::<PyResult<Vec<PyRef<PyGame>>>>()?;
         let mut evaluations = Vec::with_capacity(games.len());
         for alike in games.chunk_by(|a, b| Arc::ptr_eq(&a.rules, &b.rules)) {
-            let rules = std::iter::repeat(alike[0].rules.clone());
+            let rules = &alike[0].rules;
             let alike: Vec<&Game> = alike.iter().map(|game| &game.game).collect();
-            evaluations.extend(rules.zip(self.evaluate_alike(py, &alike)?));
+            for evaluation in self.evaluate_alike(py, &alike)? {
+                evaluations.push(Evaluated { rules: rules.clone(), evaluation });
+            }
         }
-        let values: Vec<f32> = evaluations.iter().map(|(_, it)| it.value.0).collect();
+        let values: Vec<f32> = evaluations.iter().map(|game| game.evaluation.value.0).collect();
         Ok((array(py, &values, &[values.len()])?, Policies(evaluations)))
     }
 
@@ -157,15 +157,21 @@ impl PyNet {
         let py = game.py();
         let game = game.try_borrow()?.game.clone();
         let limit = convert::limit(nodes, movetime)?;
-        let limit = limit.ok_or_else(|| bad("the search has no limit; give nodes or movetime"))?;
-        let limits = limit.first_move().with_lines(whole("lines", lines, 1..=65_535)? as usize);
+        let limit =
+            limit.ok_or_else(|| value_error("the search has no limit; give nodes or movetime"))?;
+        let limits =
+            limit.first_move().with_lines(whole_number("lines", lines, 1..=65_535)? as usize);
         if let Some(outcome) = game.outcome() {
-            return Err(bad(format!("the game is over ({outcome}); search an earlier position")));
+            return Err(value_error(format!(
+                "the game is over ({outcome}); search an earlier position"
+            )));
         }
         let mut searcher = NetSearcher::new(self.loaded_net(py, game.variant())?, self.options);
         let mut signals = Signals { last_check: Instant::now(), raised: None };
         let report = py.detach(|| searcher.search(&game, &limits, &mut signals));
-        signals.raised.map_or(Ok(()), Err)?;
+        if let Some(error) = signals.raised {
+            return Err(error);
+        }
         let lines = report.unwrap_or_default().lines;
         let valued = lines.iter().filter(|line| line.value.is_some());
         let mut evaluator = searcher.evaluator();
@@ -177,7 +183,7 @@ impl PyNet {
     fn _seconds_in_rust(&self, py: Python, games: Vec<PyRef<PyGame>>, most: f64) -> PyResult<f64> {
         let Some(first) = games.first() else { return Ok(0.0) };
         if games.iter().any(|game| game.game.variant() != first.game.variant()) {
-            return Err(bad("the games are of several variants; give those of one"));
+            return Err(value_error("the games are of several variants; give those of one"));
         }
         let mut evaluator = self.loaded_net(py, first.game.variant())?.evaluator();
         let start = Instant::now();

@@ -10,14 +10,21 @@ use pyo3::types::{PyDict, PyList, PySlice};
 
 use crate::rules::Rules;
 
+/// One game's evaluation, with the rules that name its moves.
+pub struct Evaluated {
+    pub rules: Arc<Rules>,
+    pub evaluation: Evaluation,
+}
+
 /// A sequence with a dict for each game, from each of its legal moves to that move's probability.
 #[pyclass(module = "andernach", frozen, sequence)]
-pub struct Policies(pub Vec<(Arc<Rules>, Evaluation)>);
+pub struct Policies(pub Vec<Evaluated>);
 
 impl Policies {
     fn dict<'py>(&self, py: Python<'py>, index: isize) -> PyResult<Bound<'py, PyDict>> {
         let place = if index < 0 { index + self.0.len() as isize } else { index };
-        let Some((rules, evaluation)) = usize::try_from(place).ok().and_then(|at| self.0.get(at))
+        let Some(Evaluated { rules, evaluation }) =
+            usize::try_from(place).ok().and_then(|at| self.0.get(at))
         else {
             return Err(PyIndexError::new_err(format!("there are {} policies", self.0.len())));
         };

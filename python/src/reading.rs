@@ -4,7 +4,6 @@
 //! channel, and ends when the iterator is dropped.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use andernach_analysis::Job;
 use andernach_analysis::sources::{Filter, GameReader, Generation, Source};
@@ -14,13 +13,11 @@ use anyhow::anyhow;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use pyo3::prelude::*;
 
-use crate::convert::{self, bad, detached, warn};
+use crate::convert::{self, SIGNAL_PERIOD, detached, value_error, warn};
 use crate::game::PyGame;
 use crate::rules;
 
 const GAMES_AHEAD: usize = 256;
-/// While it waits, an iterator looks for Ctrl-C so often.
-const SIGNAL_PERIOD: Duration = Duration::from_millis(100);
 
 enum Message<T> {
     Item(T),
@@ -29,24 +26,18 @@ enum Message<T> {
 }
 
 /// The reading thread's end of the channel.
-pub struct Outlet<T>(Sender<Message<T>>);
+pub struct StreamSender<T>(Sender<Message<T>>);
 
-impl<T> Outlet<T> {
+impl<T> StreamSender<T> {
     /// Fails once nobody listens, which ends the reading.
     pub fn send(&self, item: T) -> anyhow::Result<()> {
         self.0.send(Message::Item(item)).map_err(|_| anyhow!("the iterator is gone"))
     }
 }
 
-impl<T> Observer for Outlet<T> {
+impl<T> Observer for StreamSender<T> {
     fn note(&self, text: &str) {
         let _ = self.0.send(Message::Warning(text.trim_start_matches("warning: ").into()));
-    }
-
-    fn update(&self, _: f64, _: &dyn Fn() -> String) {}
-
-    fn is_stopped(&self) -> bool {
-        false
     }
 }
 
@@ -58,20 +49,22 @@ impl<T: Send + 'static> Stream<T> {
         variant: Variant,
         filter: Filter,
         ahead: usize,
-        read: impl FnOnce(&mut GameReader, &Outlet<T>) -> anyhow::Result<()> + Send + 'static,
+        read: impl FnOnce(&mut GameReader, &StreamSender<T>) -> anyhow::Result<()> + Send + 'static,
     ) -> PyResult<Stream<T>> {
         let (sender, receiver) = crossbeam_channel::bounded(ahead);
-        let outlet = Outlet(sender);
-        let work = move |outlet: &Outlet<T>| {
-            let job = Job { threads: 1, observer: outlet, out: None, command: String::new() };
+        let sender = StreamSender(sender);
+        let work = move |sender: &StreamSender<T>| {
+            let job = Job { threads: 1, observer: sender, out: None, command: String::new() };
             let mut reader = GameReader::new(&job, &variant, filter)?;
-            read(&mut reader, outlet)?;
-            reader.finish()?.warnings().iter().for_each(|warning| outlet.note(warning));
+            read(&mut reader, sender)?;
+            for warning in reader.finish()?.warnings() {
+                sender.note(&warning);
+            }
             anyhow::Ok(())
         };
         std::thread::Builder::new().spawn(move || {
-            if let Err(error) = work(&outlet) {
-                let _ = outlet.0.send(Message::Failure(format!("{error:#}")));
+            if let Err(error) = work(&sender) {
+                let _ = sender.0.send(Message::Failure(format!("{error:#}")));
             }
         })?;
         Ok(Stream(receiver))
@@ -82,7 +75,7 @@ impl<T: Send + 'static> Stream<T> {
             match py.detach(|| self.0.recv_timeout(SIGNAL_PERIOD)) {
                 Ok(Message::Item(item)) => return Ok(Some(item)),
                 Ok(Message::Warning(text)) => warn(py, &text)?,
-                Ok(Message::Failure(text)) => return Err(bad(text)),
+                Ok(Message::Failure(text)) => return Err(value_error(text)),
                 Err(RecvTimeoutError::Timeout) => py.check_signals()?,
                 Err(RecvTimeoutError::Disconnected) => return Ok(None),
             }
@@ -93,7 +86,7 @@ impl<T: Send + 'static> Stream<T> {
 pub fn filter(since: Option<&Bound<PyAny>>, until: Option<&Bound<PyAny>>) -> PyResult<Filter> {
     let generation = |name: &str, value: &Bound<PyAny>| {
         let parsed = value.to_string().parse::<Generation>();
-        parsed.map_err(|mend| bad(format!("{name} is {value}; {mend}")))
+        parsed.map_err(|mend| value_error(format!("{name} is {value}; {mend}")))
     };
     Ok(Filter {
         since: since.map(|value| generation("since", value)).transpose()?,
@@ -134,8 +127,8 @@ pub fn read_games(
         None => detached(py, |_| source.variant(&Variant::default()))?.unwrap_or_default(),
     };
     let stream =
-        Stream::start(variant, filter(since, until)?, GAMES_AHEAD, move |reader, outlet| {
-            reader.read(&source, PyGame::from, |game| outlet.send(game))
+        Stream::start(variant, filter(since, until)?, GAMES_AHEAD, move |reader, sender| {
+            reader.read(&source, PyGame::from, |game| sender.send(game))
         });
     stream.map(GameIterator)
 }

@@ -10,7 +10,7 @@ use andernach_rules::{Move, Variant};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyList, PyMapping, PyString, PyTuple};
 
-use crate::convert::{bad, lock};
+use crate::convert::{lock, value_error};
 
 /// The rule sets that were last used. Games keep their own alive.
 static RECENT: Mutex<Vec<Arc<Rules>>> = Mutex::new(Vec::new());
@@ -72,7 +72,7 @@ pub fn variant(name: &str) -> PyResult<Variant> {
             }
             Ok(variant)
         }
-        Err(_) => andernach_store::variant(name, Path::new("")).map_err(bad),
+        Err(_) => andernach_store::variant(name, Path::new("")).map_err(value_error),
     }
 }
 
@@ -88,7 +88,7 @@ pub fn changed(mut variant: Variant, rules: &Bound<PyMapping>) -> PyResult<Varia
         } else {
             value.to_string()
         };
-        variant = variant.with_rule(&format!("{key}={text}")).map_err(bad)?;
+        variant = variant.with_rule(&format!("{key}={text}")).map_err(value_error)?;
     }
     Ok(variant)
 }

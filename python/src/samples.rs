@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::{array, padded};
-use crate::convert::{bad, detached, whole};
+use crate::convert::{detached, value_error, whole_number};
 use crate::reading::{Stream, filter};
 
 const BATCHES_AHEAD: usize = 2;
@@ -102,18 +102,22 @@ impl SampleIterator {
         let count = samples.len();
         let batch = PyDict::new(py);
         if self.inputs == Inputs::Planes {
-            let (planes, _) = padded(samples.iter().map(|sample| &sample.planes[..]), 0.0);
-            batch.set_item("planes", array(py, &planes, &[&[count], &self.board[..]].concat())?)?;
+            let planes = padded(samples.iter().map(|sample| &sample.planes[..]), 0.0);
+            batch.set_item(
+                "planes",
+                array(py, &planes.values, &[&[count], &self.board[..]].concat())?,
+            )?;
         } else {
-            let (rows, width) = padded(samples.iter().map(|sample| &sample.rows[..]), PADDING);
-            batch.set_item("rows", array(py, &rows, &[count, width])?)?;
+            let rows = padded(samples.iter().map(|sample| &sample.rows[..]), PADDING);
+            batch.set_item("rows", array(py, &rows.values, &[count, rows.width])?)?;
         }
-        let (moves, width) = padded(samples.iter().map(|sample| &sample.moves[..]), [PADDING; 3]);
-        let (policy, _) = padded(samples.iter().map(|sample| &sample.policy[..]), 0.0);
+        let moves = padded(samples.iter().map(|sample| &sample.moves[..]), [PADDING; 3]);
+        let policy = padded(samples.iter().map(|sample| &sample.policy[..]), 0.0);
         let values: Vec<f32> = samples.iter().map(|sample| sample.value).collect();
         let results: Vec<f32> = samples.iter().map(|sample| sample.result).collect();
-        batch.set_item("moves", array(py, moves.as_flattened(), &[count, width, 3])?)?;
-        batch.set_item("policy", array(py, &policy, &[count, width])?)?;
+        batch
+            .set_item("moves", array(py, moves.values.as_flattened(), &[count, moves.width, 3])?)?;
+        batch.set_item("policy", array(py, &policy.values, &[count, policy.width])?)?;
         batch.set_item("value", array(py, &values, &[count])?)?;
         batch.set_item("result", array(py, &results, &[count])?)?;
         Ok(Some(batch))
@@ -144,11 +148,16 @@ pub fn read_samples(
     since: Option<&Bound<PyAny>>,
     until: Option<&Bound<PyAny>>,
 ) -> PyResult<SampleIterator> {
-    let batch_size = whole("batch_size", batch_size, 1..=65_536)? as usize;
+    let batch_size = whole_number("batch_size", batch_size, 1..=65_536)? as usize;
     let inputs = match inputs {
         "planes" => Inputs::Planes,
         "rows" => Inputs::Rows,
-        _ => return Err(bad(format!("inputs is {}; give \"planes\" or \"rows\"", quoted(inputs)))),
+        _ => {
+            return Err(value_error(format!(
+                "inputs is {}; give \"planes\" or \"rows\"",
+                quoted(inputs)
+            )));
+        }
     };
     let run = detached(py, |_| Run::open(&run))?;
     let variant = run.variant().clone();
@@ -156,7 +165,7 @@ pub fn read_samples(
     let board = [variant.grid().ranks(), variant.grid().files(), encoder.features.plane_count()];
 
     let stream =
-        Stream::start(variant, filter(since, until)?, BATCHES_AHEAD, move |reader, outlet| {
+        Stream::start(variant, filter(since, until)?, BATCHES_AHEAD, move |reader, sender| {
             let mut batch = Vec::new();
             let mut has_samples = false;
             reader.wants_targets = true;
@@ -166,7 +175,7 @@ pub fn read_samples(
                     has_samples = true;
                     batch.push(sample);
                     if batch.len() == batch_size {
-                        outlet.send(std::mem::take(&mut batch))?;
+                        sender.send(std::mem::take(&mut batch))?;
                     }
                 }
                 Ok(())
@@ -177,7 +186,7 @@ pub fn read_samples(
                     "these games have no targets left; train with --set budget.keep_targets=true"
                 );
             }
-            if batch.is_empty() { Ok(()) } else { outlet.send(batch) }
+            if batch.is_empty() { Ok(()) } else { sender.send(batch) }
         })?;
     Ok(SampleIterator { stream, inputs, board })
 }

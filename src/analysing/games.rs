@@ -10,9 +10,9 @@ use andernach_analysis::sources::untagged_hint;
 use andernach_players::Evaluation;
 use andernach_rules::pgn::{self, Entry, Reader, Writer};
 use andernach_rules::{Game, Move, Record, Variant};
-use andernach_search::{Searcher, Unwatched, Value};
+use andernach_search::{Line, Searcher, Unwatched, Value};
 use andernach_store::out::replace_annotated;
-use andernach_support::{refuse, text};
+use andernach_support::{Observer, refuse, text};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -40,24 +40,26 @@ static MARKS: [Mark; 3] = [
 ];
 
 /// What was found in one position.
-struct Verdict {
+struct Judgement {
     /// For the side to move.
     value: Value,
     best: Option<Move>,
 }
 
 impl Analyst {
-    fn judge(&mut self, game: &Game, question: &Question) -> Verdict {
-        if let (Question::Search(limits), None) = (question, game.outcome()) {
+    fn judge(&mut self, game: &Game, question: &Question) -> Judgement {
+        if let Question::Search(limits) = question
+            && game.outcome().is_none()
+        {
             self.searcher.new_game(0);
             let report = self.searcher.search(game, limits, &mut Unwatched).unwrap_or_default();
-            let value = |line: &andernach_search::Line| line.proof.value().or(line.value);
+            let value = |line: &Line| line.proof.value().or(line.value);
             if let Some(value) = report.lines.first().and_then(value) {
-                return Verdict { value, best: report.best_move() };
+                return Judgement { value, best: report.best_move() };
             }
         }
         let evaluation = Evaluation::of(game, &mut *self.evaluator);
-        Verdict { value: evaluation.value, best: evaluation.ranked().first().map(|&(mv, _)| mv) }
+        Judgement { value: evaluation.value, best: evaluation.ranked().first().map(|&(mv, _)| mv) }
     }
 }
 
@@ -78,7 +80,7 @@ struct AnnotatedMove {
 
 impl AnnotatedMove {
     /// `game` is the position before the move.
-    fn new(game: &Game, mv: Move, before: &Verdict, after: &Verdict) -> AnnotatedMove {
+    fn new(game: &Game, mv: Move, before: &Judgement, after: &Judgement) -> AnnotatedMove {
         let mover_score = 1.0 - after.value.score();
         let is_best = before.best == Some(mv);
         let loss = if is_best { 0.0 } else { (before.value.score() - mover_score).max(0.0) };
@@ -107,7 +109,7 @@ impl AnnotatedMove {
 }
 
 fn annotate_moves(
-    team: &mut [Analyst],
+    analysts: &mut [Analyst],
     game: &Game,
     question: &Question,
 ) -> Result<Vec<AnnotatedMove>> {
@@ -116,17 +118,17 @@ fn annotate_moves(
         then.rewind(plies);
         analyst.judge(&then, question)
     };
-    let mut verdicts = Vec::new();
-    share_out(team, game.history().len() + 1, judge, |verdict| verdicts.push(verdict))?;
+    let mut judgements = Vec::new();
+    share_out(analysts, game.history().len() + 1, judge, |judgement| judgements.push(judgement))?;
 
     let mut cursor = game.clone();
     cursor.rewind(0);
-    let annotate = |(&mv, around): (&Move, &[Verdict])| {
-        let annotated = AnnotatedMove::new(&cursor, mv, &around[0], &around[1]);
+    let mut moves = Vec::new();
+    for (ply, &mv) in game.history().iter().enumerate() {
+        moves.push(AnnotatedMove::new(&cursor, mv, &judgements[ply], &judgements[ply + 1]));
         cursor.play_unchecked(mv);
-        annotated
-    };
-    Ok(game.history().iter().zip(verdicts.windows(2)).map(annotate).collect())
+    }
+    Ok(moves)
 }
 
 /// The game with its own tags and comments, and ours after them.
@@ -173,7 +175,7 @@ fn replay(entry: Result<Entry, pgn::Error>, variant: &Variant) -> Result<(Entry,
 
 /// Annotates each game of the file, into `out` or else to standard output.
 pub fn annotate(
-    team: &mut [Analyst],
+    analysts: &mut [Analyst],
     path: &Path,
     variant: &Variant,
     question: &Question,
@@ -196,11 +198,13 @@ pub fn annotate(
                 continue;
             }
         };
-        record.notes().iter().for_each(|note| warn(note));
+        for note in record.notes() {
+            warn(note);
+        }
         if entry.has_variations_or_marks() {
             warn("its variations and marks are not copied");
         }
-        let moves = annotate_moves(team, record.game(), question)?;
+        let moves = annotate_moves(analysts, record.game(), question)?;
         let pgn = to_pgn(&entry, &record, &moves);
         match &mut file {
             Some(file) => file.write(pgn)?,
@@ -211,13 +215,15 @@ pub fn annotate(
             described.push(json!({ "number": entry.number(), "moves": moves }));
         }
         games += 1;
-        meter.update(gauge.part(), || format!("{} games", count(games)));
+        meter.update(gauge.part(), &|| format!("{} games", count(games)));
     }
     drop(meter);
     if games == 0 {
         refuse!("{} has no game that can be read as {variant}", path.display());
     }
-    file.map(|file| file.finish()).transpose()?;
+    if let Some(file) = file {
+        file.finish()?;
+    }
     if !common.json && out.is_none() {
         return Ok(());
     }

@@ -1,10 +1,10 @@
 //! What `analyse` does with a position, a file of positions, or a file of games.
+//!
+//! An [`Analyst`] answers a [`Question`] about one position. For a file, several analysts take a
+//! position each, which is faster than several threads in one search.
 
 mod games;
 mod position;
-
-use std::ops::ControlFlow;
-use std::sync::atomic::Ordering;
 
 use andernach_network::LoadedNet;
 use andernach_players::{NetSearcher, SearchOptions};
@@ -27,7 +27,7 @@ pub enum Question {
     Mate(u8),
 }
 
-/// One thread's means of answering.
+/// A search and a net, for one position at a time.
 pub struct Analyst {
     searcher: NetSearcher,
     evaluator: Box<dyn Evaluator>,
@@ -41,8 +41,12 @@ impl Analyst {
         }
     }
 
-    /// Analysts for a file, who share the threads and the memory of one.
-    pub fn team(loaded_net: &LoadedNet, options: SearchOptions, positions: usize) -> Vec<Analyst> {
+    /// Analysts for a file, who share the threads and the memory that the options give.
+    pub fn several(
+        loaded_net: &LoadedNet,
+        options: SearchOptions,
+        positions: usize,
+    ) -> Vec<Analyst> {
         let count = options.threads.min(positions).max(1);
         let mut each = options.with_memory(options.pvs.memory / count);
         each.threads /= count;
@@ -52,25 +56,17 @@ impl Analyst {
 
 /// Does numbered jobs side by side, and hands over their results in order.
 fn share_out<T: Send>(
-    team: &mut [Analyst],
+    analysts: &mut [Analyst],
     jobs: usize,
     work: impl Fn(&mut Analyst, usize) -> T + Sync,
     mut take: impl FnMut(T),
 ) -> Result<()> {
     let stop = common::interruption();
-    let flow = in_order(
-        0..jobs as u64,
-        team,
-        |analyst, job| work(analyst, job as usize),
-        |result| {
-            take(result);
-            if stop.load(Ordering::Relaxed) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        },
-    );
+    let work = |analyst: &mut Analyst, job: u64| work(analyst, job as usize);
+    let flow = in_order(0..jobs as u64, analysts, work, |result| {
+        take(result);
+        common::break_if_stopped(stop)
+    });
     if flow.is_break() {
         refuse!("stopped before the end of the file");
     }
@@ -79,10 +75,10 @@ fn share_out<T: Send>(
 
 /// Answers the question for each position, in order.
 pub fn answer_all(
-    team: &mut [Analyst],
+    analysts: &mut [Analyst],
     games: &[Game],
     question: &Question,
     take: impl FnMut(Answer),
 ) -> Result<()> {
-    share_out(team, games.len(), |analyst, index| analyst.answer(&games[index], question), take)
+    share_out(analysts, games.len(), |analyst, index| analyst.answer(&games[index], question), take)
 }

@@ -19,7 +19,9 @@ pub struct Answer {
 
 fn numbered(game: &Game, moves: &[Move]) -> String {
     let mut after = game.clone();
-    moves.iter().for_each(|&mv| after.play_unchecked(mv));
+    for &mv in moves {
+        after.play_unchecked(mv);
+    }
     andernach_analysis::report::line(&after, game.history().len())
 }
 

@@ -1,3 +1,5 @@
+//! `completions`: a shell's completion script, which clap makes from the flags.
+
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
@@ -7,9 +9,8 @@ use crate::common::Common;
 
 /// Prints a script that completes commands and flags in a shell
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Example:\n  andernach completions bash > ~/.local/share/bash-completion/completions/andernach"
-)]
+#[command(after_help = "Example:\n  andernach completions bash > \
+        ~/.local/share/bash-completion/completions/andernach")]
 pub struct Args {
     shell: Shell,
 }

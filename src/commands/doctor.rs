@@ -1,3 +1,5 @@
+//! `doctor`: a list of checks on the build and the machine, each with its mend if it fails.
+
 use std::path::{Path, PathBuf};
 
 use andernach_network::Simd;
@@ -26,36 +28,49 @@ struct Check {
     mend: Option<String>,
 }
 
-fn check(name: &'static str, found: impl ToString, is_faulty: bool, mend: &str) -> Check {
-    Check { name, found: found.to_string(), mend: is_faulty.then(|| mend.into()) }
+impl Check {
+    /// One that has passed.
+    fn new(name: &'static str, found: impl ToString) -> Check {
+        Check { name, found: found.to_string(), mend: None }
+    }
+
+    fn failed(self, mend: &str) -> Check {
+        Check { mend: Some(mend.into()), ..self }
+    }
+
+    fn failed_if(self, is_faulty: bool, mend: &str) -> Check {
+        if is_faulty { self.failed(mend) } else { self }
+    }
+}
+
+fn build() -> Check {
+    let mend = "this is a slow debug build; build with --release";
+    Check::new("andernach", env!("CARGO_PKG_VERSION")).failed_if(cfg!(debug_assertions), mend)
 }
 
 #[cfg(feature = "torch")]
 fn libtorch() -> Vec<Check> {
-    let works = andernach_selfplay::bench::can_train();
-    let (devices, verdicts): (Vec<String>, Vec<_>) =
-        andernach_network::device::try_each().into_iter().unzip();
-    let failure = |(name, verdict): (&String, Result<(), String>)| {
-        let mend = "update its driver, or leave it out with --device cpu";
-        Some(check("device", format!("{name} fails: {}", verdict.err()?), true, mend))
+    let training = if andernach_selfplay::bench::can_train() {
+        Check::new("libtorch", "trains")
+    } else {
+        let mend = "delete andernach in your cache folder, and run scripts/run again";
+        Check::new("libtorch", "fails to train").failed(mend)
     };
+    let devices = andernach_network::device::try_each();
+    let names: Vec<&str> = devices.iter().map(|(name, _)| name.as_str()).collect();
     let has_driver = Path::new("/proc/driver/nvidia/version").exists();
-    let is_unused = has_driver && !devices.iter().any(|name| name.starts_with("cuda"));
-    let mut checks = vec![
-        check(
-            "libtorch",
-            if works { "trains" } else { "fails to train" },
-            !works,
-            "delete andernach in your cache folder, and run scripts/run again",
-        ),
-        check(
-            "devices",
-            devices.join(", "),
-            is_unused,
-            "there is an NVIDIA driver; to use it, run ANDERNACH_LIBTORCH=cuda scripts/run after cargo clean",
-        ),
-    ];
-    checks.extend(devices.iter().zip(verdicts).filter_map(failure));
+    let is_gpu_unused = has_driver && !names.iter().any(|name| name.starts_with("cuda"));
+    let mend = "there is an NVIDIA driver; to use it, run ANDERNACH_LIBTORCH=cuda scripts/run \
+        after cargo clean";
+    let listing = Check::new("devices", names.join(", ")).failed_if(is_gpu_unused, mend);
+
+    let mut checks = vec![training, listing];
+    for (name, trial) in &devices {
+        if let Err(error) = trial {
+            let mend = "update its driver, or leave it out with --device cpu";
+            checks.push(Check::new("device", format!("{name} fails: {error}")).failed(mend));
+        }
+    }
     checks
 }
 
@@ -63,58 +78,56 @@ fn libtorch() -> Vec<Check> {
 fn libtorch() -> Vec<Check> {
     let mend =
         "this build plays, analyses and works, but cannot train; for that, build with scripts/run";
-    vec![check("libtorch", "not built in", true, mend), check("devices", "cpu", false, "")]
+    vec![Check::new("libtorch", "not built in").failed(mend), Check::new("devices", "cpu")]
 }
 
-fn megabytes(name: &'static str, free: u64, (key, budget): (&str, u32), place: &str) -> Check {
+fn simd() -> Check {
+    let name = Simd::best().name();
+    let mend = "all works, but slower; in a virtual machine, let the guest use AVX2";
+    Check::new("SIMD", name).failed_if(name == "portable" && cfg!(target_arch = "x86_64"), mend)
+}
+
+/// Whether a run's budget of `memory` or `disk` fits in what is free. `place` ends the finding.
+fn room(name: &'static str, free_bytes: u64, budget_mb: u32, place: &str) -> Check {
+    let free_mb = free_bytes >> 20;
     let mend = format!(
-        "a run may take {} MB; free some, or train with --set budget.{key}=N",
-        count(budget)
+        "a run may take {} MB; free some, or train with --set budget.{name}_mb=N",
+        count(budget_mb)
     );
-    check(name, format!("{} MB free{place}", count(free >> 20)), free >> 20 < budget.into(), &mend)
+    let found = format!("{} MB free{place}", count(free_mb));
+    Check::new(name, found).failed_if(free_mb < budget_mb.into(), &mend)
 }
 
-fn disk(folder: &Path, budget: u32) -> Check {
+fn memory(budget_mb: u32) -> Check {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let mut free = system.available_memory();
+    if let Some(limits) = system.cgroup_limits() {
+        free = free.min(limits.total_memory.saturating_sub(limits.rss));
+    }
+    room("memory", free, budget_mb, "")
+}
+
+fn disk(folder: &Path, budget_mb: u32) -> Check {
     let existing = folder.ancestors().find(|path| path.is_dir()).unwrap_or(Path::new("."));
+    let place = existing.display();
     match tempfile::tempfile_in(existing).and_then(|_| fs4::available_space(existing)) {
-        Ok(free) => {
-            megabytes("disk", free, ("disk_mb", budget), &format!(" in {}", existing.display()))
-        }
-        Err(error) => check(
-            "disk",
-            format!("cannot write in {}: {error}", existing.display()),
-            true,
-            "keep runs in another folder",
-        ),
+        Ok(free) => room("disk", free, budget_mb, &format!(" in {place}")),
+        Err(error) => Check::new("disk", format!("cannot write in {place}: {error}"))
+            .failed("keep runs in another folder"),
     }
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let (budget, simd, mut system) =
-        (Config::default().budget, Simd::best().name(), sysinfo::System::new());
-    system.refresh_memory();
-    let memory = system
-        .cgroup_limits()
-        .map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss))
-        .min(system.available_memory());
-    let mut checks = vec![check(
-        "andernach",
-        env!("CARGO_PKG_VERSION"),
-        cfg!(debug_assertions),
-        "this is a slow debug build; build with --release",
-    )];
+    let budget = Config::default().budget;
+    // Before the trial of libtorch takes some.
+    let memory = memory(budget.memory_mb);
+    let mut checks = vec![build()];
     checks.extend(libtorch());
-    checks.extend([
-        check(
-            "SIMD",
-            simd,
-            simd == "portable" && cfg!(target_arch = "x86_64"),
-            "all works, but slower; in a virtual machine, let the guest use AVX2",
-        ),
-        check("threads", common.threads(), false, ""),
-        megabytes("memory", memory, ("memory_mb", budget.memory_mb), ""),
-        disk(&args.folder, budget.disk_mb),
-    ]);
+    checks.push(simd());
+    checks.push(Check::new("threads", common.threads()));
+    checks.push(memory);
+    checks.push(disk(&args.folder, budget.disk_mb));
     let is_well = checks.iter().all(|check| check.mend.is_none());
     common.print(&json!({ "ok": is_well, "checks": checks }), || {
         let rows = checks.iter().map(|check| {

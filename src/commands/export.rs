@@ -1,3 +1,5 @@
+//! `export`: streams a run's games to a PGN file or a table, without holding them in memory.
+
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,7 +11,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::common::Common;
-use crate::measuring::{self, Generations};
+use crate::measuring::{self, GenerationFlags};
 use crate::output::{self, Meter, count};
 use crate::tables::{Cell, Format, Layout};
 
@@ -23,7 +25,7 @@ pub struct Args {
     #[arg(value_name = "DIR|URL")]
     run: PathBuf,
     #[command(flatten)]
-    generations: Generations,
+    generations: GenerationFlags,
     /// A .pgn, .parquet, .csv or .jsonl file, which may replace an earlier export [default: PGN to
     /// standard output]
     #[arg(long, value_name = "FILE")]
@@ -109,8 +111,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     if let Source::Run(run) = &source
         && *run.variant() != variant
     {
-        let (place, own) = (run.location(), run.variant());
-        refuse!("{place} is a run of {own}; leave out --variant and --rule");
+        refuse!("{} is a run of {}; leave out --variant and --rule", run.location(), run.variant());
     }
 
     let meter = Meter::start();
@@ -124,7 +125,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     };
     drop(meter);
     let Some(Exported { games, rows, omissions }) = exported else { return Ok(()) };
-    omissions.warnings().iter().for_each(|warning| output::warn(warning));
+    output::warn_all(&omissions.warnings());
     let Some(out) = args.out else { return Ok(()) };
     let json = output::joined(json!({ "games": games, "rows": rows, "out": out }), &omissions);
     common.print(&json, || match rows.filter(|_| args.positions) {

@@ -1,3 +1,5 @@
+//! `match`: sets up a tournament, binds any `--out` folder to its terms, and prints the results.
+
 use std::path::{self, Path, PathBuf};
 
 use andernach_arena::Pairing;
@@ -10,7 +12,8 @@ use serde_json::json;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::common::Common;
-use crate::matches::{Contest, Journal, Terms, report};
+use crate::matches::report::{self, Summary};
+use crate::matches::{Contest, Journal, Terms};
 use crate::{nets, output};
 
 const PLAYER_HELP: &str = "A net, \"random\", \"alphabeta\", \"uniform\" (search with no net), or \
@@ -43,10 +46,11 @@ pub struct Args {
 }
 
 fn sprt(text: &str) -> Result<Sprt, String> {
+    const MOST_ELO: f64 = 1000.0;
     let bounds =
         text.split_once(',').map(|(low, high)| [low, high].map(|elo| elo.trim().parse::<f64>()));
     match bounds {
-        Some([Ok(low), Ok(high)]) if -1000.0 <= low && low < high && high <= 1000.0 => {
+        Some([Ok(low), Ok(high)]) if -MOST_ELO <= low && low < high && high <= MOST_ELO => {
             Ok(Sprt { elo: [low, high] })
         }
         _ => Err("write two Elo differences, the lower first, as in 0,10".into()),
@@ -114,12 +118,14 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         threads: common.threads(),
     };
     // A player that cannot play is refused before the folder is bound to it.
-    let fields = contest.fields(&mut players)?;
-    folder.iter().try_for_each(|folder| settle(folder, &contest, &players, &args.terms))?;
+    let lineups = contest.lineups(&mut players)?;
+    if let Some(folder) = &folder {
+        settle(folder, &contest, &players, &args.terms)?;
+    }
     let mut journal = folder.as_ref().map(Journal::new).transpose()?;
-    let results = contest.play(&players, fields, journal.as_mut())?;
+    let results = contest.play(&players, lineups, journal.as_mut())?;
 
-    let (json, mut text) = match players.len() {
+    let Summary { json, mut text } = match players.len() {
         2 => report::duel(&results, &players, &variant, args.sprt, seed),
         _ => report::ratings(&results, &players, seed),
     };

@@ -1,3 +1,7 @@
+//! The subcommands. Each file has its flags as `Args`, and a function `run`.
+//!
+//! The `///` comments on `Args` and its fields are the text of `--help`.
+
 mod analyse;
 mod balance;
 mod bench;

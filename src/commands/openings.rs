@@ -1,16 +1,19 @@
+//! `openings`: turns the flags into a plan for opening statistics, and refuses those that clash.
+
 use std::path::PathBuf;
 
 use andernach_analysis::openings::{self, BookSize, CountingPlan, Forcing, OpeningsPlan};
 use andernach_analysis::sources::{Filter, Source};
 use andernach_rules::Variant;
+use andernach_support::refuse;
 use anyhow::Result;
 use clap::value_parser;
 
 use crate::common::Common;
-use crate::measuring::{self, Generations, Sampling};
+use crate::measuring::{self, GenerationFlags, SamplingFlags};
 use crate::nets;
 use crate::output::{self, Meter};
-use crate::position::Position;
+use crate::position::PositionFlags;
 
 const DEPTH: u8 = 12;
 /// Two moves into the second phase.
@@ -22,52 +25,91 @@ const SHIPPED_DEPTH: u8 = 20;
     andernach openings runs/first --since 50% --out reports/openings\n  \
     andernach openings --net runs/first --games 500 --book 1000 --out reports/moves")]
 pub struct Args {
-    /// Run directories, --out folders of balance, or PGN files [default: with no --net, the shipped games]
+    /// Run directories, --out folders of balance, or PGN files [default: with no --net, the shipped
+    /// games]
     #[arg(value_name = "SOURCE")]
     sources: Vec<PathBuf>,
     #[command(flatten)]
-    counting: Counting,
+    counting: CountingFlags,
     #[command(flatten)]
-    position: Position,
+    position: PositionFlags,
     /// Writes the report, the data and a balanced EPD suite here, and resumes from here
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// How many of the most played positions those files list
-    #[arg(long, value_name = "N", default_value_t = 5000, value_parser = value_parser!(u32).range(1..=100_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 5000,
+        value_parser = value_parser!(u32).range(1..=100_000)
+    )]
     positions: u32,
-    /// Forces each first move, and has this net play it out. Give several to cover the luck of training
+    /// Forces each first move, and has this net play it out. Give several to cover the luck of
+    /// training
     #[arg(long = "net", value_name = "NET", help_heading = "With a net")]
     nets: Vec<String>,
     /// The games for each first move and net; 0 forces none
-    #[arg(long, value_name = "N", default_value_t = 200, requires = "nets", help_heading = "With a net", value_parser = value_parser!(u64).range(..=1_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 200,
+        requires = "nets",
+        help_heading = "With a net",
+        value_parser = value_parser!(u64).range(..=1_000_000)
+    )]
     games: u64,
     /// Nodes a move in those games
-    #[arg(long, value_name = "N", default_value_t = 100, requires = "nets", help_heading = "With a net", value_parser = value_parser!(u64).range(1..=100_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 100,
+        requires = "nets",
+        help_heading = "With a net",
+        value_parser = value_parser!(u64).range(1..=100_000_000)
+    )]
     nodes: u64,
     /// Grows a book of this many positions by search, with the first net
-    #[arg(long, value_name = "N", requires = "nets", help_heading = "With a net", value_parser = value_parser!(u32).range(1..=50_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        requires = "nets",
+        help_heading = "With a net",
+        value_parser = value_parser!(u32).range(1..=50_000)
+    )]
     book: Option<u32>,
     /// Nodes for each of the book's searches
-    #[arg(long, value_name = "N", default_value_t = 10_000, requires = "book", help_heading = "With a net", value_parser = value_parser!(u64).range(1..=100_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 10_000,
+        requires = "book",
+        help_heading = "With a net",
+        value_parser = value_parser!(u64).range(1..=100_000_000)
+    )]
     book_nodes: u64,
     #[command(flatten, next_help_heading = "With a net")]
-    sampling: Sampling,
+    sampling: SamplingFlags,
 }
 
 /// How games go into the tree.
 #[derive(Debug, clap::Args)]
-pub struct Counting {
+pub struct CountingFlags {
     /// The plies of each game that are counted [default: 12, and 20 of the shipped games]
     #[arg(long, value_name = "PLIES", value_parser = value_parser!(u8).range(1..=200))]
     depth: Option<u8>,
     #[command(flatten)]
-    generations: Generations,
+    generations: GenerationFlags,
     /// The most memory for the tree. Beyond it the deepest plies are dropped
-    #[arg(long, value_name = "MB", default_value_t = 600, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    #[arg(
+        long,
+        value_name = "MB",
+        default_value_t = 600,
+        value_parser = value_parser!(u32).range(1..=1_000_000)
+    )]
     memory_mb: u32,
 }
 
-impl Counting {
+impl CountingFlags {
     pub fn plan(&self, sources: Vec<Source>, variant: Variant) -> CountingPlan {
         CountingPlan {
             sources,
@@ -88,48 +130,59 @@ impl Counting {
     }
 }
 
+impl Args {
+    fn uses_shipped_games(&self) -> bool {
+        self.sources.is_empty() && self.nets.is_empty()
+    }
+
+    /// Refuses flags that would have no effect, or leave nothing to do.
+    fn check(&self, variant: &Variant) -> Result<()> {
+        if self.sources.is_empty() && self.games == 0 && self.book.is_none() {
+            refuse!("there is nothing to measure; give a SOURCE, --games above 0, or --book");
+        }
+        if self.uses_shipped_games() && *variant != Variant::default() {
+            refuse!(
+                "only games of {} come with the program; for {variant}, give a SOURCE or a --net",
+                Variant::default()
+            );
+        }
+        if self.sources.is_empty() && !self.counting.generations.filter().keeps_all() {
+            refuse!(
+                "--since and --until choose among a SOURCE's games; give one, or leave them out"
+            );
+        }
+        if self.nets.is_empty() && self.sampling.variety() != Default::default() {
+            refuse!(
+                "--sample-plies, --temperature and --max-plies are for fresh games; give --net, or \
+                 leave them out"
+            );
+        }
+        Ok(())
+    }
+}
+
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let sources = args.sources.iter().map(|path| Source::open(path)).collect::<Result<Vec<_>>>()?;
     let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
     let usual = nets::variant(common, &nets)?;
-    let first = sources.first().map(|source| source.variant(&usual)).transpose()?.flatten();
-    let variant = common.variant_or(Some(&first.unwrap_or(usual)))?;
-    let is_moved = args.position.fen.is_some() || args.position.moves.is_some();
-    if sources.is_empty() && args.games == 0 && args.book.is_none() {
-        andernach_support::refuse!(
-            "there is nothing to measure; give a SOURCE, --games above 0, or --book"
-        );
-    }
-    let uses_shipped = sources.is_empty() && nets.is_empty();
-    if uses_shipped && variant != Variant::default() {
-        andernach_support::refuse!(
-            "only games of {} come with the program; for {variant}, give a SOURCE or a --net",
-            Variant::default()
-        );
-    }
-    let filter = args.counting.generations.filter();
-    if sources.is_empty() && filter.since.or(filter.until).is_some() {
-        andernach_support::refuse!(
-            "--since and --until choose among a SOURCE's games; give one, or leave them out"
-        );
-    }
-    if nets.is_empty() && args.sampling.variety() != Default::default() {
-        andernach_support::refuse!(
-            "--sample-plies, --temperature and --max-plies are for fresh games; give --net, or leave them out"
-        );
-    }
+    let of_first_source =
+        sources.first().map(|source| source.variant(&usual)).transpose()?.flatten();
+    let variant = common.variant_or(Some(&of_first_source.unwrap_or(usual)))?;
+    let has_own_root = args.position.fen.is_some() || args.position.moves.is_some();
+    args.check(&variant)?;
     let variety = args.sampling.variety();
     let forcing = Forcing { games: args.games, nodes: args.nodes, variety, is_raced: false };
     let plan = OpeningsPlan {
-        root: is_moved.then(|| args.position.open_game(&variant)).transpose()?,
+        root: has_own_root.then(|| args.position.open_game(&variant)).transpose()?,
         positions: args.positions as usize,
-        bots: measuring::bots(&nets, &[&variant])?,
+        bots: measuring::bots(&nets, std::slice::from_ref(&variant))?,
         forcing: (args.games > 0).then_some(forcing),
         book: args.book.map(|size| BookSize { positions: size as usize, nodes: args.book_nodes }),
         seed: common.seed,
-        counting: match uses_shipped {
-            true => args.counting.shipped_plan(),
-            false => args.counting.plan(sources, variant),
+        counting: if args.uses_shipped_games() {
+            args.counting.shipped_plan()
+        } else {
+            args.counting.plan(sources, variant)
         },
     };
     let out = args.out.as_deref().map(|path| plan.claim(path)).transpose()?;
@@ -139,7 +192,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let report = openings.publish(&job)?;
     drop(meter);
     if common.json {
-        openings.warnings.iter().for_each(|warning| output::warn(warning));
+        output::warn_all(&openings.warnings);
     }
-    measuring::print(&openings, &report, args.out.as_ref(), common)
+    measuring::print(&openings, &report, args.out.as_deref(), common)
 }

@@ -1,19 +1,29 @@
+//! `play`: a game against the bot in the terminal, with a line of input for each move or command.
+
 use std::io::{self, BufRead, IsTerminal, Read};
 
-use andernach_players::Level;
+use andernach_players::{Level, NetSearcher};
 use andernach_rules::pgn::{GameResult, Writer};
-use andernach_rules::{Color, Game};
-use andernach_search::{Unwatched, seeded};
+use andernach_rules::{Color, Game, Move};
+use andernach_search::{Random, Unwatched, seeded};
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;
 
 use crate::common::Common;
-use crate::nets::{self, Bot, SearchFlag};
+use crate::nets::{self, NetPlayer, SearchFlag};
 use crate::output;
-use crate::position::Position;
+use crate::position::PositionFlags;
 
-const HELP: &str = "Type a move, as in e4, Nf3 or e7e8q, or one of: moves, hint, undo, flip, rules, fen, pgn, new, quit.";
+const HELP: &str = "Type a move, as in e4, Nf3 or e7e8q, or one of: moves, hint, undo, flip, \
+    rules, fen, pgn, new, quit.";
+const LONGEST_INPUT: u64 = 1000;
+
+// Colours, by their numbers in a terminal's palette of 256.
+const DARK_AND_LIGHT_SQUARES: [u8; 2] = [94, 137];
+const MARKED_SQUARE: u8 = 106;
+const WHITE_INK: u8 = 231;
+const BLACK_INK: u8 = 16;
 
 /// Plays a game against the bot in the terminal
 #[derive(Debug, clap::Args)]
@@ -27,39 +37,49 @@ pub struct Args {
     #[arg(long, default_value = "white", value_parser = ["white", "black"], ignore_case = true)]
     side: String,
     /// From 1, a beginner, to 8, full strength
-    #[arg(long, default_value_t = 3, value_parser = value_parser!(u8).range(1..=Level::HIGHEST.into()))]
+    #[arg(
+        long,
+        default_value_t = 3,
+        value_parser = value_parser!(u8).range(1..=Level::HIGHEST.into())
+    )]
     level: u8,
     #[command(flatten)]
-    position: Position,
+    position: PositionFlags,
 }
 
-/// The board from this side, in colour on a terminal, with the last move marked.
+/// Three characters wide. In colour, the squares of the last move are marked.
+fn square_text(game: &Game, file: usize, rank: usize, is_colored: bool) -> String {
+    let variant = game.variant();
+    let Some(square) = variant.grid().square(file, rank) else { return "   ".into() };
+    let piece = game.piece_at(square);
+    let letter = piece.map(|piece| variant.letter(piece));
+    if !is_colored {
+        return format!(" {} ", letter.unwrap_or('.'));
+    }
+    let is_marked = game.history().last().is_some_and(|mv| [mv.from, mv.to].contains(&square));
+    let shade = if is_marked { MARKED_SQUARE } else { DARK_AND_LIGHT_SQUARES[(file + rank) % 2] };
+    let ink = piece.map_or(BLACK_INK, |piece| piece.color().pick(WHITE_INK, BLACK_INK));
+    format!("\x1b[1;48;5;{shade};38;5;{ink}m {} \x1b[0m", letter.unwrap_or(' '))
+}
+
+/// With this side at the bottom.
 fn board(game: &Game, side: Color, is_colored: bool) -> String {
-    let (variant, grid) = (game.variant(), game.variant().grid());
-    let order = |count: usize, is_reversed: bool| {
-        (0..count).map(move |i| if is_reversed { count - 1 - i } else { i })
-    };
-    let cell = |file: usize, rank: usize| {
-        let Some(square) = grid.square(file, rank) else { return "   ".into() };
-        let piece = game.piece_at(square);
-        if !is_colored {
-            return format!(" {} ", piece.map_or('.', |piece| variant.letter(piece)));
-        }
-        let is_marked = game.history().last().is_some_and(|mv| [mv.from, mv.to].contains(&square));
-        let shade = if is_marked { 106 } else { [94, 137][(file + rank) % 2] };
-        let ink = piece.map_or(16, |piece| piece.color().pick(231, 16));
-        format!(
-            "\x1b[1;48;5;{shade};38;5;{ink}m {} \x1b[0m",
-            piece.map_or(' ', |piece| variant.letter(piece))
-        )
-    };
-    let files = || order(grid.files(), side == Color::Black);
-    let ranks = order(grid.ranks(), side == Color::White).map(|rank| {
-        format!("{:>2} {}\n", rank + 1, files().map(|file| cell(file, rank)).collect::<String>())
-    });
-    let letters: String =
-        files().map(|file| format!(" {} ", char::from(b'a' + file as u8))).collect();
-    format!("\n{}   {letters}", ranks.collect::<String>())
+    let grid = game.variant().grid();
+    let mut files: Vec<usize> = (0..grid.files()).collect();
+    let mut ranks: Vec<usize> = (0..grid.ranks()).collect();
+    match side {
+        Color::White => ranks.reverse(),
+        Color::Black => files.reverse(),
+    }
+    let mut text = String::from("\n");
+    for rank in ranks {
+        text += &format!("{:>2} ", rank + 1);
+        text.extend(files.iter().map(|&file| square_text(game, file, rank, is_colored)));
+        text.push('\n');
+    }
+    text += "   ";
+    text.extend(files.iter().map(|&file| format!(" {} ", char::from(b'a' + file as u8))));
+    text
 }
 
 fn prompt(game: &Game) -> String {
@@ -77,76 +97,150 @@ fn prompt(game: &Game) -> String {
     }
 }
 
-pub fn run(args: Args, common: &Common) -> Result<()> {
-    let bot = Bot::load(&args.net, args.search, common.threads())?;
-    let mut game = args.position.open_game(&nets::variant(common, [&bot.net])?)?;
-    let mut bot = bot.searcher(game.variant())?;
-    let [level, hinter] =
-        [args.level, Level::HIGHEST - 1].map(|number| Level::new(number).expect("it is in range"));
-    let user = if args.side.eq_ignore_ascii_case("white") { Color::White } else { Color::Black };
-    let first = game.history().len();
-    let mut random = seeded(&[common.seed()]);
-    let mut view = user;
-    let mut is_stale = true;
-    let is_colored =
-        !common.json && io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    let say = |text: &str| if common.json { output::note(text) } else { drop(output::print(text)) };
-    let pgn = |game: &Game| {
-        Writer::new(game)
-            .tag(&user.to_string(), "you")
-            .tag(&(!user).to_string(), &args.net)
-            .to_string()
-    };
+/// None once the input has ended.
+fn read_line() -> Result<Option<String>> {
+    let mut line = Vec::new();
+    let bytes = io::stdin().lock().take(LONGEST_INPUT).read_until(b'\n', &mut line)?;
+    Ok((bytes > 0).then(|| String::from_utf8_lossy(&line).into()))
+}
 
-    say(&format!("{}, at level {}. {HELP}", game.variant(), level.describe()));
-    loop {
-        if let Some(mv) = (game.turn() != user)
-            .then(|| level.choose(&mut bot, &game, &mut random, &mut Unwatched))
-            .flatten()
-        {
-            say(&format!("The bot plays {}.", game.san(mv)));
-            game.play_unchecked(mv);
+struct Session<'a> {
+    game: Game,
+    /// The moves of `--moves`, which cannot be taken back.
+    first_ply: usize,
+    user: Color,
+    /// The side at the bottom of the board.
+    view: Color,
+    net_name: &'a str,
+    searcher: NetSearcher,
+    level: Level,
+    random: Random,
+    /// If so, standard output is kept for the result.
+    is_json: bool,
+}
+
+impl Session<'_> {
+    fn say(&self, text: &str) {
+        if self.is_json {
+            output::note(text);
+        } else {
+            let _ = output::print(text);
         }
-        if std::mem::take(&mut is_stale) {
-            say(&format!("{}\n\n{}", board(&game, view, is_colored), prompt(&game)));
-        }
-        let mut line = Vec::new();
-        let is_closed = io::stdin().lock().take(1000).read_until(b'\n', &mut line)? == 0;
-        let (text, before) = (String::from_utf8_lossy(&line), (game.history().len(), view));
-        match &*text.trim().to_lowercase() {
-            word if is_closed || word == "quit" || word == "exit" => break,
-            "" | "help" | "?" => say(HELP),
-            "moves" => say(&game
-                .legal_moves()
-                .into_iter()
-                .map(|mv| game.san(mv))
-                .collect::<Vec<_>>()
-                .join(" ")),
-            "hint" => say(&hinter
-                .choose(&mut bot, &game, &mut random, &mut Unwatched)
-                .map_or("The game is over.".into(), |mv| game.san(mv))),
-            "undo" => {
-                match game.history().len().checked_sub(if game.turn() == user { 2 } else { 1 }) {
-                    Some(plies) if plies >= first => game.rewind(plies),
-                    _ => say("There is no move of yours to take back."),
-                }
-            }
-            "flip" => view = !view,
-            "rules" => say(&textwrap::fill(&game.variant().describe().join("\n"), 100)),
-            "fen" => say(&game.fen()),
-            "pgn" => say(&pgn(&game)),
-            "new" => game.rewind(first),
-            _ => match game
-                .parse_move(&text)
-                .map_err(|e| e.to_string())
-                .and_then(|mv| Ok((game.san(mv), game.play(mv).map_err(|e| e.to_string())?)))
-            {
-                Ok((san, ())) => say(&format!("You play {san}.")),
-                Err(why) => say(&format!("{why}.")),
-            },
-        }
-        is_stale = before != (game.history().len(), view);
     }
-    let result = GameResult::of(game.outcome()).name();
-    common.print(&json!({ "fen": game.fen(), "result": result, "pgn": pgn(&game) }), || pgn(&game))
+
+    fn show_board(&self) {
+        let is_colored =
+            !self.is_json && io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+        self.say(&format!(
+            "{}\n\n{}",
+            board(&self.game, self.view, is_colored),
+            prompt(&self.game)
+        ));
+    }
+
+    fn pgn(&self) -> String {
+        Writer::new(&self.game)
+            .tag(&self.user.to_string(), "you")
+            .tag(&(!self.user).to_string(), self.net_name)
+            .to_string()
+    }
+
+    /// None if the game is over.
+    fn choose(&mut self, level: Level) -> Option<Move> {
+        level.choose(&mut self.searcher, &self.game, &mut self.random, &mut Unwatched)
+    }
+
+    fn let_bot_move(&mut self) {
+        if self.game.turn() != self.user
+            && let Some(mv) = self.choose(self.level)
+        {
+            self.say(&format!("The bot plays {}.", self.game.san(mv)));
+            self.game.play_unchecked(mv);
+        }
+    }
+
+    fn list_moves(&self) {
+        let game = &self.game;
+        let moves: Vec<String> = game.legal_moves().into_iter().map(|mv| game.san(mv)).collect();
+        self.say(&moves.join(" "));
+    }
+
+    fn hint(&mut self) {
+        match self.choose(Level::new(Level::HIGHEST - 1).expect("it is in range")) {
+            Some(mv) => self.say(&self.game.san(mv)),
+            None => self.say("The game is over."),
+        }
+    }
+
+    /// Takes back the user's last move, and any answer to it.
+    fn undo(&mut self) {
+        let plies = if self.game.turn() == self.user { 2 } else { 1 };
+        match self.game.history().len().checked_sub(plies) {
+            Some(ply) if ply >= self.first_ply => self.game.rewind(ply),
+            _ => self.say("There is no move of yours to take back."),
+        }
+    }
+
+    /// Plays the user's move, and returns its SAN, or why it cannot be played.
+    fn play(&mut self, text: &str) -> Result<String, String> {
+        let mv = self.game.parse_move(text).map_err(|error| error.to_string())?;
+        let san = self.game.san(mv);
+        self.game.play(mv).map_err(|error| error.to_string())?;
+        Ok(san)
+    }
+
+    /// Plays until the user quits or the input ends.
+    fn run(&mut self) -> Result<()> {
+        let mut needs_board = true;
+        loop {
+            self.let_bot_move();
+            if needs_board {
+                self.show_board();
+            }
+            let Some(line) = read_line()? else { return Ok(()) };
+            let plies_before = self.game.history().len();
+            let view_before = self.view;
+            match &*line.trim().to_lowercase() {
+                "quit" | "exit" => return Ok(()),
+                "" | "help" | "?" => self.say(HELP),
+                "moves" => self.list_moves(),
+                "hint" => self.hint(),
+                "undo" => self.undo(),
+                "flip" => self.view = !self.view,
+                "rules" => self.say(&output::wrapped(&self.game.variant().describe().join("\n"))),
+                "fen" => self.say(&self.game.fen()),
+                "pgn" => self.say(&self.pgn()),
+                "new" => self.game.rewind(self.first_ply),
+                _ => match self.play(&line) {
+                    Ok(san) => self.say(&format!("You play {san}.")),
+                    Err(why) => self.say(&format!("{why}.")),
+                },
+            }
+            needs_board = self.game.history().len() != plies_before || self.view != view_before;
+        }
+    }
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let player = NetPlayer::load(&args.net, args.search, common.threads())?;
+    let game = args.position.open_game(&nets::variant(common, [&player.net])?)?;
+    let user = if args.side.eq_ignore_ascii_case("white") { Color::White } else { Color::Black };
+    let mut session = Session {
+        searcher: player.searcher(game.variant())?,
+        first_ply: game.history().len(),
+        game,
+        user,
+        view: user,
+        net_name: &args.net,
+        level: Level::new(args.level).expect("clap has checked its range"),
+        random: seeded(&[common.seed()]),
+        is_json: common.json,
+    };
+    let level = session.level.describe();
+    session.say(&format!("{}, at level {level}. {HELP}", session.game.variant()));
+    session.run()?;
+
+    let result = GameResult::of(session.game.outcome()).name();
+    let json = json!({ "fen": session.game.fen(), "result": result, "pgn": session.pgn() });
+    common.print(&json, || session.pgn())
 }

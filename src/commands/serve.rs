@@ -13,13 +13,13 @@ use andernach_web::{Collection, HostName, Library};
 use anyhow::Result;
 use serde_json::json;
 
-use super::openings::Counting;
+use super::openings::CountingFlags;
 use crate::common::Common;
 use crate::nets::{self, NamedNet, SearchFlag};
 use crate::output;
 
 /// How long a run may take to appear, and how often it is looked for.
-const PATIENCE: Duration = Duration::from_secs(30);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 /// Opens a board in the browser, to play, analyse, explore openings and watch training
@@ -50,7 +50,7 @@ pub struct Args {
     #[arg(long)]
     no_open: bool,
     #[command(flatten, next_help_heading = "The explorer")]
-    counting: Counting,
+    counting: CountingFlags,
 }
 
 /// Whether a trainer that has just been started could still make this a run with a net.
@@ -68,9 +68,9 @@ fn await_run(name: &str) -> Result<Run> {
     let path = Path::new(name);
     let started = Instant::now();
     if is_yet_to_start(path)? {
-        let seconds = PATIENCE.as_secs();
+        let seconds = LONGEST_WAIT.as_secs();
         output::note(&format!("Waiting up to {seconds} seconds for a trainer to start {name}."));
-        while started.elapsed() < PATIENCE && is_yet_to_start(path)? {
+        while started.elapsed() < LONGEST_WAIT && is_yet_to_start(path)? {
             std::thread::sleep(LOOK_EVERY);
         }
     }

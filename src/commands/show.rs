@@ -1,3 +1,5 @@
+//! `show`: one position, from the flags or from the end of a game in a PGN file.
+
 use std::path::{Path, PathBuf};
 
 use andernach_analysis::sources::untagged_hint;
@@ -9,19 +11,25 @@ use clap::value_parser;
 use serde_json::json;
 
 use crate::common::Common;
-use crate::position::Position;
+use crate::position::PositionFlags;
 
 /// Shows a position's board, phase and legal moves
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  andernach show --moves \"e4 d5 exd5\"")]
 pub struct Args {
     #[command(flatten)]
-    position: Position,
+    position: PositionFlags,
     /// Starts from the end of a game in this file
     #[arg(long, value_name = "FILE", conflicts_with = "fen")]
     pgn: Option<PathBuf>,
     /// Which game of that file
-    #[arg(long, value_name = "N", default_value_t = 1, requires = "pgn", value_parser = value_parser!(u32).range(1..))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 1,
+        requires = "pgn",
+        value_parser = value_parser!(u32).range(1..)
+    )]
     game: u32,
 }
 
@@ -59,7 +67,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         Some(path) => args.position.play_on(read_pgn(path, args.game, common)?)?,
         None => args.position.record(&common.variant_or(None)?)?,
     };
-    let (game, outcome) = (record.game(), record.outcome());
+    let game = record.game();
+    let outcome = record.outcome();
     let moves = game.legal_moves().into_iter().filter(|_| outcome.is_none());
     let mut moves: Vec<_> = moves.map(|mv| (game.variant().uci(mv), game.san(mv))).collect();
     moves.sort();

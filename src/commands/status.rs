@@ -1,3 +1,5 @@
+//! `status`: a run's last saved progress, and what is missing from its files. `train` ends with it.
+
 use std::path::PathBuf;
 
 use andernach_store::{Progress, Recent, Run, Series};
@@ -57,7 +59,7 @@ pub fn print(run: &Run, common: &Common) -> Result<()> {
     );
     common.print(&json, || {
         let mut parts = vec![summary(run, &progress, net.as_deref())];
-        parts.extend(progress.recent.mean_plies.map(|plies| lately(&progress.recent, plies)));
+        parts.extend(progress.recent.mean_plies.map(|plies| recent_games(&progress.recent, plies)));
         parts.extend((!progress.ratings.is_empty()).then(|| ladder(&progress)));
         parts.extend(has_remote.then(|| workers(&progress)));
         parts.extend(progress.warnings.iter().map(|warning| format!("Warning: {warning}.\n")));
@@ -100,7 +102,7 @@ fn summary(run: &Run, progress: &Progress, net: Option<&str>) -> String {
     lines.join("\n") + "\n"
 }
 
-fn lately(recent: &Recent, plies: f64) -> String {
+fn recent_games(recent: &Recent, plies: f64) -> String {
     let Recent { white_wins, draws, black_wins, unfinished, .. } = recent;
     let loss = |loss: Option<f64>| loss.map_or("-".into(), |loss| format!("{loss:.3}"));
     let rows = recent.phases.iter().map(|phase| {
@@ -121,11 +123,12 @@ fn lately(recent: &Recent, plies: f64) -> String {
     )
 }
 
+/// The baselines, which have no step, and the newest nets.
 fn ladder(progress: &Progress) -> String {
     const NEWEST: usize = 6;
+    let first_new = progress.ratings.len().saturating_sub(NEWEST);
     let ratings = progress.ratings.iter().enumerate();
-    let shown =
-        ratings.filter(|&(place, r)| r.step.is_none() || place + NEWEST >= progress.ratings.len());
+    let shown = ratings.filter(|&(place, rating)| rating.step.is_none() || place >= first_new);
     let rows = shown.map(|(_, rating)| {
         let [elo, low, high] =
             [rating.elo, rating.interval[0], rating.interval[1]].map(|elo| format!("{elo:.0}"));
@@ -136,13 +139,12 @@ fn ladder(progress: &Progress) -> String {
 
 fn workers(progress: &Progress) -> String {
     let rows = progress.workers.iter().map(|worker| {
-        let (rate, silence) = (
-            worker.simulations_per_second.unwrap_or(0.0),
-            andernach_store::now() - worker.last_seen,
-        );
+        let rate = worker.simulations_per_second.unwrap_or(0.0);
+        let silence = andernach_store::now() - worker.last_seen;
         vec![worker.name.clone(), count(worker.games), count(rate as u64), clock(silence.max(0.0))]
     });
-    let (stale, rejected) = (progress.totals.stale_shards, progress.totals.rejected_shards);
+    let stale = progress.totals.stale_shards;
+    let rejected = progress.totals.rejected_shards;
     let skipped = format!(
         "Skipped: {stale} shards of stale nets, and {rejected} that were damaged or of other rules."
     );

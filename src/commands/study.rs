@@ -1,3 +1,5 @@
+//! `study`: turns the flags into a request, and gives the study a trainer that runs in this process.
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,47 +10,59 @@ use andernach_rules::Variant;
 use andernach_selfplay::config::{Changes, Config};
 use andernach_selfplay::{Budget, TrainingPlan};
 use andernach_store::{Run, Series};
-use andernach_support::refuse;
+use andernach_support::{Observer, refuse};
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::json;
 
 use crate::common::{self, Common};
-use crate::measuring::{self, Sampling};
+use crate::measuring::{self, SamplingFlags};
 use crate::nets::{self, NamedNet};
-use crate::output::Meter;
+use crate::output::{self, Meter};
 
 /// Trains several nets for a game, measures its balance and openings, and writes one report
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Example:\n  andernach study --time 1h --out reports/study --compare phase_length=6 --compare chess"
-)]
+#[command(after_help = "Example:\n  andernach study --time 1h --out reports/study \
+        --compare phase_length=6 --compare chess")]
 pub struct Args {
     /// A TOML file of training settings
     config: Option<PathBuf>,
     /// Changes one of those
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// The time for all of it, which the rule sets share equally. With the same --out, what was spent before counts
+    /// The time for all of it, which the rule sets share equally. With the same --out, what was
+    /// spent before counts
     #[arg(long, value_name = "T", value_parser = common::duration)]
     time: Duration,
     /// Keeps the runs and writes the reports here, and resumes or enlarges the study that is here
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Another rule set: changes to the first, as in phase_length=6, or a variant and any changes to it
+    /// Another rule set: changes to the first, as in phase_length=6, or a variant and any changes
+    /// to it
     #[arg(long, value_name = "RULES")]
     compare: Vec<String>,
     /// The independently trained nets for each rule set
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u64).range(2..=Request::MOST_NETS))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 4,
+        value_parser = value_parser!(u64).range(2..=Request::MOST_NETS)
+    )]
     nets: u64,
     /// Starts every run from this net. The nets are then stronger, but not independent
     #[arg(long, value_name = "NET")]
     init: Option<String>,
     /// The search budgets, in nodes a move
-    #[arg(long, value_name = "N,…", value_delimiter = ',', default_value = "16,64,256", value_parser = value_parser!(u64).range(1..=100_000_000))]
+    #[arg(
+        long,
+        value_name = "N,…",
+        value_delimiter = ',',
+        default_value = "16,64,256",
+        value_parser = value_parser!(u64).range(1..=100_000_000)
+    )]
     nodes: Vec<u64>,
     #[command(flatten)]
-    sampling: Sampling,
+    sampling: SamplingFlags,
     /// Only says what the time would buy
     #[arg(long)]
     dry_run: bool,
@@ -69,12 +83,9 @@ impl LocalTrainer<'_> {
     /// `builtin` is the rule set's own net if it has one, and else the first rule set's.
     fn first_net(&self, variant: &Variant) -> Result<Option<Net>> {
         let Some(named) = &self.init else { return Ok(None) };
-        let shipped = || nets::builtin(variant).or_else(|| nets::builtin(&self.main));
-        match named.net.clone().or_else(shipped) {
-            Some(net) => Ok(Some(net)),
-            None => refuse!(
-                "{variant} has no builtin net; give --init a net of a related game, or leave it out"
-            ),
+        match &named.net {
+            Some(net) => Ok(Some(net.clone())),
+            None => nets::builtin_init(&[variant, &self.main], &variant.to_string()).map(Some),
         }
     }
 }
@@ -135,7 +146,8 @@ impl Trainer for LocalTrainer<'_> {
 }
 
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
-    let mut changes = super::train::changes(args.config.as_ref(), &args.set, common)?;
+    let mut changes = super::train::changes(args.config.as_deref(), &args.set, common)?;
+    // A study that was begun under the defaults of the first release goes on with them.
     let first_defaults = changes.over_first_defaults();
     if study::stored_training(&args.out) == Some(json!(first_defaults.config(Config::default())?)) {
         changes = first_defaults;
@@ -147,7 +159,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     let main = changes.variant(&Variant::default())?;
     let init = args.init.as_deref().map(nets::load).transpose()?;
     let request = Request {
-        sets: super::balance::rule_sets(main.clone(), &args.compare)?,
+        sets: measuring::rule_sets(main.clone(), &args.compare)?,
         time: args.time,
         nets: args.nets,
         budgets: args.nodes,
@@ -161,7 +173,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     let trainer = LocalTrainer { changes, config, init, main, common, meter: &meter };
     let forecast = study::forecast(&request, &trainer, &args.out, job.threads)?;
     let paragraphs = forecast.forecasts.iter().chain(&forecast.notes);
-    let text: Vec<String> = paragraphs.map(|words| textwrap::fill(words, 100) + "\n").collect();
+    let text: Vec<String> = paragraphs.map(|words| output::wrapped(words) + "\n").collect();
     if args.dry_run {
         return common.print(&forecast, || text.join("\n"));
     }

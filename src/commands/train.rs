@@ -1,7 +1,10 @@
-use std::path::PathBuf;
+//! `train`: turns the flags into a plan for self-play, and prints the run's status at the end.
+
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use andernach_rules::Variant;
 use andernach_selfplay::config::Changes;
 use andernach_selfplay::{Budget, TrainingPlan};
 use andernach_support::refuse;
@@ -40,7 +43,8 @@ pub struct Args {
     /// Starts a new run from this net, which may be of another game
     #[arg(long, value_name = "NET")]
     init: Option<String>,
-    /// Where TensorBoard's events go [default: tensorboard in the run's directory; none for a bucket]
+    /// Where TensorBoard's events go [default: tensorboard in the run's directory; none for a
+    /// bucket]
     #[arg(long, value_name = "DIR")]
     events: Option<PathBuf>,
     /// Saves and stops when standard input closes, as it does if the sweep that started this dies
@@ -56,28 +60,33 @@ fn stop_when_input_closes(stop: &'static AtomicBool) {
 }
 
 /// What a config file, `--set` and the common flags ask for, in that order.
-pub fn changes(config: Option<&PathBuf>, settings: &[String], common: &Common) -> Result<Changes> {
+pub fn changes(config: Option<&Path>, settings: &[String], common: &Common) -> Result<Changes> {
     let mut changes = Changes::default();
-    config.map(|path| changes.read(path)).transpose()?;
-    settings.iter().try_for_each(|setting| changes.set(setting))?;
-    common.variant.iter().for_each(|name| changes.set_variant(name));
-    common.rules.iter().for_each(|rule| changes.set_rule(rule));
+    if let Some(path) = config {
+        changes.read(path)?;
+    }
+    for setting in settings {
+        changes.set(setting)?;
+    }
+    if let Some(name) = &common.variant {
+        changes.set_variant(name);
+    }
+    for rule in &common.rules {
+        changes.set_rule(rule);
+    }
     changes.seed = common.seed.or(changes.seed);
     Ok(changes)
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let changes = changes(args.config.as_ref(), &args.set, common)?;
+    let changes = changes(args.config.as_deref(), &args.set, common)?;
     let init = match args.init.as_deref().map(nets::load).transpose()? {
+        None => None,
+        Some(NamedNet { net: Some(net), .. }) => Some(net),
         Some(NamedNet { net: None, .. }) => {
-            let Some(net) = nets::builtin(&changes.variant(&Default::default())?) else {
-                refuse!(
-                    "this variant has no builtin net; give --init a net of a related game, or leave it out"
-                );
-            };
-            Some(net)
+            let variant = changes.variant(&Variant::default())?;
+            Some(nets::builtin_init(&[&variant], "this variant")?)
         }
-        named => named.and_then(|named| named.net),
     };
     let threads = common.threads();
     let workers = args.workers.map_or(threads, usize::from);

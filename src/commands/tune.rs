@@ -1,5 +1,6 @@
-use std::ops::ControlFlow;
-use std::sync::atomic::Ordering;
+//! `tune`: SPSA over a search's constants. Each pair of games sets two slightly different settings
+//! against each other, and moves the constants towards the winner's.
+
 use std::sync::{Mutex, PoisonError};
 
 use andernach_arena::{Contestant, Limit, Spsa, Tally, Tournament};
@@ -7,13 +8,13 @@ use andernach_network::LoadedNet;
 use andernach_players::{Algorithm, NetSearcher, SearchOptions};
 use andernach_rules::suggest::unknown;
 use andernach_search::{Parameter, PvsSettings, Settings, Tunable, seeded};
-use andernach_support::{Mistake, in_order, refuse};
+use andernach_support::{Mistake, Observer, in_order, refuse};
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use crate::common::{self, Common};
 use crate::matches::Terms;
-use crate::nets::{self, Bot};
+use crate::nets::{self, NetPlayer};
 use crate::output::{self, Meter, count, table};
 
 /// Each game has its own two searches, and short ones need little.
@@ -60,8 +61,21 @@ fn list(common: &Common) -> Result<()> {
     })
 }
 
+/// To three decimals.
 fn rounded(value: f32) -> f64 {
     (f64::from(value) * 1e3).round() / 1e3
+}
+
+/// Those that differ from their defaults, by name.
+fn changed_constants<T: Tunable>(mut settings: T) -> Map<String, Value> {
+    let mut changed = Map::new();
+    for parameter in T::PARAMETERS {
+        let value = rounded(*(parameter.field)(&mut settings));
+        if value != rounded(*(parameter.field)(&mut T::default())) {
+            changed.insert(parameter.name.into(), value.into());
+        }
+    }
+    changed
 }
 
 /// All that the trials share.
@@ -108,10 +122,9 @@ impl Tuning<'_> {
         let trial = |(): &mut (), round: u64| {
             let (direction, settings) =
                 lock().trial(&mut seeded(&[self.tournament.seed, round, 1]));
+            let pair = self.tournament.play_round(round, settings.map(contestant).each_mut());
             let mut tally = Tally::default();
-            tally.add_played(
-                &self.tournament.play_round(round, settings.map(contestant).each_mut()),
-            );
+            tally.add_played(&pair);
             lock().learn(&direction, tally.pairs.scores().mean(), round as f64 / rounds as f64);
         };
 
@@ -121,22 +134,12 @@ impl Tuning<'_> {
         let mut workers = vec![(); (self.threads / self.options.threads).max(1)];
         let _ = in_order(0..rounds, &mut workers, trial, |()| {
             games += 2;
-            meter.update(games as f64 / (2 * rounds) as f64, || format!("{} games", count(games)));
-            if stop.load(Ordering::Relaxed) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            meter.update(games as f64 / (2 * rounds) as f64, &|| format!("{} games", count(games)));
+            common::break_if_stopped(stop)
         });
 
-        let mut tuned = lock().settings;
-        let mut defaults = T::default();
-        let changed = T::PARAMETERS.iter().filter_map(|parameter| {
-            let value = rounded(*(parameter.field)(&mut tuned));
-            let is_changed = value != rounded(*(parameter.field)(&mut defaults));
-            is_changed.then(|| (parameter.name.into(), value.into()))
-        });
-        Ok(Tuned { games, constants: changed.collect() })
+        let tuned = lock().settings;
+        Ok(Tuned { games, constants: changed_constants(tuned) })
     }
 }
 
@@ -150,10 +153,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let Some(limit) = args.terms.limit() else {
         refuse!("the games have no limit; give --nodes N, --movetime MS or --tc SECONDS+INCREMENT")
     };
-    let bot = Bot::load(&args.net, args.terms.search, 1)?;
-    let variant = nets::variant(common, [&bot.net])?;
-    let loaded_net = nets::loaded_net(&bot.net, &variant)?;
-    let mut options = bot.options.with_memory(MEMORY);
+    let net_player = NetPlayer::load(&args.net, args.terms.search, 1)?;
+    let variant = nets::variant(common, [&net_player.net])?;
+    let loaded_net = nets::loaded_net(&net_player.net, &variant)?;
+    let mut options = net_player.options.with_memory(MEMORY);
     options.algorithm =
         NetSearcher::new(loaded_net.clone(), options).algorithm(&limit.first_move());
     let tuning = Tuning {
@@ -171,7 +174,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
 
     let search = options.algorithm;
     let settings = constants.iter().map(|(name, value)| format!(",{name}={value}"));
-    let player = format!("{}@search={search}{}", bot.net.name, settings.collect::<String>());
+    let player = format!("{}@search={search}{}", net_player.net.name, settings.collect::<String>());
     let json = json!({
         "games": games,
         "seed": tuning.tournament.seed,

@@ -1,3 +1,5 @@
+//! `uci`: the engine that a chess GUI talks to. It is also what runs when no command is given.
+
 use std::io::{self, BufWriter};
 
 use andernach_players::uci::{Setup, serve};
@@ -5,7 +7,7 @@ use andernach_search::{AlphaBeta, RandomPlayer, Searcher};
 use anyhow::Result;
 
 use crate::common::Common;
-use crate::nets::{self, Bot, SearchFlag};
+use crate::nets::{self, NetPlayer, SearchFlag};
 
 /// Speaks the Universal Chess Interface on standard input and output
 #[derive(Debug, Default, clap::Args)]
@@ -23,9 +25,10 @@ pub struct Args {
 pub fn run(args: Args, common: &Common) -> Result<()> {
     // A GUI expects an engine to take one core until it says otherwise.
     let threads = common.threads.map_or(1, usize::from);
-    let bot = Bot::load(args.net.as_deref().unwrap_or(nets::BUILTIN), args.search, threads)?;
-    let variant = nets::variant(common, [&bot.net])?;
-    bot.net.fit(&variant)?;
+    let net_player =
+        NetPlayer::load(args.net.as_deref().unwrap_or(nets::BUILTIN), args.search, threads)?;
+    let variant = nets::variant(common, [&net_player.net])?;
+    net_player.net.fit(&variant)?;
     let baseline = args.player.map(|name| -> Box<dyn Searcher> {
         match &*name {
             "random" => Box::new(RandomPlayer::default()),
@@ -35,8 +38,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let setup = Setup {
         variant,
         is_variant_given: common.variant.is_some() || !common.rules.is_empty(),
-        net: bot.net,
-        search: bot.options,
+        net: net_player.net,
+        search: net_player.options,
         baseline,
         seed: common.seed(),
     };

@@ -1,3 +1,5 @@
+//! `variants`: lists the variants or the sections of a `variants.ini`, or explains one variant.
+
 use std::path::Path;
 
 use andernach_analysis::WinSearch;
@@ -5,11 +7,12 @@ use andernach_rules::{Color, Game, Variant};
 use andernach_store::{ini_file, is_ini};
 use andernach_support::refuse;
 use anyhow::Result;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::common::Common;
 use crate::nets;
-use crate::output::{joined, table};
+use crate::output::{joined, table, wrapped};
 
 /// Lists the variants, or checks one and explains its rules
 #[derive(Debug, clap::Args)]
@@ -27,6 +30,13 @@ pub struct Args {
     toml: bool,
 }
 
+const SKETCH_LEGEND: &str =
+    "Below, x marks a move or a capture, m only a move, c only a capture, and # a screen.";
+
+fn engine(variant: &Variant) -> &'static str {
+    if variant.uses_bitboards() { "bitboard" } else { "general" }
+}
+
 fn summary(variant: &Variant) -> Value {
     json!({
         "name": variant.name(),
@@ -34,7 +44,7 @@ fn summary(variant: &Variant) -> Value {
         "files": variant.grid().files(),
         "ranks": variant.grid().ranks(),
         "start": variant.start_fen(),
-        "engine": if variant.uses_bitboards() { "bitboard" } else { "general" },
+        "engine": engine(variant),
     })
 }
 
@@ -53,26 +63,33 @@ fn list(common: &Common) -> Result<()> {
     })
 }
 
+#[derive(Serialize)]
+struct Section<'a> {
+    name: &'a str,
+    playable: bool,
+    /// Why not.
+    why: Option<String>,
+}
+
 /// Says of each section of a variants.ini whether it can be played.
 fn list_sections(path: &str, common: &Common) -> Result<()> {
     let file = ini_file(Path::new(path))?;
-    let verdicts: Vec<(&str, Option<String>)> = file
-        .names()
-        .map(|name| (name, file.variant(name).err().map(|why| why.to_string())))
-        .collect();
-    let sections = verdicts
-        .iter()
-        .map(|(name, why)| json!({ "name": name, "playable": why.is_none(), "why": why }));
-    common.print(&json!({ "sections": sections.collect::<Vec<_>>() }), || {
-        let playable = verdicts.iter().filter(|(_, why)| why.is_none());
-        let playable: Vec<&str> = playable.map(|&(name, _)| name).collect();
-        let refusals: Vec<&str> = verdicts.iter().filter_map(|(_, why)| why.as_deref()).collect();
+    let section = |name| {
+        let why = file.variant(name).err().map(|error| error.to_string());
+        Section { name, playable: why.is_none(), why }
+    };
+    let sections: Vec<Section> = file.names().map(section).collect();
+    common.print(&json!({ "sections": sections }), || {
+        let playable = sections.iter().filter(|section| section.playable);
+        let playable: Vec<&str> = playable.map(|section| section.name).collect();
+        let refusals: Vec<&str> =
+            sections.iter().filter_map(|section| section.why.as_deref()).collect();
         let mut parts = vec![format!(
             "{} of {} sections can be played, as --variant {path}:NAME.",
             playable.len(),
-            verdicts.len()
+            sections.len()
         )];
-        parts.extend([textwrap::fill(&playable.join(", "), 100), refusals.join("\n")]);
+        parts.extend([wrapped(&playable.join(", ")), refusals.join("\n")]);
         parts.retain(|part| !part.is_empty());
         parts.join("\n\n")
     })
@@ -81,7 +98,14 @@ fn list_sections(path: &str, common: &Common) -> Result<()> {
 fn explain(variant: &Variant, common: &Common) -> Result<()> {
     let pieces = variant.pieces().iter().zip(variant.sketches());
     let described = pieces.clone().map(|(kind, sketch)| {
-        json!({ "letter": kind.letter, "symbol": kind.symbol(Color::White), "name": kind.name, "value": kind.value, "moves": kind.describe(), "diagram": sketch })
+        json!({
+            "letter": kind.letter,
+            "symbol": kind.symbol(Color::White),
+            "name": kind.name,
+            "value": kind.value,
+            "moves": kind.describe(),
+            "diagram": sketch,
+        })
     });
     let start = Game::new(variant);
     let proof = WinSearch::run(&start, None, WinSearch::nodes_in_a_second(&start));
@@ -91,15 +115,11 @@ fn explain(variant: &Variant, common: &Common) -> Result<()> {
         "pieces": described.collect::<Vec<_>>(),
     });
     common.print(&joined(joined(summary(variant), &details), &proof), || {
-        let engine = if variant.uses_bitboards() { "bitboard" } else { "general" };
+        let engine = engine(variant);
         let heading = format!("{variant}, on the {engine} engine. {}", variant.description());
-        let mut parts =
-            vec![textwrap::fill(&heading, 100), start.to_string(), variant.start_fen().into()];
-        parts.extend(variant.describe().iter().map(|paragraph| textwrap::fill(paragraph, 100)));
-        parts.push(
-            "Below, x marks a move or a capture, m only a move, c only a capture, and # a screen."
-                .into(),
-        );
+        let mut parts = vec![wrapped(&heading), start.to_string(), variant.start_fen().into()];
+        parts.extend(variant.describe().iter().map(|paragraph| wrapped(paragraph)));
+        parts.push(SKETCH_LEGEND.into());
         for (kind, sketch) in pieces.filter(|(kind, _)| kind.is_distinct()) {
             let words = format!(
                 "{}, the {}, {}.",
@@ -107,11 +127,21 @@ fn explain(variant: &Variant, common: &Common) -> Result<()> {
                 kind.name,
                 kind.describe().join("; or ")
             );
-            parts.push(format!("{}\n{sketch}", textwrap::fill(&words, 100)));
+            parts.push(format!("{}\n{sketch}", wrapped(&words)));
         }
-        parts.extend(proof.describe().map(|sentence| textwrap::fill(&sentence, 100)));
+        parts.extend(proof.describe().map(|sentence| wrapped(&sentence)));
         parts.join("\n\n")
     })
+}
+
+/// The variant of a name, a file, a net or a run, with the changes of `--rule`.
+fn find(name: String, common: &Common) -> Result<Variant> {
+    let is_run = Path::new(&name).is_dir() && Variant::builtin(&name).is_err();
+    if is_run || name.ends_with(".safetensors") {
+        let net = nets::load(&name)?;
+        return Common { variant: None, ..common.clone() }.variant_or(net.variant());
+    }
+    Common { variant: Some(name), ..common.clone() }.variant_or(None)
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -121,17 +151,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         (Some(path), false) if is_ini(&path) => return list_sections(&path, common),
         (Some(name), _) => name,
     };
-    let is_net = name.ends_with(".safetensors")
-        || Path::new(&name).is_dir() && Variant::builtin(&name).is_err();
-    let variant = match is_net {
-        true => {
-            Common { variant: None, ..common.clone() }.variant_or(nets::load(&name)?.variant())?
-        }
-        false => Common { variant: Some(name), ..common.clone() }.variant_or(None)?,
-    };
-    match args.toml {
-        true => common
-            .print(&json!({ "toml": variant.to_toml() }), || variant.to_toml().trim_end().into()),
-        false => explain(&variant, common),
+    let variant = find(name, common)?;
+    if !args.toml {
+        return explain(&variant, common);
     }
+    let toml = variant.to_toml();
+    common.print(&json!({ "toml": toml }), || toml.trim_end().into())
 }

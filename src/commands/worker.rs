@@ -1,3 +1,6 @@
+//! `worker`: self-play for a run whose learner is another process.
+
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,6 +10,11 @@ use anyhow::Result;
 
 use crate::common::{self, Common};
 use crate::output::{self, count};
+
+const LONGEST_NAME: usize = 40;
+/// The updates before the first line of progress, and from each line to the next.
+const UPDATES_BEFORE_FIRST_LINE: u32 = 3;
+const UPDATES_PER_LINE: u32 = 10;
 
 /// Plays games for a run that another process trains, on this machine or another
 #[derive(Debug, clap::Args)]
@@ -23,7 +31,10 @@ pub struct Args {
     wait: Duration,
 }
 
-struct Log(std::cell::Cell<u32>);
+#[derive(Default)]
+struct Log {
+    updates: Cell<u32>,
+}
 
 impl Listener for Log {
     fn note(&self, text: &str) {
@@ -31,7 +42,8 @@ impl Listener for Log {
     }
 
     fn update(&self, progress: &WorkerProgress) {
-        if self.0.replace(self.0.get() + 1) % 10 == 3 {
+        let earlier_updates = self.updates.replace(self.updates.get() + 1);
+        if earlier_updates % UPDATES_PER_LINE == UPDATES_BEFORE_FIRST_LINE {
             let rate = count(progress.simulations_per_second.unwrap_or(0.0) as u64);
             output::note(&format!(
                 "{} games uploaded, {rate} simulations/s",
@@ -42,9 +54,9 @@ impl Listener for Log {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let name: String = args.name.chars().take(40).collect();
+    let name: String = args.name.chars().take(LONGEST_NAME).collect();
     let job = Job { run: &args.run, name: &name, threads: common.threads(), wait: args.wait };
-    let progress = remote::work(&job, &Log(0.into()), common::interruption())?;
+    let progress = remote::work(&job, &Log::default(), common::interruption())?;
     common.print(&progress, || {
         format!(
             "{} uploaded {} games in {} shards",

@@ -17,13 +17,13 @@ use andernach_arena::elo::Sprt;
 use andernach_arena::{Contestant, Limit, Pairing, Played, Results, Tournament};
 use andernach_players::Player;
 use andernach_store::out::append_pgn;
-use andernach_support::Error;
+use andernach_support::{Error, Observer};
 use anyhow::Result;
 
 pub use self::journal::Journal;
 pub use self::terms::Terms;
 use crate::common;
-use crate::output::{self, Meter, count};
+use crate::output::{self, Meter};
 
 /// A tournament, and all else that playing it takes but the players.
 pub struct Contest<'a> {
@@ -43,7 +43,7 @@ impl Contest<'_> {
     pub fn play(
         &self,
         players: &[Player],
-        mut fields: Vec<Vec<Contestant>>,
+        mut lineups: Vec<Vec<Contestant>>,
         mut journal: Option<&mut Journal>,
     ) -> Result<Results> {
         let mut pgn_file = self.pgn.map(append_pgn).transpose()?;
@@ -57,27 +57,22 @@ impl Contest<'_> {
 
         let meter = Meter::start();
         let stop = common::interruption();
-        let played = self.tournament.play(&mut fields, &mut results, |results, meeting, pair| {
+        let played = self.tournament.play(&mut lineups, &mut results, |results, meeting, pair| {
             let names = meeting.map(|player| players[player].name.as_str());
             let first_number = results.games() - 1;
             note_forfeits(pair, names, first_number, &meter);
             if pgn_file.is_some() || journal.is_some() {
                 let pgn = self.pgn_of(pair, names, first_number);
-                let kept = self.append(pgn_file.as_mut(), &pgn).and_then(|()| {
-                    journal.as_mut().map_or(Ok(()), |journal| journal.add(pair, pgn))
-                });
-                if kept.is_err() {
-                    return ControlFlow::Break(kept);
+                if let Err(error) = self.keep(pair, pgn, pgn_file.as_mut(), journal.as_deref_mut())
+                {
+                    return ControlFlow::Break(Err(error));
                 }
             }
-            meter.update(results.done(&self.tournament), || match &results.tallies[..] {
-                [(_, tally)] => format!("{}, Elo {}", report::record(tally), report::elo(tally)),
-                _ => format!("{} games", count(results.games())),
-            });
-            match stop.load(Ordering::Relaxed) || self.is_over(results) {
-                true => ControlFlow::Break(Ok(())),
-                false => ControlFlow::Continue(()),
+            meter.update(results.done(&self.tournament), &|| report::so_far(results));
+            if stop.load(Ordering::Relaxed) || self.is_over(results) {
+                return ControlFlow::Break(Ok(()));
             }
+            ControlFlow::Continue(())
         });
         played.break_value().unwrap_or(Ok(()))?;
         Ok(results)
@@ -89,38 +84,61 @@ impl Contest<'_> {
     }
 
     /// A copy of all the players for each game that is played at once.
-    pub fn fields(&self, players: &mut [Player]) -> Result<Vec<Vec<Contestant>>> {
+    pub fn lineups(&self, players: &mut [Player]) -> Result<Vec<Vec<Contestant>>> {
         let variant = self.tournament.starts[0].variant();
-        let widest = players.iter().map(Player::threads).fold(1, usize::max);
-        let mut field = || {
+        let most_threads = players.iter().map(Player::threads).fold(1, usize::max);
+        let mut lineups = Vec::new();
+        for _ in 0..(self.threads / most_threads).max(1) {
             let copy = |player: &mut Player| player.contestant(variant, self.limit, &output::warn);
-            players.iter_mut().map(copy).collect::<Result<Vec<_>, _>>()
-        };
-        (0..(self.threads / widest).max(1)).map(|_| Ok(field()?)).collect()
+            lineups.push(players.iter_mut().map(copy).collect::<Result<Vec<_>, _>>()?);
+        }
+        Ok(lineups)
     }
 
-    fn pgn_of(&self, pair: &[Played; 2], [a, b]: [&str; 2], first_number: u64) -> String {
-        let games = pair.iter().zip([[a, b], [b, a]]).zip(first_number..);
-        let text = |((played, names), number): ((&Played, _), u64)| {
-            let writer = played.pgn(names).tag("Event", "andernach match").tag("Round", number);
-            match self.limit {
-                Some(Limit::Clock(control)) => writer.tag("TimeControl", control).to_string(),
-                _ => writer.to_string(),
+    fn pgn_of(&self, pair: &[Played; 2], names: [&str; 2], first_number: u64) -> String {
+        let mut pgn = String::new();
+        for (index, played) in pair.iter().enumerate() {
+            let mut writer = played
+                .pgn(white_and_black(names, index))
+                .tag("Event", "andernach match")
+                .tag("Round", first_number + index as u64);
+            if let Some(Limit::Clock(control)) = self.limit {
+                writer = writer.tag("TimeControl", control);
             }
-        };
-        games.map(text).collect()
+            pgn += &writer.to_string();
+        }
+        pgn
     }
 
-    fn append(&self, file: Option<&mut File>, pgn: &str) -> Result<()> {
-        let Some((file, path)) = file.zip(self.pgn) else { return Ok(()) };
-        Ok(file.write_all(pgn.as_bytes()).map_err(|e| Error::io("write", path.display(), e))?)
+    /// Adds a pair of games to the `--pgn` file and to the journal, where there are those.
+    fn keep(
+        &self,
+        pair: &[Played; 2],
+        pgn: String,
+        pgn_file: Option<&mut File>,
+        journal: Option<&mut Journal>,
+    ) -> Result<()> {
+        if let Some((file, path)) = pgn_file.zip(self.pgn) {
+            let written = file.write_all(pgn.as_bytes());
+            written.map_err(|cause| Error::io("write", path.display(), cause))?;
+        }
+        if let Some(journal) = journal {
+            journal.add(pair, pgn)?;
+        }
+        Ok(())
     }
 }
 
-fn note_forfeits(pair: &[Played; 2], [a, b]: [&str; 2], first_number: u64, meter: &Meter) {
-    for ((played, names), number) in pair.iter().zip([[a, b], [b, a]]).zip(first_number..) {
+/// The first player has White in the first game of a pair, and Black in the second.
+fn white_and_black([first, second]: [&str; 2], game: usize) -> [&str; 2] {
+    if game == 0 { [first, second] } else { [second, first] }
+}
+
+fn note_forfeits(pair: &[Played; 2], names: [&str; 2], first_number: u64, meter: &Meter) {
+    for (index, played) in pair.iter().enumerate() {
         if let Some(forfeit) = &played.forfeit {
-            let loser = names[played.game.turn() as usize];
+            let loser = white_and_black(names, index)[played.game.turn() as usize];
+            let number = first_number + index as u64;
             meter.note(&format!("game {number}: {loser} {}, and loses", forfeit.0));
         }
     }

@@ -8,16 +8,30 @@ use serde_json::{Value, json};
 
 use crate::output::{self, count, table};
 
-pub fn record(tally: &Tally) -> String {
+/// The results in both forms.
+pub struct Summary {
+    pub json: Value,
+    pub text: String,
+}
+
+fn record(tally: &Tally) -> String {
     let Tally { wins, draws, losses, unfinished, .. } = tally;
     let games = tally.games();
     format!("{games} games: {wins} won, {draws} drawn, {losses} lost, {unfinished} unfinished")
 }
 
 /// The first player's lead, with its interval.
-pub fn elo(tally: &Tally) -> String {
+fn elo(tally: &Tally) -> String {
     let scores = tally.pairs.scores();
     output::signed(elo::from_score(scores.mean()), scores.interval().map(elo::from_score))
+}
+
+/// For the progress bar.
+pub fn so_far(results: &Results) -> String {
+    match &results.tallies[..] {
+        [(_, tally)] => format!("{}, Elo {}", record(tally), elo(tally)),
+        _ => format!("{} games", count(results.games())),
+    }
 }
 
 fn describe(tally: &Tally, names: [&str; 2]) -> Value {
@@ -44,7 +58,9 @@ fn describe(tally: &Tally, names: [&str; 2]) -> Value {
 fn forfeits(results: &Results, players: usize) -> Vec<u64> {
     let mut totals = vec![0; players];
     for (meeting, tally) in &results.tallies {
-        meeting.iter().zip(tally.forfeits).for_each(|(&player, lost)| totals[player] += lost);
+        for (&player, lost) in meeting.iter().zip(tally.forfeits) {
+            totals[player] += lost;
+        }
     }
     totals
 }
@@ -75,7 +91,7 @@ pub fn duel(
     variant: &Variant,
     sprt: Option<Sprt>,
     seed: u64,
-) -> (Value, String) {
+) -> Summary {
     let tally = &results.tallies[0].1;
     let [a, b] = [0, 1].map(|player| players[player].name.as_str());
     let mut json = output::joined(describe(tally, [a, b]), &json!({ "seed": seed, "sprt": null }));
@@ -93,11 +109,11 @@ pub fn duel(
             Sprt::BOUND
         );
     }
-    (json, text)
+    Summary { json, text }
 }
 
 /// One jointly fitted table, in Elo above the first player.
-pub fn ratings(results: &Results, players: &[Player], seed: u64) -> (Value, String) {
+pub fn ratings(results: &Results, players: &[Player], seed: u64) -> Summary {
     let ratings = results.ratings();
     if let Some(warning) = ratings.warning() {
         output::warn(&warning);
@@ -136,7 +152,7 @@ pub fn ratings(results: &Results, players: &[Player], seed: u64) -> (Value, Stri
         caveats(results, players),
         table(&["player", "Elo", "95% from", "to"], rows)
     );
-    (json, text)
+    Summary { json, text }
 }
 
 /// The first player's result against each of the others.

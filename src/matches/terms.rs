@@ -10,22 +10,33 @@ use clap::value_parser;
 
 use crate::nets::SearchFlag;
 use crate::output;
-use crate::position::{Position, read_suite};
+use crate::position::{PositionFlags, read_suite};
 
 const USUAL_RANDOM_PLIES: u8 = 4;
 
 #[derive(Debug, clap::Args)]
 pub struct Terms {
     /// The games between each two players. Each opening is played with both colours
-    #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u64).range(1..=1_000_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 200,
+        value_parser = value_parser!(u64).range(1..=1_000_000_000)
+    )]
     games: u64,
     /// Nodes a move
-    #[arg(long, value_name = "N", conflicts_with_all = ["movetime", "tc"], value_parser = value_parser!(u64).range(1..=1_000_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with_all = ["movetime", "tc"],
+        value_parser = value_parser!(u64).range(1..=1_000_000_000)
+    )]
     nodes: Option<u64>,
     /// Milliseconds a move, as in 10 or 0.5
     #[arg(long, value_name = "MS", conflicts_with = "tc", value_parser = milliseconds)]
     movetime: Option<Duration>,
-    /// A clock, in seconds for the game and for each move: 10+0.1, or 40/60 for 40 moves in a minute
+    /// A clock, in seconds for the game and for each move: 10+0.1, or 40/60 for 40 moves in a
+    /// minute
     #[arg(long, value_name = "TIME+INCREMENT")]
     tc: Option<TimeControl>,
     #[command(flatten)]
@@ -34,12 +45,17 @@ pub struct Terms {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["fen", "moves"])]
     pub openings: Option<PathBuf>,
     #[command(flatten)]
-    position: Position,
+    position: PositionFlags,
     /// Random moves at the start of each opening [default: 4, or 0 with --openings]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..=100))]
     random_plies: Option<u8>,
     /// A game that gets this long is stopped, and is unfinished
-    #[arg(long, value_name = "N", default_value_t = MAX_PLIES as u16, value_parser = value_parser!(u16).range(1..))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = MAX_PLIES as u16,
+        value_parser = value_parser!(u16).range(1..)
+    )]
     max_plies: u16,
     /// Adds the games to this file, with each move's score, depth and time
     #[arg(long, value_name = "FILE")]

@@ -140,7 +140,9 @@ impl Writer {
 
 impl TableWriter for Writer {
     fn write(&mut self, row: Vec<Cell>) -> Result<()> {
-        self.buffers.iter_mut().zip(row).for_each(|(buffer, cell)| buffer.push(cell));
+        for (buffer, cell) in self.buffers.iter_mut().zip(row) {
+            buffer.push(cell);
+        }
         if self.held_values() >= GROUP_VALUES { self.write_group() } else { Ok(()) }
     }
 

@@ -13,18 +13,20 @@ use super::{Cell, Column, Format, Layout, TableWriter};
 /// No row is as long as this, even that of the longest game.
 const LONGEST_LINE: u64 = 1 << 20;
 
-/// Whether the file's first line names the columns of one of our tables, and no others.
+/// The names of columns that the file's first line has.
+fn column_names(path: &Path, format: Format) -> Option<Vec<String>> {
+    let file = File::open(path).ok()?;
+    let line = BufReader::new(file.take(LONGEST_LINE)).lines().next()?.ok()?;
+    if format == Format::Csv {
+        return Some(line.split(',').map(String::from).collect());
+    }
+    let row: serde_json::Map<_, _> = serde_json::from_str(&line).ok()?;
+    Some(row.keys().cloned().collect())
+}
+
+/// Whether the file has the columns of one of our tables, and no others.
 pub fn is_export(path: &Path, format: Format) -> bool {
-    let first_names = || -> Option<Vec<String>> {
-        let line =
-            BufReader::new(File::open(path).ok()?.take(LONGEST_LINE)).lines().next()?.ok()?;
-        if format == Format::Csv {
-            return Some(line.split(',').map(String::from).collect());
-        }
-        let row: serde_json::Map<_, _> = serde_json::from_str(&line).ok()?;
-        Some(row.keys().cloned().collect())
-    };
-    let Some(names) = first_names() else { return false };
+    let Some(names) = column_names(path, format) else { return false };
     Layout::ALL.iter().any(|layout| names.iter().eq(layout.columns().iter().map(|it| it.name)))
 }
 

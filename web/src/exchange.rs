@@ -1,4 +1,7 @@
 //! Whole games to and from the page: lines of moves, FEN and PGN.
+//!
+//! Whatever comes in is answered by [`loaded`], as a tree of moves (`movetext`) with its variant.
+//! The page sends such a tree back to have it written as PGN.
 
 use andernach_rules::pgn::{self, Entry, GameResult, Reader, Writer};
 use andernach_rules::{Color, Game, Variant};
@@ -9,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::movetext::{self, Node};
-use crate::position::{MOST_PLIES, Place};
+use crate::position::{MOST_PLIES, PositionRequest};
 use crate::ruleset::Ruleset;
 use crate::{Answer, Library, Shared, answer};
 
@@ -17,6 +20,7 @@ const MOST_TAGS: usize = 100;
 const MOST_GAMES: usize = 5000;
 /// The notes on one game that are given. The rest are counted.
 const MOST_NOTES: usize = 5;
+const FEN_FIELDS: usize = 6;
 /// The writer sets these from the game itself.
 const DERIVED_TAGS: [&str; 6] = ["Result", "Variant", "Definition", "Rules", "FEN", "SetUp"];
 
@@ -48,7 +52,7 @@ pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> R
         "fen": start.fen(),
         "ply": start.ply(),
         "nodes": movetext::single_line(game),
-        // The same once more, for clients that name a variant by its place and know no variations.
+        // For simpler clients: the variant by its place in the library, and the main line alone.
         "variant": index,
         "rules": listed.map(|listed| variant.options().changes_from(listed.options())),
         "moves": moves.collect::<Vec<_>>(),
@@ -56,15 +60,15 @@ pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> R
 }
 
 /// The game of a line of moves. With neither a FEN nor moves it is a new one, shuffled if need be.
-pub async fn line(State(app): Shared, Json(place): Json<Place>) -> Answer {
+pub async fn line(State(app): Shared, Json(position): Json<PositionRequest>) -> Answer {
     answer(move || {
-        let mut game = place.game(&app.library)?;
-        if place.fen.is_none() && place.moves.is_empty() {
+        let mut game = position.game(&app.library)?;
+        if position.fen.is_none() && position.moves.is_empty() {
             game = Game::shuffled(game.variant(), rand::random());
         }
         let mut loaded = loaded(&app.library, &game, &[])?;
         // The user's own text has their comments and their order.
-        if let Some(definition) = place.ruleset.definition {
+        if let Some(definition) = position.ruleset.definition {
             loaded["ruleset"]["definition"] = definition.into();
         }
         Ok(loaded)
@@ -73,7 +77,7 @@ pub async fn line(State(app): Shared, Json(place): Json<Place>) -> Answer {
 }
 
 #[derive(Deserialize)]
-pub struct Pasted {
+pub struct ImportRequest {
     /// For a text that names no variant.
     #[serde(flatten)]
     ruleset: Ruleset,
@@ -82,7 +86,7 @@ pub struct Pasted {
     game: Option<usize>,
 }
 
-impl Pasted {
+impl ImportRequest {
     fn text(&self) -> &str {
         self.text.trim_start_matches('\u{feff}')
     }
@@ -108,10 +112,10 @@ fn title(entry: Result<Entry, pgn::Error>) -> String {
 }
 
 /// A title for each game of a PGN.
-pub async fn games(Json(pasted): Json<Pasted>) -> Answer {
+pub async fn games(Json(request): Json<ImportRequest>) -> Answer {
     answer(move || {
-        let most = if pasted.is_fen() { 0 } else { MOST_GAMES + 1 };
-        let titles: Vec<String> = pasted.entries().take(most).map(title).collect();
+        let most = if request.is_fen() { 0 } else { MOST_GAMES + 1 };
+        let titles: Vec<String> = request.entries().take(most).map(title).collect();
         ensure!(titles.len() <= MOST_GAMES, "there are over {MOST_GAMES} games; paste fewer");
         Ok(json!({ "titles": titles }))
     })
@@ -121,7 +125,7 @@ pub async fn games(Json(pasted): Json<Pasted>) -> Answer {
 fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
     let game = Game::from_fen(given, text)?;
     let mut notes = Vec::new();
-    if text.split_whitespace().count() < 6 && given.options().phases.len() > 1 {
+    if text.split_whitespace().count() < FEN_FIELDS && given.options().phases.len() > 1 {
         let rule = game.phase().rule;
         notes.push(format!("the FEN has no move number, so this is move 1, in the {rule} phase"));
     }
@@ -131,9 +135,9 @@ fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
     Ok(loaded)
 }
 
-fn read_pgn(library: &Library, given: &Variant, pasted: &Pasted) -> Result<Value> {
-    let mut entries = pasted.entries();
-    let entry = entries.nth(pasted.game.unwrap_or(0));
+fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Result<Value> {
+    let mut entries = request.entries();
+    let entry = entries.nth(request.game.unwrap_or(0));
     let entry = entry.context("there is no game here; paste a FEN or a PGN")??;
     ensure!(entry.tags().len() <= MOST_TAGS, "the game has over {MOST_TAGS} tags; remove some");
     let other_name = entry.tag("Variant").filter(|name| !given.is_named(name));
@@ -142,7 +146,7 @@ fn read_pgn(library: &Library, given: &Variant, pasted: &Pasted) -> Result<Value
     let mut loaded = loaded(library, record.game(), entry.comments())?;
 
     let mut notes = Vec::new();
-    if pasted.game.is_none() && entries.next().is_some() {
+    if request.game.is_none() && entries.next().is_some() {
         notes.push("only the first game is shown".into());
     }
     notes.extend(record.notes().iter().cloned());
@@ -163,31 +167,31 @@ fn read_pgn(library: &Library, given: &Variant, pasted: &Pasted) -> Result<Value
     Ok(loaded)
 }
 
-pub async fn import(State(app): Shared, Json(pasted): Json<Pasted>) -> Answer {
+pub async fn import(State(app): Shared, Json(request): Json<ImportRequest>) -> Answer {
     answer(move || {
-        let given = pasted.ruleset.variant(&app.library)?;
-        match pasted.is_fen() {
-            true => read_fen(&app.library, &given, pasted.text()),
-            false => read_pgn(&app.library, &given, &pasted),
+        let given = request.ruleset.variant(&app.library)?;
+        match request.is_fen() {
+            true => read_fen(&app.library, &given, request.text()),
+            false => read_pgn(&app.library, &given, &request),
         }
     })
     .await
 }
 
 #[derive(Deserialize)]
-pub struct Annotated {
+pub struct ExportRequest {
     #[serde(flatten)]
-    place: Place,
+    position: PositionRequest,
     #[serde(default)]
     tags: Vec<(String, String)>,
-    /// One for each of the place's moves.
+    /// One for each of the position's moves.
     #[serde(default)]
     comments: Vec<String>,
-    /// A whole tree from the place's start, which is written in place of its moves and comments.
+    /// A whole tree from the position's start, which is written in place of its moves and comments.
     nodes: Option<Vec<Node>>,
 }
 
-impl Annotated {
+impl ExportRequest {
     /// A game may have ended by resignation or agreement, which only its tag tells.
     fn stated_result(&self) -> Option<GameResult> {
         let (_, stated) = self.tags.iter().find(|(name, _)| name == "Result")?;
@@ -197,7 +201,7 @@ impl Annotated {
     }
 
     fn pgn(&self, library: &Library) -> Result<String> {
-        let mut game = self.place.game(library)?;
+        let mut game = self.position.game(library)?;
         let mut elements = None;
         if let Some(nodes) = &self.nodes {
             game.rewind(0);
@@ -226,6 +230,6 @@ impl Annotated {
     }
 }
 
-pub async fn export(State(app): Shared, Json(annotated): Json<Annotated>) -> Answer {
-    answer(move || Ok(json!({ "pgn": annotated.pgn(&app.library)? }))).await
+pub async fn export(State(app): Shared, Json(request): Json<ExportRequest>) -> Answer {
+    answer(move || Ok(json!({ "pgn": request.pgn(&app.library)? }))).await
 }

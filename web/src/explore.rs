@@ -17,36 +17,37 @@ use axum::extract::State;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::position::Place;
+use crate::position::PositionRequest;
 use crate::{Answer, Library, Shared, answer};
 
 /// A tree lasts at least so many times as long as it took to count, so that following a run takes
 /// little time from its training.
-const LIFE_PER_COUNT: u32 = 10;
+const LIFETIME_FACTOR: u32 = 10;
 /// The most reasons for unreadable games that the page is given.
 const MOST_FAULTS: usize = 5;
 
 /// What changes when a source does.
 #[derive(Clone, Copy, PartialEq)]
-enum Edition {
+enum SourceVersion {
     Shipped,
     Run { games: u64 },
     File { bytes: u64, modified: SystemTime },
 }
 
-/// One count of a source.
-struct Count {
+/// The tree that was last counted from a source.
+struct CachedTree {
     /// A failure is kept too, since it may have taken as long to come to.
     counted: Result<CountedTree>,
-    edition: Edition,
+    version: SourceVersion,
     finished: Instant,
     took: Duration,
 }
 
-impl Count {
-    fn is_due(&self, edition: Edition) -> bool {
-        let may_differ = self.edition != edition || self.counted.is_err();
-        may_differ && self.finished.elapsed() >= LIFE_PER_COUNT * self.took
+impl CachedTree {
+    /// Whether it should be counted again.
+    fn is_due(&self, version: SourceVersion) -> bool {
+        let may_differ = self.version != version || self.counted.is_err();
+        may_differ && self.finished.elapsed() >= LIFETIME_FACTOR * self.took
     }
 }
 
@@ -55,10 +56,10 @@ pub struct Collection {
     name: String,
     /// It has one source.
     counting: CountingPlan,
-    latest: Mutex<Option<Arc<Count>>>,
+    latest: Mutex<Option<Arc<CachedTree>>>,
 }
 
-/// Keeps the first warning, since an error for a source with no readable game does not repeat it.
+/// Keeps the first warning. If no game can be read, that says why, and the error does not.
 #[derive(Default)]
 struct FirstWarning(RefCell<Option<String>>);
 
@@ -81,14 +82,16 @@ impl Collection {
         &self.counting.variant
     }
 
-    fn edition(&self) -> Result<Edition> {
+    fn version(&self) -> Result<SourceVersion> {
         Ok(match self.counting.sources.first() {
-            Some(Source::Shipped) | None => Edition::Shipped,
-            Some(Source::Run(run)) => Edition::Run { games: run.latest_progress()?.totals.games },
+            Some(Source::Shipped) | None => SourceVersion::Shipped,
+            Some(Source::Run(run)) => {
+                SourceVersion::Run { games: run.latest_progress()?.totals.games }
+            }
             Some(Source::Pgn(path, _)) => {
                 let file = path.metadata();
                 let file = file.map_err(|cause| anyhow!("cannot read {}: {cause}", self.name))?;
-                Edition::File { bytes: file.len(), modified: file.modified()? }
+                SourceVersion::File { bytes: file.len(), modified: file.modified()? }
             }
         })
     }
@@ -103,33 +106,34 @@ impl Collection {
     }
 
     /// The latest count, which is made anew if it is due.
-    fn count(&self, edition: Edition, threads: usize) -> Arc<Count> {
+    fn count(&self, version: SourceVersion, threads: usize) -> Arc<CachedTree> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(count) = latest.as_ref().filter(|count| !count.is_due(edition)) {
+        if let Some(count) = latest.as_ref().filter(|count| !count.is_due(version)) {
             return count.clone();
         }
         // Two trees at once could take twice the memory that was allowed.
         *latest = None;
         let started = Instant::now();
-        let counted = match edition {
-            Edition::Run { games: 0 } => Err(anyhow!("the run has saved no games yet")),
+        let counted = match version {
+            SourceVersion::Run { games: 0 } => Err(anyhow!("the run has saved no games yet")),
             _ => self.count_source(threads),
         };
-        let count = Count { counted, edition, finished: Instant::now(), took: started.elapsed() };
+        let count =
+            CachedTree { counted, version, finished: Instant::now(), took: started.elapsed() };
         latest.insert(Arc::new(count)).clone()
     }
 }
 
 #[derive(Deserialize)]
-pub struct Exploring {
+pub struct ExploreRequest {
     #[serde(flatten)]
-    place: Place,
+    position: PositionRequest,
     source: usize,
 }
 
-fn explore(library: &Library, exploring: &Exploring) -> Result<Value> {
-    let game = exploring.place.game(library)?;
-    let collection = library.collection(exploring.source)?;
+fn explore(library: &Library, request: &ExploreRequest) -> Result<Value> {
+    let game = request.position.game(library)?;
+    let collection = library.collection(request.source)?;
     ensure!(
         collection.variant() == game.variant(),
         "the games of {} are of {}, not {}",
@@ -137,8 +141,8 @@ fn explore(library: &Library, exploring: &Exploring) -> Result<Value> {
         collection.variant(),
         game.variant()
     );
-    let edition = collection.edition()?;
-    let count = collection.count(edition, library.threads);
+    let version = collection.version()?;
+    let count = collection.count(version, library.threads);
     let counted = count.counted.as_ref().map_err(|error| anyhow!("{error:#}"))?;
     let CountedTree { tree, games, omissions } = counted;
     let mut warnings = omissions.warnings();
@@ -151,13 +155,13 @@ fn explore(library: &Library, exploring: &Exploring) -> Result<Value> {
         "games": tree.games(&game),
         "moves": tree.ranked(&game),
         "total": games,
-        "ageSeconds": (edition != Edition::Shipped).then(|| count.finished.elapsed().as_secs()),
-        "isCurrent": count.edition == edition,
+        "ageSeconds": (version != SourceVersion::Shipped).then(|| count.finished.elapsed().as_secs()),
+        "isCurrent": count.version == version,
         "warnings": warnings,
     }))
 }
 
 /// The moves that a collection has in a position, the best first.
-pub async fn moves(State(app): Shared, Json(exploring): Json<Exploring>) -> Answer {
-    answer(move || explore(&app.library, &exploring)).await
+pub async fn moves(State(app): Shared, Json(request): Json<ExploreRequest>) -> Answer {
+    answer(move || explore(&app.library, &request)).await
 }

@@ -1,4 +1,7 @@
 //! Keeps other sites' pages out, which a browser would otherwise let call a local server.
+//!
+//! A request's `Host` must be this server's own address or a named proxy, which stops DNS rebinding.
+//! Its `Origin`, if it has one, must be our page, which stops requests across sites.
 
 use std::net::{IpAddr, SocketAddr};
 use std::str::FromStr;

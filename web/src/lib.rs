@@ -50,10 +50,11 @@ impl<E: Into<anyhow::Error>> From<E> for Refusal {
     }
 }
 
-type Outcome<T> = Result<T, Refusal>;
-type Answer = Outcome<Json<serde_json::Value>>;
+type Reply<T> = Result<T, Refusal>;
+type Answer = Reply<Json<serde_json::Value>>;
 
-/// A browser logs every failed request as an error, and a mistyped FEN is no fault of the page's.
+/// Its status is 200, since a browser logs any failed request as an error of the page's, and a
+/// mistyped FEN is none.
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         Json(json!({ "error": self.0 })).into_response()
@@ -96,9 +97,12 @@ pub fn serve(listener: TcpListener, library: Library, hosts: Vec<HostName>) -> a
         .layer(axum::middleware::from_fn_with_state(guard, guard::check))
         .with_state(app);
     listener.set_nonblocking(true)?;
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-        let listener = tokio::net::TcpListener::from_std(listener)?
-            .tap_io(|stream| drop(stream.set_nodelay(true)));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async {
+        let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| {
+            // A search's short lines should go out at once.
+            let _ = stream.set_nodelay(true);
+        });
         Ok(axum::serve(listener, router).await?)
     })
 }

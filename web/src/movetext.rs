@@ -91,7 +91,7 @@ pub fn single_line(game: &Game) -> Vec<Node> {
 }
 
 /// The place at which a variation left its line, for going on from there when it ends.
-struct Branch {
+struct OpenVariation {
     node: usize,
     /// The plies that the variation shares with the line.
     shared: usize,
@@ -106,7 +106,7 @@ struct TreeReader {
     /// At the position of `current`.
     game: Game,
     current: usize,
-    branches: Vec<Branch>,
+    variations: Vec<OpenVariation>,
     /// The comments for the first move of a variation, until that move is read.
     preface: Option<String>,
 }
@@ -147,17 +147,17 @@ impl TreeReader {
         if replaced.is_some() {
             self.current = self.nodes[node].parent;
         }
-        self.branches.push(Branch { node, shared: self.game.history().len(), replaced });
+        self.variations.push(OpenVariation { node, shared: self.game.history().len(), replaced });
         self.preface.get_or_insert_default();
     }
 
     fn close(&mut self) {
-        let Some(branch) = self.branches.pop() else { return };
-        self.game.rewind(branch.shared);
-        if let Some(mv) = branch.replaced {
+        let Some(variation) = self.variations.pop() else { return };
+        self.game.rewind(variation.shared);
+        if let Some(mv) = variation.replaced {
             self.game.play_unchecked(mv);
         }
-        self.current = branch.node;
+        self.current = variation.node;
         // The variation had no move, so what it said is said of the move that it would replace.
         if let Some(text) = self.preface.take() {
             self.comment(&text);
@@ -209,7 +209,7 @@ pub fn read(start: Game, mut elements: &[Element]) -> Result<(Vec<Node>, Vec<Str
         notes: Vec::new(),
         game: start,
         current: 0,
-        branches: Vec::new(),
+        variations: Vec::new(),
         preface: None,
     };
     while !elements.is_empty() {

@@ -14,7 +14,7 @@ pub const MOST_PLIES: usize = 5000;
 
 /// A position, with the moves that led to it.
 #[derive(Debug, Deserialize)]
-pub struct Place {
+pub struct PositionRequest {
     #[serde(flatten)]
     pub ruleset: Ruleset,
     pub fen: Option<String>,
@@ -22,7 +22,7 @@ pub struct Place {
     pub moves: Vec<String>,
 }
 
-impl Place {
+impl PositionRequest {
     pub fn game(&self, library: &Library) -> Result<Game> {
         ensure!(self.moves.len() <= MOST_PLIES, "the game is over {MOST_PLIES} plies long");
         let variant = self.ruleset.variant(library)?;
@@ -49,7 +49,7 @@ pub fn square_names(grid: &Grid, squares: impl Iterator<Item = Square>) -> Vec<S
     squares.map(|square| grid.name(square)).collect()
 }
 
-fn described(game: &Game, mv: Move) -> Value {
+fn describe_move(game: &Game, mv: Move) -> Value {
     let variant = game.variant();
     let arriving = mv.promotion.or(game.piece_at(mv.from).map(Piece::role));
     json!({
@@ -62,7 +62,7 @@ fn described(game: &Game, mv: Move) -> Value {
     })
 }
 
-fn why(fault: IllegalMove) -> String {
+fn explain(fault: IllegalMove) -> String {
     match fault {
         IllegalMove::Repeats => "That would repeat an earlier position, which loses.".into(),
         IllegalMove::SelfCheck => "That would leave the king attacked.".into(),
@@ -71,10 +71,11 @@ fn why(fault: IllegalMove) -> String {
     }
 }
 
-/// The moves that the pieces could make, apart by whether the rules allow them.
+/// The moves that the pieces could make.
 #[derive(Default)]
 struct Moves {
     legal: Vec<Value>,
+    /// Those that a rule forbids, each with its reason.
     barred: Vec<Value>,
     /// Those of the side that is not to move.
     waiting: Vec<Value>,
@@ -87,14 +88,14 @@ impl Moves {
             return moves;
         }
         for mv in game.pseudo_legal_moves() {
-            let mut entry = described(game, mv);
+            let mut entry = describe_move(game, mv);
             match game.check(mv) {
                 Ok(()) => {
                     entry["san"] = game.san(mv).into();
                     moves.legal.push(entry);
                 }
                 Err(fault) => {
-                    entry["why"] = why(fault).into();
+                    entry["why"] = explain(fault).into();
                     moves.barred.push(entry);
                 }
             }
@@ -148,7 +149,7 @@ fn last_move(game: &Game) -> Option<Value> {
         let was_emptied = before.piece_at(square).is_some() && game.piece_at(square).is_none();
         explodes && square != mv.from && (was_emptied || square == mv.to)
     };
-    let mut entry = described(&before, mv);
+    let mut entry = describe_move(&before, mv);
     entry["blast"] = json!(square_names(grid, grid.squares().iter().filter(is_blown_up)));
     Some(entry)
 }
@@ -191,21 +192,21 @@ fn state_of(game: &Game) -> Value {
     })
 }
 
-pub async fn state(State(app): Shared, Json(place): Json<Place>) -> Answer {
-    answer(move || Ok(state_of(&place.game(&app.library)?))).await
+pub async fn state(State(app): Shared, Json(position): Json<PositionRequest>) -> Answer {
+    answer(move || Ok(state_of(&position.game(&app.library)?))).await
 }
 
 #[derive(Deserialize)]
-pub struct Typed {
+pub struct MoveRequest {
     #[serde(flatten)]
-    place: Place,
+    position: PositionRequest,
     text: String,
 }
 
-pub async fn read_move(State(app): Shared, Json(typed): Json<Typed>) -> Answer {
+pub async fn read_move(State(app): Shared, Json(request): Json<MoveRequest>) -> Answer {
     answer(move || {
-        let game = typed.place.game(&app.library)?;
-        Ok(json!({ "uci": game.variant().uci(game.parse_move(&typed.text)?) }))
+        let game = request.position.game(&app.library)?;
+        Ok(json!({ "uci": game.variant().uci(game.parse_move(&request.text)?) }))
     })
     .await
 }

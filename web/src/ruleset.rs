@@ -59,19 +59,24 @@ impl Ruleset {
     }
 }
 
-/// The definitions that were compiled last, with their texts.
+struct Compiled {
+    text: String,
+    variant: Variant,
+}
+
+/// The definitions that were compiled last, the newest first.
 #[derive(Default)]
-pub struct Definitions(Mutex<VecDeque<(String, Variant)>>);
+pub struct Definitions(Mutex<VecDeque<Compiled>>);
 
 impl Definitions {
     fn compile(&self, text: &str) -> Result<Variant> {
         let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, variant)) = kept().iter().find(|(known, _)| known == text) {
-            return Ok(variant.clone());
+        if let Some(known) = kept().iter().find(|known| known.text == text) {
+            return Ok(known.variant.clone());
         }
         let variant = read_definition(text)?;
         let mut kept = kept();
-        kept.push_front((text.into(), variant.clone()));
+        kept.push_front(Compiled { text: text.into(), variant: variant.clone() });
         kept.truncate(KEPT_DEFINITIONS);
         Ok(variant)
     }
@@ -84,7 +89,7 @@ fn is_ini(text: &str) -> bool {
     first.is_some_and(|line| line.starts_with('['))
 }
 
-/// Pasted text has lines, but no file's name.
+/// Turns `my-variant:3: …` into `line 3: …`, since pasted text has no file.
 fn by_line(error: VariantError) -> anyhow::Error {
     let message = error.to_string();
     match message.strip_prefix(&format!("{PLACE}:")) {

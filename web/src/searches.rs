@@ -1,7 +1,7 @@
 //! The requests that search. Each streams lines of JSON, and ends when nobody reads them.
 //!
 //! Moves, analyses and graphs each have a queue of their own, so that none waits for another kind.
-//! An analysis also rests while a move is searched, and so leaves it the processor.
+//! An analysis also pauses while a move is searched, and so leaves it the processor.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -23,8 +23,8 @@ use serde_json::json;
 use tokio::sync::{Semaphore, mpsc};
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::position::Place;
-use crate::{App, Outcome, Shared};
+use crate::position::PositionRequest;
+use crate::{App, Reply, Shared};
 
 const LONGEST_SEARCH: Duration = Duration::from_secs(30);
 const MEMORY: usize = 128 << 20;
@@ -35,8 +35,11 @@ const LINE_PLIES: usize = 12;
 const FIRST_LINES: Duration = Duration::from_millis(20);
 /// The time for each position of a graph, unless the request asks for another.
 const GRAPH_PLY: Duration = Duration::from_millis(4);
-/// How often a resting analysis looks whether it may go on.
-const REST: Duration = Duration::from_millis(5);
+/// How often a paused analysis looks whether it may go on.
+const PAUSE: Duration = Duration::from_millis(5);
+
+/// Room for every line of the longest search, so that a reader who stalls cannot hold it up.
+const MOST_UNREAD_LINES: usize = 8192;
 
 /// Lets only so many searches run at once. The others wait.
 struct Queue {
@@ -73,9 +76,9 @@ pub async fn running(State(app): Shared) -> Json<serde_json::Value> {
 }
 
 #[derive(Deserialize)]
-pub struct Order {
+pub struct SearchRequest {
     #[serde(flatten)]
-    place: Place,
+    position: PositionRequest,
     net: Option<usize>,
     /// Of a move.
     level: Option<u8>,
@@ -86,61 +89,65 @@ pub struct Order {
     skip: usize,
 }
 
-/// The page's end of a search.
-struct Listener {
+/// The stream of lines to the page.
+struct Connection {
     lines: mpsc::Sender<Result<String, Infallible>>,
     started: Instant,
 }
 
-impl Listener {
-    fn tell(&self, message: serde_json::Value) {
+impl Connection {
+    fn send(&self, message: serde_json::Value) {
         let _ = self.lines.blocking_send(Ok(format!("{message}\n")));
     }
 
-    fn waits(&self) -> bool {
+    /// Whether the page still reads, and the search has time left.
+    fn is_waiting(&self) -> bool {
         !self.lines.is_closed() && self.started.elapsed() < LONGEST_SEARCH
     }
 }
 
-impl Monitor for &Listener {
+impl Monitor for &Connection {
     fn should_stop(&mut self) -> bool {
-        !self.waits()
+        !self.is_waiting()
     }
 }
 
-/// An order that is ready to be searched.
+/// A request that is ready to be searched.
 struct Task<'a> {
     app: &'a App,
-    order: &'a Order,
-    listener: &'a Listener,
+    request: &'a SearchRequest,
+    connection: &'a Connection,
     game: Game,
     searcher: NetSearcher,
 }
 
 impl<'a> Task<'a> {
-    fn new(app: &'a App, order: &'a Order, listener: &'a Listener) -> Result<Task<'a>> {
-        let game = order.place.game(&app.library)?;
-        let loaded_net = app.library.loaded_net(order.net, game.variant())?;
+    fn new(
+        app: &'a App,
+        request: &'a SearchRequest,
+        connection: &'a Connection,
+    ) -> Result<Task<'a>> {
+        let game = request.position.game(&app.library)?;
+        let loaded_net = app.library.loaded_net(request.net, game.variant())?;
         let options = SearchOptions::new(app.library.algorithm, 1).with_memory(MEMORY);
-        Ok(Task { app, order, listener, game, searcher: NetSearcher::new(loaded_net, options) })
+        Ok(Task { app, request, connection, game, searcher: NetSearcher::new(loaded_net, options) })
     }
 }
 
 async fn stream(
     app: &Arc<App>,
     queue: &Queue,
-    order: Order,
+    request: SearchRequest,
     work: fn(Task) -> Result<()>,
-) -> Outcome<Response> {
+) -> Reply<Response> {
     let permit = queue.permits.clone().acquire_owned().await?;
-    // Room for every line of the longest search, so that a reader who stalls cannot hold it up.
-    let (lines, receiver) = mpsc::channel(8192);
+    let (lines, receiver) = mpsc::channel(MOST_UNREAD_LINES);
     let app = app.clone();
     tokio::task::spawn_blocking(move || {
         let _permit = permit;
-        let listener = Listener { lines, started: Instant::now() };
-        if let Err(error) = Task::new(&app, &order, &listener).and_then(work) {
-            listener.tell(json!({ "error": format!("{error:#}") }));
+        let connection = Connection { lines, started: Instant::now() };
+        if let Err(error) = Task::new(&app, &request, &connection).and_then(work) {
+            connection.send(json!({ "error": format!("{error:#}") }));
         }
     });
     let body = Body::from_stream(ReceiverStream::new(receiver));
@@ -152,10 +159,10 @@ fn white_score(value: Value, mover: Color) -> f32 {
 }
 
 fn choose_move(mut task: Task) -> Result<()> {
-    let level = task.order.level.and_then(Level::new).context("there is no such level")?;
+    let level = task.request.level.and_then(Level::new).context("there is no such level")?;
     let mut random = seeded(&[rand::random()]);
-    let chosen = level.choose(&mut task.searcher, &task.game, &mut random, &mut task.listener);
-    task.listener.tell(json!({
+    let chosen = level.choose(&mut task.searcher, &task.game, &mut random, &mut task.connection);
+    task.connection.send(json!({
         "uci": chosen.map(|mv| task.game.variant().uci(mv)),
         "san": chosen.map(|mv| task.game.san(mv)),
     }));
@@ -163,15 +170,15 @@ fn choose_move(mut task: Task) -> Result<()> {
 }
 
 /// The bot's move at a level.
-pub async fn choose(State(app): Shared, Json(order): Json<Order>) -> Outcome<Response> {
-    stream(&app, &app.searches.moves, order, choose_move).await
+pub async fn choose(State(app): Shared, Json(request): Json<SearchRequest>) -> Reply<Response> {
+    stream(&app, &app.searches.moves, request, choose_move).await
 }
 
 /// Sends a running search's lines to the page.
 struct Analysis<'a> {
     game: &'a Game,
-    listener: &'a Listener,
-    /// The searches that come first.
+    connection: &'a Connection,
+    /// The searches for moves, which it pauses for.
     moves: &'a Queue,
     evaluator: Box<dyn Evaluator>,
 }
@@ -198,16 +205,16 @@ impl Analysis<'_> {
     fn send(&mut self, report: &Report) {
         let chances = report.lines.first().and_then(|best| self.chances(best));
         let lines: Vec<_> = report.lines.iter().filter_map(|line| self.describe(line)).collect();
-        self.listener.tell(json!({ "nodes": report.nodes, "lines": lines, "chances": chances }));
+        self.connection.send(json!({ "nodes": report.nodes, "lines": lines, "chances": chances }));
     }
 }
 
 impl Monitor for Analysis<'_> {
     fn should_stop(&mut self) -> bool {
-        while self.moves.running() > 0 && self.listener.waits() {
-            std::thread::sleep(REST);
+        while self.moves.running() > 0 && self.connection.is_waiting() {
+            std::thread::sleep(PAUSE);
         }
-        !self.listener.waits()
+        !self.connection.is_waiting()
     }
 
     fn report(&mut self, report: &Report) {
@@ -220,7 +227,7 @@ impl Monitor for Analysis<'_> {
 fn find_lines(mut task: Task) -> Result<()> {
     let moves = &task.app.searches.moves;
     let evaluator = task.searcher.evaluator();
-    let mut analysis = Analysis { game: &task.game, listener: task.listener, moves, evaluator };
+    let mut analysis = Analysis { game: &task.game, connection: task.connection, moves, evaluator };
     let limits = Limits::default().with_lines(LINES);
     let report = task.searcher.search(&task.game, &limits, &mut analysis);
     analysis.send(&report.unwrap_or_default());
@@ -228,8 +235,8 @@ fn find_lines(mut task: Task) -> Result<()> {
 }
 
 /// The best lines, again and again as they change.
-pub async fn analyse(State(app): Shared, Json(order): Json<Order>) -> Outcome<Response> {
-    stream(&app, &app.searches.analyses, order, find_lines).await
+pub async fn analyse(State(app): Shared, Json(request): Json<SearchRequest>) -> Reply<Response> {
+    stream(&app, &app.searches.analyses, request, find_lines).await
 }
 
 /// White's expected score in one position, and the best move there.
@@ -247,13 +254,13 @@ fn judge(searcher: &mut NetSearcher, game: &Game, limits: &Limits) -> serde_json
 }
 
 fn judge_each_position(mut task: Task) -> Result<()> {
-    let moves: Vec<_> = task.game.history().iter().skip(task.order.skip).copied().collect();
-    let wanted = task.order.milliseconds.map_or(GRAPH_PLY, |ms| Duration::from_millis(ms.into()));
+    let moves: Vec<_> = task.game.history().iter().skip(task.request.skip).copied().collect();
+    let wanted = task.request.milliseconds.map_or(GRAPH_PLY, |ms| Duration::from_millis(ms.into()));
     let limits = Limits::movetime(wanted.min(LONGEST_SEARCH / 2 / (moves.len() as u32 + 1)));
-    task.game.rewind(task.order.skip);
+    task.game.rewind(task.request.skip);
     let mut moves = moves.into_iter();
-    while task.listener.waits() {
-        task.listener.tell(judge(&mut task.searcher, &task.game, &limits));
+    while task.connection.is_waiting() {
+        task.connection.send(judge(&mut task.searcher, &task.game, &limits));
         let Some(next) = moves.next() else { break };
         task.game.play_unchecked(next);
     }
@@ -261,6 +268,6 @@ fn judge_each_position(mut task: Task) -> Result<()> {
 }
 
 /// A line for each position of the game, in order.
-pub async fn graph(State(app): Shared, Json(order): Json<Order>) -> Outcome<Response> {
-    stream(&app, &app.searches.graphs, order, judge_each_position).await
+pub async fn graph(State(app): Shared, Json(request): Json<SearchRequest>) -> Reply<Response> {
+    stream(&app, &app.searches.graphs, request, judge_each_position).await
 }

@@ -175,7 +175,7 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
     let root = plan.root.clone().unwrap_or_else(|| counter.starts.main().start);
     let seed = plan.settle(&root, job)?;
 
-    // The book comes first: it may be refused, and by then forced games would have replaced games.pgn.
+    // The book comes first: if it is refused, forced games must not have replaced games.pgn.
     let book = match plan.book.zip(bots.first()) {
         Some((size, bot)) => Book::grow(&root, bot, size, job)?.positions(),
         None => Vec::new(),

@@ -32,6 +32,8 @@ const LEGEND_ROW_HEIGHT: i32 = 16;
 /// An entry of the legend takes this, and so much for each character of its name.
 const LEGEND_ENTRY_WIDTH: i32 = 26;
 const LEGEND_CHARACTER_WIDTH: i32 = 7;
+/// From the middle of an entry's dot to its name.
+const LEGEND_TEXT_OFFSET: i32 = 8;
 /// From the middle of the legend's last row to the plot.
 const BELOW_LEGEND: i32 = 14;
 /// The characters of names that fit along the x axis in each font. More are turned on their side.
@@ -165,7 +167,7 @@ impl Chart {
             }
             canvas.draw(&Circle::new((x, y), 4, series.color.filled()))?;
             let style = TextStyle::from(FONT).pos(Pos::new(HPos::Left, VPos::Center));
-            canvas.draw(&Text::new(series.name.as_str(), (x + MARGIN, y), style))?;
+            canvas.draw(&Text::new(series.name.as_str(), (x + LEGEND_TEXT_OFFSET, y), style))?;
             x += width;
             plot_top = y + BELOW_LEGEND;
         }

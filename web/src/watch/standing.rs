@@ -7,9 +7,9 @@ use std::time::{Duration, SystemTime};
 use andernach_store::{Object, Progress, Run, Series, is_url};
 use anyhow::Result;
 
-/// A trainer has stalled once it has been silent for so many of its usual gaps between saves,
+/// A trainer has stalled once it has been silent for so many of its usual gaps between saves.
 const MISSED_SAVES: u32 = 3;
-/// and for at least this long.
+/// A shorter silence is never a stall.
 const LEAST_SILENCE: Duration = Duration::from_secs(60);
 /// The saves from which the usual gap is taken.
 const RECENT_SAVES: usize = 6;
@@ -36,11 +36,8 @@ fn claimed(run: &Run) -> Result<Option<SystemTime>> {
     let location = run.location();
     let location = Path::new(&location);
     if !is_url(location) {
-        return Ok(location
-            .join(Run::TRAINER_LOCK)
-            .metadata()
-            .and_then(|lock| lock.modified())
-            .ok());
+        let lock = location.join(Run::TRAINER_LOCK).metadata();
+        return Ok(lock.and_then(|lock| lock.modified()).ok());
     }
     let is_open = run.beacon()?.is_some_and(|(_, beacon)| !beacon.has_ended);
     let beacons = run.files_after(Series::Beacons, None)?;
@@ -50,8 +47,9 @@ fn claimed(run: &Run) -> Result<Option<SystemTime>> {
 /// The median, since a run that was resumed has one long gap.
 fn usual_gap(saves: &[(u64, Object)]) -> Duration {
     let recent = &saves[saves.len().saturating_sub(RECENT_SAVES)..];
-    let gap = |pair: &[(u64, Object)]| pair[1].1.modified.duration_since(pair[0].1.modified).ok();
-    let mut gaps: Vec<Duration> = recent.windows(2).filter_map(gap).collect();
+    let times: Vec<SystemTime> = recent.iter().map(|(_, file)| file.modified).collect();
+    let gap = |pair: &[SystemTime]| pair[1].duration_since(pair[0]).ok();
+    let mut gaps: Vec<Duration> = times.windows(2).filter_map(gap).collect();
     gaps.sort();
     gaps.get(gaps.len().saturating_sub(1) / 2).copied().unwrap_or_default()
 }
