@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use andernach_analysis::positions::Searched;
-use andernach_analysis::sources::{Source, Sourced};
+use andernach_analysis::sources::{Searched, Source, StoredGame};
 use andernach_network::Features;
 use andernach_rules::suggest::quoted;
 use andernach_rules::{Checks, Game};
@@ -13,7 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::{array, padded};
-use crate::convert::{bad, detached, whole};
+use crate::convert::{detached, value_error, whole_number};
 use crate::reading::{Stream, filter};
 
 const BATCHES_AHEAD: usize = 2;
@@ -74,10 +73,10 @@ impl Encoder {
         sample
     }
 
-    fn samples(&self, sourced: &Sourced) -> Vec<Sample> {
+    fn samples(&self, stored: &StoredGame) -> Vec<Sample> {
         let mut samples = Vec::new();
-        sourced.for_each_position(|position| {
-            let score = sourced.score(position.game.turn());
+        stored.for_each_position(|position| {
+            let score = stored.score(position.game.turn());
             samples.extend(position.searched.map(|it| self.sample(position.game, it, score)));
         });
         samples
@@ -103,18 +102,22 @@ impl SampleIterator {
         let count = samples.len();
         let batch = PyDict::new(py);
         if self.inputs == Inputs::Planes {
-            let (planes, _) = padded(samples.iter().map(|sample| &sample.planes[..]), 0.0);
-            batch.set_item("planes", array(py, &planes, &[&[count], &self.board[..]].concat())?)?;
+            let planes = padded(samples.iter().map(|sample| &sample.planes[..]), 0.0);
+            batch.set_item(
+                "planes",
+                array(py, &planes.values, &[&[count], &self.board[..]].concat())?,
+            )?;
         } else {
-            let (rows, width) = padded(samples.iter().map(|sample| &sample.rows[..]), PADDING);
-            batch.set_item("rows", array(py, &rows, &[count, width])?)?;
+            let rows = padded(samples.iter().map(|sample| &sample.rows[..]), PADDING);
+            batch.set_item("rows", array(py, &rows.values, &[count, rows.width])?)?;
         }
-        let (moves, width) = padded(samples.iter().map(|sample| &sample.moves[..]), [PADDING; 3]);
-        let (policy, _) = padded(samples.iter().map(|sample| &sample.policy[..]), 0.0);
+        let moves = padded(samples.iter().map(|sample| &sample.moves[..]), [PADDING; 3]);
+        let policy = padded(samples.iter().map(|sample| &sample.policy[..]), 0.0);
         let values: Vec<f32> = samples.iter().map(|sample| sample.value).collect();
         let results: Vec<f32> = samples.iter().map(|sample| sample.result).collect();
-        batch.set_item("moves", array(py, moves.as_flattened(), &[count, width, 3])?)?;
-        batch.set_item("policy", array(py, &policy, &[count, width])?)?;
+        batch
+            .set_item("moves", array(py, moves.values.as_flattened(), &[count, moves.width, 3])?)?;
+        batch.set_item("policy", array(py, &policy.values, &[count, policy.width])?)?;
         batch.set_item("value", array(py, &values, &[count])?)?;
         batch.set_item("result", array(py, &results, &[count])?)?;
         Ok(Some(batch))
@@ -145,11 +148,16 @@ pub fn read_samples(
     since: Option<&Bound<PyAny>>,
     until: Option<&Bound<PyAny>>,
 ) -> PyResult<SampleIterator> {
-    let batch_size = whole("batch_size", batch_size, 1..=65_536)? as usize;
+    let batch_size = whole_number("batch_size", batch_size, 1..=65_536)? as usize;
     let inputs = match inputs {
         "planes" => Inputs::Planes,
         "rows" => Inputs::Rows,
-        _ => return Err(bad(format!("inputs is {}; give \"planes\" or \"rows\"", quoted(inputs)))),
+        _ => {
+            return Err(value_error(format!(
+                "inputs is {}; give \"planes\" or \"rows\"",
+                quoted(inputs)
+            )));
+        }
     };
     let run = detached(py, |_| Run::open(&run))?;
     let variant = run.variant().clone();
@@ -157,28 +165,28 @@ pub fn read_samples(
     let board = [variant.grid().ranks(), variant.grid().files(), encoder.features.plane_count()];
 
     let stream =
-        Stream::start(variant, filter(since, until)?, BATCHES_AHEAD, move |reading, outlet| {
+        Stream::start(variant, filter(since, until)?, BATCHES_AHEAD, move |reader, sender| {
             let mut batch = Vec::new();
             let mut has_samples = false;
-            reading.wants_targets = true;
+            reader.wants_targets = true;
             // Games are encoded one at a time, since a whole shard's planes would take a lot of memory.
-            let take = |sourced: Sourced| {
-                for sample in encoder.samples(&sourced) {
+            let take = |stored: StoredGame| {
+                for sample in encoder.samples(&stored) {
                     has_samples = true;
                     batch.push(sample);
                     if batch.len() == batch_size {
-                        outlet.send(std::mem::take(&mut batch))?;
+                        sender.send(std::mem::take(&mut batch))?;
                     }
                 }
                 Ok(())
             };
-            reading.read(&Source::Run(run), |sourced| sourced, take)?;
-            if reading.games > 0 && !has_samples {
+            reader.read(&Source::Run(run), |stored| stored, take)?;
+            if reader.games > 0 && !has_samples {
                 refuse!(
                     "these games have no targets left; train with --set budget.keep_targets=true"
                 );
             }
-            if batch.is_empty() { Ok(()) } else { outlet.send(batch) }
+            if batch.is_empty() { Ok(()) } else { sender.send(batch) }
         })?;
     Ok(SampleIterator { stream, inputs, board })
 }

@@ -1,9 +1,11 @@
 //! A study's report: the findings in plain sentences, then the rules, the evidence and the method.
 
+use andernach_arena::openings::is_shuffled;
+
 use super::schedule::in_round;
 use super::{Finding, Study};
 use crate::Job;
-use crate::balance::{Figures, Reading};
+use crate::balance::{Figures, Statistic};
 use crate::report::{
     Axis, Block, Chart, Link, Mark, Report, chance, count, percent, percents, plural,
 };
@@ -18,10 +20,12 @@ impl Finding {
             true => format!("{rules}: {verdict}"),
             false => verdict.clone(),
         }));
+        // Advice for one shuffled start is no advice for the game.
+        let needs_advice = balance.forced_win.is_none() && !is_shuffled(&set.start);
         let sentences = [
             self.curves.as_ref().map(|curves| curves.summary()),
             Some(set.draws_and_length()),
-            openings.advice().filter(|_| balance.forced_win.is_none()),
+            openings.advice().filter(|_| needs_advice),
             set.worth_of_pieces(),
         ];
         for sentence in sentences.into_iter().flatten() {
@@ -92,14 +96,14 @@ fn side_by_side(study: &Study, report: &mut Report) {
     let row = |(number, finding): (u32, &Finding)| {
         let set = &finding.balance.rule_sets[0];
         let figures = &set.top().figures;
-        let (draws, draws_interval) = figures.draws();
+        let draws = figures.draws();
         vec![
             format!("{number}. {}", finding.rules),
             percent(figures.white_score),
             percents(figures.interval),
             set.favourite().map_or("cannot tell".into(), |side| side.to_string()),
-            percent(draws),
-            percents(draws_interval),
+            percent(draws.value),
+            percents(draws.interval),
             format!("{:.1}", set.captures()),
             count(figures.games),
         ]
@@ -125,13 +129,13 @@ fn side_by_side(study: &Study, report: &mut Report) {
         .map(|c| vec![c.rules.clone(), chance(c.fairer), chance(c.more_decisive)]);
     report.table(&["rules", "fairer", "more decisive"], rows);
 
-    let chart = |title: &str, read: Reading| {
+    let chart = |title: &str, statistic: Statistic| {
         let numbers = (1..=study.findings.len()).map(|number| number.to_string()).collect();
         let figures = study.findings.iter().map(|finding| &finding.balance.top.figures);
         let caption = format!("{title} by rule set, with 95% intervals.");
         let x = Axis::Names("rule set".into(), numbers);
         let y = Axis::Percent(title.into());
-        Chart::new(caption, Mark::Dots, x, y).series("", Figures::points(figures, read))
+        Chart::new(caption, Mark::Dots, x, y).series("", Figures::points(figures, statistic))
     };
     report.add(Block::Charts(vec![
         chart("White's score", Figures::score).guide(0.5, 0.0),
