@@ -98,7 +98,7 @@ fn a_queen_can_keep_its_colour() {
 
 #[test]
 fn in_tibetan_chess_only_black_changes_and_only_by_taking_another_kind() {
-    let tibetan = load(include_str!("../../../configs/examples/tibetan.toml")).unwrap();
+    let tibetan = load(include_str!("../data/tibetan.toml")).unwrap();
     let flips = |turn: &str, text: &str| {
         let game =
             Game::from_fen(&tibetan, &format!("7k/8/8/8/Nr1R4/8/3p4/7K {turn} - -")).unwrap();
