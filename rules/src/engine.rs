@@ -55,4 +55,20 @@ pub(crate) trait Engine: Clone {
     fn count_check(&mut self);
     /// The move must be one of [`Engine::pseudo_moves`].
     fn play(&mut self, variant: &Variant, mv: Move);
+
+    /// The position in the form that [`Engine::new`] takes.
+    fn to_setup(&self) -> Setup {
+        let clock = self.clock();
+        Setup {
+            board: self.board().to_vec(),
+            turn: clock.turn(),
+            castling: self.castling(),
+            en_passant: self.en_passant(),
+            passer: self.passer(),
+            hands: *self.hands(),
+            checks: clock.checks,
+            halfmoves: clock.halfmoves,
+            fullmove: clock.ply / 2 + 1,
+        }
+    }
 }

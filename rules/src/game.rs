@@ -104,12 +104,12 @@ impl Game {
     }
 
     pub(crate) fn setup(&self) -> Setup {
-        on_line!(&self.lines, line => Setup::of(line.now()))
+        on_line!(&self.lines, line => line.now().to_setup())
     }
 
     /// The game's first position as a FEN.
     pub fn start_fen(&self) -> String {
-        on_line!(&self.lines, line => fen::write(&self.variant, &Setup::of(line.start())))
+        on_line!(&self.lines, line => fen::write(&self.variant, &line.start().to_setup()))
     }
 
     /// The side to move.

@@ -1,4 +1,3 @@
-use crate::engine::Engine;
 use crate::hand::Hands;
 use crate::variant::Castle;
 use crate::{ByColor, Color, Piece, Square, SquareSet, Variant};
@@ -34,21 +33,6 @@ impl Setup {
             checks: ByColor::default(),
             halfmoves: 0,
             fullmove: 1,
-        }
-    }
-
-    pub fn of(position: &impl Engine) -> Setup {
-        let clock = position.clock();
-        Setup {
-            board: position.board().to_vec(),
-            turn: clock.turn(),
-            castling: position.castling(),
-            en_passant: position.en_passant(),
-            passer: position.passer(),
-            hands: *position.hands(),
-            checks: clock.checks,
-            halfmoves: clock.halfmoves,
-            fullmove: clock.ply / 2 + 1,
         }
     }
 

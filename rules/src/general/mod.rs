@@ -9,15 +9,13 @@ mod explosions;
 mod movegen;
 mod restrictions;
 mod royalty;
-mod sketch;
-mod tables;
 
-pub(crate) use self::tables::Tables;
 use crate::engine::Engine;
 use crate::hand::Hands;
 use crate::piece::RoleSet;
 use crate::schedule::Clock;
 use crate::setup::Setup;
+use crate::variant::Tables;
 use crate::{
     ByColor, Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Variant,
     zobrist,

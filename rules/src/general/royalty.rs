@@ -5,8 +5,9 @@
 //! exactly where each piece may go, in check or out of it. A side with several royal pieces has its
 //! moves played and looked at instead.
 
-use super::{Board, Tables};
+use super::Board;
 use crate::engine::Engine;
+use crate::variant::Tables;
 use crate::{Color, Move, Piece, Square, SquareSet, Survey, Variant};
 
 #[derive(Default)]

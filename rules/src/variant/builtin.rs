@@ -37,7 +37,7 @@ fn compiled(index: usize, (place, text): (&str, &str)) -> &'static Variant {
     static COMPILED: [OnceLock<Variant>; COUNT] = [const { OnceLock::new() }; COUNT];
     COMPILED[index].get_or_init(|| {
         let source = Source { place: place.into(), text: text.into() };
-        let loaded = source::load(source, &|_, name| Err(name.into()));
+        let loaded = source::load(source, find, &|_, name| Err(name.into()));
         loaded.unwrap_or_else(|error| panic!("a built-in variant is faulty: {error}"))
     })
 }
@@ -54,6 +54,15 @@ pub fn find(name: &str) -> Option<&'static Variant> {
     find_among(name, usize::MAX)
 }
 
-pub fn find_with_net(name: &str) -> Option<&'static Variant> {
+fn find_with_net(name: &str) -> Option<&'static Variant> {
     find_among(name, FILES.len())
+}
+
+/// Why this variant may not have its name. The catalogue's names are free for all.
+pub fn name_conflict(variant: &Variant) -> Option<String> {
+    let builtin = find_with_net(variant.name()).filter(|&builtin| builtin != variant)?;
+    Some(format!(
+        "the built-in {} has this name and other rules; set name to one of your own",
+        builtin.name()
+    ))
 }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::castling::Castling;
-use super::{Layout, Marriage, Options, Sides, Verdict};
-use crate::general::Tables;
+use super::{Layout, Marriage, Options, Sides, Tables, Verdict};
 use crate::piece::RoleSet;
 use crate::{ByColor, Color, ColorRule, Piece, Role};
 

@@ -19,7 +19,9 @@ mod promotion;
 mod region;
 mod royalty;
 mod scope;
+mod sketch;
 mod source;
+mod tables;
 mod way;
 
 use std::fmt;
@@ -41,8 +43,7 @@ use self::pawns::Pawns;
 pub(crate) use self::pieces::Mark;
 pub use self::pieces::PieceKind;
 pub use self::source::Source;
-pub(crate) use self::way::{Mode, Shape, Step, Way};
-use crate::general::Tables;
+pub(crate) use self::tables::Tables;
 use crate::material::DeadMaterial;
 use crate::piece::RoleSet;
 use crate::setup::Setup;
@@ -144,7 +145,11 @@ impl Variant {
         source: Source,
         find: impl Fn(&Source, &str) -> Result<Source, String>,
     ) -> Result<Variant, VariantError> {
-        source::check_name(source::load(source.clone(), &find)?, &source)
+        let variant = source::load(source.clone(), builtin::find, &find)?;
+        match builtin::name_conflict(&variant) {
+            Some(fault) => Err(source.refuse_key("name", fault)),
+            None => Ok(variant),
+        }
     }
 
     fn compile(definition: toml::Table) -> Result<Variant, Fault> {

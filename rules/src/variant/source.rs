@@ -4,7 +4,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::fields::Fault;
-use super::{Variant, VariantError, betza, builtin, name};
+use super::{Variant, VariantError, betza, name};
 
 const VERSION: i64 = 1;
 /// The most files that extend one another.
@@ -63,7 +63,7 @@ impl Source {
         find(&DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner()), path)
     }
 
-    fn refuse_key(&self, key: &str, fault: impl std::fmt::Display) -> VariantError {
+    pub(super) fn refuse_key(&self, key: &str, fault: impl std::fmt::Display) -> VariantError {
         self.refuse(self.find(&[key.into()]).map_or(0, |(offset, _)| offset), fault)
     }
 
@@ -121,10 +121,17 @@ fn merge(base: &mut Table, table: Table) {
     }
 }
 
+/// Finds the built-in variant that an `extends` names, if there is one.
+pub type BuiltinFinder = fn(&str) -> Option<&'static Variant>;
+
 /// Finds the file that a source's `extends` names.
 pub type Finder<'a> = &'a dyn Fn(&Source, &str) -> Result<Source, String>;
 
-pub fn load(first: Source, finder: Finder) -> Result<Variant, VariantError> {
+pub fn load(
+    first: Source,
+    find_builtin: BuiltinFinder,
+    finder: Finder,
+) -> Result<Variant, VariantError> {
     let (mut chain, mut tables, mut merged) = (vec![first], Vec::new(), Table::new());
     while let Some(source) = chain.get(tables.len()) {
         let mut table = source.table()?;
@@ -135,7 +142,7 @@ pub fn load(first: Source, finder: Finder) -> Result<Variant, VariantError> {
         let name = parent.as_str().ok_or_else(|| {
             refuse("extends needs a variant's name or a file's path, in quotes".into())
         })?;
-        if let Some(base) = builtin::find(name) {
+        if let Some(base) = find_builtin(name) {
             merged = base.0.definition.clone();
             break;
         }
@@ -168,17 +175,4 @@ pub fn load(first: Source, finder: Finder) -> Result<Variant, VariantError> {
             None => chain[0].refuse_key("start", message),
         }
     })
-}
-
-/// Why this variant may not have its name. The catalogue's names are free for all.
-pub fn name_conflict(variant: &Variant) -> Option<String> {
-    let builtin = builtin::find_with_net(variant.name()).filter(|&builtin| builtin != variant)?;
-    Some(format!(
-        "the built-in {} has this name and other rules; set name to one of your own",
-        builtin.name()
-    ))
-}
-
-pub fn check_name(variant: Variant, source: &Source) -> Result<Variant, VariantError> {
-    name_conflict(&variant).map_or(Ok(variant), |fault| Err(source.refuse_key("name", fault)))
 }

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use self::sections::Section;
 use self::settings::Settings;
-use super::{Source, Variant, VariantError, fold_name, source};
+use super::{Source, Variant, VariantError, builtin, fold_name, source};
 use crate::suggest::{quoted, unknown};
 
 /// The most sections that extend one another.
@@ -110,7 +110,7 @@ impl IniFile {
                 translate::definition(name, &settings).map_err(|fault| (*line, fault))?;
             source::respell_moves(&mut definition);
             let variant = Variant::compile(definition).map_err(|fault| (*line, fault.message))?;
-            source::name_conflict(&variant).map_or(Ok(variant), |fault| Err((*line, fault)))
+            builtin::name_conflict(&variant).map_or(Ok(variant), |fault| Err((*line, fault)))
         };
         compile().map_err(|(line, fault): Refusal| {
             VariantError(format!("{place}:{line}: [{name}]: {fault}"))

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::variant::{Layout, Mode, Shape, Step, Way};
+use crate::variant::Layout;
+use crate::variant::way::{Mode, Shape, Step, Way};
 use crate::{Color, Grid, Move, Piece, Role, Square, SquareSet};
 
 /// The most bytes that a variant's tables may take.
