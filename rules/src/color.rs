@@ -1,3 +1,5 @@
+//! The two players, and a pair of values indexed by them.
+
 use std::fmt;
 use std::ops::{Index, IndexMut, Not};
 

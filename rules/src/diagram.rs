@@ -1,23 +1,24 @@
+//! Boards drawn as plain text, with one character for each square.
+
 use std::fmt;
 
-use crate::square::file_letter;
+use crate::grid::file_letter;
 use crate::{Color, Game, Grid, Piece, Square};
 
 /// A board of one character for each square, with White at the bottom.
 pub(crate) fn draw(grid: &Grid, cell: impl Fn(Square) -> char) -> String {
-    let line = |label: String, cell: &dyn Fn(usize) -> char| {
-        let cells: String = (0..grid.files()).flat_map(|file| [' ', cell(file)]).collect();
-        format!("{label:>2} {cells}").trim_end().to_owned()
-    };
-    let rank = |rank: usize| {
-        line((rank + 1).to_string(), &|file| grid.square(file, rank).map_or(' ', &cell))
-    };
-    (0..grid.ranks())
-        .rev()
-        .map(rank)
-        .chain([line(String::new(), &file_letter)])
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut lines = Vec::new();
+    for rank in (0..grid.ranks()).rev() {
+        let cells = (0..grid.files()).map(|file| grid.square(file, rank).map_or(' ', &cell));
+        lines.push(row(&(rank + 1).to_string(), cells));
+    }
+    lines.push(row("", (0..grid.files()).map(file_letter)));
+    lines.join("\n")
+}
+
+fn row(label: &str, cells: impl Iterator<Item = char>) -> String {
+    let cells: String = cells.flat_map(|cell| [' ', cell]).collect();
+    format!("{label:>2} {cells}").trim_end().to_owned()
 }
 
 /// Draws the board in letters, with White at the bottom, and then any hands and counts of checks.

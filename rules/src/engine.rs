@@ -1,3 +1,9 @@
+//! What the rest of the crate asks of a position.
+//!
+//! There are two engines: `bitboard` plays orthodox pieces on the 8×8 board, and `general` plays
+//! anything that a variant file can define. Both know only one position. Repetition, goals and
+//! draws are built on this trait, in `history` and `goals`, and so are written once.
+
 use crate::hand::Hands;
 use crate::piece::RoleSet;
 use crate::schedule::Clock;
@@ -39,8 +45,11 @@ pub(crate) trait Engine: Clone {
     fn is_attacked(&self, variant: &Variant, square: Square, by: Color) -> bool;
     /// The enemy pieces that have this side in check.
     fn checkers(&self, variant: &Variant, color: Color) -> SquareSet;
+    /// The attacks, possible captures and number of legal moves, found in one pass.
     fn survey(&self, variant: &Variant) -> Survey;
+    /// Fills in the squares from which the mover would give check.
     fn checks(&self, variant: &Variant, checks: &mut Checks);
+    /// The number of legal moves.
     fn count_moves(&self, variant: &Variant) -> u32;
     /// Appends the legal moves.
     fn moves(&self, variant: &Variant, moves: &mut Vec<Move>);

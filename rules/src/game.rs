@@ -1,34 +1,52 @@
+//! A game: the crate's main type, which hides the choice of engine.
+//!
+//! A [`Game`] holds its variant, its moves, and a [`History`] of positions on whichever engine the
+//! variant needs. Most methods here only pass the question on to that history or its last position.
+//! Notation, and the reasons why a move is illegal, add their methods in other files.
+
 use crate::engine::Engine;
-use crate::line::Line;
+use crate::history::History;
 use crate::setup::Setup;
 use crate::{
     Checks, Color, FenError, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason, Role,
     Square, SquareSet, Survey, Variant, bitboard, fen, general,
 };
 
+/// A game's positions, on one engine or the other.
 #[derive(Clone, Debug)]
-pub(crate) enum Lines {
-    Bitboard(Line<bitboard::Board>),
-    General(Line<general::Board>),
+pub(crate) enum AnyHistory {
+    Bitboard(History<bitboard::Board>),
+    General(History<general::Board>),
 }
 
-/// Runs the same code on whichever engine the game uses. The branch is always predicted, so
-/// nothing above this crate need be generic over the engine.
-macro_rules! on_line {
-    ($lines:expr, $line:ident => $body:expr) => {
-        match $lines {
-            $crate::game::Lines::Bitboard($line) => $body,
-            $crate::game::Lines::General($line) => $body,
+/// Runs the same code on the history of whichever engine the game uses. The branch is always
+/// predicted, so nothing above this crate need be generic over the engine.
+macro_rules! with_history {
+    ($any:expr, $history:ident => $body:expr) => {
+        match $any {
+            $crate::game::AnyHistory::Bitboard($history) => $body,
+            $crate::game::AnyHistory::General($history) => $body,
         }
     };
 }
-pub(crate) use on_line;
+pub(crate) use with_history;
+
+/// Runs the same code on a game's current position, whichever engine holds it.
+macro_rules! with_position {
+    ($game:expr, $position:ident => $body:expr) => {
+        $crate::game::with_history!(&$game.positions, history => {
+            let $position = history.current();
+            $body
+        })
+    };
+}
+pub(crate) use with_position;
 
 /// A position, with the moves that led to it and the rules that they follow.
 #[derive(Clone, Debug)]
 pub struct Game {
     pub(crate) variant: Variant,
-    pub(crate) lines: Lines,
+    pub(crate) positions: AnyHistory,
     moves: Vec<Move>,
 }
 
@@ -49,6 +67,7 @@ impl Game {
         Game::set_up(variant, text).map_err(|fault| FenError::new(text, fault))
     }
 
+    /// [`Game::from_fen`], with the bare fault for the caller to put in its own message.
     pub(crate) fn set_up(variant: &Variant, text: &str) -> Result<Game, String> {
         Game::from_setup(variant, &fen::parse(variant, text)?)
     }
@@ -68,22 +87,23 @@ impl Game {
         }
     }
 
+    /// A game from a setup that is known to be sound.
     pub(crate) fn from_valid(variant: &Variant, setup: &Setup) -> Game {
-        let lines = match variant.uses_bitboards() {
-            true => Lines::Bitboard(Line::new(Engine::new(variant, setup))),
-            false => Lines::General(Line::new(Engine::new(variant, setup))),
+        let positions = match variant.uses_bitboards() {
+            true => AnyHistory::Bitboard(History::new(Engine::new(variant, setup))),
+            false => AnyHistory::General(History::new(Engine::new(variant, setup))),
         };
-        Game { variant: variant.clone(), lines, moves: Vec::new() }
+        Game { variant: variant.clone(), positions, moves: Vec::new() }
     }
 
     /// A game that goes on as this one would, and is cheap to make however long this one is. Its
     /// moves so far cannot be listed, and none of its moves may be taken back.
     pub(crate) fn tail(&self) -> Game {
-        let lines = match &self.lines {
-            Lines::Bitboard(line) => Lines::Bitboard(line.tail()),
-            Lines::General(line) => Lines::General(line.tail()),
+        let positions = match &self.positions {
+            AnyHistory::Bitboard(history) => AnyHistory::Bitboard(history.tail()),
+            AnyHistory::General(history) => AnyHistory::General(history.tail()),
         };
-        Game { variant: self.variant.clone(), lines, moves: Vec::new() }
+        Game { variant: self.variant.clone(), positions, moves: Vec::new() }
     }
 
     /// The rules of this game.
@@ -104,24 +124,24 @@ impl Game {
     }
 
     pub(crate) fn setup(&self) -> Setup {
-        on_line!(&self.lines, line => line.now().to_setup())
+        with_position!(self, position => position.to_setup())
     }
 
     /// The game's first position as a FEN.
     pub fn start_fen(&self) -> String {
-        on_line!(&self.lines, line => fen::write(&self.variant, &line.start().to_setup()))
+        with_history!(&self.positions, history => fen::write(&self.variant, &history.start().to_setup()))
     }
 
     /// The side to move.
     #[inline]
     pub fn turn(&self) -> Color {
-        on_line!(&self.lines, line => line.now().clock().turn())
+        with_position!(self, position => position.clock().turn())
     }
 
     /// The plies since White's first move, including those before the game's first position.
     #[inline]
     pub fn ply(&self) -> u32 {
-        on_line!(&self.lines, line => line.now().clock().ply)
+        with_position!(self, position => position.clock().ply)
     }
 
     /// The move number, from 1.
@@ -133,26 +153,26 @@ impl Game {
     /// The plies since a capture or pawn move.
     #[inline]
     pub fn halfmoves(&self) -> u32 {
-        on_line!(&self.lines, line => line.now().clock().halfmoves)
+        with_position!(self, position => position.clock().halfmoves)
     }
 
     /// The colour-changing rule in force, and how long it lasts.
     #[inline]
     pub fn phase(&self) -> Phase {
-        on_line!(&self.lines, line => line.now().clock().phase)
+        with_position!(self, position => position.clock().phase)
     }
 
     /// A hash of placement, side to move, castling rights, en passant, hands and counts of checks.
     /// It is not for storing: another version may give another.
     #[inline]
     pub fn key(&self) -> u64 {
-        on_line!(&self.lines, line => line.now().key())
+        with_position!(self, position => position.key())
     }
 
     /// What stands on each square, by its number.
     #[inline]
     pub fn board(&self) -> &[Option<Piece>] {
-        on_line!(&self.lines, line => line.now().board())
+        with_position!(self, position => position.board())
     }
 
     /// What stands on this square.
@@ -164,46 +184,46 @@ impl Game {
     /// The squares of this side's pieces.
     #[inline]
     pub fn owned(&self, color: Color) -> SquareSet {
-        on_line!(&self.lines, line => line.now().owned(color))
+        with_position!(self, position => position.owned(color))
     }
 
     /// Where this side's king stands. Of several royal pieces it gives the first, and for none the
     /// side's left corner: games that allow those should ask [`Game::royals`].
     #[inline]
     pub fn king(&self, color: Color) -> Square {
-        on_line!(&self.lines, line => line.now().king(color))
+        with_position!(self, position => position.king(color))
     }
 
     /// This side's pieces that may not be left attacked.
     #[inline]
     pub fn royals(&self, color: Color) -> SquareSet {
-        on_line!(&self.lines, line => line.now().royals(&self.variant, color))
+        with_position!(self, position => position.royals(&self.variant, color))
     }
 
     /// How many of this piece its owner has in hand.
     #[inline]
     pub fn in_hand(&self, piece: Piece) -> usize {
-        on_line!(&self.lines, line => line.now().hands().count(piece).into())
+        with_position!(self, position => position.hands().count(piece).into())
     }
 
     /// The checks that this side must still give to win by them, if they are counted.
     #[inline]
     pub fn checks_left(&self, color: Color) -> Option<u8> {
         let needed = self.variant.options().checks_to_win;
-        let given = on_line!(&self.lines, line => line.now().clock().checks[color]);
+        let given = with_position!(self, position => position.clock().checks[color]);
         (needed != 0).then(|| needed.saturating_sub(given))
     }
 
     /// The squares of the rooks that may still castle.
     #[inline]
     pub fn castling(&self) -> SquareSet {
-        on_line!(&self.lines, line => line.now().castling())
+        with_position!(self, position => position.castling())
     }
 
     /// The square on which a pawn can capture en passant, if one legally can.
     #[inline]
     pub fn en_passant(&self) -> Option<Square> {
-        on_line!(&self.lines, line => line.now().en_passant())
+        with_position!(self, position => position.en_passant())
     }
 
     /// Whether the mover's king is attacked.
@@ -212,7 +232,7 @@ impl Game {
     }
 
     pub(crate) fn checkers(&self, color: Color) -> SquareSet {
-        on_line!(&self.lines, line => line.now().checkers(&self.variant, color))
+        with_position!(self, position => position.checkers(&self.variant, color))
     }
 
     /// The legal moves, in no promised order. There are none once the game is over.
@@ -227,7 +247,7 @@ impl Game {
     /// Replaces the list with the legal moves, as they would be if no draw had ended the game.
     #[inline]
     pub fn moves_into(&self, moves: &mut Vec<Move>) {
-        on_line!(&self.lines, line => line.moves(&self.variant, moves));
+        with_history!(&self.positions, history => history.moves(&self.variant, moves));
     }
 
     /// How the game has ended, if it has.
@@ -239,26 +259,26 @@ impl Game {
     #[doc(hidden)]
     #[inline]
     pub fn draw(&self) -> Option<Reason> {
-        on_line!(&self.lines, line => line.draw(&self.variant))
+        with_history!(&self.positions, history => history.draw(&self.variant))
     }
 
     #[doc(hidden)]
     #[inline]
     pub fn survey(&self) -> Survey {
-        on_line!(&self.lines, line => line.survey(&self.variant))
+        with_history!(&self.positions, history => history.survey(&self.variant))
     }
 
     #[doc(hidden)]
     #[inline]
     pub fn checks(&self, checks: &mut Checks) {
-        on_line!(&self.lines, line => line.now().checks(&self.variant, checks));
+        with_position!(self, position => position.checks(&self.variant, checks));
     }
 
     /// [`Game::outcome`], for a caller that has this position's survey.
     #[doc(hidden)]
     #[inline]
     pub fn outcome_given(&self, survey: &Survey) -> Option<Outcome> {
-        on_line!(&self.lines, line => line.outcome(&self.variant, survey))
+        with_history!(&self.positions, history => history.outcome(&self.variant, survey))
     }
 
     /// What this legal move captures.
@@ -269,10 +289,11 @@ impl Game {
         taken.or_else(|| self.piece_at(self.passer_taken_by(mv)?)).map(Piece::role)
     }
 
+    /// Where the piece that this move captures en passant stands, if it is such a capture.
     #[inline]
     fn passer_taken_by(&self, mv: Move) -> Option<Square> {
-        on_line!(&self.lines, line => {
-            line.now().takes_en_passant(&self.variant, mv).then(|| line.now().passer())?
+        with_position!(self, position => {
+            if position.takes_en_passant(&self.variant, mv) { position.passer() } else { None }
         })
     }
 
@@ -321,7 +342,7 @@ impl Game {
     /// that makes no sense.
     #[inline]
     pub fn play_unchecked(&mut self, mv: Move) {
-        on_line!(&mut self.lines, line => line.play(&self.variant, mv));
+        with_history!(&mut self.positions, history => history.play(&self.variant, mv));
         self.moves.push(mv);
     }
 
@@ -337,7 +358,7 @@ impl Game {
     #[inline]
     pub fn rewind(&mut self, plies: usize) {
         let plies = plies.min(self.moves.len());
-        on_line!(&mut self.lines, line => line.rewind(&self.variant, plies));
+        with_history!(&mut self.positions, history => history.rewind(&self.variant, plies));
         self.moves.truncate(plies);
     }
 
@@ -345,6 +366,6 @@ impl Game {
     pub fn perft(&mut self, depth: u8) -> u64 {
         let Some(inner) = depth.checked_sub(1) else { return 1 };
         let mut lists = vec![Vec::new(); inner.into()];
-        on_line!(&mut self.lines, line => line.perft(&self.variant, &mut lists))
+        with_history!(&mut self.positions, history => history.perft(&self.variant, &mut lists))
     }
 }

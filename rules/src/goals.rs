@@ -1,4 +1,7 @@
-//! Whether a goal has ended the game. It is asked before any move is generated, of either engine.
+//! Whether a goal has ended the game: extinction, an explosion, reaching squares, or checks.
+//!
+//! Goals are asked before any move is generated, and only through [`Engine`], so they work on
+//! either engine. If several hold at once, the first in that order decides.
 
 use crate::engine::Engine;
 use crate::piece::RoleSet;
@@ -23,8 +26,9 @@ pub fn count_any_check(variant: &Variant, position: &mut impl Engine) {
     }
 }
 
-/// The side that has just moved comes first, so that a move which ruins both counts against it.
-fn in_order(position: &impl Engine) -> [Color; 2] {
+/// The order in which the sides are tested. If a move makes a goal hold for both, it is the side
+/// that made the move that wins or loses by it.
+fn last_mover_first(position: &impl Engine) -> [Color; 2] {
     let turn = position.clock().turn();
     [!turn, turn]
 }
@@ -32,13 +36,13 @@ fn in_order(position: &impl Engine) -> [Color; 2] {
 fn checks(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
     let needed = variant.options().checks_to_win;
     let has_won = |&color: &Color| needed != 0 && position.clock().checks[color] >= needed;
-    let winner = in_order(position).into_iter().find(has_won)?;
+    let winner = last_mover_first(position).into_iter().find(has_won)?;
     Some(Outcome { winner: Some(winner), reason: Reason::Checks })
 }
 
 fn explosion(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
     let has_lost = |&color: &Color| position.is_blown_up(variant, color);
-    let loser = in_order(position).into_iter().find(has_lost)?;
+    let loser = last_mover_first(position).into_iter().find(has_lost)?;
     Some(Outcome { winner: Some(!loser), reason: Reason::Explosion })
 }
 
@@ -51,8 +55,8 @@ fn extinction(goal: &Extinction, variant: &Variant, position: &impl Engine) -> O
         let held = position.hands().of(color).filter(|(piece, _)| kind.contains(piece.role()));
         on_board + held.map(|(_, count)| usize::from(count)).sum::<usize>()
     };
-    for color in in_order(position) {
-        // With one piece more, the other side stays above its need whatever the reply takes.
+    for color in last_mover_first(position) {
+        // If this side still has its reply, the other needs a piece to spare for it to capture.
         let may_reply = goal.reply && color == position.clock().turn();
         let needed = goal.opponent_needs + usize::from(may_reply);
         for &kind in &goal.kinds[color] {
@@ -80,9 +84,9 @@ fn arrived(goal: &Reach, position: &impl Engine, color: Color) -> Option<SquareS
 }
 
 fn reach(goal: &Reach, variant: &Variant, position: &impl Engine) -> Option<Outcome> {
-    let [waiting, turn] = in_order(position);
+    let [waiting, turn] = last_mover_first(position);
     let has_arrived = |color: Color| arrived(goal, position, color).is_some();
-    // One capture must not leave too few.
+    // With more pieces there than it needs, a side can afford to lose one, so attacks do not matter.
     let is_secure = |color: Color| {
         arrived(goal, position, color).is_some_and(|there| {
             let is_safe = |square| !position.is_attacked(variant, square, !color);
@@ -90,14 +94,19 @@ fn reach(goal: &Reach, variant: &Variant, position: &impl Engine) -> Option<Outc
         })
     };
     let winner = match goal.arrival {
-        Arrival::AtOnce => Some(in_order(position).into_iter().find(|&side| has_arrived(side))?),
-        Arrival::Survived => Some(has_arrived(turn).then_some(turn)?),
-        Arrival::UnattackedOrSurvived if has_arrived(turn) => Some(turn),
-        Arrival::UnattackedOrSurvived => Some(is_secure(waiting).then_some(waiting)?),
+        Arrival::AtOnce if has_arrived(waiting) => Some(waiting),
+        Arrival::AtOnce | Arrival::Survived | Arrival::UnattackedOrSurvived
+            if has_arrived(turn) =>
+        {
+            Some(turn)
+        }
+        Arrival::UnattackedOrSurvived if is_secure(waiting) => Some(waiting),
+        Arrival::AtOnce | Arrival::Survived | Arrival::UnattackedOrSurvived => return None,
         Arrival::Unattacked => match (is_secure(turn), is_secure(waiting)) {
             (false, false) => return None,
             (true, true) => None,
-            (is_turn, _) => Some(if is_turn { turn } else { waiting }),
+            (true, false) => Some(turn),
+            (false, true) => Some(waiting),
         },
         Arrival::Race => match Color::ALL.map(has_arrived) {
             [false, false] => return None,

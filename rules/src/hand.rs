@@ -8,7 +8,8 @@ pub(crate) struct Hands([u8; 2 * Role::LIMIT]);
 
 impl Hands {
     pub const EMPTY: Hands = Hands([0; 2 * Role::LIMIT]);
-    /// The most pieces that a FEN may put in hand. With a full board more, a count still fits.
+    /// The most pieces that a FEN may put in hand. A count still fits in a byte after a
+    /// whole board of pieces has been captured too.
     pub const MOST: usize = 127;
 
     #[inline]

@@ -1,9 +1,12 @@
 //! Why a move is not legal.
+//!
+//! Move generation only leaves such a move out. [`Game::check`] finds the reason afterwards, by
+//! asking one rule after another, so that the fast path pays nothing for it.
 
 use thiserror::Error;
 
 use crate::engine::Engine;
-use crate::game::on_line;
+use crate::game::{with_history, with_position};
 use crate::setup::Setup;
 use crate::{Color, Game, Move, Outcome};
 
@@ -48,7 +51,7 @@ impl Game {
     /// attacked. [`Game::check`] tells which of them are, and why the others are not.
     pub fn pseudo_legal_moves(&self) -> Vec<Move> {
         let mut moves = Vec::new();
-        on_line!(&self.lines, line => line.now().pseudo_moves(&self.variant, &mut moves));
+        with_position!(self, position => position.pseudo_moves(&self.variant, &mut moves));
         moves
     }
 
@@ -66,23 +69,25 @@ impl Game {
         if moves.contains(&mv) {
             return Ok(());
         }
-        if let Some(outcome) = on_line!(&self.lines, line => line.goal(&self.variant)) {
+        if let Some(outcome) =
+            with_history!(&self.positions, history => history.goal(&self.variant))
+        {
             return Err(IllegalMove::GameOver(outcome));
         }
         if !self.pseudo_legal_moves().contains(&mv) {
             return Err(IllegalMove::Impossible(self.turn()));
         }
-        if let Some(why) = on_line!(&self.lines, line => line.now().forbids(&self.variant, mv)) {
+        if let Some(why) = with_position!(self, position => position.forbids(&self.variant, mv)) {
             return Err(why);
         }
-        let checkers = on_line!(&self.lines, line => {
-            let mut after = line.now().clone();
+        let checkers = with_position!(self, position => {
+            let mut after = position.clone();
             after.play(&self.variant, mv);
             after.checkers(&self.variant, self.turn())
         });
         let rook_flips =
             self.variant.options().castling_rook_flips && self.phase().rule.flips(false);
-        let is_married = on_line!(&self.lines, line => line.now().is_married(&self.variant));
+        let is_married = with_position!(self, position => position.is_married(&self.variant));
         Err(if checkers.is_empty() && is_married {
             IllegalMove::LeavesMarriage
         } else if checkers.is_empty() {

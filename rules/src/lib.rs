@@ -26,9 +26,10 @@ mod fen;
 mod game;
 mod general;
 mod goals;
+mod grid;
 mod hand;
+mod history;
 mod legality;
-mod line;
 mod material;
 mod outcome;
 pub mod pgn;
@@ -48,13 +49,14 @@ mod zobrist;
 pub use color::{ByColor, Color};
 pub use fen::FenError;
 pub use game::Game;
+pub use grid::Grid;
 pub use legality::IllegalMove;
 pub use outcome::{Outcome, Reason};
 pub use piece::{Move, MoveKind, Piece, Role};
 pub use record::{Record, RecordError};
 pub use san::MoveError;
 pub use schedule::{ColorRule, Phase};
-pub use square::{Grid, Square, SquareSet};
+pub use square::{Square, SquareSet};
 #[doc(hidden)]
 pub use survey::{Checks, Outline, Survey};
 pub use variant::{

@@ -44,7 +44,8 @@ impl DeadMaterial {
             |letter| variant.role(letter).filter(|&role| variant.kind(role).is_orthodox());
         let layout = variant.layout();
         let only_mate_wins = options.stalemate == Verdict::Draw && !variant.has_goals();
-        // With hands, or other royal pieces, the board's two last pieces say too little.
+        // Two pieces on the board need not be a dead position if there are hands, if they need not
+        // be the kings, or if repeating wins.
         if layout.drops.is_some() || !layout.royalty.is_usual || options.repetition == Verdict::Win
         {
             return DeadMaterial::None;
@@ -63,8 +64,9 @@ impl DeadMaterial {
                 DeadMaterial::None
             }
             InsufficientMaterial::Chess if kings_are_harmless && is_rectangle && only_mate_wins => {
-                let stays = |&role: &Role| !layout.promotions.changes(role);
-                let [knight, bishop] = ['N', 'B'].map(|letter| orthodox(letter).filter(stays));
+                let never_promotes = |&role: &Role| !layout.promotions.changes(role);
+                let [knight, bishop] =
+                    ['N', 'B'].map(|letter| orthodox(letter).filter(never_promotes));
                 DeadMaterial::Minors { knight, bishop }
             }
             // Kings that move unlike each other can check each other.
@@ -74,6 +76,7 @@ impl DeadMaterial {
         }
     }
 
+    /// Whether the position has only this material.
     #[inline]
     pub fn holds_in(self, variant: &Variant, position: &impl Engine) -> bool {
         match self {

@@ -1,3 +1,5 @@
+//! How a game ended: who won, and by which rule.
+
 use std::fmt;
 
 use crate::Color;

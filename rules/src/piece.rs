@@ -1,3 +1,8 @@
+//! Roles, pieces and moves.
+//!
+//! A role is only an index into the variant's list of pieces. Roles and pieces are stored plus one,
+//! as non-zero bytes, so that an `Option` of either is also one byte.
+
 use std::num::NonZeroU8;
 
 use crate::{Color, Square};
@@ -38,6 +43,7 @@ impl RoleSet {
 
     #[inline]
     pub fn contains(self, role: Role) -> bool {
+        // The remainder changes nothing, but shows the compiler that the shift cannot overflow.
         self.0 >> (role.index() % 32) & 1 != 0
     }
 
@@ -120,6 +126,9 @@ pub struct Move {
 }
 
 impl Move {
+    /// Room for the moves of nearly any position, so that a list of them seldom grows.
+    pub(crate) const LIST_CAPACITY: usize = 64;
+
     /// A move without promotion.
     #[inline]
     pub const fn new(from: Square, to: Square) -> Move {

@@ -1,3 +1,9 @@
+//! A game as somebody wrote it down.
+//!
+//! Each move's text is parsed and played on a [`Game`]. Where the game refuses a move, the reason
+//! decides what happens: a move that loses on the spot ends the record, castling by the other
+//! convention changes that rule, and anything else is an error.
+
 use thiserror::Error;
 
 use crate::suggest::quoted;
@@ -27,9 +33,16 @@ pub struct RecordError {
 #[derive(Clone, Debug)]
 pub struct Record {
     game: Game,
-    fatal: Option<(Move, Outcome)>,
+    fatal: Option<FatalMove>,
     plays_past_draws: bool,
     notes: Vec<String>,
+}
+
+/// A last move that is illegal, in a variant where playing it loses.
+#[derive(Clone, Copy, Debug)]
+struct FatalMove {
+    mv: Move,
+    outcome: Outcome,
 }
 
 /// A token without the move number that it may start with: `e4` from `1.e4`, nothing from `1...`.
@@ -66,12 +79,12 @@ impl Record {
 
     /// The last move, if it lost on the spot. It is no part of [`Record::game`].
     pub fn fatal_move(&self) -> Option<Move> {
-        self.fatal.map(|(mv, _)| mv)
+        self.fatal.map(|fatal| fatal.mv)
     }
 
     /// How the game has ended by the rules, if it has.
     pub fn outcome(&self) -> Option<Outcome> {
-        self.fatal.map(|(_, outcome)| outcome).or_else(|| self.game.outcome())
+        self.fatal.map(|fatal| fatal.outcome).or_else(|| self.game.outcome())
     }
 
     /// What a reader should be told about how the record was understood.
@@ -88,7 +101,10 @@ impl Record {
     /// Plays moves that spaces or commas separate, and skips move numbers.
     pub fn push_all(&mut self, text: &str) -> Result<(), RecordError> {
         let tokens = text.split(|c: char| c.is_whitespace() || c == ',').map(without_number);
-        tokens.filter(|token| !token.is_empty()).try_for_each(|token| self.push(token))
+        for token in tokens.filter(|token| !token.is_empty()) {
+            self.push(token)?;
+        }
+        Ok(())
     }
 
     /// Plays one move in any notation that [`Game::parse_move`] reads.
@@ -105,7 +121,7 @@ impl Record {
         let too_late = |outcome: Outcome| {
             format!("{} comes after the end of the game ({outcome}); remove it", quoted(text))
         };
-        if let Some((_, outcome)) = self.fatal {
+        if let Some(FatalMove { outcome, .. }) = self.fatal {
             return Err(too_late(outcome));
         }
         if let Some(outcome) = self.game.draw().and_then(|_| self.game.outcome()) {
@@ -137,7 +153,7 @@ impl Record {
             if let Some(reason) = reason {
                 // A player with no legal move had lost already, and that names the ending.
                 let lost = Outcome { winner: Some(!self.game.turn()), reason };
-                self.fatal = Some((mv, over.unwrap_or(lost)));
+                self.fatal = Some(FatalMove { mv, outcome: over.unwrap_or(lost) });
                 return Ok(());
             }
         }

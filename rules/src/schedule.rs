@@ -1,4 +1,7 @@
 //! Which colour-changing rule is in force, and the move counters that decide it.
+//!
+//! A variant's rules take turns in a fixed cycle of phases. The phase follows from the ply alone,
+//! so a FEN need not state it. In play, a [`Clock`] counts it down move by move.
 
 use std::fmt;
 
@@ -29,6 +32,7 @@ impl ColorRule {
     /// Whether a capture, or else a quiet move, changes the mover's colour.
     #[inline]
     pub fn flips(self, capture: bool) -> bool {
+        // In the order of the variants, bit 0 stands for captures and bit 1 for quiet moves.
         self as u8 & if capture { 1 } else { 2 } != 0
     }
 
@@ -140,6 +144,8 @@ impl Clock {
         if self.ply.is_multiple_of(2) { Color::White } else { Color::Black }
     }
 
+    /// Counts a move. `progress` resets the no-progress count, and `irreversible` says that no
+    /// earlier position can occur again.
     #[inline]
     pub fn advance(&mut self, options: &Options, progress: bool, irreversible: bool) {
         self.ply += 1;

@@ -1,3 +1,8 @@
+//! A position as plain data, and the checks that make it fit for an engine.
+//!
+//! A FEN is parsed into a [`Setup`], which becomes a game only after [`Setup::validate`]. The one
+//! check that needs an engine, that the waiting side is not in check, is made by `Game`.
+
 use crate::hand::Hands;
 use crate::variant::Castle;
 use crate::{ByColor, Color, Piece, Square, SquareSet, Variant};
@@ -88,8 +93,8 @@ impl Setup {
 
     fn validate_castling(&self, variant: &Variant) -> Result<(), String> {
         let usable: SquareSet = self.castles(variant).map(|castle| castle.rook.from).collect();
-        let is_void = |castle: &&Castle| (self.castling & !usable).contains(castle.rook.from);
-        let Some(castle) = variant.castles().iter().find(is_void) else { return Ok(()) };
+        let is_unusable = |castle: &&Castle| (self.castling & !usable).contains(castle.rook.from);
+        let Some(castle) = variant.castles().iter().find(is_unusable) else { return Ok(()) };
         let king = Piece::new(castle.color, variant.king());
         let (square, role) = match self.board[castle.king.from.index()] == Some(king) {
             true => (castle.rook.from, castle.rook_role),

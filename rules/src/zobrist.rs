@@ -1,4 +1,8 @@
 //! Random keys whose exclusive or identifies a position (Zobrist, 1970).
+//!
+//! Each key is a scrambled index, so the table is built at compile time. It has a row of squares
+//! for each piece, and then rows for castling, en passant and the colour-changing rule. The keys of
+//! counters are too many for a table, and are computed when they are needed.
 
 use crate::{Color, ColorRule, Piece, Role, Square};
 
@@ -14,6 +18,7 @@ const fn mix(index: usize) -> u64 {
     scramble(index as u64)
 }
 
+// The rows of `KEYS` that follow those of the pieces.
 const CASTLING: usize = 2 * Role::LIMIT;
 const EN_PASSANT: usize = CASTLING + 1;
 const RULE: usize = EN_PASSANT + 1;
@@ -54,12 +59,15 @@ pub fn rule(rule: ColorRule) -> u64 {
 /// A counter's key. It is 0 for a count of 0, so that games without the counter need not know it.
 #[inline]
 fn counter(index: usize, count: u8) -> u64 {
-    if count == 0 { 0 } else { mix((ROWS + 1) * Square::LIMIT + 256 * index + usize::from(count)) }
+    const FIRST: usize = (ROWS + 1) * Square::LIMIT;
+    const COUNTS: usize = 1 << u8::BITS;
+    if count == 0 { 0 } else { mix(FIRST + COUNTS * index + usize::from(count)) }
 }
 
 #[inline]
 pub fn hand(piece: Piece, count: u8) -> u64 {
-    counter(2 + piece.index(), count)
+    // The first counters are those of the checks.
+    counter(Color::ALL.len() + piece.index(), count)
 }
 
 #[inline]

@@ -1,4 +1,4 @@
-//! Variant files.
+//! Variant files: what they can define, how their faults are reported, and how they are stored.
 
 use andernach_rules::{Game, Source, Variant, pgn};
 

@@ -10,8 +10,8 @@ fn endless(rule: &str) -> Game {
     Game::from_fen(&variant, "kn6/8/8/8/8/8/8/6NK w - - 0 1").unwrap()
 }
 
-/// One of the moves that capture nothing, by a fixed and haphazard choice.
-fn wander(game: &Game) -> Move {
+/// One of the moves that capture nothing, chosen by a hash of the position and the ply.
+fn quiet_move(game: &Game) -> Move {
     let mut moves = Vec::new();
     game.moves_into(&mut moves);
     moves.retain(|&mv| game.victim(mv).is_none());
@@ -20,11 +20,11 @@ fn wander(game: &Game) -> Move {
 
 /// Goes 3,000 plies on and 2,000 back, over and over, and shows each position to `visit` with how
 /// often each has occurred.
-fn go_to_and_fro(mut game: Game, mut visit: impl FnMut(&mut Game, &HashMap<u64, u32>)) {
+fn play_and_undo(mut game: Game, mut visit: impl FnMut(&mut Game, &HashMap<u64, u32>)) {
     let mut counts = HashMap::from([(game.key(), 1)]);
     for step in 0..100_000 {
         if step % 5000 < 3000 {
-            game.play_unchecked(wander(&game));
+            game.play_unchecked(quiet_move(&game));
             *counts.entry(game.key()).or_default() += 1;
         } else {
             *counts.entry(game.key()).or_default() -= 1;
@@ -37,7 +37,7 @@ fn go_to_and_fro(mut game: Game, mut visit: impl FnMut(&mut Game, &HashMap<u64, 
 #[test]
 fn every_third_occurrence_is_seen() {
     let mut thirds = 0;
-    go_to_and_fro(endless("repetition=draw"), |game, counts| {
+    play_and_undo(endless("repetition=draw"), |game, counts| {
         let is_third = counts[&game.key()] >= 3;
         assert_eq!(game.draw() == Some(Reason::Repetition), is_third);
         thirds += u32::from(is_third);
@@ -47,7 +47,7 @@ fn every_third_occurrence_is_seen() {
 
 #[test]
 fn exactly_the_repeating_moves_are_barred() {
-    go_to_and_fro(endless("repetition=loss"), |game, counts| {
+    play_and_undo(endless("repetition=loss"), |game, counts| {
         let mut repeating = 0;
         for mv in game.pseudo_legal_moves() {
             game.play_unchecked(mv);
@@ -63,7 +63,7 @@ fn exactly_the_repeating_moves_are_barred() {
 fn a_very_long_game_is_written_and_read_back() {
     let mut game = endless("repetition=draw");
     for _ in 0..150_000 {
-        let mv = wander(&game);
+        let mv = quiet_move(&game);
         assert_eq!(game.parse_move(&game.san(mv)), Ok(mv));
         game.play_unchecked(mv);
     }

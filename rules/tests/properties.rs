@@ -13,11 +13,11 @@ fn variants() -> Vec<Variant> {
     }
     for name in ["nachtmahr", "amiral", "bachelor-nearlydouble"] {
         let rules = ["phases=andernach,anti-andernach", "repetition=loss"];
-        variants.push(
-            rules
-                .iter()
-                .fold(Variant::builtin(name).unwrap(), |v, rule| v.with_rule(rule).unwrap()),
-        );
+        let mut variant = Variant::builtin(name).unwrap();
+        for rule in rules {
+            variant = variant.with_rule(rule).unwrap();
+        }
+        variants.push(variant);
     }
     variants.push(variants[variants.len() - 1].with_rule("marriage=must-survive").unwrap());
     let text = "extends = 'chess'\npawn.double_step = []\n\
@@ -145,9 +145,10 @@ proptest! {
         let variant = Variant::default();
         let _ = Game::from_fen(&variant, &text);
         let _ = Game::new(&variant).parse_move(&text);
-        let entries = pgn::Reader::new(text.as_bytes()).take(100).inspect(|entry| {
-            let _ = entry.as_ref().map(|entry| entry.replay(&variant));
-        });
-        prop_assert!(entries.count() < 100, "the reader does not advance");
+        let entries: Vec<_> = pgn::Reader::new(text.as_bytes()).take(100).collect();
+        for entry in entries.iter().flatten() {
+            let _ = entry.replay(&variant);
+        }
+        prop_assert!(entries.len() < 100, "the reader does not advance");
     }
 }

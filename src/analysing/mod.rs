@@ -42,11 +42,7 @@ impl Analyst {
     }
 
     /// Analysts for a file, who share the threads and the memory of one.
-    pub fn team(
-        loaded_net: &LoadedNet,
-        options: SearchOptions,
-        positions: usize,
-    ) -> Vec<Analyst> {
+    pub fn team(loaded_net: &LoadedNet, options: SearchOptions, positions: usize) -> Vec<Analyst> {
         let count = options.threads.min(positions).max(1);
         let mut each = options.with_memory(options.pvs.memory / count);
         each.threads /= count;

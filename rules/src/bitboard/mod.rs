@@ -1,10 +1,16 @@
 //! The engine for orthodox pieces on the 8×8 board. Nothing outside it may assume either.
+//!
+//! A position is a `u64` of squares for each colour and each role, and also a piece for each
+//! square. This file holds it and plays a move on it; `movegen` finds the legal moves and hands
+//! them to a `sink`. Squares are plain indices here, and are taken modulo 64 wherever that spares a
+//! bounds check.
 
 mod attacks;
 mod movegen;
+mod sink;
 
 use self::attacks::{BACK_RANKS, between, lines, squares};
-use self::movegen::{Count, Surveyor};
+use self::sink::{Count, Surveyor};
 use crate::engine::Engine;
 use crate::hand::Hands;
 use crate::piece::RoleSet;
@@ -22,12 +28,31 @@ const ROOK: usize = 3;
 const QUEEN: usize = 4;
 const KING: usize = 5;
 
+const RANK_1: u64 = 0xff;
+const RANK_8: u64 = RANK_1 << 56;
+
+/// The sliders of one side that stand in line with the other's king.
+struct SlidersOnKing {
+    /// Those that attack it.
+    attackers: u64,
+    /// The pieces, of either colour, that alone stand between a slider and the king.
+    blockers: u64,
+}
+
+/// The square of the pawn that has just skipped this one.
+#[inline]
+fn beyond_skipped(skipped: usize) -> usize {
+    // It swaps the third rank with the fourth, and the sixth with the fifth.
+    skipped ^ 8
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Board {
     colors: ByColor<u64>,
     /// Eight long, so that an index taken from a piece needs no bounds check.
     roles: [u64; 8],
     key: u64,
+    /// The squares of the rooks that may still castle.
     castling: u64,
     clock: Clock,
     en_passant: Option<Square>,
@@ -35,13 +60,13 @@ pub(crate) struct Board {
 }
 
 #[inline]
-fn set(bits: u64) -> SquareSet {
+fn square_set(bits: u64) -> SquareSet {
     SquareSet(bits.into())
 }
 
 impl Board {
     #[inline]
-    fn all(&self) -> u64 {
+    fn all_pieces(&self) -> u64 {
         self.colors[Color::White] | self.colors[Color::Black]
     }
 
@@ -84,23 +109,22 @@ impl Board {
     }
 
     fn attackers(&self, square: usize, by: Color) -> u64 {
-        let of = |role| Self::attacks(role, !by, square, self.all()) & self.roles[role];
+        let of = |role| Self::attacks(role, !by, square, self.all_pieces()) & self.roles[role];
         (PAWN..=KING).map(of).fold(0, |all, some| all | some) & self.colors[by]
     }
 
-    /// The sliders of `by` that attack `king`, and the pieces that alone stop another doing so.
     #[inline]
-    fn sliders_on(&self, king: usize, by: Color) -> (u64, u64) {
+    fn sliders_on(&self, king: usize, by: Color) -> SlidersOnKing {
         let (lines, roles) = (lines(king), &self.roles);
         let diagonal = (lines.diagonal | lines.antidiagonal) & (roles[BISHOP] | roles[QUEEN]);
         let straight = (lines.rank | lines.file) & (roles[ROOK] | roles[QUEEN]);
         let (mut attackers, mut blockers) = (0, 0);
         for slider in squares((diagonal | straight) & self.colors[by]) {
-            let screen = between(king, slider) & self.all();
+            let screen = between(king, slider) & self.all_pieces();
             attackers |= u64::from(screen == 0) << slider;
             blockers |= if screen & screen.wrapping_sub(1) == 0 { screen } else { 0 };
         }
-        (attackers, blockers)
+        SlidersOnKing { attackers, blockers }
     }
 
     /// The mover's pawns that can legally capture en passant on `target`.
@@ -111,7 +135,7 @@ impl Board {
         let is_safe = |&from: &usize| {
             let mut after = self.clone();
             after.take(from);
-            after.take(target ^ 8);
+            after.take(beyond_skipped(target));
             after.put(Piece::new(owner, Role::at(PAWN)), target);
             after.attackers(after.king_at(us), !us) == 0
         };
@@ -124,7 +148,7 @@ impl Board {
         let us = self.clock.turn();
         let pawns = self.roles[PAWN];
         if pawns & self.colors[us] & attacks::pawn(!us, target) != 0
-            && pawns & self.colors[!us] & 1 << (target ^ 8) != 0
+            && pawns & self.colors[!us] & 1 << beyond_skipped(target) != 0
             && self.en_passant_capturers(target) != 0
         {
             self.en_passant = Some(Square::at(target));
@@ -134,10 +158,11 @@ impl Board {
 
     /// The empty squares that the mover's pawn on `from` can step to.
     fn pawn_steps(&self, from: usize) -> u64 {
-        let (single, double) = self.pawn_pushes(1 << from);
-        single | double
+        let pushes = self.pawn_pushes(1 << from);
+        pushes.single | pushes.double
     }
 
+    /// Moves the rook of a king that has castled from `from` to `to`.
     fn castle_rook(&mut self, variant: &Variant, from: usize, to: usize) {
         let us = self.clock.turn();
         let flips = variant.options().castling_rook_flips && self.clock.phase.rule.flips(false);
@@ -187,12 +212,12 @@ impl Engine for Board {
 
     #[inline]
     fn occupied(&self) -> SquareSet {
-        set(self.all())
+        square_set(self.all_pieces())
     }
 
     #[inline]
     fn owned(&self, color: Color) -> SquareSet {
-        set(self.colors[color])
+        square_set(self.colors[color])
     }
 
     #[inline]
@@ -203,7 +228,7 @@ impl Engine for Board {
     #[inline]
     fn holding(&self, color: Color, roles: RoleSet) -> SquareSet {
         let roles = roles.iter().take_while(|role| role.index() <= KING);
-        set(roles.fold(0, |all, role| all | self.roles[role.index()]) & self.colors[color])
+        square_set(roles.fold(0, |all, role| all | self.roles[role.index()]) & self.colors[color])
     }
 
     #[inline]
@@ -218,7 +243,7 @@ impl Engine for Board {
 
     #[inline]
     fn castling(&self) -> SquareSet {
-        set(self.castling)
+        square_set(self.castling)
     }
 
     #[inline]
@@ -227,12 +252,12 @@ impl Engine for Board {
     }
 
     fn passer(&self) -> Option<Square> {
-        self.en_passant.map(|skipped| Square::at(skipped.index() ^ 8))
+        self.en_passant.map(|skipped| Square::at(beyond_skipped(skipped.index())))
     }
 
     #[inline]
     fn takes_en_passant(&self, _: &Variant, mv: Move) -> bool {
-        self.en_passant == Some(mv.to) && set(self.roles[PAWN]).contains(mv.from)
+        self.en_passant == Some(mv.to) && square_set(self.roles[PAWN]).contains(mv.from)
     }
 
     fn is_blown_up(&self, _: &Variant, _: Color) -> bool {
@@ -257,7 +282,7 @@ impl Engine for Board {
     }
 
     fn checkers(&self, _: &Variant, color: Color) -> SquareSet {
-        set(self.attackers(self.king_at(color), !color))
+        square_set(self.attackers(self.king_at(color), !color))
     }
 
     #[inline]
@@ -265,11 +290,12 @@ impl Engine for Board {
         let us = self.clock.turn();
         let mut sink = Surveyor::default();
         let theirs = self.generate(variant, &mut sink);
-        let (white, black) = us.pick((sink.coverage, theirs), (theirs, sink.coverage));
+        let white = us.pick(sink.coverage, theirs);
+        let black = us.pick(theirs, sink.coverage);
         Survey {
-            attacked: ByColor::new(set(white.once), set(black.once)),
-            attacked_twice: ByColor::new(set(white.twice), set(black.twice)),
-            prey: sink.targets.map(|targets| set(targets & self.colors[!us])),
+            attacked: ByColor::new(square_set(white.once), square_set(black.once)),
+            attacked_twice: ByColor::new(square_set(white.twice), square_set(black.twice)),
+            prey: sink.targets.map(|targets| square_set(targets & self.colors[!us])),
             moves: sink.moves,
             barred: 0,
             in_check: theirs.once >> self.king_at(us) & 1 != 0,
@@ -280,10 +306,10 @@ impl Engine for Board {
         let us = self.clock.turn();
         let king = self.king_at(!us);
         for role in PAWN..KING {
-            checks.direct[role] = set(Self::attacks(role, !us, king, self.all()));
+            checks.direct[role] = square_set(Self::attacks(role, !us, king, self.all_pieces()));
         }
         checks.direct[KING] = SquareSet::EMPTY;
-        checks.uncovering = set(self.sliders_on(king, us).1 & self.colors[us]);
+        checks.uncovering = square_set(self.sliders_on(king, us).blockers & self.colors[us]);
     }
 
     #[inline]
@@ -302,7 +328,7 @@ impl Engine for Board {
         let en_passant = self.en_passant.map_or(0, |square| 1 << square.index());
         for from in squares(self.colors[us]) {
             let role = self.board[from].map_or(KING, |piece| piece.role().index());
-            let attacked = Self::attacks(role, us, from, self.all());
+            let attacked = Self::attacks(role, us, from, self.all_pieces());
             let targets = match role {
                 PAWN => attacked & (self.colors[!us] | en_passant) | self.pawn_steps(from),
                 KING => attacked & !self.colors[us] | self.castles(self.threats().once),
@@ -325,10 +351,12 @@ impl Engine for Board {
         let from = from.index() % 64;
         let targets = match self.board[from] {
             Some(piece) if piece.role().index() == PAWN => self.pawn_steps(from),
-            Some(piece) => Self::attacks(piece.role().index(), piece.color(), from, self.all()),
+            Some(piece) => {
+                Self::attacks(piece.role().index(), piece.color(), from, self.all_pieces())
+            }
             None => 0,
         };
-        set(targets).contains(to)
+        square_set(targets).contains(to)
     }
 
     #[inline]
@@ -341,26 +369,30 @@ impl Engine for Board {
         if let Some(target) = self.en_passant.take() {
             self.key ^= zobrist::en_passant(target);
             if is_pawn && target == mv.to {
-                capture = self.take(to ^ 8).is_some();
+                capture = self.take(beyond_skipped(to)).is_some();
             }
         }
         let flips = self.clock.phase.rule.flips(capture) & !is_king;
         self.put(Piece::new(if flips { !us } else { us }, mv.promotion.unwrap_or(role)), to);
 
-        let home = if is_king { us.pick(0xff, 0xff << 56) } else { 0 };
+        let home = if is_king { us.pick(RANK_1, RANK_8) } else { 0 };
         let lost = self.castling & (1 << from | 1 << to | home);
         if lost != 0 {
             if is_king && from.abs_diff(to) == 2 {
                 self.castle_rook(variant, from, to);
             }
             self.castling ^= lost;
-            squares(lost).for_each(|rook| self.key ^= zobrist::castling(Square::at(rook)));
+            for rook in squares(lost) {
+                self.key ^= zobrist::castling(Square::at(rook));
+            }
         }
 
         self.key ^= zobrist::BLACK_TO_MOVE;
+        // A pawn that can change colour can also move back the way it came.
         let irreversible = capture | (is_pawn & !variant.changes_color());
         self.clock.advance(variant.options(), capture | is_pawn, irreversible);
-        if is_pawn & (from ^ to == 16) {
+        let is_two_ranks = from ^ to == 16;
+        if is_pawn & is_two_ranks {
             self.offer_en_passant((from + to) / 2);
         }
     }

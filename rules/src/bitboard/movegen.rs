@@ -4,128 +4,9 @@
 //! colour adds one condition: the piece may not land where it attacks its former king.
 
 use super::attacks::{self, BACK_RANKS, FILE_A, FILE_H, between, lines, squares, through};
-use super::{BISHOP, Board, KING, KNIGHT, PAWN, QUEEN, ROOK};
-use crate::{Color, Move, Role, Square, Variant};
-
-/// Takes moves as sets, so that counting them needs no loop.
-pub trait Sink {
-    /// Whether its owner wants all the threats, and not only those beside the king.
-    const SURVEYS: bool = false;
-
-    fn piece(&mut self, role: usize, from: usize, targets: u64);
-    /// Each pawn comes from `step` squares before its target, modulo 64.
-    fn pawns(&mut self, step: u32, targets: u64);
-    fn promotion(&mut self, from: usize, to: usize, role: usize);
-    /// What one of the mover's pieces attacks, or all its pawns in one direction.
-    fn attacks(&mut self, _attacked: u64) {}
-}
-
-pub struct Count(pub u32);
-
-impl Sink for Count {
-    #[inline]
-    fn piece(&mut self, _: usize, _: usize, targets: u64) {
-        self.0 += targets.count_ones();
-    }
-
-    #[inline]
-    fn pawns(&mut self, _: u32, targets: u64) {
-        self.0 += targets.count_ones();
-    }
-
-    #[inline]
-    fn promotion(&mut self, _: usize, _: usize, _: usize) {
-        self.0 += 1;
-    }
-}
-
-/// The squares that one side attacks at least once, and at least twice.
-#[derive(Clone, Copy, Default)]
-pub struct Coverage {
-    pub once: u64,
-    pub twice: u64,
-}
-
-impl Coverage {
-    #[inline]
-    fn add(&mut self, attacked: u64) {
-        self.twice |= self.once & attacked;
-        self.once |= attacked;
-    }
-}
-
-/// The mover's side of a survey.
-#[derive(Default)]
-pub struct Surveyor {
-    pub moves: u32,
-    pub coverage: Coverage,
-    /// By role, where it can go.
-    pub targets: [u64; 6],
-}
-
-impl Sink for Surveyor {
-    const SURVEYS: bool = true;
-
-    #[inline]
-    fn piece(&mut self, role: usize, _: usize, targets: u64) {
-        self.moves += targets.count_ones();
-        self.targets[role] |= targets;
-    }
-
-    #[inline]
-    fn pawns(&mut self, _: u32, targets: u64) {
-        self.piece(PAWN, 0, targets);
-    }
-
-    #[inline]
-    fn promotion(&mut self, from: usize, to: usize, _: usize) {
-        self.piece(PAWN, from, 1 << to);
-    }
-
-    #[inline]
-    fn attacks(&mut self, attacked: u64) {
-        self.coverage.add(attacked);
-    }
-}
-
-/// Adds a move to each target. It writes four at a time and drops the surplus, since a loop of
-/// the right length would end in a mispredicted branch for nearly every piece.
-#[inline(always)]
-fn append(moves: &mut Vec<Move>, mut targets: u64, from: impl Fn(usize) -> usize) {
-    let end = moves.len() + targets.count_ones() as usize;
-    loop {
-        moves.extend((0..4).map(|_| {
-            let to = targets.trailing_zeros() as usize;
-            targets &= targets.wrapping_sub(1);
-            Move::new(Square::at(from(to)), Square::at(to))
-        }));
-        if targets == 0 {
-            return moves.truncate(end);
-        }
-    }
-}
-
-impl Sink for Vec<Move> {
-    #[inline]
-    fn piece(&mut self, _: usize, from: usize, targets: u64) {
-        append(self, targets, |_| from);
-    }
-
-    #[inline]
-    fn pawns(&mut self, step: u32, targets: u64) {
-        append(self, targets, |to| origin(to, step));
-    }
-
-    #[inline]
-    fn promotion(&mut self, from: usize, to: usize, role: usize) {
-        self.push(Move { from: Square::at(from), to: Square::at(to), promotion: Role::new(role) });
-    }
-}
-
-#[inline]
-fn origin(to: usize, step: u32) -> usize {
-    to.wrapping_sub(step as usize) % 64
-}
+use super::sink::{Coverage, Sink, origin};
+use super::{BISHOP, Board, KING, KNIGHT, PAWN, QUEEN, RANK_1, ROOK, SlidersOnKing};
+use crate::{Color, Role, Variant};
 
 /// A pawn's step, modulo 64. No pawn stands on a back rank, so rotating by it never wraps.
 #[inline]
@@ -133,22 +14,42 @@ fn forward(color: Color) -> u32 {
     color.pick(8, 56)
 }
 
-/// What the pawns attack towards the h-file, and towards the a-file.
+/// What some pawns attack.
+struct PawnAttacks {
+    /// Towards the h-file.
+    east: u64,
+    /// Towards the a-file.
+    west: u64,
+}
+
 #[inline]
-fn pawn_attacks(color: Color, pawns: u64) -> (u64, u64) {
+fn pawn_attacks(color: Color, pawns: u64) -> PawnAttacks {
     let up = forward(color);
-    ((pawns & !FILE_H).rotate_left(up + 1), (pawns & !FILE_A).rotate_left(up - 1))
+    PawnAttacks {
+        east: (pawns & !FILE_H).rotate_left(up + 1),
+        west: (pawns & !FILE_A).rotate_left(up - 1),
+    }
+}
+
+/// The targets of some pawns' steps forward.
+pub(super) struct PawnPushes {
+    pub single: u64,
+    pub double: u64,
 }
 
 /// What the safety of the mover's king asks of the other pieces.
 struct Limits {
     king: usize,
-    /// The targets that deal with any check.
+    /// The targets that capture or block any checking piece. Out of check, all but the mover's own.
     open: u64,
     pinned: u64,
     /// The targets on which the mover would change colour.
     flipping: u64,
 }
+
+/// With up to so many squares beside the king, it is quicker to look for attackers from each than to
+/// find all that the opponent attacks.
+const FEW_KING_STEPS: u32 = 3;
 
 impl Board {
     /// What the waiting side attacks, through the mover's king.
@@ -156,8 +57,8 @@ impl Board {
     pub(super) fn threats(&self) -> Coverage {
         let them = !self.clock.turn();
         let (enemy, roles) = (self.colors[them], &self.roles);
-        let occupied = self.all() ^ (roles[KING] & !enemy);
-        let (east, west) = pawn_attacks(them, roles[PAWN] & enemy);
+        let occupied = self.all_pieces() ^ (roles[KING] & !enemy);
+        let PawnAttacks { east, west } = pawn_attacks(them, roles[PAWN] & enemy);
         let mut coverage = Coverage { once: east | west, twice: east & west };
         coverage.add(lines(self.king_at(them)).king);
         for from in squares(roles[KNIGHT] & enemy) {
@@ -176,15 +77,17 @@ impl Board {
     #[inline(always)]
     fn threatened(&self, among: u64) -> u64 {
         let (us, roles) = (self.clock.turn(), &self.roles);
-        let occupied = self.all() ^ (roles[KING] & self.colors[us]);
-        squares(among).fold(0, |threatened, at| {
+        let occupied = self.all_pieces() ^ (roles[KING] & self.colors[us]);
+        let mut threatened = 0;
+        for at in squares(among) {
             let attackers = attacks::pawn(us, at) & roles[PAWN]
                 | lines(at).knight & roles[KNIGHT]
                 | lines(at).king & roles[KING]
                 | attacks::bishop(at, occupied) & (roles[BISHOP] | roles[QUEEN])
                 | attacks::rook(at, occupied) & (roles[ROOK] | roles[QUEEN]);
-            threatened | u64::from(attackers & self.colors[!us] != 0) << at
-        })
+            threatened |= u64::from(attackers & self.colors[!us] != 0) << at;
+        }
+        threatened
     }
 
     /// The king's castling targets, if the rook keeps its colour.
@@ -196,21 +99,23 @@ impl Board {
         for rook in squares(self.castling & self.colors[us]) {
             let to = if rook > king { king + 2 } else { king - 2 };
             let path = 1 << king | 1 << ((king + to) / 2) | 1 << to;
-            targets |= u64::from(between(king, rook) & self.all() | path & threatened == 0) << to;
+            targets |=
+                u64::from(between(king, rook) & self.all_pieces() | path & threatened == 0) << to;
         }
         targets
     }
 
-    /// The targets of these pawns' single steps, and of their double steps.
     #[inline]
-    pub(super) fn pawn_pushes(&self, pawns: u64) -> (u64, u64) {
+    pub(super) fn pawn_pushes(&self, pawns: u64) -> PawnPushes {
         let us = self.clock.turn();
-        let single = pawns.rotate_left(forward(us)) & !self.all();
-        let third_rank = us.pick(0xff << 16, 0xff << 40);
-        (single, (single & third_rank).rotate_left(forward(us)) & !self.all())
+        let single = pawns.rotate_left(forward(us)) & !self.all_pieces();
+        let third_rank = us.pick(RANK_1 << 16, RANK_1 << 40);
+        let double = (single & third_rank).rotate_left(forward(us)) & !self.all_pieces();
+        PawnPushes { single, double }
     }
 
-    /// Gives the sink every legal move. For one that surveys, it returns [`Board::threats`].
+    /// Gives the sink every legal move. The result is [`Board::threats`] if the sink surveys, and
+    /// otherwise may hold only the squares beside the king.
     #[inline(always)]
     pub(super) fn generate<S: Sink>(&self, variant: &Variant, sink: &mut S) -> Coverage {
         let us = self.clock.turn();
@@ -220,8 +125,7 @@ impl Board {
         let may_castle = self.castling & own != 0
             && beside & lines(king).rank != 0
             && !(rule.flips(false) && variant.options().castling_rook_flips);
-        // A few squares are quicker to look out from than all the enemy's pieces.
-        let threats = match S::SURVEYS || may_castle || beside.count_ones() > 3 {
+        let threats = match S::SURVEYS || may_castle || beside.count_ones() > FEW_KING_STEPS {
             true => self.threats(),
             false => Coverage { once: self.threatened(beside), twice: 0 },
         };
@@ -233,7 +137,7 @@ impl Board {
         sink.attacks(lines(king).king);
         sink.piece(KING, king, steps);
 
-        let (sliders, pinned) = self.sliders_on(king, !us);
+        let SlidersOnKing { attackers: sliders, blockers: pinned } = self.sliders_on(king, !us);
         let leapers =
             lines(king).knight & self.roles[KNIGHT] | attacks::pawn(us, king) & self.roles[PAWN];
         let checkers = sliders | leapers & enemy;
@@ -242,8 +146,9 @@ impl Board {
             1 => checkers | between(king, checkers.trailing_zeros() as usize),
             _ => 0,
         };
-        let flipping = if rule.flips(true) { enemy } else { 0 }
-            | if rule.flips(false) { !self.all() } else { 0 };
+        let flipping_captures = if rule.flips(true) { enemy } else { 0 };
+        let flipping_quiets = if rule.flips(false) { !self.all_pieces() } else { 0 };
+        let flipping = flipping_captures | flipping_quiets;
         let limits = Limits { king, open, pinned, flipping };
         self.pawn_moves(variant, &limits, sink);
         self.piece_moves(&limits, sink);
@@ -253,7 +158,7 @@ impl Board {
     #[inline(always)]
     fn piece_moves(&self, limits: &Limits, sink: &mut impl Sink) {
         let &Limits { king, open, pinned, flipping } = limits;
-        let (own, all, roles) = (self.colors[self.clock.turn()], self.all(), &self.roles);
+        let (own, all, roles) = (self.colors[self.clock.turn()], self.all_pieces(), &self.roles);
 
         let allowed = open & !(flipping & lines(king).knight);
         for from in squares(roles[KNIGHT] & own) {
@@ -292,17 +197,18 @@ impl Board {
     fn pawn_moves(&self, variant: &Variant, limits: &Limits, sink: &mut impl Sink) {
         let us = self.clock.turn();
         let (pawns, up) = (self.roles[PAWN] & self.colors[us], forward(us));
-        let (east, west) = pawn_attacks(us, pawns);
+        let PawnAttacks { east, west } = pawn_attacks(us, pawns);
         sink.attacks(east);
         sink.attacks(west);
 
         let lines = lines(limits.king);
+        // A pinned pawn may move only along the line through its king.
         let free_along = |line: u64| pawns & (!limits.pinned | line);
-        let (eastward, westward) =
-            us.pick((lines.diagonal, lines.antidiagonal), (lines.antidiagonal, lines.diagonal));
-        let (single, double) = self.pawn_pushes(free_along(lines.file));
-        let east = pawn_attacks(us, free_along(eastward)).0 & self.colors[!us];
-        let west = pawn_attacks(us, free_along(westward)).1 & self.colors[!us];
+        let eastward = us.pick(lines.diagonal, lines.antidiagonal);
+        let westward = us.pick(lines.antidiagonal, lines.diagonal);
+        let PawnPushes { single, double } = self.pawn_pushes(free_along(lines.file));
+        let east = pawn_attacks(us, free_along(eastward)).east & self.colors[!us];
+        let west = pawn_attacks(us, free_along(westward)).west & self.colors[!us];
 
         let checking = limits.flipping & attacks::pawn(us, limits.king);
         let allowed = limits.open & !checking & !BACK_RANKS;
@@ -315,7 +221,7 @@ impl Board {
         if (single | east | west) & promoting != 0 {
             for (step, targets) in [(up, single), (up + 1, east), (up - 1, west)] {
                 for to in squares(targets & promoting) {
-                    self.promotions(variant, limits, (origin(to, step), to), sink);
+                    self.promotions(variant, limits, origin(to, step), to, sink);
                 }
             }
         }
@@ -326,17 +232,22 @@ impl Board {
         }
     }
 
+    /// Gives the sink each promotion after which the new piece, if it changes colour, does not
+    /// attack its former king.
     fn promotions(
         &self,
         variant: &Variant,
         limits: &Limits,
-        (from, to): (usize, usize),
+        from: usize,
+        to: usize,
         sink: &mut impl Sink,
     ) {
         let them = !self.clock.turn();
         for role in variant.layout().promotions.on_last_rank(!them).iter().map(Role::index) {
-            let attacked = Self::attacks(role, them, to, self.all() ^ 1 << from);
-            if limits.flipping >> to & attacked >> limits.king & 1 == 0 {
+            let attacked = Self::attacks(role, them, to, self.all_pieces() ^ 1 << from);
+            let flips = limits.flipping >> to & 1;
+            let attacks_king = attacked >> limits.king & 1;
+            if flips & attacks_king == 0 {
                 sink.promotion(from, to, role);
             }
         }

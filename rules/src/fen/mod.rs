@@ -1,5 +1,9 @@
 //! Forsyth–Edwards notation, with Fairy-Stockfish's additions: `*` for a missing square, `+P` and
 //! `Q~` for promoted pieces, the hands in brackets, and the checks that remain, as `3+3`.
+//!
+//! Reading is lenient, since programs differ: the counters may be missing, and Lichess's and
+//! Shredder's forms are read too. It gives a [`Setup`], which is validated apart from its syntax.
+//! The first field is the business of `placement`.
 
 mod placement;
 
@@ -13,6 +17,9 @@ use crate::{ByColor, Color, Square, SquareSet, Variant};
 
 /// Word processors make dashes of hyphens.
 const DASHES: [char; 3] = ['-', '–', '—'];
+
+/// The board, the side to move, castling and en passant. The counters may be left out.
+const NEEDED_FIELDS: usize = 4;
 
 /// Far beyond any game, and small enough that counting on from it cannot overflow.
 const MOST_MOVES: u32 = 1_000_000;
@@ -34,23 +41,18 @@ impl FenError {
 pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Setup, String> {
     let mut fields: Vec<&str> = text.trim_start_matches('\u{feff}').split_whitespace().collect();
     let count = fields.len();
-    let checks = (4..count).find(|&index| fields[index].contains('+'));
-    let checks =
-        checks.filter(|_| variant.options().checks_to_win != 0).map(|at| fields.remove(at));
-    let (&[board, turn, castling, en_passant], counters @ ([] | [_] | [_, _])) =
-        fields.split_first_chunk().unwrap_or((&[""; 4], &[""; 3]))
+    // Programs put the checks before or after the counters, so they are told by their plus.
+    let counts_checks = variant.options().checks_to_win != 0;
+    let checks_at = (NEEDED_FIELDS..count).find(|&at| counts_checks && fields[at].contains('+'));
+    let checks = checks_at.map(|at| fields.remove(at));
+    let Some((&[board, turn, castling, en_passant], counters @ ([] | [_] | [_, _]))) =
+        fields.split_first_chunk::<NEEDED_FIELDS>()
     else {
         return Err(format!(
             "it has {count} field{}; write all six, as in \"{}\"",
             if count == 1 { "" } else { "s" },
             variant.start_fen()
         ));
-    };
-    let counter = |index: usize, name: &str| match counters.get(index) {
-        None => Ok(0),
-        Some(text) => text.parse().ok().filter(|&count| count <= MOST_MOVES).ok_or_else(|| {
-            format!("the {name} is {}; write a whole number up to {MOST_MOVES}", quoted(text))
-        }),
     };
     let mut setup = Setup::empty(variant, Color::White);
     placement::parse(variant, board, &mut setup)?;
@@ -64,10 +66,18 @@ pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Setup, String> {
     if let Some(text) = checks {
         setup.checks = parse_checks(variant.options().checks_to_win, text)?;
     }
-    setup.halfmoves = counter(0, "halfmove clock")?;
+    setup.halfmoves = parse_counter(counters.first().copied(), "halfmove clock")?;
     // Some programs number the first move 0.
-    setup.fullmove = counter(1, "move number")?.max(1);
+    setup.fullmove = parse_counter(counters.get(1).copied(), "move number")?.max(1);
     Ok(setup)
+}
+
+/// A counter that is left out is 0.
+fn parse_counter(text: Option<&str>, name: &str) -> Result<u32, String> {
+    let Some(text) = text else { return Ok(0) };
+    text.parse().ok().filter(|&count| count <= MOST_MOVES).ok_or_else(|| {
+        format!("the {name} is {}; write a whole number up to {MOST_MOVES}", quoted(text))
+    })
 }
 
 /// The checks that each side has given, from those that remain (`3+2`) or Lichess's `+0+1`.
@@ -77,14 +87,10 @@ fn parse_checks(needed: u8, text: &str) -> Result<ByColor<u8>, String> {
         Some(if text.starts_with('+') { count } else { needed - count })
     };
     let counts = text.strip_prefix('+').unwrap_or(text).split_once('+');
-    counts.and_then(|(white, black)| Some(ByColor::new(given(white)?, given(black)?))).ok_or_else(
-        || {
-            format!(
-                "the checks are {}; write those that remain, up to {needed}+{needed}",
-                quoted(text)
-            )
-        },
-    )
+    let checks = counts.and_then(|(white, black)| Some(ByColor::new(given(white)?, given(black)?)));
+    checks.ok_or_else(|| {
+        format!("the checks are {}; write those that remain, up to {needed}+{needed}", quoted(text))
+    })
 }
 
 /// Reads the skipped square. If the piece did not go straight, its own square stands beside it.
@@ -103,6 +109,7 @@ fn parse_en_passant(variant: &Variant, text: &str, setup: &mut Setup) -> Result<
     let (first, second) = grid.parse_pair(text).ok_or_else(|| {
         format!("the en passant field is {}; write a square or \"-\"", quoted(text))
     })?;
+    // The two squares come in either order. The skipped one is the empty one.
     let is_in_order = setup.board[first.index()].is_none();
     setup.en_passant = Some(if is_in_order { first } else { second });
     setup.passer = Some(if is_in_order { second } else { first });
@@ -122,24 +129,32 @@ fn shuffled_rook(variant: &Variant, setup: &Setup, letter: char) -> Result<Squar
     })
 }
 
-fn parse_castling(variant: &Variant, setup: &Setup, text: &str) -> Result<SquareSet, String> {
+/// The rook that a right names in a game that is not shuffled.
+fn fixed_rook(variant: &Variant, letter: char) -> Result<Square, String> {
     let castles = variant.castles();
+    let by_letter = castles.iter().find(|castle| castle.letter == letter);
+    // Shredder's notation names the rook's file.
+    let by_file = castles.iter().find(|castle| castle.file_letter(variant.grid()) == letter);
+    if let Some(castle) = by_letter.or(by_file) {
+        return Ok(castle.rook.from);
+    }
+    let letters: String = castles.iter().map(|castle| castle.letter).collect();
+    let others = if letters.is_empty() {
+        ", or give its file a castling list".into()
+    } else {
+        format!(" or some of \"{letters}\"")
+    };
+    Err(format!("{letter:?} is no castling right of {}; write \"-\"{others}", variant.name()))
+}
+
+/// The squares of the rooks that may castle.
+fn parse_castling(variant: &Variant, setup: &Setup, text: &str) -> Result<SquareSet, String> {
     let rook = |letter: char| {
         if variant.options().shuffle {
-            return shuffled_rook(variant, setup, letter);
+            shuffled_rook(variant, setup, letter)
+        } else {
+            fixed_rook(variant, letter)
         }
-        let by_letter = castles.iter().find(|castle| castle.letter == letter);
-        // Shredder's notation names the rook's file.
-        let by_file = castles.iter().find(|castle| castle.file_letter(variant.grid()) == letter);
-        by_letter.or(by_file).map(|castle| castle.rook.from).ok_or_else(|| {
-            let letters: String = castles.iter().map(|castle| castle.letter).collect();
-            let others = if letters.is_empty() {
-                ", or give its file a castling list".into()
-            } else {
-                format!(" or some of \"{letters}\"")
-            };
-            format!("{letter:?} is no castling right of {}; write \"-\"{others}", variant.name())
-        })
     };
     text.chars().filter(|letter| !DASHES.contains(letter)).map(rook).collect()
 }

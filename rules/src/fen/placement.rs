@@ -1,4 +1,7 @@
 //! A FEN's first field: the pieces on the board and in hand.
+//!
+//! A rank is first spelled out as one [`Cell`] for each square. That needs no variant, so a variant
+//! file's start is measured in the same way, before its board is known.
 
 use crate::hand::Hands;
 use crate::setup::Setup;
@@ -15,30 +18,46 @@ pub struct Cell {
     sign: Option<char>,
 }
 
+/// Squares that are written together: one piece, or a number of empty squares.
+struct Run {
+    cell: Cell,
+    squares: usize,
+    /// The length of its text.
+    bytes: usize,
+}
+
+/// The run with which this text starts. None if the text is empty, or its number is too large.
+fn first_run(text: &str) -> Option<Run> {
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    if digits > 0 {
+        let cell = Cell { letter: '1', sign: None };
+        return Some(Run { cell, squares: text[..digits].parse().ok()?, bytes: digits });
+    }
+    let first = text.chars().next()?;
+    let cell = match *text.as_bytes() {
+        [b'+', letter, ..] if letter.is_ascii_alphabetic() => {
+            Cell { letter: letter.into(), sign: Some('+') }
+        }
+        [letter, b'~', ..] if letter.is_ascii_alphabetic() => {
+            Cell { letter: first, sign: Some('~') }
+        }
+        _ => Cell { letter: first, sign: None },
+    };
+    let bytes = cell.letter.len_utf8() + usize::from(cell.sign.is_some());
+    Some(Run { cell, squares: 1, bytes })
+}
+
 /// Spells out one rank.
 pub fn expand(rank: &str) -> Result<Vec<Cell>, String> {
     let mut cells = Vec::new();
     let mut rest = rank;
-    while let Some(first) = rest.chars().next() {
-        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-        let cell = |letter: char, sign: Option<char>| Cell { letter, sign };
-        let (cell, count, length) = match *rest.as_bytes() {
-            _ if digits > 0 => (cell('1', None), rest[..digits].parse().ok(), digits),
-            [b'+', letter, ..] if letter.is_ascii_alphabetic() => {
-                (cell(letter.into(), Some('+')), Some(1), 2)
-            }
-            [letter, b'~', ..] if letter.is_ascii_alphabetic() => {
-                (cell(first, Some('~')), Some(1), 2)
-            }
-            _ => (cell(first, None), Some(1), first.len_utf8()),
+    while !rest.is_empty() {
+        let room = Square::LIMIT - cells.len();
+        let Some(run) = first_run(rest).filter(|run| (1..=room).contains(&run.squares)) else {
+            return Err(format!("the rank {} has no possible length", quoted(rank)));
         };
-        match count {
-            Some(count @ 1..=Square::LIMIT) if cells.len() + count <= Square::LIMIT => {
-                cells.extend(std::iter::repeat_n(cell, count));
-            }
-            _ => return Err(format!("the rank {} has no possible length", quoted(rank))),
-        }
-        rest = &rest[length..];
+        cells.extend(std::iter::repeat_n(run.cell, run.squares));
+        rest = &rest[run.bytes..];
     }
     Ok(cells)
 }
@@ -51,6 +70,7 @@ pub fn split_hands(text: &str) -> (&str, Option<&str>) {
     }
 }
 
+/// The piece that a cell names. `place` says where it is, for the error.
 fn piece(variant: &Variant, Cell { letter, sign }: Cell, place: &str) -> Result<Piece, String> {
     let capital = letter.to_ascii_uppercase();
     let role = match sign {
@@ -116,7 +136,8 @@ pub fn parse(variant: &Variant, text: &str, setup: &mut Setup) -> Result<(), Str
             let square = Square::at(rank * grid.files() + file);
             let exists = grid.squares().contains(square);
             if exists == (cell.letter == '*') {
-                let (has, mend) = if exists { ("a", "remove the") } else { ("no", "write") };
+                let has = if exists { "a" } else { "no" };
+                let mend = if exists { "remove the" } else { "write" };
                 let square = grid.name(square);
                 return Err(format!("{name} has {has} square {square}; {mend} \"*\" there"));
             }

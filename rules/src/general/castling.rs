@@ -1,4 +1,7 @@
 //! Castling, from the usual squares or from shuffled ones.
+//!
+//! The variant lists its ways to castle by the king's square. A way is open while its rook has the
+//! right, and only the king and that rook stand on the squares that they span.
 
 use super::Board;
 use crate::engine::Engine;
@@ -23,7 +26,7 @@ impl Board {
         mut found: impl FnMut(Move),
     ) {
         let us = self.clock.turn();
-        // Two rooks may share one move of the king's.
+        // Two ways to castle can be written as the same move, which must be given only once.
         let mut last = None;
         for &Castle { king, written, .. } in self.open_castles(variant) {
             let path = SquareSet::span(king.from.min(king.to), king.from.max(king.to));
@@ -36,6 +39,7 @@ impl Board {
         }
     }
 
+    /// The way to castle that this move stands for, if any.
     #[inline]
     pub(super) fn castle_of<'a>(&self, variant: &'a Variant, mv: Move) -> Option<&'a Castle> {
         if mv.from != self.castlers[self.clock.turn()] || self.castling.is_empty() {
@@ -69,6 +73,8 @@ impl Board {
             }
         }
         self.castling = self.castling ^ lost;
-        lost.for_each(|rook| self.key ^= zobrist::castling(rook));
+        for rook in lost.iter() {
+            self.key ^= zobrist::castling(rook);
+        }
     }
 }

@@ -1,10 +1,13 @@
 //! Hands and drops.
+//!
+//! A drop vacates no square, so the squares on which it leaves the king safe are the same for every
+//! piece in hand. Only the drop of a royal piece must be played to be judged.
 
 use super::Board;
 use super::movegen::Sink;
 use super::royalty::Safety;
 use crate::engine::Engine;
-use crate::{Move, Piece, Role, Square, SquareSet, Variant, zobrist};
+use crate::{Grid, Move, Piece, Role, Square, SquareSet, Variant, zobrist};
 
 impl Board {
     #[inline]
@@ -36,11 +39,11 @@ impl Board {
         self.pass_turn(variant, true, !variant.layout().recycles_captures());
     }
 
-    /// The files on which the mover has this many of this kind of piece already.
-    fn crowded(&self, variant: &Variant, role: Role, most: u8) -> SquareSet {
+    /// The files on which the mover already has at least `most` pieces of this kind.
+    fn full_files(&self, variant: &Variant, role: Role, most: u8) -> SquareSet {
         let grid = variant.grid();
         let alike = self.holding(self.clock.turn(), variant.layout().alike(role));
-        let mut counts = [0; 26];
+        let mut counts = [0; Grid::MOST_FILES];
         alike.for_each(|square| counts[grid.file(square)] += 1);
         grid.select(|square| counts[grid.file(square)] >= most)
     }
@@ -51,9 +54,9 @@ impl Board {
         for role in variant.roles() {
             let piece = Piece::new(self.clock.turn(), role);
             if self.hands.count(piece) > 0 {
-                let crowded =
-                    drops.per_file[role.index()].map(|most| self.crowded(variant, role, most));
-                let taken = self.occupied() | crowded.unwrap_or_default();
+                let full_files =
+                    drops.per_file[role.index()].map(|most| self.full_files(variant, role, most));
+                let taken = self.occupied() | full_files.unwrap_or_default();
                 found(role, drops.squares[piece.index()] & !taken);
             }
         }

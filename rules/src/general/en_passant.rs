@@ -1,4 +1,7 @@
 //! Capturing en passant, for pawns of any movement.
+//!
+//! A double step is recorded only if some capture of it is legal, so that positions which allow the
+//! same moves have the same hash.
 
 use super::Board;
 use crate::engine::Engine;
@@ -10,6 +13,7 @@ pub struct Passage {
     pub skipped: Square,
     /// Where the piece now stands.
     pub passer: Square,
+    /// Whether it stayed on its file.
     is_straight: bool,
 }
 
@@ -23,7 +27,8 @@ impl Passage {
 }
 
 impl Board {
-    /// Whether the mover's piece captures on the skipped square. If it can just move there, it does.
+    /// Whether the mover's piece captures en passant by going to the skipped square `to`. If it can
+    /// also go there without capturing, the move is a quiet one.
     pub(super) fn can_take_en_passant(&self, variant: &Variant, from: Square, to: Square) -> bool {
         let (tables, piece) = (variant.tables(), self.piece(from));
         if !variant.pawns().takers[piece.color()].contains(piece.role()) {

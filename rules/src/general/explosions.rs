@@ -1,4 +1,7 @@
 //! Explosions: a capture takes the capturer too, and the pieces around its target.
+//!
+//! No move may blow up one of the mover's own royal pieces. So a royal piece next to one of the
+//! opponent's cannot be captured, and is not in check.
 
 use super::Board;
 use crate::engine::Engine;
@@ -14,9 +17,9 @@ impl Board {
     }
 
     pub(super) fn explode(&mut self, variant: &Variant, blast: SquareSet) {
-        (blast & self.occupied()).for_each(|square| {
+        for square in (blast & self.occupied()).iter() {
             self.capture(variant, square);
-        });
+        }
     }
 
     /// The squares on which this side's royal pieces are safe, since a capture there would blow up
@@ -35,6 +38,7 @@ impl Board {
         variant.options().explosions && self.captured(variant, mv).is_some()
     }
 
+    /// Whether this move blows up one of the mover's own royal pieces.
     pub(super) fn blows_up_royal(&self, variant: &Variant, mv: Move) -> bool {
         self.explodes(variant, mv)
             && !(self.blast(variant, mv) & self.royals(variant, self.clock.turn())).is_empty()

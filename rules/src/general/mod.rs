@@ -1,12 +1,15 @@
 //! The engine for any variant that a file can define.
 //!
-//! This file holds the position and plays a move on it. Each family of rules has a file beside it.
+//! It knows no piece's moves: it looks them up in the variant's [`Tables`]. This file holds the
+//! position and answers for it as an [`Engine`]. `play` makes a move and `movegen` finds the legal
+//! ones, and each family of rules, such as castling or drops, has a file beside those.
 
 mod castling;
 mod drops;
 mod en_passant;
 mod explosions;
 mod movegen;
+mod play;
 mod restrictions;
 mod royalty;
 
@@ -26,14 +29,16 @@ pub(crate) struct Board {
     colors: ByColor<SquareSet>,
     /// The pieces that are royal, or will be when few enough of their kind are left.
     crowned: SquareSet,
+    /// The squares of the rooks that may still castle.
     castling: SquareSet,
     key: u64,
     clock: Clock,
     /// Where each side's king stands for as long as it may castle.
     castlers: ByColor<Square>,
-    /// What stands in for the king's square of a side that has none.
+    /// What [`Engine::king`] gives for a side that has no royal piece.
     corners: ByColor<Square>,
     en_passant: Option<en_passant::Passage>,
+    /// How much of `board` the variant's grid uses.
     area: u8,
     hands: Hands,
     board: [Option<Piece>; Square::LIMIT],
@@ -75,7 +80,7 @@ impl Board {
         found
     }
 
-    /// The piece on a square that has one.
+    /// The piece on an occupied square. An empty one gives a white pawn, which spares a branch.
     #[inline]
     fn piece(&self, square: Square) -> Piece {
         self.board[square.index()].unwrap_or(Piece::new(Color::White, Role::at(0)))
@@ -85,7 +90,8 @@ impl Board {
     #[inline]
     fn attacks(
         tables: &Tables,
-        (piece, from): (Piece, Square),
+        piece: Piece,
+        from: Square,
         target: Square,
         occupied: SquareSet,
     ) -> bool {
@@ -106,73 +112,11 @@ impl Board {
     ) -> SquareSet {
         let mut attackers = SquareSet::EMPTY;
         among.for_each(|from| {
-            if Board::attacks(tables, (self.piece(from), from), target, occupied) {
+            if Board::attacks(tables, self.piece(from), from, target, occupied) {
                 attackers |= from.into();
             }
         });
         attackers
-    }
-
-    /// Where the piece that this move captures stands.
-    #[inline]
-    fn captured(&self, variant: &Variant, mv: Move) -> Option<Square> {
-        match self.colors[!self.clock.turn()].contains(mv.to) {
-            true => Some(mv.to),
-            false => self.passer().filter(|_| self.takes_en_passant(variant, mv)),
-        }
-    }
-
-    fn after(&self, variant: &Variant, mv: Move) -> Board {
-        let mut after = self.clone();
-        after.play(variant, mv);
-        after
-    }
-
-    /// Ends a move. `progress` resets the no-progress count.
-    #[inline]
-    fn pass_turn(&mut self, variant: &Variant, progress: bool, irreversible: bool) {
-        self.key ^= zobrist::BLACK_TO_MOVE;
-        self.clock.advance(variant.options(), progress, irreversible);
-    }
-
-    /// Plays a move of one piece on the board.
-    #[inline]
-    fn play_ordinary(&mut self, variant: &Variant, mv: Move) {
-        let (layout, us) = (variant.layout(), self.clock.turn());
-        let captured = self.captured(variant, mv);
-        let blast =
-            captured.filter(|_| variant.options().explosions).map(|_| self.blast(variant, mv));
-        self.withdraw_en_passant();
-
-        let piece = self.take(mv.from).expect("a move starts from a piece");
-        let victim = captured.and_then(|square| self.capture(variant, square));
-        let flips = variant.flips(self.clock.phase.rule, piece, mv.promotion, victim);
-        let arriving =
-            Piece::new(if flips { !us } else { us }, mv.promotion.unwrap_or(piece.role()));
-        self.put(variant, arriving, mv.to);
-        if let Some(blast) = blast {
-            self.explode(variant, blast);
-        }
-        if !self.castling.is_empty() {
-            let touched = SquareSet::from(mv.from) | mv.to.into() | blast.unwrap_or_default();
-            self.lose_rights(variant, touched);
-        }
-
-        let is_pawn = layout.pawns.roles[us].contains(piece.role());
-        let is_advance = match &layout.pawns.clock_roles {
-            None => is_pawn,
-            Some(roles) => {
-                roles[us].contains(piece.role()) && !variant.tables().can_return(piece, mv)
-            }
-        };
-        let progress = victim.is_some() || mv.promotion.is_some() || is_advance;
-        let is_final = is_pawn && layout.pawns.only_advance && !variant.changes_color();
-        let irreversible = (victim.is_some() || is_final) && !layout.recycles_captures();
-        self.pass_turn(variant, progress, irreversible);
-        if victim.is_none() && arriving == piece && variant.tables().is_double_step(piece, mv) {
-            let skipped = Square::at((mv.from.index() + mv.to.index()) / 2);
-            self.offer_en_passant(variant, skipped, mv.to);
-        }
     }
 }
 
@@ -204,7 +148,9 @@ impl Engine for Board {
         for castle in setup.castles(variant) {
             board.castlers[castle.color] = castle.king.from;
         }
-        setup.castling.for_each(|rook| board.key ^= zobrist::castling(rook));
+        for rook in setup.castling.iter() {
+            board.key ^= zobrist::castling(rook);
+        }
         if let Some((skipped, passer)) = setup.en_passant.zip(setup.passer) {
             board.offer_en_passant(variant, skipped, passer);
         }
@@ -314,8 +260,9 @@ impl Engine for Board {
         self.restricted_survey(variant)
     }
 
-    /// A piece checks from where its opposite would go from the king's square. That is exact for
-    /// leaps and rides, and leaves out the checks that need a screen.
+    /// A piece gives check from the squares that the same piece of the other colour would attack
+    /// from the king's square. That is exact for leaps and rides, and leaves out the checks that
+    /// need a screen.
     fn checks(&self, variant: &Variant, checks: &mut Checks) {
         let (tables, us, occupied) = (variant.tables(), self.clock.turn(), self.occupied());
         let Some(king) = (self.crowned & self.colors[!us]).first() else {
@@ -323,9 +270,8 @@ impl Engine for Board {
             return;
         };
         for role in 0..variant.king().index() {
-            checks.direct[role] = tables
-                .plain_targets(tables.reach(Piece::new(!us, Role::at(role)), king), occupied)
-                .captures;
+            let reach = tables.reach(Piece::new(!us, Role::at(role)), king);
+            checks.direct[role] = tables.plain_targets(reach, occupied).captures;
         }
         checks.direct[variant.king().index()] = SquareSet::EMPTY;
         checks.uncovering = SquareSet::EMPTY;
@@ -368,7 +314,8 @@ impl Engine for Board {
         let reached = tables.targets(tables.reach(piece, from), self.occupied());
         // A pawn that has changed sides on leaving its first rank cannot go back unpromoted. No
         // count of pieces is needed, since a promotion zone forces its choice whatever they are.
-        let may_stay = || variant.layout().promotions.choices(piece, Move::new(from, to), |_| 0).0;
+        let may_stay =
+            || variant.layout().promotions.choices(piece, Move::new(from, to), |_| 0).may_stay;
         !self.is_married(variant) && reached.moves.contains(to) && may_stay()
     }
 

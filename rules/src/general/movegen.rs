@@ -1,18 +1,25 @@
-//! Legal move generation, with no move tried out but the rare ones.
+//! Legal move generation.
+//!
+//! Each piece's targets come from the tables as a set, and are masked by what the king's safety
+//! allows (see `royalty`). Only rare moves are played on a copy to see whether they are legal:
+//! castling, en passant, explosions, some promotions, and the moves of a side with several royal
+//! pieces.
 
 use super::Board;
 use crate::engine::Engine;
+use crate::variant::Choices;
 use crate::{ColorRule, Marriage, Move, Role, Square, SquareSet, Survey, Variant};
 
 /// Takes moves as sets, so that counting them needs no loop.
 pub trait Sink {
     /// Moves that neither promote, castle nor capture en passant.
     fn piece(&mut self, from: Square, targets: SquareSet);
+    /// Any single move on the board.
     fn one(&mut self, mv: Move);
     fn drops(&mut self, role: Role, targets: SquareSet);
 }
 
-/// Notes what a survey says of the moves.
+/// Counts the moves, and gathers their targets by the class of the moving piece.
 pub struct Surveyor<'a> {
     pub board: &'a Board,
     moves: u32,
@@ -79,14 +86,18 @@ impl Board {
     ) {
         let (layout, piece) = (variant.layout(), self.piece(from));
         let count = |role: Role| self.holding(piece.color(), layout.alike(role)).len();
-        let (may_stay, roles) = layout.promotions.choices(piece, Move::new(from, to), count);
+        let Choices { may_stay, roles } =
+            layout.promotions.choices(piece, Move::new(from, to), count);
         if may_stay {
             found(Move::new(from, to));
         }
-        roles.iter().for_each(|role| found(Move { from, to, promotion: Some(role) }));
+        for role in roles.iter() {
+            found(Move { from, to, promotion: Some(role) });
+        }
     }
 
-    /// After a marriage: nothing, or the captures that end it.
+    /// The moves of a side whose opponent is married: none if marriage wins at once, and else those
+    /// that end it.
     #[cold]
     fn annulments(&self, variant: &Variant, sink: &mut impl Sink) {
         let mut moves = Vec::new();
@@ -115,11 +126,13 @@ impl Board {
             return survey;
         }
         let may_flip = self.clock.phase.rule != ColorRule::None;
-        let betrayable = safety.exposed.filter(|_| may_flip);
-        // Otherwise what a piece becomes can matter to the king.
+        let king_exposed_to_flips = safety.exposed.filter(|_| may_flip);
+        // With one king a side and no change of colour, a promotion is safe whenever the plain move
+        // is. Otherwise the new piece may be royal, or attack its former king.
         let pins_suffice = variant.has_one_king() && !may_flip;
 
-        let [mut once, mut twice] = [SquareSet::EMPTY; 2];
+        let mut once = SquareSet::EMPTY;
+        let mut twice = SquareSet::EMPTY;
         self.colors[us].for_each(
             #[inline(always)]
             |from| {
@@ -130,7 +143,7 @@ impl Board {
                 let targets = reached.captures & enemy | reached.moves & !occupied;
                 let safe = if safety.king.contains(from) {
                     !safety.threatened
-                } else if safety.bound.contains(from) {
+                } else if safety.restricted.contains(from) {
                     self.safe_squares(tables, &safety, from.into())
                 } else {
                     SquareSet::ALL
@@ -140,7 +153,7 @@ impl Board {
                     self.rare_moves(variant, from, rare, pins_suffice.then_some(safe), sink);
                 }
                 let mut targets = (targets ^ rare) & safe;
-                if let Some(king) = betrayable {
+                if let Some(king) = king_exposed_to_flips {
                     targets = targets ^ self.treacherous(variant, from, targets, king);
                 }
                 sink.piece(from, targets);
@@ -164,7 +177,8 @@ impl Board {
         survey
     }
 
-    /// Promotions, and moves that must be tried. `safe` is the safe targets, if they are known.
+    /// Gives the sink the legal moves to targets that may promote or need a closer look. `safe` has
+    /// the safe targets if they are known, and without it each move is played to find out.
     #[inline(never)]
     fn rare_moves(
         &self,

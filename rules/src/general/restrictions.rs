@@ -1,4 +1,7 @@
 //! Rules that bar moves which are otherwise legal: forced captures, and forbidden checks.
+//!
+//! These filter what `movegen` finds. A survey under forced captures needs no list of moves: it
+//! counts captures and other moves apart, and keeps the count that applies.
 
 use super::Board;
 use super::movegen::{Sink, Surveyor};
@@ -41,6 +44,12 @@ fn bars_checks(variant: &Variant) -> bool {
         || variant.layout().drops.as_ref().is_some_and(|drops| !drops.may_check)
 }
 
+/// Removes the barred moves from `moves[start..]`, and keeps the order of the others.
+#[inline]
+fn remove_from(moves: &mut Vec<Move>, start: usize, is_barred: impl Fn(Move) -> bool) {
+    for _removed in moves.extract_if(start.., |&mut mv| is_barred(mv)) {}
+}
+
 impl Board {
     fn gives_barred_check(&self, variant: &Variant, mv: Move) -> bool {
         let is_barred =
@@ -53,13 +62,11 @@ impl Board {
         let start = moves.len();
         let survey = self.generate(variant, moves);
         if bars_checks(variant) {
-            moves
-                .extract_if(start.., |&mut mv| self.gives_barred_check(variant, mv))
-                .for_each(drop);
+            remove_from(moves, start, |mv| self.gives_barred_check(variant, mv));
         }
         let is_capture = |mv: Move| self.captured(variant, mv).is_some();
         if variant.options().must_capture && moves[start..].iter().any(|&mv| is_capture(mv)) {
-            moves.extract_if(start.., |&mut mv| !is_capture(mv)).for_each(drop);
+            remove_from(moves, start, |mv| !is_capture(mv));
         }
         survey
     }
@@ -67,9 +74,11 @@ impl Board {
     pub(super) fn restricted_survey(&self, variant: &Variant) -> Survey {
         let mut surveyor = Surveyor::new(self);
         if bars_checks(variant) {
-            let mut moves = Vec::with_capacity(64);
+            let mut moves = Vec::with_capacity(Move::LIST_CAPACITY);
             let survey = self.restricted_moves(variant, &mut moves);
-            moves.into_iter().for_each(|mv| surveyor.one(mv));
+            for mv in moves {
+                surveyor.one(mv);
+            }
             surveyor.complete(survey)
         } else if variant.options().must_capture {
             let mut sink = CaptureSurveyor { variant, captures: surveyor, others: 0 };

@@ -10,30 +10,33 @@ use crate::engine::Engine;
 use crate::variant::Tables;
 use crate::{Color, Move, Piece, Square, SquareSet, Survey, Variant};
 
+/// What is known of the threats to the mover's king before any move is generated.
 #[derive(Default)]
 pub struct Safety {
     /// The mover's royal piece, if it has exactly one.
     pub king: SquareSet,
-    /// Its square, unless an explosion's shelter keeps all attacks from it.
+    /// Its square, unless it cannot be attacked at all: see [`Board::shelter`].
     pub exposed: Option<Square>,
     /// Where a royal piece may not go.
     pub threatened: SquareSet,
     /// The enemies that one move can give an open route to the king.
     dangers: SquareSet,
-    /// The mover's pieces that must take care of them.
-    pub bound: SquareSet,
+    /// The mover's pieces whose moves those enemies restrict: the pinned ones, or all of them if
+    /// nothing blocks a route.
+    pub restricted: SquareSet,
     /// The targets of the moves that must be played to see whether they are safe.
     pub tried: SquareSet,
 }
 
 impl Safety {
+    /// Whether every move must be played to see whether it is safe.
     pub fn tries_all(&self) -> bool {
         self.tried == SquareSet::ALL
     }
 }
 
 impl Board {
-    /// The crowned pieces, less those of a kind of which too many are left to be royal.
+    /// Those of these candidates that are royal. Some kinds are so only once few enough are left.
     pub(super) fn without_spares(
         &self,
         variant: &Variant,
@@ -49,6 +52,7 @@ impl Board {
         crowned.iter().filter(is_royal).collect()
     }
 
+    /// The enemy pieces that attack a royal piece of this side.
     pub(super) fn checkers_of_royals(&self, variant: &Variant, color: Color) -> SquareSet {
         if self.is_blown_up(variant, !color) {
             return SquareSet::EMPTY;
@@ -69,7 +73,7 @@ impl Board {
         checked.iter().fold(SquareSet::EMPTY, |all, square| all | attackers(square))
     }
 
-    /// The slow and sure test, for rare moves.
+    /// Whether a move leaves the mover's royal pieces safe. It is slow, as it plays the move.
     pub(super) fn is_safe(&self, variant: &Variant, mv: Move) -> bool {
         let us = self.clock.turn();
         if !variant.layout().royalty.concerns(us) {
@@ -81,14 +85,15 @@ impl Board {
         }
     }
 
-    /// Also notes in the survey what the waiting side attacks, and whether the mover is in check.
+    /// Finds the threats to the mover's king. It also notes in the survey what the waiting side
+    /// attacks, and whether the mover is in check.
     #[inline(always)]
     pub(super) fn safety(&self, variant: &Variant, survey: &mut Survey) -> Safety {
         let (tables, us) = (variant.tables(), self.clock.turn());
         let crowned = self.crowned & self.colors[us];
         let single = crowned.single();
         let king = if single.is_some() { crowned } else { SquareSet::EMPTY };
-        let suspects = self.threats(tables, king, survey);
+        let possible_attackers = self.threats(tables, king, survey);
         let shelter = self.shelter(variant, us);
         let mut safety = Safety {
             king,
@@ -103,7 +108,7 @@ impl Board {
         } else if variant.options().explosions {
             safety.tried = self.colors[!us];
         }
-        self.find_dangers(tables, suspects, &mut safety);
+        self.find_dangers(tables, possible_attackers, &mut safety);
         safety
     }
 
@@ -113,7 +118,9 @@ impl Board {
     fn threats(&self, tables: &Tables, king: SquareSet, survey: &mut Survey) -> SquareSet {
         let them = !self.clock.turn();
         let occupied = self.occupied() ^ king;
-        let [mut once, mut twice, mut suspects] = [SquareSet::EMPTY; 3];
+        let mut once = SquareSet::EMPTY;
+        let mut twice = SquareSet::EMPTY;
+        let mut possible_attackers = SquareSet::EMPTY;
         self.colors[them].for_each(
             #[inline(always)]
             |from| {
@@ -126,25 +133,28 @@ impl Board {
                 twice |= once & attacked;
                 once |= attacked;
                 if !((reach.far | attacked) & king).is_empty() {
-                    suspects |= from.into();
+                    possible_attackers |= from.into();
                 }
             },
         );
         survey.attacked[them] = once;
         survey.attacked_twice[them] = twice;
-        suspects
+        possible_attackers
     }
 
+    /// Notes which of these enemies have a route to the king that is open, or that just one of the
+    /// mover's pieces blocks.
     #[inline]
-    fn find_dangers(&self, tables: &Tables, suspects: SquareSet, safety: &mut Safety) {
+    fn find_dangers(&self, tables: &Tables, possible_attackers: SquareSet, safety: &mut Safety) {
         let Some(king) = safety.exposed else { return };
         let us = self.clock.turn();
-        suspects.for_each(|enemy| {
+        possible_attackers.for_each(|enemy| {
             tables.for_each_route(tables.reach(self.piece(enemy), enemy), king, |passed, _| {
                 let blockers = passed & self.occupied();
                 if blockers.len() <= 1 && (blockers & self.colors[!us]).is_empty() {
                     safety.dangers |= enemy.into();
-                    safety.bound |= if blockers.is_empty() { self.colors[us] } else { blockers };
+                    safety.restricted |=
+                        if blockers.is_empty() { self.colors[us] } else { blockers };
                 }
             });
         });
@@ -161,16 +171,15 @@ impl Board {
         let Some(king) = safety.exposed else { return safe };
         let others = self.occupied() ^ vacated;
         safety.dangers.for_each(|enemy| {
-            tables.for_each_route(
-                tables.reach(self.piece(enemy), enemy),
-                king,
-                |passed, screen| {
-                    if (passed & others).is_empty() {
-                        let is_open = screen & others == screen;
-                        safe = safe & if is_open { passed | enemy.into() } else { !screen };
-                    }
-                },
-            );
+            let reach = tables.reach(self.piece(enemy), enemy);
+            tables.for_each_route(reach, king, |passed, screen| {
+                if (passed & others).is_empty() {
+                    // An open route must be blocked or its piece captured. One that lacks only its
+                    // screen must not be given one.
+                    let is_open = screen & others == screen;
+                    safe = safe & if is_open { passed | enemy.into() } else { !screen };
+                }
+            });
         });
         safe
     }
@@ -184,12 +193,12 @@ impl Board {
         king: Square,
     ) -> SquareSet {
         let (tables, piece) = (variant.tables(), self.piece(from));
-        let turned = Piece::new(!piece.color(), piece.role());
-        let betrays = |&to: &Square| {
+        let flipped = Piece::new(!piece.color(), piece.role());
+        let gives_self_check = |&to: &Square| {
             let victim = self.board[to.index()].map(Piece::role);
             variant.flips(self.clock.phase.rule, piece, None, victim)
-                && Board::attacks(tables, (turned, to), king, self.occupied() ^ from.into())
+                && Board::attacks(tables, flipped, to, king, self.occupied() ^ from.into())
         };
-        (targets & tables.sources(turned, king)).iter().filter(betrays).collect()
+        (targets & tables.sources(flipped, king)).iter().filter(gives_self_check).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! The parts of a game's movetext, for those who keep its variations and marks.
 
-/// One part of a movetext. Move numbers and the result are none.
+/// One part of a movetext. Move numbers and the game's result are not elements.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Element {
     /// A move that has not been checked against any position. One that is to be written brings

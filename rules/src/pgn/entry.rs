@@ -1,10 +1,16 @@
+//! One game of a PGN file, and how it becomes a [`Record`].
+//!
+//! The reader only splits the text, so a game can be skipped or filtered by its tags at little
+//! cost. [`Entry::variant`] then works out the rules from the tags, and [`Entry::replay`] plays the
+//! moves and holds the stated result against them.
+
 use std::fmt::Display;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Element, Error};
+use super::{Element, Error, GameResult};
 use crate::suggest::quoted;
-use crate::{Color, Game, Outcome, Record, Variant, VariantError};
+use crate::{Game, Outcome, Record, Variant, VariantError};
 
 /// The ways in which programs write that a player passed.
 const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
@@ -13,61 +19,32 @@ pub(super) fn is_null_move(word: &str) -> bool {
     NULL_MOVES.contains(&word.trim_end_matches(['+', '!', '?']))
 }
 
-/// A game's result as PGN gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum GameResult {
-    /// `1-0` or `0-1`.
-    Win(Color),
-    /// `1/2-1/2`.
-    Draw,
-    /// `*`.
-    Unfinished,
-}
-
-impl GameResult {
-    /// The result of a game that has this outcome, or none yet.
-    pub fn of(outcome: Option<Outcome>) -> GameResult {
-        outcome.map_or(Self::Unfinished, |outcome| outcome.winner.map_or(Self::Draw, Self::Win))
-    }
-
-    /// The result as PGN writes it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Win(winner) => winner.pick("1-0", "0-1"),
-            Self::Draw => "1/2-1/2",
-            Self::Unfinished => "*",
-        }
-    }
-
-    pub(super) fn parse(text: &str) -> Option<GameResult> {
-        match text {
-            "1-0" | "1–0" | "1:0" => Some(Self::Win(Color::White)),
-            "0-1" | "0–1" | "0:1" => Some(Self::Win(Color::Black)),
-            "1/2-1/2" | "1/2–1/2" | "½-½" | "½–½" | "1/2" | "0.5-0.5" => Some(Self::Draw),
-            "*" => Some(Self::Unfinished),
-            _ => None,
-        }
-    }
-}
-
 /// The last `Definition` tag of a file that was compiled. Its games mostly share one.
 #[derive(Clone, Debug, Default)]
-pub(super) struct LastDefinition(Arc<Mutex<Option<(String, Variant)>>>);
+pub(super) struct LastDefinition(Arc<Mutex<Option<CompiledDefinition>>>);
+
+#[derive(Debug)]
+struct CompiledDefinition {
+    text: String,
+    variant: Variant,
+}
 
 impl LastDefinition {
     fn compile(&self, text: &str) -> Result<Variant, VariantError> {
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, variant)) = last.as_ref().filter(|(known, _)| known == text) {
-            return Ok(variant.clone());
+        if let Some(known) = last.as_ref().filter(|known| known.text == text) {
+            return Ok(known.variant.clone());
         }
         let variant = Variant::from_inline_definition(text)?;
-        *last = Some((text.into(), variant.clone()));
+        *last = Some(CompiledDefinition { text: text.into(), variant: variant.clone() });
         Ok(variant)
     }
 }
 
+/// A move of the main line.
 #[derive(Clone, Debug)]
 pub(super) struct Token {
+    /// Its place in [`Entry::text`].
     pub text: Range<usize>,
     pub line: usize,
 }
@@ -86,6 +63,7 @@ pub struct Entry {
     pub(super) has_variations_or_marks: bool,
     /// The whole movetext, if the reader keeps it.
     pub(super) elements: Vec<Element>,
+    /// The result that ends the movetext, if one does.
     pub(super) terminator: Option<GameResult>,
     pub(super) last_definition: LastDefinition,
 }
@@ -133,14 +111,16 @@ impl Entry {
     /// About how much memory it takes.
     #[doc(hidden)]
     pub fn bytes(&self) -> usize {
-        let texts = self
-            .tags
-            .iter()
-            .map(|(_, text)| text)
-            .chain(self.comments.iter().map(|(_, text)| text));
-        self.text.len()
-            + size_of_val(&self.moves[..])
-            + texts.map(|text| 64 + text.len()).sum::<usize>()
+        /// What a tag or a comment takes beside its text.
+        const OVERHEAD: usize = 64;
+        let tags = self.tags.iter().map(|(_, text)| text);
+        let comments = self.comments.iter().map(|(_, text)| text);
+        let texts: usize = tags.chain(comments).map(|text| OVERHEAD + text.len()).sum();
+        self.text.len() + size_of_val(&self.moves[..]) + texts
+    }
+
+    fn text_of(&self, token: &Token) -> &str {
+        &self.text[token.text.clone()]
     }
 
     pub(super) fn error(&self, line: usize, fault: impl Display) -> Error {
@@ -175,17 +155,13 @@ impl Entry {
         let refuse = |error| self.error(self.first_line, error);
         let named =
             self.named_variant(given).map_err(|fault| self.error(self.first_line, fault))?;
-        let Some(rules) =
-            self.tag("Rules").filter(|&rules| rules != named.changed_rules().join(" "))
-        else {
-            return Ok(named);
-        };
-        named
-            .as_defined()
-            .and_then(|defined| {
-                rules.split_whitespace().try_fold(defined, |v, rule| v.with_rule(rule))
-            })
-            .map_err(refuse)
+        match self.tag("Rules") {
+            Some(rules) if rules != named.changed_rules().join(" ") => {
+                let defined = named.as_defined().map_err(refuse)?;
+                defined.with_rules(rules.split_whitespace()).map_err(refuse)
+            }
+            _ => Ok(named),
+        }
     }
 
     /// Plays the moves. A game that is cut short, or whose result contradicts its last position,
@@ -200,7 +176,7 @@ impl Entry {
         let first_ply = start.ply() as usize;
         let mut record = Record::new(start).playing_past_draws();
         for token in &self.moves {
-            let text = &self.text[token.text.clone()];
+            let text = self.text_of(token);
             if is_null_move(text) {
                 record.note("the game has a null move, and is read only up to it".into());
                 break;
@@ -208,44 +184,46 @@ impl Entry {
             record.push(text).map_err(|error| self.error(token.line, error))?;
         }
 
-        let refuse = |fault: String| Err(self.error(self.last_line, fault));
-        let tagged = self.tagged_result();
-        if let (None, Some(text)) = (tagged, self.tag("Result").filter(|t| !["", "?"].contains(t)))
+        let result_tag = self.tag("Result").filter(|text| !["", "?"].contains(text));
+        if let Some(text) = result_tag
+            && self.tagged_result().is_none()
         {
-            record
-                .note(format!("the Result tag {} is no result, and is passed over", quoted(text)));
+            let text = quoted(text);
+            record.note(format!("the Result tag {text} is no result, and is passed over"));
         }
-        match (record.outcome(), self.stated_result()) {
-            (Some(outcome @ Outcome { winner: Some(winner), .. }), Some(stated))
-                if stated != GameResult::Win(winner) =>
-            {
-                refuse(format!("the result is {}, but {outcome}; mend the result", stated.name()))
-            }
-            (_, Some(stated))
-                if tagged.is_some_and(|t| t != stated && t != GameResult::Unfinished) =>
-            {
-                refuse(format!(
-                    "the moves end in {}, unlike the Result tag; mend one",
-                    stated.name()
-                ))
-            }
-            (None, Some(stated)) if self.terminator.is_none() => {
-                let last = self.moves.last().map_or("its tags".into(), |token| {
-                    let ply = first_ply + self.moves.len() - 1;
-                    format!("move {} ({})", ply / 2 + 1, quoted(&self.text[token.text.clone()]))
-                });
-                let result = stated.name();
-                refuse(format!(
-                    "it is cut short after {last}; if it is whole, end it with {result}"
-                ))
-            }
-            _ => Ok(record),
+        self.check_result(record.outcome(), first_ply)
+            .map_err(|fault| self.error(self.last_line, fault))?;
+        Ok(record)
+    }
+
+    /// Holds the stated result against the outcome by the rules, the tag and the end of the text.
+    fn check_result(&self, outcome: Option<Outcome>, first_ply: usize) -> Result<(), String> {
+        let Some(stated) = self.stated_result() else { return Ok(()) };
+        let result = stated.name();
+        if let Some(outcome @ Outcome { winner: Some(winner), .. }) = outcome
+            && stated != GameResult::Win(winner)
+        {
+            return Err(format!("the result is {result}, but {outcome}; mend the result"));
         }
+        let tagged = self.tagged_result();
+        if tagged.is_some_and(|tagged| tagged != stated && tagged != GameResult::Unfinished) {
+            return Err(format!("the moves end in {result}, unlike the Result tag; mend one"));
+        }
+        if outcome.is_none() && self.terminator.is_none() {
+            let last = self.moves.last().map_or("its tags".into(), |token| {
+                let ply = first_ply + self.moves.len() - 1;
+                format!("move {} ({})", ply / 2 + 1, quoted(self.text_of(token)))
+            });
+            return Err(format!(
+                "it is cut short after {last}; if it is whole, end it with {result}"
+            ));
+        }
+        Ok(())
     }
 
     /// Whether the main line has a null move, at which [`Entry::replay`] stops.
     pub fn has_null_move(&self) -> bool {
-        self.moves.iter().any(|token| is_null_move(&self.text[token.text.clone()]))
+        self.moves.iter().any(|token| is_null_move(self.text_of(token)))
     }
 
     fn tagged_result(&self) -> Option<GameResult> {

@@ -18,12 +18,15 @@
 mod element;
 mod entry;
 mod reader;
+mod result;
+mod scanner;
 mod writer;
 
 #[doc(hidden)]
 pub use self::element::Element;
-pub use self::entry::{Entry, GameResult};
+pub use self::entry::Entry;
 pub use self::reader::Reader;
+pub use self::result::GameResult;
 pub use self::writer::Writer;
 
 /// A game that cannot be read. The games after it still can, unless the input itself failed.

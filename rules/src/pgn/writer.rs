@@ -1,3 +1,9 @@
+//! Writes one game as PGN.
+//!
+//! The [`Writer`] gathers tags and comments, and adds the tags from which a reader can rebuild the
+//! rules and the first position. The movetext is cut into words that must stay whole, and these are
+//! then filled into lines.
+
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 
@@ -5,13 +11,15 @@ use super::{Element, GameResult};
 use crate::{Color, Game};
 
 const LINE_WIDTH: usize = 79;
+/// The tags that every game starts with, in this order. `Result` follows them.
+const ROSTER: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
 
 /// One game as PGN, through [`Display`]. It ends in a blank line, so games can follow each other.
 #[derive(Clone, Debug)]
 pub struct Writer<'a> {
     game: &'a Game,
     tags: Vec<(String, String)>,
-    /// By name, its place in `tags`.
+    /// The index in `tags` of each name, since a game may have very many.
     places: HashMap<String, usize>,
     /// By the number of moves before them.
     comments: BTreeMap<usize, Vec<String>>,
@@ -66,13 +74,12 @@ fn variant_tag(name: &str) -> &str {
 impl<'a> Writer<'a> {
     /// Writes this game, with the result that the rules give it.
     pub fn new(game: &'a Game) -> Self {
-        let roster = ["Event", "Site", "Date", "Round", "White", "Black"];
         let unknown = |name| if name == "Date" { "????.??.??" } else { "?" };
-        let tags = roster.map(|name| (name.into(), unknown(name).into())).into();
+        let tags = ROSTER.map(|name| (name.into(), unknown(name).into())).into();
         Writer {
             game,
             tags,
-            places: roster.into_iter().map(String::from).zip(0..).collect(),
+            places: ROSTER.into_iter().map(String::from).zip(0..).collect(),
             comments: BTreeMap::new(),
             glyphs: BTreeMap::new(),
             movetext: None,
@@ -127,8 +134,10 @@ impl<'a> Writer<'a> {
             let value = on_one_line(value).replace('\\', "\\\\").replace('"', "\\\"");
             writeln!(f, "[{name} \"{value}\"]")
         };
-        let (roster, others) = self.tags.split_at(6);
-        roster.iter().try_for_each(|(name, value)| tag(name, value))?;
+        let (roster, others) = self.tags.split_at(ROSTER.len());
+        for (name, value) in roster {
+            tag(name, value)?;
+        }
         tag("Result", self.result.name())?;
         let (variant, fen) = (self.game.variant(), self.game.start_fen());
         tag("Variant", variant_tag(variant.name()))?;
@@ -143,7 +152,10 @@ impl<'a> Writer<'a> {
             tag("SetUp", "1")?;
             tag("FEN", &fen)?;
         }
-        others.iter().try_for_each(|(name, value)| tag(name, value))
+        for (name, value) in others {
+            tag(name, value)?;
+        }
+        Ok(())
     }
 
     /// The game's own movetext, in pieces that must not be broken across lines.
@@ -172,6 +184,7 @@ impl<'a> Writer<'a> {
 impl Display for Writer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_tags(f)?;
+        // A full line, so that the first word starts a new one, after a blank line.
         let mut column = LINE_WIDTH;
         let mut words = self.movetext.as_deref().map_or_else(|| self.words(), words_of);
         words.push(self.result.name().into());

@@ -1,12 +1,15 @@
 //! Standard algebraic notation, with changes of colour.
+//!
+//! This file writes moves. Reading has two steps: `pattern` parses the text without a position, and
+//! `read` finds the legal move that fits it.
 
 mod pattern;
 mod read;
 
 pub use self::read::MoveError;
 use crate::engine::Engine;
-use crate::game::on_line;
-use crate::square::file_letter;
+use crate::game::with_position;
+use crate::grid::file_letter;
 use crate::variant::Mark;
 use crate::{Game, Move, Piece};
 
@@ -42,7 +45,7 @@ impl Game {
             Some(_) if self.is_castling(mv) => self.san_castling(mv, &rivals),
             Some(piece) => self.san_body(mv, piece, &rivals),
         };
-        let turned = piece.filter(|_| self.changes_color(mv)).map(|piece| {
+        let color_mark = piece.filter(|_| self.changes_color(mv)).map(|piece| {
             let letter = self.variant.kind(mv.promotion.unwrap_or(piece.role())).letter;
             format!("(={}{letter})", self.turn().pick('b', 'w'))
         });
@@ -55,7 +58,7 @@ impl Game {
                 text.push('+');
             }
         }
-        text + turned.as_deref().unwrap_or("")
+        text + color_mark.as_deref().unwrap_or("")
     }
 
     /// Where the king has two ways to castle on one side, its move is spelled out.
@@ -73,6 +76,7 @@ impl Game {
         }
     }
 
+    /// An ordinary move without its marks of check and colour. `moves` are those to tell it from.
     fn san_body(&self, mv: Move, piece: Piece, moves: &[Move]) -> String {
         let grid = self.variant.grid();
         let (file, rank) = (grid.file(mv.from), grid.rank(mv.from));
@@ -82,7 +86,7 @@ impl Game {
         // Moves that only repetition bars count as rivals too, so that the text names one move
         // whether or not its reader applies that rule.
         let mut rivals = moves.to_vec();
-        on_line!(&self.lines, line => line.now().moves(&self.variant, &mut rivals));
+        with_position!(self, position => position.moves(&self.variant, &mut rivals));
         let letter = |piece: Piece| self.variant.letter(piece);
         let is_alike = |from| self.piece_at(from).map(letter) == Some(letter(piece));
         rivals.retain(|rival| rival.to == mv.to && rival.from != mv.from && is_alike(rival.from));
@@ -96,11 +100,12 @@ impl Game {
             _ if is_pawn => {}
             _ => text.push(kind.letter),
         }
-        if if is_pawn {
+        let needs_file = if is_pawn {
             captures || file != grid.file(mv.to)
         } else {
             !rivals.is_empty() && (!shares_file || shares_rank)
-        } {
+        };
+        if needs_file {
             text.push(file_letter(file));
         }
         if shares_file {

@@ -1,8 +1,14 @@
 //! What a move's text says, before any position is consulted.
+//!
+//! The last square in the text is the target. What comes before it is the origin, which can have
+//! several readings, and what comes after it is the suffix, with any promotion or colour mark.
 
-use crate::square::{parse_file, parse_rank};
+use crate::grid::{parse_file, parse_rank};
 use crate::variant::Mark;
 use crate::{Color, Role, Square, Variant};
+
+/// The letters of Unicode's chess pieces, in its order. The white ones are followed by the black.
+const FIGURINES: [char; 6] = ['K', 'Q', 'R', 'B', 'N', 'P'];
 
 /// One reading of the text before the target square.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,6 +34,7 @@ pub struct Suffix {
     pub has_uci_plus: bool,
 }
 
+/// The moves that a text could mean.
 #[derive(Clone, Copy, Debug)]
 pub enum Pattern {
     Castle {
@@ -45,9 +52,10 @@ pub enum Pattern {
     },
 }
 
+/// The role of a letter or a figurine.
 fn role(variant: &Variant, letter: char) -> Option<Role> {
     let letter = match letter {
-        '♔'..='♟' => b"KQRBNP"[(letter as usize - '♔' as usize) % 6].into(),
+        '♔'..='♟' => FIGURINES[(letter as usize - '♔' as usize) % FIGURINES.len()],
         _ => letter,
     };
     // Problemists write S, for Springer.
@@ -59,18 +67,18 @@ fn coordinates(variant: &Variant, role: Option<Role>, text: &str) -> Option<Orig
     let file = text.chars().next().and_then(parse_file);
     let digits = &text[usize::from(file.is_some())..];
     let rank = if digits.is_empty() { None } else { Some(parse_rank(digits)?) };
-    file.is_none_or(|file| file < variant.grid().files()).then_some(Origin {
-        role,
-        file,
-        rank,
-        is_quiet: false,
-    })
+    let is_on_board = file.is_none_or(|file| file < variant.grid().files());
+    is_on_board.then_some(Origin { role, file, rank, is_quiet: false })
 }
 
+/// The readings of the text before the target square, the likeliest first.
 fn origins(variant: &Variant, text: &str) -> [Option<Origin>; 3] {
     // A board of 24 files has one called x.
-    let on_file_x = text.ends_with('x').then(|| readings(variant, text));
-    let on_file_x = on_file_x.into_iter().flatten().flatten().find(|origin| origin.file.is_some());
+    let on_file_x = if text.ends_with('x') {
+        readings(variant, text).into_iter().flatten().find(|origin| origin.file.is_some())
+    } else {
+        None
+    };
     let unmarked = text.strip_suffix(['x', '*', ':', '-', '×', '–']).unwrap_or(text);
     let [first, second] = readings(variant, unmarked);
     [on_file_x.map(|origin| Origin { is_quiet: true, ..origin }), first, second]

@@ -1,4 +1,7 @@
 //! Finds the move that a text means.
+//!
+//! The legal moves are narrowed to those that fit the text's [`Pattern`]. If none is left, the
+//! pseudo-legal moves are narrowed in the same way, to say which rule forbids the move.
 
 use thiserror::Error;
 
@@ -60,7 +63,7 @@ impl Game {
         let text = text.trim();
         let pattern = Pattern::parse(&self.variant, text);
         let pattern = pattern.ok_or_else(|| MoveError::Unreadable(text.into()))?;
-        let mut moves = Vec::with_capacity(64);
+        let mut moves = Vec::with_capacity(Move::LIST_CAPACITY);
         self.moves_into(&mut moves);
         self.keep_fitting(&pattern, &mut moves);
         match moves[..] {
@@ -73,11 +76,13 @@ impl Game {
         }
     }
 
+    /// Why a text that fits no legal move is refused.
     fn refuse(&self, text: &str, pattern: &Pattern) -> MoveError {
         let mut moves = self.pseudo_legal_moves();
         self.keep_fitting(pattern, &mut moves);
         let refusals = moves.iter().filter_map(|&mv| Some((Some(mv), self.check(mv).err()?)));
-        // SAN does not tell a move from a rival that is pinned, so the other is meant.
+        // Of a repeating move and a pinned rival, the repeating one is meant: a writer of SAN does
+        // not count pinned pieces as rivals.
         let (mv, why) = refusals
             .min_by_key(|&(_, why)| why != IllegalMove::Repeats)
             .unwrap_or((None, IllegalMove::Impossible(self.turn())));
@@ -93,14 +98,15 @@ impl Game {
             Pattern::Move { origins, to, suffix } => {
                 moves.retain(|mv| mv.to == to);
                 let mut origins = origins.into_iter().flatten();
-                let origin = origins.find(|origin| moves.iter().any(|&mv| self.starts(mv, origin)));
-                moves.retain(|&mv| origin.is_some_and(|origin| self.starts(mv, &origin)));
+                let origin =
+                    origins.find(|origin| moves.iter().any(|&mv| self.fits_origin(mv, origin)));
+                moves.retain(|&mv| origin.is_some_and(|origin| self.fits_origin(mv, &origin)));
                 keep_promotion(&self.variant, &suffix, moves);
             }
         }
     }
 
-    fn starts(&self, mv: Move, origin: &Origin) -> bool {
+    fn fits_origin(&self, mv: Move, origin: &Origin) -> bool {
         let grid = self.variant.grid();
         let (file, rank) = (grid.file(mv.from), grid.rank(mv.from));
         let is_square = origin.file.is_some() && origin.rank.is_some();
@@ -120,6 +126,7 @@ impl Game {
             && origin.rank.is_none_or(|r| r == rank)
     }
 
+    /// Refuses a move whose colour mark is not the colour that the piece will have.
     fn check_color(&self, text: &str, pattern: &Pattern, mv: Move) -> Result<Move, MoveError> {
         let Pattern::Move { suffix, .. } = pattern else { return Ok(mv) };
         let promoted_by_it = mv.promotion.is_some() && suffix.promotion.is_none();

@@ -1,34 +1,55 @@
 //! Ralph Betza's notation for moves, in the dialect of Fairy-Stockfish.
+//!
+//! A piece is a list of atoms, such as `N` for a knight's leap. A doubled atom or a number after it
+//! makes a rider, and letters in lower case before it limit its directions and say whether it
+//! moves, captures or hops. Each atom becomes one [`Way`], or two for `K` and `Q`.
 
 use super::way::{Mode, Shape, Step, UNLIMITED, Way, all_courses};
 use crate::suggest::quoted;
 
-/// An atom's steps, and whether it slides.
-fn atom(letter: char) -> Option<(&'static [Step], bool)> {
+/// A pawn of chess, without its double step.
+pub const PAWN: &str = "fmWfcF";
+
+/// The letters of a prefix that are not directions.
+const MODIFIERS: [char; 7] = ['m', 'c', 'e', 'i', 'n', 'p', 'g'];
+const DIRECTIONS: [char; 7] = ['f', 'b', 'v', 'l', 'r', 's', 'h'];
+
+/// The steps of the atom with this letter.
+fn atom_steps(letter: char) -> Option<&'static [Step]> {
     Some(match letter {
-        'W' | 'R' => (&[(1, 0)], letter == 'R'),
-        'F' | 'B' => (&[(1, 1)], letter == 'B'),
-        'K' | 'Q' => (&[(1, 0), (1, 1)], letter == 'Q'),
-        'D' => (&[(2, 0)], false),
-        'N' => (&[(2, 1)], false),
-        'A' => (&[(2, 2)], false),
-        'H' => (&[(3, 0)], false),
-        'C' | 'L' => (&[(3, 1)], false),
-        'Z' | 'J' => (&[(3, 2)], false),
-        'G' => (&[(3, 3)], false),
+        'W' | 'R' => &[(1, 0)],
+        'F' | 'B' => &[(1, 1)],
+        'K' | 'Q' => &[(1, 0), (1, 1)],
+        'D' => &[(2, 0)],
+        'N' => &[(2, 1)],
+        'A' => &[(2, 2)],
+        'H' => &[(3, 0)],
+        'C' | 'L' => &[(3, 1)],
+        'Z' | 'J' => &[(3, 2)],
+        'G' => &[(3, 3)],
         _ => return None,
     })
 }
 
-/// How far the step goes in this direction, and how far across it.
-fn extent(direction: char, (x, y): Step) -> (i32, i32) {
+/// Whether the atom slides without being doubled.
+fn is_slider(letter: char) -> bool {
+    matches!(letter, 'R' | 'B' | 'Q')
+}
+
+/// How far a step goes in some direction, and how far across it.
+struct Extent {
+    along: i32,
+    across: i32,
+}
+
+fn extent(direction: char, (x, y): Step) -> Extent {
     match direction {
-        'f' => (y, x.abs()),
-        'b' => (-y, x.abs()),
-        'v' => (y.abs(), x.abs()),
-        'r' => (x, y.abs()),
-        'l' => (-x, y.abs()),
-        _ => (x.abs(), y.abs()),
+        'f' => Extent { along: y, across: x.abs() },
+        'b' => Extent { along: -y, across: x.abs() },
+        'v' => Extent { along: y.abs(), across: x.abs() },
+        'r' => Extent { along: x, across: y.abs() },
+        'l' => Extent { along: -x, across: y.abs() },
+        _ => Extent { along: x.abs(), across: y.abs() },
     }
 }
 
@@ -36,7 +57,10 @@ fn extent(direction: char, (x, y): Step) -> (i32, i32) {
 /// the way that it mostly goes, and `fh` is the whole forward half. None if they make no sense.
 pub fn allows(directions: &str, step: Step) -> Option<bool> {
     let (mut letters, mut allowed) = (directions.chars().peekable(), directions.is_empty());
-    let mostly = |direction| matches!(extent(direction, step), (along, across) if along >= across);
+    let mostly = |direction| {
+        let Extent { along, across } = extent(direction, step);
+        along >= across
+    };
     while let Some(first) = letters.next() {
         let partners = match first {
             'f' | 'b' | 'v' => "lrsh",
@@ -44,9 +68,9 @@ pub fn allows(directions: &str, step: Step) -> Option<bool> {
             _ => return None,
         };
         allowed |= match letters.next_if(|&next| next == first || partners.contains(next)) {
-            Some('h') => extent(first, step).0 > 0,
+            Some('h') => extent(first, step).along > 0,
             Some(second) if step.0 == 0 || step.1 == 0 => mostly(first) || mostly(second),
-            Some(second) => extent(first, step).0 > 0 && mostly(second),
+            Some(second) => extent(first, step).along > 0 && mostly(second),
             None => mostly(first),
         };
     }
@@ -63,67 +87,86 @@ pub fn without_doubled_slides(text: &str) -> String {
     while let Some(letter) = letters.next() {
         let has_prefix = respelled.trim_end().ends_with(|c: char| c.is_ascii_lowercase());
         respelled.push(letter);
-        if has_prefix && "RBQ".contains(letter) {
+        if has_prefix && is_slider(letter) {
             letters.next_if_eq(&letter);
         }
     }
     respelled
 }
 
+/// One atom with what is written around it, such as `fmR3`.
+struct Term {
+    prefix: String,
+    letter: char,
+    range: usize,
+}
+
+impl Term {
+    /// Its ways, or the end of a sentence that says what is wrong.
+    fn ways(&self, steps: &[Step]) -> Result<Vec<Way>, String> {
+        let &Term { ref prefix, letter, range } = self;
+        let has = |modifier| prefix.contains(modifier);
+        let shape = match (has('n'), has('p'), has('g')) {
+            (false, false, false) => Shape::Ride,
+            (true, false, false) if range == 1 => Shape::Lame,
+            (false, true, false) | (false, false, true) if range == UNLIMITED => Shape::Hop,
+            _ => {
+                return Err(format!(
+                    "cannot have {prefix} before {letter}; n goes with a leap, and p or g with a rider"
+                ));
+            }
+        };
+        // A grasshopper lands right behind its screen.
+        let range = if has('g') { 1 } else { range };
+        let is_first = has('i');
+        let only_moves = has('m') || is_first;
+        let mode = Mode { moves: has('m') || !has('c'), captures: has('c') || !only_moves };
+        if is_first && mode.captures {
+            return Err("cannot have both i and c; a first move captures nothing".into());
+        }
+        let directions = prefix.replace(MODIFIERS, "");
+        let mut ways = Vec::new();
+        for &step in steps {
+            let mut courses = all_courses(&[step]);
+            courses.retain(|course| allows(&directions, course[0]) == Some(true));
+            if courses.is_empty() {
+                return Err(format!(
+                    "leave {letter} no direction; put h after another direction, as in fh"
+                ));
+            }
+            ways.push(Way { shape, mode, range, courses, is_first });
+        }
+        Ok(ways)
+    }
+}
+
 pub fn parse(text: &str) -> Result<Vec<Way>, String> {
-    let refuse = |fault: String| Err(format!("the moves {} {fault}", quoted(text)));
-    let (mut ways, mut prefix) = (Vec::new(), String::new());
+    let refuse = |fault: String| format!("the moves {} {fault}", quoted(text));
+    let mut ways = Vec::new();
+    let mut prefix = String::new();
     let mut letters = text.chars().filter(|letter| !letter.is_whitespace()).peekable();
     while let Some(letter) = letters.next() {
-        if "mceinpgfbvlrsh".contains(letter) {
+        if MODIFIERS.contains(&letter) || DIRECTIONS.contains(&letter) {
             prefix.push(letter);
             continue;
         }
-        let Some((steps, slides)) = atom(letter) else {
-            return refuse(format!(
+        let Some(steps) = atom_steps(letter) else {
+            return Err(refuse(format!(
                 "have an unknown letter {letter:?}; use the atoms WFDNAHCZGKRBQ, after any of mceinpgfbvlrsh"
-            ));
+            )));
         };
-        let rides = slides || letters.next_if_eq(&letter).is_some();
+        let rides = is_slider(letter) || letters.next_if_eq(&letter).is_some();
         let digits: String = std::iter::from_fn(|| letters.next_if(char::is_ascii_digit)).collect();
         let range = match digits.parse::<usize>() {
             Ok(range @ 1..UNLIMITED) => range,
             Err(_) if digits.is_empty() && !rides => 1,
             _ => UNLIMITED,
         };
-        let has = |letter| prefix.contains(letter);
-        let (shape, range) = match (has('n'), has('p'), has('g')) {
-            (false, false, false) => (Shape::Ride, range),
-            (true, false, false) if range == 1 => (Shape::Lame, 1),
-            (false, true, false) if range == UNLIMITED => (Shape::Hop, UNLIMITED),
-            (false, false, true) if range == UNLIMITED => (Shape::Hop, 1),
-            _ => {
-                return refuse(format!(
-                    "cannot have {prefix} before {letter}; n goes with a leap, and p or g with a rider"
-                ));
-            }
-        };
-        let is_first = has('i');
-        let only_moves = has('m') || is_first;
-        let mode = Mode { moves: has('m') || !has('c'), captures: has('c') || !only_moves };
-        if is_first && mode.captures {
-            return refuse("cannot have both i and c; a first move captures nothing".into());
-        }
-        let directions =
-            std::mem::take(&mut prefix).replace(['m', 'c', 'e', 'i', 'n', 'p', 'g'], "");
-        for &step in steps {
-            let mut courses = all_courses(&[step]);
-            courses.retain(|course| allows(&directions, course[0]) == Some(true));
-            if courses.is_empty() {
-                return refuse(format!(
-                    "leave {letter} no direction; put h after another direction, as in fh"
-                ));
-            }
-            ways.push(Way { shape, mode, range, courses, is_first });
-        }
+        let term = Term { prefix: std::mem::take(&mut prefix), letter, range };
+        ways.extend(term.ways(steps).map_err(refuse)?);
     }
-    match prefix.is_empty() && !ways.is_empty() {
-        true => Ok(ways),
-        false => refuse("do not end in an atom; write them like N, BN or mRcpR".into()),
+    if !prefix.is_empty() || ways.is_empty() {
+        return Err(refuse("do not end in an atom; write them like N, BN or mRcpR".into()));
     }
+    Ok(ways)
 }

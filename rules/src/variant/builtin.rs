@@ -1,24 +1,38 @@
 //! The variants whose files are part of the program.
+//!
+//! Their text is included at compile time, and each is read like any other file when it is first
+//! asked for. One may extend another.
 
 use std::sync::OnceLock;
 
 use super::source::{self, Source};
 use super::{Variant, fold_name};
 
+#[derive(Clone, Copy)]
+pub struct File {
+    pub name: &'static str,
+    text: &'static str,
+}
+
+/// The files of these names in one of the crate's folders.
 macro_rules! files {
     ($folder:literal: $($name:literal)*) => {
-        [$(($name, include_str!(concat!("../../", $folder, "/", $name, ".toml")))),*]
+        [$(File {
+            name: $name,
+            text: include_str!(concat!("../../", $folder, "/", $name, ".toml")),
+        }),*]
     };
 }
 
 /// The variants that have nets.
-pub const FILES: [(&str, &str); 8] = files! {
+pub const WITH_NETS: [File; 8] = files! {
     "variants":
     "neo-andernach" "andernach" "anti-andernach" "super-andernach" "chess" "nachtmahr" "amiral"
     "bachelor-nearlydouble"
 };
 
-pub const CATALOGUE: [(&str, &str); 71] = files! {
+/// The others, by the names that Fairy-Stockfish gives them.
+pub const CATALOGUE: [File; 71] = files! {
     "variants/catalogue":
     "3check" "5check" "almost" "amazon" "antichess" "atomic" "berolina" "breakthrough"
     "capablanca" "capahouse" "caparandom" "centaur" "chancellor" "chaturanga" "chessgi" "chigorin"
@@ -31,23 +45,23 @@ pub const CATALOGUE: [(&str, &str); 71] = files! {
     "tencubed" "threekings" "torpedo" "troitzky" "wolf"
 };
 
-/// Each is compiled when it is first asked for.
-fn compiled(index: usize, (place, text): (&str, &str)) -> &'static Variant {
-    const COUNT: usize = FILES.len() + CATALOGUE.len();
+/// The variant of a file, which is at this index of both lists together.
+fn compiled(index: usize, file: File) -> &'static Variant {
+    const COUNT: usize = WITH_NETS.len() + CATALOGUE.len();
     static COMPILED: [OnceLock<Variant>; COUNT] = [const { OnceLock::new() }; COUNT];
     COMPILED[index].get_or_init(|| {
-        let source = Source { place: place.into(), text: text.into() };
+        let source = Source { place: file.name.into(), text: file.text.into() };
         let loaded = source::load(source, find, &|_, name| Err(name.into()));
         loaded.unwrap_or_else(|error| panic!("a built-in variant is faulty: {error}"))
     })
 }
 
+/// The variant of this name among the first `count` files.
 fn find_among(name: &str, count: usize) -> Option<&'static Variant> {
     let name = fold_name(name);
-    let mut files = FILES.into_iter().chain(CATALOGUE).take(count).enumerate();
-    files
-        .find(|(_, (known, _))| fold_name(known) == name)
-        .map(|(index, file)| compiled(index, file))
+    let mut files = WITH_NETS.into_iter().chain(CATALOGUE).take(count).enumerate();
+    let (index, file) = files.find(|(_, file)| fold_name(file.name) == name)?;
+    Some(compiled(index, file))
 }
 
 pub fn find(name: &str) -> Option<&'static Variant> {
@@ -55,7 +69,7 @@ pub fn find(name: &str) -> Option<&'static Variant> {
 }
 
 fn find_with_net(name: &str) -> Option<&'static Variant> {
-    find_among(name, FILES.len())
+    find_among(name, WITH_NETS.len())
 }
 
 /// Why this variant may not have its name. The catalogue's names are free for all.

@@ -1,10 +1,13 @@
 //! The `castling` of a definition, and the ways that follow from it where the start is shuffled.
+//!
+//! A definition gives each way as White's king move and rook move, and Black's mirror them. Under
+//! `shuffle` only their targets count, and a way is made for every pair of squares on that rank.
 
 use super::fields::{Fault, Field};
 use super::pieces::Mark;
 use super::scope::Scope;
 use super::way::Way;
-use crate::square::file_letter;
+use crate::grid::file_letter;
 use crate::{Color, Grid, Move, Piece, Role, Square, SquareSet};
 
 /// One way to castle.
@@ -25,10 +28,12 @@ impl Castle {
         self.rook.from > self.king.from
     }
 
+    /// The right as K or Q, in the case of its side.
     pub fn side_letter(&self) -> char {
         if self.is_kingside() { self.color.pick('K', 'k') } else { self.color.pick('Q', 'q') }
     }
 
+    /// The right as its rook's file, in the case of its side.
     pub fn file_letter(&self, grid: &Grid) -> char {
         let letter = file_letter(grid.file(self.rook.from));
         self.color.pick(letter.to_ascii_uppercase(), letter)
@@ -44,9 +49,17 @@ impl Castle {
 
     /// Whether it is castling as in chess.
     pub fn is_usual(&self) -> bool {
+        const ROOK: usize = 3;
+        /// On the 8×8 board, this turns a square of the last rank into one of the first.
+        const OTHER_BACK_RANK: usize = 56;
+        /// e1g1 with h1f1.
+        const KINGSIDE: [usize; 4] = [4, 6, 7, 5];
+        /// e1c1 with a1d1.
+        const QUEENSIDE: [usize; 4] = [4, 2, 0, 3];
+
         let squares = [self.king.from, self.king.to, self.rook.from, self.rook.to];
-        let squares = squares.map(|square| square.index() ^ self.color.pick(0, 56));
-        self.rook_role.index() == 3 && matches!(squares, [4, 6, 7, 5] | [4, 2, 0, 3])
+        let squares = squares.map(|square| square.index() ^ self.color.pick(0, OTHER_BACK_RANK));
+        self.rook_role.index() == ROOK && [KINGSIDE, QUEENSIDE].contains(&squares)
     }
 }
 
@@ -56,9 +69,9 @@ fn read_move(field: &Field, grid: &Grid, color: Color) -> Result<Move, Fault> {
         "White's move along a rank of this board, such as \"e1g1\", or castling = []";
     let squares = grid.parse_pair(field.text(WANTED)?);
     let squares = squares.filter(|&(from, to)| grid.rank(from) == grid.rank(to));
-    let seen = |square| grid.square(grid.file(square), grid.relative_rank(color, square));
-    let seen = squares.and_then(|(from, to)| Some(Move::new(seen(from)?, seen(to)?)));
-    seen.ok_or_else(|| field.expected(WANTED))
+    let for_side = |square| grid.square(grid.file(square), grid.relative_rank(color, square));
+    let mv = squares.and_then(|(from, to)| Some(Move::new(for_side(from)?, for_side(to)?)));
+    mv.ok_or_else(|| field.expected(WANTED))
 }
 
 /// None if the side lacks the pieces at the start, and so can never castle like this.
@@ -80,7 +93,8 @@ fn read_castle(item: &Field, scope: &Scope, color: Color) -> Result<Option<Castl
     else {
         return Ok(None);
     };
-    let reaches = |way: &Way| way.targets(grid, king.from, color.pick(1, -1)).contains(king.to);
+    let reaches = |way: &Way| way.targets(grid, king.from, color).contains(king.to);
+    // If the king's move could also be an ordinary one, castling is written onto the rook.
     let is_ambiguous = king.from == king.to || scope.kind(king_role).ways.iter().any(reaches);
     let written = if is_ambiguous { Move::new(king.from, rook.from) } else { king };
     let castle = Castle { color, king, rook, rook_role, written, letter: '-' };
@@ -90,24 +104,26 @@ fn read_castle(item: &Field, scope: &Scope, color: Color) -> Result<Option<Castl
 pub fn read(list: &Field, scope: &Scope) -> Result<Vec<Castle>, Fault> {
     let mut castles: Vec<Castle> = Vec::new();
     for color in Color::ALL {
-        for item in list.items(26)? {
+        for item in list.items(Grid::MOST_FILES)? {
             let Some(castle) = read_castle(&item, scope, color)? else { continue };
             if castles.iter().any(|other| other.rook.from == castle.rook.from) {
                 return Err(item.fault("two ways of castling have the same rook; keep one"));
             }
-            if castles
-                .iter()
-                .any(|other| other.color == color && other.king.from != castle.king.from)
-            {
+            let has_other_king =
+                |other: &Castle| other.color == color && other.king.from != castle.king.from;
+            if castles.iter().any(has_other_king) {
                 return Err(item.fault("two kings of one side castle; keep the ways of one"));
             }
             castles.push(castle);
         }
     }
+    // Where K and Q cannot tell the rights apart, a FEN names each by its rook's file.
     let shares_letter =
         |index: usize| castles[..index].iter().any(|c| c.letter == castles[index].letter);
     if (1..castles.len()).any(shares_letter) {
-        castles.iter_mut().for_each(|castle| castle.letter = castle.file_letter(scope.grid));
+        for castle in &mut castles {
+            castle.letter = castle.file_letter(scope.grid);
+        }
     }
     Ok(castles)
 }

@@ -1,21 +1,39 @@
 //! What follows from a layout and the options in force, and which of them do not go together.
+//!
+//! It is worked out again whenever an option changes. This is also where the engine is chosen: the
+//! general one gets its move tables, and a variant without tables is played on bitboards.
 
 use std::sync::Arc;
 
 use super::castling::Castling;
-use super::{Layout, Marriage, Options, Sides, Tables, Verdict};
+use super::fields::Fault;
+use super::{Layout, Marriage, Options, PieceKind, Sides, Tables, Verdict};
 use crate::piece::RoleSet;
 use crate::{ByColor, Color, ColorRule, Piece, Role};
 
-/// A fault, with the keys that lead to what is to blame.
-pub type Conflict = (&'static [&'static str], String);
+/// Rules that do not go together.
+pub struct Conflict {
+    /// The keys that lead to the setting to blame.
+    keys: &'static [&'static str],
+    pub message: String,
+}
+
+impl Conflict {
+    pub fn new(keys: &'static [&'static str], message: impl Into<String>) -> Conflict {
+        Conflict { keys, message: message.into() }
+    }
+
+    pub fn into_fault(self) -> Fault {
+        Fault { path: self.keys.iter().map(|&key| key.into()).collect(), message: self.message }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Derived {
     pub changes_color: bool,
     /// The roles that the colour-changing rules apply to.
     pub flipping: ByColor<RoleSet>,
-    /// The roles that a king marries, if marriage wins.
+    /// The queens, if a king wins by standing next to its own. Otherwise none.
     pub brides: RoleSet,
     pub castling: Castling,
     pub has_goals: bool,
@@ -28,27 +46,51 @@ pub struct Derived {
 }
 
 fn check_conflicts(layout: &Layout, options: &Options) -> Result<(), Conflict> {
-    let has_royals = Color::ALL.into_iter().any(|color| layout.royalty.concerns(color));
     let marries = options.marriage != Marriage::None;
-    let (keys, fault): (&[&str], &str) = if marries
-        && layout.pieces.iter().all(|kind| kind.letter != 'Q')
-    {
-        (&["rules", "marriage"], "marriage needs a piece Q; add one to the start or the promotions")
-    } else if marries && (!layout.royalty.is_usual || options.explosions) {
-        (&["rules", "marriage"], "marriage needs one king a side; leave out [royal] and explosions")
-    } else if options.checks_to_win != 0 && !(has_royals && options.may_check) {
-        (&["rules", "checks_to_win"], "checks_to_win needs a royal piece, and may_check = true")
-    } else if options.repetition == Verdict::Loss && options.repetition_count != 3 {
+    if marries && layout.pieces.iter().all(|kind| kind.letter != 'Q') {
+        let fault = "marriage needs a piece Q; add one to the start or the promotions";
+        return Err(Conflict::new(&["rules", "marriage"], fault));
+    }
+    if marries && (!layout.royalty.is_usual || options.explosions) {
+        let fault = "marriage needs one king a side; leave out [royal] and explosions";
+        return Err(Conflict::new(&["rules", "marriage"], fault));
+    }
+    if options.checks_to_win != 0 && !(layout.royalty.has_any() && options.may_check) {
+        let fault = "checks_to_win needs a royal piece, and may_check = true";
+        return Err(Conflict::new(&["rules", "checks_to_win"], fault));
+    }
+    let has_count = options.repetition_count != Options::default().repetition_count;
+    if options.repetition == Verdict::Loss && has_count {
         let fault = "repetition loses at the second occurrence; leave out repetition_count";
-        (&["rules", "repetition_count"], fault)
-    } else {
-        return Ok(());
+        return Err(Conflict::new(&["rules", "repetition_count"], fault));
+    }
+    Ok(())
+}
+
+fn roles_where(layout: &Layout, test: impl Fn(Role, &PieceKind) -> bool) -> RoleSet {
+    let roles = (0..layout.pieces.len()).map(Role::at);
+    roles.filter(|&role| test(role, &layout.pieces[role.index()])).collect()
+}
+
+/// The roles that change colour on each side. One that can be royal for either side never does.
+fn flipping_roles(layout: &Layout, options: &Options) -> ByColor<RoleSet> {
+    let is_royal = |role: Role| {
+        Color::ALL.into_iter().any(|color| layout.royalty.crowns(Piece::new(color, role)))
     };
-    Err((keys, fault.into()))
+    let roles = roles_where(layout, |role, kind| kind.flips && !is_royal(role));
+    ByColor::from_fn(
+        |color| if options.flipping_sides.includes(color) { roles } else { RoleSet::EMPTY },
+    )
+}
+
+fn build_tables(layout: &Layout) -> Result<Arc<Tables>, Conflict> {
+    let fault = "the pieces' moves need over 128 MB of tables; give them fewer or shorter rides";
+    Tables::new(layout).map(Arc::new).ok_or_else(|| Conflict::new(&["pieces"], fault))
 }
 
 impl Derived {
-    /// `tables` are the layout's, if they are known. With `is_general` they are always used.
+    /// `tables` are the layout's, if they have been built already. With `is_general`, the general
+    /// engine is chosen even where the other would do.
     pub fn new(
         layout: &Layout,
         options: &Options,
@@ -56,15 +98,7 @@ impl Derived {
         is_general: bool,
     ) -> Result<Derived, Conflict> {
         check_conflicts(layout, options)?;
-        let kinds = || (0..).map(Role::at).zip(&layout.pieces);
-        let is_crowned = |role| {
-            Color::ALL.into_iter().any(|color| layout.royalty.crowns(Piece::new(color, role)))
-        };
-        let flipping = kinds().filter(|&(role, kind)| kind.flips && !is_crowned(role));
-        let flipping: RoleSet = flipping.map(|(role, _)| role).collect();
         let marries = options.marriage != Marriage::None;
-        let brides = kinds().filter(|(_, kind)| marries && kind.letter == 'Q');
-
         let changes_color = options.phases.iter().any(|&rule| rule != ColorRule::None);
         let flips_plainly = options.flipping_sides == Sides::Both
             && options.like_captures_flip
@@ -78,20 +112,15 @@ impl Derived {
         let tables = match tables {
             _ if fits_bitboards && !is_general => None,
             Some(tables) => Some(tables),
-            None => {
-                let fault = "the pieces' moves need over 128 MB of tables; give them fewer or shorter rides";
-                Some(Tables::new(layout).ok_or((&["pieces"][..], fault.into()))?.into())
-            }
+            None => Some(build_tables(layout)?),
         };
-        let castling = Castling::new(&layout.castles, &layout.grid, options.shuffle);
+        let castling = Castling::new(&layout.castles, &layout.grid, options.shuffle)
+            .map_err(|fault| Conflict::new(&["rules", "shuffle"], fault))?;
         Ok(Derived {
             changes_color,
-            flipping: ByColor::from_fn(|color| match options.flipping_sides.includes(color) {
-                true => flipping,
-                false => RoleSet::EMPTY,
-            }),
-            brides: brides.map(|(role, _)| role).collect(),
-            castling: castling.map_err(|fault| (&["rules", "shuffle"][..], fault))?,
+            flipping: flipping_roles(layout, options),
+            brides: roles_where(layout, |_, kind| marries && kind.letter == 'Q'),
+            castling,
             has_goals: layout.reach.is_some()
                 || layout.extinction.is_some()
                 || options.checks_to_win != 0

@@ -1,4 +1,7 @@
 //! The `[hands]` of a definition.
+//!
+//! All its rules on where a piece may be dropped are combined here into one set of squares for each
+//! piece, so that the engine has only occupied squares and full files left to remove.
 
 use super::fields::{Fault, Field};
 use super::pawns::Pawns;
@@ -23,13 +26,26 @@ pub struct Drops {
     pub may_check: bool,
 }
 
-impl Drops {
-    /// Whether captures go to the hand, and whether they are demoted there.
-    pub fn recycling(field: &Field) -> Result<(bool, bool), Fault> {
-        let captures = field.get("captures").flag(false)?;
-        Ok((captures, field.get("demote").flag(true)? && captures))
-    }
+/// The most pieces that `per_file` may allow.
+pub const MOST_PER_FILE: i32 = 64;
 
+/// What becomes of captured pieces. It decides which roles there are, so it is read before them.
+pub struct Recycling {
+    /// Whether they go to the capturer's hand.
+    pub captures: bool,
+    /// Whether a promoted piece goes there as what it was.
+    pub demotes: bool,
+}
+
+impl Recycling {
+    pub fn read(field: &Field) -> Result<Recycling, Fault> {
+        let captures = field.get("captures").flag(false)?;
+        let demotes = field.get("demote").flag(true)? && captures;
+        Ok(Recycling { captures, demotes })
+    }
+}
+
+impl Drops {
     pub fn read(
         field: &Field,
         scope: &Scope,
@@ -45,7 +61,7 @@ impl Drops {
             "may_check",
         ])?;
         let grid = scope.grid;
-        let (captures, demotes) = Drops::recycling(field)?;
+        let Recycling { captures, demotes } = Recycling::read(field)?;
         let held_as = |piece: Piece| {
             let kind = scope.kind(piece.role());
             let plain = match kind.mark {
@@ -64,8 +80,8 @@ impl Drops {
         let squares = |piece: Piece| {
             let color = piece.color();
             let kind = scope.kind(piece.role());
-            let own = match own.iter().find(|(letter, _)| *letter == kind.letter) {
-                Some((_, squares)) => squares[color],
+            let own = match own.get(&kind.letter) {
+                Some(squares) => squares[color],
                 None if pawns.roles[color].contains(piece.role()) => {
                     !(grid.whole_rank(color, 0) | promotions.pawn_zone(piece))
                 }
@@ -74,11 +90,11 @@ impl Drops {
             shared[color] & own & kind.region(color) & !promotions.dead_ends(piece)
         };
 
-        let limits =
-            scope::by_letter(&field.get("per_file"), scope.known, |field| field.number(0..=64))?;
-        let per_file = scope.pieces.iter().map(|kind| {
-            limits.iter().find(|(letter, _)| *letter == kind.letter).map(|&(_, most)| most as u8)
-        });
+        let limits = scope::by_letter(&field.get("per_file"), scope.known, |field| {
+            field.number(0..=MOST_PER_FILE)
+        })?;
+        let per_file =
+            scope.pieces.iter().map(|kind| limits.get(&kind.letter).map(|&most| most as u8));
         Ok(Drops {
             captures,
             demotes,

@@ -1,20 +1,39 @@
 //! Typed access to a definition's values, which remembers the way to each for its errors.
+//!
+//! A [`Field`] is a value, or its absence, together with the keys that lead to it. Its readers
+//! check the type and the range, and a [`Fault`] names the key, what was found and what to write
+//! instead.
+//!
+//! This is not left to `#[derive(Deserialize)]`. A definition is merged from several files, so it
+//! has no spans from which serde could give a line. Most values have several shapes, such as one
+//! item or a list, and shared or by side, for which serde's untagged enums say only that none
+//! matched. And what is allowed often depends on the board or the pieces.
 
 use std::ops::RangeInclusive;
 
+use serde::Serialize;
 use toml::Value;
 
-use super::name;
-use crate::Color;
+use super::{choice, name};
 use crate::suggest::unknown;
+use crate::{Color, Square};
 
+/// The largest count of pieces that a definition may give: a board full of them.
+pub const MOST_PIECES: i32 = Square::LIMIT as i32;
+/// The most bytes in a value that is text.
+const LONGEST_TEXT: usize = 2000;
+/// The most characters of a wrong value that an error repeats.
+const LONGEST_SHOWN: usize = 60;
+
+/// What is wrong with a definition, and where.
 #[derive(Debug)]
 pub struct Fault {
-    /// Keys, and places in lists.
+    /// The keys, and the indices in lists, that lead to the value to blame.
     pub path: Vec<String>,
     pub message: String,
 }
 
+/// One place in a definition, at which there may be a value.
 #[derive(Clone, Debug)]
 pub struct Field<'a> {
     path: Vec<String>,
@@ -53,18 +72,18 @@ impl<'a> Field<'a> {
         self.value.map(|_| read(self)).transpose()
     }
 
+    /// A number in this range, or `usual` if none is given.
     pub fn count(&self, range: RangeInclusive<i32>, usual: usize) -> Result<usize, Fault> {
         Ok(self.optional(|field| field.number(range))?.map_or(usual, |number| number as usize))
     }
 
     /// What the word stands for. The first choice is the default.
-    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Fault> {
-        let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
-        let wanted = format!("one of {}", names.join(", "));
-        let word = self.optional(|field| field.text(&wanted))?.unwrap_or(names[0]);
-        let found =
-            choices.iter().find(|(known, _)| name::fold_name(known) == name::fold_name(word));
-        found.map(|&(_, chosen)| chosen).ok_or_else(|| self.expected(&wanted))
+    pub fn choice<T: Copy + Serialize>(&self, choices: &[T]) -> Result<T, Fault> {
+        if !self.is_given() {
+            return Ok(choices[0]);
+        }
+        let wanted = format!("one of {}", choice::names(choices).join(", "));
+        choice::find(self.text(&wanted)?, choices).ok_or_else(|| self.expected(&wanted))
     }
 
     pub fn is_given(&self) -> bool {
@@ -77,14 +96,14 @@ impl<'a> Field<'a> {
 
     /// Says what the value is, and what it should be.
     pub fn expected(&self, wanted: &str) -> Fault {
-        let name = self
-            .path
-            .iter()
-            .rfind(|part| part.parse::<usize>().is_err() && !["white", "black"].contains(&&***part))
-            .map_or("", String::as_str);
-        let found = self.value.map_or("missing".into(), |value| {
-            value.to_string().chars().take(60).collect::<String>()
-        });
+        // The value is called by its last key that is neither an index nor a side.
+        let is_name =
+            |part: &&str| part.parse::<usize>().is_err() && !matches!(*part, "white" | "black");
+        let name = self.path.iter().map(String::as_str).rfind(is_name).unwrap_or_default();
+        let found: String = match self.value {
+            Some(value) => value.to_string().chars().take(LONGEST_SHOWN).collect(),
+            None => "missing".into(),
+        };
         self.fault(format!("{name} is {}; write {wanted}", found.replace(char::is_control, " ")))
     }
 
@@ -93,15 +112,20 @@ impl<'a> Field<'a> {
         let Some(value) = self.value else { return Ok(Vec::new()) };
         let table =
             value.as_table().ok_or_else(|| self.expected("a table, as in { key = value }"))?;
-        Ok(table
-            .iter()
-            .map(|(key, value)| (key.as_str(), self.child(key.clone(), Some(value))))
-            .collect())
+        let entry = |(key, value): (&'a String, &'a Value)| {
+            (key.as_str(), self.child(key.clone(), Some(value)))
+        };
+        Ok(table.iter().map(entry).collect())
     }
 
+    /// Refuses a table that has any other key.
     pub fn check_keys(&self, known: &[&str]) -> Result<(), Fault> {
-        let stray = self.entries()?.into_iter().find(|(key, _)| !known.contains(key));
-        stray.map_or(Ok(()), |(key, field)| Err(field.fault(unknown("key", key, known))))
+        for (key, field) in self.entries()? {
+            if !known.contains(&key) {
+                return Err(field.fault(unknown("key", key, known)));
+            }
+        }
+        Ok(())
     }
 
     /// A list's items. A single value counts as a list of one.
@@ -111,17 +135,17 @@ impl<'a> Field<'a> {
             Some(Value::Array(items)) if items.len() > most => {
                 Err(self.expected(&format!("a list of at most {most}")))
             }
-            Some(Value::Array(items)) => Ok(items
-                .iter()
-                .enumerate()
-                .map(|(i, item)| self.child(i.to_string(), Some(item)))
-                .collect()),
+            Some(Value::Array(items)) => {
+                let item = |index: usize| self.child(index.to_string(), Some(&items[index]));
+                Ok((0..items.len()).map(item).collect())
+            }
             Some(_) => Ok(vec![self.clone()]),
         }
     }
 
+    /// The text, trimmed. `wanted` says what to write if there is none.
     pub fn text(&self, wanted: &str) -> Result<&'a str, Fault> {
-        let text = self.value.and_then(Value::as_str).filter(|text| text.len() <= 2000);
+        let text = self.value.and_then(Value::as_str).filter(|text| text.len() <= LONGEST_TEXT);
         text.map(str::trim).ok_or_else(|| self.expected(&format!("{wanted}, in quotes")))
     }
 

@@ -1,13 +1,19 @@
 //! The `[reach]` and `[extinction]` of a definition.
+//!
+//! These are only the goals as they are written. The crate's `goals` module tests a position for
+//! them.
 
-use super::fields::{Fault, Field};
+use serde::Serialize;
+
+use super::fields::{Fault, Field, MOST_PIECES};
 use super::scope::{self, Scope};
 use super::{Verdict, region};
 use crate::piece::RoleSet;
 use crate::{ByColor, SquareSet};
 
 /// When pieces on their goal have won.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Arrival {
     AtOnce,
     /// Once no enemy attacks them.
@@ -43,14 +49,14 @@ impl Reach {
         let reach = Reach {
             squares: region::read(&field.get("squares"), scope.grid, SquareSet::EMPTY)?,
             roles: scope.roles(&field.get("pieces"), RoleSet::ALL)?,
-            count: field.get("count").count(1..=128, 1)?,
+            count: field.get("count").count(1..=MOST_PIECES, 1)?,
             or_full: field.get("or_full").flag(false)?,
             arrival: field.get("when").choice(&[
-                ("at-once", Arrival::AtOnce),
-                ("unattacked", Arrival::Unattacked),
-                ("survived", Arrival::Survived),
-                ("unattacked-or-survived", Arrival::UnattackedOrSurvived),
-                ("race", Arrival::Race),
+                Arrival::AtOnce,
+                Arrival::Unattacked,
+                Arrival::Survived,
+                Arrival::UnattackedOrSurvived,
+                Arrival::Race,
             ])?,
         };
         // With no squares, a file turns off the goal that it inherits.
@@ -64,13 +70,13 @@ impl Reach {
 pub struct Extinction {
     /// It is enough to run out of any one of these.
     pub kinds: ByColor<Vec<RoleSet>>,
-    /// So few count as having run out.
+    /// A side has run out of a kind when it has at most this many.
     pub left: usize,
-    /// The other side must have so many of the kind.
+    /// The least that the other side must have of that kind.
     pub opponent_needs: usize,
     /// Whether a side that has run out has one more move, to take the other below its need.
     pub reply: bool,
-    /// For the side that has run out.
+    /// The result for the side that has run out.
     pub result: Verdict,
 }
 
@@ -93,11 +99,11 @@ impl Extinction {
         let kinds = ByColor::try_from_fn(|color| {
             Ok(pieces.side(color)?.optional(read_kinds)?.unwrap_or(usual.clone()))
         })?;
-        let results = [("loss", Verdict::Loss), ("win", Verdict::Win), ("draw", Verdict::Draw)];
+        let results = [Verdict::Loss, Verdict::Win, Verdict::Draw];
         let extinction = Extinction {
             kinds,
-            left: field.get("left").count(0..=127, 0)?,
-            opponent_needs: field.get("opponent_needs").count(0..=128, 0)?,
+            left: field.get("left").count(0..=MOST_PIECES - 1, 0)?,
+            opponent_needs: field.get("opponent_needs").count(0..=MOST_PIECES, 0)?,
             reply: field.get("reply").flag(false)?,
             result: field.get("result").choice(&results)?,
         };

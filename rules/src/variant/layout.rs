@@ -1,7 +1,11 @@
 //! A definition in typed form, but for its options. Every format is read into it, and checked here.
+//!
+//! It is read in the order in which its parts depend on each other: the board from the start, then
+//! the pieces, then the promotions as letters, which decide what roles there are. With those in a
+//! [`Scope`], each family of rules is read by its own module.
 
 use super::castling::{self, Castle};
-use super::drops::Drops;
+use super::drops::{Drops, Recycling};
 use super::fields::{Fault, Field};
 use super::goals::{Extinction, Reach};
 use super::pawns::Pawns;
@@ -12,7 +16,7 @@ use super::scope::Scope;
 use super::way;
 use crate::piece::RoleSet;
 use crate::suggest::quoted;
-use crate::{Color, Grid, Piece, Role, Square, SquareSet, fen};
+use crate::{Color, Grid, Piece, Role, Square, fen};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
@@ -32,52 +36,39 @@ pub struct Layout {
     pub blast_proof: RoleSet,
 }
 
-/// The board's shape, and its letters by square.
-pub fn board(start: &Field, text: &str) -> Result<(Grid, Vec<char>), Fault> {
-    let cells = text.rsplit('/').map(fen::expand).collect::<Result<Vec<_>, _>>();
-    let cells = cells.map_err(|fault| start.fault(fault))?;
+/// The board of a definition's start, which is read before its pieces are known.
+pub struct StartBoard {
+    pub grid: Grid,
+    /// By square: a piece's letter, `1` if it is empty, or `*` if it is missing.
+    pub letters: Vec<char>,
+}
+
+/// Measures the board in a FEN's first field.
+pub fn board(text: &str) -> Result<StartBoard, String> {
+    let cells = text.rsplit('/').map(fen::expand).collect::<Result<Vec<_>, _>>()?;
     let ranks = cells.len();
     let lengths = || cells.iter().map(Vec::len);
+    // The commonest length is taken as the width, so that an error blames the odd rank.
     let files = lengths()
         .max_by_key(|&length| lengths().filter(|&other| other == length).count())
         .unwrap_or(0);
     if let Some(rank) = lengths().position(|length| length != files) {
         let text = quoted(text.rsplit('/').nth(rank).unwrap_or_default());
-        return Err(start.fault(format!(
+        return Err(format!(
             "rank {} ({text}) has {} squares, and the others have {files}; make it {files}, with \"*\" for a missing square",
             rank + 1,
             cells[rank].len()
-        )));
+        ));
     }
-    if files * ranks > Square::LIMIT || !(2..=26).contains(&files) || ranks < 3 {
-        return Err(start.fault(format!(
+    if files * ranks > Square::LIMIT || !(2..=Grid::MOST_FILES).contains(&files) || ranks < 3 {
+        return Err(format!(
             "the board is {files}×{ranks}; make it at most {} squares, missing ones included, with 2 to 26 files and 3 ranks or more",
             Square::LIMIT
-        )));
+        ));
     }
     let letters: Vec<char> = cells.iter().flatten().map(|cell| cell.letter).collect();
     let missing = (0..letters.len()).filter(|&at| letters[at] == '*').map(Square::at);
-    Ok((Grid::new(files, ranks, missing.collect::<SquareSet>()), letters))
-}
-
-/// The pieces of `[pieces]`, and those of chess for P and K if it lacks them.
-fn defined_pieces(field: &Field, grid: &Grid) -> Result<Vec<PieceKind>, Fault> {
-    let defined = field.entries()?.into_iter().map(|(key, field)| pieces::read(key, &field, grid));
-    let mut pieces = defined.collect::<Result<Vec<_>, _>>()?;
-    for (key, moves) in [("P", "fmWfcF"), ("K", "K")] {
-        if pieces.iter().all(|kind| !key.contains(kind.letter)) {
-            pieces.push(pieces::read(key, &Field::root(&moves.into()), grid)?);
-        }
-    }
-    let has_namesake = |kind: &&PieceKind| {
-        pieces.iter().any(|other| other.name == kind.name && other.letter < kind.letter)
-    };
-    match pieces.iter().find(has_namesake) {
-        Some(kind) => Err(field
-            .get(&kind.letter.to_string())
-            .fault(format!("two pieces are called {:?}; give each a name of its own", kind.name))),
-        None => Ok(pieces),
-    }
+    Ok(StartBoard { grid: Grid::new(files, ranks, missing.collect()), letters })
 }
 
 /// A kind for each role, in the roles' order. `placed` has the letters of the start.
@@ -91,14 +82,15 @@ fn roles(
     placed: &str,
     written: &Written,
 ) -> Result<Vec<PieceKind>, Fault> {
-    let (captures, demotes) = Drops::recycling(&root.get("hands"))?;
-    let is_born = |letter: char| placed.contains(letter) || written.is_choice(letter);
-    let pairs = || written.pairs.iter().filter(|&&(from, _)| is_born(from));
+    let Recycling { captures, demotes } = Recycling::read(&root.get("hands"))?;
+    let is_placed_or_chosen = |letter: char| placed.contains(letter) || written.is_choice(letter);
+    let pairs = || written.pairs.iter().filter(|pair| is_placed_or_chosen(pair.from));
     let appears = |letter: char| {
-        is_born(letter) || captures && !demotes && pairs().any(|&(_, to)| to == letter)
+        is_placed_or_chosen(letter) || captures && !demotes && pairs().any(|pair| pair.to == letter)
     };
 
-    // Pieces that can never appear would only cost the net rows, but the bitboard engine needs its six.
+    // A piece that can never appear gets no role, as it would only make the nets larger. But a game
+    // of chess pieces keeps all six, which the bitboard engine needs.
     let is_kept = |kind: &PieceKind| appears(kind.letter) || "PK".contains(kind.letter);
     let is_chess_set =
         grid.is_chessboard() && defined.iter().all(|kind| kind.is_orthodox() || !is_kept(kind));
@@ -110,8 +102,8 @@ fn roles(
         if demotes && written.is_choice(kind.letter) {
             kinds.push(PieceKind { mark: Mark::FromPawn, ..kind.clone() });
         }
-        for &(from, _) in pairs().filter(|&&(_, to)| to == kind.letter) {
-            kinds.push(PieceKind { mark: Mark::Promoted(from), ..kind.clone() });
+        for pair in pairs().filter(|pair| pair.to == kind.letter) {
+            kinds.push(PieceKind { mark: Mark::Promoted(pair.from), ..kind.clone() });
         }
     }
     if kinds.len() > Role::LIMIT {
@@ -121,9 +113,10 @@ fn roles(
             Role::LIMIT
         )));
     }
+    // The plain pieces come first, those of chess in their usual order, then the promoted, then K.
     kinds.sort_by_key(|kind| {
         let is_plain = kind.mark == Mark::None;
-        let place = "PNBRQ".find(kind.letter).unwrap_or(5);
+        let place = "PNBRQ".find(kind.letter).unwrap_or(usize::MAX);
         (is_plain && kind.letter == 'K', !is_plain, place, kind.letter)
     });
     Ok(kinds)
@@ -134,8 +127,8 @@ impl Layout {
         let start = root.get("start");
         let fields: Vec<&str> = start_fen.split_whitespace().collect();
         let (placement, hands) = fen::split_hands(fields.first().unwrap_or(&""));
-        let (grid, letters) = board(&start, placement)?;
-        let defined = defined_pieces(&root.get("pieces"), &grid)?;
+        let StartBoard { grid, letters } = board(placement).map_err(|fault| start.fault(fault))?;
+        let defined = pieces::read_all(&root.get("pieces"), &grid)?;
         let known: String = defined.iter().map(|kind| kind.letter).collect();
 
         let placed = letters.iter().copied().chain(hands.unwrap_or_default().chars());
@@ -156,14 +149,12 @@ impl Layout {
         let has_hands = hands.is_some() || root.get("hands").is_given();
         let drops = has_hands.then(|| Drops::read(&root.get("hands"), &scope, &pawns, &promotions));
         let may_castle = fields.get(2).is_some_and(|&rights| rights != "-");
+        let castles =
+            if may_castle { castling::read(&root.get("castling"), &scope)? } else { Vec::new() };
         let is_pawn = |letter: char| written.pawns.iter().any(|pawns| pawns.contains(letter));
         Ok(Layout {
             alike: pieces.iter().map(|kind| scope.lettered(&kind.letter.to_string())).collect(),
-            castles: if may_castle {
-                castling::read(&root.get("castling"), &scope)?
-            } else {
-                Vec::new()
-            },
+            castles,
             royalty: Royalty::read(&root.get("royal"), &scope)?,
             reach: Reach::read(&root.get("reach"), &scope)?,
             extinction: Extinction::read(&root.get("extinction"), &scope)?,
@@ -192,7 +183,8 @@ impl Layout {
         let (grid, pawns) = (&self.grid, &self.pawns);
         let pawn = Piece::new(color, Role::at(0));
         let zones = &self.promotions.of(pawn).zones[..];
-        [pawns.roles[color], pawns.takers[color]] == [pawn.role().into(); 2]
+        pawns.roles[color] == pawn.role().into()
+            && pawns.takers[color] == pawn.role().into()
             && pawns.double_step[color] == grid.whole_rank(color, 1)
             && pawns.en_passant[color] == grid.squares()
             && pawns.clock_roles.is_none()

@@ -1,13 +1,22 @@
+//! Rule sets: reading their definitions, and answering what the rules are.
+//!
+//! A definition is a TOML table, merged from variant files (`source`) or translated from a
+//! `variants.ini` (`ini`). `compile` reads it into a [`Layout`], which has the board, the pieces
+//! and each family of rules, and into [`Options`], which `KEY=VALUE` can change later. What follows
+//! from both, such as the choice of engine, is [`Derived`]. A [`Variant`] shares all of that behind
+//! an `Arc`.
+
 mod betza;
 mod builtin;
 mod castling;
+mod choice;
+mod compile;
 mod derived;
 mod describe;
 mod drops;
 mod fields;
 mod goals;
 mod ini;
-mod inline;
 mod layout;
 mod name;
 mod options;
@@ -23,16 +32,15 @@ mod sketch;
 mod source;
 mod tables;
 mod way;
+mod write;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use thiserror::Error;
 
 pub(crate) use self::castling::Castle;
-use self::derived::{Conflict, Derived};
-use self::fields::{Fault, Field};
+use self::derived::Derived;
 pub(crate) use self::goals::{Arrival, Extinction, Reach};
 pub use self::ini::IniFile;
 pub(crate) use self::layout::Layout;
@@ -42,37 +50,21 @@ pub use self::pattern::{Pattern, Route};
 use self::pawns::Pawns;
 pub(crate) use self::pieces::Mark;
 pub use self::pieces::PieceKind;
+pub(crate) use self::promotion::Choices;
 pub use self::source::Source;
 pub(crate) use self::tables::Tables;
 use crate::material::DeadMaterial;
 use crate::piece::RoleSet;
 use crate::setup::Setup;
-use crate::suggest::{quoted, unknown};
-use crate::{Color, ColorRule, Game, Grid, Move, Piece, Role, Square, fen, shuffle};
-
-const KEYS: [&str; 15] = [
-    "name",
-    "description",
-    "extends",
-    "start",
-    "castling",
-    "first_squares",
-    "dead_ends",
-    "pawn",
-    "pieces",
-    "promotion",
-    "royal",
-    "reach",
-    "extinction",
-    "hands",
-    "rules",
-];
+use crate::suggest::unknown;
+use crate::{Color, ColorRule, Grid, Move, Piece, Role, Square};
 
 /// A faulty definition, a variant or a rule that does not exist, or a value that a rule cannot take.
 #[derive(Clone, Debug, Error)]
 #[error("{0}")]
 pub struct VariantError(String);
 
+/// All that a variant knows.
 #[derive(Clone, Debug)]
 struct Compiled {
     /// Its file, with all that it extends merged in.
@@ -82,7 +74,7 @@ struct Compiled {
     name: String,
     description: String,
     layout: Layout,
-    /// As the file has them.
+    /// The options as the file has them, before any `KEY=VALUE`.
     defined: Options,
     options: Options,
     derived: Derived,
@@ -90,13 +82,6 @@ struct Compiled {
     /// None only while the definition is being compiled.
     start: Option<Setup>,
     start_fen: String,
-}
-
-/// A variant as other files hold it.
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    definition: toml::Table,
-    rules: Vec<String>,
 }
 
 /// A rule set. It is cheap to clone, and serialises as its whole definition.
@@ -113,12 +98,12 @@ pub struct Variant(Arc<Compiled>);
 impl Variant {
     /// The names of the built-in variants that have nets, the default first.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-        builtin::FILES.into_iter().map(|(name, _)| name)
+        builtin::WITH_NETS.into_iter().map(|file| file.name)
     }
 
     /// The names of the other built-in variants, which are Fairy-Stockfish's names for them.
     pub fn catalogue_names() -> impl Iterator<Item = &'static str> {
-        builtin::CATALOGUE.into_iter().map(|(name, _)| name)
+        builtin::CATALOGUE.into_iter().map(|file| file.name)
     }
 
     /// A built-in variant. Its name ignores case, spaces, hyphens and a trailing "chess".
@@ -150,107 +135,6 @@ impl Variant {
             Some(fault) => Err(source.refuse_key("name", fault)),
             None => Ok(variant),
         }
-    }
-
-    fn compile(definition: toml::Table) -> Result<Variant, Fault> {
-        let value = definition.clone().into();
-        let root = Field::root(&value);
-        root.check_keys(&KEYS)?;
-        let name = root.get("name").name()?;
-        let start = root.get("start");
-        let start_fen =
-            match start.text("the starting position as a FEN (or extends = \"chess\")")? {
-                board if !board.contains(char::is_whitespace) => format!("{board} w - - 0 1"),
-                whole => whole.into(),
-            };
-        let layout = Layout::read(&root, &start_fen)?;
-        let mut options = Options::default();
-        for (key, field) in root.get("rules").entries()? {
-            let value = field.value.map(options::text).unwrap_or_default();
-            options.set(key, &value).map_err(|fault| field.fault(fault))?;
-        }
-        let blame = |(keys, fault): Conflict| {
-            keys.iter().fold(root.clone(), |field, key| field.get(key)).fault(fault)
-        };
-        let unstarted = Variant(Arc::new(Compiled {
-            definition,
-            inline: OnceLock::new(),
-            name,
-            description: root.get("description").text("a sentence")?.replace(char::is_control, " "),
-            derived: Derived::new(&layout, &options, None, false).map_err(blame)?,
-            layout,
-            defined: options.clone(),
-            options,
-            dead_material: DeadMaterial::None,
-            start: None,
-            start_fen,
-        }));
-        let game = Game::set_up(&unstarted, unstarted.start_fen());
-        let game = game.map_err(|fault| start.fault(format!("in the start, {fault}")))?;
-        let variant = unstarted.starting_from(game.setup()).map_err(blame)?;
-        match Game::new(&variant).outcome() {
-            Some(outcome) => {
-                Err(start
-                    .fault(format!("the game is over at its start ({outcome}); move some pieces")))
-            }
-            None => Ok(variant),
-        }
-    }
-
-    /// Completes a variant with what takes a game to work out.
-    fn starting_from(&self, start: Setup) -> Result<Variant, Conflict> {
-        if self.options().shuffle {
-            shuffle::validate(self, &start).map_err(|fault| (&["rules", "shuffle"][..], fault))?;
-        }
-        Ok(Variant(Arc::new(Compiled {
-            dead_material: DeadMaterial::of(self),
-            start_fen: fen::write(self, &start),
-            start: Some(start),
-            ..Compiled::clone(&self.0)
-        })))
-    }
-
-    fn recompiled(&self, options: Options, is_general: bool) -> Result<Variant, Conflict> {
-        let tables = self.0.derived.tables.clone();
-        let derived = Derived::new(self.layout(), &options, tables, is_general)?;
-        let unstarted =
-            Variant(Arc::new(Compiled { options, derived, ..Compiled::clone(&self.0) }));
-        unstarted.starting_from(self.start().clone())
-    }
-
-    /// This variant with one of its [`Options`] changed by `KEY=VALUE`.
-    pub fn with_rule(&self, rule: &str) -> Result<Variant, VariantError> {
-        let (key, value) = rule.split_once('=').ok_or_else(|| {
-            VariantError(format!("the rule {} has no value; write KEY=VALUE", quoted(rule)))
-        })?;
-        let mut options = self.options().clone();
-        options.set(key, value).map_err(VariantError)?;
-        self.with_options(options)
-    }
-
-    /// This variant with no rule changed.
-    #[doc(hidden)]
-    pub fn as_defined(&self) -> Result<Variant, VariantError> {
-        self.with_options(self.0.defined.clone())
-    }
-
-    fn with_options(&self, options: Options) -> Result<Variant, VariantError> {
-        if options == *self.options() {
-            return Ok(self.clone());
-        }
-        let variant = self.recompiled(options, false).map_err(|(_, fault)| VariantError(fault))?;
-        match Game::new(&variant).outcome() {
-            Some(outcome) => Err(VariantError(format!(
-                "{variant} is over at its start ({outcome}); leave that rule out"
-            ))),
-            None => Ok(variant),
-        }
-    }
-
-    /// The same variant, for holding the two engines against each other.
-    #[doc(hidden)]
-    pub fn on_general_engine(&self) -> Variant {
-        self.recompiled(self.options().clone(), true).unwrap_or(self.clone())
     }
 
     /// Whether the faster engine plays it, as it does where board, pieces and pawns are those of chess.
@@ -337,7 +221,7 @@ impl Variant {
         (0..self.pieces().len()).map(Role::at)
     }
 
-    /// Whether these are of one kind, but that either may be promoted.
+    /// Whether these roles have the same letter, as a queen and a pawn promoted to one do.
     #[inline]
     pub(crate) fn is_alike(&self, role: Role, other: Role) -> bool {
         self.layout().alike(role).contains(other)
@@ -392,7 +276,7 @@ impl Variant {
         self.0.derived.changes_color
     }
 
-    /// Whether this piece changes colour under this rule, by a move that promotes and captures so.
+    /// Whether this piece changes colour under this rule, on a move with this promotion and victim.
     #[inline]
     pub(crate) fn flips(
         &self,
@@ -461,7 +345,7 @@ impl Variant {
 /// Neo-Andernach.
 impl Default for Variant {
     fn default() -> Variant {
-        Variant::builtin(builtin::FILES[0].0).expect("the built-in variants are sound")
+        Variant::builtin(builtin::WITH_NETS[0].name).expect("the built-in variants are sound")
     }
 }
 
@@ -483,23 +367,5 @@ impl fmt::Display for Variant {
             [] => f.pad(self.name()),
             rules => f.pad(&format!("{} ({})", self.name(), rules.join(" "))),
         }
-    }
-}
-
-impl Serialize for Variant {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Stored { definition: self.0.definition.clone(), rules: self.changed_rules() }
-            .serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Variant {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Variant, D::Error> {
-        let Stored { definition, rules } = Stored::deserialize(deserializer)?;
-        let defined = Variant::compile(definition).map_err(|fault| VariantError(fault.message));
-        let changed = defined.and_then(|defined| {
-            rules.iter().try_fold(defined, |variant, rule| variant.with_rule(rule))
-        });
-        changed.map_err(serde::de::Error::custom)
     }
 }

@@ -1,4 +1,7 @@
 //! The names of variants and pieces, which may be in any script.
+//!
+//! A name is limited to characters that are safe in a path, a PGN tag or a web page. Two names are
+//! the same if [`fold_name`] makes them so.
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -9,6 +12,7 @@ const APOSTROPHES: [char; 2] = ['\'', '’'];
 /// Persian and the Indic scripts spell with these.
 const JOINERS: [char; 2] = ['\u{200c}', '\u{200d}'];
 
+/// What an error says that a name must be.
 pub const WANTED: &str = "up to 40 letters, digits, spaces, hyphens and apostrophes";
 
 fn is_part_of_word(c: char) -> bool {

@@ -1,4 +1,8 @@
 //! What a net's features need to know of the rules.
+//!
+//! Most of it is about symmetry: whether a net may mirror a position, and whether it may see
+//! Black's side as White's. So each side's regions and roles are listed in the same order, and
+//! compared.
 
 use super::{Arrival, Sides, Variant, way};
 use crate::piece::RoleSet;
@@ -12,17 +16,17 @@ impl Variant {
         regions.extend(layout.reach.iter().map(|reach| reach.squares[color]));
         for role in self.roles().filter(|&role| self.kind(role).appears) {
             let piece = Piece::new(color, role);
-            let arrivals = layout.promotions.of(piece);
+            let promotions = layout.promotions.of(piece);
             regions.push(self.kind(role).region(color) & grid.squares());
             regions.push(layout.pawns.first_squares[piece.index()]);
-            regions.extend(arrivals.zones.iter().map(|zone| zone.squares));
-            regions.extend(arrivals.upgrade.iter().map(|upgrade| upgrade.squares));
+            regions.extend(promotions.zones.iter().map(|zone| zone.squares));
+            regions.extend(promotions.upgrade.iter().map(|upgrade| upgrade.squares));
             regions.extend(layout.drops.iter().map(|drops| drops.squares[piece.index()]));
         }
         regions
     }
 
-    /// Every set of roles that a rule gives this side, likewise.
+    /// Every set of roles that a rule gives this side, in one order for both sides.
     fn role_sets(&self, color: Color) -> Vec<RoleSet> {
         let layout = self.layout();
         let mut sets = vec![layout.royalty.always[color], layout.royalty.last[color]];
@@ -39,7 +43,8 @@ impl Variant {
     pub fn outline(&self) -> Outline {
         let (layout, grid, options) = (self.layout(), self.grid(), self.options());
         let [white, black] = Color::ALL.map(|color| self.regions(color));
-        // Whole ranks are alike wherever the board is, and a net asks the board itself about that.
+        // Only squares whose mirror image exists are compared: a net asks the grid itself whether
+        // the board is symmetric.
         let is_even = |&squares: &SquareSet| {
             grid.mirrored(squares) == squares & grid.mirrored(grid.squares())
         };
@@ -52,12 +57,9 @@ impl Variant {
         };
         let regions_face = white.len() == black.len() && white.iter().zip(&black).all(faces);
         let goals = layout.reach.as_ref().map(|reach| reach.squares).unwrap_or_default();
-        let has_no_forward = self
-            .pieces()
-            .iter()
-            .filter(|kind| kind.appears)
-            .all(|kind| way::is_symmetric(&kind.ways, |(x, y)| (x, -y)));
-        let runs =
+        let mut in_play = self.pieces().iter().filter(|kind| kind.appears);
+        let has_no_forward = in_play.all(|kind| way::is_symmetric(&kind.ways, |(x, y)| (x, -y)));
+        let counts_on_goal =
             |color: Color, role| layout.reach.iter().any(|reach| reach.roles[color].contains(role));
         Outline {
             has_even_regions: white.iter().chain(&black).all(is_even),
@@ -74,7 +76,7 @@ impl Variant {
             has_hands: layout.drops.is_some(),
             goals,
             runners: ByColor::from_fn(|color| {
-                self.roles().filter(|&role| runs(color, role)).collect()
+                self.roles().filter(|&role| counts_on_goal(color, role)).collect()
             }),
         }
     }

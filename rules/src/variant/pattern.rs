@@ -36,11 +36,13 @@ pub struct Route {
 
 /// The square after each of the steps.
 fn walk(steps: impl Iterator<Item = Step>) -> Vec<Step> {
-    let advance = |at: &mut Step, (x, y): Step| {
-        *at = (at.0 + x, at.1 + y);
-        Some(*at)
-    };
-    steps.scan((0, 0), advance).collect()
+    let mut at = (0, 0);
+    let mut squares = Vec::new();
+    for (x, y) in steps {
+        at = (at.0 + x, at.1 + y);
+        squares.push(at);
+    }
+    squares
 }
 
 fn route(way: &Way, course: &[Step]) -> Route {

@@ -1,4 +1,7 @@
-//! The `[pawn]` of a definition, but for promotion; and first moves.
+//! The `[pawn]` of a definition, apart from promotion, and the first moves of any piece.
+//!
+//! A first move is open from certain squares, and not only once, so a position need not remember
+//! who has moved. A pawn's double step is such a move, made by doubling its forward steps.
 
 use toml::Value;
 
@@ -19,15 +22,16 @@ pub struct Pawns {
     pub double_step: ByColor<SquareSet>,
     /// By piece, the squares from which its first moves are open.
     pub first_squares: Vec<SquareSet>,
-    /// The squares on which each side can capture en passant, and the roles that do.
+    /// The squares on which each side can capture en passant.
     pub en_passant: ByColor<SquareSet>,
+    /// The roles that can capture en passant.
     pub takers: ByColor<RoleSet>,
     /// If given, the no-progress count is reset not by every pawn's move, but by those moves of
     /// these roles that cannot be taken back.
     pub clock_roles: Option<ByColor<RoleSet>>,
     /// Whether every move of theirs gains a rank, so that none can be undone.
     pub only_advance: bool,
-    /// Whether P can be on a first or last rank.
+    /// Whether P can come to stand on a first or last rank, so that a FEN may have it there.
     pub go_anywhere: bool,
 }
 
@@ -55,11 +59,13 @@ impl Pawns {
         };
         let first =
             ByColor::try_from_fn(|color| region::of_side(&root.get("first_squares"), grid, color))?;
-        let first_squares =
-            scope.all_pieces().map(|piece| match scope.kind(piece.role()).has_first_move() {
-                true => first[piece.color()].unwrap_or_else(|| scope.start_squares(piece)),
-                false => SquareSet::EMPTY,
-            });
+        let first_squares = |piece: Piece| {
+            if scope.kind(piece.role()).has_first_move() {
+                first[piece.color()].unwrap_or_else(|| scope.start_squares(piece))
+            } else {
+                SquareSet::EMPTY
+            }
+        };
 
         let ways =
             roles.iter().flat_map(|roles| roles.iter()).flat_map(|role| &scope.kind(role).ways);
@@ -72,14 +78,15 @@ impl Pawns {
                 || !(scope.start_squares(pawn) & grid.whole_rank(color, 0)).is_empty()
         };
         let may_be_dropped = root.get("hands").get("piece_squares").is_given();
+        let double_step = region::read(&field.get("double_step"), grid, SquareSet::EMPTY)?;
+        let read_roles = |field: &Field| scope.roles(field, RoleSet::EMPTY);
+        let clock_roles = field.get("resets_clock").optional(read_roles)?;
         Ok(Pawns {
-            double_step: region::read(&field.get("double_step"), grid, SquareSet::EMPTY)?,
-            first_squares: first_squares.collect(),
+            double_step,
+            first_squares: scope.all_pieces().map(first_squares).collect(),
             en_passant,
             takers,
-            clock_roles: field
-                .get("resets_clock")
-                .optional(|field| scope.roles(field, RoleSet::EMPTY))?,
+            clock_roles,
             only_advance: least_rise > 0,
             go_anywhere: least_rise < 0
                 || Color::ALL.into_iter().any(reaches_edge)
@@ -122,7 +129,7 @@ impl Layout {
         let grid = &self.grid;
         let mut targets = SquareSet::EMPTY;
         for way in self.ways_from(piece, from).iter().filter(|way| way.is_first) {
-            targets |= way.targets(grid, from, piece.color().pick(1, -1));
+            targets |= way.targets(grid, from, piece.color());
         }
         if targets.is_empty() {
             return targets;

@@ -4,7 +4,7 @@
 use toml::Value;
 
 use super::fields::{Fault, Field};
-use crate::square::{parse_file, parse_rank};
+use crate::grid::{parse_file, parse_rank};
 use crate::suggest::quoted;
 use crate::{ByColor, Color, Grid, Square, SquareSet};
 
@@ -34,7 +34,8 @@ pub fn of_side(field: &Field, grid: &Grid, color: Color) -> Result<Option<Square
     let mut squares = SquareSet::EMPTY;
     for item in field.items(Square::LIMIT)? {
         if item.value.is_some_and(Value::is_integer) {
-            squares |= grid.whole_rank(color, item.number(1..=64)? as usize - 1);
+            squares |=
+                grid.whole_rank(color, item.number(1..=Grid::MOST_RANKS as i32)? as usize - 1);
             continue;
         }
         for word in item.text(WANTED)?.split([' ', ',']).filter(|word| !word.is_empty()) {
@@ -53,8 +54,15 @@ pub fn read(field: &Field, grid: &Grid, usual: SquareSet) -> Result<ByColor<Squa
     ByColor::try_from_fn(|color| Ok(of_side(field, grid, color)?.unwrap_or(usual)))
 }
 
-/// The region's whole ranks, counted from 1, and the names of its other squares.
-fn parts(grid: &Grid, squares: SquareSet) -> (Vec<String>, Vec<String>) {
+/// A region, split up for writing.
+struct Parts {
+    /// The numbers of its whole ranks, from 1.
+    ranks: Vec<String>,
+    /// The names of its other squares.
+    others: Vec<String>,
+}
+
+fn parts(grid: &Grid, squares: SquareSet) -> Parts {
     let mut ranks = Vec::new();
     let mut others = Vec::new();
     for rank in 0..grid.ranks() {
@@ -65,7 +73,7 @@ fn parts(grid: &Grid, squares: SquareSet) -> (Vec<String>, Vec<String>) {
             others.extend((whole & squares).iter().map(|at| grid.name(at)));
         }
     }
-    (ranks, others)
+    Parts { ranks, others }
 }
 
 /// The region as a definition writes it.
@@ -73,13 +81,13 @@ pub fn write(grid: &Grid, squares: SquareSet) -> String {
     if squares == grid.squares() {
         return "*".into();
     }
-    let (ranks, others) = parts(grid, squares);
+    let Parts { ranks, others } = parts(grid, squares);
     ranks.iter().map(|rank| format!("*{rank}")).chain(others).collect::<Vec<_>>().join(" ")
 }
 
 /// The region in words, such as `rank 8 and d4, e4`.
 pub fn describe(grid: &Grid, squares: SquareSet) -> String {
-    let (ranks, others) = parts(grid, squares);
+    let Parts { ranks, others } = parts(grid, squares);
     let noun = if ranks.len() == 1 { "rank" } else { "ranks" };
     match (ranks.join(", "), others.join(", ")) {
         _ if squares.is_empty() => "no square".into(),

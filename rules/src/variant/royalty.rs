@@ -1,6 +1,9 @@
 //! The `[royal]` of a definition: which pieces may not be left attacked.
+//!
+//! Without that table, each side has exactly one king. With it, a kind of piece can be royal
+//! always, or only once few of its kind are left, and a side may have no royal piece at all.
 
-use super::fields::{Fault, Field};
+use super::fields::{Fault, Field, MOST_PIECES};
 use super::scope::Scope;
 use crate::piece::RoleSet;
 use crate::{ByColor, Color, Piece};
@@ -9,6 +12,7 @@ use crate::{ByColor, Color, Piece};
 pub struct Royalty {
     /// Whether each side has exactly one K, and no other royal piece.
     pub is_usual: bool,
+    /// The roles that are royal however many of them there are.
     pub always: ByColor<RoleSet>,
     /// Royal while their side has at most `last_count` of the kind.
     pub last: ByColor<RoleSet>,
@@ -28,7 +32,7 @@ impl Royalty {
             is_usual: field.entries()?.is_empty(),
             always: scope.roles(&field.get("pieces"), scope.lettered(usual))?,
             last,
-            last_count: field.get("last_count").count(1..=128, 1)?,
+            last_count: field.get("last_count").count(1..=MOST_PIECES, 1)?,
             duple_check: field.get("duple_check").flag(false)?,
             at_start: ByColor::default(),
         };
@@ -47,6 +51,11 @@ impl Royalty {
     #[inline]
     pub fn crowns(&self, piece: Piece) -> bool {
         self.always[piece.color()].union(self.last[piece.color()]).contains(piece.role())
+    }
+
+    /// Whether either side can ever have a royal piece.
+    pub fn has_any(&self) -> bool {
+        Color::ALL.into_iter().any(|color| self.concerns(color))
     }
 
     /// Whether this side can ever have a royal piece.

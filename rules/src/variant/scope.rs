@@ -1,4 +1,9 @@
 //! What the parts of a definition refer to: the board, the pieces and the start.
+//!
+//! A definition names pieces by their letters, and the engines know them by their roles. A
+//! [`Scope`] turns the one into the other, for the readers of each family of rules.
+
+use std::collections::BTreeMap;
 
 use super::fields::{Fault, Field};
 use super::pieces::{Mark, PieceKind};
@@ -10,8 +15,8 @@ pub fn letters(field: &Field, known: &str) -> Result<String, Fault> {
     let letters = field.text("the letters of pieces")?.to_uppercase().replace([' ', ','], "");
     match letters.chars().find(|&letter| !known.contains(letter)) {
         Some(stray) => {
-            Err(field
-                .fault(format!("{stray:?} is no piece; list pieces of [pieces], or define it")))
+            let fault = format!("{stray:?} is no piece; list pieces of [pieces], or define it");
+            Err(field.fault(fault))
         }
         None => Ok(letters),
     }
@@ -22,7 +27,7 @@ pub fn by_letter<T>(
     field: &Field,
     known: &str,
     read: impl Fn(&Field) -> Result<T, Fault>,
-) -> Result<Vec<(char, T)>, Fault> {
+) -> Result<BTreeMap<char, T>, Fault> {
     let entry = |(key, field): (&str, Field)| match key.parse() {
         Ok(letter) if known.contains(letter) => Ok((letter, read(&field)?)),
         _ => Err(field.fault(format!("{key:?} is no piece; use a letter of [pieces]"))),

@@ -1,12 +1,18 @@
 //! Variant files: reading one with all that it extends, and placing a fault on its line.
+//!
+//! The files of a chain are merged into one table, which keeps no positions. So a fault comes back
+//! with a path of keys, and the files are then searched for the one that has most of that path.
 
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::fields::Fault;
 use super::{Variant, VariantError, betza, name};
+use crate::fen;
 
-const VERSION: i64 = 1;
+/// The newest `format` that is read. The other crates check their versions through `support`, but
+/// this one is published alone and cannot depend on that internal crate, so it has its own check.
+pub const FORMAT_VERSION: i64 = 1;
 /// The most files that extend one another.
 const LONGEST_CHAIN: usize = 16;
 
@@ -35,8 +41,16 @@ fn fold_keys(table: Table) -> Table {
     table.into_iter().map(|(key, value)| (fold_key(&key), fold(value))).collect()
 }
 
-/// The offset of the deepest part of this path that the value has, and how many parts that is.
-fn find(value: &DeValue, path: &[String]) -> Option<(usize, usize)> {
+/// The deepest part of a path of keys that a file has.
+#[derive(Clone, Copy)]
+struct Location {
+    /// In bytes from the start of the file.
+    offset: usize,
+    /// How many parts of the path lead there.
+    depth: usize,
+}
+
+fn locate(value: &DeValue, path: &[String]) -> Option<Location> {
     let (first, rest) = path.split_first()?;
     let (offset, inner) = match value {
         DeValue::Table(table) => {
@@ -50,7 +64,8 @@ fn find(value: &DeValue, path: &[String]) -> Option<(usize, usize)> {
         }
         _ => return None,
     };
-    Some(find(inner.get_ref(), rest).map_or((offset, 1), |(offset, depth)| (offset, depth + 1)))
+    let deepest = locate(inner.get_ref(), rest).unwrap_or(Location { offset, depth: 0 });
+    Some(Location { depth: deepest.depth + 1, ..deepest })
 }
 
 impl Source {
@@ -59,14 +74,16 @@ impl Source {
         VariantError(format!("{}:{line}: {fault}", self.place))
     }
 
-    fn find(&self, path: &[String]) -> Option<(usize, usize)> {
-        find(&DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner()), path)
+    fn locate(&self, path: &[String]) -> Option<Location> {
+        locate(&DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner()), path)
     }
 
+    /// An error on the line of this top-level key, or on the first line if the file lacks it.
     pub(super) fn refuse_key(&self, key: &str, fault: impl std::fmt::Display) -> VariantError {
-        self.refuse(self.find(&[key.into()]).map_or(0, |(offset, _)| offset), fault)
+        self.refuse(self.locate(&[key.into()]).map_or(0, |found| found.offset), fault)
     }
 
+    /// The file as a table, with its keys and moves in their one spelling, and without `format`.
     fn table(&self) -> Result<Table, VariantError> {
         let table = self.text.parse().map_err(|error: toml::de::Error| {
             let fault = format!(
@@ -78,10 +95,10 @@ impl Source {
         let mut table = fold_keys(table);
         respell_moves(&mut table);
         match table.remove("format") {
-            None | Some(Value::Integer(..=VERSION)) => Ok(table),
+            None | Some(Value::Integer(..=FORMAT_VERSION)) => Ok(table),
             Some(found) => Err(self.refuse_key(
                 "format",
-                format!("the format version is {found}, and this andernach reads up to {VERSION}; upgrade andernach"),
+                format!("the format version is {found}, and this andernach reads up to {FORMAT_VERSION}; upgrade andernach"),
             )),
         }
     }
@@ -89,34 +106,49 @@ impl Source {
 
 /// Respells each piece's Betza notation as a definition holds it.
 pub fn respell_moves(table: &mut Table) {
-    fn respell(moves: &mut Value) {
-        match moves {
-            Value::String(text) => *text = betza::without_doubled_slides(text),
-            Value::Array(items) => items.iter_mut().for_each(respell),
-            Value::Table(piece) => piece.get_mut("moves").into_iter().for_each(respell),
-            _ => {}
+    if let Some(Value::Table(pieces)) = table.get_mut("pieces") {
+        for (_, piece) in pieces.iter_mut() {
+            respell(piece);
         }
     }
-    if let Some(Value::Table(pieces)) = table.get_mut("pieces") {
-        pieces.iter_mut().for_each(|(_, piece)| respell(piece));
+}
+
+/// Respells a piece, a list of its moves, or one of them.
+fn respell(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = betza::without_doubled_slides(text),
+        Value::Array(items) => {
+            for item in items {
+                respell(item);
+            }
+        }
+        Value::Table(piece) => {
+            if let Some(moves) = piece.get_mut("moves") {
+                respell(moves);
+            }
+        }
+        _ => {}
     }
+}
+
+/// The number of files in a definition's start, if it has one that can be read.
+fn board_width(table: &Table) -> Option<usize> {
+    let top_rank = table.get("start")?.as_str()?.trim().split('/').next()?;
+    Some(fen::expand(top_rank).ok()?.len())
 }
 
 /// Each key replaces the base's, but tables such as `pieces` do so entry by entry.
 fn merge(base: &mut Table, table: Table) {
-    // On a board of another width, other pieces would stand on the inherited squares.
-    let width = |table: &Table| {
-        Some(
-            crate::fen::expand(table.get("start")?.as_str()?.trim().split('/').next()?).ok()?.len(),
-        )
-    };
-    if width(&table).is_some_and(|new| width(base) != Some(new)) {
+    // On a board of another width, other pieces would stand on the inherited castling squares.
+    if board_width(&table).is_some_and(|width| board_width(base) != Some(width)) {
         base.remove("castling");
     }
     for (key, value) in table {
         match (base.get_mut(&key), value) {
             (Some(Value::Table(old)), Value::Table(new)) => old.extend(new),
-            (_, value) => drop(base.insert(key, value)),
+            (_, value) => {
+                base.insert(key, value);
+            }
         }
     }
 }
@@ -127,6 +159,7 @@ pub type BuiltinFinder = fn(&str) -> Option<&'static Variant>;
 /// Finds the file that a source's `extends` names.
 pub type Finder<'a> = &'a dyn Fn(&Source, &str) -> Result<Source, String>;
 
+/// Reads a file and all that it extends, and compiles them as one definition.
 pub fn load(
     first: Source,
     find_builtin: BuiltinFinder,
@@ -162,17 +195,23 @@ pub fn load(
     }
     tables[0].entry("name").or_insert_with(|| name::from_path(&chain[0].place).into());
     tables[0].entry("description").or_insert_with(|| "".into());
-    tables.into_iter().rev().for_each(|table| merge(&mut merged, table));
+    for table in tables.into_iter().rev() {
+        merge(&mut merged, table);
+    }
+    Variant::compile(merged).map_err(|fault| place_fault(&chain, fault))
+}
 
-    Variant::compile(merged).map_err(|Fault { path, message }| {
-        let found = chain.iter().rev().filter_map(|source| Some((source, source.find(&path)?)));
-        match found
-            .max_by_key(|&(_, (_, depth))| depth)
-            .filter(|&(_, (_, depth))| depth >= path.len().min(2))
-        {
-            Some((source, (offset, _))) => source.refuse(offset, message),
-            // What is inherited does not fit, and it is the board that most often makes it so.
-            None => chain[0].refuse_key("start", message),
+/// Blames the file that has most of the fault's path, and of several the one that overrides the
+/// others. `chain` starts with the file that was asked for.
+fn place_fault(chain: &[Source], Fault { path, message }: Fault) -> VariantError {
+    // A file that has only the table, and not the key in it, is not to blame.
+    let least_depth = path.len().min(2);
+    let found = chain.iter().rev().filter_map(|source| Some((source, source.locate(&path)?)));
+    match found.max_by_key(|(_, location)| location.depth) {
+        Some((source, location)) if location.depth >= least_depth => {
+            source.refuse(location.offset, message)
         }
-    })
+        // What is inherited does not fit, and it is the board that most often makes it so.
+        _ => chain[0].refuse_key("start", message),
+    }
 }

@@ -19,9 +19,9 @@ fn each_parent_is_the_game_of_its_name() {
                 });
                 assert_eq!(ours, theirs, "{name}");
                 let Some(text) = pick(&ours.1, &games[0], seed) else { break };
-                games
-                    .iter_mut()
-                    .for_each(|game| game.play_unchecked(game.parse_move(&text).unwrap()));
+                for game in &mut games {
+                    game.play_unchecked(game.parse_move(&text).unwrap());
+                }
             }
         }
     }
@@ -63,12 +63,8 @@ fn a_section_that_cannot_be_played_says_why() {
     }
     let stray =
         IniFile::parse(Source { place: "mine.ini".into(), text: "\ncastling = true".into() });
-    assert!(
-        stray
-            .unwrap_err()
-            .to_string()
-            .starts_with("mine.ini:2: \"castling = true\" is in no section")
-    );
+    let message = stray.unwrap_err().to_string();
+    assert!(message.starts_with("mine.ini:2: \"castling = true\" is in no section"));
 }
 
 #[test]

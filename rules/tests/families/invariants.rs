@@ -7,7 +7,7 @@ use andernach_rules::{Game, IllegalMove, Move, MoveKind, Variant, Verdict, pgn};
 use crate::{INVENTED, ini, load, moves, pick};
 
 /// Bent and confined pieces, hoppers and a royal queen, with drops and promotions.
-const ODD: &str = "extends = 'berolina'
+const MIXED_RULES: &str = "extends = 'berolina'
 start = 'rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR[Gg] w KQkq - 0 1'
 promotion = { pieces = { N = 'G' }, squares = [6, 7, 8], limits = { G = 2 } }
 hands = { captures = true, per_file = { P = 1 }, may_check = false }
@@ -30,12 +30,12 @@ fn variants() -> Vec<Variant> {
         "explosions=true phases=none,anti-andernach",
         "shuffle=true castling_rook_flips=false phases=andernach",
     ];
-    for base in bases.chain([load(ODD).unwrap()]) {
+    for base in bases.chain([load(MIXED_RULES).unwrap()]) {
         let mixed =
             |mix: &str| mix.split(' ').try_fold(base.clone(), |v, rule| v.with_rule(rule)).ok();
         variants.extend(mixes.into_iter().filter_map(mixed));
     }
-    variants.push(load(ODD).unwrap());
+    variants.push(load(MIXED_RULES).unwrap());
     variants
 }
 

@@ -32,7 +32,7 @@ fn sorted_uci(game: &Game) -> Vec<String> {
     texts
 }
 
-/// A fixed and haphazard choice.
+/// A repeatable random choice, by a hash of the position, the ply and the seed.
 fn pick<T: Clone>(choices: &[T], game: &Game, seed: u64) -> Option<T> {
     let mixed =
         (game.key() ^ (seed << 20 | u64::from(game.ply()))).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -2,9 +2,10 @@
 
 use super::{by_side, only_if, paragraph};
 use crate::Color;
+use crate::piece::RoleSet;
 use crate::variant::{Arrival, Extinction, Marriage, Reach, Variant, Verdict, region};
 
-fn fate(verdict: Verdict) -> &'static str {
+fn result_in_words(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Draw => "draws",
         Verdict::Loss => "loses",
@@ -53,21 +54,20 @@ impl Variant {
     }
 
     fn describe_extinction(&self, goal: &Extinction) -> String {
+        let too_few = |kind: RoleSet| match (goal.left, self.name_roles(kind)) {
+            (0, name) => format!("no {name}"),
+            (1, name) => format!("at most one {name}"),
+            (left, name) => format!("at most {left} of any {name}"),
+        };
         let lack = |color: Color| {
-            let kinds =
-                goal.kinds[color].iter().map(|&kind| match (goal.left, self.name_roles(kind)) {
-                    (0, name) => format!("no {name}"),
-                    (1, name) => format!("at most one {name}"),
-                    (left, name) => format!("at most {left} of any {name}"),
-                });
-            let kinds: Vec<String> = kinds.collect();
+            let kinds: Vec<String> = goal.kinds[color].iter().map(|&kind| too_few(kind)).collect();
             if kinds.is_empty() { "no such rule".into() } else { kinds.join(" or ") }
         };
         let needs = format!(", while the other has {} or more", goal.opponent_needs);
         paragraph([
             format!(
                 "A player {} who is left with {}{}.",
-                fate(goal.result),
+                result_in_words(goal.result),
                 by_side(lack),
                 only_if(goal.opponent_needs > 0, needs)
             ),
@@ -95,7 +95,9 @@ impl Variant {
 
     pub(super) fn describe_endings(&self) -> String {
         let (options, layout) = (self.options(), self.layout());
-        let has_mate = Color::ALL.into_iter().any(|color| layout.royalty.concerns(color));
+        let has_mate = layout.royalty.has_any();
+        let reach = layout.reach.as_ref().map(|goal| self.describe_reach(goal));
+        let extinction = layout.extinction.as_ref().map(|goal| self.describe_extinction(goal));
         let progress = match self.pawns().clock_roles {
             None => "pawn move".into(),
             Some(roles) => format!(
@@ -107,7 +109,7 @@ impl Variant {
             match options.checkmate {
                 _ if !has_mate || !options.may_check => String::new(),
                 Verdict::Loss => "Checkmate wins.".into(),
-                verdict => format!("A checkmated player {}.", fate(verdict)),
+                verdict => format!("A checkmated player {}.", result_in_words(verdict)),
             },
             match options.marriage {
                 Marriage::None => "",
@@ -123,15 +125,11 @@ impl Variant {
                 options.checks_to_win != 0,
                 format!("Giving check {} times wins.", options.checks_to_win),
             ),
-            layout.reach.as_ref().map(|goal| self.describe_reach(goal)).unwrap_or_default(),
-            layout
-                .extinction
-                .as_ref()
-                .map(|goal| self.describe_extinction(goal))
-                .unwrap_or_default(),
+            reach.unwrap_or_default(),
+            extinction.unwrap_or_default(),
             match options.stalemate {
                 Verdict::Draw => "Stalemate is a draw.".into(),
-                verdict => format!("A stalemated player {}.", fate(verdict)),
+                verdict => format!("A stalemated player {}.", result_in_words(verdict)),
             },
             self.describe_repetition(),
             only_if(

@@ -1,7 +1,11 @@
 //! A variant's rules in words.
+//!
+//! Each family of rules gives one paragraph. A sentence or a paragraph about a rule that the
+//! variant lacks is the empty string, and is dropped when they are joined.
 
 mod endings;
 mod moves;
+mod way;
 
 use super::{Variant, region};
 use crate::piece::RoleSet;

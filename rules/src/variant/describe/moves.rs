@@ -24,15 +24,18 @@ impl Variant {
             _ if !options.phase_lengths.is_empty() => format!("These rules take turns: {phases}."),
             _ => format!("These rules take turns, {} moves each: {phases}.", options.phase_length),
         };
-        let steady: RoleSet = self.roles().filter(|&role| !self.kind(role).flips).collect();
+        let unflipping: RoleSet = self.roles().filter(|&role| !self.kind(role).flips).collect();
         let royalty = &self.layout().royalty;
         paragraph([
             schedule,
             only_if(
-                Color::ALL.into_iter().any(|color| royalty.concerns(color)),
+                royalty.has_any(),
                 "A king never does, and the piece that has just changed colour may not attack its former king.",
             ),
-            only_if(!steady.is_empty(), format!("A {} keeps its colour.", self.name_roles(steady))),
+            only_if(
+                !unflipping.is_empty(),
+                format!("A {} keeps its colour.", self.name_roles(unflipping)),
+            ),
             only_if(options.flipping_sides == Sides::White, "Only White's pieces change."),
             only_if(options.flipping_sides == Sides::Black, "Only Black's pieces change."),
             only_if(
@@ -52,7 +55,7 @@ impl Variant {
         if royalty.is_usual {
             return String::new();
         }
-        if Color::ALL.into_iter().all(|color| !royalty.concerns(color)) {
+        if !royalty.has_any() {
             return "No piece is royal, so there is no check.".into();
         }
         let royals = |color: Color| {
@@ -82,7 +85,8 @@ impl Variant {
 
     fn describe_zones(&self, color: Color) -> String {
         let Some(pawn) = self.pawns().roles[color].iter().next() else { return String::new() };
-        let zones = self.layout().promotions.of(Piece::new(color, pawn)).zones.iter().map(|zone| {
+        let zones = &self.layout().promotions.of(Piece::new(color, pawn)).zones;
+        let zones = zones.iter().map(|zone| {
             let place = region::describe(self.grid(), zone.squares);
             let letters: Vec<String> =
                 zone.choices.iter().map(|role| self.kind(role).letter.into()).collect();
@@ -246,8 +250,8 @@ impl Variant {
             let name = &self.kind(role).name;
             let squares = ByColor::from_fn(|color| drops.squares[Piece::new(color, role).index()]);
             if squares.iter().any(|&squares| squares != self.grid().squares()) {
-                sentences
-                    .push(format!("A {name} may be dropped on {}.", self.name_regions(squares)));
+                let squares = self.name_regions(squares);
+                sentences.push(format!("A {name} may be dropped on {squares}."));
             }
             if let Some(most) = drops.per_file[role.index()] {
                 sentences.push(format!(

@@ -1,5 +1,8 @@
 //! Fairy-Stockfish's `variants.ini`. A section is read over its parents into that program's
 //! settings, which are then put as one of our definitions and checked like any other.
+//!
+//! There are three steps. `sections` splits the text, `settings` applies a section's entries to
+//! what it inherits, and `translate` writes the result as a definition.
 
 mod castling;
 mod sections;
@@ -8,7 +11,7 @@ mod translate;
 
 use std::sync::LazyLock;
 
-use self::sections::Section;
+use self::sections::{Refusal, Section};
 use self::settings::Settings;
 use super::{Source, Variant, VariantError, builtin, fold_name, source};
 use crate::suggest::{quoted, unknown};
@@ -16,11 +19,8 @@ use crate::suggest::{quoted, unknown};
 /// The most sections that extend one another.
 const LONGEST_CHAIN: usize = 64;
 
-/// The line to blame, and what is wrong.
-type Refusal = (usize, String);
-
-/// The built-in games in this format. A section inherits what ours cannot say, such as whether K
-/// is the `king` or a `commoner`.
+/// The built-in games once more, in this format. Our own files would not do as parents, since a
+/// section inherits things that they cannot say, such as whether K is the `king` or a `commoner`.
 static PARENTS: LazyLock<Vec<Section>> = LazyLock::new(|| {
     sections::parse(include_str!("parents.ini")).expect("the built-in parents are well formed")
 });
@@ -53,7 +53,9 @@ impl IniFile {
     pub fn parse(source: Source) -> Result<IniFile, VariantError> {
         match sections::parse(&source.text) {
             Ok(sections) => Ok(IniFile { source, sections }),
-            Err((line, fault)) => Err(VariantError(format!("{}:{line}: {fault}", source.place))),
+            Err(Refusal { line, fault }) => {
+                Err(VariantError(format!("{}:{line}: {fault}", source.place)))
+            }
         }
     }
 
@@ -62,16 +64,17 @@ impl IniFile {
         self.sections.iter().map(|section| &*section.name)
     }
 
-    /// The place of a section among the first `count`. Its exact name is preferred.
+    /// The index of a section among the first `count`. Its exact name is preferred.
     fn find(&self, name: &str, count: usize) -> Option<usize> {
         let names = || self.names().take(count);
         let alike = || names().position(|known| known.eq_ignore_ascii_case(name));
         names().position(|known| known == name).or_else(alike)
     }
 
+    /// The settings of the section at this index. `depth` counts the sections that led here.
     fn settings(&self, index: usize, depth: usize) -> Result<Settings, Refusal> {
         let section = &self.sections[index];
-        let refuse = |fault: String| (section.line, fault);
+        let refuse = |fault: String| Refusal::new(section.line, fault);
         if depth == LONGEST_CHAIN {
             return Err(refuse(format!(
                 "over {LONGEST_CHAIN} sections extend one another; merge some"
@@ -98,22 +101,27 @@ impl IniFile {
             let names: Vec<&str> = self.names().collect();
             return Err(VariantError(format!("{place}: {}", unknown("section", name, &names))));
         };
-        let Section { name, line, .. } = &self.sections[index];
-        let compile = || {
-            let is_twin = |other: &&Section| other.name == *name;
-            if let Some(twin) = self.sections[index + 1..].iter().find(is_twin) {
-                return Err((twin.line, "two sections have this name; rename one".into()));
-            }
-            let settings = self.settings(index, 0)?;
-            settings.check_supported()?;
-            let mut definition =
-                translate::definition(name, &settings).map_err(|fault| (*line, fault))?;
-            source::respell_moves(&mut definition);
-            let variant = Variant::compile(definition).map_err(|fault| (*line, fault.message))?;
-            builtin::name_conflict(&variant).map_or(Ok(variant), |fault| Err((*line, fault)))
-        };
-        compile().map_err(|(line, fault): Refusal| {
+        let name = &self.sections[index].name;
+        self.compile(index).map_err(|Refusal { line, fault }| {
             VariantError(format!("{place}:{line}: [{name}]: {fault}"))
         })
+    }
+
+    fn compile(&self, index: usize) -> Result<Variant, Refusal> {
+        let section = &self.sections[index];
+        let refuse = |fault: String| Refusal::new(section.line, fault);
+        let mut later = self.sections[index + 1..].iter();
+        if let Some(duplicate) = later.find(|other| other.name == section.name) {
+            return Err(Refusal::new(duplicate.line, "two sections have this name; rename one"));
+        }
+        let settings = self.settings(index, 0)?;
+        settings.check_supported()?;
+        let mut definition = translate::definition(&section.name, &settings).map_err(refuse)?;
+        source::respell_moves(&mut definition);
+        let variant = Variant::compile(definition).map_err(|fault| refuse(fault.message))?;
+        match builtin::name_conflict(&variant) {
+            Some(fault) => Err(refuse(fault)),
+            None => Ok(variant),
+        }
     }
 }

@@ -1,11 +1,28 @@
 //! The syntax of a `variants.ini`.
+//!
+//! A file is a list of sections, each headed `[name:parent]` and followed by `option = value`
+//! lines. A bad line within a section is kept with it, so that the other sections can still be
+//! played.
 
-use super::Refusal;
 use crate::suggest::quoted;
 
 /// The most sections in a file.
 const MOST_SECTIONS: usize = 2000;
 
+/// What is wrong with a file or a section, and the line to blame.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub line: usize,
+    pub fault: String,
+}
+
+impl Refusal {
+    pub fn new(line: usize, fault: impl Into<String>) -> Refusal {
+        Refusal { line, fault: fault.into() }
+    }
+}
+
+/// One `option = value`.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub key: String,
@@ -37,13 +54,12 @@ pub fn parse(text: &str) -> Result<Vec<Section>, Refusal> {
         }
         if let Some(header) = text.strip_prefix('[') {
             let Some(header) = header.strip_suffix(']') else {
-                return Err((line, format!("{} is no heading; write [name:parent]", quoted(text))));
+                let fault = format!("{} is no heading; write [name:parent]", quoted(text));
+                return Err(Refusal::new(line, fault));
             };
             if sections.len() == MOST_SECTIONS {
-                return Err((
-                    line,
-                    format!("there are over {MOST_SECTIONS} sections; split the file"),
-                ));
+                let fault = format!("there are over {MOST_SECTIONS} sections; split the file");
+                return Err(Refusal::new(line, fault));
             }
             let (name, parent) = header.split_once(':').unwrap_or((header, ""));
             let parent = Some(parent.trim().to_owned()).filter(|parent| !parent.is_empty());
@@ -55,7 +71,7 @@ pub fn parse(text: &str) -> Result<Vec<Section>, Refusal> {
                 "{} is in no section; begin one with [name:parent], or a comment with #",
                 quoted(text)
             );
-            return Err((line, fault));
+            return Err(Refusal::new(line, fault));
         };
         match text.split_once('=') {
             Some((key, value)) => {
@@ -67,12 +83,12 @@ pub fn parse(text: &str) -> Result<Vec<Section>, Refusal> {
             }
             None => {
                 let fault = format!("{} is no setting; write option = value", quoted(text));
-                section.fault.get_or_insert((line, fault));
+                section.fault.get_or_insert(Refusal::new(line, fault));
             }
         }
     }
-    match sections.is_empty() {
-        true => Err((1, "there is no section; begin one with [name:parent]".into())),
-        false => Ok(sections),
+    if sections.is_empty() {
+        return Err(Refusal::new(1, "there is no section; begin one with [name:parent]"));
     }
+    Ok(sections)
 }

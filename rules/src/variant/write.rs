@@ -1,8 +1,22 @@
-//! A definition written out: as a file, or on one line, as a PGN tag carries it.
+//! A variant written out, and read back: as a file, on one line for a PGN tag, or through serde.
+//!
+//! Each form holds the whole merged definition, so it needs no other file. The TOML is written by
+//! hand: a file keeps its keys in the order of the documentation, and a tag prefers single quotes.
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use toml::{Table, Value};
 
-use super::{KEYS, Variant, VariantError, builtin};
+use super::compile::KEYS;
+use super::source::FORMAT_VERSION;
+use super::{Variant, VariantError, builtin};
+
+/// A variant as other files hold it.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    definition: Table,
+    /// The `KEY=VALUE` rules that were changed.
+    rules: Vec<String>,
+}
 
 /// The value as inline TOML. It has single quotes where it can, since PGN escapes double ones.
 fn inline(value: &Value) -> String {
@@ -36,7 +50,7 @@ impl Variant {
                 rules.insert(key.into(), value.parse().unwrap_or(value.into()));
             }
         }
-        let mut text = String::from("format = 1\n");
+        let mut text = format!("format = {FORMAT_VERSION}\n");
         let mut tables = String::new();
         for (key, value) in KEYS.iter().filter_map(|&key| Some((key, definition.get(key)?))) {
             match value {
@@ -55,7 +69,8 @@ impl Variant {
     pub fn inline_definition(&self) -> Option<&str> {
         let write = || {
             let is_builtin = builtin::find(self.name()).is_some_and(|builtin| {
-                (builtin.layout(), builtin.start()) == (self.layout(), self.start())
+                builtin.layout() == self.layout()
+                    && builtin.start() == self.start()
                     && builtin.0.defined == self.0.defined
             });
             let mut definition = self.0.definition.clone();
@@ -72,5 +87,21 @@ impl Variant {
             }
             _ => Err(VariantError("it is no inline table of TOML".into())),
         }
+    }
+}
+
+impl Serialize for Variant {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let stored = Stored { definition: self.0.definition.clone(), rules: self.changed_rules() };
+        stored.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Variant {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Variant, D::Error> {
+        let Stored { definition, rules } = Stored::deserialize(deserializer)?;
+        let defined = Variant::compile(definition)
+            .map_err(|fault| <D::Error as de::Error>::custom(fault.message))?;
+        defined.with_rules(rules.iter().map(String::as_str)).map_err(de::Error::custom)
     }
 }

@@ -1,22 +1,28 @@
-//! A sequence of positions, and the rules that need more than the last one.
+//! The positions of a game, and the rules that need more than the last one.
+//!
+//! A move is played on a copy of the last position, so taking it back only shortens the list. A
+//! repetition is found by walking back as far as the last irreversible move; positions too old for
+//! that walk are counted in an [`Archive`]. Goals and draws are also applied here, on top of either
+//! engine's moves.
 
 use crate::archive::Archive;
 use crate::engine::Engine;
 use crate::{Color, Move, Outcome, Reason, Survey, Variant, Verdict, goals, zobrist};
 
-/// So many of the latest positions stay out of the archive, and up to twice as many.
+/// The number of latest positions that are never archived. Older ones are archived in bulk, once
+/// twice as many have gathered.
 const RECENT: usize = 512;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Line<E> {
+pub(crate) struct History<E> {
     /// Never empty.
     positions: Vec<E>,
-    /// So many of the first positions are in the archive.
+    /// How many positions, counted from the first, are in the archive.
     archived: usize,
     archive: Archive,
 }
 
-/// Equal for positions that count as the same.
+/// A hash that is equal for positions which count as the same for repetition.
 #[inline]
 fn identity(variant: &Variant, position: &impl Engine) -> u64 {
     match variant.options().repetition_includes_phase {
@@ -25,7 +31,7 @@ fn identity(variant: &Variant, position: &impl Engine) -> u64 {
     }
 }
 
-/// Plays a move, and counts it if it is a check that counts.
+/// Plays a move, and counts the check that it gives, in variants that count checks.
 #[inline]
 fn advance(position: &mut impl Engine, variant: &Variant, mv: Move) {
     position.play(variant, mv);
@@ -34,19 +40,20 @@ fn advance(position: &mut impl Engine, variant: &Variant, mv: Move) {
     }
 }
 
-impl<E: Engine> Line<E> {
+impl<E: Engine> History<E> {
     pub fn new(start: E) -> Self {
-        Line { positions: vec![start], archived: 0, archive: Archive::default() }
+        History { positions: vec![start], archived: 0, archive: Archive::default() }
     }
 
-    /// A line with the same future, whose size does not grow with this one's past.
+    /// A copy from which play goes on in the same way, but without the positions that cannot recur
+    /// or are archived. So its size does not grow with the length of the game.
     pub fn tail(&self) -> Self {
         let positions = self.positions[self.first_recent()..].to_vec();
-        Line { positions, archived: 0, archive: self.archive.clone() }
+        History { positions, archived: 0, archive: self.archive.clone() }
     }
 
     #[inline]
-    pub fn now(&self) -> &E {
+    pub fn current(&self) -> &E {
         &self.positions[self.positions.len() - 1]
     }
 
@@ -95,13 +102,13 @@ impl<E: Engine> Line<E> {
     #[inline]
     fn first_recent(&self) -> usize {
         let last = self.positions.len() - 1;
-        last.saturating_sub(self.now().clock().reversible as usize).max(self.archived)
+        last.saturating_sub(self.current().clock().reversible as usize).max(self.archived)
     }
 
     /// Whether an archived position could occur again.
     #[inline]
     fn needs_archive(&self) -> bool {
-        self.now().clock().reversible as usize >= self.positions.len() - self.archived
+        self.current().clock().reversible as usize >= self.positions.len() - self.archived
     }
 
     /// The earlier positions that could occur again and are not in the archive, latest first.
@@ -116,20 +123,21 @@ impl<E: Engine> Line<E> {
         let Some(before) = usize::from(variant.options().repetition_count).checked_sub(1) else {
             return false;
         };
-        let now = identity(variant, self.now());
-        let archived = if self.needs_archive() { self.archive.count(now) } else { 0 };
-        let same = |earlier: &&E| identity(variant, *earlier) == now;
+        let current = identity(variant, self.current());
+        let archived = if self.needs_archive() { self.archive.count(current) } else { 0 };
+        let same = |earlier: &&E| identity(variant, *earlier) == current;
+        // Only every second position has the same side to move.
         let recent = self.earlier().skip(1).step_by(2).filter(same).take(before).count();
         archived as usize + recent >= before
     }
 
-    /// The moves, legal but for that, which bring an earlier position about. It plays each one.
+    /// The otherwise legal moves that repeat a position, found the slow way: by playing each one.
     #[cold]
     fn repeating_moves(&self, variant: &Variant) -> Vec<Move> {
         let mut moves = Vec::new();
-        self.now().moves(variant, &mut moves);
+        self.current().moves(variant, &mut moves);
         moves.retain(|&mv| {
-            let mut after = self.now().clone();
+            let mut after = self.current().clone();
             advance(&mut after, variant, mv);
             let after = identity(variant, &after);
             self.archive.count(after) > 0
@@ -143,26 +151,27 @@ impl<E: Engine> Line<E> {
     /// It works from the earlier positions, not from the moves: one that a quiet move restores
     /// differs from the present one on exactly two squares, and these name the move.
     #[inline]
-    pub fn barred(&self, variant: &Variant, mut found: impl FnMut(Move)) {
+    pub fn for_each_barred_move(&self, variant: &Variant, mut found: impl FnMut(Move)) {
         if variant.options().repetition != Verdict::Loss {
             return;
         }
         if self.needs_archive() || !variant.repeats_simply() {
-            return self.repeating_moves(variant).into_iter().for_each(found);
+            for mv in self.repeating_moves(variant) {
+                found(mv);
+            }
+            return;
         }
-        let now = self.now();
-        let (occupied, own) = (now.occupied(), now.owned(now.clock().turn()));
+        let current = self.current();
+        let (occupied, own) = (current.occupied(), current.owned(current.clock().turn()));
         for earlier in self.earlier().step_by(2) {
             let changed = earlier.occupied() ^ occupied;
             if changed.len() != 2 {
                 continue;
             }
-            let (Some(from), Some(to)) = ((changed & own).first(), (changed & !occupied).first())
-            else {
-                continue;
-            };
-            if now.reaches(variant, from, to) {
-                let mut after = now.clone();
+            let Some(from) = (changed & own).first() else { continue };
+            let Some(to) = (changed & !occupied).first() else { continue };
+            if current.reaches(variant, from, to) {
+                let mut after = current.clone();
                 after.play(variant, Move::new(from, to));
                 if identity(variant, &after) == identity(variant, earlier) {
                     found(Move::new(from, to));
@@ -174,24 +183,24 @@ impl<E: Engine> Line<E> {
     /// How a goal has ended the game, if one has. There are then no moves.
     #[inline]
     pub fn goal(&self, variant: &Variant) -> Option<Outcome> {
-        if variant.has_goals() { goals::decide(variant, self.now()) } else { None }
+        if variant.has_goals() { goals::decide(variant, self.current()) } else { None }
     }
 
     /// Replaces the list with the legal moves, draws aside.
     pub fn moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
         moves.clear();
         if self.goal(variant).is_none() {
-            self.now().moves(variant, moves);
-            self.barred(variant, |barred| moves.retain(|&mv| mv != barred));
+            self.current().moves(variant, moves);
+            self.for_each_barred_move(variant, |barred| moves.retain(|&mv| mv != barred));
         }
     }
 
     pub fn survey(&self, variant: &Variant) -> Survey {
-        let mut survey = self.now().survey(variant);
+        let mut survey = self.current().survey(variant);
         if self.goal(variant).is_some() {
             survey.moves = 0;
         } else {
-            self.barred(variant, |_| survey.barred += 1);
+            self.for_each_barred_move(variant, |_| survey.barred += 1);
             survey.moves -= survey.barred;
         }
         survey
@@ -204,47 +213,48 @@ impl<E: Engine> Line<E> {
         }
         let reason = self.draw(variant)?;
         let is_won = reason == Reason::Repetition && variant.options().repetition == Verdict::Win;
-        Some(Outcome { winner: is_won.then(|| !self.now().clock().turn()), reason })
+        Some(Outcome { winner: is_won.then(|| !self.current().clock().turn()), reason })
     }
 
     fn outcome_without_moves(&self, variant: &Variant, survey: &Survey) -> Outcome {
         if let Some(outcome) = self.goal(variant) {
             return outcome;
         }
-        let now = self.now();
+        let current = self.current();
         let (reason, verdict) = match survey {
-            _ if now.is_married(variant) => (Reason::Marriage, Verdict::Loss),
+            _ if current.is_married(variant) => (Reason::Marriage, Verdict::Loss),
             Survey { barred: 1.., .. } => (Reason::Repetition, Verdict::Loss),
             Survey { in_check: true, .. } => (Reason::Checkmate, variant.options().checkmate),
             _ => (Reason::Stalemate, variant.options().stalemate),
         };
-        let pieces = |color: Color| now.owned(color).len();
-        Outcome { winner: verdict.winner(now.clock().turn(), pieces), reason }
+        let pieces = |color: Color| current.owned(color).len();
+        Outcome { winner: verdict.winner(current.clock().turn(), pieces), reason }
     }
 
     /// What ends the game although the mover has a move: a draw, unless repetition wins.
     #[inline]
     pub fn draw(&self, variant: &Variant) -> Option<Reason> {
-        let (options, now) = (variant.options(), self.now());
-        if variant.dead_material().holds_in(variant, now) {
+        let (options, current) = (variant.options(), self.current());
+        if variant.dead_material().holds_in(variant, current) {
             Some(Reason::InsufficientMaterial)
         } else if options.repetition != Verdict::Loss && self.is_repeated(variant) {
             Some(Reason::Repetition)
-        } else if (1..=now.clock().halfmoves).contains(&options.no_progress_plies) {
+        } else if (1..=current.clock().halfmoves).contains(&options.no_progress_plies) {
             Some(Reason::NoProgress)
         } else {
             None
         }
     }
 
-    /// `lists` holds a move list for each ply of the depth but the last.
+    /// Counts the sequences of legal moves. `lists` holds a move list for each ply but the last,
+    /// whose moves are only counted.
     pub fn perft(&mut self, variant: &Variant, lists: &mut [Vec<Move>]) -> u64 {
         let Some((moves, lists)) = lists.split_first_mut() else {
             if self.goal(variant).is_some() {
                 return 0;
             }
-            let mut count = self.now().count_moves(variant);
-            self.barred(variant, |_| count -= 1);
+            let mut count = self.current().count_moves(variant);
+            self.for_each_barred_move(variant, |_| count -= 1);
             return count.into();
         };
         self.moves(variant, moves);

@@ -1,17 +1,15 @@
-//! The rules that `KEY=VALUE` can change.
+//! The rules that `KEY=VALUE` can change, which are also a variant file's `[rules]`.
+//!
+//! This file has their types and writes them as text, through serde. `parse` reads them.
+
+mod parse;
 
 use std::cmp::Ordering;
-use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use super::fold_name;
-use crate::suggest::{quoted, unknown};
+use super::choice::plain_text;
 use crate::{Color, ColorRule};
-
-const MOST_PHASES: usize = 64;
-const PHASE_LENGTHS: RangeInclusive<u32> = 1..=1000;
-const NO_PROGRESS_PLIES: RangeInclusive<u32> = 0..=10_000;
 
 /// What an ending means for the player whom it befalls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -176,54 +174,6 @@ impl Default for Options {
     }
 }
 
-fn choice<T: Copy>(key: &str, value: &str, choices: &[(&str, T)]) -> Result<T, String> {
-    let found = choices.iter().find(|(name, _)| fold_name(name) == fold_name(value));
-    found.map(|&(_, chosen)| chosen).ok_or_else(|| {
-        let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
-        unknown(&format!("value of {key}"), value, &names)
-    })
-}
-
-fn number(key: &str, value: &str, range: RangeInclusive<u32>) -> Result<u32, String> {
-    value.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
-        let (low, high) = range.into_inner();
-        format!("{key} is {}; write a whole number from {low} to {high}", quoted(value))
-    })
-}
-
-/// Each phase's rule, and its own length or 0.
-fn phases(value: &str) -> Result<(Vec<ColorRule>, Vec<u16>), String> {
-    let choices = ColorRule::ALL.map(|rule| (rule.name(), rule));
-    let names = value.trim_matches(['[', ']']).split(',').map(unquote);
-    let names: Vec<&str> = names.filter(|name| !name.is_empty()).collect();
-    if !(1..=MOST_PHASES).contains(&names.len()) {
-        return Err(format!("phases lists {} rules; list from 1 to {MOST_PHASES}", names.len()));
-    }
-    let rule = |name| match fold_name(name).as_str() {
-        "chess" => Ok(ColorRule::None),
-        _ => choice("phases", name, &choices),
-    };
-    let phase = |text| match str::split_once(text, ':') {
-        Some((name, moves)) => {
-            Ok((rule(name)?, number("a phase's length", moves.trim(), PHASE_LENGTHS)? as u16))
-        }
-        None => Ok((rule(text)?, 0)),
-    };
-    names.into_iter().map(phase).collect()
-}
-
-fn unquote(text: &str) -> &str {
-    text.trim().trim_matches(['"', '\''])
-}
-
-pub(super) fn text(value: &toml::Value) -> String {
-    match value {
-        toml::Value::String(name) => name.clone(),
-        toml::Value::Array(items) => items.iter().map(text).collect::<Vec<_>>().join(","),
-        other => other.to_string(),
-    }
-}
-
 impl Options {
     /// The moves that each player makes in the phase of this index.
     #[inline]
@@ -249,77 +199,12 @@ impl Options {
                 self.phases.iter().zip(&self.phase_lengths).map(phase).collect();
             table.insert("phases".into(), phases.into());
         }
-        table.iter().map(|(key, value)| (key.clone(), text(value))).collect()
+        table.iter().map(|(key, value)| (key.clone(), plain_text(value))).collect()
     }
 
     /// The options in which these differ from `base`, each as `KEY=VALUE`.
     pub fn changes_from(&self, base: &Options) -> Vec<String> {
         let pairs = self.entries().into_iter().zip(base.entries());
         pairs.filter(|(a, b)| a != b).map(|((key, value), _)| format!("{key}={value}")).collect()
-    }
-
-    pub(super) fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
-        let (key, value) = (&*key.trim().to_lowercase().replace('-', "_"), unquote(value));
-        let flag = || choice(key, value, &[("true", true), ("false", false)]);
-        let verdicts = [
-            ("draw", Verdict::Draw),
-            ("loss", Verdict::Loss),
-            ("win", Verdict::Win),
-            ("fewer-pieces", Verdict::FewerPieces),
-        ];
-        let verdict = || choice(key, value, &verdicts[..3]);
-        match key {
-            "phases" => {
-                (self.phases, self.phase_lengths) = phases(value)?;
-                if self.phase_lengths.iter().all(|&moves| moves == 0) {
-                    self.phase_lengths.clear();
-                }
-            }
-            "flipping_sides" => {
-                let choices =
-                    [("both", Sides::Both), ("white", Sides::White), ("black", Sides::Black)];
-                self.flipping_sides = choice(key, value, &choices)?;
-            }
-            "like_captures_flip" => self.like_captures_flip = flag()?,
-            "checkmate" => self.checkmate = verdict()?,
-            "repetition_count" => match number(key, value, 0..=99)? {
-                1 => return Err("repetition_count is 1; write 2 or more, or 0 for never".into()),
-                count => self.repetition_count = count as u8,
-            },
-            "checks_to_win" => self.checks_to_win = number(key, value, 0..=99)? as u8,
-            "must_capture" => self.must_capture = flag()?,
-            "may_check" => self.may_check = flag()?,
-            "explosions" => self.explosions = flag()?,
-            "shuffle" => self.shuffle = flag()?,
-            "phase_length" => self.phase_length = number(key, value, PHASE_LENGTHS)? as u16,
-            "castling_rook_flips" => self.castling_rook_flips = flag()?,
-            "stalemate" => self.stalemate = choice(key, value, &verdicts)?,
-            "repetition" => self.repetition = verdict()?,
-            "repetition_includes_phase" => self.repetition_includes_phase = flag()?,
-            "no_progress_plies" => self.no_progress_plies = number(key, value, NO_PROGRESS_PLIES)?,
-            "insufficient_material" => {
-                use InsufficientMaterial::{BareKings, Chess, Never};
-                let choices = [("never", Never), ("bare-kings", BareKings), ("chess", Chess)];
-                self.insufficient_material = choice(key, value, &choices)?;
-            }
-            "self_check" => {
-                let choices = [("illegal", SelfCheck::Illegal), ("loss", SelfCheck::Loss)];
-                self.self_check = choice(key, value, &choices)?;
-            }
-            "marriage" => {
-                use Marriage::{Immediate, MustSurvive};
-                let choices = [
-                    ("none", Marriage::None),
-                    ("immediate", Immediate),
-                    ("must-survive", MustSurvive),
-                ];
-                self.marriage = choice(key, value, &choices)?;
-            }
-            _ => {
-                let keys: Vec<String> = self.entries().into_iter().map(|(key, _)| key).collect();
-                return Err(unknown("rule", key, &keys));
-            }
-        }
-        Ok(())
     }
 }

@@ -1,0 +1,156 @@
+//! Puts Fairy-Stockfish's settings as one of our definitions.
+//!
+//! This file reads the start and assembles the definition. Each of its tables comes from one method
+//! of [`Translation`], in `pieces` or `rules`. Values that are our defaults are left out, so that
+//! the definition reads like one written by hand. Settings that we cannot play alike are refused.
+
+mod pieces;
+mod rules;
+
+use toml::{Table, Value};
+
+use super::castling;
+use super::settings::{Settings, Types};
+use crate::variant::layout::{self, StartBoard};
+use crate::variant::region;
+use crate::{ByColor, Color, Grid, SquareSet, fen};
+
+/// A table under construction.
+#[derive(Default)]
+struct TableBuilder(Table);
+
+impl TableBuilder {
+    fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.0.insert(key.into(), value.into());
+    }
+
+    /// Sets a value, unless it is the default.
+    fn set_unless_default<T: Into<Value> + PartialEq>(&mut self, key: &str, value: T, usual: T) {
+        if value != usual {
+            self.set(key, value);
+        }
+    }
+
+    /// Sets a table, unless it is empty.
+    fn nest(&mut self, key: &str, keys: TableBuilder) {
+        self.set_unless_default(key, keys.0, Table::new());
+    }
+}
+
+fn both(white: Value, black: Value) -> Value {
+    Table::from_iter([("white".into(), white), ("black".into(), black)]).into()
+}
+
+/// One value for both sides if they agree.
+fn sided<T: Into<Value>>(value: impl Fn(Color) -> T) -> Value {
+    match Color::ALL.map(|color| value(color).into()) {
+        [white, black] if white == black => white,
+        [white, black] => both(white, black),
+    }
+}
+
+/// A section's settings, with the board that they are about.
+struct Translation<'a> {
+    settings: &'a Settings,
+    grid: Grid,
+    /// The start's letters by square.
+    board: Vec<char>,
+}
+
+impl Translation<'_> {
+    /// A region as a definition writes it: once, if Black's mirrors White's.
+    fn squares(&self, regions: ByColor<SquareSet>) -> Value {
+        let [white, black] =
+            Color::ALL.map(|color| region::write(&self.grid, regions[color]).into());
+        match self.grid.flipped(regions[Color::White]) == regions[Color::Black] {
+            true => white,
+            false => both(white, black),
+        }
+    }
+
+    fn region(&self, key: &str) -> ByColor<SquareSet> {
+        self.settings.region(key, &self.grid)
+    }
+
+    fn letters(&self, key: &str, color: Color) -> String {
+        self.settings.letters(&self.settings.types(key, color))
+    }
+
+    /// The letters of an option, and that of the type `pawn`, which promotes and captures en
+    /// passant whether or not it is listed.
+    fn with_pawn(&self, key: &str, color: Color) -> String {
+        let mut types: Types = self.settings.types(key, color);
+        types.insert("pawn".into());
+        self.settings.letters(&types)
+    }
+
+    /// The letter of the type `pawn`, or nothing.
+    fn pawn(&self) -> String {
+        self.settings.letters(&Types::from(["pawn".into()]))
+    }
+
+    /// Whether no other type is a pawn, so that our `double_step` fits.
+    fn has_plain_pawns(&self) -> bool {
+        Color::ALL
+            .into_iter()
+            .all(|color| self.with_pawn("promotionPawnTypes", color) == self.pawn())
+    }
+
+    fn double_step(&self) -> ByColor<SquareSet> {
+        if self.settings.flag("doubleStep") {
+            self.region("doubleStepRegion")
+        } else {
+            ByColor::default()
+        }
+    }
+}
+
+/// The definition of a variant with this name and these settings.
+pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
+    let mut fields = settings.text("startFen").split_whitespace().peekable();
+    let placement = fields.next().unwrap_or_default();
+    let (board, _) = fen::split_hands(placement);
+    let StartBoard { grid, letters: board } =
+        layout::board(board).map_err(|fault| format!("in startFen, {fault}"))?;
+    let (files, ranks) = (settings.number("maxFile"), settings.number("maxRank"));
+    if (grid.files(), grid.ranks()) != (files, ranks) {
+        return Err(format!(
+            "startFen is {}×{}, but maxFile and maxRank say {files}×{ranks}; mend one",
+            grid.files(),
+            grid.ranks()
+        ));
+    }
+    // Any field after the board may be left out.
+    let turn = fields.next().unwrap_or("w");
+    let mut unless_number =
+        || fields.next_if(|field| !field.starts_with(|c: char| c.is_ascii_digit()));
+    let rights = unless_number().unwrap_or("-");
+    let en_passant = unless_number().unwrap_or("-");
+    let checks =
+        fields.next_if(|field| field.contains('+')).filter(|_| settings.flag("checkCounting"));
+    let castling = castling::translate(settings, &grid, &board, rights)?;
+    let placement =
+        if settings.flag("pieceDrops") { placement } else { placement.trim_end_matches("[]") };
+    let start =
+        [placement, turn, &castling.rights, en_passant].into_iter().chain(checks).chain(fields);
+
+    let translation = Translation { settings, grid, board };
+    let mut keys = TableBuilder::default();
+    keys.set("name", name);
+    keys.set("description", "");
+    keys.set("start", start.collect::<Vec<_>>().join(" "));
+    keys.set_unless_default("castling", castling.ways, Vec::new());
+    if settings.pieces.iter().any(|(name, piece)| translation.moves(name, piece).contains('i')) {
+        keys.set("first_squares", translation.squares(translation.double_step()));
+    }
+    keys.set_unless_default("dead_ends", !settings.flag("immobilityIllegal"), true);
+    keys.nest("pieces", translation.pieces()?);
+    keys.nest("pawn", translation.pawns());
+    keys.nest("promotion", translation.promotion());
+    keys.nest("royal", translation.royal()?);
+    keys.nest("reach", translation.reach());
+    keys.nest("extinction", translation.extinction());
+    keys.nest("hands", translation.hands()?);
+    keys.nest("rules", translation.rules(checks)?);
+    Ok(keys.0)
+}

@@ -1,0 +1,167 @@
+//! The tables of a definition that are about pieces: `[pieces]`, `[pawn]` and `[promotion]`.
+
+use toml::Value;
+
+use super::{TableBuilder, Translation, sided};
+use crate::variant::fields::MOST_PIECES;
+use crate::variant::ini::settings::Piece;
+use crate::variant::pieces::MOST_VALUE;
+use crate::{ByColor, Color, SquareSet};
+
+/// The options that give pieces their worth, each with that of a pawn on its scale. If a piece has
+/// both, the later one counts.
+const PAWN_VALUES: [(&str, i64); 2] = [("pieceValueEg", 208), ("pieceValueMg", 126)];
+
+/// Refuses Betza notation to which the two programs would give different moves.
+fn check_moves(moves: &str, has_walls: bool) -> Result<(), String> {
+    for part in moves.split_inclusive(|c: char| c.is_ascii_uppercase()) {
+        let is_vertical = |c: char| "fbv".contains(c);
+        let is_pair = part.contains(is_vertical) && part.contains(['l', 'r', 's']);
+        let fault = if part.ends_with(['K', 'Q']) && is_pair {
+            "pairs directions before K or Q; write them for W and F, or R and B"
+        } else if part.contains('i') && !part.ends_with(['W', 'F', 'K', 'D', 'A']) {
+            "has a first move of over two squares, and andernach lacks its en passant"
+        } else if has_walls && part.contains(['p', 'g']) {
+            "hops on a board with walls, which andernach lacks"
+        } else {
+            continue;
+        };
+        return Err(format!("{moves:?} {fault}"));
+    }
+    Ok(())
+}
+
+/// `dragon horse` from `dragonHorse`.
+fn spaced(name: &str) -> String {
+    let spell = |c: char| c.is_uppercase().then_some(' ').into_iter().chain(c.to_lowercase());
+    name.chars().flat_map(spell).collect()
+}
+
+impl Translation<'_> {
+    /// A piece's moves. A pawn has its double step among them if our `double_step` does not fit.
+    pub(super) fn moves(&self, name: &str, piece: &Piece) -> String {
+        let double_step = if name == "pawn" && !self.has_plain_pawns() { "ifmnD" } else { "" };
+        format!("{}{double_step}", piece.moves)
+    }
+
+    pub(super) fn pieces(&self) -> Result<TableBuilder, String> {
+        let mut pieces = TableBuilder::default();
+        for (name, piece) in &self.settings.pieces {
+            check_moves(&piece.moves, self.board.contains(&'*'))?;
+            let mut keys = TableBuilder::default();
+            if !name.starts_with("custom") {
+                keys.set("name", spaced(name));
+            } else if "PK".contains(piece.letter) {
+                keys.set("name", format!("piece {}", piece.letter));
+            }
+            keys.set("moves", self.moves(name, piece));
+            let regions = self.region(name);
+            if regions != ByColor::default() {
+                let whole = |squares: SquareSet| {
+                    if squares.is_empty() { self.grid.squares() } else { squares }
+                };
+                keys.set("squares", self.squares(ByColor::from_fn(|color| whole(regions[color]))));
+            }
+            if self.settings.flag("blastOnCapture") {
+                keys.set("blast_proof", name == "pawn");
+            }
+            for (key, pawn) in PAWN_VALUES {
+                for (other, value) in self.settings.table(key) {
+                    if other.letter == piece.letter {
+                        let centipawns: i64 = 100 * value.parse::<i64>().unwrap_or(0) / pawn;
+                        keys.set("value", centipawns.min(MOST_VALUE.into()));
+                    }
+                }
+            }
+            pieces.nest(&piece.letter.to_string(), keys);
+        }
+        // A definition always has a P and a K, by default called "pawn" and "king". Unused ones get
+        // other names, since pieces with other letters may have those.
+        for letter in ["P", "K"] {
+            if pieces.0.contains_key(letter) {
+                continue;
+            }
+            let mut keys = TableBuilder::default();
+            keys.set("name", format!("piece {letter}"));
+            keys.set("moves", "");
+            pieces.nest(letter, keys);
+        }
+        Ok(pieces)
+    }
+
+    /// This side's `promotion` of `[pawn]`.
+    fn zones(&self, color: Color) -> Value {
+        let squares = self.region("promotionRegion")[color];
+        let choices = self.letters("promotionPieceTypes", color);
+        let is_forced = self.settings.flag("mandatoryPawnPromotion");
+        if squares.is_empty() || choices.is_empty() && !is_forced {
+            return Value::Array(Vec::new());
+        }
+        if squares == self.grid.whole_rank(color, self.grid.ranks() - 1)
+            && is_forced
+            && !choices.is_empty()
+        {
+            return choices.into();
+        }
+        let mut zone = TableBuilder::default();
+        zone.set("squares", self.squares(self.region("promotionRegion")));
+        zone.set_unless_default("optional", !is_forced, false);
+        zone.set_unless_default("barred", choices.is_empty(), false);
+        zone.set_unless_default("to", choices, String::new());
+        vec![zone.0].into()
+    }
+
+    pub(super) fn pawns(&self) -> TableBuilder {
+        let mut keys = TableBuilder::default();
+        let pawns = sided(|color| self.with_pawn("promotionPawnTypes", color));
+        keys.set_unless_default("pieces", pawns.clone(), "P".into());
+        if self.has_plain_pawns() {
+            keys.set_unless_default("double_step", self.squares(self.double_step()), "".into());
+        }
+        keys.set_unless_default(
+            "en_passant",
+            self.squares(self.region("enPassantRegion")),
+            "*".into(),
+        );
+        let takers = sided(|color| self.with_pawn("enPassantTypes", color));
+        if takers != pawns || self.settings.pieces.values().any(|piece| piece.moves.contains('e')) {
+            keys.set("en_passant_by", takers);
+        }
+        let resets = sided(|color| self.letters("nMoveRuleTypes", color));
+        if resets != pawns || !self.has_plain_pawns() {
+            keys.set("resets_clock", resets);
+        }
+        keys.set("promotion", sided(|color| self.zones(color)));
+        keys
+    }
+
+    pub(super) fn promotion(&self) -> TableBuilder {
+        let settings = self.settings;
+        let mut pairs = TableBuilder::default();
+        for (piece, promoted) in settings.table("promotedPieceType") {
+            if let Some(promoted) = settings.pieces.get(promoted) {
+                pairs.set(&piece.letter.to_string(), promoted.letter.to_string());
+            }
+        }
+        let mut keys = TableBuilder::default();
+        if !pairs.0.is_empty() {
+            keys.set("squares", self.squares(self.region("promotionRegion")));
+            if settings.flag("mandatoryPiecePromotion") {
+                // For the type `pawn`, mandatoryPawnPromotion decides.
+                let forced = pairs.0.keys().filter(|&from| *from != self.pawn());
+                keys.set("forced", forced.cloned().collect::<String>());
+            }
+        }
+        keys.nest("pieces", pairs);
+        let mut limits = TableBuilder::default();
+        for (piece, limit) in settings.table("promotionLimit") {
+            limits.set_unless_default(
+                &piece.letter.to_string(),
+                limit.parse::<i64>().unwrap_or(0).min(MOST_PIECES.into()),
+                0,
+            );
+        }
+        keys.nest("limits", limits);
+        keys
+    }
+}

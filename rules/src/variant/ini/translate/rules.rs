@@ -1,0 +1,177 @@
+//! The tables of a definition that are about the game: `[royal]`, the goals, `[hands]` and
+//! `[rules]`.
+
+use super::{TableBuilder, Translation, sided};
+use crate::variant::drops::MOST_PER_FILE;
+use crate::variant::fields::MOST_PIECES;
+use crate::variant::ini::settings::Types;
+use crate::{ByColor, Color, SquareSet};
+
+impl Translation<'_> {
+    pub(super) fn royal(&self) -> Result<TableBuilder, String> {
+        let settings = self.settings;
+        let king = settings.letters(&Types::from(["king".into()]));
+        let last = match settings.flag("extinctionPseudoRoyal") {
+            true => self.letters("extinctionPieceTypes", Color::White),
+            false => String::new(),
+        };
+        let about_checks = settings.flag("checkCounting")
+            || !settings.flag("checking")
+            || !settings.flag("dropChecks");
+        if last.contains('*') {
+            return Err("extinctionPseudoRoyal needs types of piece, and not *; list them".into());
+        } else if !king.is_empty() && settings.flag("blastOnCapture") {
+            return Err("blastOnCapture does not go with a king; make it a commoner".into());
+        } else if !king.is_empty() && !last.is_empty() && about_checks {
+            return Err(
+                "andernach's rules on checks cannot tell a king from a pseudo-royal piece".into()
+            );
+        }
+        // Fairy-Stockfish lets a pawn's promotion end a check by adding a royal piece, as we do, but
+        // not a piece's.
+        let promoted = settings.table("promotedPieceType");
+        let mut promoted = promoted.filter_map(|(_, to)| settings.pieces.get(to));
+        if promoted.any(|piece| last.contains(piece.letter)) {
+            return Err("andernach lacks the rule of promotedPieceType to a pseudo-royal".into());
+        }
+        let count = |letter: char| self.board.iter().filter(|&&other| other == letter).count();
+        let mut keys = TableBuilder::default();
+        if king != "K" || !last.is_empty() || [count('K'), count('k')] != [1, 1] {
+            keys.set("pieces", king);
+        }
+        if !last.is_empty() {
+            keys.set("last", last);
+            let last_count = settings.number("extinctionPieceCount") as i64 + 1;
+            keys.set_unless_default("last_count", last_count.min(MOST_PIECES.into()), 1);
+            keys.set_unless_default("duple_check", settings.flag("dupleCheck"), false);
+        }
+        Ok(keys)
+    }
+
+    pub(super) fn reach(&self) -> TableBuilder {
+        let (settings, squares) = (self.settings, self.region("flagRegion"));
+        let mut keys = TableBuilder::default();
+        if squares == ByColor::default() {
+            return keys;
+        }
+        keys.set("squares", self.squares(squares));
+        keys.set_unless_default(
+            "pieces",
+            sided(|color| self.letters("flagPiece", color)),
+            "*".into(),
+        );
+        keys.set_unless_default("count", settings.number("flagPieceCount").max(1) as i64, 1);
+        keys.set_unless_default("or_full", settings.flag("flagPieceBlockedWin"), false);
+        let are_kings =
+            Color::ALL.into_iter().all(|color| settings.types("flagPiece", color).contains("king"));
+        let when = match (settings.flag("flagMove"), settings.flag("flagPieceSafe")) {
+            (true, _) if are_kings => "race",
+            (true, true) => "unattacked-or-survived",
+            (true, false) => "survived",
+            (false, true) => "unattacked",
+            (false, false) => "at-once",
+        };
+        keys.set_unless_default("when", when, "at-once");
+        keys
+    }
+
+    pub(super) fn extinction(&self) -> TableBuilder {
+        let settings = self.settings;
+        let mut keys = TableBuilder::default();
+        // A pseudo-royal piece is never captured, so only an explosion can take the last.
+        let is_moot = settings.flag("extinctionPseudoRoyal") && !settings.flag("blastOnCapture");
+        if settings.text("extinctionValue") != "none" && !is_moot {
+            keys.set("pieces", self.letters("extinctionPieceTypes", Color::White));
+            keys.set_unless_default("left", settings.number("extinctionPieceCount") as i64, 0);
+            let opponent_needs = settings.number("extinctionOpponentPieceCount") as i64;
+            keys.set_unless_default("opponent_needs", opponent_needs, 0);
+            keys.set_unless_default("reply", settings.flag("extinctionClaim"), false);
+            keys.set_unless_default("result", settings.text("extinctionValue"), "loss");
+        }
+        keys
+    }
+
+    pub(super) fn hands(&self) -> Result<TableBuilder, String> {
+        let (settings, grid) = (self.settings, &self.grid);
+        let mut keys = TableBuilder::default();
+        if !settings.flag("pieceDrops") {
+            return match settings.flag("capturesToHand") {
+                true => Err("capturesToHand needs pieceDrops; set that too".into()),
+                false => Ok(keys),
+            };
+        }
+        keys.set("captures", settings.flag("capturesToHand"));
+        keys.set_unless_default("demote", !settings.flag("dropLoop"), true);
+        keys.set_unless_default("squares", self.squares(self.region("dropRegion")), "*".into());
+        keys.set_unless_default("may_check", settings.flag("dropChecks") || !self.has_king(), true);
+
+        // Only the type `pawn` is kept off the first rank and its promotion zone.
+        let pawn_squares = ByColor::from_fn(|color| {
+            let unless = |key: &str, squares: SquareSet| {
+                if settings.flag(key) { SquareSet::EMPTY } else { squares }
+            };
+            let first_rank = unless("firstRankPawnDrops", grid.whole_rank(color, 0));
+            let zone = unless("promotionZonePawnDrops", self.region("promotionRegion")[color]);
+            grid.squares() & !(first_rank | zone)
+        });
+        let mut piece_squares = TableBuilder::default();
+        for color in Color::ALL {
+            for letter in self.with_pawn("promotionPawnTypes", color).chars().map(String::from) {
+                let is_pawn = letter == self.pawn();
+                let squares = if is_pawn { self.squares(pawn_squares) } else { "*".into() };
+                piece_squares.set(&letter, squares);
+            }
+        }
+        keys.nest("piece_squares", piece_squares);
+        let mut per_file = TableBuilder::default();
+        for letter in self.letters("dropNoDoubled", Color::White).chars() {
+            let most = settings.number("dropNoDoubledCount") as i64;
+            per_file.set(&letter.to_string(), most.min(MOST_PER_FILE.into()));
+        }
+        keys.nest("per_file", per_file);
+        Ok(keys)
+    }
+
+    /// That program's rules on checks concern only the type `king`.
+    fn has_king(&self) -> bool {
+        self.settings.pieces.contains_key("king")
+    }
+
+    /// `checks` is the start's field of the checks that remain.
+    pub(super) fn rules(&self, checks: Option<&str>) -> Result<TableBuilder, String> {
+        let settings = self.settings;
+        let mut keys = TableBuilder::default();
+        let stalemate =
+            match (settings.text("stalemateValue"), settings.flag("stalematePieceCount")) {
+                ("win", true) => "fewer-pieces",
+                ("loss", true) => {
+                    return Err(
+                        "andernach has stalematePieceCount only with stalemateValue = win".into()
+                    );
+                }
+                (result, _) => result,
+            };
+        keys.set_unless_default("stalemate", stalemate, "draw");
+        keys.set_unless_default("checkmate", settings.text("checkmateValue"), "loss");
+        // `nFoldValue` is the result for the side to move, and `repetition` for the side that moved.
+        match settings.text("nFoldValue") {
+            "loss" => keys.set("repetition", "win"),
+            "win" if settings.number("nFoldRule") != 0 => {
+                return Err("andernach lacks the rule of nFoldValue = win".into());
+            }
+            _ => {}
+        }
+        keys.set_unless_default("repetition_count", settings.number("nFoldRule") as i64, 3);
+        keys.set_unless_default("no_progress_plies", 2 * settings.number("nMoveRule") as i64, 100);
+        keys.set_unless_default("must_capture", settings.flag("mustCapture"), false);
+        keys.set_unless_default("may_check", settings.flag("checking") || !self.has_king(), true);
+        keys.set_unless_default("explosions", settings.flag("blastOnCapture"), false);
+        keys.set_unless_default("shuffle", settings.flag("chess960"), false);
+        if settings.flag("checkCounting") {
+            let counts =
+                checks.unwrap_or_default().split('+').filter_map(|count| count.parse::<i64>().ok());
+            keys.set("checks_to_win", counts.max().unwrap_or(1));
+        }
+        Ok(keys)
+    }
+}
