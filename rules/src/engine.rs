@@ -34,7 +34,7 @@ pub(crate) trait Engine: Clone {
     /// Set only if the capture is legal.
     fn en_passant(&self) -> Option<Square>;
     /// Where the piece that can be taken en passant stands.
-    fn passer(&self) -> Option<Square>;
+    fn double_stepper(&self) -> Option<Square>;
     /// Whether this move is a capture en passant.
     fn takes_en_passant(&self, variant: &Variant, mv: Move) -> bool;
 
@@ -73,7 +73,7 @@ pub(crate) trait Engine: Clone {
             turn: clock.turn(),
             castling: self.castling(),
             en_passant: self.en_passant(),
-            passer: self.passer(),
+            double_stepper: self.double_stepper(),
             hands: *self.hands(),
             checks: clock.checks,
             halfmoves: clock.halfmoves,

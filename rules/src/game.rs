@@ -89,9 +89,10 @@ impl Game {
 
     /// A game from a setup that is known to be sound.
     pub(crate) fn from_valid(variant: &Variant, setup: &Setup) -> Game {
-        let positions = match variant.uses_bitboards() {
-            true => AnyHistory::Bitboard(History::new(Engine::new(variant, setup))),
-            false => AnyHistory::General(History::new(Engine::new(variant, setup))),
+        let positions = if variant.uses_bitboards() {
+            AnyHistory::Bitboard(History::new(Engine::new(variant, setup)))
+        } else {
+            AnyHistory::General(History::new(Engine::new(variant, setup)))
         };
         Game { variant: variant.clone(), positions, moves: Vec::new() }
     }
@@ -129,7 +130,8 @@ impl Game {
 
     /// The game's first position as a FEN.
     pub fn start_fen(&self) -> String {
-        with_history!(&self.positions, history => fen::write(&self.variant, &history.start().to_setup()))
+        let start = with_history!(&self.positions, history => history.start().to_setup());
+        fen::write(&self.variant, &start)
     }
 
     /// The side to move.
@@ -286,14 +288,15 @@ impl Game {
     pub fn victim(&self, mv: Move) -> Option<Role> {
         // A king may castle onto its own rook's square.
         let taken = self.piece_at(mv.to).filter(|piece| piece.color() != self.turn());
-        taken.or_else(|| self.piece_at(self.passer_taken_by(mv)?)).map(Piece::role)
+        taken.or_else(|| self.piece_at(self.en_passant_victim(mv)?)).map(Piece::role)
     }
 
     /// Where the piece that this move captures en passant stands, if it is such a capture.
     #[inline]
-    fn passer_taken_by(&self, mv: Move) -> Option<Square> {
+    fn en_passant_victim(&self, mv: Move) -> Option<Square> {
         with_position!(self, position => {
-            if position.takes_en_passant(&self.variant, mv) { position.passer() } else { None }
+            let is_en_passant = position.takes_en_passant(&self.variant, mv);
+            if is_en_passant { position.double_stepper() } else { None }
         })
     }
 
@@ -303,7 +306,7 @@ impl Game {
             MoveKind::Drop
         } else if self.is_castling(mv) {
             MoveKind::Castling
-        } else if self.passer_taken_by(mv).is_some() {
+        } else if self.en_passant_victim(mv).is_some() {
             MoveKind::EnPassant
         } else if self.piece_at(mv.to).is_some() {
             MoveKind::Capture

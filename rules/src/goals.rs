@@ -5,7 +5,7 @@
 
 use crate::engine::Engine;
 use crate::piece::RoleSet;
-use crate::variant::{Arrival, Extinction, Reach};
+use crate::variant::{Arrival, Extinction, ReachGoal};
 use crate::{Color, Outcome, Reason, SquareSet, Variant};
 
 pub fn decide(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
@@ -73,7 +73,7 @@ fn extinction(goal: &Extinction, variant: &Variant, position: &impl Engine) -> O
 }
 
 /// This side's pieces on its goal, if they are enough.
-fn arrived(goal: &Reach, position: &impl Engine, color: Color) -> Option<SquareSet> {
+fn arrived(goal: &ReachGoal, position: &impl Engine, color: Color) -> Option<SquareSet> {
     let squares = goal.squares[color];
     if (squares & position.owned(color)).is_empty() {
         return None;
@@ -83,10 +83,11 @@ fn arrived(goal: &Reach, position: &impl Engine, color: Color) -> Option<SquareS
     (there.len() >= goal.count || is_full).then_some(there)
 }
 
-fn reach(goal: &Reach, variant: &Variant, position: &impl Engine) -> Option<Outcome> {
+fn reach(goal: &ReachGoal, variant: &Variant, position: &impl Engine) -> Option<Outcome> {
     let [waiting, turn] = last_mover_first(position);
     let has_arrived = |color: Color| arrived(goal, position, color).is_some();
-    // With more pieces there than it needs, a side can afford to lose one, so attacks do not matter.
+    // With more pieces there than it needs, a side can afford to lose one, so attacks do not
+    // matter.
     let is_secure = |color: Color| {
         arrived(goal, position, color).is_some_and(|there| {
             let is_safe = |square| !position.is_attacked(variant, square, !color);
@@ -123,7 +124,7 @@ fn reach(goal: &Reach, variant: &Variant, position: &impl Engine) -> Option<Outc
 
 /// Whether the mover can reach the goal with one move.
 #[cold]
-fn can_arrive(goal: &Reach, variant: &Variant, position: &impl Engine) -> bool {
+fn can_arrive(goal: &ReachGoal, variant: &Variant, position: &impl Engine) -> bool {
     let mut moves = Vec::new();
     position.moves(variant, &mut moves);
     moves.into_iter().any(|mv| {

@@ -25,9 +25,10 @@ pub(crate) struct History<E> {
 /// A hash that is equal for positions which count as the same for repetition.
 #[inline]
 fn identity(variant: &Variant, position: &impl Engine) -> u64 {
-    match variant.options().repetition_includes_phase {
-        true => position.key() ^ zobrist::rule(position.clock().phase.rule),
-        false => position.key(),
+    if variant.options().repetition_includes_phase {
+        position.key() ^ zobrist::rule(position.clock().phase.rule)
+    } else {
+        position.key()
     }
 }
 
@@ -162,7 +163,8 @@ impl<E: Engine> History<E> {
             return;
         }
         let current = self.current();
-        let (occupied, own) = (current.occupied(), current.owned(current.clock().turn()));
+        let occupied = current.occupied();
+        let own = current.owned(current.clock().turn());
         for earlier in self.earlier().step_by(2) {
             let changed = earlier.occupied() ^ occupied;
             if changed.len() != 2 {
@@ -234,7 +236,8 @@ impl<E: Engine> History<E> {
     /// What ends the game although the mover has a move: a draw, unless repetition wins.
     #[inline]
     pub fn draw(&self, variant: &Variant) -> Option<Reason> {
-        let (options, current) = (variant.options(), self.current());
+        let options = variant.options();
+        let current = self.current();
         if variant.dead_material().holds_in(variant, current) {
             Some(Reason::InsufficientMaterial)
         } else if options.repetition != Verdict::Loss && self.is_repeated(variant) {

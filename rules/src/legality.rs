@@ -58,7 +58,8 @@ impl Game {
     /// The pseudo-legal moves that the waiting side would have if it were to move.
     #[doc(hidden)]
     pub fn waiting_moves(&self) -> Vec<Move> {
-        let passed = Setup { turn: !self.turn(), en_passant: None, passer: None, ..self.setup() };
+        let passed =
+            Setup { turn: !self.turn(), en_passant: None, double_stepper: None, ..self.setup() };
         Game::from_valid(&self.variant, &passed).pseudo_legal_moves()
     }
 

@@ -17,7 +17,7 @@ pub(crate) struct Setup {
     /// The square that a piece has just skipped.
     pub en_passant: Option<Square>,
     /// Where that piece stands.
-    pub passer: Option<Square>,
+    pub double_stepper: Option<Square>,
     pub hands: Hands,
     /// The checks that each side has given.
     pub checks: ByColor<u8>,
@@ -33,7 +33,7 @@ impl Setup {
             turn,
             castling: SquareSet::EMPTY,
             en_passant: None,
-            passer: None,
+            double_stepper: None,
             hands: Hands::EMPTY,
             checks: ByColor::default(),
             halfmoves: 0,
@@ -96,9 +96,10 @@ impl Setup {
         let is_unusable = |castle: &&Castle| (self.castling & !usable).contains(castle.rook.from);
         let Some(castle) = variant.castles().iter().find(is_unusable) else { return Ok(()) };
         let king = Piece::new(castle.color, variant.king());
-        let (square, role) = match self.board[castle.king.from.index()] == Some(king) {
-            true => (castle.rook.from, castle.rook_role),
-            false => (castle.king.from, variant.king()),
+        let (square, role) = if self.board[castle.king.from.index()] == Some(king) {
+            (castle.rook.from, castle.rook_role)
+        } else {
+            (castle.king.from, variant.king())
         };
         Err(format!(
             "the castling right \"{}\" needs {}'s {} on {}; remove the right",
@@ -109,23 +110,33 @@ impl Setup {
         ))
     }
 
-    /// Whether the piece on `passer` can just have come there by a double step over `skipped`.
-    pub fn can_have_skipped(&self, variant: &Variant, skipped: Square, passer: Square) -> bool {
+    /// Whether the piece on `double_stepper` can just have come there by a double step over
+    /// `skipped`.
+    pub fn can_have_skipped(
+        &self,
+        variant: &Variant,
+        skipped: Square,
+        double_stepper: Square,
+    ) -> bool {
         let is_empty = |square: Square| self.board[square.index()].is_none();
-        let from = (2 * skipped.index()).checked_sub(passer.index()).and_then(Square::new);
+        let from = (2 * skipped.index()).checked_sub(double_stepper.index()).and_then(Square::new);
         let from = from.filter(|&from| variant.grid().squares().contains(from));
-        let (Some(from), Some(piece)) = (from, self.board[passer.index()]) else { return false };
+        let (Some(from), Some(piece)) = (from, self.board[double_stepper.index()]) else {
+            return false;
+        };
         // It may have changed colour on its way.
         let piece = Piece::new(!self.turn, piece.role());
         is_empty(from)
             && is_empty(skipped)
-            && variant.layout().double_steps(piece, from).contains(passer)
+            && variant.layout().double_steps(piece, from).contains(double_stepper)
     }
 
     fn validate_en_passant(&self, variant: &Variant) -> Result<(), String> {
         let Some(skipped) = self.en_passant else { return Ok(()) };
-        match self.passer {
-            Some(passer) if self.can_have_skipped(variant, skipped, passer) => Ok(()),
+        match self.double_stepper {
+            Some(double_stepper) if self.can_have_skipped(variant, skipped, double_stepper) => {
+                Ok(())
+            }
             _ => Err(format!(
                 "no pawn of {}'s can just have skipped the en passant square {}; write \"-\" there",
                 !self.turn,

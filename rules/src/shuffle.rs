@@ -36,11 +36,10 @@ pub(crate) fn validate(variant: &Variant, start: &Setup) -> Result<(), String> {
     let kings =
         squares.iter().filter(|pair| role(pair[Color::White]) == Some(variant.king())).count();
     let is_sound = |color| rooks(color).all(|rook| kings == 1 && is_shuffled(color, rook));
-    match Color::ALL.into_iter().all(is_sound) {
-        true => Ok(()),
-        false => {
-            Err("shuffle needs the one king and the rooks that castle on the first rank".into())
-        }
+    if Color::ALL.into_iter().all(is_sound) {
+        Ok(())
+    } else {
+        Err("shuffle needs the one king and the rooks that castle on the first rank".into())
     }
 }
 

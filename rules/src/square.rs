@@ -76,8 +76,8 @@ impl SquareSet {
         })
     }
 
-    /// Visits the squares in the order of [`SquareSet::iter`]. Hot loops use this in place of `for`:
-    /// it scans one 64-bit word at a time, which is faster than an iterator over 128 bits.
+    /// Visits the squares in the order of [`SquareSet::iter`]. Hot loops use this in place of
+    /// `for`: it scans one 64-bit word at a time, which is faster than an iterator over 128 bits.
     #[inline(always)]
     pub(crate) fn for_each(self, mut visit: impl FnMut(Square)) {
         let [mut word, mut next] = self.words();

@@ -58,10 +58,15 @@ proptest! {
     })]
 
     #[test]
-    fn fen_round_trips_and_the_hash_equals_a_fresh_one(variant in select(variants()), choices in choices()) {
+    fn fen_round_trips_and_the_hash_equals_a_fresh_one(
+        variant in select(variants()),
+        choices in choices(),
+    ) {
         play(&variant, &choices, |game| {
             let fresh = Game::from_fen(&variant, &game.fen()).unwrap();
-            assert_eq!((fresh.fen(), fresh.key(), fresh.phase()), (game.fen(), game.key(), game.phase()));
+            assert_eq!(fresh.fen(), game.fen());
+            assert_eq!(fresh.key(), game.key());
+            assert_eq!(fresh.phase(), game.phase());
         });
     }
 
@@ -76,13 +81,19 @@ proptest! {
     }
 
     #[test]
-    fn pgn_round_trips(variant in select(variants()), choices in choices(), name in "[ -~é♞]{0,30}") {
+    fn pgn_round_trips(
+        variant in select(variants()),
+        choices in choices(),
+        name in "[ -~é♞]{0,30}",
+    ) {
         let game = play(&variant, &choices, |_| {});
-        let text = pgn::Writer::new(&game).tag("White", &name).comment(1, &name).to_string().repeat(2);
+        let writer = pgn::Writer::new(&game).tag("White", &name).comment(1, &name);
+        let text = writer.to_string().repeat(2);
         let entries: Vec<_> = pgn::Reader::new(text.as_bytes()).map(Result::unwrap).collect();
         prop_assert_eq!(entries.len(), 2);
         prop_assert_eq!(entries[1].tag("White"), Some(name.trim()));
-        let given = Variant::builtin(variant.name()).map_or(variant.clone(), |_| Variant::default());
+        let is_builtin = Variant::builtin(variant.name()).is_ok();
+        let given = if is_builtin { Variant::default() } else { variant.clone() };
         let read = entries[1].variant(&given).unwrap();
         prop_assert_eq!(&read, &variant);
         let record = entries[1].replay(&read).unwrap();
@@ -92,17 +103,25 @@ proptest! {
 
     /// The generator's shortcuts against playing each move and looking at the result.
     #[test]
-    fn a_move_is_left_out_only_for_check_or_repetition(variant in select(variants()), choices in choices()) {
+    fn a_move_is_left_out_only_for_check_or_repetition(
+        variant in select(variants()),
+        choices in choices(),
+    ) {
         let options = variant.options();
-        let identity = |game: &Game| (game.key(), options.repetition_includes_phase.then(|| game.phase().rule));
+        let identity = |game: &Game| {
+            (game.key(), options.repetition_includes_phase.then(|| game.phase().rule))
+        };
         let mut seen = vec![identity(&Game::new(&variant))];
         play(&variant, &choices, |game| {
             seen.push(identity(game));
-            let (mut legal, mut barred, mut after) = (0, 0, game.clone());
+            let mut legal = 0;
+            let mut barred = 0;
+            let mut after = game.clone();
             for mv in game.pseudo_legal_moves() {
                 after.play_unchecked(mv);
                 let safe = Game::from_fen(&variant, &after.fen()).is_ok();
-                let repeats = options.repetition == Verdict::Loss && seen.contains(&identity(&after));
+                let is_seen = seen.contains(&identity(&after));
+                let repeats = options.repetition == Verdict::Loss && is_seen;
                 after.undo();
                 if game.check(mv) == Err(IllegalMove::LeavesMarriage) {
                     continue;
@@ -112,7 +131,9 @@ proptest! {
                 barred += u32::from(game.check(mv) == Err(IllegalMove::Repeats));
             }
             let survey = game.survey();
-            assert_eq!((survey.moves, survey.barred, survey.in_check), (legal, barred, game.is_check()));
+            assert_eq!(survey.moves, legal);
+            assert_eq!(survey.barred, barred);
+            assert_eq!(survey.in_check, game.is_check());
         });
     }
 
@@ -125,7 +146,9 @@ proptest! {
             board.play(cozy_chess::util::parse_uci_move(&board, &last).unwrap());
             let mut theirs = Vec::new();
             board.generate_moves(|moves| {
-                theirs.extend(moves.into_iter().map(|mv| cozy_chess::util::display_uci_move(&board, mv).to_string()));
+                for mv in moves {
+                    theirs.push(cozy_chess::util::display_uci_move(&board, mv).to_string());
+                }
                 false
             });
             let mut moves = Vec::new();
@@ -141,7 +164,9 @@ proptest! {
     }
 
     #[test]
-    fn no_text_panics_a_parser(text in "([a-h1-8KQRBNSOwbx0=+#*/ .\"\\\\(){}\\[\\]$;%\n-]|é|♘){0,60}") {
+    fn no_text_panics_a_parser(
+        text in "([a-h1-8KQRBNSOwbx0=+#*/ .\"\\\\(){}\\[\\]$;%\n-]|é|♘){0,60}",
+    ) {
         let variant = Variant::default();
         let _ = Game::from_fen(&variant, &text);
         let _ = Game::new(&variant).parse_move(&text);

@@ -36,7 +36,8 @@ fn games() {
         let start = row["start"].as_str().unwrap_or(variant.start_fen());
         let mut record = Record::new(Game::from_fen(&variant, start).unwrap());
         record.push_all(row["moves"].as_str().unwrap()).unwrap_or_else(|e| panic!("{e} in {row}"));
-        let (game, outcome) = (record.game(), record.outcome());
+        let game = record.game();
+        let outcome = record.outcome();
         let mut legal: Vec<_> = game.legal_moves().iter().map(|&mv| variant.uci(mv)).collect();
         legal.sort();
         assert_eq!(game.fen(), row["fen"], "{row}");

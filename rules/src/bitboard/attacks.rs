@@ -17,7 +17,8 @@ const SLIDE: u32 = 7;
 
 /// The squares reached from `square` by this step, repeated up to `range` times or to a blocker.
 const fn ray(square: usize, (dx, dy): (i32, i32), range: u32, occupied: u64) -> u64 {
-    let (mut x, mut y) = (square as i32 % 8 + dx, square as i32 / 8 + dy);
+    let mut x = square as i32 % 8 + dx;
+    let mut y = square as i32 / 8 + dy;
     let mut set = 0u64;
     while 0 <= x && x < 8 && 0 <= y && y < 8 && set & occupied == 0 && set.count_ones() < range {
         set |= 1 << (y * 8 + x);
@@ -51,7 +52,9 @@ pub struct Lines {
 }
 
 const fn lines_of(square: usize) -> Lines {
-    let (mut knight, mut king, mut i) = (0, 0, 0);
+    let mut knight = 0;
+    let mut king = 0;
+    let mut i = 0;
     while i < 4 {
         knight |= both_ways(square, LEAPS[i], 1, 0);
         king |= both_ways(square, AXES[i], 1, 0);
@@ -96,7 +99,8 @@ static REACHED_FILES: [[u64; 64]; 8] = {
     let mut table = [[0; 64]; 8];
     let mut i = 0;
     while i < 8 * 64 {
-        let (file, occupied) = (i / 64, (i as u64 % 64) << 1);
+        let file = i / 64;
+        let occupied = (i as u64 % 64) << 1;
         table[file][by_file(occupied)] = both_ways(file, AXES[0], SLIDE, occupied) * FILE_A;
         i += 1;
     }
@@ -108,7 +112,8 @@ static REACHED_ON_A_FILE: [[u64; 64]; 8] = {
     let mut table = [[0; 64]; 8];
     let mut i = 0;
     while i < 8 * 64 {
-        let (mut occupied, mut bit) = (0, 0);
+        let mut occupied = 0;
+        let mut bit = 0;
         while bit < 6 {
             occupied |= (i as u64 >> bit & 1) << (8 * bit + 8);
             bit += 1;
@@ -124,7 +129,8 @@ static THROUGH: [[u64; 64]; 64] = {
     let mut table = [[0; 64]; 64];
     let mut i = 0;
     while i < 64 * 4 {
-        let (square, others) = (i / 4, both_ways(i / 4, AXES[i % 4], SLIDE, 0));
+        let square = i / 4;
+        let others = both_ways(i / 4, AXES[i % 4], SLIDE, 0);
         let mut rest = others;
         while rest != 0 {
             table[square][rest.trailing_zeros() as usize] = others | 1 << square;
@@ -173,7 +179,8 @@ pub fn bishop(square: usize, occupied: u64) -> u64 {
 
 #[inline]
 pub fn rook(square: usize, occupied: u64) -> u64 {
-    let (file, rank) = (square % 8, square / 8 % 8);
+    let file = square % 8;
+    let rank = square / 8 % 8;
     across_files(square, lines(square).rank, occupied)
         | REACHED_ON_A_FILE[rank][by_rank(occupied >> file)] << file
 }

@@ -10,7 +10,7 @@ mod movegen;
 mod sink;
 
 use self::attacks::{BACK_RANKS, between, lines, squares};
-use self::sink::{Count, Surveyor};
+use self::sink::{Count, SurveySink};
 use crate::engine::Engine;
 use crate::hand::Hands;
 use crate::piece::RoleSet;
@@ -115,10 +115,12 @@ impl Board {
 
     #[inline]
     fn sliders_on(&self, king: usize, by: Color) -> SlidersOnKing {
-        let (lines, roles) = (lines(king), &self.roles);
+        let lines = lines(king);
+        let roles = &self.roles;
         let diagonal = (lines.diagonal | lines.antidiagonal) & (roles[BISHOP] | roles[QUEEN]);
         let straight = (lines.rank | lines.file) & (roles[ROOK] | roles[QUEEN]);
-        let (mut attackers, mut blockers) = (0, 0);
+        let mut attackers = 0;
+        let mut blockers = 0;
         for slider in squares((diagonal | straight) & self.colors[by]) {
             let screen = between(king, slider) & self.all_pieces();
             attackers |= u64::from(screen == 0) << slider;
@@ -251,7 +253,7 @@ impl Engine for Board {
         self.en_passant
     }
 
-    fn passer(&self) -> Option<Square> {
+    fn double_stepper(&self) -> Option<Square> {
         self.en_passant.map(|skipped| Square::at(beyond_skipped(skipped.index())))
     }
 
@@ -288,7 +290,7 @@ impl Engine for Board {
     #[inline]
     fn survey(&self, variant: &Variant) -> Survey {
         let us = self.clock.turn();
-        let mut sink = Surveyor::default();
+        let mut sink = SurveySink::default();
         let theirs = self.generate(variant, &mut sink);
         let white = us.pick(sink.coverage, theirs);
         let black = us.pick(theirs, sink.coverage);
@@ -361,10 +363,12 @@ impl Engine for Board {
 
     #[inline]
     fn play(&mut self, variant: &Variant, mv: Move) {
-        let (from, to) = (mv.from.index() % 64, mv.to.index() % 64);
+        let from = mv.from.index() % 64;
+        let to = mv.to.index() % 64;
         let us = self.clock.turn();
         let role = self.take(from).expect("a move starts from a piece").role();
-        let (is_pawn, is_king) = (role.index() == PAWN, role.index() == KING);
+        let is_pawn = role.index() == PAWN;
+        let is_king = role.index() == KING;
         let mut capture = self.take(to).is_some();
         if let Some(target) = self.en_passant.take() {
             self.key ^= zobrist::en_passant(target);

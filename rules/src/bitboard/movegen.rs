@@ -47,8 +47,8 @@ struct Limits {
     flipping: u64,
 }
 
-/// With up to so many squares beside the king, it is quicker to look for attackers from each than to
-/// find all that the opponent attacks.
+/// With up to so many squares beside the king, it is quicker to look for attackers from each than
+/// to find all that the opponent attacks.
 const FEW_KING_STEPS: u32 = 3;
 
 impl Board {
@@ -56,7 +56,8 @@ impl Board {
     #[inline(always)]
     pub(super) fn threats(&self) -> Coverage {
         let them = !self.clock.turn();
-        let (enemy, roles) = (self.colors[them], &self.roles);
+        let enemy = self.colors[them];
+        let roles = &self.roles;
         let occupied = self.all_pieces() ^ (roles[KING] & !enemy);
         let PawnAttacks { east, west } = pawn_attacks(them, roles[PAWN] & enemy);
         let mut coverage = Coverage { once: east | west, twice: east & west };
@@ -76,7 +77,8 @@ impl Board {
     /// Those of these squares that are among the [`Board::threats`].
     #[inline(always)]
     fn threatened(&self, among: u64) -> u64 {
-        let (us, roles) = (self.clock.turn(), &self.roles);
+        let us = self.clock.turn();
+        let roles = &self.roles;
         let occupied = self.all_pieces() ^ (roles[KING] & self.colors[us]);
         let mut threatened = 0;
         for at in squares(among) {
@@ -119,15 +121,18 @@ impl Board {
     #[inline(always)]
     pub(super) fn generate<S: Sink>(&self, variant: &Variant, sink: &mut S) -> Coverage {
         let us = self.clock.turn();
-        let (own, enemy, rule) = (self.colors[us], self.colors[!us], self.clock.phase.rule);
+        let own = self.colors[us];
+        let enemy = self.colors[!us];
+        let rule = self.clock.phase.rule;
         let king = self.king_at(us);
         let beside = lines(king).king & !own;
         let may_castle = self.castling & own != 0
             && beside & lines(king).rank != 0
             && !(rule.flips(false) && variant.options().castling_rook_flips);
-        let threats = match S::SURVEYS || may_castle || beside.count_ones() > FEW_KING_STEPS {
-            true => self.threats(),
-            false => Coverage { once: self.threatened(beside), twice: 0 },
+        let threats = if S::SURVEYS || may_castle || beside.count_ones() > FEW_KING_STEPS {
+            self.threats()
+        } else {
+            Coverage { once: self.threatened(beside), twice: 0 }
         };
 
         let mut steps = beside & !threats.once;
@@ -158,7 +163,9 @@ impl Board {
     #[inline(always)]
     fn piece_moves(&self, limits: &Limits, sink: &mut impl Sink) {
         let &Limits { king, open, pinned, flipping } = limits;
-        let (own, all, roles) = (self.colors[self.clock.turn()], self.all_pieces(), &self.roles);
+        let own = self.colors[self.clock.turn()];
+        let all = self.all_pieces();
+        let roles = &self.roles;
 
         let allowed = open & !(flipping & lines(king).knight);
         for from in squares(roles[KNIGHT] & own) {
@@ -175,7 +182,8 @@ impl Board {
             let pin = if pinned >> from & 1 != 0 { line } else { !0 };
             open & pin & !(flipping & (sight | facing))
         };
-        let (diagonal, straight) = (attacks::bishop(king, all), attacks::rook(king, all));
+        let diagonal = attacks::bishop(king, all);
+        let straight = attacks::rook(king, all);
         let sight = |from: usize, sight: u64| {
             if roles[QUEEN] >> from & 1 != 0 { diagonal | straight } else { sight }
         };
@@ -196,7 +204,8 @@ impl Board {
     #[inline(always)]
     fn pawn_moves(&self, variant: &Variant, limits: &Limits, sink: &mut impl Sink) {
         let us = self.clock.turn();
-        let (pawns, up) = (self.roles[PAWN] & self.colors[us], forward(us));
+        let pawns = self.roles[PAWN] & self.colors[us];
+        let up = forward(us);
         let PawnAttacks { east, west } = pawn_attacks(us, pawns);
         sink.attacks(east);
         sink.attacks(west);

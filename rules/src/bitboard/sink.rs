@@ -57,14 +57,14 @@ impl Coverage {
 
 /// Gathers what a survey says of the mover: its moves, attacks and targets.
 #[derive(Default)]
-pub struct Surveyor {
+pub struct SurveySink {
     pub moves: u32,
     pub coverage: Coverage,
     /// By role, where it can go.
     pub targets: [u64; 6],
 }
 
-impl Sink for Surveyor {
+impl Sink for SurveySink {
     const SURVEYS: bool = true;
 
     #[inline]

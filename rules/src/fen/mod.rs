@@ -100,9 +100,11 @@ fn parse_en_passant(variant: &Variant, text: &str, setup: &mut Setup) -> Result<
         return Ok(());
     }
     if let Some(skipped) = grid.parse(text) {
-        let passers = grid.neighbours(skipped).iter();
-        let passers = passers.filter(|&passer| setup.can_have_skipped(variant, skipped, passer));
-        setup.passer = passers.min_by_key(|&passer| grid.file(passer) != grid.file(skipped));
+        let candidates = grid.neighbours(skipped).iter();
+        let candidates = candidates
+            .filter(|&double_stepper| setup.can_have_skipped(variant, skipped, double_stepper));
+        setup.double_stepper = candidates
+            .min_by_key(|&double_stepper| grid.file(double_stepper) != grid.file(skipped));
         setup.en_passant = Some(skipped);
         return Ok(());
     }
@@ -112,7 +114,7 @@ fn parse_en_passant(variant: &Variant, text: &str, setup: &mut Setup) -> Result<
     // The two squares come in either order. The skipped one is the empty one.
     let is_in_order = setup.board[first.index()].is_none();
     setup.en_passant = Some(if is_in_order { first } else { second });
-    setup.passer = Some(if is_in_order { second } else { first });
+    setup.double_stepper = Some(if is_in_order { second } else { first });
     Ok(())
 }
 
@@ -162,10 +164,14 @@ fn parse_castling(variant: &Variant, setup: &Setup, text: &str) -> Result<Square
 pub(crate) fn write(variant: &Variant, setup: &Setup) -> String {
     let grid = variant.grid();
     let rights: String = setup.castles(variant).map(|castle: &Castle| castle.letter).collect();
-    let en_passant = match setup.en_passant.zip(setup.passer) {
+    let en_passant = match setup.en_passant.zip(setup.double_stepper) {
         None => "-".into(),
-        Some((skipped, passer)) if grid.file(skipped) == grid.file(passer) => grid.name(skipped),
-        Some((skipped, passer)) => grid.name(skipped.min(passer)) + &grid.name(skipped.max(passer)),
+        Some((skipped, double_stepper)) if grid.file(skipped) == grid.file(double_stepper) => {
+            grid.name(skipped)
+        }
+        Some((skipped, double_stepper)) => {
+            grid.name(skipped.min(double_stepper)) + &grid.name(skipped.max(double_stepper))
+        }
     };
     let mut fields = vec![
         placement::write(variant, setup),

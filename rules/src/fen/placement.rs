@@ -108,7 +108,8 @@ fn parse_hands(variant: &Variant, text: &str) -> Result<Hands, String> {
 }
 
 pub fn parse(variant: &Variant, text: &str, setup: &mut Setup) -> Result<(), String> {
-    let (grid, name) = (variant.grid(), variant.name());
+    let grid = variant.grid();
+    let name = variant.name();
     // Lichess writes the hands as one more rank.
     let has_extra_rank =
         variant.layout().drops.is_some() && text.matches('/').count() == grid.ranks();

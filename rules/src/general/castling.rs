@@ -13,7 +13,7 @@ impl Board {
     fn open_castles<'a>(&self, variant: &'a Variant) -> impl Iterator<Item = &'a Castle> {
         let us = self.clock.turn();
         let obstacles = self.occupied() | !variant.grid().squares();
-        variant.castles_from(us, self.castlers[us]).iter().filter(move |castle| {
+        variant.castles_from(us, self.castling_kings[us]).iter().filter(move |castle| {
             self.castling.contains(castle.rook.from) && (castle.span() & obstacles).len() == 2
         })
     }
@@ -42,7 +42,7 @@ impl Board {
     /// The way to castle that this move stands for, if any.
     #[inline]
     pub(super) fn castle_of<'a>(&self, variant: &'a Variant, mv: Move) -> Option<&'a Castle> {
-        if mv.from != self.castlers[self.clock.turn()] || self.castling.is_empty() {
+        if mv.from != self.castling_kings[self.clock.turn()] || self.castling.is_empty() {
             return None;
         }
         self.open_castles(variant).find(|castle| castle.written == mv)
@@ -67,8 +67,8 @@ impl Board {
     pub(super) fn lose_rights(&mut self, variant: &Variant, touched: SquareSet) {
         let mut lost = self.castling & touched;
         for color in Color::ALL {
-            if touched.contains(self.castlers[color]) {
-                let castles = variant.castles_from(color, self.castlers[color]).iter();
+            if touched.contains(self.castling_kings[color]) {
+                let castles = variant.castles_from(color, self.castling_kings[color]).iter();
                 lost |= self.castling & castles.map(|castle| castle.rook.from).collect();
             }
         }

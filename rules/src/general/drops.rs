@@ -23,7 +23,7 @@ impl Board {
         let layout = variant.layout();
         // A side's one king leaves the board only by an explosion, and no hand can hold it.
         if let Some(drops) = layout.drops.as_ref().filter(|drops| drops.captures)
-            && !(layout.royalty.is_usual && layout.royalty.crowns(piece))
+            && !(layout.royalty.is_usual && layout.royalty.may_be_royal(piece))
         {
             let held = Piece::new(!piece.color(), drops.held_as[piece.index()]);
             self.set_hand(held, self.hands.count(held) + 1);
@@ -65,11 +65,13 @@ impl Board {
     pub(super) fn generate_drops(&self, variant: &Variant, safety: &Safety, sink: &mut impl Sink) {
         let safe = self.safe_squares(variant.tables(), safety, SquareSet::EMPTY);
         self.drop_targets(variant, |role, targets| {
-            let is_crowned = variant.layout().royalty.crowns(Piece::new(self.clock.turn(), role));
+            let may_be_royal =
+                variant.layout().royalty.may_be_royal(Piece::new(self.clock.turn(), role));
             let is_safe = |&to: &Square| self.is_safe(variant, Move::drop(role, to));
-            let targets = match is_crowned || safety.tries_all() {
-                true => targets.iter().filter(is_safe).collect(),
-                false => targets & safe,
+            let targets = if may_be_royal || safety.tries_all() {
+                targets.iter().filter(is_safe).collect()
+            } else {
+                targets & safe
             };
             sink.drops(role, targets);
         });

@@ -52,12 +52,14 @@ impl Board {
         if !(blast & royals).is_empty() {
             return false;
         }
-        let theirs = self.crowned & self.colors[!us];
-        let changes_royals = !(blast & self.crowned).is_empty() || royals != self.crowned & !theirs;
+        let theirs = self.royal_candidates & self.colors[!us];
+        let changes_royals = !(blast & self.royal_candidates).is_empty()
+            || royals != self.royal_candidates & !theirs;
         if changes_royals {
             return self.after(variant, mv).checkers(variant, us).is_empty();
         }
-        let (enemies, occupied) = (self.colors[!us] & !blast, self.occupied() & !blast);
+        let enemies = self.colors[!us] & !blast;
+        let occupied = self.occupied() & !blast;
         let mut exposed = (royals & !self.shelter(variant, us)).iter();
         exposed.all(|royal| self.attackers(variant.tables(), royal, enemies, occupied).is_empty())
     }

@@ -28,16 +28,16 @@ use crate::{
 pub(crate) struct Board {
     colors: ByColor<SquareSet>,
     /// The pieces that are royal, or will be when few enough of their kind are left.
-    crowned: SquareSet,
+    royal_candidates: SquareSet,
     /// The squares of the rooks that may still castle.
     castling: SquareSet,
     key: u64,
     clock: Clock,
     /// Where each side's king stands for as long as it may castle.
-    castlers: ByColor<Square>,
+    castling_kings: ByColor<Square>,
     /// What [`Engine::king`] gives for a side that has no royal piece.
     corners: ByColor<Square>,
-    en_passant: Option<en_passant::Passage>,
+    en_passant: Option<en_passant::DoubleStep>,
     /// How much of `board` the variant's grid uses.
     area: u8,
     hands: Hands,
@@ -55,8 +55,8 @@ impl Board {
     fn put(&mut self, variant: &Variant, piece: Piece, square: Square) {
         self.board[square.index()] = Some(piece);
         self.toggle(piece, square);
-        if variant.layout().royalty.crowns(piece) {
-            self.crowned |= square.into();
+        if variant.layout().royalty.may_be_royal(piece) {
+            self.royal_candidates |= square.into();
         }
     }
 
@@ -64,7 +64,7 @@ impl Board {
     fn take(&mut self, square: Square) -> Option<Piece> {
         let piece = self.board[square.index()].take()?;
         self.toggle(piece, square);
-        self.crowned = self.crowned & self.occupied();
+        self.royal_candidates = self.royal_candidates & self.occupied();
         Some(piece)
     }
 
@@ -128,11 +128,11 @@ impl Engine for Board {
         let corners = ByColor::from_fn(|color| corners[color as usize].unwrap_or(Square::at(0)));
         let mut board = Board {
             colors: ByColor::default(),
-            crowned: SquareSet::EMPTY,
+            royal_candidates: SquareSet::EMPTY,
             castling: setup.castling,
             key: clock.key(),
             clock,
-            castlers: corners,
+            castling_kings: corners,
             corners,
             en_passant: None,
             area: variant.grid().area() as u8,
@@ -146,13 +146,13 @@ impl Engine for Board {
             board.set_hand(piece, count);
         }
         for castle in setup.castles(variant) {
-            board.castlers[castle.color] = castle.king.from;
+            board.castling_kings[castle.color] = castle.king.from;
         }
         for rook in setup.castling.iter() {
             board.key ^= zobrist::castling(rook);
         }
-        if let Some((skipped, passer)) = setup.en_passant.zip(setup.passer) {
-            board.offer_en_passant(variant, skipped, passer);
+        if let Some((skipped, double_stepper)) = setup.en_passant.zip(setup.double_stepper) {
+            board.offer_en_passant(variant, skipped, double_stepper);
         }
         board
     }
@@ -197,15 +197,16 @@ impl Engine for Board {
 
     #[inline]
     fn king(&self, color: Color) -> Square {
-        (self.crowned & self.colors[color]).first().unwrap_or(self.corners[color])
+        (self.royal_candidates & self.colors[color]).first().unwrap_or(self.corners[color])
     }
 
     #[inline]
     fn royals(&self, variant: &Variant, color: Color) -> SquareSet {
-        let crowned = self.crowned & self.colors[color];
-        match variant.layout().royalty.last[color].is_empty() {
-            true => crowned,
-            false => self.without_spares(variant, color, crowned),
+        let royal_candidates = self.royal_candidates & self.colors[color];
+        if variant.layout().royalty.last[color].is_empty() {
+            royal_candidates
+        } else {
+            self.royal_among(variant, color, royal_candidates)
         }
     }
 
@@ -216,12 +217,12 @@ impl Engine for Board {
 
     #[inline]
     fn en_passant(&self) -> Option<Square> {
-        self.en_passant.map(|passage| passage.skipped)
+        self.en_passant.map(|double_step| double_step.skipped)
     }
 
     #[inline]
-    fn passer(&self) -> Option<Square> {
-        self.en_passant.map(|passage| passage.passer)
+    fn double_stepper(&self) -> Option<Square> {
+        self.en_passant.map(|double_step| double_step.double_stepper)
     }
 
     #[inline]
@@ -233,19 +234,19 @@ impl Engine for Board {
 
     #[inline]
     fn is_married(&self, variant: &Variant) -> bool {
-        if variant.brides().is_empty() {
+        if variant.marriage_queens().is_empty() {
             return false;
         }
         let them = !self.clock.turn();
         let beside = variant.tables().neighbours[self.king(them).index()] & self.colors[them];
-        !self.of_roles(beside, variant.brides()).is_empty()
+        !self.of_roles(beside, variant.marriage_queens()).is_empty()
     }
 
     #[inline]
     fn is_blown_up(&self, variant: &Variant, color: Color) -> bool {
         variant.options().explosions
             && variant.layout().royalty.at_start[color]
-            && (self.crowned & self.colors[color]).is_empty()
+            && (self.royal_candidates & self.colors[color]).is_empty()
     }
 
     fn is_attacked(&self, variant: &Variant, square: Square, by: Color) -> bool {
@@ -264,8 +265,10 @@ impl Engine for Board {
     /// from the king's square. That is exact for leaps and rides, and leaves out the checks that
     /// need a screen.
     fn checks(&self, variant: &Variant, checks: &mut Checks) {
-        let (tables, us, occupied) = (variant.tables(), self.clock.turn(), self.occupied());
-        let Some(king) = (self.crowned & self.colors[!us]).first() else {
+        let tables = variant.tables();
+        let us = self.clock.turn();
+        let occupied = self.occupied();
+        let Some(king) = (self.royal_candidates & self.colors[!us]).first() else {
             *checks = Checks::default();
             return;
         };
@@ -276,7 +279,8 @@ impl Engine for Board {
         checks.direct[variant.king().index()] = SquareSet::EMPTY;
         checks.uncovering = SquareSet::EMPTY;
         self.colors[us].for_each(|from| {
-            tables.for_each_route(tables.reach(self.piece(from), from), king, |passed, screen| {
+            let reach = tables.reach(self.piece(from), from);
+            tables.for_each_route(reach, king, |passed, screen| {
                 if (passed & occupied).len() == 1 && screen & occupied == screen {
                     checks.uncovering |= passed & self.colors[us];
                 }
@@ -293,11 +297,13 @@ impl Engine for Board {
     }
 
     fn pseudo_moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
-        let (tables, us, occupied) = (variant.tables(), self.clock.turn(), self.occupied());
+        let tables = variant.tables();
+        let us = self.clock.turn();
+        let occupied = self.occupied();
         for from in self.colors[us].iter() {
             let reached = tables.targets(tables.reach(self.piece(from), from), occupied);
             for to in (reached.captures & self.colors[!us] | reached.moves & !occupied).iter() {
-                self.arrivals(variant, from, to, |mv| moves.push(mv));
+                self.moves_between(variant, from, to, |mv| moves.push(mv));
             }
         }
         self.en_passant_moves(variant, |mv| moves.push(mv));
@@ -320,9 +326,10 @@ impl Engine for Board {
     }
 
     fn forbids(&self, variant: &Variant, mv: Move) -> Option<IllegalMove> {
-        match self.blows_up_royal(variant, mv) {
-            true => Some(IllegalMove::BlowsUpKing),
-            false => self.restriction_on(variant, mv),
+        if self.blows_up_royal(variant, mv) {
+            Some(IllegalMove::BlowsUpKing)
+        } else {
+            self.restriction_on(variant, mv)
         }
     }
 

@@ -20,16 +20,16 @@ pub trait Sink {
 }
 
 /// Counts the moves, and gathers their targets by the class of the moving piece.
-pub struct Surveyor<'a> {
+pub struct SurveySink<'a> {
     pub board: &'a Board,
     moves: u32,
     targets: [SquareSet; Survey::CLASSES],
 }
 
-impl<'a> Surveyor<'a> {
+impl<'a> SurveySink<'a> {
     #[inline]
-    pub fn new(board: &'a Board) -> Surveyor<'a> {
-        Surveyor { board, moves: 0, targets: Default::default() }
+    pub fn new(board: &'a Board) -> SurveySink<'a> {
+        SurveySink { board, moves: 0, targets: Default::default() }
     }
 
     /// Adds what it has noted to a survey of the attacks.
@@ -40,7 +40,7 @@ impl<'a> Surveyor<'a> {
     }
 }
 
-impl Sink for Surveyor<'_> {
+impl Sink for SurveySink<'_> {
     #[inline]
     fn piece(&mut self, from: Square, targets: SquareSet) {
         self.moves += targets.len() as u32;
@@ -77,14 +77,15 @@ impl Sink for Vec<Move> {
 
 impl Board {
     /// The moves between two squares: one for each thing that the piece can be when it arrives.
-    pub(super) fn arrivals(
+    pub(super) fn moves_between(
         &self,
         variant: &Variant,
         from: Square,
         to: Square,
         mut found: impl FnMut(Move),
     ) {
-        let (layout, piece) = (variant.layout(), self.piece(from));
+        let layout = variant.layout();
+        let piece = self.piece(from);
         let count = |role: Role| self.holding(piece.color(), layout.alike(role)).len();
         let Choices { may_stay, roles } =
             layout.promotions.choices(piece, Move::new(from, to), count);
@@ -99,7 +100,7 @@ impl Board {
     /// The moves of a side whose opponent is married: none if marriage wins at once, and else those
     /// that end it.
     #[cold]
-    fn annulments(&self, variant: &Variant, sink: &mut impl Sink) {
+    fn moves_ending_marriage(&self, variant: &Variant, sink: &mut impl Sink) {
         let mut moves = Vec::new();
         if variant.options().marriage == Marriage::MustSurvive {
             self.pseudo_moves(variant, &mut moves);
@@ -117,12 +118,15 @@ impl Board {
     /// Gives the sink every legal move, and returns what the survey says of attacks.
     #[inline(always)]
     pub(super) fn generate(&self, variant: &Variant, sink: &mut impl Sink) -> Survey {
-        let (tables, layout, us) = (variant.tables(), variant.layout(), self.clock.turn());
-        let (occupied, enemy) = (self.occupied(), self.colors[!us]);
+        let tables = variant.tables();
+        let layout = variant.layout();
+        let us = self.clock.turn();
+        let occupied = self.occupied();
+        let enemy = self.colors[!us];
         let mut survey = Survey::default();
         let safety = self.safety(variant, &mut survey);
         if self.is_married(variant) {
-            self.annulments(variant, sink);
+            self.moves_ending_marriage(variant, sink);
             return survey;
         }
         let may_flip = self.clock.phase.rule != ColorRule::None;
@@ -154,7 +158,7 @@ impl Board {
                 }
                 let mut targets = (targets ^ rare) & safe;
                 if let Some(king) = king_exposed_to_flips {
-                    targets = targets ^ self.treacherous(variant, from, targets, king);
+                    targets = targets ^ self.self_checking_flips(variant, from, targets, king);
                 }
                 sink.piece(from, targets);
             },
@@ -189,7 +193,7 @@ impl Board {
         sink: &mut impl Sink,
     ) {
         (targets & safe.unwrap_or(SquareSet::ALL)).for_each(|to| {
-            self.arrivals(variant, from, to, |mv| {
+            self.moves_between(variant, from, to, |mv| {
                 if safe.is_some() || self.is_safe(variant, mv) {
                     sink.one(mv);
                 }

@@ -12,9 +12,10 @@ impl Board {
     /// Where the piece that this move captures stands.
     #[inline]
     pub(super) fn captured(&self, variant: &Variant, mv: Move) -> Option<Square> {
-        match self.colors[!self.clock.turn()].contains(mv.to) {
-            true => Some(mv.to),
-            false => self.passer().filter(|_| self.takes_en_passant(variant, mv)),
+        if self.colors[!self.clock.turn()].contains(mv.to) {
+            Some(mv.to)
+        } else {
+            self.double_stepper().filter(|_| self.takes_en_passant(variant, mv))
         }
     }
 
@@ -35,7 +36,8 @@ impl Board {
     /// Plays a move that is neither castling nor a drop.
     #[inline]
     pub(super) fn play_ordinary(&mut self, variant: &Variant, mv: Move) {
-        let (layout, us) = (variant.layout(), self.clock.turn());
+        let layout = variant.layout();
+        let us = self.clock.turn();
         let captured = self.captured(variant, mv);
         let blast =
             captured.filter(|_| variant.options().explosions).map(|_| self.blast(variant, mv));

@@ -4,18 +4,18 @@
 //! counts captures and other moves apart, and keeps the count that applies.
 
 use super::Board;
-use super::movegen::{Sink, Surveyor};
+use super::movegen::{Sink, SurveySink};
 use crate::engine::Engine;
 use crate::{IllegalMove, Move, Role, Square, SquareSet, Survey, Variant};
 
 /// Surveys the captures, and only counts the other moves.
-struct CaptureSurveyor<'a> {
+struct CaptureSurveySink<'a> {
     variant: &'a Variant,
-    captures: Surveyor<'a>,
+    captures: SurveySink<'a>,
     others: u32,
 }
 
-impl Sink for CaptureSurveyor<'_> {
+impl Sink for CaptureSurveySink<'_> {
     #[inline]
     fn piece(&mut self, from: Square, targets: SquareSet) {
         let captures = targets & self.captures.board.occupied();
@@ -72,22 +72,22 @@ impl Board {
     }
 
     pub(super) fn restricted_survey(&self, variant: &Variant) -> Survey {
-        let mut surveyor = Surveyor::new(self);
+        let mut survey_sink = SurveySink::new(self);
         if bars_checks(variant) {
             let mut moves = Vec::with_capacity(Move::LIST_CAPACITY);
             let survey = self.restricted_moves(variant, &mut moves);
             for mv in moves {
-                surveyor.one(mv);
+                survey_sink.one(mv);
             }
-            surveyor.complete(survey)
+            survey_sink.complete(survey)
         } else if variant.options().must_capture {
-            let mut sink = CaptureSurveyor { variant, captures: surveyor, others: 0 };
+            let mut sink = CaptureSurveySink { variant, captures: survey_sink, others: 0 };
             let survey = self.generate(variant, &mut sink);
             let survey = sink.captures.complete(survey);
             Survey { moves: if survey.moves == 0 { sink.others } else { survey.moves }, ..survey }
         } else {
-            let survey = self.generate(variant, &mut surveyor);
-            surveyor.complete(survey)
+            let survey = self.generate(variant, &mut survey_sink);
+            survey_sink.complete(survey)
         }
     }
 

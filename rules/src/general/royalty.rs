@@ -37,19 +37,20 @@ impl Safety {
 
 impl Board {
     /// Those of these candidates that are royal. Some kinds are so only once few enough are left.
-    pub(super) fn without_spares(
+    pub(super) fn royal_among(
         &self,
         variant: &Variant,
         color: Color,
-        crowned: SquareSet,
+        royal_candidates: SquareSet,
     ) -> SquareSet {
         let royalty = &variant.layout().royalty;
         let is_royal = |&square: &Square| {
             let role = self.piece(square).role();
             royalty.always[color].contains(role)
-                || self.of_roles(crowned, variant.layout().alike(role)).len() <= royalty.last_count
+                || self.of_roles(royal_candidates, variant.layout().alike(role)).len()
+                    <= royalty.last_count
         };
-        crowned.iter().filter(is_royal).collect()
+        royal_candidates.iter().filter(is_royal).collect()
     }
 
     /// The enemy pieces that attack a royal piece of this side.
@@ -58,16 +59,20 @@ impl Board {
             return SquareSet::EMPTY;
         }
         let shelter = self.shelter(variant, color);
-        let attackers = |square: Square| match shelter.contains(square) {
-            true => SquareSet::EMPTY,
-            false => self.attackers(variant.tables(), square, self.colors[!color], self.occupied()),
+        let attackers = |square: Square| {
+            if shelter.contains(square) {
+                SquareSet::EMPTY
+            } else {
+                self.attackers(variant.tables(), square, self.colors[!color], self.occupied())
+            }
         };
         let mut checked = self.royals(variant, color);
         let royalty = &variant.layout().royalty;
         if royalty.duple_check {
-            let spares = self.of_roles(self.crowned & self.colors[color], royalty.last[color]);
-            if spares.iter().all(|square| !attackers(square).is_empty()) {
-                checked |= spares;
+            let last_kind =
+                self.of_roles(self.royal_candidates & self.colors[color], royalty.last[color]);
+            if last_kind.iter().all(|square| !attackers(square).is_empty()) {
+                checked |= last_kind;
             }
         }
         checked.iter().fold(SquareSet::EMPTY, |all, square| all | attackers(square))
@@ -76,7 +81,7 @@ impl Board {
     /// Whether a move leaves the mover's royal pieces safe. It is slow, as it plays the move.
     pub(super) fn is_safe(&self, variant: &Variant, mv: Move) -> bool {
         let us = self.clock.turn();
-        if !variant.layout().royalty.concerns(us) {
+        if !variant.layout().royalty.applies_to(us) {
             true
         } else if self.explodes(variant, mv) {
             self.is_safe_blast(variant, mv)
@@ -89,10 +94,11 @@ impl Board {
     /// attacks, and whether the mover is in check.
     #[inline(always)]
     pub(super) fn safety(&self, variant: &Variant, survey: &mut Survey) -> Safety {
-        let (tables, us) = (variant.tables(), self.clock.turn());
-        let crowned = self.crowned & self.colors[us];
-        let single = crowned.single();
-        let king = if single.is_some() { crowned } else { SquareSet::EMPTY };
+        let tables = variant.tables();
+        let us = self.clock.turn();
+        let royal_candidates = self.royal_candidates & self.colors[us];
+        let single = royal_candidates.single();
+        let king = if single.is_some() { royal_candidates } else { SquareSet::EMPTY };
         let possible_attackers = self.threats(tables, king, survey);
         let shelter = self.shelter(variant, us);
         let mut safety = Safety {
@@ -102,7 +108,7 @@ impl Board {
             ..Safety::default()
         };
         survey.in_check = !(safety.threatened & king).is_empty();
-        if crowned != king {
+        if royal_candidates != king {
             safety.tried = SquareSet::ALL;
             survey.in_check = !self.checkers(variant, us).is_empty();
         } else if variant.options().explosions {
@@ -185,14 +191,15 @@ impl Board {
     }
 
     /// Those of these targets on which the piece changes colour, and then attacks the king.
-    pub(super) fn treacherous(
+    pub(super) fn self_checking_flips(
         &self,
         variant: &Variant,
         from: Square,
         targets: SquareSet,
         king: Square,
     ) -> SquareSet {
-        let (tables, piece) = (variant.tables(), self.piece(from));
+        let tables = variant.tables();
+        let piece = self.piece(from);
         let flipped = Piece::new(!piece.color(), piece.role());
         let gives_self_check = |&to: &Square| {
             let victim = self.board[to.index()].map(Piece::role);

@@ -139,7 +139,8 @@ impl<'a> Writer<'a> {
             tag(name, value)?;
         }
         tag("Result", self.result.name())?;
-        let (variant, fen) = (self.game.variant(), self.game.start_fen());
+        let variant = self.game.variant();
+        let fen = self.game.start_fen();
         tag("Variant", variant_tag(variant.name()))?;
         if let Some(definition) = variant.inline_definition() {
             tag("Definition", definition)?;
@@ -170,9 +171,10 @@ impl<'a> Writer<'a> {
             let ply = start.ply() as usize + index;
             let turn = Color::ALL[ply % 2];
             let numbered = turn == Color::White || index == 0 || comments(index).next().is_some();
-            words.push(match numbered {
-                true => format!("{}{} {san}", ply / 2 + 1, turn.pick(".", "...")),
-                false => san,
+            words.push(if numbered {
+                format!("{}{} {san}", ply / 2 + 1, turn.pick(".", "..."))
+            } else {
+                san
             });
             words.extend(self.glyphs.get(&(index + 1)).map(|number| format!("${number}")));
             words.extend(comments(index + 1));

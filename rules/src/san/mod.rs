@@ -79,7 +79,8 @@ impl Game {
     /// An ordinary move without its marks of check and colour. `moves` are those to tell it from.
     fn san_body(&self, mv: Move, piece: Piece, moves: &[Move]) -> String {
         let grid = self.variant.grid();
-        let (file, rank) = (grid.file(mv.from), grid.rank(mv.from));
+        let file = grid.file(mv.from);
+        let rank = grid.rank(mv.from);
         let is_pawn = self.variant.is_pawn(piece.role());
         let captures = self.victim(mv).is_some();
 

@@ -108,7 +108,8 @@ impl Game {
 
     fn fits_origin(&self, mv: Move, origin: &Origin) -> bool {
         let grid = self.variant.grid();
-        let (file, rank) = (grid.file(mv.from), grid.rank(mv.from));
+        let file = grid.file(mv.from);
+        let rank = grid.rank(mv.from);
         let is_square = origin.file.is_some() && origin.rank.is_some();
         let fits = self.piece_at(mv.from).is_some_and(|piece| match origin.role {
             Some(role) => {

@@ -56,7 +56,8 @@ fn extent(direction: char, (x, y): Step) -> Extent {
 /// Whether letters from `fbvlrsh` allow this step. In a pair such as `fs`, the second letter is
 /// the way that it mostly goes, and `fh` is the whole forward half. None if they make no sense.
 pub fn allows(directions: &str, step: Step) -> Option<bool> {
-    let (mut letters, mut allowed) = (directions.chars().peekable(), directions.is_empty());
+    let mut letters = directions.chars().peekable();
+    let mut allowed = directions.is_empty();
     let mostly = |direction| {
         let Extent { along, across } = extent(direction, step);
         along >= across
@@ -112,7 +113,8 @@ impl Term {
             (false, true, false) | (false, false, true) if range == UNLIMITED => Shape::Hop,
             _ => {
                 return Err(format!(
-                    "cannot have {prefix} before {letter}; n goes with a leap, and p or g with a rider"
+                    "cannot have {prefix} before {letter}; n goes with a leap, and p or g with a \
+                     rider"
                 ));
             }
         };
@@ -152,7 +154,8 @@ pub fn parse(text: &str) -> Result<Vec<Way>, String> {
         }
         let Some(steps) = atom_steps(letter) else {
             return Err(refuse(format!(
-                "have an unknown letter {letter:?}; use the atoms WFDNAHCZGKRBQ, after any of mceinpgfbvlrsh"
+                "have an unknown letter {letter:?}; use the atoms WFDNAHCZGKRBQ, after any of \
+                 mceinpgfbvlrsh"
             )));
         };
         let rides = is_slider(letter) || letters.next_if_eq(&letter).is_some();

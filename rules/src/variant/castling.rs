@@ -159,9 +159,10 @@ impl Castling {
         if is_shuffled && castles.iter().any(|castle| castle.letter != castle.side_letter()) {
             return Err("shuffle needs at most one way to castle on each side; keep one".into());
         }
-        let all = match is_shuffled {
-            true => castles.iter().flat_map(|castle| from_anywhere(castle, grid)).collect(),
-            false => castles.to_vec(),
+        let all = if is_shuffled {
+            castles.iter().flat_map(|castle| from_anywhere(castle, grid)).collect()
+        } else {
+            castles.to_vec()
         };
         let mut by_king = vec![Vec::new(); 2 * Square::LIMIT];
         for castle in &all {

@@ -34,7 +34,7 @@ pub struct Derived {
     /// The roles that the colour-changing rules apply to.
     pub flipping: ByColor<RoleSet>,
     /// The queens, if a king wins by standing next to its own. Otherwise none.
-    pub brides: RoleSet,
+    pub marriage_queens: RoleSet,
     pub castling: Castling,
     pub has_goals: bool,
     /// Whether each side has one king throughout every game.
@@ -75,7 +75,7 @@ fn roles_where(layout: &Layout, test: impl Fn(Role, &PieceKind) -> bool) -> Role
 /// The roles that change colour on each side. One that can be royal for either side never does.
 fn flipping_roles(layout: &Layout, options: &Options) -> ByColor<RoleSet> {
     let is_royal = |role: Role| {
-        Color::ALL.into_iter().any(|color| layout.royalty.crowns(Piece::new(color, role)))
+        Color::ALL.into_iter().any(|color| layout.royalty.may_be_royal(Piece::new(color, role)))
     };
     let roles = roles_where(layout, |role, kind| kind.flips && !is_royal(role));
     ByColor::from_fn(
@@ -119,7 +119,7 @@ impl Derived {
         Ok(Derived {
             changes_color,
             flipping: flipping_roles(layout, options),
-            brides: roles_where(layout, |_, kind| marries && kind.letter == 'Q'),
+            marriage_queens: roles_where(layout, |_, kind| marries && kind.letter == 'Q'),
             castling,
             has_goals: layout.reach.is_some()
                 || layout.extinction.is_some()

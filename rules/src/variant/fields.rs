@@ -72,9 +72,9 @@ impl<'a> Field<'a> {
         self.value.map(|_| read(self)).transpose()
     }
 
-    /// A number in this range, or `usual` if none is given.
-    pub fn count(&self, range: RangeInclusive<i32>, usual: usize) -> Result<usize, Fault> {
-        Ok(self.optional(|field| field.number(range))?.map_or(usual, |number| number as usize))
+    /// A number in this range, or `default` if none is given.
+    pub fn count(&self, range: RangeInclusive<i32>, default: usize) -> Result<usize, Fault> {
+        Ok(self.optional(|field| field.number(range))?.map_or(default, |number| number as usize))
     }
 
     /// What the word stands for. The first choice is the default.
@@ -162,7 +162,9 @@ impl<'a> Field<'a> {
         number.filter(|number| range.contains(number)).ok_or_else(|| self.expected(&wanted))
     }
 
-    pub fn flag(&self, usual: bool) -> Result<bool, Fault> {
-        self.value.map_or(Some(usual), Value::as_bool).ok_or_else(|| self.expected("true or false"))
+    pub fn flag(&self, default: bool) -> Result<bool, Fault> {
+        self.value
+            .map_or(Some(default), Value::as_bool)
+            .ok_or_else(|| self.expected("true or false"))
     }
 }

@@ -27,7 +27,7 @@ pub enum Arrival {
 
 /// A win by reaching squares.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reach {
+pub struct ReachGoal {
     pub squares: ByColor<SquareSet>,
     pub roles: ByColor<RoleSet>,
     /// How many pieces must be there together.
@@ -37,8 +37,8 @@ pub struct Reach {
     pub arrival: Arrival,
 }
 
-impl Reach {
-    pub fn read(field: &Field, scope: &Scope) -> Result<Option<Reach>, Fault> {
+impl ReachGoal {
+    pub fn read(field: &Field, scope: &Scope) -> Result<Option<ReachGoal>, Fault> {
         field.check_keys(&["squares", "pieces", "count", "or_full", "when"])?;
         if !field.is_given() {
             return Ok(None);
@@ -46,7 +46,7 @@ impl Reach {
         if !field.get("squares").is_given() {
             return Err(field.fault("[reach] has no squares; write some, as in squares = \"*8\""));
         }
-        let reach = Reach {
+        let reach = ReachGoal {
             squares: region::read(&field.get("squares"), scope.grid, SquareSet::EMPTY)?,
             roles: scope.roles(&field.get("pieces"), RoleSet::ALL)?,
             count: field.get("count").count(1..=MOST_PIECES, 1)?,
@@ -95,9 +95,9 @@ impl Extinction {
             Ok(letters.chars().map(kind).collect())
         };
         let pieces = field.get("pieces");
-        let usual = if pieces.is_given() { Vec::new() } else { vec![RoleSet::ALL] };
+        let default = if pieces.is_given() { Vec::new() } else { vec![RoleSet::ALL] };
         let kinds = ByColor::try_from_fn(|color| {
-            Ok(pieces.side(color)?.optional(read_kinds)?.unwrap_or(usual.clone()))
+            Ok(pieces.side(color)?.optional(read_kinds)?.unwrap_or(default.clone()))
         })?;
         let results = [Verdict::Loss, Verdict::Win, Verdict::Draw];
         let extinction = Extinction {

@@ -7,10 +7,10 @@
 use super::castling::{self, Castle};
 use super::drops::{Drops, Recycling};
 use super::fields::{Fault, Field};
-use super::goals::{Extinction, Reach};
+use super::goals::{Extinction, ReachGoal};
 use super::pawns::Pawns;
 use super::pieces::{self, Mark, PieceKind};
-use super::promotion::{Promotions, Written};
+use super::promotion::{Promotions, WrittenPromotions};
 use super::royalty::Royalty;
 use super::scope::Scope;
 use super::way;
@@ -29,7 +29,7 @@ pub struct Layout {
     pub promotions: Promotions,
     pub castles: Vec<Castle>,
     pub royalty: Royalty,
-    pub reach: Option<Reach>,
+    pub reach: Option<ReachGoal>,
     pub extinction: Option<Extinction>,
     pub drops: Option<Drops>,
     /// The roles that outlive an explosion beside them.
@@ -55,14 +55,16 @@ pub fn board(text: &str) -> Result<StartBoard, String> {
     if let Some(rank) = lengths().position(|length| length != files) {
         let text = quoted(text.rsplit('/').nth(rank).unwrap_or_default());
         return Err(format!(
-            "rank {} ({text}) has {} squares, and the others have {files}; make it {files}, with \"*\" for a missing square",
+            "rank {} ({text}) has {} squares, and the others have {files}; make it {files}, with \
+             \"*\" for a missing square",
             rank + 1,
             cells[rank].len()
         ));
     }
     if files * ranks > Square::LIMIT || !(2..=Grid::MOST_FILES).contains(&files) || ranks < 3 {
         return Err(format!(
-            "the board is {files}×{ranks}; make it at most {} squares, missing ones included, with 2 to 26 files and 3 ranks or more",
+            "the board is {files}×{ranks}; make it at most {} squares, missing ones included, \
+             with 2 to 26 files and 3 ranks or more",
             Square::LIMIT
         ));
     }
@@ -80,7 +82,7 @@ fn roles(
     defined: &[PieceKind],
     grid: &Grid,
     placed: &str,
-    written: &Written,
+    written: &WrittenPromotions,
 ) -> Result<Vec<PieceKind>, Fault> {
     let Recycling { captures, demotes } = Recycling::read(&root.get("hands"))?;
     let is_placed_or_chosen = |letter: char| placed.contains(letter) || written.is_choice(letter);
@@ -136,11 +138,12 @@ impl Layout {
         if let Some(stray) = placed.chars().find(|c| !known.contains(c.to_ascii_uppercase())) {
             let letter = stray.to_ascii_uppercase();
             return Err(start.fault(format!(
-                "the start has an unknown piece {stray:?}; mend the letter, or define {letter} under [pieces]"
+                "the start has an unknown piece {stray:?}; mend the letter, or define {letter} \
+                 under [pieces]"
             )));
         }
         root.get("pawn").check_keys(&Pawns::KEYS)?;
-        let written = Written::read(root, &grid, &known)?;
+        let written = WrittenPromotions::read(root, &grid, &known)?;
         let pieces = roles(root, &defined, &grid, &placed.to_uppercase(), &written)?;
 
         let scope = Scope { grid: &grid, pieces: &pieces, known: &known, start: &letters };
@@ -156,7 +159,7 @@ impl Layout {
             alike: pieces.iter().map(|kind| scope.lettered(&kind.letter.to_string())).collect(),
             castles,
             royalty: Royalty::read(&root.get("royal"), &scope)?,
-            reach: Reach::read(&root.get("reach"), &scope)?,
+            reach: ReachGoal::read(&root.get("reach"), &scope)?,
             extinction: Extinction::read(&root.get("extinction"), &scope)?,
             drops: drops.transpose()?,
             blast_proof: scope.roles_where(|kind| kind.blast_proof.unwrap_or(is_pawn(kind.letter))),
@@ -180,11 +183,12 @@ impl Layout {
     }
 
     fn has_orthodox_pawns(&self, color: Color) -> bool {
-        let (grid, pawns) = (&self.grid, &self.pawns);
+        let grid = &self.grid;
+        let pawns = &self.pawns;
         let pawn = Piece::new(color, Role::at(0));
         let zones = &self.promotions.of(pawn).zones[..];
         pawns.roles[color] == pawn.role().into()
-            && pawns.takers[color] == pawn.role().into()
+            && pawns.en_passant_roles[color] == pawn.role().into()
             && pawns.double_step[color] == grid.whole_rank(color, 1)
             && pawns.en_passant[color] == grid.squares()
             && pawns.clock_roles.is_none()

@@ -41,7 +41,7 @@ use thiserror::Error;
 
 pub(crate) use self::castling::Castle;
 use self::derived::Derived;
-pub(crate) use self::goals::{Arrival, Extinction, Reach};
+pub(crate) use self::goals::{Arrival, Extinction, ReachGoal};
 pub use self::ini::IniFile;
 pub(crate) use self::layout::Layout;
 use self::name::fold_name;
@@ -59,7 +59,8 @@ use crate::setup::Setup;
 use crate::suggest::unknown;
 use crate::{Color, ColorRule, Grid, Move, Piece, Role, Square};
 
-/// A faulty definition, a variant or a rule that does not exist, or a value that a rule cannot take.
+/// A faulty definition, a variant or a rule that does not exist, or a value that a rule cannot
+/// take.
 #[derive(Clone, Debug, Error)]
 #[error("{0}")]
 pub struct VariantError(String);
@@ -137,7 +138,8 @@ impl Variant {
         }
     }
 
-    /// Whether the faster engine plays it, as it does where board, pieces and pawns are those of chess.
+    /// Whether the faster engine plays it, as it does where board, pieces and pawns are those of
+    /// chess.
     #[inline]
     pub fn uses_bitboards(&self) -> bool {
         self.0.derived.tables.is_none()
@@ -253,7 +255,8 @@ impl Variant {
     /// A move in UCI's notation, such as `e7e8q`. A drop is `N@f3`, and the promotion of a piece
     /// that has only one is `c1h6+`.
     pub fn uci(&self, mv: Move) -> String {
-        let (from, to) = (self.grid().name(mv.from), self.grid().name(mv.to));
+        let from = self.grid().name(mv.from);
+        let to = self.grid().name(mv.to);
         match mv.promotion.and_then(|role| self.pieces().get(role.index())) {
             None => from + &to,
             Some(kind) if mv.dropped().is_some() => format!("{}@{to}", kind.letter),
@@ -312,8 +315,8 @@ impl Variant {
     }
 
     #[inline]
-    pub(crate) fn brides(&self) -> RoleSet {
-        self.0.derived.brides
+    pub(crate) fn marriage_queens(&self) -> RoleSet {
+        self.0.derived.marriage_queens
     }
 
     #[inline]
@@ -351,7 +354,8 @@ impl Default for Variant {
 
 impl PartialEq for Variant {
     fn eq(&self, other: &Variant) -> bool {
-        let (a, b) = (&*self.0, &*other.0);
+        let a = &*self.0;
+        let b = &*other.0;
         std::ptr::eq(a, b)
             || a.options == b.options
                 && a.layout == b.layout

@@ -11,7 +11,8 @@ use crate::{ByColor, Color, Outline, Piece, SquareSet};
 impl Variant {
     /// Every region that a rule gives this side, in one order for both sides.
     fn regions(&self, color: Color) -> Vec<SquareSet> {
-        let (layout, grid) = (self.layout(), self.grid());
+        let layout = self.layout();
+        let grid = self.grid();
         let mut regions = vec![layout.pawns.double_step[color], layout.pawns.en_passant[color]];
         regions.extend(layout.reach.iter().map(|reach| reach.squares[color]));
         for role in self.roles().filter(|&role| self.kind(role).appears) {
@@ -41,16 +42,21 @@ impl Variant {
 
     #[doc(hidden)]
     pub fn outline(&self) -> Outline {
-        let (layout, grid, options) = (self.layout(), self.grid(), self.options());
+        let layout = self.layout();
+        let grid = self.grid();
+        let options = self.options();
         let [white, black] = Color::ALL.map(|color| self.regions(color));
         // Only squares whose mirror image exists are compared: a net asks the grid itself whether
         // the board is symmetric.
         let is_even = |&squares: &SquareSet| {
             grid.mirrored(squares) == squares & grid.mirrored(grid.squares())
         };
-        let turned = |squares: SquareSet| match self.has_even_pieces() {
-            true => grid.flipped(squares),
-            false => grid.mirrored(grid.flipped(squares)),
+        let turned = |squares: SquareSet| {
+            if self.has_even_pieces() {
+                grid.flipped(squares)
+            } else {
+                grid.mirrored(grid.flipped(squares))
+            }
         };
         let faces = |(&white, &black): (&SquareSet, &SquareSet)| {
             turned(white) == black & turned(grid.squares())

@@ -7,7 +7,7 @@ use toml::Value;
 
 use super::fields::{Fault, Field};
 use super::layout::Layout;
-use super::promotion::{Promotions, Written};
+use super::promotion::{Promotions, WrittenPromotions};
 use super::region;
 use super::scope::Scope;
 use super::way::{Mode, Shape, Way};
@@ -25,7 +25,7 @@ pub struct Pawns {
     /// The squares on which each side can capture en passant.
     pub en_passant: ByColor<SquareSet>,
     /// The roles that can capture en passant.
-    pub takers: ByColor<RoleSet>,
+    pub en_passant_roles: ByColor<RoleSet>,
     /// If given, the no-progress count is reset not by every pawn's move, but by those moves of
     /// these roles that cannot be taken back.
     pub clock_roles: Option<ByColor<RoleSet>>,
@@ -41,11 +41,12 @@ impl Pawns {
 
     pub fn read(
         root: &Field,
-        written: &Written,
+        written: &WrittenPromotions,
         promotions: &Promotions,
         scope: &Scope,
     ) -> Result<Pawns, Fault> {
-        let (field, grid) = (root.get("pawn"), scope.grid);
+        let field = root.get("pawn");
+        let grid = scope.grid;
         let roles = ByColor::from_fn(|color| scope.lettered(&written.pawns[color]));
         let en_passant = match field.get("en_passant") {
             Field { value: Some(Value::Boolean(false)), .. } => ByColor::default(),
@@ -53,7 +54,7 @@ impl Pawns {
             squares => region::read(&squares, grid, grid.squares())?,
         };
         let marked = scope.roles_where(|kind| kind.takes_en_passant);
-        let takers = match field.get("en_passant_by") {
+        let en_passant_roles = match field.get("en_passant_by") {
             listed if listed.is_given() => scope.roles(&listed, RoleSet::EMPTY)?,
             _ => ByColor::from_fn(|color| roles[color].union(marked)),
         };
@@ -85,7 +86,7 @@ impl Pawns {
             double_step,
             first_squares: scope.all_pieces().map(first_squares).collect(),
             en_passant,
-            takers,
+            en_passant_roles,
             clock_roles,
             only_advance: least_rise > 0,
             go_anywhere: least_rise < 0
@@ -111,7 +112,8 @@ fn doubled(way: &Way) -> Option<Way> {
 impl Layout {
     /// The ways that are open to this piece on this square, with any first move or double step.
     pub fn ways_from(&self, piece: Piece, from: Square) -> Vec<Way> {
-        let (color, kind) = (piece.color(), &self.pieces[piece.role().index()]);
+        let color = piece.color();
+        let kind = &self.pieces[piece.role().index()];
         let is_first = self.pawns.first_squares[piece.index()].contains(from);
         let mut ways: Vec<Way> =
             kind.ways.iter().filter(|way| is_first || !way.is_first).cloned().collect();

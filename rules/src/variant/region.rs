@@ -49,9 +49,9 @@ pub fn of_side(field: &Field, grid: &Grid, color: Color) -> Result<Option<Square
     Ok(Some(squares))
 }
 
-/// Each side's region, or `usual` for a side that has none.
-pub fn read(field: &Field, grid: &Grid, usual: SquareSet) -> Result<ByColor<SquareSet>, Fault> {
-    ByColor::try_from_fn(|color| Ok(of_side(field, grid, color)?.unwrap_or(usual)))
+/// Each side's region, or `default` for a side that has none.
+pub fn read(field: &Field, grid: &Grid, default: SquareSet) -> Result<ByColor<SquareSet>, Fault> {
+    ByColor::try_from_fn(|color| Ok(of_side(field, grid, color)?.unwrap_or(default)))
 }
 
 /// A region, split up for writing.

@@ -27,10 +27,10 @@ impl Royalty {
     pub fn read(field: &Field, scope: &Scope) -> Result<Royalty, Fault> {
         field.check_keys(&["pieces", "last", "last_count", "duple_check"])?;
         let last = scope.roles(&field.get("last"), RoleSet::EMPTY)?;
-        let usual = if field.get("last").is_given() { "" } else { "K" };
+        let default = if field.get("last").is_given() { "" } else { "K" };
         let mut royalty = Royalty {
             is_usual: field.entries()?.is_empty(),
-            always: scope.roles(&field.get("pieces"), scope.lettered(usual))?,
+            always: scope.roles(&field.get("pieces"), scope.lettered(default))?,
             last,
             last_count: field.get("last_count").count(1..=MOST_PIECES, 1)?,
             duple_check: field.get("duple_check").flag(false)?,
@@ -41,7 +41,7 @@ impl Royalty {
             return Err(field.get("duple_check").fault(fault));
         }
         for piece in scope.all_pieces() {
-            let stands = royalty.crowns(piece) && !scope.start_squares(piece).is_empty();
+            let stands = royalty.may_be_royal(piece) && !scope.start_squares(piece).is_empty();
             royalty.at_start[piece.color()] |= stands;
         }
         Ok(royalty)
@@ -49,18 +49,18 @@ impl Royalty {
 
     /// Whether this piece is royal, or can come to be.
     #[inline]
-    pub fn crowns(&self, piece: Piece) -> bool {
+    pub fn may_be_royal(&self, piece: Piece) -> bool {
         self.always[piece.color()].union(self.last[piece.color()]).contains(piece.role())
     }
 
     /// Whether either side can ever have a royal piece.
     pub fn has_any(&self) -> bool {
-        Color::ALL.into_iter().any(|color| self.concerns(color))
+        Color::ALL.into_iter().any(|color| self.applies_to(color))
     }
 
     /// Whether this side can ever have a royal piece.
     #[inline]
-    pub fn concerns(&self, color: Color) -> bool {
+    pub fn applies_to(&self, color: Color) -> bool {
         !self.always[color].union(self.last[color]).is_empty()
     }
 }

@@ -71,13 +71,13 @@ impl Scope<'_> {
     }
 
     /// Reads letters, or `*` for all, for both sides or for each.
-    pub fn roles(&self, field: &Field, usual: RoleSet) -> Result<ByColor<RoleSet>, Fault> {
+    pub fn roles(&self, field: &Field, default: RoleSet) -> Result<ByColor<RoleSet>, Fault> {
         ByColor::try_from_fn(|color| {
             let read = |field: &Field| match field.text("the letters of pieces")? {
                 "*" => Ok(RoleSet::ALL),
                 _ => Ok(self.lettered(&letters(field, self.known)?)),
             };
-            Ok(field.side(color)?.optional(read)?.unwrap_or(usual))
+            Ok(field.side(color)?.optional(read)?.unwrap_or(default))
         })
     }
 

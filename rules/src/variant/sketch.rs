@@ -11,7 +11,8 @@ impl Variant {
     /// captures, `m` where it only moves, and `c` where it only captures. A piece that needs a
     /// screen gets one, as `#`.
     pub fn sketches(&self) -> Vec<String> {
-        let (grid, tables) = (self.grid(), Tables::new(self.layout()).unwrap_or_default());
+        let grid = self.grid();
+        let tables = Tables::new(self.layout()).unwrap_or_default();
         let off_centre = |&at: &Square| {
             (2 * grid.file(at) + 2).abs_diff(grid.files())
                 + (2 * grid.rank(at) + 2).abs_diff(grid.ranks())

@@ -98,7 +98,10 @@ impl Source {
             None | Some(Value::Integer(..=FORMAT_VERSION)) => Ok(table),
             Some(found) => Err(self.refuse_key(
                 "format",
-                format!("the format version is {found}, and this andernach reads up to {FORMAT_VERSION}; upgrade andernach"),
+                format!(
+                    "the format version is {found}, and this andernach reads up to \
+                 {FORMAT_VERSION}; upgrade andernach"
+                ),
             )),
         }
     }
@@ -165,7 +168,9 @@ pub fn load(
     find_builtin: BuiltinFinder,
     finder: Finder,
 ) -> Result<Variant, VariantError> {
-    let (mut chain, mut tables, mut merged) = (vec![first], Vec::new(), Table::new());
+    let mut chain = vec![first];
+    let mut tables = Vec::new();
+    let mut merged = Table::new();
     while let Some(source) = chain.get(tables.len()) {
         let mut table = source.table()?;
         let parent = table.remove("extends");

@@ -85,14 +85,16 @@ fn the_older_options_for_ranks_are_read() {
     assert_eq!(
         read("promotionRank = 7\ndoubleStepRank = 3"),
         read(
-            "promotionRegionWhite = *7 *8\npromotionRegionBlack = *1 *2\ndoubleStepRegionWhite = *2 *3\ndoubleStepRegionBlack = *6 *7"
+            "promotionRegionWhite = *7 *8\npromotionRegionBlack = *1 *2\ndoubleStepRegionWhite = \
+             *2 *3\ndoubleStepRegionBlack = *6 *7"
         )
     );
 }
 
 #[test]
 fn a_piece_that_promotes_to_a_pseudo_royal_is_refused() {
-    let text = "[heirs:chess]\nking = -\ncommoner = k\ncastlingKingPiece = k\nextinctionValue = loss\n\
+    let text = "[heirs:chess]\nking = -\ncommoner = k\ncastlingKingPiece = k\n\
+                extinctionValue = loss\n\
                 extinctionPieceTypes = k\nextinctionPseudoRoyal = true\npromotedPieceType = q:k";
     let refusal = ini(text).variant("heirs").unwrap_err().to_string();
     assert!(refusal.contains("promotedPieceType to a pseudo-royal"), "{refusal}");

@@ -47,7 +47,8 @@ fn is_safe(game: &Game, mv: Move) -> bool {
 }
 
 fn check_position(game: &Game, seen: &HashSet<u64>) {
-    let (variant, fen) = (game.variant(), game.fen());
+    let variant = game.variant();
+    let fen = game.fen();
     let place = format!("{variant}: {fen}");
     let fresh = Game::from_fen(variant, &fen).unwrap_or_else(|error| panic!("{variant}: {error}"));
     assert_eq!(
@@ -55,7 +56,8 @@ fn check_position(game: &Game, seen: &HashSet<u64>) {
         (fen, game.key(), game.phase()),
         "{place}"
     );
-    let (legal, survey) = (moves(game), game.survey());
+    let legal = moves(game);
+    let survey = game.survey();
     assert_eq!((survey.moves as usize, survey.in_check), (legal.len(), game.is_check()), "{place}");
     let pseudo_legal = game.pseudo_legal_moves();
     assert!(legal.iter().all(|mv| pseudo_legal.contains(mv)), "{place}");

@@ -80,9 +80,10 @@ fn compare(variant: &Variant, row: &Value) -> Result<(), String> {
         }
         play(&mut game, text)?;
     }
-    match result(&game) == row["result"] {
-        true => Ok(()),
-        false => Err(format!("{} is not {}", game.fen(), row["result"])),
+    if result(&game) == row["result"] {
+        Ok(())
+    } else {
+        Err(format!("{} is not {}", game.fen(), row["result"]))
     }
 }
 

@@ -177,7 +177,8 @@ fn chess960_has_its_960_starts_and_castles_onto_the_rook() {
 
 #[test]
 fn a_king_that_castles_by_one_step_is_written_onto_its_rook() {
-    let text = "extends = 'chess'\nstart = 'k5/6/6/3K1R w K -'\ncastling = [{ king = 'd1e1', rook = 'f1d1' }]";
+    let text = "extends = 'chess'\nstart = 'k5/6/6/3K1R w K -'\n\
+                castling = [{ king = 'd1e1', rook = 'f1d1' }]";
     let game = Game::new(&load(text).unwrap());
     assert_eq!(after(&game, "d1f1").fen(), "k5/6/6/3RK1 b - - 1 1");
     assert_eq!(after(&game, "d1e1").fen(), "k5/6/6/4KR b - - 1 1");

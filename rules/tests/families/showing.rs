@@ -23,7 +23,8 @@ fn a_diagram_has_the_stops_and_screens_of_each_way() {
     // It turns on the last square that it passes, and its screen stands one new step behind that.
     let amiral = patterns("amiral", 'A');
     let bounce = &amiral.iter().find(|pattern| pattern.captures).unwrap().routes[0];
-    let (turn, next) = (bounce.passes[1], bounce.stops[0]);
+    let turn = bounce.passes[1];
+    let next = bounce.stops[0];
     assert_eq!(bounce.screen, Some((2 * turn.0 - next.0, 2 * turn.1 - next.1)));
 }
 

@@ -3,7 +3,7 @@
 use super::{by_side, only_if, paragraph};
 use crate::Color;
 use crate::piece::RoleSet;
-use crate::variant::{Arrival, Extinction, Marriage, Reach, Variant, Verdict, region};
+use crate::variant::{Arrival, Extinction, Marriage, ReachGoal, Variant, Verdict, region};
 
 fn result_in_words(verdict: Verdict) -> &'static str {
     match verdict {
@@ -24,7 +24,7 @@ fn ordinal(number: u8) -> String {
 }
 
 impl Variant {
-    fn describe_reach(&self, goal: &Reach) -> String {
+    fn describe_reach(&self, goal: &ReachGoal) -> String {
         let wins = |color: Color| {
             let pieces = match (goal.count, self.name_roles(goal.roles[color])) {
                 (1, name) => format!("a {name}"),
@@ -94,7 +94,8 @@ impl Variant {
     }
 
     pub(super) fn describe_endings(&self) -> String {
-        let (options, layout) = (self.options(), self.layout());
+        let options = self.options();
+        let layout = self.layout();
         let has_mate = layout.royalty.has_any();
         let reach = layout.reach.as_ref().map(|goal| self.describe_reach(goal));
         let extinction = layout.extinction.as_ref().map(|goal| self.describe_extinction(goal));

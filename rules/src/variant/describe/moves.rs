@@ -30,7 +30,8 @@ impl Variant {
             schedule,
             only_if(
                 royalty.has_any(),
-                "A king never does, and the piece that has just changed colour may not attack its former king.",
+                "A king never does, and the piece that has just changed colour may not attack \
+                 its former king.",
             ),
             only_if(
                 !unflipping.is_empty(),
@@ -91,9 +92,10 @@ impl Variant {
             let letters: Vec<String> =
                 zone.choices.iter().map(|role| self.kind(role).letter.into()).collect();
             let verb = if zone.is_optional { "may" } else { "must" };
-            match letters.is_empty() {
-                true => format!("may not stay a pawn on {place}"),
-                false => format!("{verb} promote on {place}, to one of {}", letters.join(", ")),
+            if letters.is_empty() {
+                format!("may not stay a pawn on {place}")
+            } else {
+                format!("{verb} promote on {place}, to one of {}", letters.join(", "))
             }
         });
         let zones: Vec<String> = zones.collect();
@@ -115,8 +117,9 @@ impl Variant {
                 "There is no en passant.".into()
             }
             squares => format!(
-                "A piece that has just skipped a square on a first move can be taken en passant by a {}{}.",
-                by_side(|color| self.name_roles(pawns.takers[color])),
+                "A piece that has just skipped a square on a first move can be taken en passant \
+                 by a {}{}.",
+                by_side(|color| self.name_roles(pawns.en_passant_roles[color])),
                 only_if(
                     squares.iter().any(|&squares| squares != self.grid().squares()),
                     format!(", on {}", self.name_regions(squares))
@@ -139,9 +142,11 @@ impl Variant {
 
     /// Regions, first moves, and the promotions of `[promotion]`.
     pub(super) fn describe_pieces(&self) -> String {
-        let (promotions, mut sentences) = (&self.layout().promotions, Vec::new());
+        let promotions = &self.layout().promotions;
+        let mut sentences = Vec::new();
         for role in self.roles().filter(|&role| self.kind(role).mark != Mark::FromPawn) {
-            let (kind, name) = (self.kind(role), &self.kind(role).name);
+            let kind = self.kind(role);
+            let name = &self.kind(role).name;
             let piece = |color: Color| Piece::new(color, role);
             if let Some(regions) = kind.regions {
                 sentences.push(format!("A {name} may go only to {}.", self.name_regions(regions)));
@@ -190,7 +195,8 @@ impl Variant {
         paragraph([
             only_if(
                 shuffle,
-                "Each game starts with the first rank shuffled, alike for both sides, and with as many bishops on each colour as here.",
+                "Each game starts with the first rank shuffled, alike for both sides, and with \
+                 as many bishops on each colour as here.",
             ),
             match ways.collect::<Vec<_>>().join(", or ") {
                 _ if castles.is_empty() => "There is no castling.".into(),
@@ -199,13 +205,15 @@ impl Variant {
             },
             only_if(
                 shuffle && !castles.is_empty(),
-                "Each rook starts on its side of the king, and castling ends on those squares wherever it begins.",
+                "Each rook starts on its side of the king, and castling ends on those squares \
+                 wherever it begins.",
             ),
         ])
     }
 
     pub(super) fn describe_captures(&self) -> String {
-        let (options, proof) = (self.options(), self.layout().blast_proof);
+        let options = self.options();
+        let proof = self.layout().blast_proof;
         let survivors = only_if(!proof.is_empty(), format!(" but a {}", self.name_roles(proof)));
         let has_royals = self.layout().royalty.at_start.iter().any(|&has| has);
         paragraph([
@@ -219,7 +227,8 @@ impl Variant {
             ),
             only_if(
                 options.explosions && has_royals,
-                "No move may blow up one's own king, so kings that touch are safe. Blowing up the other's wins, even from check.",
+                "No move may blow up one's own king, so kings that touch are safe. Blowing up \
+                 the other's wins, even from check.",
             ),
         ])
     }
@@ -231,7 +240,8 @@ impl Variant {
                 .into(),
             only_if(
                 drops.captures && drops.demotes,
-                "A captured piece goes to its capturer's hand, as what it was before any promotion.",
+                "A captured piece goes to its capturer's hand, as what it was before any \
+                 promotion.",
             ),
             only_if(
                 drops.captures && !drops.demotes,

@@ -13,14 +13,14 @@ fn steps_in_words(steps: &[Step]) -> String {
 
 impl Way {
     fn describe_bent(&self, course: &[Step]) -> String {
-        let directions = match self.courses == images(course) {
-            true => "in any direction".into(),
-            false => {
-                let firsts: BTreeSet<Step> = self.courses.iter().map(|course| course[0]).collect();
-                format!("starting with one of {}", steps_in_words(&Vec::from_iter(firsts)))
-            }
+        let directions = if self.courses == images(course) {
+            "in any direction".into()
+        } else {
+            let firsts: BTreeSet<Step> = self.courses.iter().map(|course| course[0]).collect();
+            format!("starting with one of {}", steps_in_words(&Vec::from_iter(firsts)))
         };
-        let (first, rest) = (steps_in_words(&course[..1]), steps_in_words(&course[1..]));
+        let first = steps_in_words(&course[..1]);
+        let rest = steps_in_words(&course[1..]);
         match self.shape {
             Shape::Bend => {
                 format!("steps by {first} and may then slide on by {rest}, {directions}")
@@ -78,7 +78,8 @@ impl Way {
             (Shape::Bend | Shape::Path, _) => self.describe_bent(course),
             (Shape::Hop, _) => format!("slides {along} over exactly one piece"),
             (Shape::Bounce, _) => format!(
-                "slides to an empty square and turns there, {along}, if a piece stands right behind its new course"
+                "slides to an empty square and turns there, {along}, if a piece stands right \
+                 behind its new course"
             ),
         };
         let limit = match (self.range, self.shape) {

@@ -41,7 +41,8 @@ fn castle(
         let squares = home.iter().filter(|at| letters.contains(board[at.index()]));
         squares.map(|at| grid.file(at)).collect()
     };
-    let (kings, rooks) = (files_with("castlingKingPiece"), files_with("castlingRookPieces"));
+    let kings = files_with("castlingKingPiece");
+    let rooks = files_with("castlingRookPieces");
     let king = match kings[..] {
         [only] => Some(only),
         _ => kings.into_iter().find(|&file| file == index_of("castlingKingFile")),

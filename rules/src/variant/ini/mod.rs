@@ -85,7 +85,8 @@ impl IniFile {
             Some(earlier) => self.settings(earlier, depth + 1)?,
             None => inherited(parent).ok_or_else(|| {
                 refuse(format!(
-                    "it needs {}, which is neither an earlier section nor a game that andernach plays",
+                    "it needs {}, which is neither an earlier section nor a game that andernach \
+                     plays",
                     quoted(parent)
                 ))
             })?,

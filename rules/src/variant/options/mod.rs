@@ -106,7 +106,8 @@ pub struct Options {
     pub phases: Vec<ColorRule>,
     /// The moves that each player makes in a phase that has no length of its own.
     pub phase_length: u16,
-    /// By phase, its own length or 0, as `phases=andernach:6,none` gives them. Empty if none has one.
+    /// By phase, its own length or 0, as `phases=andernach:6,none` gives them. Empty if none has
+    /// one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub phase_lengths: Vec<u16>,
     /// Whose pieces change colour.
@@ -187,7 +188,8 @@ impl Options {
         (0..self.phases.len()).map(|index| 2 * u32::from(self.moves_in_phase(index))).sum()
     }
 
-    /// Every option's key and value, as [`Variant::with_rule`](crate::Variant::with_rule) reads them.
+    /// Every option's key and value, as [`Variant::with_rule`](crate::Variant::with_rule) reads
+    /// them.
     pub fn entries(&self) -> Vec<(String, String)> {
         let mut table = toml::Table::try_from(self).expect("options are plain values");
         if table.remove("phase_lengths").is_some() {

@@ -77,14 +77,15 @@ impl PieceKind {
 
     /// Each way in which it moves, in words.
     pub fn describe(&self) -> Vec<String> {
-        match self.ways.is_empty() {
-            true => vec!["cannot move".into()],
-            false => self.ways.iter().map(Way::describe).collect(),
+        if self.ways.is_empty() {
+            vec!["cannot move".into()]
+        } else {
+            self.ways.iter().map(Way::describe).collect()
         }
     }
 
     /// Whether it moves the same for both sides.
-    pub(crate) fn turns_alike(&self) -> bool {
+    pub(crate) fn is_same_for_both_sides(&self) -> bool {
         self.regions.is_none()
             && !self.has_first_move()
             && way::is_symmetric(&self.ways, |(x, y)| (-x, -y))

@@ -9,7 +9,7 @@ mod written;
 
 use toml::Value;
 
-pub use self::written::Written;
+pub use self::written::WrittenPromotions;
 use super::fields::{Fault, Field, MOST_PIECES};
 use super::pieces::Mark;
 use super::region;
@@ -77,8 +77,13 @@ fn zones_by_role(written: &[Zone<String>], scope: &Scope) -> Vec<Zone<RoleSet>> 
 }
 
 impl Promotions {
-    pub fn read(root: &Field, written: &Written, scope: &Scope) -> Result<Promotions, Fault> {
-        let (field, grid) = (root.get("promotion"), scope.grid);
+    pub fn read(
+        root: &Field,
+        written: &WrittenPromotions,
+        scope: &Scope,
+    ) -> Result<Promotions, Fault> {
+        let field = root.get("promotion");
+        let grid = scope.grid;
         field.check_keys(&["pieces", "squares", "forced", "limits"])?;
         let squares = ByColor::try_from_fn(|color| {
             let squares = region::of_side(&field.get("squares"), grid, color)?;

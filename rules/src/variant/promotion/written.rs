@@ -9,7 +9,7 @@ use crate::variant::fields::{Fault, Field};
 use crate::variant::{region, scope};
 use crate::{ByColor, Color, Grid, SquareSet};
 
-pub struct Written {
+pub struct WrittenPromotions {
     /// The letters of each side's pawns.
     pub pawns: ByColor<String>,
     pub zones: ByColor<Vec<Zone<String>>>,
@@ -39,14 +39,16 @@ fn read_zone(item: &Field, grid: &Grid, color: Color, allowed: &str) -> Result<R
     }
     let to = if is_short { item.clone() } else { item.get("to") };
     let is_barred = item.get("barred").flag(false)?;
-    let choices = match is_barred && !to.is_given() {
-        true => String::new(),
-        false => to.text("the letters of the pieces that a pawn can become")?.to_uppercase(),
+    let choices = if is_barred && !to.is_given() {
+        String::new()
+    } else {
+        to.text("the letters of the pieces that a pawn can become")?.to_uppercase()
     };
     let choices = choices.replace([' ', ','], "");
     if let Some(stray) = choices.chars().find(|&letter| !allowed.contains(letter)) {
         return Err(to.fault(format!(
-            "a pawn cannot become {stray:?}; list pieces of [pieces] other than pawns, and K only with a [royal] table"
+            "a pawn cannot become {stray:?}; list pieces of [pieces] other than pawns, and K \
+             only with a [royal] table"
         )));
     }
     let rank = item.get("rank").count(2..=grid.ranks() as i32, grid.ranks())? - 1;
@@ -82,8 +84,8 @@ fn read_zones(
         .collect())
 }
 
-impl Written {
-    pub fn read(root: &Field, grid: &Grid, known: &str) -> Result<Written, Fault> {
+impl WrittenPromotions {
+    pub fn read(root: &Field, grid: &Grid, known: &str) -> Result<WrittenPromotions, Fault> {
         let pawn = root.get("pawn");
         let pawns = ByColor::try_from_fn(|color| {
             let letters =
@@ -116,11 +118,12 @@ impl Written {
                 |color: Color| is_pawn(color, to) || is_pawn(color, from) && is_choice(color);
             if pairs.iter().any(|pair| pair.from == to) || Color::ALL.into_iter().any(clashes) {
                 return Err(table.get(&from.to_string()).fault(format!(
-                    "{from} becomes {to}, which promotes again or is its choice as a pawn; choose another piece"
+                    "{from} becomes {to}, which promotes again or is its choice as a pawn; \
+                     choose another piece"
                 )));
             }
         }
-        Ok(Written { pawns, zones, pairs })
+        Ok(WrittenPromotions { pawns, zones, pairs })
     }
 
     /// Whether some pawn can become this.

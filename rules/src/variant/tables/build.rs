@@ -96,8 +96,9 @@ impl Tables {
     fn add_piece(&mut self, layout: &Layout, piece: Piece) -> Option<()> {
         let role = piece.role();
         let is_pawn = layout.pawns.roles.iter().any(|pawns| pawns.contains(role));
-        let is_shared =
-            piece.color() == Color::Black && !is_pawn && layout.pieces[role.index()].turns_alike();
+        let is_shared = piece.color() == Color::Black
+            && !is_pawn
+            && layout.pieces[role.index()].is_same_for_both_sides();
         for from in layout.grid.squares().iter() {
             let reach = if is_shared {
                 self.reach(Piece::new(Color::White, role), from).clone()
@@ -162,7 +163,8 @@ impl Tables {
         reach
     }
 
-    /// Puts a route in the first layer from `first_layer` on that lacks its target, or in a new one.
+    /// Puts a route in the first layer from `first_layer` on that lacks its target, or in a new
+    /// one.
     fn add_route(&mut self, first_layer: usize, Route { to, passed, mode }: Route) {
         let fits = |layer: &Layer| layer.mode == mode && !layer.targets.contains(to);
         let index = match self.layers[first_layer..].iter().position(fits) {

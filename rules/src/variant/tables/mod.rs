@@ -146,8 +146,8 @@ impl Tables {
         let mut targets = reach.leaps;
         for layer in self.layers(reach) {
             let mut cut_off = SquareSet::EMPTY;
-            (layer.inner & occupied)
-                .for_each(|blocker| cut_off |= self.behind[layer.offset + blocker.index()]);
+            let blockers = layer.inner & occupied;
+            blockers.for_each(|blocker| cut_off |= self.behind[layer.offset + blocker.index()]);
             targets.add(layer.targets & !cut_off, layer.mode);
         }
         targets
@@ -163,7 +163,8 @@ impl Tables {
     }
 
     fn add_screened(&self, reach: &Reach, occupied: SquareSet, targets: &mut Targets) {
-        let (legs, mut next) = (self.legs(reach), 0);
+        let legs = self.legs(reach);
+        let mut next = 0;
         while let Some(leg) = legs.get(next) {
             next += 1;
             if !(leg.approach & occupied).is_empty() {

@@ -114,13 +114,14 @@ pub const ALIASES: [(&str, &str); 8] = [
 pub const DISPLAY: [&str; 3] = ["pieceToCharTable", "pocketSize", "variantTemplate"];
 
 /// The options for rules that we lack, without any side at their end.
-pub const LACKING: &str = "adjudicateFullBoard bikjangRule blastImmuneTypes cambodianMoves \
-    castlingDroppedPiece castlingWins chasingRule collinearN connectDiagonal connectHorizontal \
-    connectN connectNxN connectPieceTypes connectRegion1 connectRegion2 connectValue connectVertical \
-    countingRule diagonalLines dropOnTop dropOppositeColoredBishop dropPromoted enclosingDrop \
+pub const LACKING: &str = "\
+    adjudicateFullBoard bikjangRule blastImmuneTypes cambodianMoves castlingDroppedPiece \
+    castlingWins chasingRule collinearN connectDiagonal connectHorizontal connectN connectNxN \
+    connectPieceTypes connectRegion1 connectRegion2 connectValue connectVertical countingRule \
+    diagonalLines dropOnTop dropOppositeColoredBishop dropPromoted enclosingDrop \
     enclosingDropStart flipEnclosedPieces flyingGeneral gating janggiCannon makpongRule \
     materialCounting moveRepetitionIllegal mustDrop mustDropType mutuallyImmuneTypes \
     nFoldValueAbsolute oppositeCastling pass passOnStalemate perpetualCheckIllegal \
-    petrifyBlastPieces petrifyOnCaptureTypes pieceDemotion piecePromotionOnCapture seirawanGating \
-    shatarMateRule shogiPawnDropMateIllegal sittuyinPromotion sittuyinRookDrop soldierPromotionRank \
-    tripleStepRegion twoBoards wallOrMove wallingRegion wallingRule";
+    petrifyBlastPieces petrifyOnCaptureTypes pieceDemotion piecePromotionOnCapture \
+    seirawanGating shatarMateRule shogiPawnDropMateIllegal sittuyinPromotion sittuyinRookDrop \
+    soldierPromotionRank tripleStepRegion twoBoards wallOrMove wallingRegion wallingRule";

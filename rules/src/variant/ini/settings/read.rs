@@ -54,9 +54,10 @@ fn number(entry: &Entry) -> Result<usize, Refusal> {
 fn checked_region(entry: &Entry) -> Result<String, Refusal> {
     let any_board = Grid::new(1, 1, SquareSet::EMPTY);
     let mut words = entry.value.split_whitespace();
-    match words.all(|word| word == "-" || region::named(&any_board, word).is_some()) {
-        true => Ok(entry.value.clone()),
-        false => Err(expected(entry, "squares such as d4 e4, with *8 for a rank, or - for none")),
+    if words.all(|word| word == "-" || region::named(&any_board, word).is_some()) {
+        Ok(entry.value.clone())
+    } else {
+        Err(expected(entry, "squares such as d4 e4, with *8 for a rank, or - for none"))
     }
 }
 
@@ -103,9 +104,9 @@ impl Settings {
             self.remove_piece(&holder);
         }
         if usual.is_none() && moves.contains('e') {
-            let takers = self.types.entry("enPassantTypes").or_default();
+            let en_passant_roles = self.types.entry("enPassantTypes").or_default();
             for color in Color::ALL {
-                takers[color].insert(name.into());
+                en_passant_roles[color].insert(name.into());
             }
         }
         let piece = Piece { letter: letter.to_ascii_uppercase(), moves: moves.trim().into() };
@@ -181,7 +182,8 @@ impl Settings {
         let last = self.number("maxRank").min(Grid::MOST_RANKS);
         let mut rank = |key: &str| section.get(key).map(number).transpose();
         let promotion = rank("promotionRank")?.map(|low| low..=last);
-        let (low, high) = (rank("doubleStepRankMin")?, rank("doubleStepRank")?);
+        let low = rank("doubleStepRankMin")?;
+        let high = rank("doubleStepRank")?;
         let double_step = low.or(high).map(|_| low.unwrap_or(2)..=high.unwrap_or(2).min(last));
         for (key, ranks) in [("promotionRegion", promotion), ("doubleStepRegion", double_step)] {
             let Some(ranks) = ranks else { continue };

@@ -25,8 +25,8 @@ impl TableBuilder {
     }
 
     /// Sets a value, unless it is the default.
-    fn set_unless_default<T: Into<Value> + PartialEq>(&mut self, key: &str, value: T, usual: T) {
-        if value != usual {
+    fn set_unless_default<T: Into<Value> + PartialEq>(&mut self, key: &str, value: T, default: T) {
+        if value != default {
             self.set(key, value);
         }
     }
@@ -62,9 +62,10 @@ impl Translation<'_> {
     fn squares(&self, regions: ByColor<SquareSet>) -> Value {
         let [white, black] =
             Color::ALL.map(|color| region::write(&self.grid, regions[color]).into());
-        match self.grid.flipped(regions[Color::White]) == regions[Color::Black] {
-            true => white,
-            false => both(white, black),
+        if self.grid.flipped(regions[Color::White]) == regions[Color::Black] {
+            white
+        } else {
+            both(white, black)
         }
     }
 
@@ -112,7 +113,8 @@ pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
     let (board, _) = fen::split_hands(placement);
     let StartBoard { grid, letters: board } =
         layout::board(board).map_err(|fault| format!("in startFen, {fault}"))?;
-    let (files, ranks) = (settings.number("maxFile"), settings.number("maxRank"));
+    let files = settings.number("maxFile");
+    let ranks = settings.number("maxRank");
     if (grid.files(), grid.ranks()) != (files, ranks) {
         return Err(format!(
             "startFen is {}×{}, but maxFile and maxRank say {files}×{ranks}; mend one",

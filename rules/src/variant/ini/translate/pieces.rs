@@ -123,9 +123,11 @@ impl Translation<'_> {
             self.squares(self.region("enPassantRegion")),
             "*".into(),
         );
-        let takers = sided(|color| self.with_pawn("enPassantTypes", color));
-        if takers != pawns || self.settings.pieces.values().any(|piece| piece.moves.contains('e')) {
-            keys.set("en_passant_by", takers);
+        let en_passant_roles = sided(|color| self.with_pawn("enPassantTypes", color));
+        if en_passant_roles != pawns
+            || self.settings.pieces.values().any(|piece| piece.moves.contains('e'))
+        {
+            keys.set("en_passant_by", en_passant_roles);
         }
         let resets = sided(|color| self.letters("nMoveRuleTypes", color));
         if resets != pawns || !self.has_plain_pawns() {

@@ -11,9 +11,10 @@ impl Translation<'_> {
     pub(super) fn royal(&self) -> Result<TableBuilder, String> {
         let settings = self.settings;
         let king = settings.letters(&Types::from(["king".into()]));
-        let last = match settings.flag("extinctionPseudoRoyal") {
-            true => self.letters("extinctionPieceTypes", Color::White),
-            false => String::new(),
+        let last = if settings.flag("extinctionPseudoRoyal") {
+            self.letters("extinctionPieceTypes", Color::White)
+        } else {
+            String::new()
         };
         let about_checks = settings.flag("checkCounting")
             || !settings.flag("checking")
@@ -27,8 +28,8 @@ impl Translation<'_> {
                 "andernach's rules on checks cannot tell a king from a pseudo-royal piece".into()
             );
         }
-        // Fairy-Stockfish lets a pawn's promotion end a check by adding a royal piece, as we do, but
-        // not a piece's.
+        // Fairy-Stockfish lets a pawn's promotion end a check by adding a royal piece, as we do,
+        // but not a piece's.
         let promoted = settings.table("promotedPieceType");
         let mut promoted = promoted.filter_map(|(_, to)| settings.pieces.get(to));
         if promoted.any(|piece| last.contains(piece.letter)) {
@@ -49,7 +50,8 @@ impl Translation<'_> {
     }
 
     pub(super) fn reach(&self) -> TableBuilder {
-        let (settings, squares) = (self.settings, self.region("flagRegion"));
+        let settings = self.settings;
+        let squares = self.region("flagRegion");
         let mut keys = TableBuilder::default();
         if squares == ByColor::default() {
             return keys;
@@ -92,12 +94,14 @@ impl Translation<'_> {
     }
 
     pub(super) fn hands(&self) -> Result<TableBuilder, String> {
-        let (settings, grid) = (self.settings, &self.grid);
+        let settings = self.settings;
+        let grid = &self.grid;
         let mut keys = TableBuilder::default();
         if !settings.flag("pieceDrops") {
-            return match settings.flag("capturesToHand") {
-                true => Err("capturesToHand needs pieceDrops; set that too".into()),
-                false => Ok(keys),
+            return if settings.flag("capturesToHand") {
+                Err("capturesToHand needs pieceDrops; set that too".into())
+            } else {
+                Ok(keys)
             };
         }
         keys.set("captures", settings.flag("capturesToHand"));
@@ -153,7 +157,8 @@ impl Translation<'_> {
             };
         keys.set_unless_default("stalemate", stalemate, "draw");
         keys.set_unless_default("checkmate", settings.text("checkmateValue"), "loss");
-        // `nFoldValue` is the result for the side to move, and `repetition` for the side that moved.
+        // `nFoldValue` is the result for the side to move, and `repetition` for the side that
+        // moved.
         match settings.text("nFoldValue") {
             "loss" => keys.set("repetition", "win"),
             "win" if settings.number("nFoldRule") != 0 => {
