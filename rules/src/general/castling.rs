@@ -1,4 +1,7 @@
 //! Castling, from the usual squares or from shuffled ones.
+//!
+//! The variant lists its ways to castle by the king's square. A way is open while its rook has the
+//! right, and only the king and that rook stand on the squares that they span.
 
 use super::Board;
 use crate::engine::Engine;
@@ -10,7 +13,7 @@ impl Board {
     fn open_castles<'a>(&self, variant: &'a Variant) -> impl Iterator<Item = &'a Castle> {
         let us = self.clock.turn();
         let obstacles = self.occupied() | !variant.grid().squares();
-        variant.castles_from(us, self.castlers[us]).iter().filter(move |castle| {
+        variant.castles_from(us, self.castling_kings[us]).iter().filter(move |castle| {
             self.castling.contains(castle.rook.from) && (castle.span() & obstacles).len() == 2
         })
     }
@@ -23,7 +26,7 @@ impl Board {
         mut found: impl FnMut(Move),
     ) {
         let us = self.clock.turn();
-        // Two rooks may share one move of the king's.
+        // Two ways to castle can be written as the same move, which must be given only once.
         let mut last = None;
         for &Castle { king, written, .. } in self.open_castles(variant) {
             let path = SquareSet::span(king.from.min(king.to), king.from.max(king.to));
@@ -36,9 +39,10 @@ impl Board {
         }
     }
 
+    /// The way to castle that this move stands for, if any.
     #[inline]
     pub(super) fn castle_of<'a>(&self, variant: &'a Variant, mv: Move) -> Option<&'a Castle> {
-        if mv.from != self.castlers[self.clock.turn()] || self.castling.is_empty() {
+        if mv.from != self.castling_kings[self.clock.turn()] || self.castling.is_empty() {
             return None;
         }
         self.open_castles(variant).find(|castle| castle.written == mv)
@@ -63,12 +67,14 @@ impl Board {
     pub(super) fn lose_rights(&mut self, variant: &Variant, touched: SquareSet) {
         let mut lost = self.castling & touched;
         for color in Color::ALL {
-            if touched.contains(self.castlers[color]) {
-                let castles = variant.castles_from(color, self.castlers[color]).iter();
+            if touched.contains(self.castling_kings[color]) {
+                let castles = variant.castles_from(color, self.castling_kings[color]).iter();
                 lost |= self.castling & castles.map(|castle| castle.rook.from).collect();
             }
         }
         self.castling = self.castling ^ lost;
-        lost.for_each(|rook| self.key ^= zobrist::castling(rook));
+        for rook in lost.iter() {
+            self.key ^= zobrist::castling(rook);
+        }
     }
 }

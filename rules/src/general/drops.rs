@@ -1,10 +1,13 @@
 //! Hands and drops.
+//!
+//! A drop vacates no square, so the squares on which it leaves the king safe are the same for every
+//! piece in hand. Only the drop of a royal piece must be played to be judged.
 
 use super::Board;
 use super::movegen::Sink;
 use super::royalty::Safety;
 use crate::engine::Engine;
-use crate::{Move, Piece, Role, Square, SquareSet, Variant, zobrist};
+use crate::{Grid, Move, Piece, Role, Square, SquareSet, Variant, zobrist};
 
 impl Board {
     #[inline]
@@ -20,7 +23,7 @@ impl Board {
         let layout = variant.layout();
         // A side's one king leaves the board only by an explosion, and no hand can hold it.
         if let Some(drops) = layout.drops.as_ref().filter(|drops| drops.captures)
-            && !(layout.royalty.is_usual && layout.royalty.crowns(piece))
+            && !(layout.royalty.is_usual && layout.royalty.may_be_royal(piece))
         {
             let held = Piece::new(!piece.color(), drops.held_as[piece.index()]);
             self.set_hand(held, self.hands.count(held) + 1);
@@ -36,11 +39,11 @@ impl Board {
         self.pass_turn(variant, true, !variant.layout().recycles_captures());
     }
 
-    /// The files on which the mover has this many of this kind of piece already.
-    fn crowded(&self, variant: &Variant, role: Role, most: u8) -> SquareSet {
+    /// The files on which the mover already has at least `most` pieces of this kind.
+    fn full_files(&self, variant: &Variant, role: Role, most: u8) -> SquareSet {
         let grid = variant.grid();
         let alike = self.holding(self.clock.turn(), variant.layout().alike(role));
-        let mut counts = [0; 26];
+        let mut counts = [0; Grid::MOST_FILES];
         alike.for_each(|square| counts[grid.file(square)] += 1);
         grid.select(|square| counts[grid.file(square)] >= most)
     }
@@ -51,9 +54,9 @@ impl Board {
         for role in variant.roles() {
             let piece = Piece::new(self.clock.turn(), role);
             if self.hands.count(piece) > 0 {
-                let crowded =
-                    drops.per_file[role.index()].map(|most| self.crowded(variant, role, most));
-                let taken = self.occupied() | crowded.unwrap_or_default();
+                let full_files =
+                    drops.per_file[role.index()].map(|most| self.full_files(variant, role, most));
+                let taken = self.occupied() | full_files.unwrap_or_default();
                 found(role, drops.squares[piece.index()] & !taken);
             }
         }
@@ -62,11 +65,13 @@ impl Board {
     pub(super) fn generate_drops(&self, variant: &Variant, safety: &Safety, sink: &mut impl Sink) {
         let safe = self.safe_squares(variant.tables(), safety, SquareSet::EMPTY);
         self.drop_targets(variant, |role, targets| {
-            let is_crowned = variant.layout().royalty.crowns(Piece::new(self.clock.turn(), role));
+            let may_be_royal =
+                variant.layout().royalty.may_be_royal(Piece::new(self.clock.turn(), role));
             let is_safe = |&to: &Square| self.is_safe(variant, Move::drop(role, to));
-            let targets = match is_crowned || safety.tries_all() {
-                true => targets.iter().filter(is_safe).collect(),
-                false => targets & safe,
+            let targets = if may_be_royal || safety.tries_all() {
+                targets.iter().filter(is_safe).collect()
+            } else {
+                targets & safe
             };
             sink.drops(role, targets);
         });

@@ -1,23 +1,24 @@
 //! The engine for any variant that a file can define.
 //!
-//! This file holds the position and plays a move on it. Each family of rules has a file beside it.
+//! It knows no piece's moves: it looks them up in the variant's [`Tables`]. This file holds the
+//! position and answers for it as an [`Engine`]. `play` makes a move and `movegen` finds the legal
+//! ones, and each family of rules, such as castling or drops, has a file beside those.
 
 mod castling;
 mod drops;
 mod en_passant;
 mod explosions;
 mod movegen;
+mod play;
 mod restrictions;
 mod royalty;
-mod sketch;
-mod tables;
 
-pub(crate) use self::tables::Tables;
 use crate::engine::Engine;
 use crate::hand::Hands;
 use crate::piece::RoleSet;
 use crate::schedule::Clock;
 use crate::setup::Setup;
+use crate::variant::Tables;
 use crate::{
     ByColor, Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Variant,
     zobrist,
@@ -27,15 +28,17 @@ use crate::{
 pub(crate) struct Board {
     colors: ByColor<SquareSet>,
     /// The pieces that are royal, or will be when few enough of their kind are left.
-    crowned: SquareSet,
+    royal_candidates: SquareSet,
+    /// The squares of the rooks that may still castle.
     castling: SquareSet,
     key: u64,
     clock: Clock,
     /// Where each side's king stands for as long as it may castle.
-    castlers: ByColor<Square>,
-    /// What stands in for the king's square of a side that has none.
+    castling_kings: ByColor<Square>,
+    /// What [`Engine::king`] gives for a side that has no royal piece.
     corners: ByColor<Square>,
-    en_passant: Option<en_passant::Passage>,
+    en_passant: Option<en_passant::DoubleStep>,
+    /// How much of `board` the variant's grid uses.
     area: u8,
     hands: Hands,
     board: [Option<Piece>; Square::LIMIT],
@@ -52,8 +55,8 @@ impl Board {
     fn put(&mut self, variant: &Variant, piece: Piece, square: Square) {
         self.board[square.index()] = Some(piece);
         self.toggle(piece, square);
-        if variant.layout().royalty.crowns(piece) {
-            self.crowned |= square.into();
+        if variant.layout().royalty.may_be_royal(piece) {
+            self.royal_candidates |= square.into();
         }
     }
 
@@ -61,7 +64,7 @@ impl Board {
     fn take(&mut self, square: Square) -> Option<Piece> {
         let piece = self.board[square.index()].take()?;
         self.toggle(piece, square);
-        self.crowned = self.crowned & self.occupied();
+        self.royal_candidates = self.royal_candidates & self.occupied();
         Some(piece)
     }
 
@@ -77,7 +80,7 @@ impl Board {
         found
     }
 
-    /// The piece on a square that has one.
+    /// The piece on an occupied square. An empty one gives a white pawn, which spares a branch.
     #[inline]
     fn piece(&self, square: Square) -> Piece {
         self.board[square.index()].unwrap_or(Piece::new(Color::White, Role::at(0)))
@@ -87,7 +90,8 @@ impl Board {
     #[inline]
     fn attacks(
         tables: &Tables,
-        (piece, from): (Piece, Square),
+        piece: Piece,
+        from: Square,
         target: Square,
         occupied: SquareSet,
     ) -> bool {
@@ -108,73 +112,11 @@ impl Board {
     ) -> SquareSet {
         let mut attackers = SquareSet::EMPTY;
         among.for_each(|from| {
-            if Board::attacks(tables, (self.piece(from), from), target, occupied) {
+            if Board::attacks(tables, self.piece(from), from, target, occupied) {
                 attackers |= from.into();
             }
         });
         attackers
-    }
-
-    /// Where the piece that this move captures stands.
-    #[inline]
-    fn captured(&self, variant: &Variant, mv: Move) -> Option<Square> {
-        match self.colors[!self.clock.turn()].contains(mv.to) {
-            true => Some(mv.to),
-            false => self.passer().filter(|_| self.takes_en_passant(variant, mv)),
-        }
-    }
-
-    fn after(&self, variant: &Variant, mv: Move) -> Board {
-        let mut after = self.clone();
-        after.play(variant, mv);
-        after
-    }
-
-    /// Ends a move. `progress` resets the no-progress count.
-    #[inline]
-    fn pass_turn(&mut self, variant: &Variant, progress: bool, irreversible: bool) {
-        self.key ^= zobrist::BLACK_TO_MOVE;
-        self.clock.advance(variant.options(), progress, irreversible);
-    }
-
-    /// Plays a move of one piece on the board.
-    #[inline]
-    fn play_ordinary(&mut self, variant: &Variant, mv: Move) {
-        let (layout, us) = (variant.layout(), self.clock.turn());
-        let captured = self.captured(variant, mv);
-        let blast =
-            captured.filter(|_| variant.options().explosions).map(|_| self.blast(variant, mv));
-        self.withdraw_en_passant();
-
-        let piece = self.take(mv.from).expect("a move starts from a piece");
-        let victim = captured.and_then(|square| self.capture(variant, square));
-        let flips = variant.flips(self.clock.phase.rule, piece, mv.promotion, victim);
-        let arriving =
-            Piece::new(if flips { !us } else { us }, mv.promotion.unwrap_or(piece.role()));
-        self.put(variant, arriving, mv.to);
-        if let Some(blast) = blast {
-            self.explode(variant, blast);
-        }
-        if !self.castling.is_empty() {
-            let touched = SquareSet::from(mv.from) | mv.to.into() | blast.unwrap_or_default();
-            self.lose_rights(variant, touched);
-        }
-
-        let is_pawn = layout.pawns.roles[us].contains(piece.role());
-        let is_advance = match &layout.pawns.clock_roles {
-            None => is_pawn,
-            Some(roles) => {
-                roles[us].contains(piece.role()) && !variant.tables().can_return(piece, mv)
-            }
-        };
-        let progress = victim.is_some() || mv.promotion.is_some() || is_advance;
-        let is_final = is_pawn && layout.pawns.only_advance && !variant.changes_color();
-        let irreversible = (victim.is_some() || is_final) && !layout.recycles_captures();
-        self.pass_turn(variant, progress, irreversible);
-        if victim.is_none() && arriving == piece && variant.tables().is_double_step(piece, mv) {
-            let skipped = Square::at((mv.from.index() + mv.to.index()) / 2);
-            self.offer_en_passant(variant, skipped, mv.to);
-        }
     }
 }
 
@@ -186,11 +128,11 @@ impl Engine for Board {
         let corners = ByColor::from_fn(|color| corners[color as usize].unwrap_or(Square::at(0)));
         let mut board = Board {
             colors: ByColor::default(),
-            crowned: SquareSet::EMPTY,
+            royal_candidates: SquareSet::EMPTY,
             castling: setup.castling,
             key: clock.key(),
             clock,
-            castlers: corners,
+            castling_kings: corners,
             corners,
             en_passant: None,
             area: variant.grid().area() as u8,
@@ -204,11 +146,13 @@ impl Engine for Board {
             board.set_hand(piece, count);
         }
         for castle in setup.castles(variant) {
-            board.castlers[castle.color] = castle.king.from;
+            board.castling_kings[castle.color] = castle.king.from;
         }
-        setup.castling.for_each(|rook| board.key ^= zobrist::castling(rook));
-        if let Some((skipped, passer)) = setup.en_passant.zip(setup.passer) {
-            board.offer_en_passant(variant, skipped, passer);
+        for rook in setup.castling.iter() {
+            board.key ^= zobrist::castling(rook);
+        }
+        if let Some((skipped, double_stepper)) = setup.en_passant.zip(setup.double_stepper) {
+            board.offer_en_passant(variant, skipped, double_stepper);
         }
         board
     }
@@ -253,15 +197,16 @@ impl Engine for Board {
 
     #[inline]
     fn king(&self, color: Color) -> Square {
-        (self.crowned & self.colors[color]).first().unwrap_or(self.corners[color])
+        (self.royal_candidates & self.colors[color]).first().unwrap_or(self.corners[color])
     }
 
     #[inline]
     fn royals(&self, variant: &Variant, color: Color) -> SquareSet {
-        let crowned = self.crowned & self.colors[color];
-        match variant.layout().royalty.last[color].is_empty() {
-            true => crowned,
-            false => self.without_spares(variant, color, crowned),
+        let royal_candidates = self.royal_candidates & self.colors[color];
+        if variant.layout().royalty.last[color].is_empty() {
+            royal_candidates
+        } else {
+            self.royal_among(variant, color, royal_candidates)
         }
     }
 
@@ -272,12 +217,12 @@ impl Engine for Board {
 
     #[inline]
     fn en_passant(&self) -> Option<Square> {
-        self.en_passant.map(|passage| passage.skipped)
+        self.en_passant.map(|double_step| double_step.skipped)
     }
 
     #[inline]
-    fn passer(&self) -> Option<Square> {
-        self.en_passant.map(|passage| passage.passer)
+    fn double_stepper(&self) -> Option<Square> {
+        self.en_passant.map(|double_step| double_step.double_stepper)
     }
 
     #[inline]
@@ -289,19 +234,19 @@ impl Engine for Board {
 
     #[inline]
     fn is_married(&self, variant: &Variant) -> bool {
-        if variant.brides().is_empty() {
+        if variant.marriage_queens().is_empty() {
             return false;
         }
         let them = !self.clock.turn();
         let beside = variant.tables().neighbours[self.king(them).index()] & self.colors[them];
-        !self.of_roles(beside, variant.brides()).is_empty()
+        !self.of_roles(beside, variant.marriage_queens()).is_empty()
     }
 
     #[inline]
     fn is_blown_up(&self, variant: &Variant, color: Color) -> bool {
         variant.options().explosions
             && variant.layout().royalty.at_start[color]
-            && (self.crowned & self.colors[color]).is_empty()
+            && (self.royal_candidates & self.colors[color]).is_empty()
     }
 
     fn is_attacked(&self, variant: &Variant, square: Square, by: Color) -> bool {
@@ -316,23 +261,26 @@ impl Engine for Board {
         self.restricted_survey(variant)
     }
 
-    /// A piece checks from where its opposite would go from the king's square. That is exact for
-    /// leaps and rides, and leaves out the checks that need a screen.
+    /// A piece gives check from the squares that the same piece of the other colour would attack
+    /// from the king's square. That is exact for leaps and rides, and leaves out the checks that
+    /// need a screen.
     fn checks(&self, variant: &Variant, checks: &mut Checks) {
-        let (tables, us, occupied) = (variant.tables(), self.clock.turn(), self.occupied());
-        let Some(king) = (self.crowned & self.colors[!us]).first() else {
+        let tables = variant.tables();
+        let us = self.clock.turn();
+        let occupied = self.occupied();
+        let Some(king) = (self.royal_candidates & self.colors[!us]).first() else {
             *checks = Checks::default();
             return;
         };
         for role in 0..variant.king().index() {
-            checks.direct[role] = tables
-                .plain_targets(tables.reach(Piece::new(!us, Role::at(role)), king), occupied)
-                .captures;
+            let reach = tables.reach(Piece::new(!us, Role::at(role)), king);
+            checks.direct[role] = tables.plain_targets(reach, occupied).captures;
         }
         checks.direct[variant.king().index()] = SquareSet::EMPTY;
         checks.uncovering = SquareSet::EMPTY;
         self.colors[us].for_each(|from| {
-            tables.for_each_route(tables.reach(self.piece(from), from), king, |passed, screen| {
+            let reach = tables.reach(self.piece(from), from);
+            tables.for_each_route(reach, king, |passed, screen| {
                 if (passed & occupied).len() == 1 && screen & occupied == screen {
                     checks.uncovering |= passed & self.colors[us];
                 }
@@ -349,11 +297,13 @@ impl Engine for Board {
     }
 
     fn pseudo_moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
-        let (tables, us, occupied) = (variant.tables(), self.clock.turn(), self.occupied());
+        let tables = variant.tables();
+        let us = self.clock.turn();
+        let occupied = self.occupied();
         for from in self.colors[us].iter() {
             let reached = tables.targets(tables.reach(self.piece(from), from), occupied);
             for to in (reached.captures & self.colors[!us] | reached.moves & !occupied).iter() {
-                self.arrivals(variant, from, to, |mv| moves.push(mv));
+                self.moves_between(variant, from, to, |mv| moves.push(mv));
             }
         }
         self.en_passant_moves(variant, |mv| moves.push(mv));
@@ -370,14 +320,16 @@ impl Engine for Board {
         let reached = tables.targets(tables.reach(piece, from), self.occupied());
         // A pawn that has changed sides on leaving its first rank cannot go back unpromoted. No
         // count of pieces is needed, since a promotion zone forces its choice whatever they are.
-        let may_stay = || variant.layout().promotions.choices(piece, Move::new(from, to), |_| 0).0;
+        let may_stay =
+            || variant.layout().promotions.choices(piece, Move::new(from, to), |_| 0).may_stay;
         !self.is_married(variant) && reached.moves.contains(to) && may_stay()
     }
 
     fn forbids(&self, variant: &Variant, mv: Move) -> Option<IllegalMove> {
-        match self.blows_up_royal(variant, mv) {
-            true => Some(IllegalMove::BlowsUpKing),
-            false => self.restriction_on(variant, mv),
+        if self.blows_up_royal(variant, mv) {
+            Some(IllegalMove::BlowsUpKing)
+        } else {
+            self.restriction_on(variant, mv)
         }
     }
 

@@ -1,28 +1,35 @@
-//! Legal move generation, with no move tried out but the rare ones.
+//! Legal move generation.
+//!
+//! Each piece's targets come from the tables as a set, and are masked by what the king's safety
+//! allows (see `royalty`). Only rare moves are played on a copy to see whether they are legal:
+//! castling, en passant, explosions, some promotions, and the moves of a side with several royal
+//! pieces.
 
 use super::Board;
 use crate::engine::Engine;
+use crate::variant::Choices;
 use crate::{ColorRule, Marriage, Move, Role, Square, SquareSet, Survey, Variant};
 
 /// Takes moves as sets, so that counting them needs no loop.
 pub trait Sink {
     /// Moves that neither promote, castle nor capture en passant.
     fn piece(&mut self, from: Square, targets: SquareSet);
+    /// Any single move on the board.
     fn one(&mut self, mv: Move);
     fn drops(&mut self, role: Role, targets: SquareSet);
 }
 
-/// Notes what a survey says of the moves.
-pub struct Surveyor<'a> {
+/// Counts the moves, and gathers their targets by the class of the moving piece.
+pub struct SurveySink<'a> {
     pub board: &'a Board,
     moves: u32,
     targets: [SquareSet; Survey::CLASSES],
 }
 
-impl<'a> Surveyor<'a> {
+impl<'a> SurveySink<'a> {
     #[inline]
-    pub fn new(board: &'a Board) -> Surveyor<'a> {
-        Surveyor { board, moves: 0, targets: Default::default() }
+    pub fn new(board: &'a Board) -> SurveySink<'a> {
+        SurveySink { board, moves: 0, targets: Default::default() }
     }
 
     /// Adds what it has noted to a survey of the attacks.
@@ -33,7 +40,7 @@ impl<'a> Surveyor<'a> {
     }
 }
 
-impl Sink for Surveyor<'_> {
+impl Sink for SurveySink<'_> {
     #[inline]
     fn piece(&mut self, from: Square, targets: SquareSet) {
         self.moves += targets.len() as u32;
@@ -70,25 +77,30 @@ impl Sink for Vec<Move> {
 
 impl Board {
     /// The moves between two squares: one for each thing that the piece can be when it arrives.
-    pub(super) fn arrivals(
+    pub(super) fn moves_between(
         &self,
         variant: &Variant,
         from: Square,
         to: Square,
         mut found: impl FnMut(Move),
     ) {
-        let (layout, piece) = (variant.layout(), self.piece(from));
+        let layout = variant.layout();
+        let piece = self.piece(from);
         let count = |role: Role| self.holding(piece.color(), layout.alike(role)).len();
-        let (may_stay, roles) = layout.promotions.choices(piece, Move::new(from, to), count);
+        let Choices { may_stay, roles } =
+            layout.promotions.choices(piece, Move::new(from, to), count);
         if may_stay {
             found(Move::new(from, to));
         }
-        roles.iter().for_each(|role| found(Move { from, to, promotion: Some(role) }));
+        for role in roles.iter() {
+            found(Move { from, to, promotion: Some(role) });
+        }
     }
 
-    /// After a marriage: nothing, or the captures that end it.
+    /// The moves of a side whose opponent is married: none if marriage wins at once, and else those
+    /// that end it.
     #[cold]
-    fn annulments(&self, variant: &Variant, sink: &mut impl Sink) {
+    fn moves_ending_marriage(&self, variant: &Variant, sink: &mut impl Sink) {
         let mut moves = Vec::new();
         if variant.options().marriage == Marriage::MustSurvive {
             self.pseudo_moves(variant, &mut moves);
@@ -106,20 +118,25 @@ impl Board {
     /// Gives the sink every legal move, and returns what the survey says of attacks.
     #[inline(always)]
     pub(super) fn generate(&self, variant: &Variant, sink: &mut impl Sink) -> Survey {
-        let (tables, layout, us) = (variant.tables(), variant.layout(), self.clock.turn());
-        let (occupied, enemy) = (self.occupied(), self.colors[!us]);
+        let tables = variant.tables();
+        let layout = variant.layout();
+        let us = self.clock.turn();
+        let occupied = self.occupied();
+        let enemy = self.colors[!us];
         let mut survey = Survey::default();
         let safety = self.safety(variant, &mut survey);
         if self.is_married(variant) {
-            self.annulments(variant, sink);
+            self.moves_ending_marriage(variant, sink);
             return survey;
         }
         let may_flip = self.clock.phase.rule != ColorRule::None;
-        let betrayable = safety.exposed.filter(|_| may_flip);
-        // Otherwise what a piece becomes can matter to the king.
+        let king_exposed_to_flips = safety.exposed.filter(|_| may_flip);
+        // With one king a side and no change of colour, a promotion is safe whenever the plain move
+        // is. Otherwise the new piece may be royal, or attack its former king.
         let pins_suffice = variant.has_one_king() && !may_flip;
 
-        let [mut once, mut twice] = [SquareSet::EMPTY; 2];
+        let mut once = SquareSet::EMPTY;
+        let mut twice = SquareSet::EMPTY;
         self.colors[us].for_each(
             #[inline(always)]
             |from| {
@@ -130,7 +147,7 @@ impl Board {
                 let targets = reached.captures & enemy | reached.moves & !occupied;
                 let safe = if safety.king.contains(from) {
                     !safety.threatened
-                } else if safety.bound.contains(from) {
+                } else if safety.restricted.contains(from) {
                     self.safe_squares(tables, &safety, from.into())
                 } else {
                     SquareSet::ALL
@@ -140,8 +157,8 @@ impl Board {
                     self.rare_moves(variant, from, rare, pins_suffice.then_some(safe), sink);
                 }
                 let mut targets = (targets ^ rare) & safe;
-                if let Some(king) = betrayable {
-                    targets = targets ^ self.treacherous(variant, from, targets, king);
+                if let Some(king) = king_exposed_to_flips {
+                    targets = targets ^ self.self_checking_flips(variant, from, targets, king);
                 }
                 sink.piece(from, targets);
             },
@@ -164,7 +181,8 @@ impl Board {
         survey
     }
 
-    /// Promotions, and moves that must be tried. `safe` is the safe targets, if they are known.
+    /// Gives the sink the legal moves to targets that may promote or need a closer look. `safe` has
+    /// the safe targets if they are known, and without it each move is played to find out.
     #[inline(never)]
     fn rare_moves(
         &self,
@@ -175,7 +193,7 @@ impl Board {
         sink: &mut impl Sink,
     ) {
         (targets & safe.unwrap_or(SquareSet::ALL)).for_each(|to| {
-            self.arrivals(variant, from, to, |mv| {
+            self.moves_between(variant, from, to, |mv| {
                 if safe.is_some() || self.is_safe(variant, mv) {
                     sink.one(mv);
                 }

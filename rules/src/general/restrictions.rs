@@ -1,18 +1,21 @@
 //! Rules that bar moves which are otherwise legal: forced captures, and forbidden checks.
+//!
+//! These filter what `movegen` finds. A survey under forced captures needs no list of moves: it
+//! counts captures and other moves apart, and keeps the count that applies.
 
 use super::Board;
-use super::movegen::{Sink, Surveyor};
+use super::movegen::{Sink, SurveySink};
 use crate::engine::Engine;
 use crate::{IllegalMove, Move, Role, Square, SquareSet, Survey, Variant};
 
 /// Surveys the captures, and only counts the other moves.
-struct CaptureSurveyor<'a> {
+struct CaptureSurveySink<'a> {
     variant: &'a Variant,
-    captures: Surveyor<'a>,
+    captures: SurveySink<'a>,
     others: u32,
 }
 
-impl Sink for CaptureSurveyor<'_> {
+impl Sink for CaptureSurveySink<'_> {
     #[inline]
     fn piece(&mut self, from: Square, targets: SquareSet) {
         let captures = targets & self.captures.board.occupied();
@@ -41,6 +44,12 @@ fn bars_checks(variant: &Variant) -> bool {
         || variant.layout().drops.as_ref().is_some_and(|drops| !drops.may_check)
 }
 
+/// Removes the barred moves from `moves[start..]`, and keeps the order of the others.
+#[inline]
+fn remove_from(moves: &mut Vec<Move>, start: usize, is_barred: impl Fn(Move) -> bool) {
+    for _removed in moves.extract_if(start.., |&mut mv| is_barred(mv)) {}
+}
+
 impl Board {
     fn gives_barred_check(&self, variant: &Variant, mv: Move) -> bool {
         let is_barred =
@@ -53,32 +62,32 @@ impl Board {
         let start = moves.len();
         let survey = self.generate(variant, moves);
         if bars_checks(variant) {
-            moves
-                .extract_if(start.., |&mut mv| self.gives_barred_check(variant, mv))
-                .for_each(drop);
+            remove_from(moves, start, |mv| self.gives_barred_check(variant, mv));
         }
         let is_capture = |mv: Move| self.captured(variant, mv).is_some();
         if variant.options().must_capture && moves[start..].iter().any(|&mv| is_capture(mv)) {
-            moves.extract_if(start.., |&mut mv| !is_capture(mv)).for_each(drop);
+            remove_from(moves, start, |mv| !is_capture(mv));
         }
         survey
     }
 
     pub(super) fn restricted_survey(&self, variant: &Variant) -> Survey {
-        let mut surveyor = Surveyor::new(self);
+        let mut survey_sink = SurveySink::new(self);
         if bars_checks(variant) {
-            let mut moves = Vec::with_capacity(64);
+            let mut moves = Vec::with_capacity(Move::LIST_CAPACITY);
             let survey = self.restricted_moves(variant, &mut moves);
-            moves.into_iter().for_each(|mv| surveyor.one(mv));
-            surveyor.complete(survey)
+            for mv in moves {
+                survey_sink.one(mv);
+            }
+            survey_sink.complete(survey)
         } else if variant.options().must_capture {
-            let mut sink = CaptureSurveyor { variant, captures: surveyor, others: 0 };
+            let mut sink = CaptureSurveySink { variant, captures: survey_sink, others: 0 };
             let survey = self.generate(variant, &mut sink);
             let survey = sink.captures.complete(survey);
             Survey { moves: if survey.moves == 0 { sink.others } else { survey.moves }, ..survey }
         } else {
-            let survey = self.generate(variant, &mut surveyor);
-            surveyor.complete(survey)
+            let survey = self.generate(variant, &mut survey_sink);
+            survey_sink.complete(survey)
         }
     }
 

@@ -5,73 +5,83 @@
 //! exactly where each piece may go, in check or out of it. A side with several royal pieces has its
 //! moves played and looked at instead.
 
-use super::{Board, Tables};
+use super::Board;
 use crate::engine::Engine;
+use crate::variant::Tables;
 use crate::{Color, Move, Piece, Square, SquareSet, Survey, Variant};
 
+/// What is known of the threats to the mover's king before any move is generated.
 #[derive(Default)]
 pub struct Safety {
     /// The mover's royal piece, if it has exactly one.
     pub king: SquareSet,
-    /// Its square, unless an explosion's shelter keeps all attacks from it.
+    /// Its square, unless it cannot be attacked at all: see [`Board::shelter`].
     pub exposed: Option<Square>,
     /// Where a royal piece may not go.
     pub threatened: SquareSet,
     /// The enemies that one move can give an open route to the king.
     dangers: SquareSet,
-    /// The mover's pieces that must take care of them.
-    pub bound: SquareSet,
+    /// The mover's pieces whose moves those enemies restrict: the pinned ones, or all of them if
+    /// nothing blocks a route.
+    pub restricted: SquareSet,
     /// The targets of the moves that must be played to see whether they are safe.
     pub tried: SquareSet,
 }
 
 impl Safety {
+    /// Whether every move must be played to see whether it is safe.
     pub fn tries_all(&self) -> bool {
         self.tried == SquareSet::ALL
     }
 }
 
 impl Board {
-    /// The crowned pieces, less those of a kind of which too many are left to be royal.
-    pub(super) fn without_spares(
+    /// Those of these candidates that are royal. Some kinds are so only once few enough are left.
+    pub(super) fn royal_among(
         &self,
         variant: &Variant,
         color: Color,
-        crowned: SquareSet,
+        royal_candidates: SquareSet,
     ) -> SquareSet {
         let royalty = &variant.layout().royalty;
         let is_royal = |&square: &Square| {
             let role = self.piece(square).role();
             royalty.always[color].contains(role)
-                || self.of_roles(crowned, variant.layout().alike(role)).len() <= royalty.last_count
+                || self.of_roles(royal_candidates, variant.layout().alike(role)).len()
+                    <= royalty.last_count
         };
-        crowned.iter().filter(is_royal).collect()
+        royal_candidates.iter().filter(is_royal).collect()
     }
 
+    /// The enemy pieces that attack a royal piece of this side.
     pub(super) fn checkers_of_royals(&self, variant: &Variant, color: Color) -> SquareSet {
         if self.is_blown_up(variant, !color) {
             return SquareSet::EMPTY;
         }
         let shelter = self.shelter(variant, color);
-        let attackers = |square: Square| match shelter.contains(square) {
-            true => SquareSet::EMPTY,
-            false => self.attackers(variant.tables(), square, self.colors[!color], self.occupied()),
+        let attackers = |square: Square| {
+            if shelter.contains(square) {
+                SquareSet::EMPTY
+            } else {
+                self.attackers(variant.tables(), square, self.colors[!color], self.occupied())
+            }
         };
         let mut checked = self.royals(variant, color);
         let royalty = &variant.layout().royalty;
         if royalty.duple_check {
-            let spares = self.of_roles(self.crowned & self.colors[color], royalty.last[color]);
-            if spares.iter().all(|square| !attackers(square).is_empty()) {
-                checked |= spares;
+            let last_kind =
+                self.of_roles(self.royal_candidates & self.colors[color], royalty.last[color]);
+            if last_kind.iter().all(|square| !attackers(square).is_empty()) {
+                checked |= last_kind;
             }
         }
         checked.iter().fold(SquareSet::EMPTY, |all, square| all | attackers(square))
     }
 
-    /// The slow and sure test, for rare moves.
+    /// Whether a move leaves the mover's royal pieces safe. It is slow, as it plays the move.
     pub(super) fn is_safe(&self, variant: &Variant, mv: Move) -> bool {
         let us = self.clock.turn();
-        if !variant.layout().royalty.concerns(us) {
+        if !variant.layout().royalty.applies_to(us) {
             true
         } else if self.explodes(variant, mv) {
             self.is_safe_blast(variant, mv)
@@ -80,14 +90,16 @@ impl Board {
         }
     }
 
-    /// Also notes in the survey what the waiting side attacks, and whether the mover is in check.
+    /// Finds the threats to the mover's king. It also notes in the survey what the waiting side
+    /// attacks, and whether the mover is in check.
     #[inline(always)]
     pub(super) fn safety(&self, variant: &Variant, survey: &mut Survey) -> Safety {
-        let (tables, us) = (variant.tables(), self.clock.turn());
-        let crowned = self.crowned & self.colors[us];
-        let single = crowned.single();
-        let king = if single.is_some() { crowned } else { SquareSet::EMPTY };
-        let suspects = self.threats(tables, king, survey);
+        let tables = variant.tables();
+        let us = self.clock.turn();
+        let royal_candidates = self.royal_candidates & self.colors[us];
+        let single = royal_candidates.single();
+        let king = if single.is_some() { royal_candidates } else { SquareSet::EMPTY };
+        let possible_attackers = self.threats(tables, king, survey);
         let shelter = self.shelter(variant, us);
         let mut safety = Safety {
             king,
@@ -96,13 +108,13 @@ impl Board {
             ..Safety::default()
         };
         survey.in_check = !(safety.threatened & king).is_empty();
-        if crowned != king {
+        if royal_candidates != king {
             safety.tried = SquareSet::ALL;
             survey.in_check = !self.checkers(variant, us).is_empty();
         } else if variant.options().explosions {
             safety.tried = self.colors[!us];
         }
-        self.find_dangers(tables, suspects, &mut safety);
+        self.find_dangers(tables, possible_attackers, &mut safety);
         safety
     }
 
@@ -112,7 +124,9 @@ impl Board {
     fn threats(&self, tables: &Tables, king: SquareSet, survey: &mut Survey) -> SquareSet {
         let them = !self.clock.turn();
         let occupied = self.occupied() ^ king;
-        let [mut once, mut twice, mut suspects] = [SquareSet::EMPTY; 3];
+        let mut once = SquareSet::EMPTY;
+        let mut twice = SquareSet::EMPTY;
+        let mut possible_attackers = SquareSet::EMPTY;
         self.colors[them].for_each(
             #[inline(always)]
             |from| {
@@ -125,25 +139,28 @@ impl Board {
                 twice |= once & attacked;
                 once |= attacked;
                 if !((reach.far | attacked) & king).is_empty() {
-                    suspects |= from.into();
+                    possible_attackers |= from.into();
                 }
             },
         );
         survey.attacked[them] = once;
         survey.attacked_twice[them] = twice;
-        suspects
+        possible_attackers
     }
 
+    /// Notes which of these enemies have a route to the king that is open, or that just one of the
+    /// mover's pieces blocks.
     #[inline]
-    fn find_dangers(&self, tables: &Tables, suspects: SquareSet, safety: &mut Safety) {
+    fn find_dangers(&self, tables: &Tables, possible_attackers: SquareSet, safety: &mut Safety) {
         let Some(king) = safety.exposed else { return };
         let us = self.clock.turn();
-        suspects.for_each(|enemy| {
+        possible_attackers.for_each(|enemy| {
             tables.for_each_route(tables.reach(self.piece(enemy), enemy), king, |passed, _| {
                 let blockers = passed & self.occupied();
                 if blockers.len() <= 1 && (blockers & self.colors[!us]).is_empty() {
                     safety.dangers |= enemy.into();
-                    safety.bound |= if blockers.is_empty() { self.colors[us] } else { blockers };
+                    safety.restricted |=
+                        if blockers.is_empty() { self.colors[us] } else { blockers };
                 }
             });
         });
@@ -160,35 +177,35 @@ impl Board {
         let Some(king) = safety.exposed else { return safe };
         let others = self.occupied() ^ vacated;
         safety.dangers.for_each(|enemy| {
-            tables.for_each_route(
-                tables.reach(self.piece(enemy), enemy),
-                king,
-                |passed, screen| {
-                    if (passed & others).is_empty() {
-                        let is_open = screen & others == screen;
-                        safe = safe & if is_open { passed | enemy.into() } else { !screen };
-                    }
-                },
-            );
+            let reach = tables.reach(self.piece(enemy), enemy);
+            tables.for_each_route(reach, king, |passed, screen| {
+                if (passed & others).is_empty() {
+                    // An open route must be blocked or its piece captured. One that lacks only its
+                    // screen must not be given one.
+                    let is_open = screen & others == screen;
+                    safe = safe & if is_open { passed | enemy.into() } else { !screen };
+                }
+            });
         });
         safe
     }
 
     /// Those of these targets on which the piece changes colour, and then attacks the king.
-    pub(super) fn treacherous(
+    pub(super) fn self_checking_flips(
         &self,
         variant: &Variant,
         from: Square,
         targets: SquareSet,
         king: Square,
     ) -> SquareSet {
-        let (tables, piece) = (variant.tables(), self.piece(from));
-        let turned = Piece::new(!piece.color(), piece.role());
-        let betrays = |&to: &Square| {
+        let tables = variant.tables();
+        let piece = self.piece(from);
+        let flipped = Piece::new(!piece.color(), piece.role());
+        let gives_self_check = |&to: &Square| {
             let victim = self.board[to.index()].map(Piece::role);
             variant.flips(self.clock.phase.rule, piece, None, victim)
-                && Board::attacks(tables, (turned, to), king, self.occupied() ^ from.into())
+                && Board::attacks(tables, flipped, to, king, self.occupied() ^ from.into())
         };
-        (targets & tables.sources(turned, king)).iter().filter(betrays).collect()
+        (targets & tables.sources(flipped, king)).iter().filter(gives_self_check).collect()
     }
 }

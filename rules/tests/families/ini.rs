@@ -19,9 +19,9 @@ fn each_parent_is_the_game_of_its_name() {
                 });
                 assert_eq!(ours, theirs, "{name}");
                 let Some(text) = pick(&ours.1, &games[0], seed) else { break };
-                games
-                    .iter_mut()
-                    .for_each(|game| game.play_unchecked(game.parse_move(&text).unwrap()));
+                for game in &mut games {
+                    game.play_unchecked(game.parse_move(&text).unwrap());
+                }
             }
         }
     }
@@ -63,12 +63,8 @@ fn a_section_that_cannot_be_played_says_why() {
     }
     let stray =
         IniFile::parse(Source { place: "mine.ini".into(), text: "\ncastling = true".into() });
-    assert!(
-        stray
-            .unwrap_err()
-            .to_string()
-            .starts_with("mine.ini:2: \"castling = true\" is in no section")
-    );
+    let message = stray.unwrap_err().to_string();
+    assert!(message.starts_with("mine.ini:2: \"castling = true\" is in no section"));
 }
 
 #[test]
@@ -89,14 +85,16 @@ fn the_older_options_for_ranks_are_read() {
     assert_eq!(
         read("promotionRank = 7\ndoubleStepRank = 3"),
         read(
-            "promotionRegionWhite = *7 *8\npromotionRegionBlack = *1 *2\ndoubleStepRegionWhite = *2 *3\ndoubleStepRegionBlack = *6 *7"
+            "promotionRegionWhite = *7 *8\npromotionRegionBlack = *1 *2\ndoubleStepRegionWhite = \
+             *2 *3\ndoubleStepRegionBlack = *6 *7"
         )
     );
 }
 
 #[test]
 fn a_piece_that_promotes_to_a_pseudo_royal_is_refused() {
-    let text = "[heirs:chess]\nking = -\ncommoner = k\ncastlingKingPiece = k\nextinctionValue = loss\n\
+    let text = "[heirs:chess]\nking = -\ncommoner = k\ncastlingKingPiece = k\n\
+                extinctionValue = loss\n\
                 extinctionPieceTypes = k\nextinctionPseudoRoyal = true\npromotedPieceType = q:k";
     let refusal = ini(text).variant("heirs").unwrap_err().to_string();
     assert!(refusal.contains("promotedPieceType to a pseudo-royal"), "{refusal}");

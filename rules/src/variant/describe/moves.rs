@@ -24,15 +24,19 @@ impl Variant {
             _ if !options.phase_lengths.is_empty() => format!("These rules take turns: {phases}."),
             _ => format!("These rules take turns, {} moves each: {phases}.", options.phase_length),
         };
-        let steady: RoleSet = self.roles().filter(|&role| !self.kind(role).flips).collect();
+        let unflipping: RoleSet = self.roles().filter(|&role| !self.kind(role).flips).collect();
         let royalty = &self.layout().royalty;
         paragraph([
             schedule,
             only_if(
-                Color::ALL.into_iter().any(|color| royalty.concerns(color)),
-                "A king never does, and the piece that has just changed colour may not attack its former king.",
+                royalty.has_any(),
+                "A king never does, and the piece that has just changed colour may not attack \
+                 its former king.",
             ),
-            only_if(!steady.is_empty(), format!("A {} keeps its colour.", self.name_roles(steady))),
+            only_if(
+                !unflipping.is_empty(),
+                format!("A {} keeps its colour.", self.name_roles(unflipping)),
+            ),
             only_if(options.flipping_sides == Sides::White, "Only White's pieces change."),
             only_if(options.flipping_sides == Sides::Black, "Only Black's pieces change."),
             only_if(
@@ -52,7 +56,7 @@ impl Variant {
         if royalty.is_usual {
             return String::new();
         }
-        if Color::ALL.into_iter().all(|color| !royalty.concerns(color)) {
+        if !royalty.has_any() {
             return "No piece is royal, so there is no check.".into();
         }
         let royals = |color: Color| {
@@ -82,14 +86,16 @@ impl Variant {
 
     fn describe_zones(&self, color: Color) -> String {
         let Some(pawn) = self.pawns().roles[color].iter().next() else { return String::new() };
-        let zones = self.layout().promotions.of(Piece::new(color, pawn)).zones.iter().map(|zone| {
+        let zones = &self.layout().promotions.of(Piece::new(color, pawn)).zones;
+        let zones = zones.iter().map(|zone| {
             let place = region::describe(self.grid(), zone.squares);
             let letters: Vec<String> =
                 zone.choices.iter().map(|role| self.kind(role).letter.into()).collect();
             let verb = if zone.is_optional { "may" } else { "must" };
-            match letters.is_empty() {
-                true => format!("may not stay a pawn on {place}"),
-                false => format!("{verb} promote on {place}, to one of {}", letters.join(", ")),
+            if letters.is_empty() {
+                format!("may not stay a pawn on {place}")
+            } else {
+                format!("{verb} promote on {place}, to one of {}", letters.join(", "))
             }
         });
         let zones: Vec<String> = zones.collect();
@@ -111,8 +117,9 @@ impl Variant {
                 "There is no en passant.".into()
             }
             squares => format!(
-                "A piece that has just skipped a square on a first move can be taken en passant by a {}{}.",
-                by_side(|color| self.name_roles(pawns.takers[color])),
+                "A piece that has just skipped a square on a first move can be taken en passant \
+                 by a {}{}.",
+                by_side(|color| self.name_roles(pawns.en_passant_roles[color])),
                 only_if(
                     squares.iter().any(|&squares| squares != self.grid().squares()),
                     format!(", on {}", self.name_regions(squares))
@@ -135,9 +142,11 @@ impl Variant {
 
     /// Regions, first moves, and the promotions of `[promotion]`.
     pub(super) fn describe_pieces(&self) -> String {
-        let (promotions, mut sentences) = (&self.layout().promotions, Vec::new());
+        let promotions = &self.layout().promotions;
+        let mut sentences = Vec::new();
         for role in self.roles().filter(|&role| self.kind(role).mark != Mark::FromPawn) {
-            let (kind, name) = (self.kind(role), &self.kind(role).name);
+            let kind = self.kind(role);
+            let name = &self.kind(role).name;
             let piece = |color: Color| Piece::new(color, role);
             if let Some(regions) = kind.regions {
                 sentences.push(format!("A {name} may go only to {}.", self.name_regions(regions)));
@@ -186,7 +195,8 @@ impl Variant {
         paragraph([
             only_if(
                 shuffle,
-                "Each game starts with the first rank shuffled, alike for both sides, and with as many bishops on each colour as here.",
+                "Each game starts with the first rank shuffled, alike for both sides, and with \
+                 as many bishops on each colour as here.",
             ),
             match ways.collect::<Vec<_>>().join(", or ") {
                 _ if castles.is_empty() => "There is no castling.".into(),
@@ -195,13 +205,15 @@ impl Variant {
             },
             only_if(
                 shuffle && !castles.is_empty(),
-                "Each rook starts on its side of the king, and castling ends on those squares wherever it begins.",
+                "Each rook starts on its side of the king, and castling ends on those squares \
+                 wherever it begins.",
             ),
         ])
     }
 
     pub(super) fn describe_captures(&self) -> String {
-        let (options, proof) = (self.options(), self.layout().blast_proof);
+        let options = self.options();
+        let proof = self.layout().blast_proof;
         let survivors = only_if(!proof.is_empty(), format!(" but a {}", self.name_roles(proof)));
         let has_royals = self.layout().royalty.at_start.iter().any(|&has| has);
         paragraph([
@@ -215,7 +227,8 @@ impl Variant {
             ),
             only_if(
                 options.explosions && has_royals,
-                "No move may blow up one's own king, so kings that touch are safe. Blowing up the other's wins, even from check.",
+                "No move may blow up one's own king, so kings that touch are safe. Blowing up \
+                 the other's wins, even from check.",
             ),
         ])
     }
@@ -227,7 +240,8 @@ impl Variant {
                 .into(),
             only_if(
                 drops.captures && drops.demotes,
-                "A captured piece goes to its capturer's hand, as what it was before any promotion.",
+                "A captured piece goes to its capturer's hand, as what it was before any \
+                 promotion.",
             ),
             only_if(
                 drops.captures && !drops.demotes,
@@ -246,8 +260,8 @@ impl Variant {
             let name = &self.kind(role).name;
             let squares = ByColor::from_fn(|color| drops.squares[Piece::new(color, role).index()]);
             if squares.iter().any(|&squares| squares != self.grid().squares()) {
-                sentences
-                    .push(format!("A {name} may be dropped on {}.", self.name_regions(squares)));
+                let squares = self.name_regions(squares);
+                sentences.push(format!("A {name} may be dropped on {squares}."));
             }
             if let Some(most) = drops.per_file[role.index()] {
                 sentences.push(format!(
