@@ -11,6 +11,9 @@ use tensorboard_proto::event::{Event, SessionLog, SessionLog_SessionStatus};
 use tensorboard_rs::record_writer::RecordWriter;
 use tensorboard_rs::summary;
 
+/// TensorBoard's own name for the version of its format in which a restart purges later events.
+const FILE_VERSION: &str = "brain.Event:2";
+
 pub struct Events {
     path: PathBuf,
     writer: RecordWriter<File>,
@@ -23,7 +26,7 @@ impl Events {
         let file = fs::create_dir_all(folder).and_then(|()| File::create(&path));
         let file = file.map_err(|cause| Error::io("write", path.display(), cause))?;
         let mut events = Events { path, writer: RecordWriter::new(file) };
-        events.write(0, |event| event.set_file_version("loaded_net.Event:2".into()))?;
+        events.write(0, |event| event.set_file_version(FILE_VERSION.into()))?;
         let mut start = SessionLog::new();
         start.set_status(SessionLog_SessionStatus::START);
         events.write(step + 1, |event| event.set_session_log(start))?;
@@ -86,5 +89,18 @@ impl Events {
             })?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_starts_with_the_version_that_tensorboard_knows() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = Events::open(folder.path(), 0).unwrap().path;
+        let file = fs::read(path).unwrap();
+        assert!(String::from_utf8_lossy(&file).contains("brain.Event:2"));
     }
 }
