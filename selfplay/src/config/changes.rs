@@ -210,7 +210,7 @@ mod tests {
             ("network.width = 100", "1: network.width is 100; write a multiple of 128"),
             ("\n[learner", "2: unclosed table"),
             ("[rules]\nphase_length = 0", "2: phase_length is \"0\"; write a whole number from 1"),
-            ("new = 1\nformat = 2", "2: the format version is 2"),
+            ("new = 1\nformat = 2", "2: the file has format version 2"),
         ];
         for (text, expected) in cases {
             let message = read(text).unwrap_err();
