@@ -11,6 +11,7 @@ mod error;
 mod numbers;
 mod observer;
 mod parallel;
+mod sync;
 pub mod text;
 mod version;
 
@@ -18,4 +19,5 @@ pub use error::{Error, Fault, Mistake, Result};
 pub use numbers::count;
 pub use observer::Observer;
 pub use parallel::in_order;
+pub use sync::lock;
 pub use version::{TooNew, check_version};
