@@ -1,4 +1,7 @@
 //! The shapes that a net can have.
+//!
+//! An [`Architecture`] and a variant's features give a list of named matrices, the net's parts.
+//! Weights, gradients and the optimizer's state are all lists in that order.
 
 use andernach_rules::Variant;
 use serde::{Deserialize, Serialize};
@@ -8,9 +11,18 @@ use crate::simd::{HEAD_LANES, SUM_LANES};
 
 /// The length of a `resnet`'s vectors on a move's origin and target.
 pub const POLICY_VECTOR: usize = 32;
+/// The units in a `resnet`'s value head.
 const VALUE_UNITS: usize = 64;
-/// Where the draw head's two matrices start among a sparse net's parts. They are the last, and the
-/// nets of version 0.1 lack them.
+/// The squares that a `resnet`'s convolutions cover.
+const KERNEL_AREA: usize = 3 * 3;
+
+// The places of some of a sparse net's parts.
+pub const INPUT_TABLE: usize = 0;
+pub const POLICY_TABLE: usize = 1;
+/// The first of the heads' parts, each of which has equally many rows for each rule.
+pub const VALUE_HEAD: usize = 2;
+/// The first of the draw head's two parts. They are the last, and the nets of version 0.1 lack
+/// them.
 pub const DRAW_HEAD: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,32 +48,51 @@ pub enum Architecture {
 }
 
 /// One of a net's matrices.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Part {
     pub name: String,
     pub shape: [usize; 2],
-    /// It starts uniformly within this of 0.
+    /// Its initial weights are drawn uniformly from `-spread..spread`.
     pub spread: f32,
 }
 
+impl Part {
+    fn new(name: &str, shape: [usize; 2], spread: f32) -> Part {
+        Part { name: name.into(), shape, spread }
+    }
+}
+
+/// A size that a net cannot have.
+#[derive(Debug)]
+pub struct BadSize {
+    /// Its key in a config's `[network]`.
+    pub key: &'static str,
+    /// The sizes that would do, in words.
+    pub allowed: String,
+}
+
+/// A size must be a multiple of `step`, from `step` to `most`.
+fn check_size(key: &'static str, size: usize, step: usize, most: usize) -> Result<(), BadSize> {
+    if (step..=most).contains(&size) && size.is_multiple_of(step) {
+        return Ok(());
+    }
+    let kind = if step == 1 { "a whole number".into() } else { format!("a multiple of {step}") };
+    Err(BadSize { key, allowed: format!("{kind} from {step} to {most}") })
+}
+
 impl Architecture {
-    /// The key of the first size that the kernels cannot take, and what they can.
-    pub fn fault(&self) -> Option<(&'static str, String)> {
-        let sizes = match *self {
+    /// Finds the first size that the kernels cannot take.
+    pub fn check(&self) -> Result<(), BadSize> {
+        match *self {
             Architecture::Sparse { width, head } => {
-                [("width", width, SUM_LANES, 2048), ("head", head, HEAD_LANES, 256)]
+                check_size("width", width, SUM_LANES, 2048)?;
+                check_size("head", head, HEAD_LANES, 256)
             }
             Architecture::Resnet { blocks, channels } => {
-                [("blocks", blocks, 1, 40), ("channels", channels, 8, 384)]
+                check_size("blocks", blocks, 1, 40)?;
+                check_size("channels", channels, 8, 384)
             }
-        };
-        let is_unfit = |&(_, size, step, most): &(_, usize, usize, usize)| {
-            !(step..=most).contains(&size) || !size.is_multiple_of(step)
-        };
-        let (key, _, step, most) = sizes.into_iter().find(is_unfit)?;
-        let kind =
-            if step == 1 { "a whole number".into() } else { format!("a multiple of {step}") };
-        Some((key, format!("{kind} from {step} to {most}")))
+        }
     }
 
     pub fn is_sparse(&self) -> bool {
@@ -71,14 +102,14 @@ impl Architecture {
     /// Whether one run can have nets of both, which differ at most in a sparse net's width.
     pub fn is_like(&self, other: &Architecture) -> bool {
         match (self, other) {
-            (Architecture::Sparse { head, .. }, Architecture::Sparse { head: its, .. }) => {
-                head == its
+            (Architecture::Sparse { head, .. }, Architecture::Sparse { head: other_head, .. }) => {
+                head == other_head
             }
             _ => self == other,
         }
     }
 
-    /// The next in a run whose nets may get this wide, if there is one.
+    /// A sparse net of twice the width, unless that would be more than `widest`.
     pub fn doubled(self, widest: usize) -> Option<Architecture> {
         let Architecture::Sparse { width, head } = self else { return None };
         (2 * width <= widest).then_some(Architecture::Sparse { width: 2 * width, head })
@@ -89,50 +120,49 @@ impl Architecture {
     }
 
     pub(crate) fn parts(&self, features: &Features) -> Vec<Part> {
-        let part = |name: &str, shape, spread| Part { name: name.into(), shape, spread };
-        // With a gain of 1, the start that keeps a ReLU's scale (He and others, 2015).
-        let layer = |name: &str, [outputs, inputs]: [usize; 2], gain: f32| {
-            let spread = gain * (6.0 / inputs as f32).sqrt();
-            [
-                part(&format!("{name}.weight"), [outputs, inputs], spread),
-                part(&format!("{name}.bias"), [1, outputs], 0.0),
-            ]
-        };
         match *self {
-            Architecture::Sparse { width, head } => {
-                let (rules, hidden) = (features.rules().len(), width / 2);
-                vec![
-                    part("input", [features.input_rows(), width], 0.05),
-                    part("policy", [features.policy_rows(), hidden], 0.0),
-                    part("head.weight", [rules * head, hidden], (6.0 / hidden as f32).sqrt()),
-                    part("head.bias", [rules, head], 0.0),
-                    part("output.weight", [rules, head], 0.1),
-                    part("output.bias", [rules, 1], 0.0),
-                    part("draw.weight", [rules, hidden], 0.0),
-                    part("draw.bias", [rules, 1], 0.0),
-                ]
-            }
-            Architecture::Resnet { blocks, channels } => {
-                let mut layers = vec![layer("stem", [channels, 9 * features.plane_count()], 1.0)];
-                for block in 0..blocks {
-                    layers.push(layer(
-                        &format!("block{block}.first"),
-                        [channels, 9 * channels],
-                        (blocks as f32).powf(-0.5),
-                    ));
-                    layers.push(layer(
-                        &format!("block{block}.second"),
-                        [channels, 9 * channels],
-                        0.0,
-                    ));
-                }
-                layers.push(layer("policy", [2 * POLICY_VECTOR + features.roles(), channels], 0.3));
-                layers.extend([
-                    layer("head", [VALUE_UNITS, channels], 1.0),
-                    layer("output", [1, VALUE_UNITS], 0.1),
-                ]);
-                layers.into_iter().flatten().collect()
-            }
+            Architecture::Sparse { width, head } => sparse_parts(features, width, head),
+            Architecture::Resnet { blocks, channels } => resnet_parts(features, blocks, channels),
         }
     }
+}
+
+/// The spread of initial weights that keeps the scale of a ReLU layer (He and others, 2015).
+fn he_spread(inputs: usize) -> f32 {
+    (6.0 / inputs as f32).sqrt()
+}
+
+fn sparse_parts(features: &Features, width: usize, head: usize) -> Vec<Part> {
+    let rules = features.rules().len();
+    let hidden = width / 2;
+    vec![
+        Part::new("input", [features.input_rows(), width], 0.05),
+        Part::new("policy", [features.policy_rows(), hidden], 0.0),
+        Part::new("head.weight", [rules * head, hidden], he_spread(hidden)),
+        Part::new("head.bias", [rules, head], 0.0),
+        Part::new("output.weight", [rules, head], 0.1),
+        Part::new("output.bias", [rules, 1], 0.0),
+        Part::new("draw.weight", [rules, hidden], 0.0),
+        Part::new("draw.bias", [rules, 1], 0.0),
+    ]
+}
+
+fn resnet_parts(features: &Features, blocks: usize, channels: usize) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut add_layer = |name: &str, [outputs, inputs]: [usize; 2], gain: f32| {
+        let spread = gain * he_spread(inputs);
+        parts.push(Part::new(&format!("{name}.weight"), [outputs, inputs], spread));
+        parts.push(Part::new(&format!("{name}.bias"), [1, outputs], 0.0));
+    };
+    add_layer("stem", [channels, KERNEL_AREA * features.plane_count()], 1.0);
+    for block in 0..blocks {
+        // With these gains each block starts as the identity, as in Fixup.
+        let shape = [channels, KERNEL_AREA * channels];
+        add_layer(&format!("block{block}.first"), shape, (blocks as f32).powf(-0.5));
+        add_layer(&format!("block{block}.second"), shape, 0.0);
+    }
+    add_layer("policy", [2 * POLICY_VECTOR + features.roles(), channels], 0.3);
+    add_layer("head", [VALUE_UNITS, channels], 1.0);
+    add_layer("output", [1, VALUE_UNITS], 0.1);
+    parts
 }

@@ -3,22 +3,33 @@
 //! The whole process has one device. A `resnet` takes the best that is present unless the user
 //! names one. A sparse net's training step leaves the CPU only if the user names a card.
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use andernach_rules::suggest::quoted;
+use andernach_support::lock;
 use tch::{Cuda, Device, Kind, TchError, Tensor};
 
 use crate::Architecture;
 
 static CHOSEN: OnceLock<Device> = OnceLock::new();
 
-/// The best first.
-fn present() -> Vec<(String, Device)> {
-    let cuda = (0..Cuda::device_count() as usize)
-        .map(|index| (format!("cuda:{index}"), Device::Cuda(index)));
-    cuda.chain(tch::utils::has_mps().then(|| ("mps".into(), Device::Mps)))
-        .chain([("cpu".into(), Device::Cpu)])
-        .collect()
+struct NamedDevice {
+    /// As `--device` takes it.
+    name: String,
+    device: Device,
+}
+
+/// The devices that this machine has, the best first.
+fn present() -> Vec<NamedDevice> {
+    let mut devices = Vec::new();
+    for index in 0..Cuda::device_count() as usize {
+        devices.push(NamedDevice { name: format!("cuda:{index}"), device: Device::Cuda(index) });
+    }
+    if tch::utils::has_mps() {
+        devices.push(NamedDevice { name: "mps".into(), device: Device::Mps });
+    }
+    devices.push(NamedDevice { name: "cpu".into(), device: Device::Cpu });
+    devices
 }
 
 /// Chooses the device for the whole process. One that is absent is an error.
@@ -27,23 +38,21 @@ pub fn select(name: &str) -> Result<(), String> {
     if name == "auto" {
         return Ok(());
     }
-    let (names, devices): (Vec<String>, Vec<Device>) = present().into_iter().unzip();
-    let Some(found) = names.iter().position(|known| [&name, &format!("{name}:0")].contains(&known))
-    else {
-        let mend = match name.split(':').next() {
-            Some("cuda") => {
-                "; for CUDA, install NVIDIA's driver and build with ANDERNACH_LIBTORCH=cuda"
-            }
-            _ => "",
-        };
-        let others = names.join(" or ");
-        return Err(format!(
-            "there is no device {} here; use auto or {others}{mend}",
-            quoted(&name)
-        ));
+    let present = present();
+    let first_of_kind = format!("{name}:0");
+    if let Some(found) = present.iter().find(|it| it.name == name || it.name == first_of_kind) {
+        CHOSEN.get_or_init(|| found.device);
+        return Ok(());
+    }
+    let mend = match name.split(':').next() {
+        Some("cuda") => {
+            "; for CUDA, install NVIDIA's driver and build with ANDERNACH_LIBTORCH=cuda"
+        }
+        _ => "",
     };
-    CHOSEN.get_or_init(|| devices[found]);
-    Ok(())
+    let names: Vec<String> = present.into_iter().map(|device| device.name).collect();
+    let others = names.join(" or ");
+    Err(format!("there is no device {} here; use auto or {others}{mend}", quoted(&name)))
 }
 
 /// Where libtorch runs a net of this kind.
@@ -52,7 +61,7 @@ pub(crate) fn of(architecture: Architecture) -> Device {
     match CHOSEN.get() {
         Some(&chosen) => chosen,
         None if architecture.is_sparse() => Device::Cpu,
-        None => *BEST.get_or_init(|| present()[0].1),
+        None => *BEST.get_or_init(|| present()[0].device),
     }
 }
 
@@ -73,10 +82,10 @@ pub fn fault(architecture: Architecture) -> Option<&'static str> {
 /// others need no lock.
 pub(crate) fn exclusive(device: Device) -> Option<MutexGuard<'static, ()>> {
     static METAL: Mutex<()> = Mutex::new(());
-    (device == Device::Mps).then(|| METAL.lock().unwrap_or_else(PoisonError::into_inner))
+    (device == Device::Mps).then(|| lock(&METAL))
 }
 
-/// The numbers for evaluating a `resnet`. Training is always in 32 bits.
+/// The type of float for evaluating a `resnet`. Training is always in 32 bits.
 ///
 /// NVIDIA's cards get float16, since those before Ampere only emulate bfloat16.
 pub(crate) fn precision(device: Device) -> Kind {
@@ -106,5 +115,5 @@ pub fn try_each() -> Vec<(String, Result<(), String>)> {
         Ok(sum) => Err(format!("a convolution gave {sum}, not {EXPECTED}")),
         Err(error) => Err(error.to_string().lines().next().unwrap_or_default().to_owned()),
     };
-    present().into_iter().map(|(name, device)| (name, verdict(device))).collect()
+    present().into_iter().map(|NamedDevice { name, device }| (name, verdict(device))).collect()
 }

@@ -1,5 +1,11 @@
 //! The policy/value nets: their features, their file, inference, and the training step. Internal to
 //! `andernach`: nothing here is stable.
+//!
+//! - [`Features`] turns a position and its moves into a net's inputs.
+//! - A [`Net`] is the weights of one [`Architecture`], as a checkpoint holds them.
+//! - A [`LoadedNet`] is ready to guide a search. A sparse net is quantised to a [`FastNet`] and
+//!   evaluated by [`Simd`] kernels, and a ResNet is evaluated by libtorch.
+//! - A `Trainer` takes gradient steps. Like the ResNet, it needs the `torch` feature.
 
 mod architecture;
 #[cfg(feature = "torch")]
@@ -8,19 +14,23 @@ mod features;
 mod inference;
 mod loaded;
 mod net;
+mod quantised;
 #[cfg(feature = "torch")]
 pub mod resnet;
 mod simd;
 pub mod tensors;
 #[cfg(feature = "torch")]
+mod torch;
+#[cfg(feature = "torch")]
 mod train;
 mod transfer;
 
-pub use architecture::Architecture;
+pub use architecture::{Architecture, BadSize};
 pub use features::Features;
-pub use inference::{FastNet, SparseEvaluator};
+pub use inference::SparseEvaluator;
 pub use loaded::LoadedNet;
 pub use net::{Net, Origin};
+pub use quantised::FastNet;
 pub use simd::Simd;
 #[cfg(feature = "torch")]
 pub use train::{

@@ -1,3 +1,6 @@
+//! A net of either kind in the form that evaluates positions, so that callers need not know which
+//! kind they have.
+
 use std::sync::Arc;
 
 use andernach_search::{Evaluator, ParallelMcts, Uniform};
@@ -7,6 +10,7 @@ use crate::{Architecture, FastNet, Net, SparseEvaluator};
 /// What guides a search: a net that is ready to play, or nothing. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub enum LoadedNet {
+    /// No net: all moves and all positions look alike.
     Uniform,
     Sparse(Arc<FastNet>),
     #[cfg(feature = "torch")]
@@ -15,31 +19,31 @@ pub enum LoadedNet {
 
 impl LoadedNet {
     pub fn new(net: Option<&Net>) -> LoadedNet {
-        match net.map(|net| (net, net.architecture)) {
-            None => LoadedNet::Uniform,
-            Some((net, Architecture::Sparse { .. })) => LoadedNet::Sparse(FastNet::new(net)),
+        let Some(net) = net else { return LoadedNet::Uniform };
+        match net.architecture {
+            Architecture::Sparse { .. } => LoadedNet::Sparse(FastNet::new(net)),
             #[cfg(feature = "torch")]
-            Some((net, Architecture::Resnet { .. })) => {
-                LoadedNet::Resnet(crate::resnet::Resnet::new(net))
-            }
+            Architecture::Resnet { .. } => LoadedNet::Resnet(crate::resnet::Resnet::new(net)),
             #[cfg(not(feature = "torch"))]
-            Some(_) => unreachable!("without libtorch no resnet is read or made"),
+            Architecture::Resnet { .. } => {
+                unreachable!("without libtorch no resnet is read or made")
+            }
         }
     }
 
-    /// A resnet gains more from batches than from threads, so it gets one.
+    /// A search on so many threads. A resnet gains more from batches, so it gets only one thread.
     pub fn parallel_mcts(&self, threads: usize) -> ParallelMcts {
         let takes_threads = matches!(self, LoadedNet::Uniform | LoadedNet::Sparse(_));
         ParallelMcts::new(if takes_threads { threads } else { 1 }, || self.evaluator())
     }
 
-    /// One for each thread.
+    /// A new evaluator, which shares the weights. Each thread needs its own.
     pub fn evaluator(&self) -> Box<dyn Evaluator> {
         match self {
             LoadedNet::Uniform => Box::new(Uniform),
             LoadedNet::Sparse(net) => Box::new(SparseEvaluator::new(net.clone())),
             #[cfg(feature = "torch")]
-            LoadedNet::Resnet(net) => Box::new(net.single()),
+            LoadedNet::Resnet(net) => Box::new(net.evaluator()),
         }
     }
 }

@@ -1,19 +1,24 @@
 //! A net's weights, and the checkpoint file that holds them.
+//!
+//! A checkpoint has the weights in half precision, and all that is needed to use them: the variant,
+//! the architecture, and the version of the features. Reading it checks each matrix's shape.
 
 use andernach_rules::Variant;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::Architecture;
-use crate::architecture::DRAW_HEAD;
+use crate::architecture::{DRAW_HEAD, INPUT_TABLE, Part};
 use crate::features::{self, Features};
 use crate::tensors::{Format, FormatError, Matrices, Matrix};
 use crate::transfer::transfer;
 
 const FORMAT: Format = Format { kind: "checkpoint", version: 1, half_precision: true };
-/// A net has much to learn of another game, so it counts for no more steps than this there, and
-/// gets a young run's rate.
+/// The cap on [`Origin::inherited`] for a net that is carried to another game. It has much to learn
+/// there, and needs the high learning rate of a young run.
 const MOST_STEPS_FROM_ANOTHER_GAME: u64 = 2000;
+/// A sparse net's sums start near this, clear of the clipping at 0.
+const INITIAL_SUM: f32 = 0.3;
 
 /// Where a net comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,7 +27,7 @@ pub struct Origin {
     pub seed: u64,
     /// The training steps behind it, in its own run.
     pub step: u64,
-    /// The steps that the net which started its run counts for.
+    /// If its run started from another net, the steps that are credited for that one's training.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub inherited: u64,
 }
@@ -54,16 +59,15 @@ impl Net {
     pub fn random(variant: &Variant, architecture: Architecture, seed: u64) -> Net {
         let features = Features::new(variant);
         let mut random = andernach_search::seeded(&[seed]);
-        let parts = architecture.parts(&features).into_iter().map(|part| {
-            let values = (0..part.shape[0] * part.shape[1])
-                .map(|_| part.spread * random.random_range(-1.0..1.0));
-            Matrix { columns: part.shape[1], values: values.collect() }
-        });
-        let mut weights: Vec<Matrix> = parts.collect();
+        let mut weights = Vec::new();
+        for Part { shape: [rows, columns], spread, .. } in architecture.parts(&features) {
+            let values = (0..rows * columns).map(|_| spread * random.random_range(-1.0..1.0));
+            weights.push(Matrix { columns, values: values.collect() });
+        }
         if let Architecture::Sparse { width, .. } = architecture {
-            // Every position selects one of these rows, which lifts its sums clear of the clipping at 0.
+            // Every position selects one of these rows, so they act as a bias.
             let rows = features.cycle_rows();
-            weights[0].values[rows.start * width..rows.end * width].fill(0.3);
+            weights[INPUT_TABLE].values[rows.start * width..rows.end * width].fill(INITIAL_SUM);
         }
         let origin = Origin { seed, step: 0, inherited: 0 };
         Net { variant: variant.clone(), architecture, origin, weights }
@@ -80,10 +84,13 @@ impl Net {
         if self.architecture.is_sparse() {
             return Ok(transfer(self, variant, origin));
         }
-        let lacking = self.variant.color_rules() != variant.color_rules();
-        let lacking = lacking.then(|| "it was trained with other phases".into());
-        let fault = self.mismatch(variant).or(lacking);
-        fault.map_or_else(|| Ok(Net { variant: variant.clone(), origin, ..self.clone() }), Err)
+        if let Some(why) = self.mismatch(variant) {
+            return Err(why);
+        }
+        if self.variant.color_rules() != variant.color_rules() {
+            return Err("it was trained with other phases".into());
+        }
+        Ok(Net { variant: variant.clone(), origin, ..self.clone() })
     }
 
     /// Whether it tells draws apart from other even results.
@@ -120,18 +127,19 @@ impl Net {
         if !architecture.is_sparse() && !cfg!(feature = "torch") {
             return Err(FormatError::NeedsTorch);
         }
-        if architecture.fault().is_some() {
+        if architecture.check().is_err() {
             return Err(FORMAT.damaged("its architecture is not one that is known"));
         }
-        let parts = architecture.parts(&Features::new(&variant)).into_iter();
-        let weights = take_weights(&mut matrices, "", parts.map(|part| (part.name, part.shape)));
-        Ok(Net { variant, architecture, origin, weights: weights.map_err(|e| FORMAT.damaged(e))? })
+        let parts = architecture.parts(&Features::new(&variant));
+        let weights = take_weights(&mut matrices, "", &parts).map_err(|e| FORMAT.damaged(e))?;
+        Ok(Net { variant, architecture, origin, weights })
     }
 
-    /// Why the net cannot play this variant. It can play its own under other options, as long as
-    /// it has met each colour-changing rule.
+    /// Why the net cannot play this variant, if it cannot. It can play its own under other options,
+    /// as long as it was trained with each of their colour-changing rules.
     pub fn mismatch(&self, variant: &Variant) -> Option<String> {
-        let (own, other) = (&self.variant, variant.name());
+        let own = &self.variant;
+        let other = variant.name();
         if !own.is_named(other) {
             return Some(format!("it plays {}, not {other}", own.name()));
         }
@@ -150,22 +158,27 @@ impl Net {
     }
 }
 
-/// Takes the matrix of each name, after this prefix, if it has the right shape. The draw head may
-/// be absent.
+/// Removes each part's matrix, which is named `prefix` and then the part's name, and checks its
+/// shape. The draw head may be absent.
 pub(crate) fn take_weights(
     matrices: &mut Matrices,
     prefix: &str,
-    shapes: impl Iterator<Item = (String, [usize; 2])>,
+    parts: &[Part],
 ) -> Result<Vec<Matrix>, String> {
     let is_draw_head = |name: &str| name.starts_with("draw.");
     let has_draw_head =
         matrices.keys().filter_map(|key| key.strip_prefix(prefix)).any(is_draw_head);
-    let shapes = shapes.filter(|(name, _)| has_draw_head || !is_draw_head(name));
-    let take = |(name, shape): (String, [usize; 2])| {
-        let found = matrices.remove(&format!("{prefix}{name}")).filter(|m| m.shape() == shape);
-        found.ok_or_else(|| format!("it has no matrix \"{prefix}{name}\" of shape {shape:?}"))
-    };
-    shapes.map(take).collect()
+    let mut weights = Vec::new();
+    for Part { name, shape, .. } in parts {
+        if is_draw_head(name) && !has_draw_head {
+            continue;
+        }
+        match matrices.remove(&format!("{prefix}{name}")) {
+            Some(matrix) if matrix.shape() == *shape => weights.push(matrix),
+            _ => return Err(format!("it has no matrix \"{prefix}{name}\" of shape {shape:?}")),
+        }
+    }
+    Ok(weights)
 }
 
 #[cfg(test)]

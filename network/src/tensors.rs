@@ -1,4 +1,7 @@
-//! NamedNet matrices and a JSON header in one checksummed safetensors file.
+//! Named matrices and a JSON header in one checksummed safetensors file.
+//!
+//! Checkpoints and learner states are both such files. The header is a string in the file's
+//! metadata, and holds the checksum of the whole file as it is with zeros in the checksum's place.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -14,6 +17,7 @@ use xxhash_rust::xxh3::Xxh3;
 /// The one metadata key. With more, their order in the file would differ from run to run.
 const KEY: &str = "andernach";
 const BLANK_CHECKSUM: &str = "0000000000000000";
+/// What comes before the digits. The header is a JSON string within JSON, hence the backslashes.
 const CHECKSUM_MARK: &[u8] = br#"\"checksum\":\""#;
 
 #[derive(Debug, Error)]
@@ -61,6 +65,7 @@ pub struct Format {
     pub half_precision: bool,
 }
 
+/// The fields that every kind of file has, around its own header.
 #[derive(Serialize, Deserialize)]
 struct Envelope<H> {
     checksum: String,
@@ -70,15 +75,45 @@ struct Envelope<H> {
     header: H,
 }
 
-/// Where the checksum's digits are, and the XXH3 of the file with zeros in their place.
-fn checksum(file: &[u8]) -> Option<(usize, String)> {
+struct Checksum {
+    /// Where the digits belong in the file.
+    at: usize,
+    digits: String,
+}
+
+/// The XXH3 of the file with zeros in place of the checksum's digits.
+fn checksum(file: &[u8]) -> Option<Checksum> {
     let mark = file.windows(CHECKSUM_MARK.len()).position(|bytes| bytes == CHECKSUM_MARK)?;
     let at = mark + CHECKSUM_MARK.len();
     let mut hash = Xxh3::new();
     for part in [&file[..at], BLANK_CHECKSUM.as_bytes(), file.get(at + BLANK_CHECKSUM.len()..)?] {
         hash.update(part);
     }
-    Some((at, format!("{:016x}", hash.digest())))
+    Some(Checksum { at, digits: format!("{:016x}", hash.digest()) })
+}
+
+/// A matrix on its way into a file.
+struct Outgoing<'a> {
+    name: &'a str,
+    matrix: &'a Matrix,
+    /// Its values, if they are to be stored in half precision.
+    halves: Option<Vec<f16>>,
+}
+
+impl Outgoing<'_> {
+    fn view(&self) -> TensorView<'_> {
+        let (dtype, bytes) = match &self.halves {
+            Some(halves) => (Dtype::F16, bytemuck::cast_slice(halves)),
+            None => (Dtype::F32, bytemuck::cast_slice(&self.matrix.values)),
+        };
+        TensorView::new(dtype, self.matrix.shape().into(), bytes).expect("the shape fits")
+    }
+}
+
+fn to_halves(values: &[f32]) -> Vec<f16> {
+    let mut halves = vec![f16::ZERO; values.len()];
+    halves.convert_from_f32_slice(values);
+    halves
 }
 
 impl Format {
@@ -91,27 +126,22 @@ impl Format {
         header: &impl Serialize,
         matrices: impl IntoIterator<Item = (&'a str, &'a Matrix)>,
     ) -> Vec<u8> {
-        let halve = |matrix: &Matrix| {
-            let mut halves =
-                vec![f16::ZERO; if self.half_precision { matrix.values.len() } else { 0 }];
-            let count = halves.len();
-            halves.convert_from_f32_slice(&matrix.values[..count]);
-            halves
+        let mut outgoing = Vec::new();
+        for (name, matrix) in matrices {
+            let halves = self.half_precision.then(|| to_halves(&matrix.values));
+            outgoing.push(Outgoing { name, matrix, halves });
+        }
+        let views = outgoing.iter().map(|matrix| (matrix.name, matrix.view()));
+        let envelope = Envelope {
+            checksum: BLANK_CHECKSUM.into(),
+            kind: self.kind.into(),
+            format: self.version,
+            header,
         };
-        let matrices: Vec<_> = matrices.into_iter().map(|(name, m)| (name, m, halve(m))).collect();
-        let views = matrices.iter().map(|(name, matrix, halves)| {
-            let (dtype, bytes) = match self.half_precision {
-                true => (Dtype::F16, bytemuck::cast_slice(halves)),
-                false => (Dtype::F32, bytemuck::cast_slice(&matrix.values)),
-            };
-            (name, TensorView::new(dtype, matrix.shape().into(), bytes).expect("the shape fits"))
-        });
-        let (checksum_digits, kind) = (BLANK_CHECKSUM.into(), self.kind.into());
-        let envelope = Envelope { checksum: checksum_digits, kind, format: self.version, header };
         let json = serde_json::to_string(&envelope).expect("headers are plain data");
         let metadata = HashMap::from([(KEY.to_owned(), json)]);
         let mut file = safetensors::serialize(views, Some(metadata)).expect("the views are sound");
-        let (at, digits) = checksum(&file).expect("the envelope has a checksum");
+        let Checksum { at, digits } = checksum(&file).expect("the envelope has a checksum");
         file[at..at + digits.len()].copy_from_slice(digits.as_bytes());
         file
     }
@@ -126,20 +156,23 @@ impl Format {
             return Err(self.damaged(format!("it says that it is a {:?}", envelope.kind)));
         }
         andernach_support::check_version("format", envelope.format, self.version)?;
-        if checksum(file).is_none_or(|(_, digits)| digits != envelope.checksum) {
+        if checksum(file).is_none_or(|found| found.digits != envelope.checksum) {
             return Err(self.damaged("its checksum is wrong"));
         }
         let header = serde_json::from_value(envelope.header).map_err(|e| self.damaged(e))?;
         let tensors = SafeTensors::deserialize(file).map_err(|e| self.damaged(e))?.tensors();
-        let read = |(name, view): (String, TensorView)| match matrix(&view) {
-            Some(matrix) => Ok((name, matrix)),
-            None => Err(self.damaged(format!("{name:?} is not a matrix of finite floats"))),
-        };
-        Ok((header, tensors.into_iter().map(read).collect::<Result<_, _>>()?))
+        let mut matrices = Matrices::new();
+        for (name, view) in tensors {
+            let Some(matrix) = read_matrix(&view) else {
+                return Err(self.damaged(format!("{name:?} is not a matrix of finite floats")));
+            };
+            matrices.insert(name, matrix);
+        }
+        Ok((header, matrices))
     }
 }
 
-fn matrix(view: &TensorView) -> Option<Matrix> {
+fn read_matrix(view: &TensorView) -> Option<Matrix> {
     let &[_, columns @ (1..)] = view.shape() else { return None };
     let values: Vec<f32> = match view.dtype() {
         Dtype::F32 => view.data().as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect(),

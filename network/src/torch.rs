@@ -1,11 +1,14 @@
-//! Settings of the whole process that training needs.
-
-#![allow(unsafe_code)]
+//! What every user of libtorch here needs: its set-up, and copies to and from its tensors.
 
 use std::cell::Cell;
 
+use tch::Tensor;
+
+use crate::tensors::Matrix;
+
 /// Must run in each thread that uses libtorch, and first in the one that starts the others. Later
 /// calls cost nothing.
+#[allow(unsafe_code)]
 pub fn prepare() {
     thread_local!(static IS_PREPARED: Cell<bool> = const { Cell::new(false) });
     if IS_PREPARED.replace(true) {
@@ -22,4 +25,18 @@ pub fn prepare() {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
     }
+}
+
+pub fn to_tensor(matrix: &Matrix) -> Tensor {
+    Tensor::from_slice(&matrix.values).view(matrix.shape().map(|size| size as i64))
+}
+
+pub fn to_matrix(tensor: &Tensor) -> Matrix {
+    Matrix { columns: tensor.size()[1] as usize, values: to_floats(tensor) }
+}
+
+pub fn to_floats(tensor: &Tensor) -> Vec<f32> {
+    let mut values = vec![0.0; tensor.numel()];
+    tensor.copy_data(&mut values, tensor.numel());
+    values
 }

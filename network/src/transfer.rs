@@ -2,32 +2,37 @@
 //!
 //! Each of the net's rows has a meaning, such as "under this rule, this piece on this square". A
 //! row of the new net starts as the old net's row of the nearest meaning: a new rule looks like the
-//! old game's first, a new piece like the old one nearest in worth, and a square like the one at the
-//! same place on the old board. Rows of a kind that the old game lacked start at 0.
+//! old game's first, a new piece like the old one nearest in worth, and a square like the one at
+//! the same place on the old board. Rows of a kind that the old game lacked start at 0.
 
 use andernach_rules::{Color, PieceKind, Variant};
 
+use crate::architecture::{INPUT_TABLE, POLICY_TABLE, VALUE_HEAD};
 use crate::features::{Axis, Features, RowGroup};
 use crate::tensors::Matrix;
 use crate::{Net, Origin};
 
-/// For each rule, role, file and square of the new game, the old game's that stands in for it.
-struct Likeness {
-    rules: Vec<usize>,
-    roles: Vec<usize>,
-    files: Vec<usize>,
-    squares: Vec<usize>,
-    /// How many of each the old game has.
-    old_rules: usize,
-    old_roles: usize,
-    old_files: usize,
-    old_area: usize,
+/// How the indices along one axis of the new game's rows correspond to the old game's.
+#[derive(Clone)]
+struct AxisMap {
+    /// For each new index, the old one that stands in for it.
+    sources: Vec<usize>,
+    old_length: usize,
 }
 
-/// The first role is the pawn and the last the king, in every game.
-fn like_roles(old: &[PieceKind], new: &[PieceKind]) -> Vec<usize> {
+/// What stands in for each rule, role, file and square of the new game.
+struct Mapping {
+    rules: AxisMap,
+    roles: AxisMap,
+    files: AxisMap,
+    squares: AxisMap,
+}
+
+/// For each new role, the old one of the same name, or else the nearest in worth. The first role is
+/// the pawn and the last the king, in every game.
+fn nearest_roles(old: &[PieceKind], new: &[PieceKind]) -> Vec<usize> {
     let king = old.len() - 1;
-    let like = |(role, piece): (usize, &PieceKind)| {
+    let nearest = |(role, piece): (usize, &PieceKind)| {
         if role == new.len() - 1 {
             return king;
         }
@@ -39,7 +44,7 @@ fn like_roles(old: &[PieceKind], new: &[PieceKind]) -> Vec<usize> {
         };
         if role == 0 { 0 } else { (0..king).min_by_key(distance).unwrap_or(0) }
     };
-    new.iter().enumerate().map(like).collect()
+    new.iter().enumerate().map(nearest).collect()
 }
 
 /// The place along a line of `old` squares that is as far along as `place` is in one of `new`.
@@ -47,8 +52,8 @@ fn stretch(place: usize, old: usize, new: usize) -> usize {
     (2 * place + 1) * old / (2 * new)
 }
 
-impl Likeness {
-    fn new(old: &Variant, new: &Variant) -> Likeness {
+impl Mapping {
+    fn new(old: &Variant, new: &Variant) -> Mapping {
         let old_rules = old.color_rules();
         let like_rule = |rule| old_rules.iter().position(|known| known == rule).unwrap_or(0);
         let from = old.grid();
@@ -56,42 +61,57 @@ impl Likeness {
         let file = |file| stretch(file, from.files(), to.files());
         let rank = |rank| stretch(rank, from.ranks(), to.ranks());
         let square = |at| rank(at / to.files()) * from.files() + file(at % to.files());
-        Likeness {
-            rules: new.color_rules().iter().map(like_rule).collect(),
-            roles: like_roles(old.pieces(), new.pieces()),
-            files: (0..to.files()).map(file).collect(),
-            squares: (0..to.area()).map(square).collect(),
-            old_rules: old_rules.len(),
-            old_roles: old.pieces().len(),
-            old_files: from.files(),
-            old_area: from.area(),
+        Mapping {
+            rules: AxisMap {
+                sources: new.color_rules().iter().map(like_rule).collect(),
+                old_length: old_rules.len(),
+            },
+            roles: AxisMap {
+                sources: nearest_roles(old.pieces(), new.pieces()),
+                old_length: old.pieces().len(),
+            },
+            files: AxisMap {
+                sources: (0..to.files()).map(file).collect(),
+                old_length: from.files(),
+            },
+            squares: AxisMap {
+                sources: (0..to.area()).map(square).collect(),
+                old_length: from.area(),
+            },
         }
     }
 
-    /// The old index for each new one along this axis, and the axis's old length.
-    fn along(&self, axis: Axis) -> (Vec<usize>, usize) {
+    fn along(&self, axis: Axis) -> AxisMap {
         match axis {
-            Axis::Rule => (self.rules.clone(), self.old_rules),
-            Axis::Role => (self.roles.clone(), self.old_roles),
+            Axis::Rule => self.rules.clone(),
+            Axis::Role => self.roles.clone(),
             Axis::Victim => {
-                let victims = self.roles.iter().map(|role| role + 1);
-                (std::iter::once(0).chain(victims).collect(), self.old_roles + 1)
+                let victims = self.roles.sources.iter().map(|role| role + 1);
+                let sources = std::iter::once(0).chain(victims).collect();
+                AxisMap { sources, old_length: self.roles.old_length + 1 }
             }
-            Axis::File => (self.files.clone(), self.old_files),
-            Axis::Square => (self.squares.clone(), self.old_area),
-            Axis::Fixed(length) => ((0..length).collect(), length),
+            Axis::File => self.files.clone(),
+            Axis::Square => self.squares.clone(),
+            Axis::Fixed(length) => AxisMap { sources: (0..length).collect(), old_length: length },
         }
     }
 
     /// For each row of a group with these axes, the old group's row.
     fn sources(&self, axes: &[Axis]) -> Vec<usize> {
-        axes.iter().fold(vec![0], |outer, &axis| {
-            let (inner, length) = self.along(axis);
-            outer.iter().flat_map(|row| inner.iter().map(move |at| row * length + at)).collect()
-        })
+        let mut rows = vec![0];
+        for &axis in axes {
+            let AxisMap { sources, old_length } = self.along(axis);
+            let mut refined = Vec::new();
+            for outer in rows {
+                refined.extend(sources.iter().map(|inner| outer * old_length + inner));
+            }
+            rows = refined;
+        }
+        rows
     }
 
-    fn table(&self, old: &Matrix, [from, to]: [&[RowGroup]; 2], rows: usize) -> Matrix {
+    /// A table of `rows` rows in the groups `to`, from the `old` one in the groups `from`.
+    fn table(&self, old: &Matrix, from: &[RowGroup], to: &[RowGroup], rows: usize) -> Matrix {
         let mut table = Matrix::zeros([rows, old.columns]);
         for group in to {
             let Some(source) = from.iter().find(|other| other.name == group.name) else { continue };
@@ -103,9 +123,9 @@ impl Likeness {
         table
     }
 
-    /// A matrix of the heads, which has as many rows for each rule.
+    /// A matrix of the heads, which has equally many rows for each rule.
     fn heads(&self, old: &Matrix) -> Matrix {
-        let each = Axis::Fixed(old.shape()[0] / self.old_rules);
+        let each = Axis::Fixed(old.shape()[0] / self.rules.old_length);
         let rows = self.sources(&[Axis::Rule, each]).into_iter();
         Matrix {
             columns: old.columns,
@@ -116,16 +136,16 @@ impl Likeness {
 
 /// A net with the weights that this sparse one would have in another game.
 pub fn transfer(net: &Net, variant: &Variant, origin: Origin) -> Net {
-    let likeness = Likeness::new(&net.variant, variant);
+    let mapping = Mapping::new(&net.variant, variant);
     let old = Features::new(&net.variant);
     let new = Features::new(variant);
-    let input_groups = [&old.input_groups()[..], &new.input_groups()];
-    let policy_groups = [&old.policy_groups()[..], &new.policy_groups()];
+    let input = &net.weights[INPUT_TABLE];
+    let policy = &net.weights[POLICY_TABLE];
     let mut weights = vec![
-        likeness.table(&net.weights[0], input_groups, new.input_rows()),
-        likeness.table(&net.weights[1], policy_groups, new.policy_rows()),
+        mapping.table(input, &old.input_groups(), &new.input_groups(), new.input_rows()),
+        mapping.table(policy, &old.policy_groups(), &new.policy_groups(), new.policy_rows()),
     ];
-    weights.extend(net.weights[2..].iter().map(|matrix| likeness.heads(matrix)));
+    weights.extend(net.weights[VALUE_HEAD..].iter().map(|matrix| mapping.heads(matrix)));
     Net { variant: variant.clone(), architecture: net.architecture, origin, weights }
 }
 
@@ -178,8 +198,8 @@ mod tests {
     fn new_pieces_and_squares_stand_for_the_nearest_old_ones() {
         let chess = noisy_net("chess");
         let capablanca = carried(&chess, "capablanca").variant;
-        let likeness = Likeness::new(&chess.variant, &capablanca);
-        for (piece, &role) in capablanca.pieces().iter().zip(&likeness.roles) {
+        let mapping = Mapping::new(&chess.variant, &capablanca);
+        for (piece, &role) in capablanca.pieces().iter().zip(&mapping.roles.sources) {
             let expected = match piece.letter {
                 'A' => 'R',
                 'C' => 'Q',
@@ -187,7 +207,7 @@ mod tests {
             };
             assert_eq!(chess.variant.pieces()[role].letter, expected);
         }
-        assert_eq!(likeness.files, [0, 1, 2, 2, 3, 4, 5, 6, 6, 7]);
-        assert_eq!(likeness.squares[79], 63);
+        assert_eq!(mapping.files.sources, [0, 1, 2, 2, 3, 4, 5, 6, 6, 7]);
+        assert_eq!(mapping.squares.sources[79], 63);
     }
 }

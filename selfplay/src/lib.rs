@@ -1,5 +1,11 @@
 //! Workers, the replay buffer and the training loop. Internal to `andernach`: nothing here is
 //! stable.
+//!
+//! - A [`Worker`] plays games with a net, and gathers them into shards.
+//! - [`train`] runs workers and the learner as threads of one process, given the `torch` feature.
+//! - [`remote`] runs workers in another process, which meets the learner in the run's storage.
+//! - [`config`] has the settings of all that, [`sweep`] trains many runs for equal time, and
+//!   [`mod@bench`] measures speeds.
 
 pub mod bench;
 pub mod config;
@@ -10,12 +16,14 @@ pub mod sweep;
 mod training;
 mod worker;
 
+#[cfg(feature = "torch")]
+pub use bench::torch::ingest_rates;
 pub use plan::{Budget, TrainingPlan};
 #[cfg(feature = "torch")]
-pub use training::{ingest_rates, train};
-pub use worker::{Published, Worker};
+pub use training::train;
+pub use worker::{PlayedShard, PublishedNet, Worker};
 
-/// Says what is missing.
+/// Refuses, since this build cannot train.
 #[cfg(not(feature = "torch"))]
 pub fn train(
     _: &TrainingPlan,

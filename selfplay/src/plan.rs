@@ -15,18 +15,20 @@ pub enum Budget {
     Steps(u64),
 }
 
+/// One `train` command.
 #[derive(Debug)]
 pub struct TrainingPlan {
     /// A directory, or a bucket's URL.
     pub run: PathBuf,
     /// The folder for TensorBoard's events, if not the one in the run's directory.
     pub events: Option<PathBuf>,
+    /// To the run's stored settings, or to the defaults for a new run.
     pub changes: Changes,
     /// The net that a new run starts from.
     pub init: Option<Net>,
     pub budget: Budget,
     /// At least one. Any of them may learn.
     pub threads: usize,
-    /// Those of the threads that may also play.
+    /// How many of the threads may also play.
     pub workers: usize,
 }

@@ -1,4 +1,8 @@
-//! Trains many runs for equal CPU time. Each has a process of its own, whose clock is its alone.
+//! Trains many runs for equal CPU time. Each has a process of its own, so that its CPU time can be
+//! measured apart from the others'.
+//!
+//! A run's folder is named after a hash of its settings and its seed. So a sweep that is started
+//! again finds its runs, and trains each only for the time that it still lacks.
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -23,6 +27,14 @@ use crate::config::Config;
 const TIMES: &str = "sweep-times.json";
 /// A run that lacks less than this many seconds has had its time.
 const NEGLIGIBLE: f64 = 0.01;
+/// A run has had too much time if it is over this multiple of the sweep's, plus some seconds.
+const OVERSHOOT_FACTOR: f64 = 1.05;
+/// Those seconds for a run that was trained to this very time, and for any other.
+const OWN_OVERSHOOT: f64 = 2.0;
+const OTHER_OVERSHOOT: f64 = 0.1;
+/// The user is warned if one run has had over this multiple of another's time.
+const UNEQUAL_FACTOR: f64 = 1.1;
+const POLL_EVERY: Duration = Duration::from_millis(20);
 
 /// One run of a sweep, which need not exist yet. It does not rate itself.
 #[derive(Debug)]
@@ -50,13 +62,14 @@ impl Trial {
         Arc::new(Directory(self.folder.clone()))
     }
 
-    /// The run, if it is there. One that has other rules or settings by now is refused.
+    /// The run, if it is there. One that has other rules or settings than this trial is refused.
     fn find(&self) -> Result<Option<Run>> {
         let Some(run) = Run::find(self.storage())? else { return Ok(None) };
         let is_retuned = Config::stored(&run)?.is_some_and(|stored| stored != self.config);
         if is_retuned || *run.variant() != self.manifest.variant {
             refuse!(
-                "{} has other rules or settings than the sweep gives it; delete it, or choose another --out",
+                "{} has other rules or settings than the sweep gives it; delete it, or choose \
+                 another --out",
                 self.folder.display()
             );
         }
@@ -70,8 +83,10 @@ impl Trial {
     }
 
     fn create(&self) -> Result<()> {
-        let create = || Run::create(self.storage(), self.manifest.clone());
-        let run = self.find()?.map_or_else(create, Ok)?;
+        let run = match self.find()? {
+            Some(run) => run,
+            None => Run::create(self.storage(), self.manifest.clone())?,
+        };
         if Config::stored(&run)?.is_none() {
             self.config.store(&run)?;
         }
@@ -79,19 +94,24 @@ impl Trial {
     }
 }
 
+fn times_spent(trials: &[Trial]) -> Result<Vec<f64>> {
+    trials.iter().map(Trial::spent).collect()
+}
+
 /// Refuses if a run has had more time than the others are to get. Then records the time.
-fn settle_time(out: &OutFolder, trials: &[Trial], time: f64) -> Result<()> {
+fn check_and_record_time(out: &OutFolder, trials: &[Trial], time: f64) -> Result<()> {
     let mut times = out.recall(TIMES)?.filter(|times| times.is_object()).unwrap_or(json!({}));
-    let spent = trials.iter().map(Trial::spent).collect::<Result<Vec<f64>>>()?;
+    let spent = times_spent(trials)?;
     let is_finished = spent.iter().all(|spent| time - spent < NEGLIGIBLE);
     for (trial, &spent) in trials.iter().zip(&spent) {
         // A trainer overshoots by its last step and save, which is long for a large net. That is
         // allowed for only if this time is what it was given. Version 0.1 kept no record of that.
         let was_given_it = times[&trial.name].as_f64().map_or(is_finished, |given| given == time);
-        let overshoot = if was_given_it { 2.0 } else { 0.1 };
-        if spent > 1.05 * time + overshoot {
+        let overshoot = if was_given_it { OWN_OVERSHOOT } else { OTHER_OVERSHOOT };
+        if spent > OVERSHOOT_FACTOR * time + overshoot {
             refuse!(
-                "{} has had {spent:.1} s, which is more CPU time than that; raise --cpu-time, or choose another --out",
+                "{} has had {spent:.1} s, which is more CPU time than that; raise --cpu-time, \
+                 or choose another --out",
                 trial.folder.display()
             );
         }
@@ -108,7 +128,7 @@ fn supervise(command: &mut Command, stop: &AtomicBool) -> io::Result<Output> {
     let input = trainer.stdin.take();
     let waiting = std::thread::spawn(|| trainer.wait_with_output());
     while !waiting.is_finished() && !stop.load(Ordering::Relaxed) {
-        std::thread::sleep(Duration::from_millis(20));
+        std::thread::sleep(POLL_EVERY);
     }
     drop(input);
     waiting.join().unwrap_or_else(|_| Err(ErrorKind::Other.into()))
@@ -122,7 +142,8 @@ pub struct Sweep<'a> {
     pub time: Duration,
     /// So many runs train at once.
     pub threads: usize,
-    /// Makes this program train a run for so many seconds more, or until its input closes.
+    /// The arguments that make this program train a run for so many seconds more, or until
+    /// its input closes.
     pub arguments: &'a (dyn Fn(&Trial, f64) -> Vec<OsString> + Sync),
     pub stop: &'a AtomicBool,
 }
@@ -130,7 +151,7 @@ pub struct Sweep<'a> {
 impl Sweep<'_> {
     /// Brings each run up to the CPU time. Returns what the user should know about the runs.
     pub fn train(&self, progress: impl Fn(f64)) -> Result<Vec<String>> {
-        settle_time(self.out, self.trials, self.time.as_secs_f64())?;
+        check_and_record_time(self.out, self.trials, self.time.as_secs_f64())?;
         let mut warnings = Vec::new();
         let mut done = 0.0;
         let train = |_: &mut (), index: u64| self.train_one(&self.trials[index as usize]);
@@ -139,7 +160,7 @@ impl Sweep<'_> {
             done += 1.0;
             progress(done / self.trials.len() as f64);
             match trained {
-                Ok(said) => warnings.extend(said),
+                Ok(new) => warnings.extend(new),
                 Err(error) => return ControlFlow::Break(error),
             }
             ControlFlow::Continue(())
@@ -161,22 +182,23 @@ impl Sweep<'_> {
         let mut command = Command::new(std::env::current_exe()?);
         command.args((self.arguments)(trial, left));
         let output = supervise(&mut command, self.stop).context("cannot run a trainer")?;
-        let said = String::from_utf8_lossy(&output.stderr);
+        let stderr = String::from_utf8_lossy(&output.stderr);
         let place = trial.folder.display();
         if !output.status.success() && !self.stop.load(Ordering::Relaxed) {
-            bail!("training {place} failed: {}", said.lines().last().unwrap_or("it was killed"));
+            bail!("training {place} failed: {}", stderr.lines().last().unwrap_or("it was killed"));
         }
-        // Those about how it learns come and go with the clock, and are in the run's own status.
-        let warnings = said.lines().filter_map(|line| line.strip_prefix("warning: "));
+        // Only warnings about the run's files, which name it, are passed on. Those about how it
+        // learns depend on timing, and the run's own status shows them.
+        let warnings = stderr.lines().filter_map(|line| line.strip_prefix("warning: "));
         let about_files = warnings.filter(|warning| warning.contains(&trial.name));
         Ok(about_files.map(String::from).collect())
     }
 
     fn unequal_times(&self) -> Result<Option<String>> {
-        let spent = self.trials.iter().map(Trial::spent).collect::<Result<Vec<f64>>>()?;
+        let spent = times_spent(self.trials)?;
         let least = spent.iter().copied().fold(f64::INFINITY, f64::min);
         let most = spent.iter().copied().fold(0.0, f64::max);
-        Ok((most > 1.1 * least).then(|| {
+        Ok((most > UNEQUAL_FACTOR * least).then(|| {
             format!(
                 "the runs have had from {least:.1} to {most:.1} s of CPU time, so the ratings \
                  favour some; raise --cpu-time to even them out"

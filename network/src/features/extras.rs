@@ -1,15 +1,26 @@
 //! Rows and planes for goals, hands and counters. A game that lacks those has none of them.
+//!
+//! They come after all other rows and planes, and the variant's [`Outline`] decides which there
+//! are. A runner is a piece that wins by reaching a goal square.
 
 use andernach_rules::{ByColor, Color, Game, Outline, Piece, Role, Square, Variant};
 
-use super::Rows;
 use super::groups::{Axis, RowGroup, SIDE};
+use super::layout::RowAllocator;
+use super::position::PieceCounts;
 
 /// A hand with more of a piece looks like one with this many.
 const HELD: usize = 4;
+
+// How many cases each feature tells apart. Larger numbers fall into the last case.
+
+/// Checks that a side must still give.
 const CHECKS: usize = 6;
+/// A king's steps to the goal.
 const DISTANCES: usize = 8;
+/// A side's pieces of one role.
 const COUNTS: usize = 9;
+/// A side's pieces in all.
 const TOTALS: usize = 17;
 
 /// Where each group of rows starts, if the game has it. "Side" is the mover, and then the other.
@@ -25,25 +36,35 @@ pub struct Extras {
     checks: Option<usize>,
     /// Side × role × a runner's distance; then the nearest runner's × the other side's.
     goals: Option<usize>,
-    /// Side × role × how many there are; then side × how many pieces in all.
+    /// Role × side × how many there are; then side × how many pieces in all.
     counts: Option<usize>,
 }
 
+/// By square, a king's steps from there to this side's nearest goal square.
+fn goal_distances(variant: &Variant, outline: &Outline, color: Color) -> [u8; Square::LIMIT] {
+    let grid = variant.grid();
+    let mut distances = [0; Square::LIMIT];
+    for from in grid.squares().iter() {
+        let steps = |to: Square| {
+            let files = grid.file(from).abs_diff(grid.file(to));
+            files.max(grid.rank(from).abs_diff(grid.rank(to)))
+        };
+        let nearest = outline.goals[color].iter().map(steps).fold(DISTANCES - 1, usize::min);
+        distances[from.index()] = nearest as u8;
+    }
+    distances
+}
+
 impl Extras {
-    pub fn new(variant: &Variant, rows: &mut Rows) -> Option<Extras> {
-        let (outline, grid, roles) = (variant.outline(), variant.grid(), variant.pieces().len());
-        let mut distances = ByColor::new([0; Square::LIMIT], [0; Square::LIMIT]);
-        for color in Color::ALL {
-            for from in grid.squares().iter() {
-                let steps = |to: Square| {
-                    let files = grid.file(from).abs_diff(grid.file(to));
-                    files.max(grid.rank(from).abs_diff(grid.rank(to)))
-                };
-                let steps = outline.goals[color].iter().map(steps).fold(DISTANCES - 1, usize::min);
-                distances[color][from.index()] = steps as u8;
-            }
-        }
-        let first = rows.0;
+    /// Allocates the variant's extra rows. None if it needs neither rows nor planes.
+    pub fn new(variant: &Variant, rows: &mut RowAllocator) -> Option<Extras> {
+        let outline = variant.outline();
+        let roles = variant.pieces().len();
+        let distances = ByColor::new(
+            goal_distances(variant, &outline, Color::White),
+            goal_distances(variant, &outline, Color::Black),
+        );
+        let first = rows.used;
         let has_goal = outline.goals != ByColor::default();
         let extras = Extras {
             hands: outline.has_hands.then(|| rows.take(2 * roles * HELD)),
@@ -54,24 +75,29 @@ impl Extras {
             roles,
             distances,
         };
-        (rows.0 > first || extras.outline.sides_differ).then_some(extras)
+        (rows.used > first || extras.outline.sides_differ).then_some(extras)
     }
 
     pub fn groups(&self) -> Vec<RowGroup> {
         use Axis::{Fixed, Role};
-        let nearest = self.goals.map(|first| first + 2 * self.roles * DISTANCES);
-        let totals = self.counts.map(|first| first + 2 * self.roles * COUNTS);
-        let groups: [(&str, Option<usize>, &[Axis]); 6] = [
-            ("hands", self.hands, &[SIDE, Role, Fixed(HELD)]),
-            ("checks", self.checks, &[Fixed(CHECKS * CHECKS)]),
-            ("runners", self.goals, &[SIDE, Role, Fixed(DISTANCES)]),
-            ("nearest runners", nearest, &[Fixed(DISTANCES * DISTANCES)]),
-            ("counts", self.counts, &[Role, SIDE, Fixed(COUNTS)]),
-            ("totals", totals, &[SIDE, Fixed(TOTALS)]),
-        ];
-        let present =
-            |(name, first, axes): (_, Option<_>, _)| Some(RowGroup::new(name, first?, axes));
-        groups.into_iter().filter_map(present).collect()
+        let mut groups = Vec::new();
+        if let Some(first) = self.hands {
+            groups.push(RowGroup::new("hands", first, &[SIDE, Role, Fixed(HELD)]));
+        }
+        if let Some(first) = self.checks {
+            groups.push(RowGroup::new("checks", first, &[Fixed(CHECKS * CHECKS)]));
+        }
+        if let Some(first) = self.goals {
+            let nearest = first + 2 * self.roles * DISTANCES;
+            groups.push(RowGroup::new("runners", first, &[SIDE, Role, Fixed(DISTANCES)]));
+            groups.push(RowGroup::new("nearest runners", nearest, &[Fixed(DISTANCES * DISTANCES)]));
+        }
+        if let Some(first) = self.counts {
+            let totals = first + 2 * self.roles * COUNTS;
+            groups.push(RowGroup::new("counts", first, &[Role, SIDE, Fixed(COUNTS)]));
+            groups.push(RowGroup::new("totals", totals, &[SIDE, Fixed(TOTALS)]));
+        }
+        groups
     }
 
     /// Each side's number of each role in hand, the mover's first.
@@ -88,13 +114,14 @@ impl Extras {
         [game.turn(), !game.turn()].map(left)
     }
 
-    /// Appends the position's rows. `counts` has the pieces on the board, by twice the role plus
-    /// the side.
-    pub fn position(&self, game: &Game, counts: &[u8; 64], rows: &mut Vec<u16>) {
+    /// Appends the position's rows.
+    pub fn position(&self, game: &Game, counts: &PieceCounts, rows: &mut Vec<u16>) {
         let mut push = |row: usize| rows.push(row as u16);
         if let Some(first) = self.hands {
             for (place, count) in self.held(game).enumerate() {
-                (0..count.min(HELD)).for_each(|nth| push(first + place * HELD + nth));
+                for nth in 0..count.min(HELD) {
+                    push(first + place * HELD + nth);
+                }
             }
         }
         if let Some(first) = self.checks {

@@ -1,12 +1,17 @@
 //! What each row of the net's tables means, in a form that can be compared between games.
+//!
+//! A group of rows is a named array whose axes are rules, roles, squares and so on. `transfer`
+//! matches two games' groups by name, and their rows axis by axis. So this must agree with
+//! `layout`.
 
 use andernach_rules::Survey;
 
-use super::{
-    ATTACKS, BARRED, FLIGHTS, Features, MOBILITY, MOVE_FLAGS, PLIES_LEFT, PROGRESS, STAGES, SURPLUS,
+use super::Features;
+use super::layout::{
+    ATTACKS, BARRED, FLIGHTS, MOBILITY, MOVE_FLAGS, PLIES_LEFT, PROGRESS, STAGES, SURPLUS,
 };
 
-/// Something that rows are told apart by.
+/// One dimension of a group of rows.
 #[derive(Clone, Copy, Debug)]
 pub enum Axis {
     Rule,
@@ -43,7 +48,11 @@ impl Features {
         let mut groups = vec![
             RowGroup::new("placed", input.placed, &[Rule, Role, SIDE, Square]),
             RowGroup::new("attacked", input.attacked, &[Rule, Role, SIDE, Fixed(ATTACKS)]),
-            RowGroup::new("capturable", input.prey, &[Rule, Role, Fixed(2 * Survey::CLASSES)]),
+            RowGroup::new(
+                "capturable",
+                input.capturable,
+                &[Rule, Role, Fixed(2 * Survey::CLASSES)],
+            ),
             RowGroup::new("material", input.material, &[Rule, Fixed(STAGES), Role, Fixed(SURPLUS)]),
             RowGroup::new("cycle", input.cycle, &[Rule, Rule, Fixed(PLIES_LEFT)]),
             RowGroup::new("progress", input.progress, &[Fixed(PROGRESS)]),

@@ -1,8 +1,13 @@
 //! The `resnet` net's view of a position.
+//!
+//! Each square has one number for each plane: the piece on it, the rule in force and the next one,
+//! [`OTHER_PLANES`], and any extras. The squares come in the order of the mover's view.
 
 use andernach_rules::{Game, Move, Survey};
 
-use super::{Features, PLIES_LEFT, PROGRESS};
+use super::Features;
+use super::layout::{PLIES_LEFT, PROGRESS};
+use super::position::progress;
 
 /// Beside those for pieces and rules: the square exists, each side attacks it, a rook there may
 /// castle, en passant, and four numbers that are the same on every square.
@@ -24,12 +29,16 @@ impl Features {
 
     /// Appends the planes of each square.
     pub fn planes(&self, game: &Game, survey: &Survey, planes: &mut Vec<f32>) {
-        let (us, view, count, start) =
-            (game.turn(), self.view(game), self.plane_count(), planes.len());
-        let (rules, next) = (self.rules.len(), self.slots[game.phase().next as usize]);
+        let us = game.turn();
+        let view = self.views.of(game);
+        let count = self.plane_count();
+        let start = planes.len();
+        let rules = self.rules.len();
+        let next_slot = self.slots[game.phase().next as usize];
+        // Each is scaled to lie between 0 and 2.
         let counters = [
             (self.cycle(game) % PLIES_LEFT) as f32 / PLIES_LEFT as f32,
-            super::progress(game) as f32 / PROGRESS as f32,
+            progress(game) as f32 / PROGRESS as f32,
             survey.moves.min(64) as f32 / 32.0,
             survey.barred.min(2) as f32,
         ];
@@ -37,29 +46,29 @@ impl Features {
         for square in game.variant().grid().squares().iter() {
             let cell = &mut planes[start + usize::from(view[square.index()]) * count..][..count];
             let (pieces, rest) = cell.split_at_mut(2 * self.roles);
-            game.piece_at(square)
-                .into_iter()
-                .for_each(|piece| pieces[piece.index() ^ us as usize] = 1.0);
-            (rest[self.slot(game)], rest[rules + next]) = (1.0, 1.0);
-            let attacked = [us, !us].map(|side| survey.attacked[side].contains(square));
+            if let Some(piece) = game.piece_at(square) {
+                pieces[piece.index() ^ us as usize] = 1.0;
+            }
+            rest[self.slot(game)] = 1.0;
+            rest[rules + next_slot] = 1.0;
             let marks = [
                 true,
-                attacked[0],
-                attacked[1],
+                survey.attacked[us].contains(square),
+                survey.attacked[!us].contains(square),
                 game.castling().contains(square),
                 game.en_passant() == Some(square),
             ];
             let extras = self.input.extras.iter().flat_map(|extras| extras.planes(game, square));
-            rest[2 * rules..]
-                .iter_mut()
-                .zip(marks.map(f32::from).into_iter().chain(counters).chain(extras))
-                .for_each(|(plane, value)| *plane = value);
+            let values = marks.map(f32::from).into_iter().chain(counters).chain(extras);
+            for (plane, value) in rest[2 * rules..].iter_mut().zip(values) {
+                *plane = value;
+            }
         }
     }
 
     /// Each move's origin and target as the net sees them, and the role that arrives.
     pub fn places(&self, game: &Game, moves: &[Move]) -> impl Iterator<Item = [i64; 3]> {
-        let view = self.view(game);
+        let view = self.views.of(game);
         moves.iter().map(move |mv| {
             let role = mv.promotion.or(game.piece_at(mv.from).map(|piece| piece.role()));
             [

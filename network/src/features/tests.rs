@@ -1,15 +1,23 @@
 //! The features are the same from either engine, and show all that a rule depends on.
 
+use andernach_rules::{Checks, Move};
 use rand::seq::IndexedRandom;
 
 use super::*;
 
-fn rows(features: &Features, game: &Game, moves: &[Move]) -> (Vec<u16>, Vec<MoveRows>) {
+#[derive(Debug, PartialEq)]
+struct Selected {
+    inputs: Vec<u16>,
+    policy: Vec<MoveRows>,
+}
+
+fn rows(features: &Features, game: &Game, moves: &[Move]) -> Selected {
     let survey = game.survey();
-    let mut rows = (Vec::new(), Vec::new());
-    features.position(game, &survey, &mut rows.0);
-    features.moves(game, &survey, moves, &mut Checks::default(), &mut rows.1);
-    rows
+    let mut inputs = Vec::new();
+    let mut policy = Vec::new();
+    features.position(game, &survey, &mut inputs);
+    features.moves(game, &survey, moves, &mut Checks::default(), &mut policy);
+    Selected { inputs, policy }
 }
 
 #[test]
@@ -27,7 +35,8 @@ fn the_two_engines_agree_move_for_move_and_feature_for_feature() {
         loop {
             let [fast, general] = [0, 1].map(|engine| {
                 let game = &games[engine];
-                let (mut moves, mut pseudo) = (game.legal_moves(), game.pseudo_legal_moves());
+                let mut moves = game.legal_moves();
+                let mut pseudo = game.pseudo_legal_moves();
                 moves.sort();
                 pseudo.retain(|&mv| !game.is_castling(mv));
                 pseudo.sort();
@@ -43,7 +52,9 @@ fn the_two_engines_agree_move_for_move_and_feature_for_feature() {
             });
             assert_eq!(fast, general);
             let Some(&mv) = fast.1.choose(&mut random) else { break };
-            games.iter_mut().for_each(|game| game.play_unchecked(mv));
+            for game in &mut games {
+                game.play_unchecked(mv);
+            }
         }
     }
 }
@@ -56,7 +67,7 @@ fn a_position_and_its_mirror_look_alike_only_if_the_pieces_are_even() {
         let variant = Variant::load(source, |_, _| unreachable!()).unwrap();
         let seen = |fen: &str| {
             let mut rows =
-                rows(&Features::new(&variant), &Game::from_fen(&variant, fen).unwrap(), &[]).0;
+                rows(&Features::new(&variant), &Game::from_fen(&variant, fen).unwrap(), &[]).inputs;
             rows.sort();
             rows
         };
@@ -68,7 +79,7 @@ fn a_position_and_its_mirror_look_alike_only_if_the_pieces_are_even() {
 
 fn sorted_rows(variant: &str, fen: &str) -> Vec<u16> {
     let game = Game::from_fen(&Variant::builtin(variant).unwrap(), fen).unwrap();
-    let mut rows = rows(&Features::new(game.variant()), &game, &[]).0;
+    let mut rows = rows(&Features::new(game.variant()), &game, &[]).inputs;
     rows.sort();
     rows
 }
@@ -85,7 +96,8 @@ fn hands_checks_and_goals_are_seen() {
 
 #[test]
 fn sides_with_other_rules_are_told_apart() {
-    let [white, black] = ["4k3/8/8/8/8/8/8/KN6 w - -", "kn6/8/8/8/8/8/8/4K3 b - -"];
+    let white = "4k3/8/8/8/8/8/8/KN6 w - -";
+    let black = "kn6/8/8/8/8/8/8/4K3 b - -";
     assert_eq!(sorted_rows("atomic", white), sorted_rows("atomic", black));
     assert_ne!(sorted_rows("spartan", white), sorted_rows("spartan", black));
 }
@@ -99,7 +111,7 @@ fn every_game_of_the_catalogue_keeps_within_its_rows() {
         while let moves @ [_, ..] = &game.legal_moves()[..]
             && game.ply() < 200
         {
-            let (inputs, policy) = rows(&features, &game, moves);
+            let Selected { inputs, policy } = rows(&features, &game, moves);
             assert!(inputs.iter().all(|&row| usize::from(row) < features.input_rows()), "{name}");
             let is_within = |&row: &u16| usize::from(row) < features.policy_rows();
             assert!(policy.as_flattened().iter().all(is_within), "{name}");

@@ -1,3 +1,5 @@
+//! The kernels for AVX2, with 256-bit registers. `portable` has the same arithmetic in plain loops.
+
 use std::arch::x86_64::*;
 
 use bytemuck::{cast, cast_mut, cast_ref, cast_slice};
@@ -7,7 +9,9 @@ use crate::features::MoveRows;
 
 #[target_feature(enable = "avx2")]
 pub fn hidden(table: &[Sums], rows: &[u16], hidden: &mut [Units]) {
-    let (zero, one, parts) = (_mm256_setzero_si256(), _mm256_set1_epi16(SUM_ONE), hidden.len());
+    let zero = _mm256_setzero_si256();
+    let one = _mm256_set1_epi16(SUM_ONE);
+    let parts = hidden.len();
     for (part, units) in hidden.iter_mut().enumerate() {
         let mut sums = [zero; 8];
         for &row in rows {

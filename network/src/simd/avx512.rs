@@ -1,3 +1,6 @@
+//! The kernels for AVX-512 with VNNI, whose one instruction multiplies bytes and sums them in
+//! fours. `portable` has the same arithmetic in plain loops.
+
 use std::arch::x86_64::*;
 
 use bytemuck::{cast, cast_mut, cast_ref, cast_slice};
@@ -7,7 +10,9 @@ use crate::features::MoveRows;
 
 #[target_feature(enable = "avx512bw")]
 pub fn hidden(table: &[Sums], rows: &[u16], hidden: &mut [Units]) {
-    let (zero, one, parts) = (_mm512_setzero_si512(), _mm512_set1_epi16(SUM_ONE), hidden.len());
+    let zero = _mm512_setzero_si512();
+    let one = _mm512_set1_epi16(SUM_ONE);
+    let parts = hidden.len();
     for (part, units) in hidden.iter_mut().enumerate() {
         let mut sums = [zero; 4];
         for &row in rows {
@@ -26,7 +31,7 @@ pub fn hidden(table: &[Sums], rows: &[u16], hidden: &mut [Units]) {
 
 #[target_feature(enable = "avx512vnni")]
 pub fn head(weights: &[Weights], hidden: &[Units]) -> [i32; HEAD_LANES] {
-    // Four sums, since each must wait for its last multiplication.
+    // Four independent sums, so that a multiplication need not wait for the one before.
     let mut sums = [_mm512_setzero_si512(); 4];
     let fours: &[[i32; 4]] = cast_slice(hidden);
     for (weights, fours) in cast_slice::<_, [__m512i; 4]>(weights).iter().zip(fours) {
@@ -39,7 +44,8 @@ pub fn head(weights: &[Weights], hidden: &[Units]) -> [i32; HEAD_LANES] {
 
 #[target_feature(enable = "avx512vnni")]
 pub fn logits(table: &[Weights], moves: &[MoveRows], hidden: &[Units], logits: &mut [f32]) {
-    let (table, hidden): (&[__m512i], &[__m512i]) = (cast_slice(table), cast_slice(hidden));
+    let table: &[__m512i] = cast_slice(table);
+    let hidden: &[__m512i] = cast_slice(hidden);
     for (rows, logit) in moves.iter().zip(logits) {
         let mut sum = _mm512_setzero_si512();
         for (part, &units) in hidden.iter().enumerate() {

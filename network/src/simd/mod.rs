@@ -1,4 +1,8 @@
 //! The three integer kernels of inference. Every instruction set gives the same bits.
+//!
+//! `hidden` sums a position's input rows into the hidden vector, `head` is the first layer of a
+//! value head, and `logits` scores the moves. A [`Simd`] exists only for an instruction set that
+//! has been detected, which is what makes its methods safe.
 
 #![allow(unsafe_code)]
 
@@ -136,7 +140,8 @@ mod tests {
                 (0..50 * parts).map(|_| Weights(std::array::from_fn(|_| weight()))).collect();
             let rows: Vec<u16> = (0..39).map(|_| random.random_range(0..50)).collect();
             let run = |simd: Simd| {
-                let (mut hidden, mut logits) = (vec![Units::zeroed(); parts], [0.0; 13]);
+                let mut hidden = vec![Units::zeroed(); parts];
+                let mut logits = [0.0; 13];
                 simd.hidden(&table, &rows, &mut hidden);
                 simd.logits(&weights, rows.as_chunks().0, &hidden, &mut logits);
                 (simd.head(&weights[..16 * parts], &hidden), logits, hidden)

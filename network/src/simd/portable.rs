@@ -17,6 +17,7 @@ pub fn hidden(table: &[Sums], rows: &[u16], hidden: &mut [Units]) {
             *sums = total;
         }
         let clipped = |i: usize| i32::from(sums[i].clamp(0, SUM_ONE));
+        // The rounded product of [`super::HIDDEN_ONE`], as x86's `mulhrs` computes it.
         units.0 = std::array::from_fn(|i| ((clipped(i) * clipped(i + 64) + (1 << 12)) >> 13) as u8);
     }
 }

@@ -9,7 +9,7 @@
 
 use tch::Tensor;
 
-use super::batch::Packed;
+use super::sparse_batch::Packed;
 use super::update::Update;
 
 /// The input table's bias moves this many times as fast as one of its rows.
@@ -21,6 +21,7 @@ pub struct Means {
     pub inputs: Tensor,
     /// The gradient of a sample's sum of rows.
     pub sum_gradients: Tensor,
+    /// The hidden vector.
     pub hidden: Tensor,
     /// The input table has no bias of its own. A position selects exactly one of these rows, which
     /// are divided evenly among the rules, so together they act as one.
@@ -28,9 +29,11 @@ pub struct Means {
 }
 
 fn mean_by_rule(samples: &Tensor, counts: &[i64]) -> Tensor {
-    let parts = samples.split_with_sizes(counts, 0).into_iter().zip(counts);
-    let means = parts.map(|(part, &count)| part.sum_dim_intlist(0, false, None) / count.max(1));
-    Tensor::stack(&means.collect::<Vec<_>>(), 0)
+    let mut means = Vec::new();
+    for (of_rule, &count) in samples.split_with_sizes(counts, 0).into_iter().zip(counts) {
+        means.push(of_rule.sum_dim_intlist(0, false, None) / count.max(1));
+    }
+    Tensor::stack(&means, 0)
 }
 
 fn input_means(batch: &Packed, rows: usize) -> Tensor {
@@ -82,7 +85,9 @@ impl Means {
         let [input, _, head, head_bias, ..] = updates else { return };
         let (rules, hidden) = self.hidden.size2().expect("it is a matrix");
 
+        // How far the step as it stands would move each rule's mean sum.
         let shift = (&self.inputs * input.scales.tr()).matmul(&input.gradient);
+        // The mean should move only by a step of the bias's own, normalised as RMSProp would.
         let size = (self.sum_gradients.square().mean_dim(1, true, None) + 1e-20).sqrt();
         let wanted = &self.sum_gradients / size * BIAS_SPEED - shift;
         let by_rule = |matrix: &Tensor| {
@@ -92,6 +97,7 @@ impl Means {
         let mut bias = by_rule(&input.gradient);
         bias += wanted.unsqueeze(1) / by_rule(&input.scales);
 
+        // Likewise for the heads, whose biases already have their own steps.
         let steps = (&head.gradient * &head.scales).view([rules, -1, hidden]);
         let shift = (steps * self.hidden.unsqueeze(1)).sum_dim_intlist(2, false, None);
         head_bias.gradient -= shift / &head_bias.scales;

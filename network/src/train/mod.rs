@@ -6,29 +6,32 @@
 //! for another's batch. An update makes new tensors and never changes the old ones, so readers
 //! need no lock. On one thread it is plain gradient descent, and repeats exactly.
 
-mod batch;
+mod bags;
 mod centring;
-mod convolved;
-mod model;
-mod process;
+mod loss;
+mod resnet;
 mod snapshot;
+mod sparse;
+mod sparse_batch;
 mod update;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use andernach_rules::{Game, Move, Variant};
 use andernach_search::Value;
+use andernach_support::lock;
 use cpu_time::ThreadTime;
 use tch::{Device, Tensor};
 use thiserror::Error;
 
 use self::centring::Means;
-pub(crate) use self::process::prepare;
+use self::resnet::ResnetBatch;
 pub use self::snapshot::Snapshot;
+use self::sparse_batch::SparseBatch;
 pub use self::update::AVERAGE_EVERY;
 use crate::features::Features;
-use crate::tensors::Matrix;
+use crate::torch::prepare;
 use crate::{Architecture, device};
 
 #[derive(Debug, Error)]
@@ -74,8 +77,8 @@ pub struct Target<'a> {
 }
 
 enum Samples {
-    Sparse(Box<batch::Batch>),
-    Resnet(Box<convolved::Batch>),
+    Sparse(Box<SparseBatch>),
+    Resnet(Box<ResnetBatch>),
 }
 
 /// The samples of one step. Filling it needs no libtorch, and a step leaves it empty.
@@ -83,10 +86,11 @@ pub struct Batch(Samples);
 
 impl Batch {
     pub fn new(variant: &Variant, architecture: Architecture) -> Batch {
-        Batch(match architecture.is_sparse() {
-            true => Samples::Sparse(batch::Batch::new(Features::new(variant)).into()),
-            false => Samples::Resnet(convolved::Batch::new(variant).into()),
-        })
+        if architecture.is_sparse() {
+            Batch(Samples::Sparse(SparseBatch::new(Features::new(variant)).into()))
+        } else {
+            Batch(Samples::Resnet(ResnetBatch::new(variant).into()))
+        }
     }
 
     pub fn push(&mut self, game: &Game, target: Target) {
@@ -113,30 +117,17 @@ struct Gradients {
     losses: Vec<Loss>,
     /// In the order of the net's parts.
     parts: Vec<Tensor>,
-    /// Present if the gradients are centred.
+    /// Present if the gradients are centred, as a sparse net's are.
     means: Option<Means>,
 }
 
+/// A net in training, which threads share.
 pub struct Trainer {
     device: Device,
-    /// Held only to copy or replace it, which moves no weights.
+    /// Locked only to clone or replace the snapshot, which copies handles and no weights.
     newest: Mutex<Snapshot>,
     /// Held from reading `newest` to replacing it.
     updating: Mutex<()>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(crate) fn tensor(matrix: &Matrix) -> Tensor {
-    Tensor::from_slice(&matrix.values).view(matrix.shape().map(|size| size as i64))
-}
-
-pub(crate) fn floats(tensor: &Tensor) -> Vec<f32> {
-    let mut values = vec![0.0; tensor.numel()];
-    tensor.copy_data(&mut values, tensor.numel());
-    values
 }
 
 impl Trainer {
@@ -169,15 +160,16 @@ impl Trainer {
         match &mut batch.0 {
             Samples::Sparse(batch) => {
                 let packed = batch.pack();
-                self.learn(optimizer, |weights| model::pass(weights, &packed, policy_weight))
+                self.learn(optimizer, |weights| sparse::gradients(weights, &packed, policy_weight))
             }
             Samples::Resnet(batch) => {
                 let packed = batch.pack();
-                self.learn(optimizer, |weights| packed.pass(weights, policy_weight))
+                self.learn(optimizer, |weights| resnet::gradients(weights, &packed, policy_weight))
             }
         }
     }
 
+    /// Takes one step, with the gradients that `pass` finds at the weights that it is given.
     fn learn(
         &self,
         optimizer: &Optimizer,

@@ -1,18 +1,28 @@
 //! A trainer's weights and optimizer at one step, and their way to and from files.
+//!
+//! A snapshot has three tensors for each of the net's parts: the latest weights, their moving
+//! average, and the optimizer's mean squares. A checkpoint takes the averages, and a learner state
+//! all three.
 
 use andernach_rules::Variant;
 use tch::{Device, Tensor};
 
-use super::{TrainError, floats, prepare, tensor};
-use crate::architecture::DRAW_HEAD;
+use super::TrainError;
+use crate::architecture::{DRAW_HEAD, INPUT_TABLE, POLICY_TABLE, Part, VALUE_HEAD};
 use crate::features::Features;
 use crate::net::take_weights;
 use crate::simd::SUM_LANES;
 use crate::tensors::{Matrices, Matrix};
+use crate::torch::{prepare, to_matrix, to_tensor};
 use crate::{Architecture, Net, Origin, device};
 
-/// The largest number of a checkpoint's 16 bits.
+/// The largest number that a checkpoint's half-precision floats can hold.
 const LARGEST_WEIGHT: f32 = 65504.0;
+
+// The prefixes of the matrices' names in a learner state.
+const WEIGHTS: &str = "weights.";
+const AVERAGES: &str = "averages.";
+const SQUARES: &str = "squares.";
 
 /// Its tensors never change, so a clone shares them and costs next to nothing.
 pub struct Snapshot {
@@ -39,16 +49,19 @@ impl Clone for Snapshot {
     }
 }
 
-fn matrix(tensor: &Tensor) -> Matrix {
-    Matrix { columns: tensor.size()[1] as usize, values: floats(tensor) }
-}
-
-/// Puts matrices on the device. A sparse net that has no draw head gets one of zeros.
-fn upload(matrices: &[Matrix], shapes: &[[usize; 2]], device: Device) -> Vec<Tensor> {
+/// Puts a matrix for each part on the device. Parts beyond the last matrix get zeros, which is how
+/// a sparse net that has no draw head gains one.
+fn upload(matrices: &[Matrix], parts: &[Part], device: Device) -> Vec<Tensor> {
     prepare();
     let _turn = device::exclusive(device);
-    let added: Vec<Matrix> = shapes[matrices.len()..].iter().copied().map(Matrix::zeros).collect();
-    matrices.iter().chain(&added).map(|matrix| tensor(matrix).to_device(device)).collect()
+    let zeros: Vec<Matrix> =
+        parts[matrices.len()..].iter().map(|part| Matrix::zeros(part.shape)).collect();
+    matrices.iter().chain(&zeros).map(|matrix| to_tensor(matrix).to_device(device)).collect()
+}
+
+/// The same parts with one column, as their mean squares have.
+fn one_column(parts: &[Part]) -> Vec<Part> {
+    parts.iter().map(|part| Part { shape: [part.shape[0], 1], ..part.clone() }).collect()
 }
 
 impl Snapshot {
@@ -56,45 +69,39 @@ impl Snapshot {
     pub fn of(net: &Net) -> Snapshot {
         let device = device::of(net.architecture);
         let parts = net.architecture.parts(&Features::new(&net.variant));
-        let shapes: Vec<_> = parts.iter().map(|part| part.shape).collect();
-        let columns: Vec<_> = parts.iter().map(|part| [part.shape[0], 1]).collect();
         Snapshot {
             variant: net.variant.clone(),
             architecture: net.architecture,
             origin: net.origin,
-            weights: upload(&net.weights, &shapes, device),
-            averages: upload(&net.weights, &shapes, device),
-            squares: upload(&[], &columns, device),
+            weights: upload(&net.weights, &parts, device),
+            averages: upload(&net.weights, &parts, device),
+            squares: upload(&[], &one_column(&parts), device),
         }
     }
 
-    /// Goes on exactly from where [`Snapshot::matrices`] were taken, in a run of nets like this.
+    /// Goes on exactly from where [`Snapshot::matrices`] were taken. `like` is any net of the run,
+    /// and gives the variant and the kind of net that the matrices must be of.
     pub fn restore(
         like: &Net,
         origin: Origin,
         architecture: Architecture,
         mut matrices: Matrices,
     ) -> Result<Snapshot, String> {
-        if architecture.fault().is_some() || !architecture.is_like(&like.architecture) {
+        if architecture.check().is_err() || !architecture.is_like(&like.architecture) {
             return Err("it is of another kind of net".into());
         }
         let parts = architecture.parts(&Features::new(&like.variant));
-        let mut take = |prefix: &str, columns: Option<usize>| -> Result<_, String> {
-            let shapes: Vec<_> = parts
-                .iter()
-                .map(|part| [part.shape[0], columns.unwrap_or(part.shape[1])])
-                .collect();
-            let names = parts.iter().map(|part| part.name.clone());
-            let found = take_weights(&mut matrices, prefix, names.zip(shapes.iter().copied()))?;
-            Ok(upload(&found, &shapes, device::of(architecture)))
+        let mut take = |prefix: &str, parts: &[Part]| -> Result<_, String> {
+            let found = take_weights(&mut matrices, prefix, parts)?;
+            Ok(upload(&found, parts, device::of(architecture)))
         };
         Ok(Snapshot {
             variant: like.variant.clone(),
             architecture,
             origin,
-            weights: take("weights.", None)?,
-            averages: take("averages.", None)?,
-            squares: take("squares.", Some(1))?,
+            weights: take(WEIGHTS, &parts)?,
+            averages: take(AVERAGES, &parts)?,
+            squares: take(SQUARES, &one_column(&parts))?,
         })
     }
 
@@ -106,7 +113,7 @@ impl Snapshot {
     pub fn net(&self) -> Result<Net, TrainError> {
         prepare();
         let _turn = device::exclusive(self.device());
-        let weights: Vec<Matrix> = self.averages.iter().map(matrix).collect();
+        let weights: Vec<Matrix> = self.averages.iter().map(to_matrix).collect();
         // A fold, unlike `all`, vectorises.
         let is_sound = |matrix: &Matrix| {
             matrix.values.iter().fold(true, |sound, value| sound & (value.abs() <= LARGEST_WEIGHT))
@@ -122,15 +129,11 @@ impl Snapshot {
     pub fn matrices(&self) -> Matrices {
         let _turn = device::exclusive(self.device());
         let parts = self.architecture.parts(&Features::new(&self.variant));
-        let sets = [
-            ("weights.", &self.weights),
-            ("averages.", &self.averages),
-            ("squares.", &self.squares),
-        ];
+        let sets = [(WEIGHTS, &self.weights), (AVERAGES, &self.averages), (SQUARES, &self.squares)];
         let mut matrices = Matrices::new();
         for (prefix, set) in sets {
             for (part, tensor) in parts.iter().zip(set) {
-                matrices.insert(format!("{prefix}{}", part.name), matrix(tensor));
+                matrices.insert(format!("{prefix}{}", part.name), to_matrix(tensor));
             }
         }
         matrices
@@ -149,11 +152,11 @@ impl Snapshot {
         // Another shift at each doubling, so that no pair is made twice.
         let shift = (width / SUM_LANES) as i64 - 1;
         for set in [&mut self.weights, &mut self.averages] {
-            let factors = set[0].chunk(2, 1);
+            let factors = set[INPUT_TABLE].chunk(2, 1);
             let shifted = factors[1].roll([shift], [1]);
-            set[0] = Tensor::cat(&[&factors[0], &factors[0], &factors[1], &shifted], 1);
+            set[INPUT_TABLE] = Tensor::cat(&[&factors[0], &factors[0], &factors[1], &shifted], 1);
             // The policy's table, the value heads and the draw head all read the hidden vector.
-            for part in [1, 2, DRAW_HEAD] {
+            for part in [POLICY_TABLE, VALUE_HEAD, DRAW_HEAD] {
                 set[part] = Tensor::cat(&[&set[part], &set[part].zeros_like()], 1);
             }
         }

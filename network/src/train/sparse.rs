@@ -3,15 +3,25 @@
 //! Autograd differentiates the value heads. The rest is differentiated by hand, because
 //! the gradient of a sum of rows is again a sum of rows: one `embedding_bag` over the transposed
 //! indices, which is several times faster than the backward pass that autograd would pick.
+//!
+//! A local named `of_x` is the gradient of the loss with respect to `x`.
 
 use tch::kind::Element;
-use tch::{Kind, Reduction, Tensor};
+use tch::{Kind, Tensor};
 
-use super::batch::{Bags, Packed};
+use super::bags::Bags;
 use super::centring::Means;
+use super::loss::value_losses;
+use super::sparse_batch::Packed;
 use super::{Gradients, Loss};
 use crate::features::ROWS_PER_MOVE;
+use crate::torch::to_floats;
 
+/// A logit counts as at most this far below its sample's best, which keeps probabilities clear of
+/// denormal numbers. Those are slow.
+const LOGIT_FLOOR: f64 = -40.0;
+
+/// A tensor for each of the net's parts.
 pub type Weights = [Tensor; 8];
 
 /// A list as a tensor, on the device of another.
@@ -37,62 +47,79 @@ fn dot_rows(table: &Tensor, bags: &Bags, vectors: &Tensor) -> Tensor {
     )
 }
 
-/// The hidden vectors, and the two factors of each unit.
-fn activate(sums: &Tensor) -> (Tensor, Vec<Tensor>) {
-    let factors = sums.clamp(0.0, 1.0).chunk(2, 1);
-    (&factors[0] * &factors[1], factors)
+/// The step from the sums of input rows to the hidden vectors, with a row for each sample.
+struct Activation {
+    sums: Tensor,
+    /// The two halves of the sums, clipped.
+    factors: Vec<Tensor>,
+    /// Their product.
+    hidden: Tensor,
 }
 
-/// Takes a gradient from the hidden vectors back to the sums.
-fn deactivate(gradient: &Tensor, sums: &Tensor, factors: &[Tensor]) -> Tensor {
-    let of_factors = sums.empty_like();
-    for (half, other) in of_factors.chunk(2, 1).iter().zip(factors.iter().rev()) {
-        let _ = gradient.mul_out(half, other);
+impl Activation {
+    fn new(sums: Tensor) -> Activation {
+        let factors = sums.clamp(0.0, 1.0).chunk(2, 1);
+        let hidden = &factors[0] * &factors[1];
+        Activation { sums, factors, hidden }
     }
-    sums.hardtanh_backward_grad_input(&of_factors, &of_factors, 0.0, 1.0)
+
+    /// Takes a gradient from the hidden vectors back to the sums.
+    fn backward(&self, of_hidden: &Tensor) -> Tensor {
+        let of_factors = self.sums.empty_like();
+        for (of_factor, other) in of_factors.chunk(2, 1).iter().zip(self.factors.iter().rev()) {
+            let _ = of_hidden.mul_out(of_factor, other);
+        }
+        // This zeroes the gradient wherever the sum was clipped, in place.
+        self.sums.hardtanh_backward_grad_input(&of_factors, &of_factors, 0.0, 1.0)
+    }
 }
 
-/// The value before its `tanh`, with each rule's samples going through that rule's head.
-pub fn value(dense: &[Tensor], hidden: &Tensor, samples: &[i64]) -> Tensor {
-    let heads = dense[0].chunk(samples.len() as i64, 0);
+/// The values before their `tanh`, with each rule's samples going through that rule's head.
+/// `heads` starts with the four parts of the value heads.
+fn values(heads: &[Tensor], hidden: &Tensor, samples: &[i64]) -> Tensor {
+    let [head_weight, head_bias, output_weight, output_bias, ..] = heads else {
+        panic!("the value heads have four parts")
+    };
+    let weights = head_weight.chunk(samples.len() as i64, 0);
     let slices = hidden.split_with_sizes(samples, 0);
-    let values = (0..).zip(heads).zip(slices).map(|((rule, head), hidden)| {
-        let units = hidden.linear(&head, Some(dense[1].get(rule))).relu();
-        units.mv(&dense[2].get(rule)) + dense[3].get(rule)
-    });
-    Tensor::cat(&values.collect::<Vec<_>>(), 0)
-}
-
-/// Each sample's cross-entropy between its expected score and the net's, (1 + tanh value) / 2.
-pub fn value_losses(value: &Tensor, targets: &Tensor) -> Tensor {
-    (value * 2.0).binary_cross_entropy_with_logits::<Tensor>(targets, None, None, Reduction::None)
+    let mut values = Vec::new();
+    for ((rule, weight), hidden) in (0..).zip(weights).zip(slices) {
+        let units = hidden.linear(&weight, Some(head_bias.get(rule))).relu();
+        values.push(units.mv(&output_weight.get(rule)) + output_bias.get(rule));
+    }
+    Tensor::cat(&values, 0)
 }
 
 /// The gradients of the cross-entropy between each game's being drawn and the net's chance of that,
 /// sigmoid(logit) × (1 − |tanh value|). They stop at the draw head, so it cannot weaken play.
 fn draw_gradients(
-    [weight, bias]: [&Tensor; 2],
+    weight: &Tensor,
+    bias: &Tensor,
     hidden: &Tensor,
     values: &Tensor,
     batch: &Packed,
 ) -> [Tensor; 2] {
     let slices = hidden.split_with_sizes(&batch.samples, 0);
-    let logits = (0..).zip(&slices).map(|(rule, it)| it.mv(&weight.get(rule)) + bias.get(rule));
-    let share = Tensor::cat(&logits.collect::<Vec<_>>(), 0).sigmoid();
-    let chance: Tensor = &share * (1.0 - values.tanh().abs());
+    let mut logits = Vec::new();
+    for (rule, hidden) in (0..).zip(&slices) {
+        logits.push(hidden.mv(&weight.get(rule)) + bias.get(rule));
+    }
+    let drawishness = Tensor::cat(&logits, 0).sigmoid();
+    let chance: Tensor = &drawishness * (1.0 - values.tanh().abs());
     let error = &chance - on_device_of(hidden, &batch.draw_targets);
     let no_draw: Tensor = 1.0 - chance;
-    let slopes: Tensor = error * (1.0 - share) / no_draw.clamp_min(1e-6);
+    let of_logits: Tensor = error * (1.0 - drawishness) / no_draw.clamp_min(1e-6);
 
-    let slopes = slopes.split_with_sizes(&batch.samples, 0);
-    let of_weight = slices.iter().zip(&slopes).map(|(hidden, slopes)| hidden.tr().mv(slopes));
-    let of_bias = slopes.iter().map(|slopes| slopes.sum(None).view([1]));
-    [
-        Tensor::stack(&of_weight.collect::<Vec<_>>(), 0),
-        Tensor::stack(&of_bias.collect::<Vec<_>>(), 0),
-    ]
+    let mut of_weight = Vec::new();
+    let mut of_bias = Vec::new();
+    for (hidden, of_logits) in slices.iter().zip(of_logits.split_with_sizes(&batch.samples, 0)) {
+        of_weight.push(hidden.tr().mv(&of_logits));
+        of_bias.push(of_logits.sum(None).view([1]));
+    }
+    [Tensor::stack(&of_weight, 0), Tensor::stack(&of_bias, 0)]
 }
 
+/// What a forward and a backward pass have found.
 pub struct Pass {
     /// For each sample.
     pub value_losses: Tensor,
@@ -113,51 +140,59 @@ fn log_policy(table: &Tensor, hidden: &Tensor, batch: &Packed) -> Tensor {
     let reduce = |values: &Tensor, how: &str, initial: f64| {
         Tensor::segment_reduce(values, how, Some(&counts), None, None, 0, true, initial)
     };
-    // The floor keeps probabilities clear of denormal numbers, which are slow.
-    let shifted =
-        (&logits - reduce(&logits, "max", -1e30).index_select(0, &owners)).clamp_min(-40.0);
+    let best = reduce(&logits, "max", -1e30).index_select(0, &owners);
+    let shifted = (&logits - best).clamp_min(LOGIT_FLOOR);
     &shifted - reduce(&shifted.exp(), "sum", 0.0).log().index_select(0, &owners)
 }
 
+/// The policy table's gradient. `of_terms` has that of each entry of the batch's policy rows.
+fn policy_gradient(table: &Tensor, hidden: &Tensor, batch: &Packed, of_terms: &[f32]) -> Tensor {
+    let rows = table.size()[0] as usize;
+    let mut transposed = vec![0.0; of_terms.len()];
+    let samples_by_row =
+        batch.policy_rows.transpose(rows, |old, new| transposed[new] = of_terms[old]);
+    sum_rows(hidden, &samples_by_row, Some(&transposed))
+}
+
 pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -> Pass {
-    let [input, policy, dense @ .., draw_weight, draw_bias] = weights;
-    let dense = dense.each_ref().map(|tensor| tensor.detach().set_requires_grad(true));
-    let sums = sum_rows(input, &batch.inputs, None);
-    let (fixed, factors) = activate(&sums);
-    let hidden = fixed.detach().set_requires_grad(true);
-    let values = value(&dense, &hidden, &batch.samples);
+    let [input, policy, heads @ .., draw_weight, draw_bias] = weights;
+    let activation = Activation::new(sum_rows(input, &batch.inputs, None));
+    let hidden = &activation.hidden;
+
+    // Autograd follows the value from these leaves on.
+    let heads = heads.each_ref().map(|tensor| tensor.detach().set_requires_grad(true));
+    let hidden_leaf = hidden.detach().set_requires_grad(true);
+    let values = values(&heads, &hidden_leaf, &batch.samples);
     let value_losses = value_losses(&values, &on_device_of(input, &batch.value_targets));
     let [of_draw, of_draw_bias] =
-        draw_gradients([draw_weight, draw_bias], &fixed, &values.detach(), batch);
+        draw_gradients(draw_weight, draw_bias, hidden, &values.detach(), batch);
 
-    let log_policy = log_policy(policy, &fixed, batch);
+    let log_policy = log_policy(policy, hidden, batch);
     let targets = on_device_of(input, &batch.policy_targets);
-    let by_move = super::floats(&((log_policy.exp() - &targets) * policy_weight));
-    let by_row: Vec<[f32; ROWS_PER_MOVE]> =
-        by_move.iter().map(|&slope| [slope; ROWS_PER_MOVE]).collect();
-    let by_row = by_row.as_flattened();
-    let mut transposed = vec![0.0; by_row.len()];
-    let policy_users = batch
-        .policy_rows
-        .transpose(policy.size()[0] as usize, |old, new| transposed[new] = by_row[old]);
-    let policy_gradient = sum_rows(&fixed, &policy_users, Some(&transposed));
+    let of_logits = to_floats(&((log_policy.exp() - &targets) * policy_weight));
+    // A logit is the sum of one term for each of its move's rows.
+    let of_terms: Vec<[f32; ROWS_PER_MOVE]> =
+        of_logits.iter().map(|&of_logit| [of_logit; ROWS_PER_MOVE]).collect();
+    let of_terms = of_terms.as_flattened();
+    let of_policy = policy_gradient(policy, hidden, batch, of_terms);
 
-    let leaves = [&hidden, &dense[0], &dense[1], &dense[2], &dense[3]];
+    let leaves = [&hidden_leaf, &heads[0], &heads[1], &heads[2], &heads[3]];
     let gradients = Tensor::run_backward(&[value_losses.sum(Kind::Float)], &leaves, false, false);
     let [mut of_hidden, of_head, of_head_bias, of_output, of_output_bias] =
         gradients.try_into().expect("each leaf has a gradient");
-    of_hidden += sum_rows(policy, &batch.policy_rows, Some(by_row));
-    let of_sums = deactivate(&of_hidden, &sums, &factors);
+    of_hidden += sum_rows(policy, &batch.policy_rows, Some(of_terms));
+    let of_sums = activation.backward(&of_hidden);
+
     let input_rows = input.size()[0] as usize;
-    let means = Means::new(batch, input_rows, &fixed, &of_sums);
+    let means = Means::new(batch, input_rows, hidden, &of_sums);
     means.centre_sums(&of_sums, &batch.samples);
-    let input_users = batch.inputs.transpose(input_rows, |_, _| {});
+    let samples_by_row = batch.inputs.transpose(input_rows, |_, _| {});
     Pass {
         value_losses: value_losses.detach(),
         policy_losses: -(log_policy * targets),
         gradients: [
-            sum_rows(&of_sums, &input_users, None),
-            policy_gradient,
+            sum_rows(&of_sums, &samples_by_row, None),
+            of_policy,
             means.centre_heads(&of_head, &of_head_bias),
             of_head_bias,
             of_output,
@@ -169,23 +204,20 @@ pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -
     }
 }
 
-pub(super) fn pass(weights: &[Tensor], batch: &Packed, policy_weight: f64) -> Gradients {
-    let pass = forward_and_back(
-        weights.try_into().expect("a sparse net has eight parts"),
-        batch,
-        policy_weight,
-    );
-    let sums = |losses: &Tensor, sizes: &[i64]| {
-        losses.split_with_sizes(sizes, 0).into_iter().map(|part| part.sum(None).double_value(&[]))
-    };
-    let sums =
-        sums(&pass.value_losses, &batch.samples).zip(sums(&pass.policy_losses, &batch.moves));
-    let losses = batch.samples.iter().zip(sums).map(|(&samples, (value, policy))| Loss {
-        samples: samples as u64,
-        value,
-        policy,
-    });
-    Gradients { losses: losses.collect(), parts: pass.gradients.into(), means: Some(pass.means) }
+pub(super) fn gradients(weights: &[Tensor], batch: &Packed, policy_weight: f64) -> Gradients {
+    let weights = weights.try_into().expect("a sparse net has eight parts");
+    let pass = forward_and_back(weights, batch, policy_weight);
+    let value_losses = pass.value_losses.split_with_sizes(&batch.samples, 0);
+    let policy_losses = pass.policy_losses.split_with_sizes(&batch.moves, 0);
+    let mut losses = Vec::new();
+    for (rule, &samples) in batch.samples.iter().enumerate() {
+        losses.push(Loss {
+            samples: samples as u64,
+            value: value_losses[rule].sum(None).double_value(&[]),
+            policy: policy_losses[rule].sum(None).double_value(&[]),
+        });
+    }
+    Gradients { losses, parts: pass.gradients.into(), means: Some(pass.means) }
 }
 
 #[cfg(test)]

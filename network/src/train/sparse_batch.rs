@@ -1,17 +1,28 @@
-//! Samples, as the index lists that libtorch's embedding operations take.
+//! A sparse net's samples, as the index lists that libtorch's embedding operations take.
+//!
+//! A [`SparseBatch`] encodes positions as they come, and keeps its memory from step to step.
+//! Packing it joins the samples of all rules into the flat lists of a [`Packed`].
 
 use andernach_rules::{Checks, Game, Move};
 
 use super::Target;
+use super::bags::Bags;
+use super::loss::push_policy;
 use crate::features::{Features, MoveRows, ROWS_PER_MOVE};
+
+/// How many of a group's input rows and moves are one sample's.
+#[derive(Debug)]
+struct SampleLength {
+    inputs: usize,
+    moves: usize,
+}
 
 /// The samples under one rule.
 #[derive(Debug, Default)]
 struct Group {
     inputs: Vec<u16>,
     moves: Vec<MoveRows>,
-    /// For each sample, how many of `inputs` and of `moves` are its.
-    lengths: Vec<(usize, usize)>,
+    lengths: Vec<SampleLength>,
     values: Vec<f32>,
     draws: Vec<f32>,
     policy: Vec<f32>,
@@ -19,67 +30,20 @@ struct Group {
 
 /// Samples, kept apart by rule so that each value head sees one slice of them.
 #[derive(Debug)]
-pub struct Batch {
+pub struct SparseBatch {
     features: Features,
     groups: Vec<Group>,
+    // Scratch space.
     moves: Vec<Move>,
     checks: Checks,
-}
-
-/// A sparse matrix of ones, row by row.
-#[derive(Debug, Default)]
-pub struct Bags {
-    pub indices: Vec<i32>,
-    /// Where each bag starts in `indices`, and where the last one ends.
-    pub offsets: Vec<i32>,
-}
-
-impl Bags {
-    fn new(indices: impl Iterator<Item = u16>, lengths: impl Iterator<Item = usize>) -> Bags {
-        let mut bags = Bags { indices: Vec::new(), offsets: vec![0] };
-        indices.for_each(|index| bags.indices.push(index.into()));
-        bags.offsets.extend(lengths.scan(0, |end, length| {
-            *end += length as i32;
-            Some(*end)
-        }));
-        bags
-    }
-
-    /// For each entry, the bag that it is in.
-    pub fn owners(&self) -> Vec<i32> {
-        let mut owners = Vec::with_capacity(self.indices.len());
-        for (bag, &end) in self.offsets[1..].iter().enumerate() {
-            owners.resize(end as usize, bag as i32);
-        }
-        owners
-    }
-
-    /// For each of `columns` indices, the bags that hold it. `moved` hears each entry's old place
-    /// and its new one.
-    pub fn transpose(&self, columns: usize, mut moved: impl FnMut(usize, usize)) -> Bags {
-        let mut offsets = vec![0; columns + 2];
-        self.indices.iter().for_each(|&index| offsets[index as usize + 2] += 1);
-        (2..offsets.len()).for_each(|i| offsets[i] += offsets[i - 1]);
-        let mut indices = vec![0; self.indices.len()];
-        for (bag, range) in self.offsets.windows(2).enumerate() {
-            for entry in range[0] as usize..range[1] as usize {
-                let next = &mut offsets[self.indices[entry] as usize + 1];
-                indices[*next as usize] = bag as i32;
-                moved(entry, *next as usize);
-                *next += 1;
-            }
-        }
-        offsets.pop();
-        Bags { indices, offsets }
-    }
 }
 
 /// A batch in one piece, with its samples ordered by rule.
 #[derive(Debug)]
 pub struct Packed {
-    /// The samples under each rule.
+    /// For each rule, its number of samples.
     pub samples: Vec<i64>,
-    /// Their moves.
+    /// For each rule, the number of moves in its samples.
     pub moves: Vec<i64>,
     /// A bag of input rows for each sample.
     pub inputs: Bags,
@@ -97,32 +61,21 @@ pub struct Packed {
     pub bias_rows: std::ops::Range<usize>,
 }
 
-/// Appends each legal move's probability, from the relative weights of some.
-pub fn push_policy(targets: &mut Vec<f32>, moves: &[Move], weights: &[(Move, u8)]) {
-    let first = targets.len();
-    let total: f32 = weights.iter().map(|&(_, weight)| f32::from(weight)).sum();
-    targets.resize(first + moves.len(), 0.0);
-    for &(mv, weight) in weights {
-        if let Some(place) = moves.iter().position(|&legal| legal == mv) {
-            targets[first + place] = f32::from(weight) / total.max(1.0);
-        }
-    }
-}
-
-impl Batch {
-    pub fn new(features: Features) -> Batch {
+impl SparseBatch {
+    pub fn new(features: Features) -> SparseBatch {
         let groups = features.rules().iter().map(|_| Group::default()).collect();
-        Batch { features, groups, moves: Vec::new(), checks: Checks::default() }
+        SparseBatch { features, groups, moves: Vec::new(), checks: Checks::default() }
     }
 
     pub fn push(&mut self, game: &Game, target: Target) {
         let group = &mut self.groups[self.features.slot(game)];
         let survey = game.survey();
-        let inputs = group.inputs.len();
+        let first_input = group.inputs.len();
         game.moves_into(&mut self.moves);
         self.features.position(game, &survey, &mut group.inputs);
         self.features.moves(game, &survey, &self.moves, &mut self.checks, &mut group.moves);
-        group.lengths.push((group.inputs.len() - inputs, self.moves.len()));
+        let inputs = group.inputs.len() - first_input;
+        group.lengths.push(SampleLength { inputs, moves: self.moves.len() });
         group.values.push(target.value.score());
         group.draws.push(f32::from(target.is_drawn));
         push_policy(&mut group.policy, &self.moves, target.policy);
@@ -138,14 +91,14 @@ impl Batch {
             samples: groups.iter().map(|group| group.values.len() as i64).collect(),
             moves: groups.iter().map(|group| group.moves.len() as i64).collect(),
             inputs: Bags::new(
-                groups.iter().flat_map(|group| group.inputs.iter().copied()),
-                lengths().map(|&(inputs, _)| inputs),
+                groups.iter().map(|group| group.inputs.as_slice()),
+                lengths().map(|length| length.inputs),
             ),
             policy_rows: Bags::new(
-                groups.iter().flat_map(|group| group.moves.as_flattened().iter().copied()),
-                lengths().map(|&(_, moves)| ROWS_PER_MOVE * moves),
+                groups.iter().map(|group| group.moves.as_flattened()),
+                lengths().map(|length| ROWS_PER_MOVE * length.moves),
             ),
-            move_counts: lengths().map(|&(_, moves)| moves as i64).collect(),
+            move_counts: lengths().map(|length| length.moves as i64).collect(),
             value_targets: joined(|group| &group.values),
             draw_targets: joined(|group| &group.draws),
             policy_targets: joined(|group| &group.policy),

@@ -32,7 +32,9 @@ fn threads_that_step_at_once_lose_no_step_and_leave_snapshots_as_they_were() {
                 trainer.widen(256);
             }
             let target = Target { value: Value(0.6), is_drawn: false, policy: &[] };
-            games.iter().for_each(|game| batch.push(game, target));
+            for game in &games {
+                batch.push(game, target);
+            }
             trainer.step(&mut batch, &OPTIMIZER).unwrap().after.origin.step
         };
         (0..steps).map(step).collect::<Vec<u64>>()

@@ -1,5 +1,9 @@
 //! The optimizer: RMSProp with one mean square for each row, as in Adam-mini (Zhang and others,
 //! 2024). It passes over the tables twice where Adam does so seven times.
+//!
+//! [`from_gradients`] does the part of a step that needs no lock, and [`apply`] the rest. The
+//! latter also decays the weights, and keeps the moving average of them that is published as the
+//! net.
 
 use tch::Tensor;
 
@@ -7,40 +11,44 @@ use super::{Optimizer, Snapshot};
 
 /// Steps over which a row's mean square gradient is averaged.
 const SQUARE_MEMORY: f64 = 500.0;
+/// Keeps the scale of a row with no gradient finite.
+const EPSILON: f64 = 1e-12;
 /// Decay and averaging each pass over every weight, so they are done for this many steps at once.
 pub const AVERAGE_EVERY: u64 = 4;
 
 /// A step for one of the net's matrices, which moves by −rate × scale × gradient.
 pub struct Update {
     pub gradient: Tensor,
-    /// For each row.
+    /// For each row, 1 over the root of its running mean square.
     pub scales: Tensor,
     /// For each row, the mean of its gradient's squares.
     squares: Tensor,
 }
 
 /// The weight of this step's squares in their running mean.
-fn blend(step: u64) -> f64 {
+fn newest_share(step: u64) -> f64 {
     1.0 / SQUARE_MEMORY.min(step as f64)
 }
 
 /// The part of a step that needs no lock, from the gradients at these weights.
 pub fn from_gradients(before: &Snapshot, gradients: Vec<Tensor>) -> Vec<Update> {
-    let update = |(gradient, old_squares): (Tensor, &Tensor)| {
+    let mut updates = Vec::new();
+    for (gradient, old_squares) in gradients.into_iter().zip(&before.squares) {
         let norms = gradient.norm_scalaropt_dim(2, [1], true);
-        let squares = norms.square() / gradient.size()[1] + 1e-12;
-        let scales = old_squares.lerp(&squares, blend(before.origin.step + 1)).rsqrt();
-        Update { gradient: gradient.contiguous(), scales, squares }
-    };
-    gradients.into_iter().zip(&before.squares).map(update).collect()
+        let squares = norms.square() / gradient.size()[1] + EPSILON;
+        let scales = old_squares.lerp(&squares, newest_share(before.origin.step + 1)).rsqrt();
+        updates.push(Update { gradient: gradient.contiguous(), scales, squares });
+    }
+    updates
 }
 
+/// Moves the weights, and counts the step.
 pub fn apply(state: &mut Snapshot, updates: Vec<Update>, optimizer: &Optimizer) {
     state.origin.step += 1;
     let step = state.origin.step;
     let parts = state.weights.iter_mut().zip(&mut state.squares).zip(updates);
     for ((weights, squares), update) in parts {
-        *squares = squares.lerp(&update.squares, blend(step));
+        *squares = squares.lerp(&update.squares, newest_share(step));
         let rates = update.scales * -optimizer.rate;
         // The new weights take the gradient's memory, since other threads still read the old.
         *weights = weights.addcmul_out(&update.gradient, &update.gradient, &rates);

@@ -1,14 +1,22 @@
 //! The measurements behind `andernach bench`.
+//!
+//! Each repeats a fixed piece of work for a given time, and returns its rate. Those that need
+//! libtorch are in `torch`, and give nothing in a build without it.
+
+#[cfg(feature = "torch")]
+pub(crate) mod torch;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use andernach_network::{FastNet, Net, Simd, SparseEvaluator};
 use andernach_rules::{Game, Variant};
-use andernach_store::{Games, Manifest, ShardId, Targets};
+use andernach_store::{Manifest, ShardId};
 
-use crate::Worker;
+#[cfg(feature = "torch")]
+pub use self::torch::{can_train, learning, resnet};
 use crate::config::Config;
+use crate::{PlayedShard, Worker};
 
 /// The start, and positions from each phase of Neo-Andernach that are legal in chess too.
 const PERFT_POSITIONS: [&str; 4] = [
@@ -18,37 +26,48 @@ const PERFT_POSITIONS: [&str; 4] = [
     "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 40",
 ];
 const PERFT_DEPTH: u8 = 4;
+const SIGNATURE_GAMES: usize = 10;
 
 /// How much `work` gets done in a second, when repeated for this long.
-pub(crate) fn rate(time: Duration, mut work: impl FnMut() -> u64) -> f64 {
-    let (started, mut done) = (Instant::now(), work());
+fn rate(time: Duration, mut work: impl FnMut() -> u64) -> f64 {
+    let started = Instant::now();
+    let mut done = work();
     while started.elapsed() < time {
         done += work();
     }
     done as f64 / started.elapsed().as_secs_f64()
 }
 
-/// Plays so many whole games at each call, with the default settings and a fixed seed.
-pub(crate) fn player(
-    net: &Net,
-    simd: Simd,
-    number: usize,
-) -> impl FnMut(usize) -> (Games, Vec<Targets>) + use<> {
-    let first = ShardId { worker: number.to_string(), sequence: 0 };
-    let mut worker =
-        Worker::new(&Manifest::new(net.variant.clone(), 0), Config::default().selfplay, first);
-    let mut evaluator = SparseEvaluator::with_simd(FastNet::new(net), simd);
-    move |games| {
-        (0..games).for_each(|_| worker.play_with(&mut evaluator));
-        worker.take_shard().expect("a game was played")
+/// Self-play with the default settings and a fixed seed.
+struct SeededPlayer {
+    worker: Worker,
+    evaluator: SparseEvaluator,
+}
+
+impl SeededPlayer {
+    /// Players with different numbers play different games.
+    fn new(net: &Net, simd: Simd, number: usize) -> SeededPlayer {
+        let manifest = Manifest::new(net.variant.clone(), 0);
+        let first = ShardId { worker: number.to_string(), sequence: 0 };
+        SeededPlayer {
+            worker: Worker::new(&manifest, Config::default().selfplay, first),
+            evaluator: SparseEvaluator::with_simd(FastNet::new(net), simd),
+        }
+    }
+
+    fn play(&mut self, games: usize) -> PlayedShard {
+        for _ in 0..games {
+            self.worker.play_with(&mut self.evaluator);
+        }
+        self.worker.take_shard().expect("a game was played")
     }
 }
 
 /// Simulations that evaluate the net, each second, on all these threads together.
 pub fn self_play(net: &Net, simd: Simd, threads: usize, time: Duration) -> f64 {
     let measure = |number| {
-        let mut play = player(net, simd, number);
-        rate(time, || play(1).0.header.simulations)
+        let mut player = SeededPlayer::new(net, simd, number);
+        rate(time, || player.play(1).games.header.simulations)
     };
     std::thread::scope(|scope| {
         let threads: Vec<_> =
@@ -57,53 +76,21 @@ pub fn self_play(net: &Net, simd: Simd, threads: usize, time: Duration) -> f64 {
     })
 }
 
-/// The simulations in ten seeded games. It changes if the search or the net does, and only then.
+/// The simulations in some seeded games. It changes if the search or the net does, and only then.
 pub fn signature(net: &Net) -> u64 {
-    player(net, Simd::best(), 0)(10).0.header.simulations
+    SeededPlayer::new(net, Simd::best(), 0).play(SIGNATURE_GAMES).games.header.simulations
 }
 
-/// Training samples a second, in a build that can train.
-pub fn learning(net: &Net, time: Duration) -> anyhow::Result<Option<f64>> {
-    #[cfg(feature = "torch")]
-    return crate::training::samples_per_second(net, time).map(Some);
-    #[cfg(not(feature = "torch"))]
-    {
-        let _ = (net, time);
-        Ok(None)
-    }
+/// Nothing, since this build cannot train.
+#[cfg(not(feature = "torch"))]
+pub fn learning(_: &Net, _: Duration) -> anyhow::Result<Option<f64>> {
+    Ok(None)
 }
 
-/// Whether a training step works.
-#[cfg(feature = "torch")]
-pub fn can_train() -> bool {
-    let net = || Net::random(&Variant::default(), Config::default().network.architecture(), 0);
-    std::panic::catch_unwind(|| learning(&net(), Duration::ZERO))
-        .is_ok_and(|trained| trained.is_ok())
-}
-
-/// The positions that libtorch evaluates each second on the chosen device, with a ResNet of 4
-/// blocks and 64 channels, in batches of 256 and in bfloat16 where the hardware has it.
-pub fn resnet(variant: &Variant, time: Duration) -> Option<f64> {
-    #[cfg(feature = "torch")]
-    {
-        use andernach_network::{Architecture, resnet};
-        let net = resnet::Resnet::new(&Net::random(
-            variant,
-            Architecture::Resnet { blocks: 4, channels: 64 },
-            0,
-        ));
-        let (game, mut inputs) = (Game::new(variant), resnet::Inputs::default());
-        (0..256).for_each(|_| net.push(&mut inputs, (&game, &game.survey()), &game.legal_moves()));
-        let mut evaluate = || net.evaluate(inputs.clone()).values.len() as u64;
-        // Libtorch prepares its kernels at the first calls.
-        rate(time / 4, &mut evaluate);
-        Some(rate(time, evaluate))
-    }
-    #[cfg(not(feature = "torch"))]
-    {
-        let _ = (variant, time);
-        None
-    }
+/// Nothing, since this build has no ResNet.
+#[cfg(not(feature = "torch"))]
+pub fn resnet(_: &Variant, _: Duration) -> Option<f64> {
+    None
 }
 
 /// Nodes a second, for a variant with the pieces and the board of chess.

@@ -1,10 +1,14 @@
 //! What a config file and the command line ask for, each with the place that asks.
+//!
+//! Keys are checked as they are read. Values are checked only when they are applied, since the
+//! config and the variant that they change may be a stored run's. So each keeps its place for the
+//! message.
 
 use std::path::{Path, PathBuf};
 
 use andernach_rules::Variant;
 use andernach_rules::suggest::{quoted, unknown};
-use andernach_support::{Mistake, refuse, text};
+use andernach_support::{Mistake, check_version, refuse, text};
 use toml::Value;
 use toml::de::{DeTable, DeValue};
 
@@ -12,41 +16,70 @@ use super::effort::BASE_SIMULATIONS;
 use super::{Config, VERSION};
 
 #[derive(Clone, Debug)]
-struct Change {
+struct SettingChange {
+    /// A file and a line, or an option of the command line.
     place: String,
     key: String,
     value: Value,
 }
 
+#[derive(Clone, Debug)]
+struct VariantChoice {
+    place: String,
+    /// A name or a path.
+    name: String,
+    /// The folder that a path starts from.
+    folder: PathBuf,
+}
+
+#[derive(Clone, Debug)]
+struct RuleChange {
+    place: String,
+    /// `KEY=VALUE`.
+    assignment: String,
+}
+
 /// Later changes override earlier ones.
 #[derive(Clone, Debug, Default)]
 pub struct Changes {
-    settings: Vec<Change>,
-    /// Where it was asked for, the name or path, and the folder that a path starts from.
-    variant: Option<(String, String, PathBuf)>,
-    /// Where each was asked for, and `KEY=VALUE`.
-    rules: Vec<(String, String)>,
+    settings: Vec<SettingChange>,
+    variant: Option<VariantChoice>,
+    rules: Vec<RuleChange>,
     pub seed: Option<u64>,
-    /// A variant that takes the place of the usual one.
+    /// A variant that is already loaded, and takes the place of the usual one.
     resolved: Option<Variant>,
 }
 
-/// Each value that is not a table, with its key's offset in the text and its dotted key.
-fn leaves(
-    spans: &DeTable,
-    values: &toml::Table,
-    prefix: &str,
-    found: &mut Vec<(usize, String, Value)>,
-) {
-    for (key, spanned) in spans {
-        let (path, value) = (format!("{prefix}{}", key.get_ref()), &values[key.get_ref().as_ref()]);
-        match (spanned.get_ref(), value) {
-            (DeValue::Table(spans), Value::Table(values)) => {
-                leaves(spans, values, &(path + "."), found)
-            }
-            _ => found.push((key.span().start, path, value.clone())),
+/// A value in a TOML file that is not a table.
+struct Leaf {
+    /// Where its key is in the text.
+    offset: usize,
+    /// With the names of its tables before it, and dots between.
+    key: String,
+    value: Value,
+}
+
+/// `spans` and `values` are the same table, parsed with and without its places in the text.
+fn collect_leaves(spans: &DeTable, values: &toml::Table, prefix: &str, leaves: &mut Vec<Leaf>) {
+    for (name, spanned) in spans {
+        let key = format!("{prefix}{}", name.get_ref());
+        let value = &values[name.get_ref().as_ref()];
+        if let (DeValue::Table(spans), Value::Table(values)) = (spanned.get_ref(), value) {
+            collect_leaves(spans, values, &format!("{key}."), leaves);
+        } else {
+            leaves.push(Leaf { offset: name.span().start, key, value: value.clone() });
         }
     }
+}
+
+fn check_key(place: &str, key: &str) -> Result<(), Mistake> {
+    let mut known: Vec<String> =
+        Config::default().entries().into_iter().map(|(key, _)| key).collect();
+    if !known.iter().any(|known| known == key) {
+        known.extend(["variant".into(), "seed".into()]);
+        refuse!("{place}: {}", unknown("key", key, &known));
+    }
+    Ok(())
 }
 
 impl Changes {
@@ -55,6 +88,7 @@ impl Changes {
         Ok(self.parse(&path.display().to_string(), &text::read(path, 1)?, folder)?)
     }
 
+    /// Takes the text of a config file. Messages call it `name`, and its paths start from `folder`.
     pub fn parse(&mut self, name: &str, text: &str, folder: &Path) -> Result<(), Mistake> {
         let place = |offset: usize| {
             format!("{name}:{}", 1 + text.bytes().take(offset).filter(|&b| b == b'\n').count())
@@ -63,13 +97,16 @@ impl Changes {
             let place = place(error.span().map_or(0, |span| span.start));
             Mistake(format!("{place}: {}; write each setting as key = value", error.message()))
         };
-        let (spans, values) =
-            (DeTable::parse(text).map_err(not_toml)?, text.parse().map_err(not_toml)?);
-        let mut found = Vec::new();
-        leaves(spans.get_ref(), &values, "", &mut found);
+        let spans = DeTable::parse(text).map_err(not_toml)?;
+        let values = text.parse().map_err(not_toml)?;
+        let mut leaves = Vec::new();
+        collect_leaves(spans.get_ref(), &values, "", &mut leaves);
         // The version first, since it would explain any unknown key.
-        found.sort_by_key(|(offset, key, _)| (key != "format", *offset));
-        found.into_iter().try_for_each(|(at, key, value)| self.add(place(at), &key, value, folder))
+        leaves.sort_by_key(|leaf| (leaf.key != "format", leaf.offset));
+        for Leaf { offset, key, value } in leaves {
+            self.add(place(offset), &key, value, folder)?;
+        }
+        Ok(())
     }
 
     /// Takes `KEY=VALUE` from the command line.
@@ -78,13 +115,18 @@ impl Changes {
             refuse!("--set {}: write KEY=VALUE, as in learner.uses=3", quoted(assignment));
         };
         let value = value.trim();
+        // As TOML, or else as a number that TOML refuses, such as `.5`, or else as a bare word.
         let number = || value.parse::<f64>().map(Value::from);
         let value = value.parse().or_else(|_| number()).unwrap_or_else(|_| value.into());
         self.add("--set".into(), key, value, Path::new(""))
     }
 
     pub fn set_variant(&mut self, name: &str) {
-        self.variant = Some(("--variant".into(), name.into(), PathBuf::new()));
+        self.variant = Some(VariantChoice {
+            place: "--variant".into(),
+            name: name.into(),
+            folder: PathBuf::new(),
+        });
     }
 
     /// These settings, for a run of this variant and seed.
@@ -97,18 +139,20 @@ impl Changes {
         }
     }
 
-    /// These changes to the defaults of version 0.1, whose search was fixed. The sweeps and studies
-    /// that it began know their runs by those settings.
+    /// These changes on top of the defaults of version 0.1, which had a fixed number of
+    /// simulations. Sweeps and studies find their runs by their settings, so this finds those that
+    /// 0.1 began.
     pub fn over_first_defaults(&self) -> Changes {
         let key = "selfplay.simulations".into();
-        let fixed = Change { place: "the defaults".into(), key, value: BASE_SIMULATIONS.into() };
+        let fixed =
+            SettingChange { place: "the defaults".into(), key, value: BASE_SIMULATIONS.into() };
         let mut changes = self.clone();
         changes.settings.insert(0, fixed);
         changes
     }
 
     pub fn set_rule(&mut self, rule: &str) {
-        self.rules.push(("--rule".into(), rule.into()));
+        self.rules.push(RuleChange { place: "--rule".into(), assignment: rule.into() });
     }
 
     fn add(
@@ -121,35 +165,34 @@ impl Changes {
         let key = key.trim().to_lowercase().replace('-', "_");
         match (&*key, &value) {
             ("format", &Value::Integer(found)) => {
-                andernach_support::check_version("format", found.max(0) as u64, VERSION)
+                check_version("format", found.max(0) as u64, VERSION)
                     .map_err(|version| Mistake(format!("{place}: the file {version}")))?;
             }
             ("seed", &Value::Integer(seed @ 0..)) => self.seed = Some(seed as u64),
             ("format" | "seed", _) => refuse!("{place}: {key} is {value}; write a whole number"),
             ("variant", Value::String(name)) => {
-                self.variant = Some((place, name.clone(), folder.into()))
+                self.variant =
+                    Some(VariantChoice { place, name: name.clone(), folder: folder.into() });
             }
             ("variant", _) => {
                 refuse!("{place}: variant is {value}; write a name or a path in quotes")
             }
-            (_, _) if key.starts_with("rules.") => {
-                self.rules.push((place, format!("{}={value}", &key[6..])))
-            }
-            _ => {
-                let mut known: Vec<String> =
-                    Config::default().entries().into_iter().map(|e| e.0).collect();
-                if !known.contains(&key) {
-                    known.extend(["variant".into(), "seed".into()]);
-                    refuse!("{place}: {}", unknown("key", &key, &known));
+            _ => match key.strip_prefix("rules.") {
+                Some(option) => {
+                    self.rules.push(RuleChange { place, assignment: format!("{option}={value}") });
                 }
-                self.settings.push(Change { place, key, value });
-            }
+                None => {
+                    check_key(&place, &key)?;
+                    self.settings.push(SettingChange { place, key, value });
+                }
+            },
         }
         Ok(())
     }
 
+    /// This config with the changed settings.
     pub fn config(&self, mut config: Config) -> Result<Config, Mistake> {
-        for Change { place, key, value } in &self.settings {
+        for SettingChange { place, key, value } in &self.settings {
             config.set(key, value).map_err(|fault| Mistake(format!("{place}: {fault}")))?;
         }
         Ok(config)
@@ -158,14 +201,17 @@ impl Changes {
     /// The variant that is asked for, or else `usual`, with any changed rules.
     pub fn variant(&self, usual: &Variant) -> Result<Variant, Mistake> {
         let mut variant = match &self.variant {
-            Some((_, name, _)) if usual.is_named(name) => usual.clone(),
-            Some((place, name, folder)) => andernach_store::variant(name, folder)
-                .map_err(|error| Mistake(format!("{place}: {error}")))?,
+            Some(choice) if usual.is_named(&choice.name) => usual.clone(),
+            Some(VariantChoice { place, name, folder }) => {
+                andernach_store::variant(name, folder)
+                    .map_err(|error| Mistake(format!("{place}: {error}")))?
+            }
             None => self.resolved.as_ref().unwrap_or(usual).clone(),
         };
-        for (place, rule) in &self.rules {
-            variant =
-                variant.with_rule(rule).map_err(|error| Mistake(format!("{place}: {error}")))?;
+        for RuleChange { place, assignment } in &self.rules {
+            variant = variant
+                .with_rule(assignment)
+                .map_err(|error| Mistake(format!("{place}: {error}")))?;
         }
         Ok(variant)
     }

@@ -13,13 +13,17 @@ use super::{Config, SelfPlay};
 pub const BASE_SIMULATIONS: u32 = 24;
 const MOST_SIMULATIONS: u32 = 96;
 /// Simulations come in multiples of this.
-const GRAIN: u32 = 8;
+const SIMULATION_STEP: u32 = 8;
 /// From this step on the search grows with the fourth root of the steps, until it has doubled.
-const YOUTH: f64 = 1500.0;
-/// A game that is always drawn would get this many times the search more.
+const GROWTH_STARTS: f64 = 1500.0;
+/// The search is multiplied by 1 + this × the share of draws.
 const DRAW_WEIGHT: f64 = 4.0;
+/// The root's candidates and a position's uses grow with the simulations, by at most these factors.
+const MOST_CANDIDATE_GROWTH: u32 = 3;
+const MOST_USE_GROWTH: f64 = 2.0;
 
-/// The simulations for each move that the learner asks of the workers. 0 is the least.
+/// The simulations for each move that the learner asks of the workers. The default, 0, stands for
+/// [`BASE_SIMULATIONS`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effort(pub u32);
 
@@ -28,9 +32,9 @@ impl Effort {
 
     /// For a net of so many steps, with this share of draws in its recent games.
     pub fn choose(steps: u64, draws: f64) -> Effort {
-        let for_age = (steps as f64 / YOUTH).powf(0.25).clamp(1.0, 2.0);
+        let for_age = (steps as f64 / GROWTH_STARTS).powf(0.25).clamp(1.0, 2.0);
         let wanted = f64::from(BASE_SIMULATIONS) * for_age * (1.0 + DRAW_WEIGHT * draws);
-        Effort((wanted as u32 / GRAIN * GRAIN).min(MOST_SIMULATIONS))
+        Effort((wanted as u32 / SIMULATION_STEP * SIMULATION_STEP).min(MOST_SIMULATIONS))
     }
 
     fn simulations(self) -> u32 {
@@ -39,14 +43,18 @@ impl Effort {
 }
 
 impl SelfPlay {
-    /// These settings as a worker uses them. Those that give their simulations stay as they are.
+    /// These settings as a worker uses them. If the config fixes the simulations, nothing changes.
     pub fn at(self, effort: Effort) -> SelfPlay {
         if self.simulations > 0 {
             return self;
         }
         let simulations = effort.simulations();
         let scaled = self.candidates * simulations / BASE_SIMULATIONS;
-        SelfPlay { simulations, candidates: scaled.min(3 * self.candidates), ..self }
+        SelfPlay {
+            simulations,
+            candidates: scaled.min(MOST_CANDIDATE_GROWTH * self.candidates),
+            ..self
+        }
     }
 }
 
@@ -54,7 +62,8 @@ impl Config {
     /// How often a position is trained on.
     pub fn uses_at(&self, effort: Effort) -> f64 {
         let factor = f64::from(effort.simulations()) / f64::from(BASE_SIMULATIONS);
-        self.learner.uses * if self.selfplay.simulations > 0 { 1.0 } else { factor.min(2.0) }
+        self.learner.uses
+            * if self.selfplay.simulations > 0 { 1.0 } else { factor.min(MOST_USE_GROWTH) }
     }
 }
 

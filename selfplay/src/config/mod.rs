@@ -1,10 +1,12 @@
 //! The settings of training. `configs/default.toml` explains each.
+//!
+//! A [`Config`] always has every setting. It starts as the defaults, or as what a run has stored
+//! (`stored`), and the user's [`Changes`] are then applied to it one key at a time (`keys`).
 
 mod changes;
 mod effort;
+mod keys;
 mod stored;
-
-use std::ops::RangeInclusive;
 
 use andernach_network::Architecture;
 use andernach_store::PlayedGame;
@@ -14,7 +16,13 @@ pub use self::changes::Changes;
 pub use self::effort::Effort;
 
 const DEFAULTS: &str = include_str!("../../../configs/default.toml");
+/// Of the config file's format.
 const VERSION: u32 = 1;
+
+/// Games count as drawish if more than one in so many is drawn.
+const DRAWISH_ONE_IN: usize = 5;
+/// A sparse net's least width, from which the schedule of widths doubles.
+const NARROWEST: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Config {
@@ -51,6 +59,7 @@ impl Network {
         }
     }
 
+    /// These settings, with the kind and the sizes of this architecture.
     pub fn shaped_like(self, architecture: Architecture) -> Network {
         match architecture {
             Architecture::Sparse { width, head } => {
@@ -95,15 +104,16 @@ impl Learning {
     /// says less about a position than its own search does.
     pub fn lambda_for(&self, games: &[PlayedGame]) -> f64 {
         let is_drawn = |game: &&PlayedGame| game.outcome.is_some_and(|end| end.winner.is_none());
-        let is_drawish = 5 * games.iter().filter(is_drawn).count() > games.len();
+        let is_drawish = DRAWISH_ONE_IN * games.iter().filter(is_drawn).count() > games.len();
         if is_drawish { self.drawish_lambda } else { self.lambda }
     }
 
-    /// The widest that a sparse net is made at this step.
+    /// The widest that a sparse net is made at this step. It doubles at `widen_steps`, and again
+    /// each time that the steps have grown fourfold.
     pub fn width_at(&self, step: u64) -> usize {
         let doublings =
             (step / u64::from(self.widen_steps)).checked_ilog(4).map_or(0, |log| log + 1);
-        (128 << doublings.min(8)).min(self.widest as usize)
+        (NARROWEST << doublings.min(8)).min(self.widest as usize)
     }
 }
 
@@ -111,6 +121,18 @@ impl Learning {
 pub struct Rating {
     pub share: f64,
     pub nodes: u32,
+}
+
+impl Rating {
+    /// The share of the CPU time for the ladder's games.
+    pub fn ladder_share(&self) -> f64 {
+        self.share / 2.0
+    }
+
+    /// The most that the closing match may take: the rest of `share`.
+    pub fn closing_share(&self) -> f64 {
+        self.share - self.ladder_share()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -126,92 +148,5 @@ pub struct Budgets {
 impl Default for Config {
     fn default() -> Config {
         toml::from_str(DEFAULTS).expect("the defaults are sound")
-    }
-}
-
-/// The values that a setting may take.
-fn range(key: &str) -> RangeInclusive<f64> {
-    match key {
-        "selfplay.simulations" => 0.0..=100_000.0,
-        "rating.nodes" => 1.0..=100_000.0,
-        "selfplay.candidates" => 2.0..=1000.0,
-        "selfplay.random_plies" => 0.0..=100.0,
-        "selfplay.max_plies" => 101.0..=20_000.0,
-        "selfplay.games" => 1.0..=4096.0,
-        "learner.batch" => 16.0..=16_384.0,
-        "learner.widest" => 128.0..=2048.0,
-        "learner.uses" => 0.01..=100.0,
-        "learner.window" => 0.01..=1.0,
-        "learner.lambda" | "learner.drawish_lambda" | "learner.average" => 0.0..=1.0,
-        "rating.share" => 0.0..=0.5,
-        "budget.save_seconds" => 0.1..=3600.0,
-        "learner.rate_steps" | "learner.widen_steps" | "budget.memory_mb" | "budget.disk_mb" => {
-            1.0..=1e9
-        }
-        _ => 0.0..=1e6,
-    }
-}
-
-impl Config {
-    fn table(&self) -> toml::Table {
-        let mut table = toml::Table::try_from(self).expect("a config is plain data");
-        if let Some(budget) = table["budget"].as_table_mut() {
-            budget.insert("keep_targets".into(), self.budget.keep_targets.into());
-        }
-        table
-    }
-
-    /// Each setting's dotted key, and its value.
-    pub fn entries(&self) -> Vec<(String, toml::Value)> {
-        let mut entries = Vec::new();
-        for (section, settings) in self.table() {
-            let settings = settings.as_table().into_iter().flatten();
-            entries
-                .extend(settings.map(|(key, value)| (format!("{section}.{key}"), value.clone())));
-        }
-        entries
-    }
-
-    /// Each setting that differs from `old`'s, in words.
-    pub fn changes_from(&self, old: &Config) -> Vec<String> {
-        let pairs = old.entries().into_iter().zip(self.entries()).filter(|(old, new)| old != new);
-        pairs.map(|((key, old), (_, new))| format!("{key} from {old} to {new}")).collect()
-    }
-
-    /// Changes a setting whose key is one of [`Config::entries`].
-    fn set(&mut self, key: &str, value: &toml::Value) -> Result<(), String> {
-        let mut table = self.table();
-        let (section, name) = key.split_once('.').expect("every key is in a section");
-        let slot = &mut table[section][name];
-        let number = value.as_float().or(value.as_integer().map(|number| number as f64));
-        let number = number.filter(|number| range(key).contains(number));
-        *slot = match (&*slot, number) {
-            (toml::Value::String(_), _) => match value.as_str().map(str::to_lowercase) {
-                Some(kind) if kind == "sparse" || kind == "resnet" => kind.into(),
-                _ => return Err(format!("{key} is {value}; write \"sparse\" or \"resnet\"")),
-            },
-            (toml::Value::Boolean(_), _) => match value.as_bool() {
-                Some(flag) => flag.into(),
-                None => return Err(format!("{key} is {value}; write true or false")),
-            },
-            (toml::Value::Float(_), Some(number)) => number.into(),
-            (toml::Value::Integer(_), Some(number)) if number.fract() == 0.0 => {
-                (number as i64).into()
-            }
-            (slot, _) => {
-                let whole = if slot.is_integer() { "whole " } else { "" };
-                let (least, most) = range(key).into_inner();
-                let value: String = value.to_string().chars().take(60).collect();
-                return Err(format!(
-                    "{key} is {value}; write a {whole}number from {least} to {most}"
-                ));
-            }
-        };
-        *self = table.try_into().map_err(|error: toml::de::Error| error.message().to_owned())?;
-        let fault = |kind| Network { kind, ..self.network }.architecture().fault();
-        match fault(Kind::Sparse).or(fault(Kind::Resnet)) {
-            Some((name, allowed)) => Err(format!("network.{name} is {value}; write {allowed}")),
-            None => Ok(()),
-        }
     }
 }

@@ -15,32 +15,34 @@ const SILENCE: Duration = Duration::from_secs(2);
 /// Over a slow link, beacons may come faster than they can be read one by one.
 const MOST_READS: usize = 4;
 
-pub struct Watch<'a> {
+pub struct BeaconWatch<'a> {
     run: &'a Run,
     /// The newest that has been seen.
     pub beacon: Beacon,
     /// The number after that beacon's.
     next: u64,
     /// When that beacon was first seen.
-    heard: Instant,
+    seen: Instant,
+    /// When the beacons were last listed.
     listed: Instant,
 }
 
-impl<'a> Watch<'a> {
+impl<'a> BeaconWatch<'a> {
     /// Starts from the beacon that is there now, which may be a dead learner's.
-    pub fn start(run: &'a Run) -> Result<Watch<'a>> {
+    pub fn start(run: &'a Run) -> Result<BeaconWatch<'a>> {
         let now = Instant::now();
-        let mut watch = Watch { run, beacon: Beacon::default(), next: 0, heard: now, listed: now };
+        let mut watch =
+            BeaconWatch { run, beacon: Beacon::default(), next: 0, seen: now, listed: now };
         watch.list()?;
         Ok(watch)
     }
 
     pub fn silent_for(&self) -> Duration {
-        self.heard.elapsed()
+        self.seen.elapsed()
     }
 
     /// Whether there is a new beacon.
-    pub fn look(&mut self) -> Result<bool> {
+    pub fn poll(&mut self) -> Result<bool> {
         let before = self.next;
         if self.silent_for() < SILENCE {
             self.catch_up()?;
@@ -53,7 +55,7 @@ impl<'a> Watch<'a> {
     fn catch_up(&mut self) -> Result<()> {
         for _ in 0..MOST_READS {
             let Some(beacon) = self.run.beacon_at(self.next)? else { return Ok(()) };
-            self.hear(self.next, beacon);
+            self.accept(self.next, beacon);
         }
         self.list()
     }
@@ -63,14 +65,14 @@ impl<'a> Watch<'a> {
         if let Some((number, beacon)) = self.run.beacon()?
             && number + 1 != self.next
         {
-            self.hear(number, beacon);
+            self.accept(number, beacon);
         }
         Ok(())
     }
 
-    fn hear(&mut self, number: u64, beacon: Beacon) {
+    fn accept(&mut self, number: u64, beacon: Beacon) {
         self.beacon = beacon;
         self.next = number + 1;
-        self.heard = Instant::now();
+        self.seen = Instant::now();
     }
 }

@@ -1,4 +1,7 @@
 //! TensorBoard's event files.
+//!
+//! Each `train` command writes a file of its own, and adds the figures of each save to it as
+//! scalars.
 
 use std::fs::{self, File};
 use std::io;
@@ -45,11 +48,18 @@ impl Events {
         written.map_err(|cause| Error::io("write", self.path.display(), cause))
     }
 
+    /// Writes nothing for a value that is not known.
+    fn scalar(&mut self, step: u64, tag: &str, value: Option<f64>) -> Result<()> {
+        let Some(value) = value else { return Ok(()) };
+        self.write(step, |event| event.set_summary(summary::scalar(tag, value as f32)))
+    }
+
     pub fn add(&mut self, progress: &Progress) -> Result<()> {
-        let (totals, recent) = (&progress.totals, &progress.recent);
+        let Progress { totals, recent, .. } = progress;
+        let step = totals.steps;
         let games = recent.games();
         let share = |count: u64| (games > 0).then(|| count as f64 / games as f64);
-        let mut scalars: Vec<(String, Option<f64>)> = [
+        let scalars = [
             ("rating/elo", progress.rating().map(|rating| rating.elo)),
             ("rating/gain", progress.gain.map(|gain| gain.elo)),
             ("rating/gain_low", progress.gain.map(|gain| gain.interval[0])),
@@ -66,27 +76,18 @@ impl Events {
             ("totals/positions", Some(totals.positions as f64)),
             ("totals/window", Some(progress.window as f64)),
             ("totals/simulations_per_second", Some(totals.simulations_per_second())),
-        ]
-        .map(|(tag, value)| (tag.into(), value))
-        .into();
+        ];
+        for (tag, value) in scalars {
+            self.scalar(step, tag, value)?;
+        }
         for phase in &recent.phases {
             let tag = |name: &str| format!("phase_{}/{name}", phase.rule);
-            scalars.push((tag("samples"), Some(phase.samples as f64)));
-            scalars.extend([
-                (tag("value_loss"), phase.value_loss),
-                (tag("policy_loss"), phase.policy_loss),
-            ]);
-            scalars.extend(
-                phase
-                    .endings
-                    .iter()
-                    .map(|(reason, &n)| (tag(&format!("ended_{reason}")), share(n))),
-            );
-        }
-        for (tag, value) in scalars.into_iter().filter_map(|(tag, value)| Some((tag, value?))) {
-            self.write(totals.steps, |event| {
-                event.set_summary(summary::scalar(&tag, value as f32))
-            })?;
+            self.scalar(step, &tag("samples"), Some(phase.samples as f64))?;
+            self.scalar(step, &tag("value_loss"), phase.value_loss)?;
+            self.scalar(step, &tag("policy_loss"), phase.policy_loss)?;
+            for (reason, &count) in &phase.endings {
+                self.scalar(step, &tag(&format!("ended_{reason}")), share(count))?;
+            }
         }
         Ok(())
     }

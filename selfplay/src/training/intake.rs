@@ -1,24 +1,26 @@
 //! Takes each shard into the replay buffer, once, and keeps the run's counts.
 //!
 //! A shard's positions earn the learner its credit, and its results set how much search the next
-//! games get. A thread that holds this and the learner's account locks this first.
+//! games get. A thread that needs both the intake and the learner's account must lock the intake
+//! first.
 
 use std::collections::BTreeMap;
 
 use andernach_rules::Game;
 use andernach_store::{Games, ShardId, Targets, Totals};
+use andernach_support::lock;
 use serde::{Deserialize, Serialize};
 
 use super::learner::Learner;
-use super::ledger::{Ledger, WorkerRates};
-use super::lock;
-use super::replay::Shard;
+use super::replay::PreparedShard;
 use super::setup::Setup;
+use super::stats::{RecentStats, WorkerRates};
 use crate::config::Effort;
 
 /// The share of draws is a moving average over about so many games.
 const DRAW_MEMORY: f64 = 300.0;
-/// A shard is stale if its net has fewer than half of the steps so far, less this.
+/// A shard is stale if its net has fewer than half of the steps so far, less this. The margin is
+/// for young runs, whose steps double too fast for any net to count as old.
 const STALE_GRACE: u64 = 500;
 
 /// How far the learner has got, beside its weights.
@@ -34,9 +36,10 @@ pub struct Bookmark {
     /// The number of the config in force. Version 0.1 did not record it.
     #[serde(default)]
     pub config: u64,
-    /// The share of recent games that nobody won, and the search that workers are asked for.
+    /// The share of recent games that nobody won.
     #[serde(default)]
     pub draws: f64,
+    /// The search that workers are asked for.
     #[serde(default)]
     pub effort: Effort,
 }
@@ -44,9 +47,9 @@ pub struct Bookmark {
 pub struct Intake<'a> {
     setup: &'a Setup,
     start: Game,
-    pub ledger: Ledger,
+    pub stats: RecentStats,
     pub workers: WorkerRates,
-    /// Its credit and its window are stale: the learner's account has those.
+    /// Up to date, but for its credit and its window: ask the learner's account for those.
     bookmark: Bookmark,
 }
 
@@ -54,7 +57,13 @@ impl<'a> Intake<'a> {
     pub fn new(setup: &'a Setup, bookmark: Bookmark) -> Intake<'a> {
         let variant = setup.run.variant();
         let start = Game::new(variant);
-        Intake { setup, start, ledger: Ledger::new(variant), workers: Default::default(), bookmark }
+        Intake {
+            setup,
+            start,
+            stats: RecentStats::new(variant),
+            workers: Default::default(),
+            bookmark,
+        }
     }
 
     pub fn totals(&mut self) -> &mut Totals {
@@ -70,10 +79,12 @@ impl<'a> Intake<'a> {
         self.bookmark.cursors.get(worker).copied().unwrap_or(0)
     }
 
-    /// Adds the learner's work up to this step to the totals and the ledger.
+    /// Adds the learner's work up to this step to the totals and the recent figures.
     pub fn count_steps(&mut self, learner: &Learner, steps: u64) {
         let log = std::mem::take(&mut lock(&learner.account).log);
-        log.losses.iter().for_each(|losses| self.ledger.add_losses(losses));
+        for losses in &log.losses {
+            self.stats.add_losses(losses);
+        }
         let totals = &mut self.bookmark.totals;
         totals.samples += (steps - totals.steps) * u64::from(self.setup.config.learner.batch);
         totals.steps = steps;
@@ -81,7 +92,8 @@ impl<'a> Intake<'a> {
         totals.serial_seconds += log.serial_seconds;
     }
 
-    /// As of the steps last counted. Those that have been claimed since give their credit back.
+    /// The bookmark to save, as of the last [`Intake::count_steps`]. Steps that were claimed since
+    /// then are not in the saved weights, so their credit is given back.
     pub fn bookmark(&self, learner: &Learner) -> Bookmark {
         let account = lock(&learner.account);
         let uncounted = account.claimed - self.bookmark.totals.steps;
@@ -89,8 +101,8 @@ impl<'a> Intake<'a> {
         Bookmark { credit, window: account.replay.shards(), ..self.bookmark.clone() }
     }
 
-    fn prepare(&self, games: Games, targets: Vec<Targets>) -> Shard {
-        Shard::new(self.setup.run.variant(), games, targets, &self.setup.config.learner)
+    fn prepare(&self, games: Games, targets: Vec<Targets>) -> PreparedShard {
+        PreparedShard::new(self.setup.run.variant(), games, targets, &self.setup.config.learner)
     }
 
     /// Puts back a shard that was counted before the run last stopped.
@@ -106,14 +118,14 @@ impl<'a> Intake<'a> {
         self.bookmark.totals.rejected_shards += 1;
     }
 
-    /// Counts a worker's next shard, and has it learned from unless it is stale or lacks targets.
+    /// Counts a worker's next shard. Unless it is stale or lacks targets, it also joins the replay
+    /// buffer and earns credit.
     pub fn admit(&mut self, learner: &Learner, games: Games, targets: Option<Vec<Targets>>) {
         let Setup { config, allowance, .. } = self.setup;
         let id = &games.header.id;
         self.bookmark.cursors.insert(id.worker.clone(), id.sequence + 1);
         self.count_games(&games);
         let steps = learner.trainer.steps();
-        // A young run's nets change too fast for any to count as old.
         if games.header.net + STALE_GRACE < steps / 2 {
             self.bookmark.totals.stale_shards += 1;
         } else if let Some(targets) = targets {
@@ -134,7 +146,7 @@ impl<'a> Intake<'a> {
         for game in games {
             totals.games += 1;
             totals.positions += (game.moves.len() - game.random_plies) as u64;
-            self.ledger.add_game(&self.start, game.moves.len(), game.outcome);
+            self.stats.add_game(&self.start, game.moves.len(), game.outcome);
             *draws += (f64::from(game.has_no_winner()) - *draws) / DRAW_MEMORY;
         }
     }

@@ -1,22 +1,22 @@
 //! Deals out training steps to the threads that ask for them.
 //!
 //! Each position that enters the replay buffer earns a credit of `learner.uses` samples, and a step
-//! spends one batch of it. A thread claims a step under a short lock, which picks the games to learn
-//! from. It then replays them, and takes the step, with no lock of ours.
+//! spends one batch of it. A thread claims a step under a short lock, which picks the games to
+//! learn from. It then replays them, and takes the step, with no lock of ours.
 
 use std::sync::Mutex;
 
 use andernach_network::{Batch, Loss, Optimizer, Snapshot, Trainer};
 use andernach_rules::{Game, Variant};
 use andernach_search::seeded;
+use andernach_support::lock;
 use anyhow::Result;
 use cpu_time::ThreadTime;
 
-use super::lock;
 use super::replay::{Replay, SampledGame};
 use crate::config::Learning;
 
-/// What the steps since it was last taken have cost and found.
+/// The time and the losses of the steps that the intake has not yet counted.
 #[derive(Default)]
 pub struct StepLog {
     /// For each step, its loss under each rule.
@@ -38,6 +38,7 @@ pub struct Account {
 
 /// One thread's means of turning games into a batch.
 pub struct Loader {
+    /// The board that sampled games are played through on.
     cursor: Game,
     batch: Batch,
 }
@@ -48,7 +49,7 @@ pub struct Learner {
     settings: Learning,
     variant: Variant,
     seed: u64,
-    /// The steps that the run's first net counts for.
+    /// The steps that are credited to the net which the run started from.
     inherited: u64,
     /// No step beyond this one is dealt out.
     last_step: u64,
@@ -86,7 +87,7 @@ impl Learner {
     }
 
     /// The steps behind the net of this step, with those that the run's first net brought along.
-    /// The rate, the width and the search all follow it.
+    /// The learning rate, the width and the search effort all depend on it.
     pub fn age(&self, step: u64) -> u64 {
         self.inherited.saturating_add(step)
     }
@@ -106,8 +107,8 @@ impl Learner {
         if account.replay.positions() > 0 { paid } else { 0 }
     }
 
-    /// Its games follow from the seed and the step's number alone, so a run does not depend on
-    /// where it was stopped or how long it was meant to be.
+    /// Spends the credit for the next step, and samples its games. The draw is seeded by the step's
+    /// number, so a run does not depend on where it was stopped or how long it was meant to be.
     fn claim(&self) -> Option<Claim> {
         let mut account = lock(&self.account);
         let step = account.claimed;
@@ -122,7 +123,8 @@ impl Learner {
         Some(Claim { step, sampled })
     }
 
-    /// A net that started from another goes on at the rate that the other had come down to.
+    /// The rate falls with the age and not the step, so a net that started from another goes on at
+    /// the rate that the other had come down to.
     fn optimizer(&self, age: u64) -> Optimizer {
         let Learning { rate, rate_steps, weight_decay, policy_weight, average, .. } = self.settings;
         Optimizer {

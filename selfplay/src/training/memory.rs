@@ -1,4 +1,8 @@
 //! Divides a run's budgets of memory and disk between its threads and its replay buffer.
+//!
+//! All is estimated for the widest net that the run will reach. The process, the trainer, one
+//! learning thread and the workers come first. Further learning threads may take half of the memory
+//! that is left. The replay buffer gets the rest, as far as the disk can hold its shards.
 
 use std::iter::successors;
 
@@ -7,6 +11,7 @@ use andernach_support::refuse;
 use anyhow::Result;
 
 use crate::config::{Config, Effort};
+use crate::worker::BYTES_PER_SIMULATION;
 use crate::{TrainingPlan, Worker};
 
 const MB: u64 = 1 << 20;
@@ -15,6 +20,20 @@ const BASE_MEMORY: u64 = 260 * MB;
 const LEAST_REPLAY: u64 = 8 * MB;
 /// A gradient is as many steps old as there are learners, and more have not been tried.
 const MOST_LEARNERS: usize = 16;
+
+// Bytes for each of the net's weights.
+
+/// The trainer, with the copies that publishing and saving make.
+const TRAINER_BYTES: u64 = 64;
+/// Each further learner has a gradient, and weights and averages that others have replaced.
+const LEARNER_BYTES: u64 = 16;
+/// On disk: three learner states while one replaces another, and the 30 nets of a long run.
+const DISK_BYTES: u64 = 3 * 8 + 30 * 2;
+
+/// A worker's memory beside its searches.
+const WORKER_MEMORY: u64 = 16 * MB;
+/// That of each game that a worker plays for a resnet, beside its tree and the net's activations.
+const GAME_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Allowance {
@@ -38,11 +57,39 @@ fn worker_bytes(config: &Config, net: &Net) -> u64 {
     let games = match net.architecture {
         Architecture::Sparse { .. } => 0,
         Architecture::Resnet { channels, .. } => {
-            let layers = 16 * net.variant.grid().area() * channels;
-            selfplay.games as usize * (layers + (64 << 10) + 2048 * selfplay.simulations as usize)
+            let activations = 16 * net.variant.grid().area() * channels;
+            let tree = BYTES_PER_SIMULATION * selfplay.simulations as usize;
+            selfplay.games as usize * (activations + GAME_BYTES + tree)
         }
     };
-    16 * MB + (games + Worker::tree_bytes(&selfplay)) as u64
+    WORKER_MEMORY + (games + Worker::tree_bytes(&selfplay)) as u64
+}
+
+/// One of a run's budgets, and the claims on it.
+struct Resource {
+    /// Its key in a config's `[budget]`.
+    key: &'static str,
+    megabytes: u32,
+    /// The bytes that are needed however small the replay buffer is.
+    fixed: u64,
+    /// How many times the replay buffer's size must fit in the rest.
+    replay_copies: u64,
+}
+
+impl Resource {
+    /// The bytes that are left for each copy of the replay buffer. If they are too few, the refusal
+    /// suggests lowering `net_size`.
+    fn spare(&self, net_size: &str) -> Result<u64> {
+        let Resource { key, megabytes, fixed, replay_copies } = *self;
+        let least = (fixed + replay_copies * LEAST_REPLAY).div_ceil(MB);
+        if u64::from(megabytes) < least {
+            refuse!(
+                "budget.{key} is {megabytes}, and this run needs {least}; raise it, or lower \
+                 {net_size}"
+            );
+        }
+        Ok((u64::from(megabytes) * MB - fixed) / replay_copies)
+    }
 }
 
 /// Refuses if the budgets cannot hold one learner, the workers and a small replay buffer.
@@ -53,30 +100,29 @@ pub fn allowance(config: &Config, net: &Net, plan: &TrainingPlan) -> Result<Allo
     let batch = u64::from(config.learner.batch) * sample_bytes(net, widest) as u64;
     let workers = plan.workers as u64 * worker_bytes(config, net);
 
-    let spare = |key: &str, budget: u32, fixed: u64, copies: u64| -> Result<u64> {
-        let least = (fixed + copies * LEAST_REPLAY).div_ceil(MB);
-        if u64::from(budget) < least {
-            let smaller = match widest == net.architecture {
-                true => "the sizes in [network] for a new run",
-                false => "learner.widest",
-            };
-            refuse!(
-                "budget.{key} is {budget}, and this run needs {least}; raise it, or lower {smaller}"
-            );
-        }
-        Ok((u64::from(budget) * MB - fixed) / copies)
+    let will_widen = widest != net.architecture;
+    let net_size =
+        if will_widen { "learner.widest" } else { "the sizes in [network] for a new run" };
+    let memory = Resource {
+        key: "memory_mb",
+        megabytes: config.budget.memory_mb,
+        fixed: BASE_MEMORY + TRAINER_BYTES * weights + batch + workers,
+        replay_copies: 1,
     };
-    let fixed_memory = BASE_MEMORY + 64 * weights + batch + workers;
-    let memory = spare("memory_mb", config.budget.memory_mb, fixed_memory, 1)?;
-    // Three learner states while one replaces another, and the nets of a long run.
-    let disk = spare("disk_mb", config.budget.disk_mb, (3 * 8 + 30 * 2) * weights, 2)?;
+    let disk = Resource {
+        key: "disk_mb",
+        megabytes: config.budget.disk_mb,
+        fixed: DISK_BYTES * weights,
+        replay_copies: 2,
+    };
+    let memory = memory.spare(net_size)?;
+    let disk = disk.spare(net_size)?;
 
-    // Each further learner has a batch, a gradient, and weights and averages that others have
-    // replaced. Together they may take half of what is left. A GPU is kept busy by one.
-    let each = batch + 16 * weights;
-    let affordable = ((memory - LEAST_REPLAY) / 2 / each) as usize;
+    let per_learner = batch + LEARNER_BYTES * weights;
+    let affordable = ((memory - LEAST_REPLAY) / 2 / per_learner) as usize;
+    // One learner keeps a GPU busy.
     let most = if device::is_cpu(widest) { MOST_LEARNERS } else { 1 };
     let learners = plan.threads.min(most).min(1 + affordable);
-    let replay = (memory - (learners as u64 - 1) * each).min(disk);
+    let replay = (memory - (learners as u64 - 1) * per_learner).min(disk);
     Ok(Allowance { replay_bytes: replay as usize, learners })
 }

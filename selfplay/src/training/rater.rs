@@ -14,39 +14,54 @@ use andernach_players::checkpoints;
 use andernach_rules::Game;
 use andernach_search::{AlphaBeta, Mcts, RandomPlayer, Settings, seeded};
 use andernach_store::{Gain, Run};
-use andernach_support::in_order;
+use andernach_support::{in_order, lock};
 use cpu_time::ThreadTime;
 
 use super::ladder::{ALPHA_BETA_NODES, Ladder, Rung, gain};
-use super::lock;
 use crate::config::Config;
 
 /// The nets that are kept ready to play.
 const CACHED_NETS: usize = 6;
 /// So many pairs of games give an interval of about ±20 Elo.
 const MOST_CLOSING_PAIRS: u64 = 500;
+const OPENING_PLIES: usize = 4;
+/// The memory for each net's search.
+const TREE_BYTES: usize = 8 << 20;
+
+/// When the ladder's rounds are played, and how long they are.
+struct Schedule {
+    /// The pairs of games in a round.
+    pairs: u64,
+    /// The CPU seconds that the process must have used before the next round.
+    due: f64,
+}
+
+const SPARSE_SCHEDULE: Schedule = Schedule { pairs: 4, due: 0.5 };
+/// A resnet that evaluates one position at a time takes seconds for a game.
+const RESNET_SCHEDULE: Schedule = Schedule { pairs: 1, due: 200.0 };
 
 /// How a run's rating games are played.
 #[derive(Clone, Copy)]
-pub struct Referee<'a> {
+pub struct RatingGames<'a> {
     pub run: &'a Run,
     pub config: &'a Config,
 }
 
-impl Referee<'_> {
+impl RatingGames<'_> {
     fn contestant(&self, net: &LoadedNet) -> Contestant {
-        let settings = Settings { memory: 8 << 20, ..Settings::default() };
+        let settings = Settings { memory: TREE_BYTES, ..Settings::default() };
         let player = Box::new(Mcts::new(net.evaluator(), settings));
         Contestant { player, limit: Limit::Nodes(self.config.rating.nodes.into()) }
     }
 
     fn stored_net(&self, step: u64) -> Option<LoadedNet> {
-        Some(LoadedNet::new(Some(&checkpoints::at_step(self.run, step).ok()??)))
+        let net = checkpoints::at_step(self.run, step).ok().flatten()?;
+        Some(LoadedNet::new(Some(&net)))
     }
 
     fn play_pair(&self, players: &mut [Contestant; 2], seed: u64) -> [Played; 2] {
         let mut random = seeded(&[self.run.manifest.seed, seed, 1]);
-        let opening = openings::random(&Game::new(self.run.variant()), 4, &mut random);
+        let opening = openings::random(&Game::new(self.run.variant()), OPENING_PLIES, &mut random);
         play_pair(players.each_mut(), &opening, seed, self.config.selfplay.max_plies as usize)
     }
 
@@ -71,24 +86,25 @@ impl Referee<'_> {
     }
 }
 
+struct CachedNet {
+    step: u64,
+    net: LoadedNet,
+}
+
 /// Plays the ladder's games.
 pub struct Rater<'a> {
-    referee: Referee<'a>,
+    games: RatingGames<'a>,
     ladder: &'a Mutex<Ladder>,
     /// The last few nets that played, the latest last.
-    cache: Vec<(u64, LoadedNet)>,
-    /// The pairs of games between two fits.
-    round: u64,
-    /// How much CPU time the run must have used before the next round.
-    due: f64,
+    cache: Vec<CachedNet>,
+    schedule: Schedule,
 }
 
 impl<'a> Rater<'a> {
-    pub fn new(referee: Referee<'a>, ladder: &'a Mutex<Ladder>) -> Rater<'a> {
-        // A resnet that evaluates one position at a time takes seconds for a game.
-        let is_sparse = referee.config.network.architecture().is_sparse();
-        let (round, due) = if is_sparse { (4, 0.5) } else { (1, 200.0) };
-        Rater { referee, ladder, cache: Vec::new(), round, due }
+    pub fn new(games: RatingGames<'a>, ladder: &'a Mutex<Ladder>) -> Rater<'a> {
+        let is_sparse = games.config.network.architecture().is_sparse();
+        let schedule = if is_sparse { SPARSE_SCHEDULE } else { RESNET_SCHEDULE };
+        Rater { games, ladder, cache: Vec::new(), schedule }
     }
 
     fn contestant(&mut self, rung: Rung) -> Option<Contestant> {
@@ -103,13 +119,13 @@ impl<'a> Rater<'a> {
             }
             Rung::Net { step } => step,
         };
-        let net = match self.cache.iter().position(|&(cached, _)| cached == step) {
-            Some(place) => self.cache.remove(place).1,
-            None => self.referee.stored_net(step)?,
+        let net = match self.cache.iter().position(|cached| cached.step == step) {
+            Some(place) => self.cache.remove(place).net,
+            None => self.games.stored_net(step)?,
         };
         self.cache.drain(..self.cache.len().saturating_sub(CACHED_NETS - 1));
-        self.cache.push((step, net.clone()));
-        Some(self.referee.contestant(&net))
+        self.cache.push(CachedNet { step, net: net.clone() });
+        Some(self.games.contestant(&net))
     }
 
     /// None if one of the nets can no longer be read.
@@ -118,16 +134,16 @@ impl<'a> Rater<'a> {
         let mut players = [first?, second?];
         let mut tally = Tally::default();
         let first_seed = ladder.all_games();
-        for seed in first_seed..first_seed + self.round {
-            tally.add_played(&self.referee.play_pair(&mut players, seed));
+        for seed in first_seed..first_seed + self.schedule.pairs {
+            tally.add_played(&self.games.play_pair(&mut players, seed));
         }
         Some(tally.pairs)
     }
 
     /// Plays a round, if the ladder is within its share of the CPU time that this process has used.
-    pub fn step(&mut self, cpu_seconds: f64) {
-        let Referee { run, config } = self.referee;
-        if config.rating.share == 0.0 || cpu_seconds < self.due {
+    pub fn play_if_due(&mut self, cpu_seconds: f64) {
+        let RatingGames { run, config } = self.games;
+        if config.rating.share == 0.0 || cpu_seconds < self.schedule.due {
             return;
         }
         let wall_clock = Instant::now();
@@ -145,6 +161,6 @@ impl<'a> Rater<'a> {
             None => ladder.retire_missing(run),
         }
         ladder.seconds += spent.as_secs_f64();
-        self.due += spent.as_secs_f64() / (config.rating.share / 2.0);
+        self.schedule.due += spent.as_secs_f64() / config.rating.ladder_share();
     }
 }

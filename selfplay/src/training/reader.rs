@@ -1,16 +1,20 @@
 //! Fetches the shards that this process has not played: those of remote workers, and of the run's
 //! past. Each is checked move by move, and a damaged one is set aside.
+//!
+//! The queue of unread shards starts with those that the last save had not counted, and `remotes`
+//! adds to it. The session reads from it whenever the learner can use more.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
+use andernach_rules::Variant;
 use andernach_store::{Games, PlayedGame, Run, Series, ShardId, Targets};
-use andernach_support::{Error, Observer};
+use andernach_support::{Error, Observer, lock};
 use anyhow::Result;
 
 use super::intake::Intake;
 use super::learner::Learner;
-use super::{lock, set_aside};
+use super::set_aside;
 use crate::config::Effort;
 
 pub struct Reader<'a> {
@@ -22,18 +26,30 @@ pub struct Reader<'a> {
     pub unread: VecDeque<ShardId>,
 }
 
+/// A shard as it was read.
+struct StoredShard {
+    games: Games,
+    /// None if they are missing or damaged.
+    targets: Option<Vec<Targets>>,
+}
+
+fn check_game(variant: &Variant, game: &PlayedGame) -> Result<(), String> {
+    if game.start.is_some() && !variant.options().shuffle {
+        return Err("a game does not start from the variant's position".into());
+    }
+    game.replay(variant).map(drop)
+}
+
 /// A shard's games, if they are whole and legal.
 pub fn checked_games(run: &Run, id: &ShardId) -> andernach_support::Result<Option<Games>> {
     let Some(games) = run.games(id)? else { return Ok(None) };
-    let check = |game: &PlayedGame| match game.start {
-        Some(_) if !run.variant().options().shuffle => {
-            Err("a game does not start from the variant's position".into())
+    for game in &games.games {
+        if let Err(fault) = check_game(run.variant(), game) {
+            let place = run.place(Series::Games(&id.worker), id.sequence);
+            return Err(Error::Damaged { place, fault });
         }
-        _ => game.replay(run.variant()).map(drop),
-    };
-    let damaged =
-        |fault| Error::Damaged { place: run.place(Series::Games(&id.worker), id.sequence), fault };
-    games.games.iter().try_for_each(check).map_err(damaged).map(|()| Some(games))
+    }
+    Ok(Some(games))
 }
 
 impl<'a> Reader<'a> {
@@ -58,7 +74,7 @@ impl<'a> Reader<'a> {
                     lost.push(self.run.place(series, id.sequence));
                 }
             }
-            if let Some((games, Some(targets))) = self.load(id)? {
+            if let Some(StoredShard { games, targets: Some(targets) }) = self.load(id)? {
                 lock(self.intake).restore(self.learner, games, targets);
             }
         }
@@ -93,19 +109,19 @@ impl<'a> Reader<'a> {
     /// The first shard that a worker of this name may write.
     pub fn next_shard(&self, worker: String) -> Result<ShardId> {
         let sequence = self.run.next_number(Series::Games(&worker))?.max(self.cursor(&worker));
-        // Targets whose games a crash kept from being written.
-        for orphan in
-            self.run.numbers(Series::Targets(&worker))?.into_iter().filter(|&n| n >= sequence)
-        {
-            self.run.delete(Series::Targets(&worker), orphan)?;
+        // Targets are written before their games, so a crash may have left some that have none.
+        for number in self.run.numbers(Series::Targets(&worker))? {
+            if number >= sequence {
+                self.run.delete(Series::Targets(&worker), number)?;
+            }
         }
         Ok(ShardId { worker, sequence })
     }
 
-    /// Sets aside whichever of the shard's files is damaged.
-    fn load(&self, id: &ShardId) -> Result<Option<(Games, Option<Vec<Targets>>)>> {
-        match self.load_known(id) {
-            // One worker that is ahead of the learner must not stop the run.
+    /// None if the shard's games are missing or damaged, or a later release wrote it.
+    fn load(&self, id: &ShardId) -> Result<Option<StoredShard>> {
+        match self.load_files(id) {
+            // One worker with a newer release than the learner's must not stop the run.
             Err(error) if matches!(error.downcast_ref(), Some(Error::Newer { .. })) => {
                 self.observer.warn(&format!("{error}, or training goes on without it"));
                 Ok(None)
@@ -114,23 +130,24 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn load_known(&self, id: &ShardId) -> Result<Option<(Games, Option<Vec<Targets>>)>> {
-        let run = self.run;
-        let series = Series::Games(&id.worker);
+    /// Sets aside whichever of the shard's files is damaged.
+    fn load_files(&self, id: &ShardId) -> Result<Option<StoredShard>> {
+        let Reader { run, observer, .. } = *self;
         let games = checked_games(run, id);
-        let Some(games) = set_aside(run, self.observer, (series, id.sequence), games)? else {
-            return Ok(None);
-        };
-        let file = (Series::Targets(&id.worker), id.sequence);
-        let targets = set_aside(run, self.observer, file, run.targets(&games))?;
-        Ok(Some((games, targets)))
+        let games = set_aside(run, observer, Series::Games(&id.worker), id.sequence, games)?;
+        let Some(games) = games else { return Ok(None) };
+        let targets = run.targets(&games);
+        let targets = set_aside(run, observer, Series::Targets(&id.worker), id.sequence, targets)?;
+        Ok(Some(StoredShard { games, targets }))
     }
 
     /// Reads the next shard, if there is one.
     pub fn read(&mut self) -> Result<bool> {
         let Some(id) = self.unread.pop_front() else { return Ok(false) };
         match self.load(&id)? {
-            Some((games, targets)) => lock(self.intake).admit(self.learner, games, targets),
+            Some(StoredShard { games, targets }) => {
+                lock(self.intake).admit(self.learner, games, targets)
+            }
             None => lock(self.intake).reject(id),
         }
         Ok(true)

@@ -1,5 +1,8 @@
 //! The learner's side of remote workers.
 //!
+//! Workers announce themselves with heartbeats. The learner answers with beacons, which name the
+//! net and the config to play with, and say how far it has read each worker's shards.
+//!
 //! It lists only the workers that are alive, and asks for each one's next shard by name, so the
 //! cost of finding new shards does not grow with the run.
 
@@ -7,37 +10,44 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use andernach_store::{Beacon, Run, Series, ShardId};
-use andernach_support::refuse;
 use anyhow::Result;
 
 use super::reader::Reader;
+use super::{in_use, taken_over};
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
 /// A listing costs far more than asking by name, and heartbeats are seconds apart.
 const LIST_EVERY: Duration = Duration::from_secs(1);
-/// Well short of the time after which workers take the learner to be away.
+/// The longest between two polls. It is well short of the time after which workers take the
+/// learner to be away.
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
 const BEACON_EVERY: Duration = Duration::from_secs(1);
 /// A worker that is silent for so long is no longer asked for shards, until its next heartbeat.
 const GONE: Duration = Duration::from_secs(600);
+/// The pause after a poll is so many times as long as the poll took, so that over a slow link most
+/// of the time is still left for learning.
+const PAUSE_FACTOR: u32 = 4;
 
-struct Remote {
+struct RemoteWorker {
+    /// The number of its newest heartbeat, and when that was first seen.
     heartbeat: u64,
     heard: Instant,
     /// The sequence number after the last that is queued.
     queued: u64,
 }
 
-pub struct Fleet<'a> {
+pub struct RemoteWorkers<'a> {
     run: &'a Run,
-    /// In a bucket, beacons also stand in for the lock on a directory.
+    /// Whether beacons are written even with no workers. In a bucket they stand in for the lock on
+    /// a directory.
     always_signals: bool,
-    workers: BTreeMap<String, Remote>,
+    workers: BTreeMap<String, RemoteWorker>,
     pub beacon: Beacon,
     next_beacon: u64,
     next_poll: Instant,
     /// When the heartbeats were last listed.
     listed: Option<Instant>,
+    /// When the last beacon was written.
     signalled: Option<Instant>,
 }
 
@@ -46,21 +56,18 @@ pub fn check_alone(run: &Run) -> Result<()> {
     if let Some((number, Beacon { has_ended: false, .. })) = run.beacon()? {
         std::thread::sleep(5 * BEACON_EVERY);
         if run.next_number(Series::Beacons)? > number + 1 {
-            refuse!(
-                "another trainer is using {}; stop it, or choose another --run",
-                run.location()
-            );
+            return Err(in_use(run.location()).into());
         }
     }
     Ok(())
 }
 
-impl<'a> Fleet<'a> {
-    pub fn new(run: &'a Run, always_signals: bool) -> Result<Fleet<'a>> {
+impl<'a> RemoteWorkers<'a> {
+    pub fn new(run: &'a Run, always_signals: bool) -> Result<RemoteWorkers<'a>> {
         let config = run.next_number(Series::Configs)?.saturating_sub(1);
         let beacon = Beacon { learner: rand::random(), config, ..Beacon::default() };
         let next_beacon = run.next_number(Series::Beacons)?;
-        Ok(Fleet {
+        Ok(RemoteWorkers {
             run,
             always_signals,
             workers: BTreeMap::new(),
@@ -90,7 +97,8 @@ impl<'a> Fleet<'a> {
         self.listed = Some(heard);
         for (name, heartbeat) in self.run.heartbeats()? {
             let queued = reader.queued(&name);
-            let remote = self.workers.entry(name).or_insert(Remote { heartbeat, heard, queued });
+            let remote =
+                self.workers.entry(name).or_insert(RemoteWorker { heartbeat, heard, queued });
             if remote.heartbeat != heartbeat {
                 remote.heartbeat = heartbeat;
                 remote.heard = heard;
@@ -118,8 +126,8 @@ impl<'a> Fleet<'a> {
             }
         }
         self.workers.retain(|name, _| !gone.contains(name));
-        // Over a slow link, asking must still leave most of the time for learning.
-        self.next_poll = Instant::now() + (4 * started.elapsed()).clamp(POLL_EVERY, LONGEST_PAUSE);
+        let pause = (PAUSE_FACTOR * started.elapsed()).clamp(POLL_EVERY, LONGEST_PAUSE);
+        self.next_poll = Instant::now() + pause;
         Ok(())
     }
 
@@ -136,21 +144,20 @@ impl<'a> Fleet<'a> {
     /// Tells the workers that the learner lives, and how far it has read.
     pub fn signal(&mut self, reader: &Reader) -> Result<()> {
         self.beacon.simulations = reader.effort().0;
-        let cursors = self.workers.keys().map(|name| (name.clone(), reader.cursor(name))).collect();
-        let is_news = std::mem::replace(&mut self.beacon.cursors, cursors) != self.beacon.cursors
-            || self.beacon.has_ended;
-        if (self.always_signals || !self.is_empty())
-            && (is_news || self.signalled.is_none_or(|time| time.elapsed() >= BEACON_EVERY))
-        {
-            if self.is_overtaken()? || !self.run.put_beacon(self.next_beacon, &self.beacon)? {
-                refuse!(
-                    "another trainer has taken over {}, so this one stops",
-                    self.run.location()
-                );
-            }
-            self.next_beacon += 1;
-            self.signalled = Some(Instant::now());
+        let cursors: BTreeMap<String, u64> =
+            self.workers.keys().map(|name| (name.clone(), reader.cursor(name))).collect();
+        let has_news = cursors != self.beacon.cursors || self.beacon.has_ended;
+        self.beacon.cursors = cursors;
+        let is_needed = self.always_signals || !self.is_empty();
+        let is_due = has_news || self.signalled.is_none_or(|time| time.elapsed() >= BEACON_EVERY);
+        if !is_needed || !is_due {
+            return Ok(());
         }
+        if self.is_overtaken()? || !self.run.put_beacon(self.next_beacon, &self.beacon)? {
+            return Err(taken_over(self.run).into());
+        }
+        self.next_beacon += 1;
+        self.signalled = Some(Instant::now());
         Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! The positions that the learner draws from.
 //!
 //! They are kept as games, at some twenty bytes a position, and played through again when sampled.
+//! To spread the cost of that, a sampled game gives several positions, far enough apart to differ.
+//! The buffer is a window over the newest shards, and drops the oldest one whole.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -16,21 +18,27 @@ use crate::config::Learning;
 /// A sampled game gives every so-manyth position. It is odd, so that both sides get their turn.
 const STRIDE: usize = 17;
 
+/// A game in the buffer.
 struct Episode {
     game: PlayedGame,
-    /// Its values are the training targets, and no longer search's.
+    /// Search's policies, and the TD(λ) returns in place of its values.
     targets: Targets,
 }
 
 impl Episode {
+    /// An estimate of its memory.
     fn bytes(&self) -> usize {
-        const ALLOCATOR: usize = 96;
+        const ALLOCATOR_OVERHEAD: usize = 96;
+        const MOVE: usize = 3;
+        const VALUE_AND_COUNT: usize = 3;
+        const WEIGHTED_MOVE: usize = 4;
         let Targets { values, policy, .. } = &self.targets;
         size_of::<Episode>()
             + self.game.start.as_ref().map_or(0, String::len)
-            + ALLOCATOR
-            + 3 * (self.game.moves.len() + values.len())
-            + 4 * policy.len()
+            + ALLOCATOR_OVERHEAD
+            + MOVE * self.game.moves.len()
+            + VALUE_AND_COUNT * values.len()
+            + WEIGHTED_MOVE * policy.len()
     }
 }
 
@@ -43,7 +51,7 @@ struct ShardSize {
 }
 
 /// A shard's games, ready to join the buffer.
-pub struct Shard {
+pub struct PreparedShard {
     size: ShardSize,
     episodes: Vec<Arc<Episode>>,
 }
@@ -66,38 +74,41 @@ pub struct Replay {
 
 /// Turns search's values into TD(λ) returns (Sutton, 1988), which end in the game's result.
 /// `end` is for the side to move after the last move.
-fn blend(values: &mut [i16], end: Option<Value>, lambda: f32) {
+fn to_td_returns(values: &mut [i16], end: Option<Value>, lambda: f32) {
     let mut later = end.map(|value| value.0 * Targets::ONE);
     for value in values.iter_mut().rev() {
         let own = f32::from(*value);
+        // The later return is the other side's, hence the minus.
         let blended = later.map_or(own, |later| (1.0 - lambda) * own - lambda * later);
-        (*value, later) = (blended as i16, Some(blended));
+        *value = blended as i16;
+        later = Some(blended);
     }
 }
 
-impl Shard {
+impl PreparedShard {
     /// The games must be legal, and start from the variant's position or a shuffle of it.
     pub fn new(
         variant: &Variant,
         games: Games,
         targets: Vec<Targets>,
         settings: &Learning,
-    ) -> Shard {
+    ) -> PreparedShard {
         let Games { header, games } = games;
         let lambda = settings.lambda_for(&games);
-        let first = Game::new(variant).turn();
+        let first_mover = Game::new(variant).turn();
         let mut size = ShardSize { id: header.id, games: games.len(), positions: 0, bytes: 0 };
         let mut episodes = Vec::with_capacity(games.len());
         for (game, mut targets) in games.into_iter().zip(targets) {
-            let last = if game.moves.len().is_multiple_of(2) { first } else { !first };
-            let end = game.outcome.map(|outcome| WhiteValue::of(outcome).for_mover(last));
-            blend(&mut targets.values, end, lambda as f32);
+            let final_turn =
+                if game.moves.len().is_multiple_of(2) { first_mover } else { !first_mover };
+            let end = game.outcome.map(|outcome| WhiteValue::of(outcome).for_mover(final_turn));
+            to_td_returns(&mut targets.values, end, lambda as f32);
             size.positions += targets.values.len() as u64;
             let episode = Episode { game, targets };
             size.bytes += episode.bytes();
             episodes.push(Arc::new(episode));
         }
-        Shard { size, episodes }
+        PreparedShard { size, episodes }
     }
 
     pub fn positions(&self) -> u64 {
@@ -141,7 +152,7 @@ impl Replay {
         self.shards.iter().map(|shard| shard.id.clone()).collect()
     }
 
-    pub fn add(&mut self, Shard { size, episodes }: Shard) {
+    pub fn add(&mut self, PreparedShard { size, episodes }: PreparedShard) {
         self.episodes.extend(episodes);
         self.positions += size.positions;
         self.bytes += size.bytes;
@@ -151,7 +162,8 @@ impl Replay {
     /// Drops the oldest shards, but never the last, as long as `positions` would remain without
     /// them or more than `bytes` are taken.
     pub fn trim(&mut self, positions: u64, bytes: usize) {
-        while let (Some(oldest), 2..) = (self.shards.front(), self.shards.len()) {
+        while self.shards.len() > 1 {
+            let oldest = &self.shards[0];
             if self.positions - oldest.positions < positions && self.bytes <= bytes {
                 break;
             }
@@ -184,16 +196,16 @@ mod tests {
     use andernach_store::Manifest;
 
     use super::*;
-    use crate::Worker;
     use crate::config::Config;
+    use crate::{PlayedShard, Worker};
 
     #[test]
     fn returns_alternate_in_sign_and_fade_towards_searchs_values() {
         let mut values = [0; 3];
-        blend(&mut values, Some(Value(-1.0)), 0.5);
+        to_td_returns(&mut values, Some(Value(-1.0)), 0.5);
         assert_eq!(values, [4095, -8191, 16383]);
         let mut unfinished = [0, 1000];
-        blend(&mut unfinished, None, 0.5);
+        to_td_returns(&mut unfinished, None, 0.5);
         assert_eq!(unfinished, [-500, 1000]);
     }
 
@@ -214,18 +226,20 @@ mod tests {
     }
 
     #[test]
-    fn drawn_targets_fit_their_positions_and_old_shards_go_first() {
+    fn sampled_targets_fit_their_positions_and_old_shards_go_first() {
         let manifest = Manifest::new(Variant::default(), 1);
         let id = ShardId { worker: "w".into(), sequence: 0 };
         let mut worker = Worker::new(&manifest, Config::default().selfplay, id);
         let mut replay = Replay::default();
         let settings = Learning { lambda: 1.0, drawish_lambda: 1.0, ..Config::default().learner };
         for _ in 0..3 {
-            (0..5).for_each(|_| worker.play_with(&mut Uniform));
-            let (games, targets) = worker.take_shard().unwrap();
-            replay.add(Shard::new(&manifest.variant, games, targets, &settings));
+            for _ in 0..5 {
+                worker.play_with(&mut Uniform);
+            }
+            let PlayedShard { games, targets } = worker.take_shard().unwrap();
+            replay.add(PreparedShard::new(&manifest.variant, games, targets, &settings));
         }
-        let mut drawn = 0;
+        let mut sampled = 0;
         let mut wins = 0;
         let mut check = |game: &Game, Target { value, is_drawn, policy }: Target| {
             assert_eq!(is_drawn, value.0.abs() < 0.999);
@@ -239,13 +253,13 @@ mod tests {
                 assert_eq!(value, Value(1.0));
                 wins += 1;
             }
-            drawn += 1;
+            sampled += 1;
         };
         let mut cursor = Game::new(&manifest.variant);
         for sample in replay.sample(5000, &mut seeded(&[1])) {
             sample.replay(&mut cursor, &mut check);
         }
-        assert!(drawn == 5000 && wins > 0);
+        assert!(sampled == 5000 && wins > 0);
         replay.trim(replay.positions(), replay.bytes - 1);
         assert_eq!(replay.shards().iter().map(|id| id.sequence).collect::<Vec<_>>(), [1, 2]);
     }

@@ -1,14 +1,19 @@
 //! Opens or creates the run, and settles its config.
+//!
+//! First all is worked out and checked without writing anything, so that a mistake leaves nothing
+//! behind. Then the run is locked, its damaged files are set aside, and a changed config is stored.
 
 use std::path::Path;
 
 use andernach_network::{Net, device};
+use andernach_players::checkpoints;
 use andernach_store::{Directory, Lock, Manifest, Run, Series, is_url};
 use andernach_support::{Observer, refuse};
 use anyhow::Result;
 
 use super::memory::{self, Allowance};
-use super::{TrainingPlan, set_aside};
+use super::{in_use, remotes, set_aside};
+use crate::TrainingPlan;
 use crate::config::Config;
 
 pub struct Setup {
@@ -37,15 +42,15 @@ impl Setup {
     }
 }
 
-fn lock(folder: &Path) -> Result<Lock> {
-    let Some(lock) = Lock::take(&folder.join(Run::TRAINER_LOCK))? else {
-        refuse!("another trainer is using {}; stop it, or choose another --run", folder.display());
-    };
-    Ok(lock)
+fn lock_folder(folder: &Path) -> Result<Lock> {
+    let lock = Lock::take(&folder.join(Run::TRAINER_LOCK))?;
+    Ok(lock.ok_or_else(|| in_use(folder.display()))?)
 }
 
+/// Refuses to change what is fixed when a run starts: its variant, its seed and its net's shape.
 fn check_fixed(plan: &TrainingPlan, run: &Run, old: &Config, new: &Config) -> Result<()> {
-    let (place, variant) = (run.location(), plan.changes.variant(run.variant())?);
+    let place = run.location();
+    let variant = plan.changes.variant(run.variant())?;
     if variant != *run.variant() {
         let other = if variant.to_string() == run.variant().to_string() {
             "another definition of "
@@ -63,8 +68,8 @@ fn check_fixed(plan: &TrainingPlan, run: &Run, old: &Config, new: &Config) -> Re
             run.manifest.seed
         );
     }
-    if let Some(change) = new.changes_from(old).iter().find(|change| change.starts_with("network."))
-    {
+    let changes = new.changes_from(old);
+    if let Some(change) = changes.iter().find(|change| change.starts_with("network.")) {
         refuse!("{place} cannot change {change}, since its net has that shape; start a new run");
     }
     Ok(())
@@ -74,10 +79,10 @@ fn check_fixed(plan: &TrainingPlan, run: &Run, old: &Config, new: &Config) -> Re
 /// looks no further back than the newest whole progress.
 fn set_aside_damaged(run: &Run, observer: &dyn Observer, is_local: bool) -> Result<()> {
     for number in run.numbers(Series::Configs)? {
-        set_aside(run, observer, (Series::Configs, number), Config::stored_at(run, number))?;
+        set_aside(run, observer, Series::Configs, number, Config::stored_at(run, number))?;
     }
     for save in run.numbers(Series::Progress)?.into_iter().rev() {
-        let whole = set_aside(run, observer, (Series::Progress, save), run.progress_at(save))?;
+        let whole = set_aside(run, observer, Series::Progress, save, run.progress_at(save))?;
         if whole.is_some() && !is_local {
             break;
         }
@@ -85,46 +90,61 @@ fn set_aside_damaged(run: &Run, observer: &dyn Observer, is_local: bool) -> Resu
     Ok(())
 }
 
+/// The settings that the user's changes apply to: the stored ones, or else the defaults with the
+/// shape of the net that the run is to start from. If a run has nets but has lost its config, that
+/// is its newest net.
+fn base_config(stored: Option<&Config>, init: Option<&Net>, newest: Option<&Net>) -> Config {
+    if let Some(stored) = stored {
+        return stored.clone();
+    }
+    let mut config = Config::default();
+    for net in init.into_iter().chain(newest) {
+        config.network = config.network.shaped_like(net.architecture);
+    }
+    config
+}
+
+fn new_manifest(plan: &TrainingPlan, init: Option<&Net>) -> Result<Manifest> {
+    let usual = init.map(|net| net.variant.clone()).unwrap_or_default();
+    let variant = plan.changes.variant(&usual)?;
+    let seed = plan.changes.seed.unwrap_or_else(|| rand::random::<u32>().into());
+    Ok(Manifest::new(variant, seed))
+}
+
+fn first_net(manifest: &Manifest, config: &Config, init: Option<&Net>) -> Result<Net> {
+    let Some(init) = init else {
+        return Ok(Net::random(&manifest.variant, config.network.architecture(), manifest.seed));
+    };
+    match init.continued(&manifest.variant) {
+        Ok(net) => Ok(net),
+        Err(why) => refuse!("the --init net does not fit: {why}; give a net of this variant"),
+    }
+}
+
 pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
-    let (storage, is_local) = (andernach_store::storage(&plan.run)?, !is_url(&plan.run));
+    let storage = andernach_store::storage(&plan.run)?;
+    let is_local = !is_url(&plan.run);
     let found = Run::find(storage.clone())?;
     let stored = found.as_ref().map(Config::stored).transpose()?.flatten();
+    let newest = found.as_ref().and_then(|run| checkpoints::newest(run, &|_| {}).ok());
+    // A run that has begun ignores `--init`, so that the same command resumes it.
     let init = plan.init.as_ref().filter(|_| stored.is_none());
 
-    let mut usual = stored.clone().unwrap_or_default();
-    usual.network = init.map_or(usual.network, |net| usual.network.shaped_like(net.architecture));
-    let newest =
-        found.as_ref().and_then(|run| andernach_players::checkpoints::newest(run, &|_| {}).ok());
-    if let (Some(net), None) = (&newest, &stored) {
-        // Its config is lost, but its nets still have their shape.
-        usual.network = usual.network.shaped_like(net.architecture);
-    }
-    let config = plan.changes.config(usual.clone())?;
+    let base = base_config(stored.as_ref(), init, newest.as_ref());
+    let config = plan.changes.config(base.clone())?;
     let manifest = match &found {
         Some(run) => {
             check_fixed(plan, run, stored.as_ref().unwrap_or(&config), &config)?;
             run.manifest.clone()
         }
-        None => {
-            let variant =
-                plan.changes.variant(&init.map(|net| net.variant.clone()).unwrap_or_default())?;
-            Manifest::new(
-                variant,
-                plan.changes.seed.unwrap_or_else(|| rand::random::<u32>().into()),
-            )
-        }
+        None => new_manifest(plan, init)?,
     };
-    let first = match init {
-        Some(_) if config.network != usual.network => {
-            refuse!(
-                "the --init net has another shape than [network] asks for; leave those settings out"
-            )
-        }
-        Some(net) => net.continued(&manifest.variant).or_else(|why| -> Result<Net> {
-            refuse!("the --init net does not fit: {why}; give a net of this variant")
-        })?,
-        None => Net::random(&manifest.variant, config.network.architecture(), manifest.seed),
-    };
+    if init.is_some() && config.network != base.network {
+        refuse!(
+            "the --init net has another shape than [network] asks for; leave those settings out"
+        );
+    }
+    let first = first_net(&manifest, &config, init)?;
     if let Some(fault) = device::fault(first.architecture) {
         refuse!("{fault}");
     }
@@ -134,11 +154,15 @@ pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
     if found.is_none() {
         Run::check_empty(&*storage)?;
     }
-    let _lock = is_local.then(|| lock(&plan.run)).transpose()?;
-    let run = found.map_or_else(|| Run::create(storage, manifest), Ok)?;
-    match is_local {
-        true => Directory(plan.run.clone()).sweep(),
-        false => super::fleet::check_alone(&run)?,
+    let _lock = if is_local { Some(lock_folder(&plan.run)?) } else { None };
+    let run = match found {
+        Some(run) => run,
+        None => Run::create(storage, manifest)?,
+    };
+    if is_local {
+        Directory(plan.run.clone()).sweep();
+    } else {
+        remotes::check_alone(&run)?;
     }
     let found_config = run.numbers(Series::Configs)?.pop();
     set_aside_damaged(&run, observer, is_local)?;

@@ -1,4 +1,7 @@
-//! Sums what happens between two saves.
+//! The running figures behind a progress file.
+//!
+//! [`RecentStats`] sums the games and the losses between two saves. [`Backlog`] notices a learner
+//! that cannot keep up, and [`WorkerRates`] tells how fast each worker's shards come in.
 
 use std::collections::BTreeMap;
 
@@ -6,11 +9,13 @@ use andernach_network::Loss;
 use andernach_rules::{ColorRule, Game, Outcome, Phase, Variant};
 use andernach_store::{PhaseProgress, Recent, ShardHeader, WorkerProgress, now};
 
-pub struct Ledger {
+pub struct RecentStats {
     rules: Vec<ColorRule>,
+    /// Under each rule.
     losses: Vec<Loss>,
+    /// Of all the games together.
     plies: u64,
-    /// Its means are not yet filled in.
+    /// The counts of results and endings. [`RecentStats::summary`] fills in the rest.
     recent: Recent,
 }
 
@@ -18,34 +23,36 @@ fn mean(sum: f64, count: u64) -> Option<f64> {
     (count > 0).then(|| sum / count as f64)
 }
 
-impl Ledger {
-    pub fn new(variant: &Variant) -> Ledger {
+impl RecentStats {
+    pub fn new(variant: &Variant) -> RecentStats {
         let rules = variant.color_rules();
         let phase =
             |rule: &ColorRule| PhaseProgress { rule: rule.name().into(), ..Default::default() };
         let recent = Recent { phases: rules.iter().map(phase).collect(), ..Default::default() };
-        Ledger { losses: vec![Loss::default(); rules.len()], rules, plies: 0, recent }
+        RecentStats { losses: vec![Loss::default(); rules.len()], rules, plies: 0, recent }
     }
 
     pub fn add_game(&mut self, start: &Game, plies: usize, outcome: Option<Outcome>) {
         let recent = &mut self.recent;
         self.plies += plies as u64;
-        *match outcome.map(|outcome| outcome.winner) {
+        let results = match outcome.map(|outcome| outcome.winner) {
             Some(Some(winner)) => winner.pick(&mut recent.white_wins, &mut recent.black_wins),
             Some(None) => &mut recent.draws,
             None => &mut recent.unfinished,
-        } += 1;
-        let last = Phase::at_ply(
-            start.variant().options(),
-            (start.ply() + plies as u32).saturating_sub(1),
-        );
+        };
+        *results += 1;
+        // An ending counts for the phase in which the last move was made.
+        let last_ply = (start.ply() + plies as u32).saturating_sub(1);
+        let last = Phase::at_ply(start.variant().options(), last_ply);
         let slot = self.rules.iter().position(|&rule| rule == last.rule).unwrap_or_default();
         let reason = outcome.map_or("unfinished", |outcome| outcome.reason.name());
         *recent.phases[slot].endings.entry(reason.into()).or_default() += 1;
     }
 
     pub fn add_losses(&mut self, losses: &[Loss]) {
-        self.losses.iter_mut().zip(losses).for_each(|(sum, &loss)| *sum += loss);
+        for (sum, &loss) in self.losses.iter_mut().zip(losses) {
+            *sum += loss;
+        }
     }
 
     pub fn summary(&self) -> Recent {
@@ -65,13 +72,14 @@ impl Ledger {
 }
 
 /// A warning for each rule that gets under a quarter of an even share of the samples.
-pub fn neglected(recent: &Recent) -> impl Iterator<Item = String> {
+pub fn neglected_phases(recent: &Recent) -> impl Iterator<Item = String> {
     let total: u64 = recent.phases.iter().map(|phase| phase.samples).sum();
     let least = total / (4 * recent.phases.len().max(1) as u64);
     recent.phases.iter().filter(move |phase| phase.samples < least).map(move |phase| {
         let share = 100.0 * phase.samples as f64 / total as f64;
         format!(
-            "only {share:.1}% of the samples are from the {} phase, so the net may play it badly",
+            "only {share:.1}% of the samples are from the {} phase, so the net may play it \
+             badly",
             phase.rule
         )
     })
@@ -79,20 +87,22 @@ pub fn neglected(recent: &Recent) -> impl Iterator<Item = String> {
 
 /// How often the learner has lately been so far behind that workers had to wait.
 #[derive(Default)]
-pub struct Pace {
-    /// A moving average over about [`Pace::MEMORY`] looks.
+pub struct Backlog {
+    /// A moving average over about [`Backlog::MEMORY`] observations.
     behind: f64,
 }
 
-impl Pace {
+impl Backlog {
     const MEMORY: f64 = 50.0;
+    /// The share of the time above which the user is warned.
+    const TOO_OFTEN: f64 = 0.3;
 
     pub fn observe(&mut self, is_behind: bool) {
-        self.behind += (f64::from(is_behind) - self.behind) / Pace::MEMORY;
+        self.behind += (f64::from(is_behind) - self.behind) / Backlog::MEMORY;
     }
 
     pub fn warning(&self, learners: usize) -> Option<String> {
-        (self.behind > 0.3).then(|| {
+        (self.behind > Backlog::TOO_OFTEN).then(|| {
             format!(
                 "the learner is the limit: workers wait for it {:.0}% of the time; raise \
                  selfplay.simulations, or give it the cores and budget.memory_mb for more threads \
@@ -150,10 +160,14 @@ mod tests {
 
     #[test]
     fn only_a_lasting_backlog_is_warned_of() {
-        let mut pace = Pace::default();
-        (0..500).for_each(|look| pace.observe(look % 10 == 0));
-        assert_eq!(pace.warning(4), None);
-        (0..500).for_each(|_| pace.observe(true));
-        assert!(pace.warning(4).unwrap().contains("wait for it 100% of the time"));
+        let mut backlog = Backlog::default();
+        for report in 0..500 {
+            backlog.observe(report % 10 == 0);
+        }
+        assert_eq!(backlog.warning(4), None);
+        for _ in 0..500 {
+            backlog.observe(true);
+        }
+        assert!(backlog.warning(4).unwrap().contains("wait for it 100% of the time"));
     }
 }

@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use andernach_network::{AVERAGE_EVERY, Net, Snapshot};
 use andernach_store::Run;
+use andernach_support::lock;
 use anyhow::{Result, anyhow};
 use cpu_time::{ProcessTime, ThreadTime};
 
@@ -22,21 +23,30 @@ use super::archive::put_net;
 use super::intake::Intake;
 use super::ladder::{Ladder, is_milestone};
 use super::learner::{Learner, Loader};
-use super::lock;
 use super::rater::Rater;
 use crate::config::SelfPlay;
-use crate::{Published, Worker};
+use crate::{PlayedShard, PublishedNet, Worker};
 
 /// Workers get a new net at least this often, in steps.
 const PUBLISH_EVERY: u64 = 64;
-/// A young net changes fast, so it is published more often: every steps / this.
+/// A young net changes fast, so it is published more often: its age divided by this is the gap.
 const PUBLISH_DIVISOR: u64 = 128;
-/// One thread learns for every so many steps that are owed: the steps taken / this, but at least 1
-/// and at most [`MOST_OWED_PER_LEARNER`].
+/// Each learning thread is there for some owed steps. Their number is the steps taken so far
+/// divided by this, from 1 to [`MOST_OWED_PER_LEARNER`], since a young run can least afford a
+/// delay.
 const OWED_DIVISOR: u64 = 256;
 const MOST_OWED_PER_LEARNER: u64 = 16;
+/// The learner is behind once the owed steps call for this many times the threads that there are.
+const BEHIND_FACTOR: usize = 4;
 /// How long a thread sleeps when it may neither learn nor play.
-const NAP: Duration = Duration::from_millis(2);
+const IDLE_SLEEP: Duration = Duration::from_millis(2);
+
+/// Does the work, and turns a panic in it into an error that names `who`.
+pub fn panic_as_error(who: &str, work: impl FnOnce() -> Result<()>) -> Result<()> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(anyhow!("{who} panicked, as shown above; the same command resumes the run"))
+    })
+}
 
 /// What the threads share.
 pub struct Shared<'a> {
@@ -46,11 +56,13 @@ pub struct Shared<'a> {
     pub ladder: Mutex<Ladder>,
     pub intake: Mutex<Intake<'a>>,
     /// The net that workers play with.
-    pub net: Mutex<Published>,
+    pub net: Mutex<PublishedNet>,
     /// The most threads that may learn at once.
     pub learners: usize,
     pub threads: usize,
+    /// The CPU time since this command began.
     pub cpu: ProcessTime,
+    /// Tells all threads to finish.
     pub is_over: AtomicBool,
 }
 
@@ -64,7 +76,7 @@ impl Shared<'_> {
 
     /// Whether the threads that cannot learn must stop playing, until the others have caught up.
     pub fn is_behind(&self) -> bool {
-        self.learners < self.threads && self.wanted_learners() > 4 * self.threads
+        self.learners < self.threads && self.wanted_learners() > BEHIND_FACTOR * self.threads
     }
 
     /// Stores the net, and puts it on the ladder.
@@ -84,6 +96,7 @@ impl Shared<'_> {
         step.is_multiple_of(gap.next_power_of_two())
     }
 
+    /// Keeps the net if it is a milestone, and gives it to the workers if it is time to.
     fn after_step(&self, snapshot: &Snapshot) -> Result<()> {
         let step = snapshot.origin.step;
         if is_milestone(step) {
@@ -91,7 +104,7 @@ impl Shared<'_> {
         }
         if self.is_time_to_publish(step) {
             let clock = ThreadTime::now();
-            let new = Published::new(&snapshot.net()?);
+            let new = PublishedNet::new(&snapshot.net()?);
             let mut net = lock(&self.net);
             // A thread that was held up must not take the workers back to an older net.
             if new.step > net.step {
@@ -130,13 +143,14 @@ impl<'a> TrainingThread<'a> {
         Ok(true)
     }
 
+    /// Plays the rating games that are due, and then some self-play.
     fn play(&mut self) -> Result<()> {
         let shared = self.shared;
         if let Some(rater) = &mut self.rater {
-            rater.step(shared.cpu.elapsed().as_secs_f64());
+            rater.play_if_due(shared.cpu.elapsed().as_secs_f64());
         }
         let Some(worker) = self.worker.as_mut().filter(|_| !shared.is_behind()) else {
-            std::thread::sleep(NAP);
+            std::thread::sleep(IDLE_SLEEP);
             return Ok(());
         };
         let net = lock(&shared.net).clone();
@@ -146,7 +160,9 @@ impl<'a> TrainingThread<'a> {
     }
 
     fn store_shard(&mut self) -> Result<()> {
-        if let Some((games, targets)) = self.worker.as_mut().and_then(Worker::take_shard) {
+        if let Some(PlayedShard { games, targets }) =
+            self.worker.as_mut().and_then(Worker::take_shard)
+        {
             self.shared.run.put_shard(&games, &targets)?;
             let mut intake = lock(&self.shared.intake);
             let clock = ThreadTime::now();
@@ -158,19 +174,25 @@ impl<'a> TrainingThread<'a> {
 
     /// Works for some milliseconds: one training step, or else one game.
     pub fn work(&mut self) -> Result<()> {
-        self.guarded(|thread| if thread.learn()? { Ok(()) } else { thread.play() })
+        self.catching_panics(|thread| if thread.learn()? { Ok(()) } else { thread.play() })
+    }
+
+    /// Works until the run is over.
+    pub fn run(&mut self) -> Result<()> {
+        while !self.shared.is_over.load(Relaxed) {
+            self.work()?;
+        }
+        self.flush()
     }
 
     /// Stores the games that do not yet fill a shard.
     pub fn flush(&mut self) -> Result<()> {
-        self.guarded(TrainingThread::store_shard)
+        self.catching_panics(TrainingThread::store_shard)
     }
 
     /// Turns a panic into an error. Any error ends the run.
-    fn guarded(&mut self, work: fn(&mut Self) -> Result<()>) -> Result<()> {
-        let panicked =
-            |_| Err(anyhow!("a worker panicked, as shown above; the same command resumes the run"));
-        let done = catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(panicked);
+    fn catching_panics(&mut self, work: fn(&mut Self) -> Result<()>) -> Result<()> {
+        let done = panic_as_error("a worker", || work(self));
         if done.is_err() {
             self.shared.is_over.store(true, Relaxed);
             self.worker = None;

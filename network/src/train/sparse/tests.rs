@@ -4,42 +4,63 @@ use andernach_rules::{Game, Variant};
 use andernach_search::{Evaluator, Value, math, seeded};
 use rand::Rng;
 use rand::seq::IndexedRandom;
+use tch::Reduction;
 
 use super::*;
 use crate::features::Features;
-use crate::train::batch::Batch;
-use crate::train::{Snapshot, Target, floats, tensor, update};
+use crate::torch::to_tensor;
+use crate::train::sparse_batch::SparseBatch;
+use crate::train::{Snapshot, Target, update};
 use crate::{Architecture, FastNet, Net, Simd, SparseEvaluator};
 
-/// A net with weights as large as a trained one's, and positions ordered as a batch orders them.
-fn case(name: &str, architecture: Architecture, seed: u64) -> (Net, Vec<Game>, Packed) {
+struct Case {
+    /// Its weights are as large as a trained net's.
+    net: Net,
+    /// In the order of the batch's samples.
+    games: Vec<Game>,
+    batch: Packed,
+}
+
+fn case(name: &str, architecture: Architecture, seed: u64) -> Case {
     let variant = Variant::builtin(name).unwrap();
-    let (mut net, mut random) = (Net::random(&variant, architecture, seed), seeded(&[seed]));
+    let mut net = Net::random(&variant, architecture, seed);
+    let mut random = seeded(&[seed]);
     for (matrix, spread) in net.weights.iter_mut().zip([0.1, 0.5, 0.1, 0.2, 0.3, 0.2, 0.3, 0.2]) {
-        matrix.values.iter_mut().for_each(|weight| *weight += random.random_range(-spread..spread));
+        for weight in &mut matrix.values {
+            *weight += random.random_range(-spread..spread);
+        }
     }
-    let (mut game, mut games) = (Game::new(&variant), Vec::new());
+    let mut game = Game::new(&variant);
+    let mut games = Vec::new();
     while let Some(&mv) = game.legal_moves().choose(&mut random).filter(|_| games.len() < 120) {
         games.push(game.clone());
         game.play_unchecked(mv);
     }
     games.sort_by_key(|game| game.phase().rule);
-    let mut batch = Batch::new(Features::new(&variant));
+    let mut batch = SparseBatch::new(Features::new(&variant));
     for game in &games {
         let policy: Vec<_> = game.legal_moves().into_iter().zip([200, 50, 5]).collect();
         let value = Value(random.random_range(-1.0..1.0));
         batch.push(game, Target { value, is_drawn: value.0.abs() < 0.3, policy: &policy });
     }
-    (net, games, batch.pack())
+    Case { net, games, batch: batch.pack() }
 }
 
 fn tensors(net: &Net) -> Weights {
-    std::array::from_fn(|part| tensor(&net.weights[part]))
+    std::array::from_fn(|part| to_tensor(&net.weights[part]))
 }
 
-/// The values before `tanh`, each sample's log-probabilities and its drawishness, by the most
-/// obvious operations.
-fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>, Tensor) {
+/// The net's outputs for each sample.
+struct Reference {
+    /// Before the `tanh`.
+    values: Tensor,
+    /// The logarithms of the moves' probabilities.
+    policies: Vec<Tensor>,
+    draws: Tensor,
+}
+
+/// The forward pass by the most obvious operations.
+fn reference(weights: &Weights, batch: &Packed) -> Reference {
     let rows = |table: &Tensor, bags: &Bags, i: usize| {
         let range = bags.offsets[i] as usize..bags.offsets[i + 1] as usize;
         table.index_select(0, &Tensor::from_slice(&bags.indices[range]))
@@ -48,7 +69,7 @@ fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>, Tensor)
     let sums = samples
         .clone()
         .map(|i| rows(&weights[0], &batch.inputs, i).sum_dim_intlist(0, false, None));
-    let (hidden, _) = activate(&Tensor::stack(&sums.collect::<Vec<_>>(), 0));
+    let hidden = Activation::new(Tensor::stack(&sums.collect::<Vec<_>>(), 0)).hidden;
     let policies = samples.map(|i| {
         let terms = rows(&weights[1], &batch.policy_rows, i).mv(&hidden.get(i as i64));
         terms.view([-1, 3]).sum_dim_intlist(1, false, None).log_softmax(0, None)
@@ -56,16 +77,21 @@ fn reference(weights: &Weights, batch: &Packed) -> (Tensor, Vec<Tensor>, Tensor)
     let rules = Tensor::repeat_interleave(&Tensor::from_slice(&batch.samples), None);
     let terms = hidden.detach() * weights[6].index_select(0, &rules);
     let draws = terms.sum_dim_intlist(1, true, None) + weights[7].index_select(0, &rules);
-    (value(&weights[2..], &hidden, &batch.samples), policies.collect(), draws.view([-1]).sigmoid())
+    Reference {
+        values: values(&weights[2..], &hidden, &batch.samples),
+        policies: policies.collect(),
+        draws: draws.view([-1]).sigmoid(),
+    }
 }
 
 #[test]
 fn the_gradients_are_autograds() {
-    let (net, _, batch) = case("neo-andernach", Architecture::Sparse { width: 128, head: 16 }, 1);
+    let Case { net, batch, .. } =
+        case("neo-andernach", Architecture::Sparse { width: 128, head: 16 }, 1);
     let pass = forward_and_back(&tensors(&net), &batch, 0.5);
 
     let weights = tensors(&net).map(|weight| weight.set_requires_grad(true));
-    let (values, policies, draws) = reference(&weights, &batch);
+    let Reference { values, policies, draws } = reference(&weights, &batch);
     let policy_losses = -Tensor::cat(&policies, 0) * Tensor::from_slice(&batch.policy_targets);
     assert!(pass.policy_losses.allclose(&policy_losses, 1e-4, 1e-4, false));
     let chances: Tensor = draws * (1.0 - values.detach().tanh().abs());
@@ -88,7 +114,8 @@ fn the_gradients_are_autograds() {
 
 #[test]
 fn a_centred_step_moves_the_mean_sum_only_as_far_as_the_bias_does() {
-    let (net, _, batch) = case("neo-andernach", Architecture::Sparse { width: 128, head: 16 }, 1);
+    let Case { net, batch, .. } =
+        case("neo-andernach", Architecture::Sparse { width: 128, head: 16 }, 1);
     let pass = forward_and_back(&tensors(&net), &batch, 0.5);
     let mut updates = update::from_gradients(&Snapshot::of(&net), pass.gradients.into());
     let mean_step = |input: &update::Update| {
@@ -105,10 +132,10 @@ fn a_centred_step_moves_the_mean_sum_only_as_far_as_the_bias_does() {
 fn simd_inference_agrees_with_libtorch() {
     let sizes = [(128, 16), (256, 32), (384, 16)].into_iter().cycle();
     for ((seed, name), (width, head)) in (0..).zip(Variant::builtin_names()).zip(sizes) {
-        let (net, games, batch) = case(name, Architecture::Sparse { width, head }, seed);
-        let (values, policies, draws) = reference(&tensors(&net), &batch);
-        let draws = floats(&draws);
-        let values = floats(&values.tanh());
+        let Case { net, games, batch } = case(name, Architecture::Sparse { width, head }, seed);
+        let Reference { values, policies, draws } = reference(&tensors(&net), &batch);
+        let draws = to_floats(&draws);
+        let values = to_floats(&values.tanh());
         assert!(values.iter().any(|value| (value - values[0]).abs() > 0.2));
         for simd in Simd::available() {
             let mut evaluator = SparseEvaluator::with_simd(FastNet::new(&net), simd);
@@ -119,7 +146,7 @@ fn simd_inference_agrees_with_libtorch() {
                     assert!((value - values[i]).abs() < 0.02, "{value} and {}", values[i]);
                     assert!((evaluator.drawishness(game).unwrap() - draws[i]).abs() < 0.02);
                 }
-                let expected = floats(&policies[i].exp());
+                let expected = to_floats(&policies[i].exp());
                 let mut policy = vec![0.0; expected.len()];
                 evaluator.policy(game, &game.legal_moves(), &mut policy);
                 math::softmax(&mut policy, 1.0);
@@ -132,20 +159,30 @@ fn simd_inference_agrees_with_libtorch() {
 
 #[test]
 fn widening_changes_no_output_and_the_new_units_learn() {
-    let (net, games, batch) = case("chess", Architecture::Sparse { width: 128, head: 16 }, 1);
-    let (values, policies, draws) = reference(&tensors(&net), &batch);
+    let Case { net, games, batch } =
+        case("chess", Architecture::Sparse { width: 128, head: 16 }, 1);
+    let Reference { values, policies, draws } = reference(&tensors(&net), &batch);
     let trainer = crate::Trainer::new(Snapshot::of(&net));
-    (0..3).for_each(|_| trainer.widen(512));
+    for _ in 0..3 {
+        trainer.widen(512);
+    }
     let wide = trainer.snapshot().net().unwrap();
     assert_eq!(Net::decode(&wide.encode()).unwrap().weights[0].columns, 512);
     let after = reference(&tensors(&wide), &batch);
-    assert!(after.0.allclose(&values, 1e-4, 1e-4, false));
-    assert!(Tensor::cat(&after.1, 0).allclose(&Tensor::cat(&policies, 0), 1e-4, 1e-4, false));
-    assert!(after.2.allclose(&draws, 1e-4, 1e-4, false));
+    assert!(after.values.allclose(&values, 1e-4, 1e-4, false));
+    assert!(Tensor::cat(&after.policies, 0).allclose(
+        &Tensor::cat(&policies, 0),
+        1e-4,
+        1e-4,
+        false
+    ));
+    assert!(after.draws.allclose(&draws, 1e-4, 1e-4, false));
 
     let mut batch = crate::Batch::new(&net.variant, net.architecture);
     let target = Target { value: Value(1.0), is_drawn: false, policy: &[] };
-    games.iter().for_each(|game| batch.push(game, target));
+    for game in &games {
+        batch.push(game, target);
+    }
     let optimizer =
         crate::Optimizer { rate: 0.001, weight_decay: 0.0, policy_weight: 1.0, average_over: 1.0 };
     trainer.step(&mut batch, &optimizer).unwrap();

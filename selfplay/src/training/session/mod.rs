@@ -4,36 +4,40 @@
 //! does what only one thread may: it reads the shards of remote workers and sends them nets,
 //! reports, and saves.
 
+mod budget;
+mod progress;
+
 use std::collections::HashSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use andernach_network::Snapshot;
 use andernach_store::{Progress, Totals, is_url};
-use andernach_support::Observer;
-use anyhow::{Result, anyhow};
+use andernach_support::{Observer, lock};
+use anyhow::Result;
 use cpu_time::{ProcessTime, ThreadTime};
 
-use super::archive::{self, Archive, Restored};
+use super::archive::{self, Archive};
 use super::events::Events;
-use super::fleet::Fleet;
 use super::intake::Intake;
 use super::ladder::is_milestone;
 use super::learner::Learner;
-use super::ledger::{self, Ledger, Pace};
-use super::lock;
-use super::rater::{Rater, Referee};
+use super::rater::{Rater, RatingGames};
 use super::reader::Reader;
+use super::remotes::RemoteWorkers;
 use super::setup::Setup;
-use super::threads::{Shared, TrainingThread};
-use crate::{Budget, Published, TrainingPlan, Worker};
+use super::state::LearnerState;
+use super::stats::Backlog;
+use super::threads::{Shared, TrainingThread, panic_as_error};
+use crate::{Budget, PublishedNet, TrainingPlan, Worker};
 
 const UPDATE_EVERY: Duration = Duration::from_millis(200);
-/// The most CPU time that is kept back for the closing match, in seconds.
-const LONGEST_CLOSING_MATCH: f64 = 8.0;
+/// Remote workers get a new net each time that the run's age has grown by a hundredth, but with a
+/// pause of between these many seconds.
+const SHARE_DIVISOR: f64 = 100.0;
+const LEAST_SHARE_SECONDS: f64 = 0.5;
+const MOST_SHARE_SECONDS: f64 = 10.0;
 
 struct Session<'a> {
     plan: &'a TrainingPlan,
@@ -43,21 +47,24 @@ struct Session<'a> {
     shared: &'a Shared<'a>,
     reader: Reader<'a>,
     archive: Archive<'a>,
-    fleet: Fleet<'a>,
+    remotes: RemoteWorkers<'a>,
     /// When remote workers last got a net.
     net_shared: Instant,
     events: Option<Events>,
-    /// At the start of this command.
+    /// The run's totals at the start of this command.
     before: Totals,
     started: Instant,
+    /// When it last saved.
     saved: Instant,
+    /// When it last reported.
     updated: Instant,
-    pace: Pace,
+    backlog: Backlog,
     progress: Progress,
     /// The warnings that this command has given, without their figures.
     warned: HashSet<String>,
 }
 
+/// Restores the learner, trains, and saves.
 pub fn run(
     plan: &TrainingPlan,
     setup: &Setup,
@@ -67,7 +74,8 @@ pub fn run(
     let started = Instant::now();
     let cpu = ProcessTime::try_now()?;
     let Setup { run, config, allowance, .. } = setup;
-    let Restored { start, mut bookmark, ladder } = archive::restore(run, observer, &setup.first)?;
+    let LearnerState { snapshot: start, mut bookmark, ladder } =
+        LearnerState::restore(run, observer, &setup.first)?;
     bookmark.config = setup.check_config(bookmark.config, observer)?;
     let net = start.net()?;
     let first_step = net.origin.step;
@@ -80,7 +88,7 @@ pub fn run(
         selfplay: config.selfplay,
         learner: Learner::new(run.variant(), run.manifest.seed, config.learner, start, last_step),
         ladder: Mutex::new(ladder),
-        net: Mutex::new(Published::new(&net)),
+        net: Mutex::new(PublishedNet::new(&net)),
         intake: Mutex::new(Intake::new(setup, bookmark.clone())),
         learners: allowance.learners,
         threads: plan.threads,
@@ -90,7 +98,9 @@ pub fn run(
     lock(&shared.learner.account).credit = bookmark.credit;
     let reader = Reader::new(run, observer, &shared.intake, &shared.learner)?;
     reader.restore_window(&bookmark.window)?;
-    let events = plan.events.clone().or((!is_url(&plan.run)).then(|| plan.run.join("tensorboard")));
+    let is_bucket = is_url(&plan.run);
+    let usual_events = (!is_bucket).then(|| plan.run.join("tensorboard"));
+    let events = plan.events.clone().or(usual_events);
     let mut session = Session {
         plan,
         setup,
@@ -99,14 +109,14 @@ pub fn run(
         shared,
         reader,
         archive: Archive::new(run, config.budget, bookmark.clone())?,
-        fleet: Fleet::new(run, is_url(&plan.run))?,
+        remotes: RemoteWorkers::new(run, is_bucket)?,
         net_shared: started,
         events: events.map(|folder| Events::open(&folder, first_step)).transpose()?,
         before: bookmark.totals.clone(),
         started,
         saved: started,
         updated: started,
-        pace: Pace::default(),
+        backlog: Backlog::default(),
         progress: run.latest_progress()?,
         warned: HashSet::new(),
     };
@@ -119,8 +129,8 @@ pub fn run(
 }
 
 impl<'a> Session<'a> {
-    fn referee(&self) -> Referee<'a> {
-        Referee { run: &self.setup.run, config: &self.setup.config }
+    fn rating_games(&self) -> RatingGames<'a> {
+        RatingGames { run: &self.setup.run, config: &self.setup.config }
     }
 
     /// The first threads are the first to learn, so the last ones are those that play and rate.
@@ -134,7 +144,7 @@ impl<'a> Session<'a> {
             thread.worker = Some(Worker::new(&run.manifest, config.selfplay, next));
         }
         if let Some(last) = threads.last_mut() {
-            last.rater = Some(Rater::new(self.referee(), &self.shared.ladder));
+            last.rater = Some(Rater::new(self.rating_games(), &self.shared.ladder));
         }
         Ok(threads)
     }
@@ -149,28 +159,22 @@ impl<'a> Session<'a> {
         let mut threads = self.threads()?;
         let (own, others) = threads.split_first_mut().expect("there is a thread");
         std::thread::scope(|scope| {
-            let work = |thread: &mut TrainingThread| {
-                while !shared.is_over.load(Relaxed) {
-                    thread.work()?;
-                }
-                thread.flush()
-            };
             let others: Vec<_> =
-                others.iter_mut().map(|thread| scope.spawn(move || work(thread))).collect();
-            let led = catch_unwind(AssertUnwindSafe(|| self.lead(own))).unwrap_or_else(|_| {
-                Err(anyhow!(
-                    "the learner panicked, as shown above; the same command resumes the run"
-                ))
-            });
+                others.iter_mut().map(|thread| scope.spawn(move || thread.run())).collect();
+            let led = panic_as_error("the learner", || self.lead(own));
             shared.is_over.store(true, Relaxed);
-            // A short shard would change all that follows it.
+            // An exact run drops its open shard and plays it again when resumed, since a short
+            // shard would change all that follows it.
             let flushed = if self.is_exact() { Ok(()) } else { own.flush() };
-            let results =
-                others.into_iter().map(|thread| thread.join().expect("threads catch their panics"));
-            results.fold(led.and(flushed), Result::and)
+            let mut result = led.and(flushed);
+            for thread in others {
+                result = result.and(thread.join().expect("threads catch their panics"));
+            }
+            result
         })
     }
 
+    /// The calling thread's loop: its duties first, and then the work of any thread.
     fn lead(&mut self, own: &mut TrainingThread) -> Result<()> {
         let end = self.end_of_training();
         while !self.stop.load(Relaxed) && !self.shared.is_over.load(Relaxed) && self.spent() < end {
@@ -185,144 +189,40 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// Whether this command must repeat exactly, wherever it is stopped and resumed.
     fn is_exact(&self) -> bool {
-        let is_alone = self.plan.threads == 1 && self.plan.workers == 1 && self.fleet.is_empty();
+        let is_alone = self.plan.threads == 1 && self.plan.workers == 1 && self.remotes.is_empty();
         is_alone && matches!(self.plan.budget, Budget::Steps(_))
     }
 
-    /// The part of the budget that is spent, from 0 to 1.
-    fn spent(&self) -> f64 {
-        let (spent, budget) = match self.plan.budget {
-            Budget::Time(time) => (self.started.elapsed().as_secs_f64(), time.as_secs_f64()),
-            Budget::CpuTime(time) => (self.shared.cpu.elapsed().as_secs_f64(), time.as_secs_f64()),
-            Budget::Steps(steps) => {
-                ((self.shared.learner.trainer.steps() - self.before.steps) as f64, steps as f64)
-            }
-        };
-        if spent < budget { spent / budget } else { 1.0 }
-    }
-
-    /// The CPU seconds for the closing match of a command that has so many in all.
-    fn closing_seconds(&self, cpu_seconds: f64) -> f64 {
-        let config = &self.setup.config;
-        // A resnet would play too few games in that time to tell anything.
-        let share =
-            if config.network.architecture().is_sparse() { config.rating.share } else { 0.0 };
-        (cpu_seconds * share / 2.0).min(LONGEST_CLOSING_MATCH)
-    }
-
-    /// The part of the budget that is for training. The rest is for the closing match.
-    fn end_of_training(&self) -> f64 {
-        let cpu_seconds = match self.plan.budget {
-            Budget::Time(time) => time.as_secs_f64() * self.plan.threads as f64,
-            Budget::CpuTime(time) => time.as_secs_f64(),
-            Budget::Steps(_) => return 1.0,
-        };
-        1.0 - self.closing_seconds(cpu_seconds) / cpu_seconds.max(1e-9)
-    }
-
-    /// How long training will go on, at its pace so far.
-    fn seconds_left(&self) -> Option<f64> {
-        let spent = self.spent();
-        let rest = (self.end_of_training() - spent).max(0.0);
-        (spent > 0.0).then(|| self.started.elapsed().as_secs_f64() * rest / spent)
-    }
-
-    /// Does whichever of its duties are due. True if it has read a shard, so that more may be.
+    /// Does whichever of its duties are due. True if it has read a shard, since more may be
+    /// waiting.
     fn coordinate(&mut self) -> Result<bool> {
         if self.updated.elapsed() >= UPDATE_EVERY {
             self.report()?;
         }
-        if self.fleet.is_due() {
-            self.tend_fleet()?;
+        if self.remotes.is_due() {
+            self.serve_remotes()?;
         }
         // A shard is left unread while all learners have work, which makes remote workers wait.
         Ok(self.shared.wanted_learners() < self.shared.learners && self.reader.read()?)
     }
 
-    fn tend_fleet(&mut self) -> Result<()> {
-        self.fleet.collect(&mut self.reader)?;
-        let pause = (self.progress.totals.seconds / 100.0).clamp(0.5, 10.0);
+    /// Queues the remote workers' new shards, and sends them the newest net and a beacon.
+    fn serve_remotes(&mut self) -> Result<()> {
+        self.remotes.collect(&mut self.reader)?;
+        let pause = (self.progress.totals.seconds / SHARE_DIVISOR)
+            .clamp(LEAST_SHARE_SECONDS, MOST_SHARE_SECONDS);
         let snapshot = self.shared.learner.trainer.snapshot();
-        if !self.fleet.is_empty()
+        if !self.remotes.is_empty()
             && self.net_shared.elapsed().as_secs_f64() >= pause
-            && self.fleet.beacon.net != snapshot.origin.step
+            && self.remotes.beacon.net != snapshot.origin.step
         {
             archive::put_net(&self.setup.run, &snapshot.net()?)?;
-            self.fleet.beacon.net = snapshot.origin.step;
+            self.remotes.beacon.net = snapshot.origin.step;
             self.net_shared = Instant::now();
         }
-        self.fleet.signal(&self.reader)
-    }
-
-    /// Brings the totals up to date, and returns the trainer that they describe.
-    fn update_totals(&mut self, intake: &mut Intake) -> Snapshot {
-        let learner = &self.shared.learner;
-        let snapshot = learner.trainer.snapshot();
-        intake.count_steps(learner, snapshot.origin.step);
-        let totals = intake.totals();
-        totals.seconds = self.before.seconds + self.started.elapsed().as_secs_f64();
-        totals.cpu_seconds = self.before.cpu_seconds + self.shared.cpu.elapsed().as_secs_f64();
-        totals.rating_seconds = lock(&self.shared.ladder).seconds;
-        self.progress.totals = totals.clone();
-        snapshot
-    }
-
-    fn report(&mut self) -> Result<()> {
-        self.update_totals(&mut lock(&self.shared.intake));
-        let has_backlog = self.reader.unread.len() > self.fleet.len();
-        self.pace.observe(has_backlog || self.shared.is_behind());
-        // A young run changes fast, and its curves need more points.
-        let interval = (self.progress.totals.seconds / 8.0)
-            .max(2.0)
-            .min(self.setup.config.budget.save_seconds);
-        if self.saved.elapsed().as_secs_f64() >= interval {
-            self.save()?;
-        }
-        self.observer.update(self.spent(), &|| self.progress.headline());
-        self.updated = Instant::now();
-        Ok(())
-    }
-
-    fn save(&mut self) -> Result<()> {
-        self.progress.seconds_left = self.seconds_left();
-        // Under one lock, so that no shard comes in between the totals and the bookmark.
-        let mut intake = lock(&self.shared.intake);
-        let snapshot = self.update_totals(&mut intake);
-        let bookmark = intake.bookmark(&self.shared.learner);
-        let progress = &mut self.progress;
-        let recent = intake.ledger.summary();
-        // A last save just after another has seen too little to replace its figures.
-        let has_seen_enough = recent.value_loss.is_some() && recent.mean_plies.is_some();
-        if has_seen_enough || progress.recent.phases.is_empty() {
-            progress.recent = recent;
-            intake.ledger = Ledger::new(self.setup.run.variant());
-        }
-        let workers = intake.workers.progress();
-        if !workers.is_empty() {
-            progress.workers = workers;
-        }
-        drop(intake);
-        let ladder = lock(&self.shared.ladder).clone();
-        let (ratings, stall) = ladder.standings();
-        progress.ratings = ratings;
-        progress.gain = ladder.newest_gain();
-        progress.window = lock(&self.shared.learner.account).replay.positions();
-        progress.simulations_per_move = Some(self.shared.selfplay.at(bookmark.effort).simulations);
-        progress.warnings = stall
-            .into_iter()
-            .chain(ledger::neglected(&progress.recent))
-            .chain(self.pace.warning(self.shared.learners))
-            .chain(self.archive.warning())
-            .collect();
-        // A warning's figures change from save to save, and that is no news.
-        let gist = |warning: &String| warning.replace(|c: char| c.is_ascii_digit() || c == '-', "");
-        for warning in progress.warnings.iter().filter(|it| self.warned.insert(gist(it))) {
-            self.observer.note(&format!("warning: {warning}"));
-        }
-        self.archive.save(&snapshot, bookmark, ladder, progress)?;
-        self.saved = Instant::now();
-        Ok(self.events.iter_mut().try_for_each(|events| events.add(progress))?)
+        self.remotes.signal(&self.reader)
     }
 
     /// Rates the last net, in the time that was kept back for that.
@@ -336,19 +236,25 @@ impl<'a> Session<'a> {
 
         let clock = ProcessTime::try_now()?;
         let should_stop = || self.stop.load(Relaxed) || clock.elapsed().as_secs_f64() >= allowed;
-        let gain =
-            self.referee().closing_match(&snapshot.net()?, earlier, shared.threads, should_stop);
+        let gain = self.rating_games().closing_match(
+            &snapshot.net()?,
+            earlier,
+            shared.threads,
+            should_stop,
+        );
         let mut ladder = lock(&shared.ladder);
         ladder.closing = gain.or(ladder.closing);
         ladder.seconds += clock.elapsed().as_secs_f64();
         Ok(())
     }
 
+    /// Takes in the last shards, and saves. If the budget is spent, as it is not after an
+    /// interruption, it also dismisses the remote workers and plays the closing match.
     fn finish(&mut self) -> Result<()> {
         let has_ended = self.spent() >= self.end_of_training();
-        self.fleet.beacon.has_ended = has_ended;
-        self.fleet.collect(&mut self.reader)?;
-        self.fleet.signal(&self.reader)?;
+        self.remotes.beacon.has_ended = has_ended;
+        self.remotes.collect(&mut self.reader)?;
+        self.remotes.signal(&self.reader)?;
         while !self.is_exact() && self.reader.read()? {}
         if has_ended {
             self.play_closing_match()?;

@@ -1,4 +1,6 @@
-use andernach_network::Net;
+//! A session in which something panics.
+
+use andernach_network::{Net, Snapshot};
 use andernach_rules::Variant;
 use andernach_store::ShardId;
 
@@ -7,22 +9,23 @@ use crate::config::Changes;
 use crate::training::intake::Bookmark;
 use crate::training::{setup, train};
 
-/// Panics at its first update, if it is brittle.
-struct Watcher {
-    is_brittle: bool,
+struct TestObserver {
+    /// At its first update.
+    panics: bool,
 }
 
-impl Observer for Watcher {
+impl Observer for TestObserver {
     fn note(&self, _: &str) {}
 
     fn update(&self, _: f64, _: &dyn Fn() -> String) {
-        assert!(!self.is_brittle, "as this test intends");
+        assert!(!self.panics, "as this test intends");
     }
 }
 
 #[test]
 fn a_panic_stops_the_run_and_leaves_it_resumable() {
-    let (folder, stop) = (tempfile::tempdir().unwrap(), AtomicBool::new(false));
+    let folder = tempfile::tempdir().unwrap();
+    let stop = AtomicBool::new(false);
     let plan = |steps| TrainingPlan {
         run: folder.path().into(),
         events: None,
@@ -32,10 +35,11 @@ fn a_panic_stops_the_run_and_leaves_it_resumable() {
         workers: 2,
         threads: 3,
     };
-    let (sound, brittle) = (Watcher { is_brittle: false }, Watcher { is_brittle: true });
+    let quiet = TestObserver { panics: false };
+    let panicking = TestObserver { panics: true };
 
     // A net with fewer kinds of piece makes the workers look beyond its tables.
-    let setup = setup::open(&plan(u64::MAX), &sound).unwrap();
+    let setup = setup::open(&plan(u64::MAX), &quiet).unwrap();
     let small = Variant::builtin("chess").unwrap();
     {
         let manifest = &setup.run.manifest;
@@ -51,7 +55,7 @@ fn a_panic_stops_the_run_and_leaves_it_resumable() {
                 0,
             ),
             ladder: Mutex::default(),
-            net: Mutex::new(Published::new(&Net::random(&small, setup.first.architecture, 0))),
+            net: Mutex::new(PublishedNet::new(&Net::random(&small, setup.first.architecture, 0))),
             intake: Mutex::new(Intake::new(&setup, Bookmark::default())),
             learners: 1,
             threads: 1,
@@ -65,8 +69,8 @@ fn a_panic_stops_the_run_and_leaves_it_resumable() {
         assert!(shared.is_over.load(Relaxed) && thread.worker.is_none());
     }
 
-    let error = run(&plan(u64::MAX), &setup, &brittle, &stop).unwrap_err();
+    let error = run(&plan(u64::MAX), &setup, &panicking, &stop).unwrap_err();
     assert!(error.to_string().contains("the learner panicked"));
     drop(setup);
-    assert!(train(&plan(2), &sound, &stop).unwrap().latest_progress().unwrap().totals.steps >= 2);
+    assert!(train(&plan(2), &quiet, &stop).unwrap().latest_progress().unwrap().totals.steps >= 2);
 }

@@ -1,0 +1,134 @@
+//! Where each group of rows lies in the sparse net's input table and its policy table.
+//!
+//! The groups follow one another in the order in which they are allocated here. That order, and
+//! each group's size, are part of a checkpoint's meaning: see [`super::VERSION`]. In a comment such
+//! as "rule × piece × square" the last factor changes fastest, and a piece is a role and a side.
+
+use andernach_rules::{Survey, Variant};
+
+use super::extras::Extras;
+use super::views;
+
+// How many cases each feature tells apart. Larger numbers fall into the last case.
+
+/// Attackers of a piece: none, one or more, for each of the two sides.
+pub const ATTACKS: usize = 9;
+/// Quarters of [`PLIES_LEFT`].
+pub const STAGES: usize = 4;
+/// How many more of a role the mover has, from −4 to 4.
+pub const SURPLUS: usize = 9;
+/// Plies until the next phase.
+pub const PLIES_LEFT: usize = 16;
+/// Ranges of plies until the no-progress draw.
+pub const PROGRESS: usize = 21;
+/// Legal moves.
+pub const MOBILITY: usize = 40;
+/// Moves that the repetition rule bars.
+pub const BARRED: usize = 3;
+/// Safe squares beside a king.
+pub const FLIGHTS: usize = 9;
+/// Combinations of a move's four flags.
+pub const MOVE_FLAGS: usize = 16;
+
+/// Hands out consecutive ranges of a table's rows.
+#[derive(Default)]
+pub struct RowAllocator {
+    pub used: usize,
+}
+
+impl RowAllocator {
+    /// Reserves `count` rows, and returns the first.
+    pub fn take(&mut self, count: usize) -> usize {
+        let first = self.used;
+        self.used += count;
+        first
+    }
+}
+
+/// Where each group of input rows starts.
+#[derive(Debug)]
+pub struct InputRows {
+    /// Rule × piece × square.
+    pub placed: usize,
+    /// Rule × piece × whether each side attacks it never, once or more often. Rows that also know
+    /// the square are met too seldom, and learn mostly noise.
+    pub attacked: usize,
+    /// Rule × a role that the mover can take × the first class that can × whether it is defended.
+    pub capturable: usize,
+    /// Rule × the quarter of a phase that is left × role × how many more of it the mover has.
+    pub material: usize,
+    /// Rule × next rule × plies until it.
+    pub cycle: usize,
+    /// Plies until the no-progress draw.
+    pub progress: usize,
+    /// Rule × in check × legal moves.
+    pub mobility: usize,
+    /// Rule × moves that repetition bars.
+    pub barred: usize,
+    /// Rule × side × safe squares beside its king.
+    pub flights: usize,
+    /// Side × the file of a rook that may castle.
+    pub castling: usize,
+    pub en_passant: usize,
+    /// Black is to move, where the board or the rules look different from the two sides.
+    pub black: Option<usize>,
+    pub extras: Option<Box<Extras>>,
+    /// The rows of the whole table.
+    pub count: usize,
+}
+
+impl InputRows {
+    pub fn new(variant: &Variant) -> InputRows {
+        let grid = variant.grid();
+        let rules = variant.color_rules().len();
+        let roles = variant.pieces().len();
+        let mut rows = RowAllocator::default();
+        InputRows {
+            placed: rows.take(rules * 2 * roles * grid.area()),
+            attacked: rows.take(rules * 2 * roles * ATTACKS),
+            capturable: rows.take(rules * roles * Survey::CLASSES * 2),
+            material: rows.take(rules * STAGES * roles * SURPLUS),
+            cycle: rows.take(rules * rules * PLIES_LEFT),
+            progress: rows.take(PROGRESS),
+            mobility: rows.take(rules * 2 * MOBILITY),
+            barred: rows.take(rules * BARRED),
+            flights: rows.take(rules * 2 * FLIGHTS),
+            castling: rows.take(2 * grid.files()),
+            en_passant: rows.take(1),
+            black: views::sides_differ(variant).then(|| rows.take(1)),
+            extras: Extras::new(variant, &mut rows).map(Box::new),
+            count: rows.used,
+        }
+    }
+}
+
+/// Where each group of policy rows starts.
+#[derive(Debug)]
+pub struct PolicyRows {
+    /// Rule × the role after any promotion × target.
+    pub to: usize,
+    /// Role × origin.
+    pub from: usize,
+    /// Rule × role × victim × (target attacked, target defended, gives check, uncovers check).
+    pub kind: usize,
+    /// Role × target, which a drop has in place of an origin.
+    pub dropped: Option<usize>,
+    /// The rows of the whole table.
+    pub count: usize,
+}
+
+impl PolicyRows {
+    pub fn new(variant: &Variant) -> PolicyRows {
+        let area = variant.grid().area();
+        let rules = variant.color_rules().len();
+        let roles = variant.pieces().len();
+        let mut rows = RowAllocator::default();
+        PolicyRows {
+            to: rows.take(rules * roles * area),
+            from: rows.take(roles * area),
+            kind: rows.take(rules * roles * (roles + 1) * MOVE_FLAGS),
+            dropped: variant.outline().has_hands.then(|| rows.take(roles * area)),
+            count: rows.used,
+        }
+    }
+}
