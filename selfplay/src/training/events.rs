@@ -1,4 +1,7 @@
 //! TensorBoard's event files.
+//!
+//! Each `train` command writes a file of its own, and adds the figures of each save to it as
+//! scalars.
 
 use std::fs::{self, File};
 use std::io;
@@ -10,6 +13,9 @@ use protobuf::Message;
 use tensorboard_proto::event::{Event, SessionLog, SessionLog_SessionStatus};
 use tensorboard_rs::record_writer::RecordWriter;
 use tensorboard_rs::summary;
+
+/// TensorBoard's own name for the version of its format in which a restart purges later events.
+const FILE_VERSION: &str = "brain.Event:2";
 
 pub struct Events {
     path: PathBuf,
@@ -23,7 +29,7 @@ impl Events {
         let file = fs::create_dir_all(folder).and_then(|()| File::create(&path));
         let file = file.map_err(|cause| Error::io("write", path.display(), cause))?;
         let mut events = Events { path, writer: RecordWriter::new(file) };
-        events.write(0, |event| event.set_file_version("loaded_net.Event:2".into()))?;
+        events.write(0, |event| event.set_file_version(FILE_VERSION.into()))?;
         let mut start = SessionLog::new();
         start.set_status(SessionLog_SessionStatus::START);
         events.write(step + 1, |event| event.set_session_log(start))?;
@@ -42,11 +48,18 @@ impl Events {
         written.map_err(|cause| Error::io("write", self.path.display(), cause))
     }
 
+    /// Writes nothing for a value that is not known.
+    fn scalar(&mut self, step: u64, tag: &str, value: Option<f64>) -> Result<()> {
+        let Some(value) = value else { return Ok(()) };
+        self.write(step, |event| event.set_summary(summary::scalar(tag, value as f32)))
+    }
+
     pub fn add(&mut self, progress: &Progress) -> Result<()> {
-        let (totals, recent) = (&progress.totals, &progress.recent);
+        let Progress { totals, recent, .. } = progress;
+        let step = totals.steps;
         let games = recent.games();
         let share = |count: u64| (games > 0).then(|| count as f64 / games as f64);
-        let mut scalars: Vec<(String, Option<f64>)> = [
+        let scalars = [
             ("rating/elo", progress.rating().map(|rating| rating.elo)),
             ("rating/gain", progress.gain.map(|gain| gain.elo)),
             ("rating/gain_low", progress.gain.map(|gain| gain.interval[0])),
@@ -63,28 +76,32 @@ impl Events {
             ("totals/positions", Some(totals.positions as f64)),
             ("totals/window", Some(progress.window as f64)),
             ("totals/simulations_per_second", Some(totals.simulations_per_second())),
-        ]
-        .map(|(tag, value)| (tag.into(), value))
-        .into();
+        ];
+        for (tag, value) in scalars {
+            self.scalar(step, tag, value)?;
+        }
         for phase in &recent.phases {
             let tag = |name: &str| format!("phase_{}/{name}", phase.rule);
-            scalars.push((tag("samples"), Some(phase.samples as f64)));
-            scalars.extend([
-                (tag("value_loss"), phase.value_loss),
-                (tag("policy_loss"), phase.policy_loss),
-            ]);
-            scalars.extend(
-                phase
-                    .endings
-                    .iter()
-                    .map(|(reason, &n)| (tag(&format!("ended_{reason}")), share(n))),
-            );
-        }
-        for (tag, value) in scalars.into_iter().filter_map(|(tag, value)| Some((tag, value?))) {
-            self.write(totals.steps, |event| {
-                event.set_summary(summary::scalar(&tag, value as f32))
-            })?;
+            self.scalar(step, &tag("samples"), Some(phase.samples as f64))?;
+            self.scalar(step, &tag("value_loss"), phase.value_loss)?;
+            self.scalar(step, &tag("policy_loss"), phase.policy_loss)?;
+            for (reason, &count) in &phase.endings {
+                self.scalar(step, &tag(&format!("ended_{reason}")), share(count))?;
+            }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_starts_with_the_version_that_tensorboard_knows() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = Events::open(folder.path(), 0).unwrap().path;
+        let file = fs::read(path).unwrap();
+        assert!(String::from_utf8_lossy(&file).contains("brain.Event:2"));
     }
 }
