@@ -1,20 +1,23 @@
+//! What a search needs from a net: a value for a position, and a logit for each of its moves.
+
 use andernach_rules::{Game, Move, Survey};
 
+use crate::limits::NODES_PER_CLOCK_CHECK;
 use crate::{Search, Value};
 
-/// A clock is read after so many simulations.
-pub(crate) const STINT: u64 = 16;
+/// Values are kept within this of 0, so that their inverse tanh is finite.
+const MOST_VALUE: f32 = 0.9999;
 
 /// Answers a search's requests in the caller's thread.
 ///
-/// Most positions are visited once, and need no policy, so the two are asked for apart.
+/// Most positions are visited once, and need no policy, so value and policy are separate calls.
 pub trait Evaluator: Send {
     /// The value of a position in which the game goes on.
     fn value(&mut self, game: &Game, survey: &Survey) -> Value;
 
     /// The value before its tanh. Equal steps in it matter equally, however won the position is.
     fn raw_value(&mut self, game: &Game, survey: &Survey) -> f32 {
-        self.value(game, survey).0.clamp(-0.9999, 0.9999).atanh()
+        self.value(game, survey).0.clamp(-MOST_VALUE, MOST_VALUE).atanh()
     }
 
     /// The chance of a draw, as a share of the most that the position's value leaves room for.
@@ -28,7 +31,7 @@ pub trait Evaluator: Send {
 
     /// Runs a few simulations, and no more than `most`. False if the search is done.
     fn run(&mut self, search: &mut Search, most: u64) -> bool {
-        (0..most.min(STINT)).all(|_| search.simulate(self))
+        (0..most.min(NODES_PER_CLOCK_CHECK)).all(|_| search.simulate(self))
     }
 }
 

@@ -1,13 +1,24 @@
 //! What a search is asked for, when it must end, and how a clock is shared among moves.
+//!
+//! On a clock, a move's share is an equal part of the time left plus most of the increment. No move
+//! may take more than half of what is left, so the clock never runs out.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use andernach_rules::{ByColor, Color, Game, Move};
 
-/// A clock's time is spread as if so many moves were left, unless fewer are.
+/// A search reads the time only once in this many nodes or simulations, since that is slow.
+pub(crate) const NODES_PER_CLOCK_CHECK: u64 = 16;
+/// A clock's time is spread as if this many moves were left, unless fewer are.
 const MOVES_AHEAD: u32 = 32;
-/// A hard position may take so many times a move's share of the clock.
+/// A hard position may take this many times a move's share of the clock.
 const MOST_SHARES: u32 = 4;
+
+/// Whether there is a deadline, and it has come.
+#[inline]
+pub(crate) fn is_past(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() >= deadline)
+}
 
 /// A search ends at the first limit that it reaches. With none it runs until it is stopped.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,7 +87,7 @@ pub struct Clock {
     pub increment: ByColor<Duration>,
     /// The moves until more time is added, this one included.
     pub moves_to_go: Option<u32>,
-    /// What each move loses on its way to the referee.
+    /// The time that each move is charged beyond its search, as for reaching the GUI.
     pub overhead: Duration,
 }
 

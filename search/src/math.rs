@@ -1,4 +1,7 @@
-//! `exp` and `ln` that vectorise, and give the same bits on every platform. Five digits are right.
+//! `exp`, `ln` and functions built on them, which vectorise and give the same bits on every platform.
+//!
+//! Each takes the exponent from or to the float's bits, and a short series does the rest. Five digits
+//! are right.
 
 use std::f32::consts::{LN_2, LOG2_E};
 
@@ -41,34 +44,39 @@ pub fn tanh(x: f32) -> f32 {
 pub fn softmax(logits: &mut Vec<f32>, scale: f32) {
     // With whole vectors there is no scalar remainder, which would take longer than all the rest.
     const LANES: usize = 8;
+    const PADDING: f32 = -1e30;
     let count = logits.len();
-    logits.extend([-1e30; LANES]);
+    logits.extend([PADDING; LANES]);
     let vectors = &mut logits.as_chunks_mut::<LANES>().0[..count.div_ceil(LANES)];
     let larger = |a: f32, b: f32| if a > b { a } else { b };
     let tops = vectors.iter().fold([f32::MIN; LANES], |tops, vector| {
         std::array::from_fn(|i| larger(tops[i], vector[i]))
     });
-    let (top, mut sums) = (tops.into_iter().fold(f32::MIN, larger), [0.0; LANES]);
+    let top = tops.into_iter().fold(f32::MIN, larger);
+    let mut sums = [0.0; LANES];
     for vector in vectors.iter_mut() {
         for (logit, sum) in vector.iter_mut().zip(&mut sums) {
             *logit = exp((*logit - top) * scale);
             *sum += *logit;
         }
     }
-    let part = 1.0 / sums.iter().sum::<f32>();
-    vectors.iter_mut().for_each(|vector| *vector = vector.map(|weight| weight * part));
+    let normaliser = 1.0 / sums.iter().sum::<f32>();
+    for vector in vectors {
+        *vector = vector.map(|weight| weight * normaliser);
+    }
     logits.truncate(count);
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn they_agree_with_the_standard_library() {
+    fn the_approximations_agree_with_the_standard_library() {
         for x in (-5000..5000).map(|i| i as f32 / 100.0) {
             assert!((super::exp(x) / x.exp() - 1.0).abs() < 2e-5, "exp({x})");
             assert!((super::ln(x.exp()) - x).abs() < 2e-5, "ln(exp({x}))");
             assert!((super::tanh(x) - x.tanh()).abs() < 2e-5, "tanh({x})");
-            let (base, power) = (1.0 + x * x, x.abs() % 1.0);
+            let base = 1.0 + x * x;
+            let power = x.abs() % 1.0;
             assert!(
                 (super::rough_power(base, power) / base.powf(power)).ln().abs() < 0.06,
                 "{base}^{power}"

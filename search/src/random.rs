@@ -1,4 +1,4 @@
-//! The weakest baseline.
+//! The weakest baseline: a player that moves at random.
 
 use andernach_rules::Game;
 use rand::seq::IndexedRandom;

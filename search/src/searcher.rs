@@ -1,4 +1,4 @@
-//! The one interface under UCI, analysis, matches, the page and the measurements.
+//! The one interface through which UCI, analysis, matches and the web page use any player.
 //!
 //! A [`Searcher`] gets a game and [`Limits`], and returns a [`Report`]. While it works it asks a
 //! [`Monitor`] whether to stop, and shows it the lines found so far.
@@ -32,10 +32,10 @@ pub trait Searcher: Send {
 
 /// The caller's side of a running search. Both methods are called in the caller's own thread.
 pub trait Monitor {
-    /// The stop flag, which a search reads about once a millisecond.
+    /// Whether the search must end. It asks about once a millisecond.
     fn should_stop(&mut self) -> bool;
 
-    /// The lines so far. The last ones are returned instead.
+    /// Shows the lines so far. The final ones are not shown here, but returned by the search.
     fn report(&mut self, _report: &Report) {}
 }
 

@@ -1,11 +1,15 @@
 //! Exact search for a forced win. It keeps no table of positions, since history decides what is
 //! legal, so its time grows with the whole tree.
+//!
+//! It tries wins in one move, then in two, and so on. A move wins if no defence holds against it,
+//! and a defence holds if no move wins after it. As in chess problems, the winner's first move is
+//! called the key.
 
 use andernach_rules::{Color, Game, Move};
 
 use crate::{Monitor, Unwatched};
 
-/// The stop flag is read after so many nodes.
+/// The stop flag is read after this many nodes.
 const POLL_EVERY: u64 = 1 << 14;
 
 /// A forced win.
@@ -22,7 +26,7 @@ pub struct Win {
 pub enum Solution {
     /// The line starts with the mover's move, whichever side wins.
     Won(Color, Win),
-    /// Neither side can force a win in so many moves of its own, or fewer.
+    /// Neither side can force a win in this many moves of its own, or fewer.
     NoWinWithin(usize),
 }
 
@@ -31,9 +35,10 @@ pub struct Solver<'a> {
     game: Game,
     /// The most moves that the winner may take.
     most_moves: usize,
-    /// By the plies that remain, the last move that settled a position.
+    /// By the plies that remain, the last move that won or defended. It is tried first.
     killers: Vec<Option<Move>>,
-    lists: Vec<Vec<Move>>,
+    /// By the plies that remain, a buffer for the legal moves.
+    move_lists: Vec<Vec<Move>>,
     monitor: &'a mut dyn Monitor,
     nodes: u64,
     node_limit: u64,
@@ -47,7 +52,7 @@ impl<'a> Solver<'a> {
             game: game.clone(),
             most_moves,
             killers: vec![None; plies],
-            lists: vec![Vec::new(); plies],
+            move_lists: vec![Vec::new(); plies],
             monitor,
             nodes: 0,
             node_limit: u64::MAX,
@@ -55,7 +60,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Stops after so many nodes, as if the monitor had said so.
+    /// Stops after this many nodes, as if the monitor had said so.
     pub fn with_node_limit(self, node_limit: u64) -> Solver<'a> {
         Solver { node_limit, ..self }
     }
@@ -98,12 +103,9 @@ impl<'a> Solver<'a> {
         Solution::NoWinWithin(self.most_moves)
     }
 
-    /// The longest defence and the play after it, where the opponent needs exactly so many moves.
+    /// The longest defence and the play after it, where the opponent needs exactly this many moves.
     fn losing_line(&mut self, moves: usize) -> Vec<Move> {
-        let longest = (moves > 1).then(|| self.defence(moves - 1)).flatten();
-        let Some(first) = longest.or_else(|| self.game.legal_moves().first().copied()) else {
-            return Vec::new();
-        };
+        let Some(first) = self.longest_defence(moves) else { return Vec::new() };
         let mut line = vec![first];
         self.game.play_unchecked(first);
         if self.game.outcome().is_none()
@@ -115,6 +117,12 @@ impl<'a> Solver<'a> {
         line
     }
 
+    /// A move after which the opponent still needs all of these moves to win, or else any move.
+    fn longest_defence(&mut self, moves: usize) -> Option<Move> {
+        let longest = if moves > 1 { self.defence(moves - 1) } else { None };
+        longest.or_else(|| self.game.legal_moves().first().copied())
+    }
+
     /// A win for every first move that wins in time, the shortest first.
     pub fn all_wins(&mut self) -> Vec<Win> {
         let keys = self.game.legal_moves();
@@ -123,35 +131,34 @@ impl<'a> Solver<'a> {
         wins
     }
 
-    /// The play after a key that needs exactly so many moves.
+    /// The play after a key that needs exactly this many moves.
     fn line(&mut self, key: Move, moves: usize) -> Vec<Move> {
         let start = self.game.history().len();
         let mut next = Some((moves, key));
         while let Some((needed, mv)) = next {
             self.game.play_unchecked(mv);
-            let longest = (needed > 2).then(|| self.defence(needed - 2)).flatten();
-            let Some(reply) = longest.or_else(|| self.game.legal_moves().first().copied()) else {
-                break;
-            };
+            let Some(reply) = self.longest_defence(needed - 1) else { break };
             self.game.play_unchecked(reply);
-            let is_over = self.game.outcome().is_some();
-            next = (1..needed).filter(|_| !is_over).find_map(|n| Some((n, self.winning_move(n)?)));
+            if self.game.outcome().is_some() {
+                break;
+            }
+            next = (1..needed).find_map(|moves| Some((moves, self.winning_move(moves)?)));
         }
         let line = self.game.history()[start..].to_vec();
         self.game.rewind(start);
         line
     }
 
-    /// The first move for which `settles` holds.
+    /// The first move for which `settles` holds, in a position with this many plies left to search.
     fn find(&mut self, plies: usize, settles: impl Fn(&mut Self, Move) -> bool) -> Option<Move> {
-        let mut moves = std::mem::take(&mut self.lists[plies]);
+        let mut moves = std::mem::take(&mut self.move_lists[plies]);
         self.game.moves_into(&mut moves);
         if let Some(killer) = moves.iter().position(|&mv| Some(mv) == self.killers[plies]) {
             moves.swap(0, killer);
         }
         let found = moves.iter().copied().find(|&mv| settles(self, mv));
         self.killers[plies] = found.or(self.killers[plies]);
-        self.lists[plies] = moves;
+        self.move_lists[plies] = moves;
         found
     }
 
@@ -160,7 +167,7 @@ impl<'a> Solver<'a> {
         self.find(2 * moves - 1, |solver, mv| solver.wins_by(mv, moves))
     }
 
-    /// Whether this move wins within so many, itself included. Once stopped, no move does.
+    /// Whether this move wins within this many, itself included. Once stopped, no move does.
     fn wins_by(&mut self, mv: Move, moves: usize) -> bool {
         self.nodes += 1;
         self.is_stopped |= self.nodes > self.node_limit;

@@ -1,5 +1,7 @@
 //! A search's constants, declared once with their ranges, so that a match can set them by name and
 //! SPSA can tune them.
+//!
+//! The `tunable!` macro declares the struct, its defaults, and a [`Parameter`] for each constant.
 
 /// One constant of the struct `T`.
 #[derive(Debug)]
@@ -27,7 +29,10 @@ macro_rules! tunable {
     (
         $(#[$about:meta])*
         pub struct $name:ident {
-            $($(#[$doc:meta])* $field:ident = $default:literal, $least:literal..=$most:literal, step $step:literal;)*
+            $(
+                $(#[$doc:meta])*
+                $field:ident = $default:literal, $least:literal..=$most:literal, step $step:literal;
+            )*
         }
         $(fixed { $($(#[$fixed_doc:meta])* $fixed:ident: $kind:ty = $value:expr;)* })?
     ) => {

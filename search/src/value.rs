@@ -1,3 +1,8 @@
+//! What a position is worth: an estimate, or a proof.
+//!
+//! An estimate is for the side to move ([`Value`]) or for White ([`WhiteValue`]). They are two types
+//! so that a wrong sign does not compile.
+
 use std::ops::Neg;
 
 use andernach_rules::{Color, Outcome};
@@ -24,7 +29,8 @@ impl Value {
     /// [`drawishness`](crate::Evaluator::drawishness).
     pub fn wdl(self, drawishness: f32) -> [f32; 3] {
         let draw = drawishness * (1.0 - self.0.abs());
-        [self.score() - draw / 2.0, draw, (-self).score() - draw / 2.0].map(|it| it.max(0.0))
+        [self.score() - draw / 2.0, draw, (-self).score() - draw / 2.0]
+            .map(|chance| chance.max(0.0))
     }
 }
 
@@ -61,7 +67,7 @@ pub enum Proof {
 }
 
 impl Proof {
-    /// Of a move that ends the game.
+    /// The proof of a move that ends the game.
     pub(crate) fn of(outcome: Outcome, mover: Color) -> Proof {
         match outcome.winner {
             Some(winner) if winner == mover => Proof::Win(1),
@@ -70,7 +76,7 @@ impl Proof {
         }
     }
 
-    /// Of a move to which this is the best reply.
+    /// The proof of a move to which this is the best reply.
     pub(crate) fn before(self) -> Proof {
         match self {
             Proof::Win(plies) => Proof::Loss(plies.saturating_add(1)),
@@ -94,11 +100,13 @@ impl Proof {
         matches!(self, Proof::Loss(_))
     }
 
-    /// Higher for quick wins and slow losses, and 0 for draws and open moves.
-    pub(crate) fn merit(self) -> i32 {
+    /// Orders proofs from the worst to the best: quick losses, slow losses, draws and open moves
+    /// (both 0), slow wins, quick wins.
+    pub(crate) fn rank(self) -> i32 {
+        const BEYOND_PLIES: i32 = u8::MAX as i32 + 1;
         match self {
-            Proof::Win(plies) => 256 - i32::from(plies),
-            Proof::Loss(plies) => i32::from(plies) - 256,
+            Proof::Win(plies) => BEYOND_PLIES - i32::from(plies),
+            Proof::Loss(plies) => i32::from(plies) - BEYOND_PLIES,
             Proof::Open | Proof::Draw => 0,
         }
     }

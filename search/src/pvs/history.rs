@@ -13,10 +13,13 @@ use super::table::mix;
 const HISTORY_SIZE: usize = 1 << 16;
 const CORRECTION_SIZE: usize = 1 << 15;
 /// The stored number that stands for a history of 1.
-const FULL: f32 = 16_384.0;
-/// Corrections are stored in so many parts of a score, and errors beyond the second are cut off.
-const CORRECTION_PARTS: f32 = 16.0;
+const HISTORY_SCALE: f32 = 16_384.0;
+/// The stored number that stands for a correction of 1.
+const CORRECTION_SCALE: f32 = 16.0;
+/// A larger error teaches the corrections no more than this one.
 const MOST_ERROR: Score = 1000;
+/// An odd number whose multiples differ in all their bits.
+const SALT_MULTIPLIER: u64 = 0xd6e8_feb8_6659_fd93;
 
 /// A move as the histories know it: its piece and its target. No move has the number 0.
 #[inline]
@@ -62,15 +65,15 @@ impl MoveHistory {
     pub fn get(&self, contexts: &MoveContexts, weights: &[f32; 4], number: usize) -> f32 {
         let counts = contexts.0.map(|start| self.0[start.wrapping_add(number) % HISTORY_SIZE]);
         let terms: [f32; 4] = std::array::from_fn(|i| f32::from(counts[i]) * weights[i]);
-        ((terms[0] + terms[1]) + (terms[2] + terms[3])) * (1.0 / FULL)
+        ((terms[0] + terms[1]) + (terms[2] + terms[3])) * (1.0 / HISTORY_SCALE)
     }
 
-    /// Moves each of the move's histories this part of the way to 1, or to −1 if it is negative.
+    /// Moves each of the move's histories the part `bonus` of the way to 1, or to −1 if `bonus` < 0.
     #[inline]
     pub fn update(&mut self, contexts: &MoveContexts, number: usize, bonus: f32) {
         for start in contexts.0 {
             let count = &mut self.0[start.wrapping_add(number) % HISTORY_SIZE];
-            *count += (bonus * FULL - bonus.abs() * f32::from(*count)) as i16;
+            *count += (bonus * HISTORY_SCALE - bonus.abs() * f32::from(*count)) as i16;
         }
     }
 }
@@ -91,9 +94,10 @@ impl PositionContexts {
         let plies_left = if has_phases { phase.plies_left.into() } else { 0 };
         let stage = (plies_left << 16 | (own.len() as u64) << 8 | other.len() as u64) << 8;
         let contexts = [fold(own.words()), fold(other.words()), last_move as u64, stage];
+        // Each rule, side to move and kind of context gets a different hash.
         let salt = 8 * phase.rule as u64 + 4 * game.turn() as u64;
         PositionContexts(std::array::from_fn(|kind| {
-            let salt = (salt + kind as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+            let salt = (salt + kind as u64).wrapping_mul(SALT_MULTIPLIER);
             mix(contexts[kind] ^ salt) as usize % CORRECTION_SIZE
         }))
     }
@@ -115,13 +119,13 @@ impl Corrections {
         let terms: [f32; 4] = std::array::from_fn(|i| {
             f32::from(self.0[contexts.0[i] % CORRECTION_SIZE]) * weights[i]
         });
-        (((terms[0] + terms[1]) + (terms[2] + terms[3])) * (1.0 / CORRECTION_PARTS)) as Score
+        (((terms[0] + terms[1]) + (terms[2] + terms[3])) * (1.0 / CORRECTION_SCALE)) as Score
     }
 
     /// Learns at this rate from the error that is left after the correction.
     #[inline]
     pub fn update(&mut self, contexts: &PositionContexts, error: Score, rate: f32) {
-        let error = error.clamp(-MOST_ERROR, MOST_ERROR) as f32 * CORRECTION_PARTS;
+        let error = error.clamp(-MOST_ERROR, MOST_ERROR) as f32 * CORRECTION_SCALE;
         for index in contexts.0 {
             let correction = &mut self.0[index % CORRECTION_SIZE];
             let old = f32::from(*correction);

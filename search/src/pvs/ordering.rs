@@ -55,7 +55,7 @@ impl MoveList {
     #[inline]
     pub fn pick(&mut self) -> Option<Candidate> {
         let rank = self.picked;
-        // Gaps are not negative, so they order as their bits do. The index rides in the low half.
+        // Gaps are not negative, so they order as their bits do. A key's low half is the index.
         let gaps = self.merits[rank..].iter().map(|merit| self.best_merit - merit);
         let keys = gaps.zip(0..).map(|(gap, i)| u64::from(gap.to_bits()) << 32 | i);
         let best = rank + keys.min()? as u32 as usize;

@@ -15,22 +15,28 @@ use super::table::Key;
 use super::worker::{Stopped, Worker};
 use crate::Proof;
 
-/// Where the table has no winning move, all are tried if the end is at most so many plies away.
-const MOST_BLIND_PLIES: usize = 3;
+/// Where the table has no winning move, all are tried if the end is at most this many plies away.
+const MOST_FULL_WIDTH_PLIES: usize = 3;
 
 struct Prover<'w, 'a> {
     worker: &'w mut Worker<'a>,
     winner: Color,
     /// The worker's count of nodes at which the attempt is given up.
     last_node: u64,
-    /// By position and no-progress count, the plies in which it is known to be won. It is kept only
-    /// in games where history can do no more than draw a line that repeats, which the quickest win
-    /// never does.
-    won: Option<HashMap<(u64, u32), usize>>,
+    /// By position, the plies in which it is known to be won. It is kept only in games where history
+    /// can do no more than draw a line that repeats, which the quickest win never does.
+    won: Option<HashMap<PositionKey, usize>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct PositionKey {
+    key: u64,
+    /// The count towards a draw for lack of progress.
+    halfmoves: u32,
 }
 
 impl Worker<'_> {
-    /// Tries to confirm each decisive score among the first `lines`, in about so many nodes each.
+    /// Tries to confirm each decisive score among the first `lines`, in about this many nodes each.
     pub fn confirm_lines(
         &mut self,
         root: &mut Root,
@@ -74,7 +80,7 @@ impl Worker<'_> {
 }
 
 impl Prover<'_, '_> {
-    /// Whether the winner is shown to win within so many plies, of which this move is the first.
+    /// Whether the winner is shown to win within this many plies, of which this move is the first.
     fn wins_after(&mut self, mv: Move, plies: usize) -> Result<bool, Stopped> {
         self.worker.game.play_unchecked(mv);
         let wins = self.wins(plies - 1)?;
@@ -82,6 +88,7 @@ impl Prover<'_, '_> {
         Ok(wins)
     }
 
+    /// Whether the winner is shown to win from the present position within this many plies.
     fn wins(&mut self, plies: usize) -> Result<bool, Stopped> {
         self.worker.enter_node()?;
         let game = &self.worker.game;
@@ -92,7 +99,7 @@ impl Prover<'_, '_> {
         if plies == 0 || self.worker.nodes >= self.last_node {
             return Ok(false);
         }
-        let position = (game.key(), game.halfmoves());
+        let position = PositionKey { key: game.key(), halfmoves: game.halfmoves() };
         if self.won.as_ref().and_then(|won| won.get(&position)).is_some_and(|&n| n <= plies) {
             return Ok(true);
         }
@@ -104,7 +111,7 @@ impl Prover<'_, '_> {
             let entry = self.worker.shared.table.probe(Key::of(game).surveyed(&survey));
             let hint = entry.filter(|entry| entry.score >= DECISIVE).and_then(|entry| entry.best);
             moves.sort_by_key(|&mv| Some(mv) != hint);
-            moves.retain(|&mv| Some(mv) == hint || plies <= MOST_BLIND_PLIES);
+            moves.retain(|&mv| Some(mv) == hint || plies <= MOST_FULL_WIDTH_PLIES);
         }
         // The attacker needs one move that wins, and the defender one that does not lose.
         let mut wins = !is_attacking;
@@ -114,7 +121,7 @@ impl Prover<'_, '_> {
                 break;
             }
         }
-        if let Some(won) = self.won.as_mut().filter(|_| wins) {
+        if wins && let Some(won) = &mut self.won {
             won.insert(position, plies);
         }
         Ok(wins)

@@ -1,4 +1,8 @@
 //! One iteration at the root: an aspiration window and a pass over the moves for each line wanted.
+//!
+//! The first pass finds the best move, the second the best of the rest, and so on. Each starts with
+//! a narrow window around that line's last score, and is repeated with a wider one if the score
+//! falls outside.
 
 use std::collections::VecDeque;
 
@@ -28,7 +32,7 @@ pub struct RootMove {
     pub nodes: u64,
 }
 
-/// One thread's progress.
+/// One thread's progress: the root's moves, and what its iterations have found of them.
 #[derive(Clone, Debug)]
 pub struct Root {
     /// The best first, as far as lines are wanted.
@@ -88,14 +92,14 @@ impl Root {
 }
 
 impl Worker<'_> {
-    /// Searches one ply deeper than the last iteration, for so many lines. If it is stopped, the
+    /// Searches one ply deeper than the last iteration, for this many lines. If it is stopped, the
     /// moves are still in the best order known.
     pub fn iterate(&mut self, root: &mut Root, lines: usize) -> Result<(), Stopped> {
         let plies = self.game.history().len();
-        self.state.frames[0].position = self.game.key();
+        self.state.frames[0].key = self.game.key();
         let lines = lines.min(root.moves.len());
         for line in 0..lines {
-            let searched = self.aspire(root, line);
+            let searched = self.aspiration_search(root, line);
             self.game.rewind(plies);
             searched?;
             root.moves[..=line].sort_by_key(|root_move| std::cmp::Reverse(root_move.score));
@@ -105,7 +109,7 @@ impl Worker<'_> {
     }
 
     /// Finds the best of the moves from `first` on, in a window that widens until it holds the score.
-    fn aspire(&mut self, root: &mut Root, first: usize) -> Result<(), Stopped> {
+    fn aspiration_search(&mut self, root: &mut Root, first: usize) -> Result<(), Stopped> {
         let depth = root.depth + 1;
         let mut task = Task {
             alpha: -INFINITE,
@@ -148,7 +152,8 @@ impl Worker<'_> {
             turn += 1;
             let claims = self.shared.claims.filter(|_| may_defer);
             let claim = claims.map(|all| all.claim(Key(self.game.key()), candidate.mv));
-            if let Some(None) = claim {
+            let is_claimed_by_another = matches!(claim, Some(None));
+            if is_claimed_by_another {
                 queue.push_back(candidate);
                 continue;
             }
@@ -194,7 +199,9 @@ impl Worker<'_> {
         };
         let mut order: Vec<Candidate> = moves.iter().map(candidate).collect();
         order[1..].sort_by(|a, b| a.gap.total_cmp(&b.gap));
-        let ranked = order.into_iter().enumerate();
-        ranked.map(|(rank, candidate)| Candidate { rank, ..candidate }).collect()
+        for (rank, candidate) in order.iter_mut().enumerate() {
+            candidate.rank = rank;
+        }
+        order.into()
     }
 }

@@ -14,7 +14,8 @@ pub const INFINITE: Score = WIN + 1;
 pub const DECISIVE: Score = WIN - 1000;
 /// The net's values are cut off here, far from the forced results.
 pub const MOST_EVAL: Score = 20_000;
-const UNIT: f32 = 1000.0;
+/// The score of a raw value of 1.
+pub const UNIT: f32 = 1000.0;
 
 #[inline]
 pub fn from_raw(raw_value: f32) -> Score {
@@ -40,7 +41,8 @@ pub fn plies_to_end(score: Score) -> usize {
     (WIN - score.abs()) as usize
 }
 
-/// The table counts a forced result from its own position, which another search meets at another ply.
+/// A score as the table stores it. A forced result is counted from the entry's own position and not
+/// from the root, since the position may be met again at another ply.
 #[inline]
 pub fn to_table(score: Score, ply: usize) -> Score {
     if is_decisive(score) { score + score.signum() * ply as Score } else { score }

@@ -8,7 +8,7 @@ tunable! {
     pub struct PvsSettings {
         /// Half the width of the first window around the last iteration's score.
         aspiration = 89.0, 5.0..=1000.0, step 20.0;
-        /// An entry of the table answers a search that is up to so much deeper than its own.
+        /// An entry of the table answers a search that is up to this much deeper than its own.
         table_slack = 0.6, 0.0..=2.0, step 0.2;
 
         /// The weight of a move's history under the rule in force.
@@ -35,13 +35,13 @@ tunable! {
         /// For each ply of depth, how fast the corrections learn.
         correction_rate = 0.058, 0.0..=0.25, step 0.02;
 
-        /// A position in check, or with one move, is searched on up to so far past the horizon.
+        /// A position in check, or with one move, is searched on up to this far past the horizon.
         forced_plies = 4.8, 0.0..=12.0, step 1.0;
         /// Added to the depth of a position in check.
         check_extension = 0.27, 0.0..=0.9, step 0.2;
         /// Added to the depth of a position with one move.
         only_move_extension = 0.54, 0.0..=0.9, step 0.25;
-        /// In check, moves are skipped as if there were so much more depth.
+        /// In check, moves are skipped as if there were this much more depth.
         check_width = 0.57, 0.0..=8.0, step 0.5;
         /// From this depth on, the table's move is extended if no other comes near its score.
         singular_depth = 6.0, 2.0..=200.0, step 1.0;
@@ -51,13 +51,13 @@ tunable! {
 
         /// Off the main line, a node returns at once if its value is this far above beta.
         cutoff_margin = 9.0, -200.0..=2000.0, step 30.0;
-        /// And so much further for each ply of depth.
+        /// And this much further for each ply of depth.
         cutoff_margin_per_ply = 110.0, 0.0..=1000.0, step 18.0;
-        /// And so much further in check, where the net is less sure.
+        /// And this much further in check, where the net is less sure.
         cutoff_margin_in_check = 380.0, 0.0..=2000.0, step 70.0;
         /// How far the score of such a cutoff is drawn back towards beta.
         cutoff_damping = 0.39, 0.0..=1.0, step 0.2;
-        /// A late move is skipped, with all after it, if its reduced depth is so far below 0.
+        /// A late move is skipped, with all after it, if its reduced depth is this far below 0.
         skip_depth = 2.3, -1.0..=20.0, step 0.35;
         /// Or if the value, plus this for each ply that the move has left, does not reach alpha.
         futility_per_ply = 240.0, 0.0..=5000.0, step 80.0;

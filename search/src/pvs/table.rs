@@ -15,18 +15,22 @@ use super::score::Score;
 
 const FIRST_BUCKETS: usize = 1 << 12;
 const SLOTS: usize = 4;
-/// The table grows until it has so many slots for each node of the present search.
+/// The table grows until it has this many slots for each node of the present search.
 const SLOTS_PER_NODE: u64 = 4;
-/// Depths are stored in so many parts of a ply, above the least.
-const DEPTH_PARTS: f32 = 64.0;
+/// A depth is stored as a whole number of these units above [`LEAST_DEPTH`].
+const DEPTH_UNITS_PER_PLY: f32 = 64.0;
 const LEAST_DEPTH: f32 = -16.0;
 /// The low bits of an entry's first word hold its depth, and the others its key.
-const DEPTH_BITS: u64 = 0xffff;
+const DEPTH_MASK: u64 = 0xffff;
 /// Generations are counted modulo this.
 const GENERATIONS: u8 = 64;
-/// When a slot must be given up, one search of age counts as so many plies less depth.
+/// When a slot must be given up, one search of age counts as this many plies less depth.
 const PLIES_PER_GENERATION: i32 = 4;
 
+/// Halfmove counts within this of each other may share a key.
+const HALFMOVES_PER_KEY: u32 = 4;
+
+/// A quick hash of one word.
 #[inline]
 pub fn mix(word: u64) -> u64 {
     let product = u128::from(word) * 0x9e37_79b9_7f4a_7c15;
@@ -50,7 +54,7 @@ impl Key {
         // Only the last half of the way to a no-progress draw tells positions apart.
         let progress = match options.no_progress_plies {
             0 => 0,
-            limit => game.halfmoves().saturating_sub(limit / 2) / 4,
+            limit => game.halfmoves().saturating_sub(limit / 2) / HALFMOVES_PER_KEY,
         };
         Key(game.key() ^ mix(u64::from(progress) << 32 | cycle))
     }
@@ -102,7 +106,9 @@ impl Entry {
     }
 }
 
-/// An entry's second word.
+/// An entry's second word. From the low end: a byte each for the move's origin plus 1 (0 for no
+/// move), its target, its promotion plus 1, and the generation with the bound; then 16 bits each for
+/// the score and the eval.
 #[derive(Clone, Copy)]
 struct Data(u64);
 
@@ -132,9 +138,29 @@ impl Data {
             best: squares.map(|(from, to)| Move { from, to, promotion }),
             score: ((self.0 >> 32) as i16).into(),
             eval: ((self.0 >> 48) as i16).into(),
-            depth: stored_depth as f32 / DEPTH_PARTS + LEAST_DEPTH,
+            depth: stored_depth as f32 / DEPTH_UNITS_PER_PLY + LEAST_DEPTH,
             bound: [Bound::None, Bound::Lower, Bound::Upper, Bound::Exact][flags % 4],
         }
+    }
+}
+
+/// An entry's two words. Both are 0 in an empty slot.
+#[derive(Clone, Copy)]
+struct PackedEntry {
+    /// The key, with the depth in place of its low bits.
+    head: u64,
+    data: Data,
+}
+
+impl PackedEntry {
+    #[inline]
+    fn has_key(self, key: Key) -> bool {
+        self.head ^ key.0 <= DEPTH_MASK
+    }
+
+    #[inline]
+    fn stored_depth(self) -> u64 {
+        self.head & DEPTH_MASK
     }
 }
 
@@ -142,15 +168,14 @@ impl Data {
 struct Slot([AtomicU64; 2]);
 
 impl Slot {
-    /// The word of key and depth, and the data. Both are 0 in an empty slot.
     #[inline]
-    fn load(&self) -> (u64, Data) {
+    fn load(&self) -> PackedEntry {
         let data = self.0[1].load(Relaxed);
-        (self.0[0].load(Relaxed) ^ mix(data), Data(data))
+        PackedEntry { head: self.0[0].load(Relaxed) ^ mix(data), data: Data(data) }
     }
 
     #[inline]
-    fn store(&self, head: u64, data: Data) {
+    fn store(&self, PackedEntry { head, data }: PackedEntry) {
         self.0[0].store(head ^ mix(data.0), Relaxed);
         self.0[1].store(data.0, Relaxed);
     }
@@ -169,18 +194,20 @@ impl Clone for Bucket {
 }
 
 #[derive(Debug)]
-pub struct Table {
+pub struct TranspositionTable {
     /// Their number is a power of two.
     buckets: Vec<Bucket>,
     most_buckets: usize,
+    /// Counts the searches, so that the age of an entry is known.
     generation: u8,
 }
 
-impl Table {
-    pub fn new(bytes: usize) -> Table {
+impl TranspositionTable {
+    pub fn new(bytes: usize) -> TranspositionTable {
         let most_buckets = 1 << (bytes / size_of::<Bucket>()).max(FIRST_BUCKETS).ilog2();
-        let mut table = Table { buckets: Vec::new(), most_buckets, generation: 0 };
-        // Pages cost nothing until they are touched. If even that is refused, grow as need be.
+        let mut table = TranspositionTable { buckets: Vec::new(), most_buckets, generation: 0 };
+        // Reserved pages cost nothing until they are touched. If the system refuses them, `grow`
+        // asks for less.
         let _ = table.buckets.try_reserve_exact(most_buckets);
         table.clear();
         table
@@ -197,7 +224,7 @@ impl Table {
         self.generation = (self.generation + 1) % GENERATIONS;
     }
 
-    /// Whether a search of so many nodes deserves a larger table, and may have one.
+    /// Whether a search of this many nodes deserves a larger table, and may have one.
     pub fn should_grow(&self, nodes: u64) -> bool {
         let slots = (self.buckets.len() * SLOTS) as u64;
         self.buckets.len() < self.most_buckets && slots < nodes * SLOTS_PER_NODE
@@ -215,7 +242,7 @@ impl Table {
     pub fn usage(&self) -> f32 {
         const SAMPLE: usize = 64;
         let slots = self.buckets[..SAMPLE].iter().flat_map(|bucket| &bucket.0).map(Slot::load);
-        let used = slots.filter(|(head, data)| *head != 0 && data.generation() == self.generation);
+        let used = slots.filter(|old| old.head != 0 && old.data.generation() == self.generation);
         let part = used.count() as f32 / (SAMPLE * SLOTS) as f32;
         part * self.buckets.len() as f32 / self.most_buckets as f32
     }
@@ -240,26 +267,27 @@ impl Table {
     #[inline]
     pub fn probe(&self, key: Key) -> Option<Entry> {
         let mut slots = self.bucket(key).0.iter().map(Slot::load);
-        let (head, data) = slots.find(|&(head, _)| head ^ key.0 <= DEPTH_BITS)?;
-        Some(data.entry(head & DEPTH_BITS))
+        let packed = slots.find(|packed| packed.has_key(key))?;
+        Some(packed.data.entry(packed.stored_depth()))
     }
 
     /// Takes the position's own slot, or else the one whose entry is shallowest for its age.
     #[inline]
     pub fn store(&self, key: Key, entry: &Entry) {
         let worth = |slot: &&Slot| {
-            let (head, data) = slot.load();
-            if head ^ key.0 <= DEPTH_BITS {
+            let old = slot.load();
+            if old.has_key(key) {
                 return i32::MIN;
             }
-            let age = self.generation.wrapping_sub(data.generation()) % GENERATIONS;
-            (head & DEPTH_BITS) as i32 - i32::from(age) * PLIES_PER_GENERATION * DEPTH_PARTS as i32
+            let age = self.generation.wrapping_sub(old.data.generation()) % GENERATIONS;
+            old.stored_depth() as i32
+                - i32::from(age) * PLIES_PER_GENERATION * DEPTH_UNITS_PER_PLY as i32
         };
-        // Rounded up, so that the entry answers the very question that made it.
-        let depth = ((entry.depth - LEAST_DEPTH) * DEPTH_PARTS) as u16;
-        let head = key.0 & !DEPTH_BITS | u64::from(depth.saturating_add(1));
+        // Rounded up, so that the entry is deep enough for a repeat of the search that made it.
+        let depth = ((entry.depth - LEAST_DEPTH) * DEPTH_UNITS_PER_PLY) as u16;
+        let head = key.0 & !DEPTH_MASK | u64::from(depth.saturating_add(1));
         if let Some(slot) = self.bucket(key).0.iter().min_by_key(worth) {
-            slot.store(head, Data::new(entry, self.generation));
+            slot.store(PackedEntry { head, data: Data::new(entry, self.generation) });
         }
     }
 }
@@ -284,15 +312,17 @@ mod tests {
         };
         // Their low bits differ, so that no bucket overflows.
         let key = |number: u64| Key(mix(number) << 11 | number);
-        let mut table = Table::new(1 << 20);
-        (1..1000).for_each(|number| table.store(key(number), &entry(number)));
+        let mut table = TranspositionTable::new(1 << 20);
+        for number in 1..1000 {
+            table.store(key(number), &entry(number));
+        }
         while table.should_grow(1 << 30) {
             table.grow();
         }
         assert_eq!(size_of_val(&table.buckets[..]), 1 << 20);
         for number in 1..1000 {
             let expected = entry(number);
-            let depth = expected.depth + 1.0 / DEPTH_PARTS;
+            let depth = expected.depth + 1.0 / DEPTH_UNITS_PER_PLY;
             assert_eq!(table.probe(key(number)), Some(Entry { depth, ..expected }));
             assert_eq!(table.probe(key(number + 1000)), None);
         }

@@ -1,22 +1,25 @@
 //! One thread of the search: what it keeps, what it shares with the others, and when it stops.
+//!
+//! A [`ThreadState`] lasts from move to move, and a [`Worker`] borrows it for one search. Only the
+//! main thread has [`StopConditions`]. The helpers run until it sets the shared stop flag.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Instant;
 
 use andernach_rules::{Game, Move, Verdict};
 
 use super::PvsSettings;
+use super::claims::Claims;
 use super::history::{Corrections, MoveHistory};
 use super::ordering::MoveList;
 use super::score::MAX_PLY;
-use super::table::{Key, Table, mix};
-use crate::evaluator::STINT;
+use super::table::TranspositionTable;
+use crate::limits::{NODES_PER_CLOCK_CHECK, is_past};
 use crate::{Evaluator, Monitor};
 
-/// A thread adds its nodes to the shared count, and the first reads the stop flag, after so many.
+/// After this many nodes a thread adds them to the shared count, and the main one asks the monitor.
 const POLL_EVERY: u64 = 512;
-const CLAIMS: usize = 1 << 12;
 
 /// The search was stopped, so the score that was being computed is unknown.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +29,7 @@ pub struct Stopped;
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
     /// [`Game::key`], to find repetitions.
-    pub position: u64,
+    pub key: u64,
     /// The history's number for the move that is being searched from here.
     pub move_number: usize,
     pub moves: MoveList,
@@ -53,45 +56,9 @@ impl ThreadState {
     }
 }
 
-/// The moves that threads are searching just now, so that others can take their siblings first:
-/// ABDADA (Weill, 1996), as Tom Kerrigan simplified it. A lost or stale claim only costs time.
-#[derive(Debug)]
-pub struct Claims(Vec<AtomicU32>);
-
-impl Default for Claims {
-    fn default() -> Claims {
-        Claims(std::iter::repeat_with(AtomicU32::default).take(CLAIMS).collect())
-    }
-}
-
-/// A move that this thread is searching, until it is dropped.
-pub struct Claim<'a>(&'a AtomicU32);
-
-impl Drop for Claim<'_> {
-    fn drop(&mut self) {
-        self.0.store(0, Relaxed);
-    }
-}
-
-impl Claims {
-    /// None if another thread has the move.
-    #[inline]
-    pub fn claim(&self, key: Key, mv: Move) -> Option<Claim<'_>> {
-        let role = mv.promotion.map_or(0, |role| role.index() + 1);
-        let hash = mix(key.0 ^ (role << 16 | mv.from.index() << 8 | mv.to.index()) as u64);
-        let slot = &self.0[hash as usize % CLAIMS];
-        let mark = (hash >> 32) as u32 | 1;
-        if slot.load(Relaxed) == mark {
-            return None;
-        }
-        slot.store(mark, Relaxed);
-        Some(Claim(slot))
-    }
-}
-
 /// What all threads of a search see.
 pub struct Shared<'a> {
-    pub table: &'a Table,
+    pub table: &'a TranspositionTable,
     /// None if one thread searches alone.
     pub claims: Option<&'a Claims>,
     /// Tells the helpers to end.
@@ -99,25 +66,26 @@ pub struct Shared<'a> {
     pub nodes: &'a AtomicU64,
 }
 
-/// The limits, which only the first thread watches.
-pub struct Watch<'a> {
+/// The limits, which only the main thread checks.
+pub struct StopConditions<'a> {
     pub most_nodes: u64,
     pub deadline: Option<Instant>,
     pub monitor: &'a mut dyn Monitor,
 }
 
-/// One thread at work. Its methods are in `root` and `node`.
+/// One thread at work. Its methods are in `root`, `node`, `moves`, `ordering` and `proof`.
 pub struct Worker<'a> {
     pub state: &'a mut ThreadState,
     pub shared: &'a Shared<'a>,
     pub settings: PvsSettings,
-    pub watch: Option<Watch<'a>>,
+    pub stop_conditions: Option<StopConditions<'a>>,
     /// The game, played on along the line that is being searched.
     pub game: Game,
     /// Whether a repeated position leads to a draw. Where it loses, no such move is generated.
     pub repetition_draws: bool,
-    /// This thread's nodes, and how many of them are in the shared count.
+    /// This thread's nodes.
     pub nodes: u64,
+    /// How many of them are in the shared count.
     published: u64,
     /// The shared count, as last seen.
     all_nodes: u64,
@@ -136,7 +104,7 @@ impl<'a> Worker<'a> {
             state,
             shared,
             settings,
-            watch: None,
+            stop_conditions: None,
             game: game.clone(),
             repetition_draws: options.repetition == Verdict::Draw && options.repetition_count != 0,
             nodes: 0,
@@ -148,7 +116,8 @@ impl<'a> Worker<'a> {
 
     /// Adds this thread's latest nodes to the count of all threads, and returns that.
     pub fn publish_nodes(&mut self) -> u64 {
-        let fresh = self.nodes - std::mem::replace(&mut self.published, self.nodes);
+        let fresh = self.nodes - self.published;
+        self.published = self.nodes;
         self.all_nodes = self.shared.nodes.fetch_add(fresh, Relaxed) + fresh;
         self.all_nodes
     }
@@ -157,14 +126,14 @@ impl<'a> Worker<'a> {
     #[inline]
     pub fn enter_node(&mut self) -> Result<(), Stopped> {
         let known_nodes = self.all_nodes + (self.nodes - self.published);
-        if self.watch.as_ref().is_some_and(|watch| known_nodes >= watch.most_nodes) {
+        if self.stop_conditions.as_ref().is_some_and(|limit| known_nodes >= limit.most_nodes) {
             return Err(Stopped);
         }
         self.nodes += 1;
-        match self.nodes.is_multiple_of(STINT) && self.must_stop() {
-            true => Err(Stopped),
-            false => Ok(()),
+        if self.nodes.is_multiple_of(NODES_PER_CLOCK_CHECK) && self.must_stop() {
+            return Err(Stopped);
         }
+        Ok(())
     }
 
     fn must_stop(&mut self) -> bool {
@@ -172,8 +141,9 @@ impl<'a> Worker<'a> {
         if is_poll {
             self.publish_nodes();
         }
-        let Some(watch) = &mut self.watch else { return self.shared.stop.load(Relaxed) };
-        watch.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-            || is_poll && watch.monitor.should_stop()
+        let Some(conditions) = &mut self.stop_conditions else {
+            return self.shared.stop.load(Relaxed);
+        };
+        is_past(conditions.deadline) || is_poll && conditions.monitor.should_stop()
     }
 }
