@@ -1,22 +1,24 @@
 //! The searches alone, with stand-ins for a net.
+//!
+//! This file has the helpers and the tests that compare searches, and the modules test one each.
 
+mod mcts;
 mod pvs;
 
 use std::sync::atomic::AtomicBool;
 
 use andernach_rules::{Game, Move, Survey, Variant};
 use andernach_search::{
-    AlphaBeta, Answer, Evaluator, Gumbel, Limits, Mcts, ParallelMcts, Proof, Pvs, PvsSettings,
-    RandomPlayer, Report, Search, Searcher, Settings, Solver, Step, Uniform, Unwatched, Value,
-    find_win, seeded,
+    AlphaBeta, Evaluator, Gumbel, Limits, Mcts, ParallelMcts, Pvs, PvsSettings, RandomPlayer,
+    Report, Search, Searcher, Settings, Solver, Uniform, Unwatched, Value, find_win, seeded,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 /// Counts pieces, and has no opinion on moves.
-struct Counter;
+struct PieceCounter;
 
-impl Evaluator for Counter {
+impl Evaluator for PieceCounter {
     fn value(&mut self, game: &Game, _: &Survey) -> Value {
         let count = |color| game.owned(color).len() as f32;
         Value(((count(game.turn()) - count(!game.turn())) / 4.0).tanh())
@@ -36,7 +38,8 @@ fn think(searcher: &mut dyn Searcher, game: &Game, limits: Limits) -> Report {
 }
 
 fn random_game(variant: &Variant, seed: u64) -> Game {
-    let (mut game, mut player) = (Game::new(variant), RandomPlayer::default());
+    let mut game = Game::new(variant);
+    let mut player = RandomPlayer::default();
     player.new_game(seed);
     while game.outcome().is_none() {
         game.play(player.choose(&game, &Limits::nodes(1)).unwrap()).unwrap();
@@ -67,14 +70,16 @@ fn wins_by(game: &mut Game, mv: Move, moves: usize) -> bool {
 
 /// The last position of a random game in which the winner needs exactly two moves.
 fn win_in_two(seed: u64) -> Game {
-    let found = (0..).find_map(|attempt| {
+    for attempt in 0.. {
         let mut game = random_game(&Variant::default(), seed ^ attempt << 32);
-        (0..12).find_map(|_| {
+        for _ in 0..12 {
             game.undo();
-            (!can_win(&mut game, 1) && can_win(&mut game, 2)).then(|| game.clone())
-        })
-    });
-    found.unwrap()
+            if !can_win(&mut game, 1) && can_win(&mut game, 2) {
+                return game;
+            }
+        }
+    }
+    unreachable!("the attempts never run out")
 }
 
 proptest! {
@@ -96,7 +101,8 @@ proptest! {
         prop_assert!(wins_by(&mut game, choice, 4));
 
         let threads = 1 + seed as usize % 3;
-        let mut mcts = Mcts::new(ParallelMcts::new(threads, || Box::new(Uniform)), Settings::default());
+        let runner = ParallelMcts::new(threads, || Box::new(Uniform));
+        let mut mcts = Mcts::new(runner, Settings::default());
         let mut pvs = Pvs::new(threads, || Box::new(Uniform), PvsSettings::default());
         for searcher in [&mut mcts as &mut dyn Searcher, &mut pvs] {
             let best = think(searcher, &game, Limits::nodes(500_000)).lines.remove(0);
@@ -111,19 +117,24 @@ proptest! {
     }
 
     #[test]
-    fn gumbel_search_keeps_its_budget_and_never_picks_a_proved_loss(seed: u32, simulations in 1u32..70) {
+    fn gumbel_search_keeps_its_budget_and_never_picks_a_proved_loss(
+        seed: u32,
+        simulations in 1u32..70,
+    ) {
         let mut game = random_game(&Variant::default(), seed.into());
         let mut search = Search::new(Settings::default(), &game);
         let mut policy = Vec::new();
         while game.undo().is_some() {
             search.reset(&game);
-            search.use_gumbel(Gumbel { simulations, candidates: 8, scale: 1.0 }, &mut seeded(&[seed.into()]));
-            while search.simulate(&mut Counter) {}
+            let gumbel = Gumbel { simulations, candidates: 8, scale: 1.0 };
+            search.use_gumbel(gumbel, &mut seeded(&[seed.into()]));
+            while search.simulate(&mut PieceCounter) {}
             let lines = search.lines(usize::MAX);
             let lost: Vec<_> = lines.iter().filter(|line| line.proof.is_loss()).collect();
             let choice = search.gumbel_choice().0;
             prop_assert!(game.check(choice).is_ok());
-            prop_assert!(lost.len() == lines.len() || lost.iter().all(|line| line.moves[0] != choice));
+            let is_choice_lost = lost.iter().any(|line| line.moves[0] == choice);
+            prop_assert!(lost.len() == lines.len() || !is_choice_lost);
             prop_assert!(!lost.is_empty() || search.simulations() <= simulations.into());
             prop_assert_eq!(search.improved_policy(&mut policy).count(), game.legal_moves().len());
             prop_assert!((policy.iter().sum::<f32>() - 1.0).abs() < 1e-4);
@@ -140,118 +151,12 @@ fn the_inventors_puzzle_has_a_different_key_in_each_phase() {
 }
 
 #[test]
-fn the_gumbel_target_moves_to_a_free_capture() {
-    let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");
-    let mut search = Search::new(Settings::default(), &game);
-    search.use_gumbel(Gumbel { simulations: 16, candidates: 8, scale: 1.0 }, &mut seeded(&[1]));
-    while search.simulate(&mut Counter) {}
-    let (capture, mut policy) = (game.parse_move("exd5").unwrap(), Vec::new());
-    let place = search.improved_policy(&mut policy).position(|mv| mv == capture).unwrap();
-    assert!(search.gumbel_choice().0 == capture && policy[place] > 0.99);
-}
-
-#[test]
-fn a_draw_is_proved() {
-    let game = game("neo-andernach", "7k/8/8/8/8/8/8/K7 w - - 97 80");
-    let mut search = Search::new(Settings::default(), &game);
-    let simulations = (0..10_000).take_while(|_| search.simulate(&mut Uniform)).count();
-    assert!(simulations < 10_000 && search.lines(1)[0].proof == Proof::Draw);
-}
-
-#[test]
-fn the_tree_is_reused_and_keeps_to_its_memory() {
-    let mut game = Game::new(&Variant::default());
-    let mut search = Search::new(Settings { memory: 1 << 20, ..Settings::default() }, &game);
-    for _ in 0..100_000 {
-        assert!(search.simulate(&mut Counter) && search.usage() <= 1.0);
-    }
-    let visits = |search: &Search| search.lines(99).iter().map(|line| line.visits).sum::<u64>();
-    assert_eq!(visits(&search), 100_000);
-    let best = search.lines(1).remove(0);
-    game.play(best.moves[0]).unwrap();
-    search.follow(&game);
-    assert_eq!(visits(&search), best.visits - 1);
-    game.undo();
-    search.follow(&game);
-    assert_eq!(visits(&search), 0);
-}
-
-#[test]
-fn threads_count_every_visit_and_give_the_same_result_each_time() {
-    let game = game("chess", "r3k3/pp5p/8/3q4/4P3/8/PP6/KR4N1 w - - 0 1");
-    let think = |threads, memory| {
-        let team = ParallelMcts::new(threads, || Box::new(Counter));
-        let mut player = Mcts::new(team, Settings { memory, ..Settings::default() });
-        let report = think(&mut player, &game, Limits::nodes(60_000).with_lines(99));
-        let lines = &report.lines;
-        assert_eq!(lines.iter().map(|line| line.visits).sum::<u64>(), 60_000);
-        assert!(report.usage <= 1.0 && report.best_move() == game.parse_move("exd5").ok());
-        (lines[0].value.unwrap().0, lines[0].moves.clone())
-    };
-    let (alone, together) = (think(1, 64 << 20), think(4, 64 << 20));
-    assert!(together == think(4, 64 << 20) && together != alone);
-    assert!((together.0 - alone.0).abs() < 0.03, "{} and {}", together.0, alone.0);
-    // Trees that fill up often, and that have no room for so many threads.
-    for memory in [4 << 20, 1 << 20] {
-        think(4, memory);
-    }
-}
-
-#[test]
-fn gumbel_search_counts_the_visits_that_it_inherits() {
-    let gumbel = Gumbel { simulations: 400, candidates: 32, scale: 1.0 };
-    let mut search = Search::new(Settings::default(), &Game::new(&Variant::default()));
-    let spend = |search: &mut Search| {
-        search.use_gumbel(gumbel, &mut seeded(&[1]));
-        while search.simulate(&mut Counter) {}
-        search.simulations()
-    };
-    assert_eq!(spend(&mut search), 400);
-    search.advance(&[search.gumbel_choice().0]);
-    assert!((1..390).contains(&spend(&mut search)));
-}
-
-#[test]
-fn several_requests_may_be_outstanding() {
-    let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");
-    for gumbel in [false, true] {
-        let mut search = Search::new(Settings::default(), &game);
-        if gumbel {
-            search.use_gumbel(
-                Gumbel { simulations: 400, candidates: 8, scale: 1.0 },
-                &mut seeded(&[1]),
-            );
-        }
-        let mut widest = 0;
-        while search.simulations() < 400 {
-            let mut batch = Vec::new();
-            while batch.len() < 8
-                && let Step::Evaluate(request) = search.step()
-            {
-                let (leaf, survey) = (search.leaf(), &search.leaf().survey());
-                batch.push((
-                    request,
-                    Counter.value(leaf, survey),
-                    vec![0.0; survey.moves as usize],
-                ));
-            }
-            widest = widest.max(batch.len());
-            for (request, value, logits) in batch.into_iter().rev() {
-                search.answer(request, Answer::Both(value, &logits));
-            }
-        }
-        assert!(widest >= 4);
-        assert_eq!(search.best_move(), game.parse_move("exd5").ok());
-    }
-}
-
-#[test]
 fn every_searcher_keeps_to_its_moves_and_stops_when_told() {
     let searchers: [Box<dyn Searcher>; 4] = [
         Box::new(RandomPlayer::default()),
         Box::new(AlphaBeta::default()),
-        Box::new(Mcts::new(ParallelMcts::new(2, || Box::new(Counter)), Settings::default())),
-        Box::new(Pvs::new(2, || Box::new(Counter), PvsSettings::default())),
+        Box::new(Mcts::new(ParallelMcts::new(2, || Box::new(PieceCounter)), Settings::default())),
+        Box::new(Pvs::new(2, || Box::new(PieceCounter), PvsSettings::default())),
     ];
     let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");
     let moves = ["a3", "a4"].map(|text| game.parse_move(text).unwrap()).to_vec();
@@ -269,15 +174,20 @@ fn alpha_beta_beats_the_random_player() {
         for seed in 0..20 {
             let mut players: [Box<dyn Searcher>; 2] =
                 [Box::<AlphaBeta>::default(), Box::<RandomPlayer>::default()];
-            players.iter_mut().for_each(|player| player.new_game(seed));
+            for player in &mut players {
+                player.new_game(seed);
+            }
             let mut game = Game::new(&Variant::builtin(name).unwrap());
             let ours = andernach_rules::Color::ALL[seed as usize % 2];
             while game.outcome().is_none() {
                 let player = &mut players[usize::from(game.turn() != ours)];
                 game.play(player.choose(&game, &Limits::nodes(2000)).unwrap()).unwrap();
             }
-            points +=
-                game.outcome().unwrap().winner.map_or(1, |winner| 2 * u32::from(winner == ours));
+            points += match game.outcome().unwrap().winner {
+                Some(winner) if winner == ours => 2,
+                Some(_) => 0,
+                None => 1,
+            };
         }
         assert!(points >= 32, "{points} half points of 40 in {name}");
     }

@@ -5,10 +5,10 @@ use andernach_search::{
     Limits, Monitor, Proof, Pvs, PvsSettings, Report, Searcher, Solver, Unwatched,
 };
 
-use crate::{Counter, game, random_game, think};
+use crate::{PieceCounter, game, random_game, think};
 
 fn pvs(threads: usize) -> Pvs {
-    Pvs::new(threads, || Box::new(Counter), PvsSettings::default())
+    Pvs::new(threads, || Box::new(PieceCounter), PvsSettings::default())
 }
 
 /// Whether the exact solver confirms all that the best line's proof claims.
@@ -37,7 +37,8 @@ fn is_real(game: &Game, report: &Report) -> bool {
 /// that were found after other histories. Few pieces make for many repetitions.
 #[test]
 fn an_announced_result_is_real_whatever_the_table_holds() {
-    let mut announced = [0; 2];
+    let mut losses = 0;
+    let mut wins = 0;
     for (name, threads) in
         [("neo-andernach", 1), ("neo-andernach", 2), ("andernach", 1), ("chess", 1)]
     {
@@ -51,12 +52,16 @@ fn an_announced_result_is_real_whatever_the_table_holds() {
                 let report = think(&mut searcher, &game, Limits::nodes(4000));
                 if let Some(moves @ -3..=3) = report.lines[0].proof.mate_in() {
                     assert!(is_real(&game, &report), "{name}: {} {report:?}", game.fen());
-                    announced[usize::from(moves > 0)] += 1;
+                    if moves > 0 {
+                        wins += 1;
+                    } else {
+                        losses += 1;
+                    }
                 }
             }
         }
     }
-    assert!(announced[0] >= 10 && announced[1] >= 50, "{announced:?}");
+    assert!(losses >= 10 && wins >= 50, "{losses} losses and {wins} wins");
 }
 
 /// Black's king is shut in on two squares, and loses if its one move would repeat a position. One
@@ -81,7 +86,9 @@ fn a_win_by_repetition_is_not_claimed_after_another_history() {
             next.play_unchecked(mv);
             let stays_near =
                 |square| variant.grid().file(square) >= 4 && variant.grid().rank(square) >= 5;
-            stack.extend((stays_near(mv.to) && next.outcome().is_none()).then_some(next));
+            if stays_near(mv.to) && next.outcome().is_none() {
+                stack.push(next);
+            }
         }
     }
     assert!(wins >= 5 && wins < games, "{wins} of {games}");
