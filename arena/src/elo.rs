@@ -1,22 +1,36 @@
 //! What paired games say about the difference between two players.
+//!
+//! An expected score and an Elo difference convert to each other by the logistic curve. The
+//! confidence interval and the sequential test both rest on [`Scores::surprise`], a log-likelihood
+//! ratio that assumes nothing about how often games are drawn.
 
 use andernach_search::Value;
 use serde::{Deserialize, Serialize};
 
-/// So many standard deviations hold 95% of a normal distribution.
+/// This many standard deviations hold 95% of a normal distribution.
 pub const Z95: f64 = 1.959_963_984_540_054;
-pub const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;
+/// An advantage of this many Elo multiplies the odds by ten.
+const ELO_PER_DECADE: f64 = 400.0;
+/// And one of this many multiplies them by e.
+pub const ELO_PER_LOGIT: f64 = ELO_PER_DECADE / std::f64::consts::LN_10;
 /// Scores of 0 and 1 have no Elo, and JSON has no infinity.
 const MOST_ELO: f64 = 2000.0;
+/// A supposed mean is kept this far from 0 and 1, where the likelihood may be 0.
+const MEAN_MARGIN: f64 = 1e-12;
+/// Each halves the interval, which leaves about 10⁻¹² of it.
+const BISECTIONS: u32 = 40;
+/// The ends of an interval are rounded to one part in this many, so that 0 and 1 come out exactly.
+const INTERVAL_RESOLUTION: f64 = 1e9;
 
 /// The logistic Elo difference that gives this expected score, within ±2000.
 pub fn from_score(score: f64) -> f64 {
     let score = score.clamp(0.0, 1.0);
-    (400.0 * (score / (1.0 - score)).log10()).clamp(-MOST_ELO, MOST_ELO)
+    (ELO_PER_DECADE * (score / (1.0 - score)).log10()).clamp(-MOST_ELO, MOST_ELO)
 }
 
+/// The expected score of a player who is this many Elo stronger.
 pub fn to_score(elo: f64) -> f64 {
-    1.0 / (1.0 + 10f64.powf(-elo / 400.0))
+    1.0 / (1.0 + 10f64.powf(-elo / ELO_PER_DECADE))
 }
 
 /// UCI's `score cp`. Pawns have no fixed worth here, so it is the Elo that the expected score stands for.
@@ -24,6 +38,7 @@ pub fn centipawns(value: Value) -> i32 {
     from_score(value.score().into()).round() as i32
 }
 
+/// The inverse of [`centipawns`].
 pub fn from_centipawns(centipawns: i32) -> Value {
     Value(2.0 * to_score(centipawns.into()) as f32 - 1.0)
 }
@@ -33,46 +48,67 @@ pub fn from_centipawns(centipawns: i32) -> Value {
 #[derive(Clone, Copy, Debug)]
 pub struct Scores<'a>(pub &'a [u64]);
 
+/// A score that has occurred, and how often.
+struct Observation {
+    score: f64,
+    count: f64,
+}
+
 impl Scores<'_> {
-    fn outcomes(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
+    fn observations(&self) -> impl Iterator<Item = Observation> {
         let top = (self.0.len() - 1) as f64;
         let seen = self.0.iter().enumerate().filter(|&(_, &count)| count > 0);
-        seen.map(move |(i, &count)| (i as f64 / top, count as f64))
+        seen.map(move |(i, &count)| Observation { score: i as f64 / top, count: count as f64 })
     }
 
-    /// A half if there are no scores.
+    /// The mean score, or a half if there are no scores.
     pub fn mean(&self) -> f64 {
-        match self.0.iter().sum::<u64>() {
-            0 => 0.5,
-            total => self.outcomes().map(|(score, n)| score * n).sum::<f64>() / total as f64,
+        let total: u64 = self.0.iter().sum();
+        if total == 0 {
+            return 0.5;
         }
+        self.observations().map(|seen| seen.score * seen.count).sum::<f64>() / total as f64
     }
 
     /// How much less likely the scores are, in nats, under the best multinomial that has this mean
     /// than under the best of all (Owen, "Empirical Likelihood", 2001). Scores that were never
     /// seen may take weight too, so a clean sweep still gets an honest interval.
+    ///
+    /// It is the maximum over λ of `Σ count × ln(1 + λ (score − mean))`, where λ is such that the
+    /// logarithm exists for every score from 0 to 1. The sum is concave in λ.
     pub fn surprise(&self, mean: f64) -> f64 {
-        let mean = mean.clamp(1e-12, 1.0 - 1e-12);
-        let terms = || self.outcomes().map(|(score, count)| (score - mean, count));
-        let slope = |t: f64| terms().map(|(gap, n)| n * gap / (1.0 + t * gap)).sum::<f64>();
-        let best = bisect(-1.0 / (1.0 - mean), 1.0 / mean, |t| slope(t) > 0.0);
-        terms().map(|(gap, count)| count * (best * gap).ln_1p()).sum::<f64>().max(0.0)
+        let mean = mean.clamp(MEAN_MARGIN, 1.0 - MEAN_MARGIN);
+        let is_rising = |lambda: f64| {
+            let slope = |Observation { score, count }| {
+                let gap = score - mean;
+                count * gap / (1.0 + lambda * gap)
+            };
+            self.observations().map(slope).sum::<f64>() > 0.0
+        };
+        let lambda = bisect(-1.0 / (1.0 - mean), 1.0 / mean, is_rising);
+        let term = |Observation { score, count }| count * (lambda * (score - mean)).ln_1p();
+        self.observations().map(term).sum::<f64>().max(0.0)
     }
 
-    /// The 95% interval of the mean: those that a likelihood-ratio test does not reject.
+    /// The 95% interval of the mean: the means that a likelihood-ratio test does not reject.
     pub fn interval(&self) -> [f64; 2] {
         let rejects = |mean: f64| self.surprise(mean) > Z95 * Z95 / 2.0;
         let mean = self.mean();
-        [bisect(0.0, mean, rejects), bisect(mean, 1.0, |mean| !rejects(mean))]
-            .map(|end| (end * 1e9).round() / 1e9)
+        let low = bisect(0.0, mean, rejects);
+        let high = bisect(mean, 1.0, |mean| !rejects(mean));
+        [low, high].map(|end| (end * INTERVAL_RESOLUTION).round() / INTERVAL_RESOLUTION)
     }
 }
 
 /// The point up to which `holds` is true, and after which it is false.
 fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    for _ in 0..40 {
+    for _ in 0..BISECTIONS {
         let middle = (low + high) / 2.0;
-        *if holds(middle) { &mut low } else { &mut high } = middle;
+        if holds(middle) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     (low + high) / 2.0
 }
@@ -100,9 +136,10 @@ pub struct Sprt {
 }
 
 impl Sprt {
-    /// ln(0.95 / 0.05).
+    /// The test ends when the log-likelihood ratio is this far from 0: ln(0.95 / 0.05).
     pub const BOUND: f64 = 2.944_438_979_166_44;
 
+    /// Positive if the pairs favour the second hypothesis.
     pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
         let [null, alternative] = self.elo.map(|elo| pairs.scores().surprise(to_score(elo)));
         null - alternative
@@ -122,7 +159,109 @@ mod tests {
 
     use super::*;
 
-    /// Openings so lopsided that most pairs are split, between players this far apart.
+    /// The expected values for these pairs were computed separately, by solving for the likeliest
+    /// five probabilities with the given mean and comparing the two multinomials' likelihoods.
+    const MIXED: Pairs = Pairs([5, 20, 40, 25, 10]);
+
+    #[track_caller]
+    fn assert_close(found: f64, expected: f64) {
+        assert!((found - expected).abs() < 1e-8, "{found} is not {expected}");
+    }
+
+    #[test]
+    fn four_hundred_elo_are_odds_of_ten_to_one() {
+        let known =
+            [(0.0, 0.5), (400.0, 10.0 / 11.0), (-800.0, 1.0 / 101.0), (190.848_501_888, 0.75)];
+        for (elo, score) in known {
+            assert_close(to_score(elo), score);
+            assert_close(from_score(score), elo);
+        }
+        assert_close(ELO_PER_LOGIT, 173.717_792_761);
+    }
+
+    #[test]
+    fn a_certain_result_has_a_finite_elo() {
+        assert_eq!([-0.1, 0.0, 1.0, 1.1].map(from_score), [-2000.0, -2000.0, 2000.0, 2000.0]);
+    }
+
+    #[test]
+    fn centipawns_are_the_elo_of_a_value() {
+        let values = [-1.0, -0.5, 0.0, 0.5, 1.0].map(Value);
+        assert_eq!(values.map(centipawns), [-2000, -191, 0, 191, 2000]);
+        for (centipawns, value) in [(0, 0.0), (400, 9.0 / 11.0), (-800, -99.0 / 101.0)] {
+            assert!((from_centipawns(centipawns).0 - value).abs() < 1e-6, "{centipawns}");
+        }
+    }
+
+    #[test]
+    fn the_mean_weighs_evenly_spaced_scores() {
+        assert_close(Scores(&[1, 2, 5]).mean(), 0.75);
+        assert_close(Scores(&[0, 0, 0]).mean(), 0.5);
+        assert_close(MIXED.scores().mean(), 0.5375);
+        assert_eq!(MIXED.count(), 100);
+    }
+
+    #[test]
+    fn without_draws_the_surprise_is_the_binomial_likelihood_ratio() {
+        for mean in [0.01, 0.5, 0.7, 0.9, 0.99] {
+            let expected = 30.0 * f64::ln(0.3 / (1.0 - mean)) + 70.0 * f64::ln(0.7 / mean);
+            assert_close(Scores(&[30, 0, 70]).surprise(mean), expected);
+        }
+    }
+
+    #[test]
+    fn the_surprise_of_mixed_results_is_that_of_the_likeliest_multinomial() {
+        assert_close(MIXED.scores().surprise(0.5), 1.086_097_357);
+        assert_close(MIXED.scores().surprise(0.6), 3.002_983_695);
+        assert_close(MIXED.scores().surprise(0.5375), 0.0);
+    }
+
+    #[test]
+    fn scores_that_were_never_seen_take_the_weight_that_the_mean_needs() {
+        // A mean of 0.6 is reached by 80% draws and 20% wins, and one of 0.25 by half draws and
+        // half losses.
+        assert_close(Scores(&[0, 10, 0]).surprise(0.6), -10.0 * f64::ln(0.8));
+        assert_close(Scores(&[0, 10, 0]).surprise(0.25), -10.0 * f64::ln(0.5));
+    }
+
+    #[test]
+    fn an_impossible_mean_is_very_surprising_but_finite() {
+        // It is taken to be 10⁻¹² from the end, where a win and a loss have likelihood 10⁻¹².
+        for mean in [0.0, 1.0] {
+            let surprise = Scores(&[1, 0, 1]).surprise(mean);
+            assert!((surprise - f64::ln(0.25e12)).abs() < 1e-3, "{surprise}");
+        }
+    }
+
+    #[test]
+    fn the_interval_ends_where_twice_the_surprise_is_the_chi_squared_quantile() {
+        assert_close(Z95 * Z95, 3.841_458_821);
+        assert_eq!(Scores(&[30, 0, 70]).interval(), [0.605_904_589, 0.783_972_08]);
+        assert_eq!(MIXED.scores().interval(), [0.487_489_248, 0.587_368_455]);
+    }
+
+    #[test]
+    fn bisection_finds_a_square_root() {
+        assert!((bisect(1.0, 3.0, |x| x * x < 2.0) - 2f64.sqrt()).abs() < 1e-11);
+    }
+
+    #[test]
+    fn the_sprt_ends_when_its_ratio_passes_walds_bound() {
+        assert_close(Sprt::BOUND, f64::ln(19.0));
+        assert_close(Sprt { elo: [0.0, 10.0] }.log_likelihood_ratio(&MIXED), 0.671_579_917);
+
+        // With only whole pairs won or lost it is Wald's test of a coin: each win adds
+        // ln(0.640 / 0.5) = 0.247, and each loss ln(0.360 / 0.5) = −0.329.
+        let sprt = Sprt { elo: [0.0, 100.0] };
+        let pairs = |wins, losses| Pairs([losses, 0, 0, 0, wins]);
+        assert_close(sprt.log_likelihood_ratio(&pairs(3, 1)), 3.0 * 0.246_961_635 - 0.328_684_638);
+        assert_eq!(sprt.verdict(&pairs(11, 0)), None);
+        assert_eq!(sprt.verdict(&pairs(12, 0)), Some(true));
+        assert_eq!(sprt.verdict(&pairs(0, 8)), None);
+        assert_eq!(sprt.verdict(&pairs(0, 9)), Some(false));
+    }
+
+    /// Adds a pair in which the first player expects this score, from an opening that favours one side.
     fn add_pair(pairs: &mut Pairs, score: f64, random: &mut Random) {
         let bias = random.random_range(-0.4..0.4);
         let wins = [bias, -bias].map(|bias| usize::from(random.random_bool(score + bias)));
@@ -134,7 +273,9 @@ mod tests {
         let mut random = seeded(&[1]);
         let covers = |_: &u32| {
             let mut pairs = Pairs::default();
-            (0..100).for_each(|_| add_pair(&mut pairs, 0.58, &mut random));
+            for _ in 0..100 {
+                add_pair(&mut pairs, 0.58, &mut random);
+            }
             let [low, high] = pairs.scores().interval();
             (low..high).contains(&0.58)
         };
@@ -152,7 +293,8 @@ mod tests {
 
     #[test]
     fn the_sprt_errs_about_once_in_twenty() {
-        let (sprt, mut random) = (Sprt { elo: [0.0, 40.0] }, seeded(&[2]));
+        let sprt = Sprt { elo: [0.0, 40.0] };
+        let mut random = seeded(&[2]);
         for (truth, elo) in [false, true].into_iter().zip(sprt.elo) {
             let errs = |_: &u32| {
                 let mut pairs = Pairs::default();
