@@ -1,11 +1,14 @@
 //! Games between two players, and their PGN.
+//!
+//! The players are asked for moves in turn, each within its own [`Limit`]. One that fails or runs
+//! out of time forfeits. Each move's score and time are kept, and become comments in the PGN.
 
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use andernach_rules::Game;
 use andernach_rules::pgn::{GameResult, Writer};
-use andernach_search::{Forfeit, Proof, Searcher, Unwatched, Value};
+use andernach_rules::{Game, Move};
+use andernach_search::{Forfeit, Limits, Proof, Searcher, Unwatched, Value};
 
 use crate::limit::Budget;
 use crate::{Limit, elo};
@@ -13,7 +16,10 @@ use crate::{Limit, elo};
 /// The default cap on a game's length. A game that reaches it is unfinished.
 pub const MAX_PLIES: usize = 2000;
 const OUT_OF_TIME: &str = "ran out of time";
+/// The bit in which Black's seed differs from White's.
+const BLACK_SEED_BIT: u64 = 1 << 63;
 
+/// A player, and what it may spend on its moves.
 pub struct Contestant {
     pub player: Box<dyn Searcher>,
     pub limit: Limit,
@@ -22,7 +28,7 @@ pub struct Contestant {
 /// What a player said of a move that it chose, and how long it took.
 #[derive(Clone, Copy, Debug)]
 struct MoveNote {
-    /// The moves up to and with this one.
+    /// The length of the game once this move is played.
     plies: usize,
     value: Option<Value>,
     proof: Proof,
@@ -37,7 +43,10 @@ impl fmt::Display for MoveNote {
         match (self.proof, self.value) {
             (Proof::Win(plies), _) => write!(f, "+M{plies}/{depth} ")?,
             (Proof::Loss(plies), _) => write!(f, "-M{plies}/{depth} ")?,
-            (_, Some(value)) => write!(f, "{:+.2}/{depth} ", elo::centipawns(value) as f64 / 1e2)?,
+            (_, Some(value)) => {
+                let pawns = f64::from(elo::centipawns(value)) / 100.0;
+                write!(f, "{pawns:+.2}/{depth} ")?;
+            }
             (_, None) => {}
         }
         let digits = if self.time < Duration::from_millis(10) { 4 } else { 3 };
@@ -45,6 +54,7 @@ impl fmt::Display for MoveNote {
     }
 }
 
+/// A game that has been played, and how it ended.
 #[derive(Clone, Debug)]
 pub struct Played {
     pub game: Game,
@@ -55,6 +65,7 @@ pub struct Played {
 }
 
 impl Played {
+    /// A game that nobody has forfeited, with no notes on its moves.
     pub fn by_the_rules(game: Game) -> Played {
         Played { result: GameResult::of(game.outcome()), forfeit: None, notes: Vec::new(), game }
     }
@@ -80,39 +91,51 @@ impl Played {
     }
 }
 
-/// White is the first of the `sides`.
-fn play(mut sides: [&mut Contestant; 2], opening: &Game, seed: u64, max_plies: usize) -> Played {
-    for (side, offset) in sides.iter_mut().zip([0, 1 << 63]) {
-        side.player.new_game(seed ^ offset);
+/// Asks the player for its move, and takes the time that it needed off its clock.
+fn timed_move(
+    player: &mut dyn Searcher,
+    game: &Game,
+    limits: &Limits,
+    budget: &mut Budget,
+) -> Result<(Move, MoveNote), Forfeit> {
+    let start = Instant::now();
+    let searched = player.search(game, limits, &mut Unwatched);
+    let time = start.elapsed();
+    if !budget.spend(time) {
+        return Err(Forfeit(OUT_OF_TIME.into()));
     }
+    let report = searched?;
+    let mv = report.required_move()?;
+    let note = MoveNote {
+        plies: game.history().len() + 1,
+        value: report.lines[0].value,
+        proof: report.lines[0].proof,
+        depth: report.depth,
+        time,
+    };
+    Ok((mv, note))
+}
+
+/// Plays one game. White is the first of the `sides`.
+fn play(sides: [&mut Contestant; 2], opening: &Game, seed: u64, max_plies: usize) -> Played {
+    sides[0].player.new_game(seed);
+    sides[1].player.new_game(seed ^ BLACK_SEED_BIT);
     let mut budgets = sides.each_ref().map(|side| Budget::new(side.limit));
     let mut game = opening.clone();
     let mut notes = Vec::new();
     while game.outcome().is_none() && game.history().len() < max_plies {
         let mover = game.turn() as usize;
         let limits = budgets[mover].limits(game.turn(), &budgets[1 - mover]);
-        let start = Instant::now();
-        let searched = sides[mover].player.search(&game, &limits, &mut Unwatched);
-        let time = start.elapsed();
-        let chosen = match budgets[mover].spend(time) {
-            true => searched.and_then(|report| Ok((report.required_move()?, report))),
-            false => Err(Forfeit(OUT_OF_TIME.into())),
-        };
-        let (mv, report) = match chosen {
-            Ok(chosen) => chosen,
-            Err(why) => {
-                let result = GameResult::Win(!game.turn());
-                return Played { result, forfeit: Some(why), game, notes };
+        match timed_move(&mut *sides[mover].player, &game, &limits, &mut budgets[mover]) {
+            Ok((mv, note)) => {
+                game.play_unchecked(mv);
+                notes.push(note);
             }
-        };
-        game.play_unchecked(mv);
-        notes.push(MoveNote {
-            plies: game.history().len(),
-            value: report.lines[0].value,
-            proof: report.lines[0].proof,
-            depth: report.depth,
-            time,
-        });
+            Err(forfeit) => {
+                let result = GameResult::Win(!game.turn());
+                return Played { result, forfeit: Some(forfeit), game, notes };
+            }
+        }
     }
     Played { notes, ..Played::by_the_rules(game) }
 }

@@ -1,5 +1,9 @@
 //! Matches, ratings and tuning, and other programs' engines as players. Internal to `andernach`:
 //! nothing here is stable.
+//!
+//! The unit of play is a pair of games from one opening, with each player as White once
+//! ([`play_pair`]). A [`Tournament`] plays many pairs, a [`Tally`] counts them, and [`elo`] and
+//! [`Ratings`] say what the counts show.
 
 mod duel;
 pub mod elo;

@@ -1,21 +1,28 @@
 //! What a player in a match may spend on its moves, and the clock that holds it to that.
+//!
+//! A [`Limit`] is what the user asked for. During a game each player has a [`Budget`], which runs
+//! its clock and turns the limit into the [`Limits`] of its next search.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
 use andernach_rules::{ByColor, Color};
 use andernach_search::{Clock, Limits, Time};
 
-/// What our own players keep in hand on a clock, in case the system is slow to wake them.
+/// The time that our own players leave unused on a clock, in case the system is slow to wake them.
 const OVERHEAD: Duration = Duration::from_millis(5);
+/// The largest number in a time control.
 const MOST_SECONDS: f64 = 1e6;
+/// The times that a move may be given.
+const MOVE_MILLISECONDS: RangeInclusive<f64> = 0.01..=1e9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limit {
-    /// For each move.
+    /// The nodes for each move.
     Nodes(u64),
-    /// For each move. Nobody loses by taking longer.
+    /// The time for each move. Nobody loses by taking longer.
     Time(Duration),
     Clock(TimeControl),
 }
@@ -40,16 +47,18 @@ impl fmt::Display for Limit {
 
 /// Reads a time for a move, as in `10` or `0.5`.
 pub fn milliseconds(text: &str) -> Result<Duration, String> {
-    let number = text.parse().ok().filter(|number| (0.01..=1e9).contains(number));
-    number
-        .map(|number: f64| Duration::from_secs_f64(number / 1e3))
-        .ok_or_else(|| "write a number of milliseconds, from 0.01".into())
+    match text.parse::<f64>() {
+        Ok(number) if MOVE_MILLISECONDS.contains(&number) => {
+            Ok(Duration::from_secs_f64(number / 1e3))
+        }
+        _ => Err("write a number of milliseconds, from 0.01".into()),
+    }
 }
 
 /// Written as in PGN and Cute Chess: `60`, `10+0.1`, `2:30+1` or `40/60+0.6`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TimeControl {
-    /// After every so many moves the base time is added again.
+    /// The moves in a period. After each period the base time is added again.
     pub moves: Option<u32>,
     pub base: Duration,
     /// Added after each move.
@@ -101,7 +110,7 @@ impl fmt::Display for TimeControl {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
     limit: Limit,
-    /// On its clock, if it has one.
+    /// The time on its clock, if it has one.
     left: Duration,
     moves_made: u32,
 }

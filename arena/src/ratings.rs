@@ -1,8 +1,19 @@
 //! Ratings fitted jointly to all games, in the model of Bradley and Terry.
+//!
+//! Each player has a strength in logits, and its expected score against another is the logistic
+//! function of their difference. Newton's method finds the likeliest strengths, and the inverse of
+//! the information matrix there is their covariance.
 
 use nalgebra::{DMatrix, DVector};
 
 use crate::elo::{ELO_PER_LOGIT, Pairs, Z95};
+
+const MOST_STEPS: usize = 1000;
+/// The fit has converged once a step changes no gap between two players by this many logits.
+const TOLERANCE: f64 = 1e-6;
+/// The precision of a prior that pulls each strength towards 0. It is so weak that it only gives a
+/// place to players who are linked to no other.
+const PRIOR_PRECISION: f64 = 1e-6;
 
 /// The games between two players, by their numbers.
 #[derive(Clone, Copy, Debug)]
@@ -18,39 +29,53 @@ pub struct Ratings {
     covariance: Option<DMatrix<f64>>,
 }
 
+/// The derivatives of the log-likelihood, by each player's strength.
+struct Derivatives {
+    gradient: DVector<f64>,
+    /// The second derivatives, negated.
+    information: DMatrix<f64>,
+}
+
+impl Derivatives {
+    fn at(logits: &DVector<f64>, meetings: &[Meeting]) -> Derivatives {
+        let players = logits.len();
+        let mut gradient = logits * -PRIOR_PRECISION;
+        let mut information = DMatrix::identity(players, players) * PRIOR_PRECISION;
+        for &Meeting { players: [a, b], pairs } in meetings {
+            let games = 2.0 * pairs.count() as f64;
+            let gap = logits[a] - logits[b];
+            let expected = 1.0 / (1.0 + (-gap).exp());
+            // The half point and the one game are the added draw.
+            let surplus = games * pairs.scores().mean() + 0.5 - (games + 1.0) * expected;
+            let weight = (games + 1.0) * expected * (1.0 - expected);
+            for (one, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
+                gradient[one] += sign * surplus;
+                information[(one, one)] += weight;
+                information[(one, other)] -= weight;
+            }
+        }
+        Derivatives { gradient, information }
+    }
+}
+
 impl Ratings {
     /// Each meeting counts one drawn game more than it had, which keeps a clean sweep finite.
     pub fn fit(players: usize, meetings: &[Meeting]) -> Ratings {
-        Ratings::fit_within(1000, players, meetings)
+        Ratings::fit_within(MOST_STEPS, players, meetings)
     }
 
     /// Newton's method, with no gap between two players who met moving by over a logit a step.
     fn fit_within(steps: usize, players: usize, meetings: &[Meeting]) -> Ratings {
-        // So weak a pull towards 0 only gives a place to players who are linked to no other.
-        const PULL: f64 = 1e-6;
         let mut logits = DVector::zeros(players);
         let mut covariance = None;
         for _ in 0..steps {
-            let mut slope = &logits * -PULL;
-            let mut information = DMatrix::identity(players, players) * PULL;
-            for &Meeting { players: [a, b], pairs } in meetings {
-                let games = 2.0 * pairs.count() as f64;
-                let gap: f64 = logits[a] - logits[b];
-                let expected = 1.0 / (1.0 + (-gap).exp());
-                let surplus = games * pairs.scores().mean() + 0.5 - (games + 1.0) * expected;
-                let weight = (games + 1.0) * expected * (1.0 - expected);
-                for (one, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
-                    slope[one] += sign * surplus;
-                    information[(one, one)] += weight;
-                    information[(one, other)] -= weight;
-                }
-            }
+            let Derivatives { gradient, information } = Derivatives::at(&logits, meetings);
             let Some(factors) = information.cholesky() else { break };
-            let step = factors.solve(&slope);
-            let widest = |m: &Meeting| f64::abs(step[m.players[0]] - step[m.players[1]]);
-            let widest = meetings.iter().map(widest).fold(0.0, f64::max);
-            logits += step / widest.max(1.0);
-            if widest < 1e-6 {
+            let step = factors.solve(&gradient);
+            let gap_change = |&Meeting { players: [a, b], .. }| f64::abs(step[a] - step[b]);
+            let largest_change = meetings.iter().map(gap_change).fold(0.0, f64::max);
+            logits += step / largest_change.max(1.0);
+            if largest_change < TOLERANCE {
                 covariance = Some(factors.inverse());
                 break;
             }
@@ -73,8 +98,9 @@ impl Ratings {
     /// The 95% interval of the difference. It treats each game as won or lost, so it is too wide
     /// where many are drawn. It has no bounds if the fit did not converge.
     pub fn interval(&self, a: usize, b: usize) -> [f64; 2] {
-        let Some(c) = &self.covariance else { return [f64::NEG_INFINITY, f64::INFINITY] };
-        let deviation = (c[(a, a)] + c[(b, b)] - 2.0 * c[(a, b)]).max(0.0).sqrt();
+        let Some(covariance) = &self.covariance else { return [f64::NEG_INFINITY, f64::INFINITY] };
+        let variance = covariance[(a, a)] + covariance[(b, b)] - 2.0 * covariance[(a, b)];
+        let deviation = variance.max(0.0).sqrt();
         [-1.0, 1.0].map(|side| self.difference(a, b) + side * Z95 * deviation * ELO_PER_LOGIT)
     }
 }
@@ -88,8 +114,8 @@ mod tests {
 
     #[test]
     fn a_chain_of_meetings_recovers_the_true_ratings() {
-        let (truth, mut random) =
-            ([0.0, 300.0, 500.0, 650.0, 700.0], andernach_search::seeded(&[3]));
+        let truth = [0.0, 300.0, 500.0, 650.0, 700.0];
+        let mut random = andernach_search::seeded(&[3]);
         let mut covered = 0;
         for _ in 0..400 {
             let meetings = [[1, 0], [2, 1], [3, 1], [3, 2], [4, 3], [4, 2]].map(|[a, b]| {

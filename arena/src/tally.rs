@@ -1,7 +1,11 @@
 //! Counting the results of paired games.
+//!
+//! A game is first reduced to a [`GameSummary`], so that a resumed match can count its earlier games
+//! without their moves.
 
 use std::collections::HashSet;
 
+use andernach_rules::Color;
 use andernach_rules::pgn::GameResult;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
@@ -16,7 +20,7 @@ pub struct GameSummary {
     white_won: Option<bool>,
     is_finished: bool,
     is_forfeit: bool,
-    /// Of its start and its moves.
+    /// A hash of its start and its moves.
     hash: u64,
 }
 
@@ -30,7 +34,7 @@ impl GameSummary {
         }
         GameSummary {
             white_won: match played.result {
-                GameResult::Win(winner) => Some(winner.pick(true, false)),
+                GameResult::Win(winner) => Some(winner == Color::White),
                 GameResult::Draw | GameResult::Unfinished => None,
             },
             is_finished: played.result != GameResult::Unfinished,
@@ -70,7 +74,11 @@ impl Tally {
                     self.forfeits[0] += u64::from(game.is_forfeit);
                 }
                 None => {
-                    *if game.is_finished { &mut self.draws } else { &mut self.unfinished } += 1;
+                    if game.is_finished {
+                        self.draws += 1;
+                    } else {
+                        self.unfinished += 1;
+                    }
                     half_points += 1;
                 }
             }

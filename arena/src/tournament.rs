@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 
 use andernach_rules::Game;
-use andernach_search::{Random, seeded};
+use andernach_search::seeded;
 use andernach_support::in_order;
 use rand::Rng;
 
@@ -31,19 +31,26 @@ pub enum Pairing {
     Gauntlet,
 }
 
+/// The games of a tournament so far.
 #[derive(Clone, Debug)]
 pub struct Results {
     players: usize,
-    /// For each two players who meet, the first one's.
+    /// Each two players who meet, and the results of the first against the second.
     pub tallies: Vec<([usize; 2], Tally)>,
+    /// How many pairs of games have been counted.
     pairs: u64,
 }
 
 impl Results {
     pub fn new(players: usize, pairing: Pairing) -> Results {
-        let meetings = (0..players).flat_map(|b| (0..b).map(move |a| [a, b]));
-        let meetings = meetings.filter(|&[a, _]| a == 0 || pairing == Pairing::RoundRobin);
-        let tallies = meetings.map(|meeting| (meeting, Tally::default())).collect();
+        let mut tallies = Vec::new();
+        for second in 0..players {
+            for first in 0..second {
+                if first == 0 || pairing == Pairing::RoundRobin {
+                    tallies.push(([first, second], Tally::default()));
+                }
+            }
+        }
         Results { players, tallies, pairs: 0 }
     }
 
@@ -77,29 +84,31 @@ impl Results {
 impl Tournament {
     /// Plays a round's opening with each of these two as White.
     pub fn play_round(&self, round: u64, sides: [&mut Contestant; 2]) -> [Played; 2] {
-        let mut random: Random = seeded(&[self.seed, round]);
+        let mut random = seeded(&[self.seed, round]);
         let start = &self.starts[round as usize % self.starts.len()];
         let opening = openings::random(start, self.random_plies, &mut random);
         play_pair(sides, &opening, random.random(), self.max_plies)
     }
 
-    /// Plays the games that `results` does not have yet. `fields` has a copy of all the players for
-    /// each thread. `watch` sees each pair of games, in order, and can end the tournament.
+    /// Plays the games that `results` does not have yet. `players_by_thread` has a copy of all the
+    /// players for each thread. `on_pair` sees each pair of games, in order, with who played it, and
+    /// can end the tournament.
     pub fn play<B>(
         &self,
-        fields: &mut [Vec<Contestant>],
+        players_by_thread: &mut [Vec<Contestant>],
         results: &mut Results,
-        mut watch: impl FnMut(&Results, [usize; 2], &[Played; 2]) -> ControlFlow<B>,
+        mut on_pair: impl FnMut(&Results, [usize; 2], &[Played; 2]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let meetings: Vec<[usize; 2]> = results.tallies.iter().map(|tally| tally.0).collect();
-        let count = meetings.len() as u64;
-        let play = |field: &mut Vec<Contestant>, job: u64| {
-            let sides = field.get_disjoint_mut(meetings[(job % count) as usize]);
-            self.play_round(job / count, sides.expect("the two differ"))
+        let meetings: Vec<[usize; 2]> =
+            results.tallies.iter().map(|(players, _)| *players).collect();
+        let per_round = meetings.len() as u64;
+        let play = |players: &mut Vec<Contestant>, job: u64| {
+            let sides = players.get_disjoint_mut(meetings[(job % per_round) as usize]);
+            self.play_round(job / per_round, sides.expect("the two differ"))
         };
-        in_order(results.pairs..self.rounds * count, fields, play, |pair| {
+        in_order(results.pairs..self.rounds * per_round, players_by_thread, play, |pair| {
             let players = results.add(pair.each_ref().map(GameSummary::of));
-            watch(results, players, &pair)
+            on_pair(results, players, &pair)
         })
     }
 }

@@ -1,13 +1,23 @@
 //! Another program's engine, as a [`Searcher`].
+//!
+//! Each search sends the whole game with `position` and the limits with `go`, and waits for `bestmove`.
 
 use std::time::{Duration, Instant};
 
 use andernach_rules::{Color, Game, Variant};
-use andernach_search::{Forfeit, Limits, Line, Monitor, Proof, Report, Searcher, Time};
+use andernach_search::{Forfeit, Limits, Line, Monitor, Report, Searcher, Time};
 
 use super::handshake::launch;
-use super::process::{Process, START_TIME};
+use super::info::Info;
+use super::process::{Process, READY_TIMEOUT};
 use crate::elo;
+
+/// How far an engine may overrun its time before it counts as hung.
+const TIME_GRACE: Duration = Duration::from_secs(2);
+/// With no limit of time, it gets this long and a millisecond for each node.
+const NODES_GRACE: Duration = Duration::from_secs(10);
+/// No more nodes than this are counted there.
+const MOST_NODES: u64 = 1 << 30;
 
 /// How the user has described an engine.
 #[derive(Clone, Debug, Default)]
@@ -20,13 +30,14 @@ pub struct EngineSetup {
     pub is_vouched_for: bool,
 }
 
-/// If it crashes, hangs or plays an illegal move, it forfeits, and is started anew for the next game.
+/// An outside engine. If it crashes, hangs or plays an illegal move, it forfeits, and is started anew
+/// for the next game.
 pub struct Engine {
     setup: EngineSetup,
     variant: Variant,
     /// The position that `startpos` means to it. Of a user's variant we cannot know that.
     own_start: Option<String>,
-    /// Or else why there is none.
+    /// The running engine, or the fault for which it was ended.
     process: Result<Process, String>,
 }
 
@@ -54,7 +65,7 @@ impl Engine {
         command + "\n"
     }
 
-    fn think(
+    fn ask_for_move(
         &self,
         game: &Game,
         limits: &Limits,
@@ -64,7 +75,7 @@ impl Engine {
         let start = Instant::now();
         let commands = self.position_command(game) + &go_command(game, limits);
         let mut info = Info::default();
-        let answer = process.ask(commands, "bestmove", patience(game, limits), |line| {
+        let answer = process.ask(commands, "bestmove", move_timeout(game, limits), |line| {
             info.update(line);
             if monitor.should_stop() {
                 process.send("stop\n".into());
@@ -92,7 +103,7 @@ impl Searcher for Engine {
         }
         if let Ok(process) = &self.process
             && let Err(fault) =
-                process.ask("ucinewgame\nisready\n".into(), "readyok", START_TIME, |_| {})
+                process.ask("ucinewgame\nisready\n".into(), "readyok", READY_TIMEOUT, |_| {})
         {
             self.process = Err(fault);
         }
@@ -105,7 +116,7 @@ impl Searcher for Engine {
         limits: &Limits,
         monitor: &mut dyn Monitor,
     ) -> Result<Report, Forfeit> {
-        self.think(game, limits, monitor).map_err(|fault| {
+        self.ask_for_move(game, limits, monitor).map_err(|fault| {
             self.process = Err(fault.clone());
             Forfeit(fault)
         })
@@ -114,8 +125,12 @@ impl Searcher for Engine {
 
 fn go_command(game: &Game, limits: &Limits) -> String {
     let mut words = vec![String::from("go")];
-    words.extend(limits.nodes.map(|nodes| format!("nodes {nodes}")));
-    words.extend(limits.depth.map(|depth| format!("depth {depth}")));
+    if let Some(nodes) = limits.nodes {
+        words.push(format!("nodes {nodes}"));
+    }
+    if let Some(depth) = limits.depth {
+        words.push(format!("depth {depth}"));
+    }
     match limits.time {
         Some(Time::Fixed(time)) => words.push(format!("movetime {}", time.as_millis().max(1))),
         Some(Time::Clock(clock)) => {
@@ -123,7 +138,9 @@ fn go_command(game: &Game, limits: &Limits) -> String {
                 words.push(format!("{side}time {}", clock.left[color].as_millis().max(1)));
                 words.push(format!("{side}inc {}", clock.increment[color].as_millis()));
             }
-            words.extend(clock.moves_to_go.map(|moves| format!("movestogo {moves}")));
+            if let Some(moves) = clock.moves_to_go {
+                words.push(format!("movestogo {moves}"));
+            }
         }
         None => {}
     }
@@ -135,69 +152,13 @@ fn go_command(game: &Game, limits: &Limits) -> String {
 }
 
 /// An engine has hung if a move takes longer than this.
-fn patience(game: &Game, limits: &Limits) -> Duration {
-    const MOST_NODES: u64 = 1 << 30;
+fn move_timeout(game: &Game, limits: &Limits) -> Duration {
     match limits.time {
-        Some(Time::Fixed(time)) => 2 * time + Duration::from_secs(2),
-        Some(Time::Clock(clock)) => clock.left[game.turn()] + Duration::from_secs(2),
+        Some(Time::Fixed(time)) => 2 * time + TIME_GRACE,
+        Some(Time::Clock(clock)) => clock.left[game.turn()] + TIME_GRACE,
         None => {
             let nodes = limits.nodes.unwrap_or(MOST_NODES).min(MOST_NODES);
-            Duration::from_secs(10) + Duration::from_millis(nodes)
-        }
-    }
-}
-
-/// What an engine's `info` lines have said of its best line.
-#[derive(Debug, Default, PartialEq)]
-struct Info {
-    depth: u32,
-    nodes: u64,
-    centipawns: Option<i32>,
-    proof: Proof,
-}
-
-impl Info {
-    fn update(&mut self, line: &str) {
-        let words = line.split_whitespace().take_while(|word| !["string", "pv"].contains(word));
-        let words: Vec<&str> = words.collect();
-        let number = |key: &str| {
-            let pair = words.windows(2).find(|pair| pair[0] == key)?;
-            pair[1].parse::<i64>().ok()
-        };
-        let has_score = words.first() == Some(&"info") && words.contains(&"score");
-        if !has_score || number("multipv").is_some_and(|rank| rank > 1) {
-            return;
-        }
-        let plies = |moves: i64| moves.unsigned_abs().min(127) as u8 * 2;
-        *self = Info {
-            depth: number("depth").and_then(|depth| depth.try_into().ok()).unwrap_or(self.depth),
-            nodes: number("nodes").and_then(|nodes| nodes.try_into().ok()).unwrap_or(self.nodes),
-            centipawns: number("cp").and_then(|score| score.try_into().ok()),
-            proof: match number("mate") {
-                Some(moves @ 1..) => Proof::Win(plies(moves) - 1),
-                Some(moves) => Proof::Loss(plies(moves)),
-                None => Proof::Open,
-            },
-        };
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_last_score_of_the_best_line_counts() {
-        let mut info = Info::default();
-        info.update("info depth 7 seldepth 9 multipv 1 score cp -31 nodes 500 pv e2e4");
-        info.update("info depth 7 multipv 2 score cp -90 nodes 600 pv d2d4");
-        info.update("info depth 8 currmove e2e4");
-        info.update("info string score cp 5");
-        assert_eq!(info, Info { depth: 7, nodes: 500, centipawns: Some(-31), proof: Proof::Open });
-        assert_eq!(elo::centipawns(elo::from_centipawns(-31)), -31);
-        for moves in [3, -2] {
-            info.update(&format!("info depth 9 score mate {moves}"));
-            assert_eq!(info.proof.mate_in(), Some(moves));
+            NODES_GRACE + Duration::from_millis(nodes)
         }
     }
 }

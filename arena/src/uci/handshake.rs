@@ -6,45 +6,62 @@
 use andernach_rules::Variant;
 use andernach_rules::suggest::quoted;
 
-use super::process::{Process, START_TIME};
+use super::process::{Process, READY_TIMEOUT};
 use super::{EngineSetup, OWN_NAME, RULES_OPTION};
 
 const VARIANT_OPTION: &str = "UCI_Variant";
 /// A shuffled game writes castling as the king taking its rook, which engines must be told.
 const CHESS960_OPTION: &str = "UCI_Chess960";
+/// Further options that an engine lists are ignored.
 const MOST_OPTIONS: usize = 1000;
-const VOUCH: &str = "or add @vouch=true to the player if it does play this game";
+const VOUCH_ADVICE: &str = "or add @vouch=true to the player if it does play this game";
 
 /// What an engine answers to `uci`.
 #[derive(Default)]
 struct Introduction {
     is_ours: bool,
-    /// Each one's name, and the rest of its line.
-    options: Vec<(String, String)>,
+    options: Vec<OfferedOption>,
+}
+
+/// A line of the form `option name NAME type DEFINITION`.
+struct OfferedOption {
+    name: String,
+    definition: String,
+}
+
+impl OfferedOption {
+    fn parse(line: &str) -> Option<OfferedOption> {
+        let (name, definition) = line.strip_prefix("option name ")?.split_once(" type ")?;
+        Some(OfferedOption { name: name.into(), definition: definition.into() })
+    }
 }
 
 impl Introduction {
+    /// Sends these commands and then `uci`.
     fn ask(process: &Process, commands: String) -> Result<Introduction, String> {
-        let mut heard = Introduction::default();
-        process.ask(commands + "uci\n", "uciok", START_TIME, |line| {
-            heard.is_ours |= line.split(' ').take(3).eq(["id", "name", OWN_NAME]);
-            let option =
-                line.strip_prefix("option name ").and_then(|rest| rest.split_once(" type "));
-            if let Some((name, rest)) = option.filter(|_| heard.options.len() < MOST_OPTIONS) {
-                heard.options.push((name.into(), rest.into()));
+        let mut introduction = Introduction::default();
+        process.ask(commands + "uci\n", "uciok", READY_TIMEOUT, |line| {
+            introduction.is_ours |= line.split(' ').take(3).eq(["id", "name", OWN_NAME]);
+            if introduction.options.len() < MOST_OPTIONS
+                && let Some(option) = OfferedOption::parse(line)
+            {
+                introduction.options.push(option);
             }
         })?;
-        Ok(heard)
+        Ok(introduction)
     }
 
-    fn option(&self, name: &str) -> Option<&(String, String)> {
-        self.options.iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name))
+    fn option(&self, name: &str) -> Option<&OfferedOption> {
+        self.options.iter().rfind(|option| option.name.eq_ignore_ascii_case(name))
     }
 
     /// The engine's name for the variant, if it offers it.
     fn name_of(&self, variant: &Variant) -> Option<&str> {
-        let (_, choices) = self.option(VARIANT_OPTION)?;
-        choices.split(" var ").skip(1).find(|name| variant.is_named(name))
+        self.option(VARIANT_OPTION)?
+            .definition
+            .split(" var ")
+            .skip(1)
+            .find(|name| variant.is_named(name))
     }
 }
 
@@ -52,25 +69,26 @@ fn set_option(name: &str, value: &str) -> String {
     format!("setoption name {name} value {}\n", value.replace(['\n', '\r'], " "))
 }
 
-/// An error says what the engine did, and what the user can do about it.
+/// Starts the engine, sets its options and tells it the game. An error says what the engine did, and
+/// what the user can do about it.
 pub fn launch(setup: &EngineSetup, variant: &Variant) -> Result<Process, String> {
-    let broken = |fault: String| format!("{fault}; check its command");
-    let process = Process::spawn(&setup.command).map_err(broken)?;
-    let mut introduction = Introduction::ask(&process, String::new()).map_err(broken)?;
+    let with_advice = |fault: String| format!("{fault}; check its command");
+    let process = Process::spawn(&setup.command).map_err(with_advice)?;
+    let mut introduction = Introduction::ask(&process, String::new()).map_err(with_advice)?;
     let mut commands = String::new();
     for (name, value) in &setup.options {
-        let Some((name, _)) = introduction.option(name) else {
+        let Some(option) = introduction.option(name) else {
             return Err(format!("has no option {}; leave it out", quoted(name)));
         };
-        commands += &set_option(name, value);
+        commands += &set_option(&option.name, value);
     }
     // An option such as `VariantPath` may have taught it the game.
     if !commands.is_empty() && introduction.name_of(variant).is_none() {
         let options = std::mem::take(&mut commands);
-        introduction = Introduction::ask(&process, options).map_err(broken)?;
+        introduction = Introduction::ask(&process, options).map_err(with_advice)?;
     }
     commands += &choose_game(setup, &introduction, variant)?;
-    process.ask(commands + "isready\n", "readyok", START_TIME, |_| {}).map_err(broken)?;
+    process.ask(commands + "isready\n", "readyok", READY_TIMEOUT, |_| {}).map_err(with_advice)?;
     Ok(process)
 }
 
@@ -83,7 +101,7 @@ fn choose_game(
     let mut commands = String::new();
     let by_user = setup.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(VARIANT_OPTION));
     let name = variant.name();
-    let doubt = match (by_user, introduction.name_of(variant)) {
+    let variant_objection = match (by_user, introduction.name_of(variant)) {
         (Some((_, other)), _) if !variant.is_named(other) => {
             Some(format!("is told to play {}, not {name}; give that --variant", quoted(other)))
         }
@@ -107,10 +125,10 @@ fn choose_game(
     if !rules.is_empty() && takes_rules {
         commands += &set_option(RULES_OPTION, &rules);
     }
-    let untold = (!rules.is_empty() && !takes_rules)
+    let rules_objection = (!rules.is_empty() && !takes_rules)
         .then(|| format!("cannot be told the rule {rules}; leave out --rule"));
-    match doubt.or(untold) {
-        Some(doubt) if !setup.is_vouched_for => Err(format!("{doubt}, {VOUCH}")),
+    match variant_objection.or(rules_objection) {
+        Some(objection) if !setup.is_vouched_for => Err(format!("{objection}, {VOUCH_ADVICE}")),
         _ => Ok(commands),
     }
 }

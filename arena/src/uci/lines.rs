@@ -6,24 +6,33 @@ use std::time::Instant;
 use crossbeam_channel::Receiver;
 
 /// The most bytes of a line that are read. The rest of it is dropped.
-const LONGEST: u64 = 1 << 20;
+const MOST_LINE_BYTES: u64 = 1 << 20;
+/// The reading thread waits once this many lines are unread.
+const MOST_QUEUED_LINES: usize = 64;
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
-pub struct Line {
+/// A line of text, trimmed, and when it was read.
+pub struct ReceivedLine {
     pub text: String,
     pub arrived: Instant,
 }
 
+/// The name under which `andernach-players` knows [`ReceivedLine`].
+pub type Line = ReceivedLine;
+
 /// Reads lines on a thread of their own, so that waiting for one can be cut short.
-pub fn spawn(input: impl Read + Send + 'static) -> Receiver<Line> {
-    let (sender, receiver) = crossbeam_channel::bounded(64);
+pub fn spawn(input: impl Read + Send + 'static) -> Receiver<ReceivedLine> {
+    let (sender, receiver) = crossbeam_channel::bounded(MOST_QUEUED_LINES);
     std::thread::spawn(move || {
-        let (mut input, mut bytes) = (BufReader::new(input), Vec::new());
-        while let Ok(1..) = input.by_ref().take(LONGEST).read_until(b'\n', &mut bytes) {
-            if bytes.len() as u64 == LONGEST && !bytes.ends_with(b"\n") {
+        let mut input = BufReader::new(input);
+        let mut bytes = Vec::new();
+        while let Ok(1..) = input.by_ref().take(MOST_LINE_BYTES).read_until(b'\n', &mut bytes) {
+            if bytes.len() as u64 == MOST_LINE_BYTES && !bytes.ends_with(b"\n") {
                 let _ = input.skip_until(b'\n');
             }
-            let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().into();
-            if sender.send(Line { text, arrived: Instant::now() }).is_err() {
+            let text =
+                String::from_utf8_lossy(&bytes).trim_start_matches(BYTE_ORDER_MARK).trim().into();
+            if sender.send(ReceivedLine { text, arrived: Instant::now() }).is_err() {
                 break;
             }
             bytes.clear();

@@ -1,4 +1,7 @@
 //! An engine's process, which can hang or die without holding up the match.
+//!
+//! One thread writes to it and another reads from it, so the match only ever waits on a channel, and
+//! with a timeout.
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};
@@ -6,16 +9,18 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
-use super::lines::{self, Line};
+use super::lines::{self, ReceivedLine};
 
-/// For the answers to `uci` and `isready`.
-pub const START_TIME: Duration = Duration::from_secs(20);
+/// How long an engine may take to answer `uci` or `isready`.
+pub const READY_TIMEOUT: Duration = Duration::from_secs(20);
+/// How long it may take to exit after `quit`, before it is killed.
+const QUIT_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub struct Process {
     child: Child,
     /// Another thread writes, since an engine that stops reading would block this one for good.
     commands: Sender<String>,
-    lines: Receiver<Line>,
+    lines: Receiver<ReceivedLine>,
 }
 
 impl Process {
@@ -40,34 +45,36 @@ impl Process {
         let _ = self.commands.send(commands);
     }
 
-    /// Sends commands, and shows `hear` each line up to the one that starts with `answer`.
+    /// Sends commands, and returns the first line that starts with `answer`. `on_line` gets the
+    /// lines before it.
     pub fn ask(
         &self,
         commands: String,
         answer: &str,
-        patience: Duration,
-        mut hear: impl FnMut(&str),
+        timeout: Duration,
+        mut on_line: impl FnMut(&str),
     ) -> Result<String, String> {
         self.send(commands);
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + timeout;
         while Instant::now() < deadline {
             match self.lines.recv_deadline(deadline) {
                 Ok(line) if line.text.starts_with(answer) => return Ok(line.text),
-                Ok(line) => hear(&line.text),
+                Ok(line) => on_line(&line.text),
                 Err(RecvTimeoutError::Timeout) => break,
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(format!("exited before it said \"{answer}\""));
                 }
             }
         }
-        Err(format!("did not say \"{answer}\" within {:.1} s", patience.as_secs_f64()))
+        Err(format!("did not say \"{answer}\" within {:.1} s", timeout.as_secs_f64()))
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.ask("quit\n".into(), "\n", Duration::from_millis(200), |_| {});
-        // With all that it started, as a wrapper script does.
+        // No line starts with a newline, so this waits until the engine exits or the time is up.
+        let _ = self.ask("quit\n".into(), "\n", QUIT_TIMEOUT, |_| {});
+        // The whole group is killed, since the command may be a script that started the engine.
         #[cfg(unix)]
         let _ = rustix::process::kill_process_group(
             rustix::process::Pid::from_child(&self.child),

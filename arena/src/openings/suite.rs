@@ -1,72 +1,52 @@
-//! Where the games of a match start.
+//! A user's file of openings: FEN or EPD lines, or a PGN book.
+//!
+//! A line that cannot be read is an error. An opening in which the game is already over is only left
+//! out, and noted.
 
 use andernach_rules::{Game, Record, Variant, pgn};
-use andernach_search::Random;
-use rand::Rng;
-use rand::seq::IndexedRandom;
 
-/// Equal for transpositions, but only at the same point of the cycle of rules.
-pub fn position_id(game: &Game) -> u64 {
-    let options = game.variant().options();
-    let cycle = match options.phases.len() {
-        1 => 1,
-        _ => options.cycle_plies(),
-    };
-    game.key() ^ u64::from(game.ply() % cycle).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+/// The fields that FEN and EPD share: the board, the turn, castling and en passant.
+const POSITION_FIELDS: usize = 4;
+
+/// A line of FEN or EPD, as a full FEN.
+struct PositionLine {
+    fen: String,
+    /// Whether it had no move number, and was given the number 1.
+    is_unnumbered: bool,
 }
 
-/// Whether it stands for all the shuffled starts of its variant.
-pub fn is_shuffled(start: &Game) -> bool {
-    let variant = start.variant();
-    variant.options().shuffle && start.history().is_empty() && start.fen() == variant.start_fen()
-}
-
-/// A shuffled start in place of the variant's own, where it has them. Any other game stays as it is.
-pub fn shuffled(start: &Game, random: &mut Random) -> Game {
-    if is_shuffled(start) {
-        Game::shuffled(start.variant(), random.random())
-    } else {
-        start.clone()
-    }
-}
-
-/// The game after any shuffle and up to this many random moves, none of which ends it.
-pub fn random(start: &Game, plies: usize, random: &mut Random) -> Game {
-    let mut game = shuffled(start, random);
-    let mut moves = Vec::new();
-    for _ in 0..plies {
-        game.moves_into(&mut moves);
-        let Some(&mv) = moves.choose(random) else { break };
-        game.play_unchecked(mv);
-        if game.outcome().is_some() {
-            game.undo();
+impl PositionLine {
+    /// A line that is too short is kept as it is, so that the FEN's parser says what is wrong.
+    fn parse(line: &str) -> PositionLine {
+        let words: Vec<&str> = line
+            .split(|c: char| c.is_whitespace() || c == ';')
+            .filter(|word| !word.is_empty())
+            .collect();
+        if words.len() < POSITION_FIELDS {
+            return PositionLine { fen: line.into(), is_unnumbered: false };
+        }
+        // A count of checks, such as `3+3`, belongs to the position.
+        let has_checks = words.get(POSITION_FIELDS).is_some_and(|word| word.contains('+'));
+        let (position, rest) = words.split_at(POSITION_FIELDS + usize::from(has_checks));
+        let halfmoves = counter(rest, "hmvc", 0).unwrap_or("0");
+        let fullmove = counter(rest, "fmvn", 1);
+        PositionLine {
+            fen: format!("{} {halfmoves} {}", position.join(" "), fullmove.unwrap_or("1")),
+            is_unnumbered: fullmove.is_none(),
         }
     }
-    game
 }
 
-/// A FEN from a line of EPD, whose operations `hmvc` and `fmvn` give the counters. The second
-/// value tells whether the line has a move number.
-fn fen_of(line: &str) -> (String, bool) {
-    let words: Vec<&str> = line
-        .split(|c: char| c.is_whitespace() || c == ';')
-        .filter(|word| !word.is_empty())
-        .collect();
-    // A count of checks, such as `3+3`, belongs to the position.
-    let has_checks = words.get(4).is_some_and(|word| word.contains('+'));
-    let (position, rest) = words.split_at(words.len().min(4 + usize::from(has_checks)));
-    let counter = |place: usize, operation: &str| {
-        let named = rest.iter().position(|word| word.eq_ignore_ascii_case(operation));
-        let is_number = |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit());
-        let bare = rest.get(..=place).filter(|words| words.iter().all(is_number));
-        named.and_then(|at| rest.get(at + 1)).or(bare.and_then(|words| words.last())).copied()
-    };
-    match (position.len(), counter(0, "hmvc").unwrap_or("0"), counter(1, "fmvn")) {
-        (4.., clock, number) => {
-            (format!("{} {clock} {}", position.join(" "), number.unwrap_or("1")), number.is_some())
-        }
-        _ => (line.into(), true),
+/// A move counter, from the words after the position: the operand of this EPD operation, or else
+/// the number at this place, as FEN has it.
+fn counter<'a>(words: &[&'a str], operation: &str, place: usize) -> Option<&'a str> {
+    if let Some(at) = words.iter().position(|word| word.eq_ignore_ascii_case(operation))
+        && let Some(operand) = words.get(at + 1)
+    {
+        return Some(operand);
     }
+    let is_number = |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit());
+    words.get(..=place)?.iter().all(is_number).then(|| words[place])
 }
 
 /// Whether a text holds games, and not FEN or EPD lines.
@@ -101,9 +81,10 @@ impl Suite {
     /// In a file of positions, lines that start with `#` are comments.
     pub fn parse(variant: &Variant, text: &str) -> Result<Suite, Fault> {
         let mut suite = Suite::default();
-        match is_pgn(text) {
-            true => suite.add_book(variant, text)?,
-            false => suite.add_positions(variant, text)?,
+        if is_pgn(text) {
+            suite.add_book(variant, text)?;
+        } else {
+            suite.add_positions(variant, text)?;
         }
         if !suite.games.is_empty() {
             return Ok(suite);
@@ -124,10 +105,10 @@ impl Suite {
             if text.is_empty() || text.starts_with('#') {
                 continue;
             }
-            let (fen, is_numbered) = fen_of(text);
+            let PositionLine { fen, is_unnumbered } = PositionLine::parse(text);
             let record = Game::from_fen(variant, &fen).map(Record::new);
             let record = record.map_err(|error| Fault { line, text: error.to_string() })?;
-            self.unnumbered += usize::from(!is_numbered && record.outcome().is_none());
+            self.unnumbered += usize::from(is_unnumbered && record.outcome().is_none());
             self.add(record, line);
         }
         Ok(())
@@ -140,7 +121,8 @@ impl Suite {
             let line = entry.line();
             let own = entry.variant(variant)?;
             if !variant.is_named(own.name()) {
-                let [own, ours] = [&own, variant].map(Variant::name);
+                let own = own.name();
+                let ours = variant.name();
                 let text = format!("this opening is of {own}, not {ours}; give --variant {own}");
                 return Err(Fault { line, text });
             }
@@ -167,10 +149,12 @@ mod tests {
     #[test]
     fn counters_come_from_fen_fields_or_epd_operations() {
         let text = "# kings\n\nk7/8/8/8/8/8/8/K7 w - - 3 9\n\
-                    k7/8/8/8/8/8/8/K7 w - - id \"7\"; hmvc 3; fmvn 9;\nk7/8/8/8/8/8/8/K7 b - - ce 5;";
+                    k7/8/8/8/8/8/8/K7 w - - id \"7\"; hmvc 3; fmvn 9;\n\
+                    k7/8/8/8/8/8/8/K7 b - - ce 5;";
         let suite = Suite::parse(&Variant::default(), text).unwrap();
         let counters: Vec<_> = suite.games.iter().map(|g| (g.halfmoves(), g.fullmove())).collect();
-        assert_eq!((counters, suite.unnumbered), (vec![(3, 9), (3, 9), (0, 1)], 1));
+        assert_eq!(counters, [(3, 9), (3, 9), (0, 1)]);
+        assert_eq!(suite.unnumbered, 1);
         assert_eq!(Suite::parse(&Variant::default(), "\nk7/8 w - -").unwrap_err().line, 2);
     }
 

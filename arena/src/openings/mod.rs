@@ -1,0 +1,56 @@
+//! Where the games of a match start.
+//!
+//! An opening is a start position, which may come from a user's [`Suite`], then a shuffle if the
+//! variant has one, and then some random moves.
+
+mod suite;
+
+use andernach_rules::Game;
+use andernach_search::Random;
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+pub use self::suite::{Fault, Suite, is_pgn};
+
+/// 2⁶⁴ divided by the golden ratio. Its multiples differ in all their bits.
+const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// A hash that is equal for transpositions, but only at the same point of the cycle of rules.
+pub fn position_id(game: &Game) -> u64 {
+    let options = game.variant().options();
+    let cycle = match options.phases.len() {
+        1 => 1,
+        _ => options.cycle_plies(),
+    };
+    game.key() ^ u64::from(game.ply() % cycle).wrapping_mul(HASH_MULTIPLIER)
+}
+
+/// Whether this is the usual start of a variant that shuffles it, and so stands for any shuffle.
+pub fn is_shuffled(start: &Game) -> bool {
+    let variant = start.variant();
+    variant.options().shuffle && start.history().is_empty() && start.fen() == variant.start_fen()
+}
+
+/// A shuffled start in place of the variant's own, where it has them. Any other game stays as it is.
+pub fn shuffled(start: &Game, random: &mut Random) -> Game {
+    if is_shuffled(start) {
+        Game::shuffled(start.variant(), random.random())
+    } else {
+        start.clone()
+    }
+}
+
+/// The game after any shuffle and up to this many random moves, none of which ends it.
+pub fn random(start: &Game, plies: usize, random: &mut Random) -> Game {
+    let mut game = shuffled(start, random);
+    let mut moves = Vec::new();
+    for _ in 0..plies {
+        game.moves_into(&mut moves);
+        let Some(&mv) = moves.choose(random) else { break };
+        game.play_unchecked(mv);
+        if game.outcome().is_some() {
+            game.undo();
+        }
+    }
+    game
+}
