@@ -1,10 +1,13 @@
+//! Matches, tournaments, outside engines and tuning: the `match` and `tune` commands.
+
 use serde_json::json;
 
 use crate::support::{Desk, PROGRAM, number};
 
 #[test]
 fn a_match_repeats_on_any_threads_and_its_pgn_agrees() {
-    let (desk, command) = (Desk::new(), "match alphabeta random --games 30 --nodes 300 --seed 4");
+    let desk = Desk::new();
+    let command = "match alphabeta random --games 30 --nodes 300 --seed 4";
     let played = desk.json(&format!("{command} --threads 3 --pgn games.pgn"));
     assert_eq!(played, desk.json(&format!("{command} --threads 1")));
     assert!(number(&played["elo_interval"][0]) > 200.0, "{played}");
@@ -27,11 +30,34 @@ fn equal_players_split_each_pair_and_the_sprt_stops_early() {
     assert_eq!(desk.json("match random random --games 4 --max-plies 6 --seed 1")["unfinished"], 4);
 }
 
+/// A search by nodes repeats exactly, so players that search alike play the same game with either
+/// colour. Two threads distribute their simulations differently from one, so they soon play another.
 #[test]
-fn a_second_thread_does_not_spoil_a_short_search() {
-    let played =
-        Desk::new().json("match builtin@threads=2 builtin --nodes 1200 --games 24 --seed 1");
-    assert!(2.0 * number(&played["wins"]) > number(&played["losses"]), "{played}");
+fn a_second_thread_changes_a_long_search_and_repeats_it() {
+    let desk = Desk::new();
+    let distinct_games = |players: &str, nodes: u32| {
+        let terms = "--games 4 --max-plies 14 --threads 1 --seed 1";
+        let played = desk.json(&format!("match {players} --nodes {nodes} {terms}"));
+        assert_eq!(played["forfeits"], 0);
+        number(&played["distinct_games"])
+    };
+    assert!(distinct_games("builtin@threads=2 builtin", 20_000) > 2.0);
+    assert_eq!(distinct_games("builtin@threads=2 builtin@threads=2", 20_000), 2.0);
+    // A small tree is searched by one thread, however many there are.
+    assert_eq!(distinct_games("builtin@threads=2 builtin", 1200), 2.0);
+}
+
+#[test]
+fn two_threads_count_every_visit_and_agree_with_one_on_the_value() {
+    let desk = Desk::new();
+    let [one, two] = [1, 2].map(|threads| {
+        let command = format!("analyse --nodes 50000 --lines 99 --threads {threads}");
+        desk.json(&command)["lines"].as_array().unwrap().clone()
+    });
+    assert_ne!(one, two);
+    assert_eq!(two.iter().map(|line| number(&line["visits"])).sum::<f64>(), 50_000.0);
+    let difference = number(&two[0]["score"]) - number(&one[0]["score"]);
+    assert!(difference.abs() < 0.02, "{} and {}", one[0], two[0]);
 }
 
 #[test]
@@ -57,9 +83,10 @@ fn an_outside_engine_plays_and_forfeits_for_its_faults() {
         ("echo bestmove a1a1", "played an illegal move"),
         (":", "did not say \"bestmove\""),
     ];
-    for (deed, complaint) in faults {
+    for (answer_to_go, complaint) in faults {
         let script = format!(
-            "while read -r w _; do case $w in uci) echo uciok;; isready) echo readyok;; go) {deed};; esac; done"
+            "while read -r w _; do case $w in \
+             uci) echo uciok;; isready) echo readyok;; go) {answer_to_go};; esac; done"
         );
         desk.write("engine.sh", script);
         let (text, notes) = desk.run(
@@ -111,7 +138,10 @@ fn an_engine_gets_its_options_first_and_a_fen_for_a_start_that_is_not_its_own() 
     let desk = Desk::new();
     desk.write("e.sh", LOGGING_ENGINE);
     desk.write("pawns.toml", "extends = 'chess'\nstart = '4k3/pppp4/8/8/8/8/PPPP4/4K3 w - - 0 1'");
-    desk.run("match 'uci:sh e.sh v@VariantPath=x' random --variant pawns.toml --games 2 --nodes 1 --threads 1");
+    desk.run(
+        "match 'uci:sh e.sh v@VariantPath=x' random --variant pawns.toml \
+         --games 2 --nodes 1 --threads 1",
+    );
     let heard = desk.read("heard.txt");
     assert!(heard.contains("value x\nuci\nsetoption name UCI_Variant value pawns\n"), "{heard}");
     assert!(heard.contains("position fen 4k3/pppp4/") && !heard.contains("startpos"), "{heard}");
@@ -121,7 +151,10 @@ fn an_engine_gets_its_options_first_and_a_fen_for_a_start_that_is_not_its_own() 
 fn clocks_are_sent_and_kept_and_each_move_is_noted() {
     let desk = Desk::new();
     desk.write("e.sh", LOGGING_ENGINE);
-    desk.run("match 'uci:sh e.sh v 0.1' random --variant chess --games 2 --tc 40/0.05+0.002 --threads 1 --pgn slow.pgn");
+    desk.run(
+        "match 'uci:sh e.sh v 0.1' random --variant chess --games 2 \
+         --tc 40/0.05+0.002 --threads 1 --pgn slow.pgn",
+    );
     let heard = desk.read("heard.txt");
     assert!(heard.contains("go wtime 50 winc 2 btime 50 binc 2 movestogo 40"), "{heard}");
     assert_eq!(desk.read("slow.pgn").matches("[Termination \"time forfeit\"]").count(), 2);

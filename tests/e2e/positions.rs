@@ -42,9 +42,13 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
     let solved = desk.json(&format!("{position} --mate 3"));
     assert_eq!(json!([solved["bestmove"], solved["mate"]]), json!(["a1a6", 2]));
     // The key is a sacrifice, and other moves win too. The surer a net is of those, the later the
-    // proof comes, which ends the search.
-    let searched = desk.json(&format!("{position} --nodes 5000000"));
-    assert_eq!(json!([searched["bestmove"], searched["lines"][0]["mate"]]), json!(["a1a6", 2]));
+    // proof comes, which ends the search. The builtin net needs about 245,000 nodes on one thread
+    // and 365,000 on two.
+    for threads in [1, 2] {
+        let searched = desk.json(&format!("{position} --nodes 500000 --threads {threads}"));
+        let found = json!([searched["bestmove"], searched["lines"][0]["mate"]]);
+        assert_eq!(found, json!(["a1a6", 2]), "on {threads} threads");
+    }
 }
 
 #[test]
