@@ -33,7 +33,8 @@ pub fn to_score(elo: f64) -> f64 {
     1.0 / (1.0 + 10f64.powf(-elo / ELO_PER_DECADE))
 }
 
-/// UCI's `score cp`. Pawns have no fixed worth here, so it is the Elo that the expected score stands for.
+/// UCI's `score cp`. Pawns have no fixed worth here, so it is the Elo that the expected score
+/// stands for.
 pub fn centipawns(value: Value) -> i32 {
     from_score(value.score().into()).round() as i32
 }
@@ -261,7 +262,8 @@ mod tests {
         assert_eq!(sprt.verdict(&pairs(0, 9)), Some(false));
     }
 
-    /// Adds a pair in which the first player expects this score, from an opening that favours one side.
+    /// Adds a pair in which the first player expects this score, from an opening that favours one
+    /// side.
     fn add_pair(pairs: &mut Pairs, score: f64, random: &mut Random) {
         let bias = random.random_range(-0.4..0.4);
         let wins = [bias, -bias].map(|bias| usize::from(random.random_bool(score + bias)));

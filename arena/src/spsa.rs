@@ -1,12 +1,13 @@
 //! Tunes a search's constants by games: simultaneous perturbation (Spall, 1992).
 //!
-//! Each trial moves every constant one step up or down at random. That player meets its mirror image
-//! in a pair of games, and the constants then move a little towards the winner's.
+//! Each trial moves every constant one step up or down at random. That player meets its mirror
+//! image in a pair of games, and the constants then move a little towards the winner's.
 
 use andernach_search::{Parameter, Random};
 use rand::Rng;
 
-/// The part of a step that the constants move after a pair of wins, at the first trial and the last.
+/// The part of a step that the constants move after a pair of wins, at the first trial and the
+/// last.
 const FIRST_RATE: f32 = 0.12;
 const LAST_RATE: f32 = 0.025;
 

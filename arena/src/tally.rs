@@ -1,7 +1,7 @@
 //! Counting the results of paired games.
 //!
-//! A game is first reduced to a [`GameSummary`], so that a resumed match can count its earlier games
-//! without their moves.
+//! A game is first reduced to a [`GameSummary`], so that a resumed match can count its earlier
+//! games without their moves.
 
 use std::collections::HashSet;
 

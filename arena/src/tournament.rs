@@ -91,8 +91,8 @@ impl Tournament {
     }
 
     /// Plays the games that `results` does not have yet. `players_by_thread` has a copy of all the
-    /// players for each thread. `on_pair` sees each pair of games, in order, with who played it, and
-    /// can end the tournament.
+    /// players for each thread. `on_pair` sees each pair of games, in order, with who played it,
+    /// and can end the tournament.
     pub fn play<B>(
         &self,
         players_by_thread: &mut [Vec<Contestant>],

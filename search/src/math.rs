@@ -1,7 +1,8 @@
-//! `exp`, `ln` and functions built on them, which vectorise and give the same bits on every platform.
+//! `exp`, `ln` and functions built on them, which vectorise and give the same bits on every
+//! platform.
 //!
-//! Each takes the exponent from or to the float's bits, and a short series does the rest. Five digits
-//! are right.
+//! Each takes the exponent from or to the float's bits, and a short series does the rest. Five
+//! digits are right.
 
 use std::f32::consts::{LN_2, LOG2_E};
 
@@ -27,7 +28,8 @@ pub fn ln(x: f32) -> f32 {
     n as f32 * LN_2 + s * (2.0 + s * s * (2.0 / 3.0 + s * s * 0.4))
 }
 
-/// Within 6%, for `x` of 1 or more and a `power` from 0 to 1: a float's bits are nearly its logarithm.
+/// Within 6%, for `x` of 1 or more and a `power` from 0 to 1: a float's bits are nearly its
+/// logarithm.
 #[inline]
 pub fn rough_power(x: f32, power: f32) -> f32 {
     const ONE: i32 = 1f32.to_bits() as i32;

@@ -15,8 +15,8 @@ pub trait Searcher: Send {
     /// Forgets the last game. The seed fixes any randomness in the next one.
     fn new_game(&mut self, seed: u64);
 
-    /// Searches until a limit is reached, the monitor says stop, or the result is proved. The report
-    /// has a line whenever the mover has a move, however soon the search was stopped.
+    /// Searches until a limit is reached, the monitor says stop, or the result is proved. The
+    /// report has a line whenever the mover has a move, however soon the search was stopped.
     fn search(
         &mut self,
         game: &Game,

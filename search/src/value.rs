@@ -1,7 +1,7 @@
 //! What a position is worth: an estimate, or a proof.
 //!
-//! An estimate is for the side to move ([`Value`]) or for White ([`WhiteValue`]). They are two types
-//! so that a wrong sign does not compile.
+//! An estimate is for the side to move ([`Value`]) or for White ([`WhiteValue`]). They are two
+//! types so that a wrong sign does not compile.
 
 use std::ops::Neg;
 

@@ -31,7 +31,8 @@ fn equal_players_split_each_pair_and_the_sprt_stops_early() {
 }
 
 /// A search by nodes repeats exactly, so players that search alike play the same game with either
-/// colour. Two threads distribute their simulations differently from one, so they soon play another.
+/// colour. Two threads distribute their simulations differently from one, so they soon play
+/// another.
 #[test]
 fn a_second_thread_changes_a_long_search_and_repeats_it() {
     let desk = Desk::new();
@@ -101,7 +102,8 @@ fn an_outside_engine_plays_and_forfeits_for_its_faults() {
     desk.refuses("match uci:./absent random --nodes 1", "cannot be started");
 }
 
-/// An engine that logs what it hears, offers a variant once it has a `VariantPath`, and never has a move.
+/// An engine that logs what it hears, offers a variant once it has a `VariantPath`, and never has a
+/// move.
 const LOGGING_ENGINE: &str = r#"while read -r line; do
     echo "$line" >> heard.txt
     case $line in

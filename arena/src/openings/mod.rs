@@ -31,7 +31,8 @@ pub fn is_shuffled(start: &Game) -> bool {
     variant.options().shuffle && start.history().is_empty() && start.fen() == variant.start_fen()
 }
 
-/// A shuffled start in place of the variant's own, where it has them. Any other game stays as it is.
+/// A shuffled start in place of the variant's own, where it has them. Any other game stays as it
+/// is.
 pub fn shuffled(start: &Game, random: &mut Random) -> Game {
     if is_shuffled(start) {
         Game::shuffled(start.variant(), random.random())

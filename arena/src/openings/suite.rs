@@ -1,7 +1,7 @@
 //! A user's file of openings: FEN or EPD lines, or a PGN book.
 //!
-//! A line that cannot be read is an error. An opening in which the game is already over is only left
-//! out, and noted.
+//! A line that cannot be read is an error. An opening in which the game is already over is only
+//! left out, and noted.
 
 use andernach_rules::{Game, Record, Variant, pgn};
 

@@ -1,6 +1,7 @@
 //! Another program's engine, as a [`Searcher`].
 //!
-//! Each search sends the whole game with `position` and the limits with `go`, and waits for `bestmove`.
+//! Each search sends the whole game with `position` and the limits with `go`, and waits for
+//! `bestmove`.
 
 use std::time::{Duration, Instant};
 
@@ -30,8 +31,8 @@ pub struct EngineSetup {
     pub is_vouched_for: bool,
 }
 
-/// An outside engine. If it crashes, hangs or plays an illegal move, it forfeits, and is started anew
-/// for the next game.
+/// An outside engine. If it crashes, hangs or plays an illegal move, it forfeits, and is started
+/// anew for the next game.
 pub struct Engine {
     setup: EngineSetup,
     variant: Variant,

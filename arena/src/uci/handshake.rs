@@ -1,7 +1,8 @@
 //! Starts an engine, and makes sure that it will play the game that the match is of.
 //!
 //! An engine that plays another game soon makes an illegal move, and its opponent's wins would then
-//! pass for strength. So one that cannot be told the game is refused, unless the user vouches for it.
+//! pass for strength. So one that cannot be told the game is refused, unless the user vouches for
+//! it.
 
 use andernach_rules::Variant;
 use andernach_rules::suggest::quoted;
@@ -69,8 +70,8 @@ fn set_option(name: &str, value: &str) -> String {
     format!("setoption name {name} value {}\n", value.replace(['\n', '\r'], " "))
 }
 
-/// Starts the engine, sets its options and tells it the game. An error says what the engine did, and
-/// what the user can do about it.
+/// Starts the engine, sets its options and tells it the game. An error says what the engine did,
+/// and what the user can do about it.
 pub fn launch(setup: &EngineSetup, variant: &Variant) -> Result<Process, String> {
     let with_advice = |fault: String| format!("{fault}; check its command");
     let process = Process::spawn(&setup.command).map_err(with_advice)?;

@@ -1,7 +1,7 @@
 //! An engine's process, which can hang or die without holding up the match.
 //!
-//! One thread writes to it and another reads from it, so the match only ever waits on a channel, and
-//! with a timeout.
+//! One thread writes to it and another reads from it, so the match only ever waits on a channel,
+//! and with a timeout.
 
 use std::io::Write;
 use std::process::{Child, Command, Stdio};

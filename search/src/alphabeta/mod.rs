@@ -125,7 +125,8 @@ impl MoveSearch<'_> {
     }
 
     /// The score of one move. A move other than the first must beat alpha in a null window, with
-    /// its reduction and then without, before it gets the whole window. None if the search must stop.
+    /// its reduction and then without, before it gets the whole window. None if the search must
+    /// stop.
     fn try_move(&mut self, task: Task, mv: Move, reduction: i32, is_first: bool) -> Option<i32> {
         let Task { alpha, beta, .. } = task;
         let mut next_material = -task.material - gain(&self.game, mv);

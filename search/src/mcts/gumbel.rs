@@ -2,9 +2,9 @@
 //! and Silver, 2022), which improves on the policy with very few simulations.
 //!
 //! It samples some of the root's moves without replacement, by adding Gumbel noise to their logits
-//! and taking the highest. The simulations are then spent in rounds. Each round gives every candidate
-//! the same number of visits, and keeps the better half by `logit + noise + σ(Q)`. Below the root,
-//! moves are chosen by PUCT.
+//! and taking the highest. The simulations are then spent in rounds. Each round gives every
+//! candidate the same number of visits, and keeps the better half by `logit + noise + σ(Q)`. Below
+//! the root, moves are chosen by PUCT.
 
 use andernach_rules::Move;
 use rand::{Rng, SeedableRng};

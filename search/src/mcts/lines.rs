@@ -10,8 +10,8 @@ use super::Search;
 use super::tree::{Node, NodeId, ROOT, Tree};
 use crate::{Line, Value};
 
-/// The better move is the greater: proved wins above and proved losses below all others, and between
-/// them the more visited.
+/// The better move is the greater: proved wins above and proved losses below all others, and
+/// between them the more visited.
 fn compare(a: &Node, b: &Node) -> Ordering {
     let rank = |node: &Node| (node.proof.rank(), node.visits);
     rank(a).cmp(&rank(b)).then(a.q().total_cmp(&b.q())).then(a.prior.total_cmp(&b.prior))

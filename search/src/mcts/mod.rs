@@ -1,7 +1,8 @@
 //! Monte Carlo tree search.
 //!
 //! A [`Search`] never calls a net. [`Search::step`] descends the tree and returns a [`Request`],
-//! and [`Search::answer`] takes the net's answer, so a caller can answer at once or collect a batch.
+//! and [`Search::answer`] takes the net's answer, so a caller can answer at once or collect a
+//! batch.
 //!
 //! This file has the search's state and moves its root. `simulation` has the steps and answers,
 //! `puct` and `gumbel` the two rules for choosing a move to try, and `lines` the results.

@@ -19,8 +19,8 @@ use crate::limits::{NODES_PER_CLOCK_CHECK, is_past};
 use crate::{Evaluator, Proof};
 
 /// A round has at most one simulation for this many of the root's visits. It is distributed before
-/// any of its results are known, and a search needs many rounds to follow up what it finds: at equal
-/// nodes, a divisor of 6 costs about 200 Elo.
+/// any of its results are known, and a search needs many rounds to follow up what it finds: at
+/// equal nodes, a divisor of 6 costs about 200 Elo.
 const ROUND_DIVISOR: u64 = 100;
 /// A round uses a thread for each this many simulations, so threads join as the tree grows.
 const LEAST_SIMULATIONS_PER_THREAD: u64 = 48;
@@ -30,9 +30,11 @@ const MOST_SIMULATIONS_PER_THREAD: u64 = 4096;
 const SIMULATIONS_PER_RUN: u64 = 4096;
 /// A thread gets about this many jobs or more, so that all threads end at nearly the same time.
 const JOBS_PER_THREAD: u64 = 3;
-/// Simulations are distributed in steps, each of which adds one part in this many to a move's visits.
+/// Simulations are distributed in steps, each of which adds one part in this many to a move's
+/// visits.
 const STEP_DIVISOR: u32 = 32;
-/// While a round is distributed, a move's value is trusted until its visits have grown by this factor.
+/// While a round is distributed, a move's value is trusted until its visits have grown by this
+/// factor.
 const TRUSTED_GROWTH: f32 = 1.3;
 /// Beyond that, its value is lowered by this times the excess factor.
 const GROWTH_PENALTY: f32 = 0.5;
@@ -217,8 +219,8 @@ impl Search {
         }
     }
 
-    /// Shares simulations among a node's children, as PUCT would if their values held. It does so by
-    /// giving the children provisional visits, which it takes back at the end.
+    /// Shares simulations among a node's children, as PUCT would if their values held. It does so
+    /// by giving the children provisional visits, which it takes back at the end.
     fn distribute(&mut self, parent: NodeId, simulations: u32) -> Vec<Share> {
         let mut shares: Vec<Share> = Vec::new();
         let mut left = simulations;

@@ -1,7 +1,8 @@
 //! PUCT, the rule by which a simulation chooses among a node's children, and its constants.
 //!
 //! The children that have been tried come first, and the likeliest of the others comes next. All
-//! untried moves have the same Q, so none after that one can score higher, and the scan stops there.
+//! untried moves have the same Q, so none after that one can score higher, and the scan stops
+//! there.
 
 use super::Search;
 use super::tree::{NodeId, Tree};

@@ -1,4 +1,5 @@
-//! The moves that threads are searching at this moment, so that others can take their siblings first.
+//! The moves that threads are searching at this moment, so that others can take their siblings
+//! first.
 //!
 //! This is ABDADA (Weill, 1996), as Tom Kerrigan simplified it. A thread claims a move by writing
 //! its hash into a small table. There is no lock, since a lost or stale claim only costs time.

@@ -97,7 +97,8 @@ impl<'a> Deepening<'a> {
         Ok(Pause::TableShouldGrow)
     }
 
-    /// Growing cannot be interrupted, and with many threads it takes about as long as the search so far.
+    /// Growing cannot be interrupted, and with many threads it takes about as long as the search so
+    /// far.
     fn has_time_to_grow(&self) -> bool {
         self.allowance.is_none_or(|allowance| 2 * self.start.elapsed() < allowance.most)
     }

@@ -68,7 +68,8 @@ impl MoveHistory {
         ((terms[0] + terms[1]) + (terms[2] + terms[3])) * (1.0 / HISTORY_SCALE)
     }
 
-    /// Moves each of the move's histories the part `bonus` of the way to 1, or to −1 if `bonus` < 0.
+    /// Moves each of the move's histories the part `bonus` of the way to 1, or to −1 if `bonus` <
+    /// 0.
     #[inline]
     pub fn update(&mut self, contexts: &MoveContexts, number: usize, bonus: f32) {
         for start in contexts.0 {

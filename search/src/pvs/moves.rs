@@ -1,8 +1,8 @@
 //! The search of a node's moves, with their reductions and their pruning.
 //!
-//! The policy shapes the tree. The likeliest move costs one ply of depth. The less merit a later one
-//! has, the more its first try is reduced, and if it is reduced far enough it is skipped. A reduced
-//! move that beats alpha is searched again, more deeply.
+//! The policy shapes the tree. The likeliest move costs one ply of depth. The less merit a later
+//! one has, the more its first try is reduced, and if it is reduced far enough it is skipped. A
+//! reduced move that beats alpha is searched again, more deeply.
 
 use andernach_rules::Move;
 

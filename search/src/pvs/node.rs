@@ -1,12 +1,12 @@
 //! The search of one position below the root.
 //!
-//! A node is settled as cheaply as it can be: by the rules, by the table, by its value alone if that
-//! is far above beta, and only then by searching its moves, which `moves` does. The result goes into
-//! the table and the corrections.
+//! A node is settled as cheaply as it can be: by the rules, by the table, by its value alone if
+//! that is far above beta, and only then by searching its moves, which `moves` does. The result
+//! goes into the table and the corrections.
 //!
 //! Nothing here assumes chess: there is no null move, since many variants are full of zugzwang, and
-//! no material is counted. Nor is there a quiescence search: the net sees which pieces hang, and even
-//! in chess one gained nothing.
+//! no material is counted. Nor is there a quiescence search: the net sees which pieces hang, and
+//! even in chess one gained nothing.
 
 use andernach_rules::{Move, Survey};
 
@@ -72,7 +72,8 @@ impl Worker<'_> {
         if let Some(score) = self.terminal_score(&survey, ply) {
             return Ok(score);
         }
-        // No result can come sooner than the next ply, so a quicker one elsewhere settles this node.
+        // No result can come sooner than the next ply, so a quicker one elsewhere settles this
+        // node.
         task.alpha = task.alpha.max(-score::win_at(ply + 1));
         task.beta = task.beta.min(score::win_at(ply + 1));
         if task.alpha >= task.beta {
@@ -177,7 +178,8 @@ impl Worker<'_> {
         eval
     }
 
-    /// The score of a node that stands so far above beta that no search is needed (reverse futility).
+    /// The score of a node that stands so far above beta that no search is needed (reverse
+    /// futility).
     #[inline]
     fn static_cutoff(&self, task: Task, survey: &Survey, estimate: Score) -> Option<Score> {
         let settings = &self.settings;
@@ -213,8 +215,8 @@ impl Worker<'_> {
             && self.state.frames[task.ply].moves.has_choice()
     }
 
-    /// Whether any move but the table's reaches `threshold` at half the depth, as a bound on their score.
-    /// If none does, the table's move is singular (Anantharaman, Campbell and Hsu, 1988).
+    /// Whether any move but the table's reaches `threshold` at half the depth, as a bound on their
+    /// score. If none does, the table's move is singular (Anantharaman, Campbell and Hsu, 1988).
     fn search_others(
         &mut self,
         task: Task,

@@ -83,7 +83,8 @@ impl Worker<'_> {
         MoveContexts::of(&self.game, self.earlier_moves(ply))
     }
 
-    /// Gives each of this ply's moves its merit. The move that was `tried` first is not picked again.
+    /// Gives each of this ply's moves its merit. The move that was `tried` first is not picked
+    /// again.
     pub fn rate_moves(&mut self, ply: usize, tried: Option<Move>) {
         let contexts = self.move_contexts(ply);
         let weights = self.settings.history_weights();

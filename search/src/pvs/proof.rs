@@ -23,8 +23,8 @@ struct Prover<'w, 'a> {
     winner: Color,
     /// The worker's count of nodes at which the attempt is given up.
     last_node: u64,
-    /// By position, the plies in which it is known to be won. It is kept only in games where history
-    /// can do no more than draw a line that repeats, which the quickest win never does.
+    /// By position, the plies in which it is known to be won. It is kept only in games where
+    /// history can do no more than draw a line that repeats, which the quickest win never does.
     won: Option<HashMap<PositionKey, usize>>,
 }
 

@@ -108,7 +108,8 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// Finds the best of the moves from `first` on, in a window that widens until it holds the score.
+    /// Finds the best of the moves from `first` on, in a window that widens until it holds the
+    /// score.
     fn aspiration_search(&mut self, root: &mut Root, first: usize) -> Result<(), Stopped> {
         let depth = root.depth + 1;
         let mut task = Task {

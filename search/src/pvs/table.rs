@@ -107,8 +107,8 @@ impl Entry {
 }
 
 /// An entry's second word. From the low end: a byte each for the move's origin plus 1 (0 for no
-/// move), its target, its promotion plus 1, and the generation with the bound; then 16 bits each for
-/// the score and the eval.
+/// move), its target, its promotion plus 1, and the generation with the bound; then 16 bits each
+/// for the score and the eval.
 #[derive(Clone, Copy)]
 struct Data(u64);
 

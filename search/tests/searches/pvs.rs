@@ -33,8 +33,8 @@ fn is_real(game: &Game, report: &Report) -> bool {
     }
 }
 
-/// Each game is searched from its end backwards with one table, so that the table is full of results
-/// that were found after other histories. Few pieces make for many repetitions.
+/// Each game is searched from its end backwards with one table, so that the table is full of
+/// results that were found after other histories. Few pieces make for many repetitions.
 #[test]
 fn an_announced_result_is_real_whatever_the_table_holds() {
     let mut losses = 0;
