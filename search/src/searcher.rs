@@ -1,4 +1,4 @@
-//! The one interface under UCI, analysis, matches, the page and the measurements.
+//! The one interface through which UCI, analysis, matches and the web page use any player.
 //!
 //! A [`Searcher`] gets a game and [`Limits`], and returns a [`Report`]. While it works it asks a
 //! [`Monitor`] whether to stop, and shows it the lines found so far.
@@ -15,8 +15,8 @@ pub trait Searcher: Send {
     /// Forgets the last game. The seed fixes any randomness in the next one.
     fn new_game(&mut self, seed: u64);
 
-    /// Searches until a limit is reached, the monitor says stop, or the result is proved. The report
-    /// has a line whenever the mover has a move, however soon the search was stopped.
+    /// Searches until a limit is reached, the monitor says stop, or the result is proved. The
+    /// report has a line whenever the mover has a move, however soon the search was stopped.
     fn search(
         &mut self,
         game: &Game,
@@ -32,10 +32,10 @@ pub trait Searcher: Send {
 
 /// The caller's side of a running search. Both methods are called in the caller's own thread.
 pub trait Monitor {
-    /// The stop flag, which a search reads about once a millisecond.
+    /// Whether the search must end. It asks about once a millisecond.
     fn should_stop(&mut self) -> bool;
 
-    /// The lines so far. The last ones are returned instead.
+    /// Shows the lines so far. The final ones are not shown here, but returned by the search.
     fn report(&mut self, _report: &Report) {}
 }
 
