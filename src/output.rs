@@ -3,8 +3,8 @@
 
 use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
 use std::sync::atomic::Ordering;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use andernach_analysis::report::{count, joined, signed, table};
@@ -38,7 +38,7 @@ pub fn note(text: &str) {
 
 /// Says this unless it has been said, and keeps it for [`json`].
 pub fn warn(text: &str) {
-    let mut said = WARNINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut said = andernach_support::lock(&WARNINGS);
     if said.iter().any(|earlier| earlier == text) {
         return;
     }
@@ -61,7 +61,7 @@ pub fn wrapped(text: &str) -> String {
 
 /// The text of a result. An object gets the warnings so far added to its list `warnings`.
 pub fn json(result: &impl Serialize) -> Result<String> {
-    let said = WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).clone();
+    let said = andernach_support::lock(&WARNINGS).clone();
     if said.is_empty() {
         return Ok(serde_json::to_string(result)?);
     }

@@ -2,7 +2,7 @@
 
 use andernach_network::{LoadedNet, Net};
 use andernach_rules::Variant;
-use andernach_search::{Mcts, Pvs, PvsSettings, Searcher, Settings};
+use andernach_search::{Mcts, MctsSettings, Pvs, PvsSettings, Searcher};
 use andernach_store::Gain;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
@@ -68,7 +68,7 @@ impl Bot {
 
     /// MCTS, whose visits rank all the moves of a position.
     pub(crate) fn mcts(&self) -> Box<dyn Searcher> {
-        let settings = Settings { memory: SEARCH_MEMORY, ..Settings::default() };
+        let settings = MctsSettings { memory: SEARCH_MEMORY, ..MctsSettings::default() };
         Box::new(Mcts::new(self.loaded_net.evaluator(), settings))
     }
 

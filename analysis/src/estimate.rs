@@ -49,7 +49,7 @@ impl Estimate {
             let scores = Scores(counts);
             let mean = scores.mean();
             let interval = scores.interval();
-            let deviations = (2.0 * scores.surprise(0.5)).sqrt().copysign(mean - 0.5);
+            let deviations = (2.0 * scores.log_likelihood_ratio(0.5)).sqrt().copysign(mean - 0.5);
             let error = (interval[1] - interval[0]) / (2.0 * Z95);
             let above_half = Normal::standard().cdf(deviations);
             Estimate { mean, interval, above_half, error, freedom: f64::INFINITY }

@@ -81,29 +81,29 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// Writes a file of state, which [`Job::recall`] reads.
-    pub fn remember(&self, name: &str, content: &impl Serialize) -> Result<()> {
+    /// Writes a file of state, which [`Job::read_state`] reads.
+    pub fn write_state(&self, name: &str, content: &impl Serialize) -> Result<()> {
         let Some(out) = self.out else { return Ok(()) };
-        Ok(out.remember(name, serde_json::to_value(content)?)?)
+        Ok(out.write_state(name, serde_json::to_value(content)?)?)
     }
 
-    pub fn recall(&self, name: &str) -> Result<Option<Value>> {
+    pub fn read_state(&self, name: &str) -> Result<Option<Value>> {
         let Some(out) = self.out else { return Ok(None) };
-        Ok(out.recall(name)?)
+        Ok(out.read_state(name)?)
     }
 
     /// Holds a resumed measurement to the terms that it began with, and returns its seed: the given
     /// one, or else the folder's, or else a new one. `work` names the subfolders of saved work.
     ///
     /// The list of `nets` in the terms may grow at its end, since saved games are by a net's number.
-    pub fn settle(
+    pub fn check_terms(
         &self,
         name: &str,
         mut terms: Value,
         work: &[&str],
         seed: Option<u64>,
     ) -> Result<u64> {
-        let earlier = self.recall(name)?.unwrap_or_default();
+        let earlier = self.read_state(name)?.unwrap_or_default();
         let seed =
             seed.or(earlier["seed"].as_u64()).unwrap_or_else(|| rand::random::<u32>().into());
         terms["seed"] = seed.into();
@@ -112,10 +112,10 @@ impl<'a> Job<'a> {
         if lists.is_some_and(|(old, new)| new.len() > old.len() && new.starts_with(old)) {
             let mut with_old_nets = terms.clone();
             with_old_nets["nets"] = earlier["nets"].clone();
-            out.settle(name, &with_old_nets, work)?;
-            out.remember(name, terms)?;
+            out.check_terms(name, &with_old_nets, work)?;
+            out.write_state(name, terms)?;
         } else {
-            out.settle(name, &terms, work)?;
+            out.check_terms(name, &terms, work)?;
         }
         Ok(seed)
     }

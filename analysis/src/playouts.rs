@@ -226,7 +226,7 @@ impl<'a> Journal<'a> {
             let wanted = games.games.iter().take((series.games - self.next) as usize);
             wanted.map(|game| game.replay(series.start.variant()).ok()).collect()
         };
-        let games = Games::from_file(&file).and_then(replay).filter(|games| !games.is_empty());
+        let games = Games::from_bytes(&file).and_then(replay).filter(|games| !games.is_empty());
         match &games {
             Some(games) => self.next += games.len() as u64,
             // The seed gives the same games again, so no figure changes.

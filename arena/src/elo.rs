@@ -1,7 +1,7 @@
 //! What paired games say about the difference between two players.
 //!
 //! An expected score and an Elo difference convert to each other by the logistic curve. The
-//! confidence interval and the sequential test both rest on [`Scores::surprise`], a log-likelihood
+//! confidence interval and the sequential test both rest on [`Scores::log_likelihood_ratio`], a log-likelihood
 //! ratio that assumes nothing about how often games are drawn.
 
 use andernach_search::Value;
@@ -77,7 +77,7 @@ impl Scores<'_> {
     ///
     /// It is the maximum over λ of `Σ count × ln(1 + λ (score − mean))`, where λ is such that the
     /// logarithm exists for every score from 0 to 1. The sum is concave in λ.
-    pub fn surprise(&self, mean: f64) -> f64 {
+    pub fn log_likelihood_ratio(&self, mean: f64) -> f64 {
         let mean = mean.clamp(MEAN_MARGIN, 1.0 - MEAN_MARGIN);
         let is_rising = |lambda: f64| {
             let slope = |Observation { score, count }| {
@@ -93,7 +93,7 @@ impl Scores<'_> {
 
     /// The 95% interval of the mean: the means that a likelihood-ratio test does not reject.
     pub fn interval(&self) -> [f64; 2] {
-        let rejects = |mean: f64| self.surprise(mean) > Z95 * Z95 / 2.0;
+        let rejects = |mean: f64| self.log_likelihood_ratio(mean) > Z95 * Z95 / 2.0;
         let mean = self.mean();
         let low = bisect(0.0, mean, rejects);
         let high = bisect(mean, 1.0, |mean| !rejects(mean));
@@ -142,7 +142,8 @@ impl Sprt {
 
     /// Positive if the pairs favour the second hypothesis.
     pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
-        let [null, alternative] = self.elo.map(|elo| pairs.scores().surprise(to_score(elo)));
+        let [null, alternative] =
+            self.elo.map(|elo| pairs.scores().log_likelihood_ratio(to_score(elo)));
         null - alternative
     }
 
@@ -203,39 +204,39 @@ mod tests {
     }
 
     #[test]
-    fn without_draws_the_surprise_is_the_binomial_likelihood_ratio() {
+    fn without_draws_the_log_likelihood_ratio_is_the_binomial_likelihood_ratio() {
         for mean in [0.01, 0.5, 0.7, 0.9, 0.99] {
             let expected = 30.0 * f64::ln(0.3 / (1.0 - mean)) + 70.0 * f64::ln(0.7 / mean);
-            assert_close(Scores(&[30, 0, 70]).surprise(mean), expected);
+            assert_close(Scores(&[30, 0, 70]).log_likelihood_ratio(mean), expected);
         }
     }
 
     #[test]
-    fn the_surprise_of_mixed_results_is_that_of_the_likeliest_multinomial() {
-        assert_close(MIXED.scores().surprise(0.5), 1.086_097_357);
-        assert_close(MIXED.scores().surprise(0.6), 3.002_983_695);
-        assert_close(MIXED.scores().surprise(0.5375), 0.0);
+    fn the_log_likelihood_ratio_of_mixed_results_is_that_of_the_likeliest_multinomial() {
+        assert_close(MIXED.scores().log_likelihood_ratio(0.5), 1.086_097_357);
+        assert_close(MIXED.scores().log_likelihood_ratio(0.6), 3.002_983_695);
+        assert_close(MIXED.scores().log_likelihood_ratio(0.5375), 0.0);
     }
 
     #[test]
     fn scores_that_were_never_seen_take_the_weight_that_the_mean_needs() {
         // A mean of 0.6 is reached by 80% draws and 20% wins, and one of 0.25 by half draws and
         // half losses.
-        assert_close(Scores(&[0, 10, 0]).surprise(0.6), -10.0 * f64::ln(0.8));
-        assert_close(Scores(&[0, 10, 0]).surprise(0.25), -10.0 * f64::ln(0.5));
+        assert_close(Scores(&[0, 10, 0]).log_likelihood_ratio(0.6), -10.0 * f64::ln(0.8));
+        assert_close(Scores(&[0, 10, 0]).log_likelihood_ratio(0.25), -10.0 * f64::ln(0.5));
     }
 
     #[test]
     fn an_impossible_mean_is_very_surprising_but_finite() {
         // It is taken to be 10⁻¹² from the end, where a win and a loss have likelihood 10⁻¹².
         for mean in [0.0, 1.0] {
-            let surprise = Scores(&[1, 0, 1]).surprise(mean);
-            assert!((surprise - f64::ln(0.25e12)).abs() < 1e-3, "{surprise}");
+            let ratio = Scores(&[1, 0, 1]).log_likelihood_ratio(mean);
+            assert!((ratio - f64::ln(0.25e12)).abs() < 1e-3, "{ratio}");
         }
     }
 
     #[test]
-    fn the_interval_ends_where_twice_the_surprise_is_the_chi_squared_quantile() {
+    fn the_interval_ends_where_twice_the_log_likelihood_ratio_is_the_chi_squared_quantile() {
         assert_close(Z95 * Z95, 3.841_458_821);
         assert_eq!(Scores(&[30, 0, 70]).interval(), [0.605_904_589, 0.783_972_08]);
         assert_eq!(MIXED.scores().interval(), [0.487_489_248, 0.587_368_455]);

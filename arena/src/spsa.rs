@@ -50,7 +50,7 @@ impl<T: Copy> Spsa<T> {
 
 #[cfg(test)]
 mod tests {
-    use andernach_search::{Settings, Tunable, seeded};
+    use andernach_search::{MctsSettings, Tunable, seeded};
 
     use super::*;
     use crate::elo;
@@ -58,12 +58,12 @@ mod tests {
     #[test]
     fn noisy_games_lead_to_the_best_constants() {
         // Six steps from the defaults, where they lose 10 Elo for each step squared.
-        let strength = |settings: &Settings| {
+        let strength = |settings: &MctsSettings| {
             let steps = [(settings.exploration - 0.525) / 0.05, (settings.growth - 0.46) / 0.04];
             -10.0 * f64::from(steps[0].powi(2) + steps[1].powi(2))
         };
-        let parameters = Settings::PARAMETERS.iter().collect();
-        let mut spsa = Spsa { settings: Settings::default(), parameters };
+        let parameters = MctsSettings::PARAMETERS.iter().collect();
+        let mut spsa = Spsa { settings: MctsSettings::default(), parameters };
         let mut random = seeded(&[1]);
         assert!(strength(&spsa.settings) < -700.0);
         for trial in 0..2000 {

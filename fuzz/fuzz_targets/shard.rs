@@ -11,7 +11,7 @@ const MAGIC_AND_VERSION: &[u8] = b"ANDG\x01\0\0\0";
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     let frame = zstd::bulk::compress(body, 1).expect("any bytes can be packed");
     let file = [MAGIC_AND_VERSION, &xxh3_64(&frame).to_le_bytes(), &frame].concat();
-    let Some(shard) = Games::from_file(&file) else { return };
+    let Some(shard) = Games::from_bytes(&file) else { return };
     for game in &shard.games {
         for variant in VARIANTS.iter() {
             let _ = game.replay(variant);

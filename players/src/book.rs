@@ -17,6 +17,7 @@ use andernach_support::{Mistake, text};
 use rand::seq::IndexedRandom;
 
 /// A `book.pgn` that `openings --book` has grown for the default variant.
+/// docs/openings.md has the command that makes it.
 static SHIPPED: &[u8] = include_bytes!("../../openings/neo-andernach-book.pgn.zst");
 const MOST_MEBIBYTES: u64 = 64;
 /// Later moves of a line are not kept.

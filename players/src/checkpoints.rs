@@ -18,7 +18,7 @@ use crate::Warn;
 const MOST_FILE_BYTES: u64 = 1 << 30;
 
 /// A fault in a file of tensors, as an error that names the file.
-pub fn located(error: FormatError, place: String) -> Error {
+pub fn error_at(error: FormatError, place: String) -> Error {
     match error {
         FormatError::Damaged { fault, .. } => Error::Damaged { place, fault },
         _ => Mistake(format!("{place}: {error}")).into(),
@@ -33,7 +33,7 @@ pub fn from_file(path: &Path) -> Result<Net> {
         let Some(file) = andernach_store::storage(folder)?.get(&name)? else {
             refuse!("there is no net {}; check the address", path.display())
         };
-        return Net::decode(&file).map_err(|error| located(error, path.display().to_string()));
+        return Net::decode(&file).map_err(|error| error_at(error, path.display().to_string()));
     }
     let mut file = Vec::new();
     let read =
@@ -45,7 +45,7 @@ pub fn from_file(path: &Path) -> Result<Net> {
 /// None if the run has no checkpoint of this training step.
 pub fn at_step(run: &Run, step: u64) -> Result<Option<Net>> {
     let Some(file) = run.get(Series::Nets, step)? else { return Ok(None) };
-    Net::decode(&file).map(Some).map_err(|error| located(error, run.place(Series::Nets, step)))
+    Net::decode(&file).map(Some).map_err(|error| error_at(error, run.place(Series::Nets, step)))
 }
 
 /// The run's newest whole net. `warn` hears of each newer one that is damaged or missing.

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use andernach_rules::suggest::{quoted, unknown};
-use andernach_search::{PvsSettings, Settings, Tunable};
+use andernach_search::{MctsSettings, PvsSettings, Tunable};
 
 const MOST_THREADS: f64 = 1024.0;
 
@@ -53,7 +53,7 @@ impl FromStr for Algorithm {
 pub struct SearchOptions {
     pub algorithm: Algorithm,
     pub threads: usize,
-    pub mcts: Settings,
+    pub mcts: MctsSettings,
     pub pvs: PvsSettings,
     /// The last constant that was set.
     changed: Option<Constant>,
@@ -74,7 +74,7 @@ impl Default for SearchOptions {
 
 impl SearchOptions {
     pub fn new(algorithm: Algorithm, threads: usize) -> SearchOptions {
-        let mcts = Settings::default();
+        let mcts = MctsSettings::default();
         let pvs = PvsSettings::default();
         SearchOptions { algorithm, threads, mcts, pvs, changed: None }
     }
@@ -98,7 +98,7 @@ impl SearchOptions {
 
     /// The names of both searches' constants.
     pub fn constants() -> impl Iterator<Item = &'static str> {
-        let mcts = Settings::PARAMETERS.iter().map(|parameter| parameter.name);
+        let mcts = MctsSettings::PARAMETERS.iter().map(|parameter| parameter.name);
         mcts.chain(PvsSettings::PARAMETERS.iter().map(|parameter| parameter.name))
     }
 

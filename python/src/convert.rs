@@ -4,10 +4,11 @@ use std::ffi::CString;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use andernach_arena::{Limit, milliseconds};
+use andernach_support::lock;
 use pyo3::exceptions::{PyUserWarning, PyValueError};
 use pyo3::prelude::*;
 
@@ -37,10 +38,6 @@ pub fn detached<T: Send, E: Display + Send>(
         warn(py, text)?;
     }
     result.map_err(value_error)
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Counts come as floats, so that a negative or a huge one is a `ValueError` and no `OverflowError`.

@@ -7,9 +7,10 @@ use andernach_arena::{Contestant, Limit, MAX_PLIES, Tally, Tournament, elo};
 use andernach_players::{NetSearcher, Player};
 use andernach_rules::{Game, Variant};
 use andernach_search::{Forfeit, Limits, Line, Monitor, Report, Searcher};
+use andernach_support::lock;
 use pyo3::prelude::*;
 
-use crate::convert::{self, detached, lock, value_error, warn, whole_number};
+use crate::convert::{self, detached, value_error, warn, whole_number};
 use crate::game::{PyGame, parse_move};
 use crate::net::PyNet;
 

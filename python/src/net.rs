@@ -8,11 +8,12 @@ use andernach_network::LoadedNet;
 use andernach_players::{BUILTIN, Evaluation, LineSummary, NamedNet, NetSearcher, SearchOptions};
 use andernach_rules::{Game, Variant};
 use andernach_search::{Evaluator, Monitor, Searcher};
+use andernach_support::lock;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::array;
-use crate::convert::{self, SIGNAL_PERIOD, detached, lock, value_error, whole_number};
+use crate::convert::{self, SIGNAL_PERIOD, detached, value_error, whole_number};
 use crate::game::PyGame;
 use crate::policies::{Evaluated, Policies};
 

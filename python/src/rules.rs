@@ -7,10 +7,11 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use andernach_rules::{Move, Variant};
+use andernach_support::lock;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyList, PyMapping, PyString, PyTuple};
 
-use crate::convert::{lock, value_error};
+use crate::convert::value_error;
 
 /// The rule sets that were last used. Games keep their own alive.
 static RECENT: Mutex<Vec<Arc<Rules>>> = Mutex::new(Vec::new());

@@ -11,7 +11,7 @@ pub struct Survey {
     /// Those of them that two pieces or more attack.
     pub attacked_twice: ByColor<SquareSet>,
     /// By [`Survey::class`] of the capturing piece, the pieces that the mover can legally take.
-    pub prey: [SquareSet; Survey::CLASSES],
+    pub capturable: [SquareSet; Survey::CLASSES],
     /// The number of legal moves, draws aside.
     pub moves: u32,
     /// The number of moves that only the repetition rule bars.
@@ -21,7 +21,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// The groups of roles that [`Survey::prey`] tells apart.
+    /// The groups of roles that [`Survey::capturable`] tells apart.
     pub const CLASSES: usize = 6;
 
     /// The first roles have a class each, and any more share the last.

@@ -21,7 +21,9 @@ use rand::{RngCore, SeedableRng};
 pub use self::alphabeta::AlphaBeta;
 pub use self::evaluator::{Evaluator, Uniform};
 pub use self::limits::{Allowance, Clock, Limits, Time};
-pub use self::mcts::{Answer, Gumbel, Mcts, Need, ParallelMcts, Request, Search, Settings, Step};
+pub use self::mcts::{
+    Answer, Gumbel, Mcts, MctsSettings, Need, ParallelMcts, Request, Search, Step,
+};
 pub use self::pvs::{Pvs, PvsSettings};
 pub use self::random::RandomPlayer;
 pub use self::searcher::{Forfeit, Line, Monitor, Report, Searcher, Unwatched};

@@ -100,7 +100,7 @@ fn times_spent(trials: &[Trial]) -> Result<Vec<f64>> {
 
 /// Refuses if a run has had more time than the others are to get. Then records the time.
 fn check_and_record_time(out: &OutFolder, trials: &[Trial], time: f64) -> Result<()> {
-    let mut times = out.recall(TIMES)?.filter(|times| times.is_object()).unwrap_or(json!({}));
+    let mut times = out.read_state(TIMES)?.filter(|times| times.is_object()).unwrap_or(json!({}));
     let spent = times_spent(trials)?;
     let is_finished = spent.iter().all(|spent| time - spent < NEGLIGIBLE);
     for (trial, &spent) in trials.iter().zip(&spent) {
@@ -117,7 +117,7 @@ fn check_and_record_time(out: &OutFolder, trials: &[Trial], time: f64) -> Result
         }
         times[&trial.name] = time.into();
     }
-    Ok(out.remember(TIMES, times)?)
+    Ok(out.write_state(TIMES, times)?)
 }
 
 /// Runs a trainer that saves and ends once its input closes. The input closes when `stop` is set,

@@ -69,7 +69,12 @@ fn claim(path: &Path, terms: &Terms) -> Result<OutFolder> {
 }
 
 /// Holds a resumed match to all that gives its saved games their meaning.
-fn settle(folder: &OutFolder, contest: &Contest, players: &[Player], terms: &Terms) -> Result<()> {
+fn check_terms(
+    folder: &OutFolder,
+    contest: &Contest,
+    players: &[Player],
+    terms: &Terms,
+) -> Result<()> {
     let tournament = &contest.tournament;
     let variant = tournament.starts[0].variant();
     let mut openings = Xxh3::new();
@@ -93,7 +98,7 @@ fn settle(folder: &OutFolder, contest: &Contest, players: &[Player], terms: &Ter
         "max_plies": tournament.max_plies,
         "seed": tournament.seed,
     });
-    Ok(folder.settle(SAVED_TERMS, &terms, &[Journal::CHUNKS])?)
+    Ok(folder.check_terms(SAVED_TERMS, &terms, &[Journal::CHUNKS])?)
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -106,7 +111,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let variant = nets::variant(common, players.iter().filter_map(Player::net))?;
 
     let folder = args.out.as_deref().map(|path| claim(path, &args.terms)).transpose()?;
-    let saved_terms = folder.as_ref().map_or(Ok(None), |folder| folder.recall(SAVED_TERMS))?;
+    let saved_terms = folder.as_ref().map_or(Ok(None), |folder| folder.read_state(SAVED_TERMS))?;
     let saved_seed = saved_terms.and_then(|terms| terms["seed"].as_u64());
     let seed = common.seed.or(saved_seed).unwrap_or_else(|| common.seed());
     let contest = Contest {
@@ -120,7 +125,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     // A player that cannot play is refused before the folder is bound to it.
     let lineups = contest.lineups(&mut players)?;
     if let Some(folder) = &folder {
-        settle(folder, &contest, &players, &args.terms)?;
+        check_terms(folder, &contest, &players, &args.terms)?;
     }
     let mut journal = folder.as_ref().map(Journal::new).transpose()?;
     let results = contest.play(&players, lineups, journal.as_mut())?;

@@ -148,7 +148,7 @@ impl Trainer for LocalTrainer<'_> {
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
     let mut changes = super::train::changes(args.config.as_deref(), &args.set, common)?;
     // A study that was begun under the defaults of the first release goes on with them.
-    let first_defaults = changes.over_first_defaults();
+    let first_defaults = changes.over_defaults_of_0_1();
     if study::stored_training(&args.out) == Some(json!(first_defaults.config(Config::default())?)) {
         changes = first_defaults;
     }

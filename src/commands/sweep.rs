@@ -126,12 +126,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let out = OutFolder::claim(&args.out, Claim { command: "sweep", results: &[], inputs: &[] })?;
     let meter = Meter::start();
     let job = measuring::job(&meter, Some(&out), common);
-    let seed = job.settle("sweep.json", json!({ "rules": variant }), &[], base.seed)?;
+    let seed = job.check_terms("sweep.json", json!({ "rules": variant }), &[], base.seed)?;
     let has_run = |changes: &Changes| -> Result<bool> {
         Ok(Trial::new(&args.out, &variant, &changes.config(Config::default())?, seed)?.exists())
     };
     // A sweep that was begun under the defaults of the first release goes on with them.
-    let first_defaults = base.over_first_defaults();
+    let first_defaults = base.over_defaults_of_0_1();
     if !has_run(&base)? && has_run(&first_defaults)? {
         settings = self::settings(&first_defaults, &args.tries)?;
     }

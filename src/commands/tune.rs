@@ -1,13 +1,13 @@
 //! `tune`: SPSA over a search's constants. Each pair of games sets two slightly different settings
 //! against each other, and moves the constants towards the winner's.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use andernach_arena::{Contestant, Limit, Spsa, Tally, Tournament};
 use andernach_network::LoadedNet;
 use andernach_players::{Algorithm, NetSearcher, SearchOptions};
 use andernach_rules::suggest::unknown;
-use andernach_search::{Parameter, PvsSettings, Settings, Tunable, seeded};
+use andernach_search::{MctsSettings, Parameter, PvsSettings, Tunable, seeded};
 use andernach_support::{Mistake, Observer, in_order, refuse};
 use anyhow::Result;
 use serde_json::{Map, Value, json};
@@ -49,7 +49,7 @@ fn list(common: &Common) -> Result<()> {
             })
         })
     }
-    let mcts = describe::<Settings>(Algorithm::Mcts);
+    let mcts = describe::<MctsSettings>(Algorithm::Mcts);
     let constants: Vec<Value> = mcts.chain(describe::<PvsSettings>(Algorithm::Pvs)).collect();
     common.print(&json!({ "constants": constants }), || {
         let rows = constants.iter().map(|constant| {
@@ -111,7 +111,7 @@ impl Tuning<'_> {
     fn run<T: Tunable + Send>(&self, place: fn(&mut SearchOptions) -> &mut T) -> Result<Tuned> {
         let settings = *place(&mut self.options.clone());
         let spsa = Mutex::new(Spsa { settings, parameters: self.parameters()? });
-        let lock = || spsa.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || andernach_support::lock(&spsa);
         let contestant = |settings: T| {
             let mut options = self.options;
             *place(&mut options) = settings;

@@ -59,7 +59,7 @@ impl<'a> Journal<'a> {
         results: &mut Results,
         is_over: impl Fn(&Results) -> bool,
     ) -> Result<()> {
-        while let Some(file) = self.folder.recall(&self.next_name())? {
+        while let Some(file) = self.folder.read_state(&self.next_name())? {
             let chunk = serde_json::from_value::<Chunk>(file).unwrap_or_default();
             if chunk.pairs.is_empty() {
                 let path = self.folder.path().join(self.next_name());
@@ -97,7 +97,7 @@ impl<'a> Journal<'a> {
     fn save(&mut self) -> Result<()> {
         let chunk = std::mem::take(&mut self.unsaved);
         if !chunk.pairs.is_empty() {
-            self.folder.remember(&self.next_name(), serde_json::to_value(&chunk)?)?;
+            self.folder.write_state(&self.next_name(), serde_json::to_value(&chunk)?)?;
         }
         self.saved += chunk.pairs.len() as u64;
         self.last_save = Instant::now();

@@ -57,11 +57,11 @@ fn is_abandoned(entry: &fs::DirEntry) -> bool {
 impl Directory {
     /// Removes what killed writers left half written. A file of the last minutes may be a live
     /// worker's, and stays.
-    pub fn sweep(&self) {
+    pub fn remove_abandoned(&self) {
         let Ok(entries) = fs::read_dir(&self.0) else { return };
         for entry in entries.flatten() {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                Directory(entry.path()).sweep();
+                Directory(entry.path()).remove_abandoned();
             } else if is_abandoned(&entry) {
                 let _ = fs::remove_file(entry.path());
             }

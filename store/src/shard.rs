@@ -216,7 +216,7 @@ impl PlayedGame {
 
 impl Games {
     /// Reads a file that is outside any run. None if it is damaged or of a newer format.
-    pub fn from_file(file: &[u8]) -> Option<Games> {
+    pub fn from_bytes(file: &[u8]) -> Option<Games> {
         Games::decode(file).ok()
     }
 

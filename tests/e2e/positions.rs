@@ -39,8 +39,8 @@ fn perft_counts_on_any_number_of_threads() {
 
 #[test]
 fn analyse_finds_a_mate_by_proof_and_by_search() {
-    let (desk, position) =
-        (Desk::new(), "analyse --variant chess --fen 'kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1'");
+    let desk = Desk::new();
+    let position = "analyse --variant chess --fen 'kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1'";
     assert_eq!(desk.json(&format!("{position} --mate 1"))["bestmove"], json!(null));
     let solved = desk.json(&format!("{position} --mate 3"));
     assert_eq!(json!([solved["bestmove"], solved["mate"]]), json!(["a1a6", 2]));

@@ -3,7 +3,7 @@
 //! A tree is counted when it is first asked for, and again once its source has changed.
 
 use std::cell::RefCell;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use andernach_analysis::Job;
@@ -107,7 +107,7 @@ impl Collection {
 
     /// The latest count, which is made anew if it is due.
     fn count(&self, version: SourceVersion, threads: usize) -> Arc<CachedTree> {
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = andernach_support::lock(&self.latest);
         if let Some(count) = latest.as_ref().filter(|count| !count.is_due(version)) {
             return count.clone();
         }

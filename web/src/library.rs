@@ -1,6 +1,6 @@
 //! All that the server may read. Requests name things by their place here, and never by a path.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use andernach_network::{LoadedNet, Net};
 use andernach_players::{Algorithm, Level, checkpoints};
@@ -95,7 +95,7 @@ impl Library {
     pub(crate) fn loaded_net(&self, net: Option<usize>, variant: &Variant) -> Result<LoadedNet> {
         let Some(index) = net else { return Ok(LoadedNet::Uniform) };
         let offered = self.nets.get(index).context("there is no such net; reload the page")?;
-        let mut current = offered.current.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = andernach_support::lock(&offered.current);
         if let Some(run) = &offered.run
             && run.numbers(Series::Nets)?.last() > Some(&current.net.origin.step)
         {

@@ -2,7 +2,7 @@
 //! rules. That means the same to every server, so the page can store it and put it in its address.
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use andernach_rules::{IniFile, Source, Variant, VariantError};
 use anyhow::{Context, Result, anyhow, ensure};
@@ -70,7 +70,7 @@ pub struct Definitions(Mutex<VecDeque<Compiled>>);
 
 impl Definitions {
     fn compile(&self, text: &str) -> Result<Variant> {
-        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = || andernach_support::lock(&self.0);
         if let Some(known) = kept().iter().find(|known| known.text == text) {
             return Ok(known.variant.clone());
         }

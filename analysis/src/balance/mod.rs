@@ -246,7 +246,7 @@ fn by_budget(cells: &[Cell]) -> Vec<Budget> {
 }
 
 pub fn measure(plan: &BalancePlan, job: &Job) -> Result<Balance> {
-    let seed = job.settle(TERMS, plan.terms(), &["resume"], plan.seed)?;
+    let seed = job.check_terms(TERMS, plan.terms(), &["resume"], plan.seed)?;
     let all = match plan.size {
         Size::Games(games) => plan.series("", games),
         Size::Precision(precision) => plan.series_by_pilot(job, seed, precision)?,

@@ -74,7 +74,7 @@ impl OpeningsPlan {
 
     /// Holds a resumed job to all that gives its saved work its meaning, and returns its seed. With
     /// no net there is no such work, and no seed.
-    fn settle(&self, root: &Game, job: &Job) -> Result<Option<u64>> {
+    fn check_terms(&self, root: &Game, job: &Job) -> Result<Option<u64>> {
         if self.bots.is_empty() {
             return Ok(None);
         }
@@ -84,7 +84,7 @@ impl OpeningsPlan {
             "nets": self.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
             "sampling": self.forcing.map(|forcing| forcing.variety).unwrap_or_default(),
         });
-        job.settle(TERMS, terms, &["resume"], self.seed).map(Some)
+        job.check_terms(TERMS, terms, &["resume"], self.seed).map(Some)
     }
 }
 
@@ -173,7 +173,7 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
     let has_sources = !counting.sources.is_empty();
     let mut counter = counting.count(plan.root.as_ref(), job)?;
     let root = plan.root.clone().unwrap_or_else(|| counter.starts.main().start);
-    let seed = plan.settle(&root, job)?;
+    let seed = plan.check_terms(&root, job)?;
 
     // The book comes first: if it is refused, forced games must not have replaced games.pgn.
     let book = match plan.book.zip(bots.first()) {

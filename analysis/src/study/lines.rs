@@ -122,7 +122,7 @@ impl Voters<'_> {
             // Version 0.1 did not record whose lines they are.
             None => lines["nets"] == nets,
         };
-        let stored = job.recall(file)?.filter(are_ours);
+        let stored = job.read_state(file)?.filter(are_ours);
         if let Some(mut found) = stored.and_then(|lines| MainLines::deserialize(lines).ok()) {
             // More games may have changed the moves' order.
             let rank = |san: &str| moves.iter().position(|&mv| self.start.san(mv) == san);
@@ -139,7 +139,7 @@ impl Voters<'_> {
         });
         job.check_stop()?;
         let found = MainLines { nodes: self.nodes, nets, lines };
-        job.remember(file, &joined(json!({ "checksums": checksums }), &found))?;
+        job.write_state(file, &joined(json!({ "checksums": checksums }), &found))?;
         Ok(found)
     }
 }

@@ -164,7 +164,7 @@ impl<'a> Part<'a> {
     /// The sizes that the round began with, which are stored once its nets are trained.
     fn stored_sizes(&self) -> Result<Option<Sizes>> {
         let name = self.state_file("sizes");
-        let Some(file) = out::recall(&self.path, &name)? else { return Ok(None) };
+        let Some(file) = out::read_state(&self.path, &name)? else { return Ok(None) };
         let Some(sizes) = Sizes::from_file(file) else {
             refuse!("{} is damaged; delete it", self.path.join(name).display());
         };
@@ -177,7 +177,7 @@ impl<'a> Part<'a> {
     }
 
     fn train(&self, study_seed: u64, trainer: &dyn Trainer, job: &Job) -> Result<Vec<Bot>> {
-        let balance = out::recall(&self.path.join(self.in_round("balance")), balance::TERMS)?;
+        let balance = out::read_state(&self.path.join(self.in_round("balance")), balance::TERMS)?;
         let measured = balance.and_then(|terms| Some(terms["nets"].as_array()?.len())).unwrap_or(0);
         let full_time = Duration::from_secs_f64(self.scope.schedule.current().training);
         let mut bots = Vec::new();
@@ -251,7 +251,7 @@ impl<'a> Part<'a> {
         let bots = self.train(study_seed, trainer, &job)?;
         let sizes = stored_sizes
             .unwrap_or_else(|| self.sizes_by_trial(&bots[0], job.threads, TRIAL_SECONDS));
-        job.remember(&self.state_file("sizes"), &sizes)?;
+        job.write_state(&self.state_file("sizes"), &sizes)?;
         let sizes = sizes.extended(self.scope);
 
         stage("balance");
@@ -369,7 +369,7 @@ impl Study {
 pub fn conduct(request: &Request, trainer: &dyn Trainer, job: &Job) -> Result<(Study, Report)> {
     let path = job.folder().unwrap_or(Path::new(""));
     let scope = Scope::of(request, path)?;
-    let seed = scope.settle(request, job)?;
+    let seed = scope.check_terms(request, job)?;
     let parts = Part::all(request, &scope, path);
     let findings =
         parts.map(|part| part.examine(seed, trainer, job)).collect::<Result<Vec<_>>>()?;

@@ -44,12 +44,12 @@ fn share(seconds: f64, sets: usize, nets: u64) -> f64 {
 
 /// The [`Request::training`] of the study in this folder, if one can be read there.
 pub fn stored_training(folder: &Path) -> Option<Value> {
-    Some(out::recall(folder, FILE).ok()??["settings"].take())
+    Some(out::read_state(folder, FILE).ok()??["settings"].take())
 }
 
 impl Scope {
     fn stored(folder: &Path) -> Result<Option<Scope>> {
-        let Some(file) = out::recall(folder, FILE)? else { return Ok(None) };
+        let Some(file) = out::read_state(folder, FILE)? else { return Ok(None) };
         let scope =
             serde_json::from_value(file).ok().map(|Stored { rules, nets, time, schedule }| {
                 let schedule =
@@ -101,7 +101,7 @@ impl Scope {
     }
 
     /// Holds the request to the study's fixed terms, stores the scope, and returns the seed.
-    pub fn settle(&self, request: &Request, job: &Job) -> Result<u64> {
+    pub fn check_terms(&self, request: &Request, job: &Job) -> Result<u64> {
         let fixed = json!({
             "nodes": request.budgets,
             "sampling": request.variety,
@@ -112,9 +112,9 @@ impl Scope {
         let whole = joined(fixed.clone(), &growing);
         let folders: Vec<String> = (0..self.sets.len()).map(|set| self.folder(set)).collect();
         let work: Vec<&str> = folders.iter().map(String::as_str).collect();
-        let terms = if job.recall(FILE)?.is_some() { fixed } else { whole.clone() };
-        let seed = job.settle(FILE, terms, &work, request.seed)?;
-        job.remember(FILE, &joined(whole, &json!({ "seed": seed })))?;
+        let terms = if job.read_state(FILE)?.is_some() { fixed } else { whole.clone() };
+        let seed = job.check_terms(FILE, terms, &work, request.seed)?;
+        job.write_state(FILE, &joined(whole, &json!({ "seed": seed })))?;
         Ok(seed)
     }
 }

@@ -17,9 +17,6 @@ pub struct ReceivedLine {
     pub arrived: Instant,
 }
 
-/// The name under which `andernach-players` knows [`ReceivedLine`].
-pub type Line = ReceivedLine;
-
 /// Reads lines on a thread of their own, so that waiting for one can be cut short.
 pub fn spawn(input: impl Read + Send + 'static) -> Receiver<ReceivedLine> {
     let (sender, receiver) = crossbeam_channel::bounded(MOST_QUEUED_LINES);

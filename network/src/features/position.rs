@@ -109,7 +109,7 @@ impl Features {
             ];
         }
 
-        let by_class = survey.prey.map(word);
+        let by_class = survey.capturable.map(word);
         let mut capturable = by_class.iter().fold(0, |all, some| all | some);
         while capturable != 0 {
             let bit = take_first(&mut capturable);

@@ -1,6 +1,6 @@
 //! Batches, the serving thread and low precision, each against single positions in 32 bits.
 
-use andernach_search::{Evaluator, Limits, Mcts, Searcher, Settings, Unwatched, seeded};
+use andernach_search::{Evaluator, Limits, Mcts, MctsSettings, Searcher, Unwatched, seeded};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
@@ -12,7 +12,8 @@ use crate::{Architecture, LoadedNet, Net};
 fn a_search_in_batches_keeps_its_budget_and_proves_a_mate() {
     let variant = Variant::builtin("chess").unwrap();
     let net = Net::random(&variant, Architecture::Resnet { blocks: 1, channels: 8 }, 1);
-    let mut player = Mcts::new(LoadedNet::new(Some(&net)).parallel_mcts(2), Settings::default());
+    let mut player =
+        Mcts::new(LoadedNet::new(Some(&net)).parallel_mcts(2), MctsSettings::default());
     let mut lines = |game: &Game, nodes| {
         player.search(game, &Limits::nodes(nodes).with_lines(99), &mut Unwatched).unwrap().lines
     };

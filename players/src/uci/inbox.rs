@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::io::Read;
 
-use andernach_arena::uci::lines::{self, Line};
+use andernach_arena::uci::lines::{self, ReceivedLine};
 use crossbeam_channel::{Receiver, TryRecvError};
 
 use super::first_word;
@@ -36,13 +36,13 @@ pub enum Interruption {
 }
 
 pub struct Inbox {
-    lines: Receiver<Line>,
-    waiting: VecDeque<Line>,
+    lines: Receiver<ReceivedLine>,
+    waiting: VecDeque<ReceivedLine>,
     /// Whether the input has ended.
     is_closed: bool,
 }
 
-fn is_command(line: &Line, command: &str) -> bool {
+fn is_command(line: &ReceivedLine, command: &str) -> bool {
     first_word(&line.text).0.eq_ignore_ascii_case(command)
 }
 
@@ -52,7 +52,7 @@ impl Inbox {
     }
 
     /// Waits for the next command. None at the end of the input.
-    pub fn next(&mut self) -> Option<Line> {
+    pub fn next(&mut self) -> Option<ReceivedLine> {
         self.waiting.pop_front().or_else(|| self.lines.recv().ok())
     }
 

@@ -297,7 +297,7 @@ impl Engine for Board {
         Survey {
             attacked: ByColor::new(square_set(white.once), square_set(black.once)),
             attacked_twice: ByColor::new(square_set(white.twice), square_set(black.twice)),
-            prey: sink.targets.map(|targets| square_set(targets & self.colors[!us])),
+            capturable: sink.targets.map(|targets| square_set(targets & self.colors[!us])),
             moves: sink.moves,
             barred: 0,
             in_check: theirs.once >> self.king_at(us) & 1 != 0,

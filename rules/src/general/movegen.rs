@@ -36,7 +36,11 @@ impl<'a> SurveySink<'a> {
     #[inline]
     pub fn complete(&self, survey: Survey) -> Survey {
         let enemy = self.board.colors[!self.board.clock.turn()];
-        Survey { moves: self.moves, prey: self.targets.map(|targets| targets & enemy), ..survey }
+        Survey {
+            moves: self.moves,
+            capturable: self.targets.map(|targets| targets & enemy),
+            ..survey
+        }
     }
 }
 

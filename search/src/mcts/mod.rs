@@ -22,7 +22,7 @@ pub use self::gumbel::Gumbel;
 use self::gumbel::SequentialHalving;
 pub use self::parallel::ParallelMcts;
 pub use self::player::Mcts;
-pub use self::puct::Settings;
+pub use self::puct::MctsSettings;
 use self::simulation::ParkedRequest;
 pub use self::simulation::{Answer, Need, Request, Step};
 use self::tree::{NodeId, ROOT, Tree, TreeArena};
@@ -43,7 +43,7 @@ struct Counts {
 /// A tree, and the simulations that are under way in it.
 #[derive(Debug)]
 pub struct Search<T = TreeArena> {
-    settings: Settings,
+    settings: MctsSettings,
     tree: T,
     /// The game, played on from the root along `path`.
     cursor: Game,
@@ -71,7 +71,7 @@ pub struct Search<T = TreeArena> {
 }
 
 impl Search {
-    pub fn new(settings: Settings, game: &Game) -> Search {
+    pub fn new(settings: MctsSettings, game: &Game) -> Search {
         Search::with_tree(TreeArena::new(settings.memory), settings, game)
     }
 
@@ -161,7 +161,7 @@ impl Search {
 }
 
 impl<T: Tree> Search<T> {
-    fn with_tree(tree: T, settings: Settings, game: &Game) -> Search<T> {
+    fn with_tree(tree: T, settings: MctsSettings, game: &Game) -> Search<T> {
         Search {
             settings,
             tree,

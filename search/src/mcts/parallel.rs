@@ -14,7 +14,7 @@ use andernach_rules::{Game, Move};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::tree::{Branch, Loan, Node, NodeId, ROOT, Tree};
-use super::{Counts, Search, Settings};
+use super::{Counts, MctsSettings, Search};
 use crate::limits::{NODES_PER_CLOCK_CHECK, is_past};
 use crate::{Evaluator, Proof};
 
@@ -118,7 +118,7 @@ struct Share {
 struct Round<'a> {
     /// In the order in which their subtrees are lent.
     jobs: &'a [Job],
-    settings: Settings,
+    settings: MctsSettings,
     /// The game at the root of the whole tree.
     game: &'a Game,
     deadline: Option<Instant>,

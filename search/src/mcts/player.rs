@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use andernach_rules::Game;
 
-use super::{ParallelMcts, Search, Settings};
+use super::{MctsSettings, ParallelMcts, Search};
 use crate::{Forfeit, Limits, Monitor, Report, Searcher};
 
 /// The pause before the first report. Each later pause is twice as long, up to the longest.
@@ -19,14 +19,14 @@ const MOST_NODES_FOR_DEPTH: u64 = 5_000_000;
 
 pub struct Mcts {
     runner: ParallelMcts,
-    settings: Settings,
+    settings: MctsSettings,
     /// None before the first search.
     search: Option<Search>,
     is_new_game: bool,
 }
 
 impl Mcts {
-    pub fn new(runner: impl Into<ParallelMcts>, settings: Settings) -> Mcts {
+    pub fn new(runner: impl Into<ParallelMcts>, settings: MctsSettings) -> Mcts {
         Mcts { runner: runner.into(), settings, search: None, is_new_game: true }
     }
 }

@@ -12,7 +12,7 @@ use crate::tunable::tunable;
 tunable! {
     /// The constants of PUCT, which picks the move with the most
     /// `Q + exploration × prior × (parent's visits)^growth / (1 + visits)`.
-    pub struct Settings {
+    pub struct MctsSettings {
         exploration = 0.225, 0.0..=100.0, step 0.05;
         /// It is 0.5 in Silver and others (2017). With that a long search settles on a good move,
         /// and never proves a win that first looked worse.

@@ -9,8 +9,8 @@ use std::sync::atomic::AtomicBool;
 
 use andernach_rules::{Game, Move, Survey, Variant};
 use andernach_search::{
-    AlphaBeta, Evaluator, Gumbel, Limits, Mcts, ParallelMcts, Pvs, PvsSettings, RandomPlayer,
-    Report, Search, Searcher, Settings, Solver, Uniform, Unwatched, Value, find_win, seeded,
+    AlphaBeta, Evaluator, Gumbel, Limits, Mcts, MctsSettings, ParallelMcts, Pvs, PvsSettings,
+    RandomPlayer, Report, Search, Searcher, Solver, Uniform, Unwatched, Value, find_win, seeded,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -102,7 +102,7 @@ proptest! {
 
         let threads = 1 + seed as usize % 3;
         let runner = ParallelMcts::new(threads, || Box::new(Uniform));
-        let mut mcts = Mcts::new(runner, Settings::default());
+        let mut mcts = Mcts::new(runner, MctsSettings::default());
         let mut pvs = Pvs::new(threads, || Box::new(Uniform), PvsSettings::default());
         for searcher in [&mut mcts as &mut dyn Searcher, &mut pvs] {
             let best = think(searcher, &game, Limits::nodes(500_000)).lines.remove(0);
@@ -122,7 +122,7 @@ proptest! {
         simulations in 1u32..70,
     ) {
         let mut game = random_game(&Variant::default(), seed.into());
-        let mut search = Search::new(Settings::default(), &game);
+        let mut search = Search::new(MctsSettings::default(), &game);
         let mut policy = Vec::new();
         while game.undo().is_some() {
             search.reset(&game);
@@ -155,7 +155,10 @@ fn every_searcher_keeps_to_its_moves_and_stops_when_told() {
     let searchers: [Box<dyn Searcher>; 4] = [
         Box::new(RandomPlayer::default()),
         Box::new(AlphaBeta::default()),
-        Box::new(Mcts::new(ParallelMcts::new(2, || Box::new(PieceCounter)), Settings::default())),
+        Box::new(Mcts::new(
+            ParallelMcts::new(2, || Box::new(PieceCounter)),
+            MctsSettings::default(),
+        )),
         Box::new(Pvs::new(2, || Box::new(PieceCounter), PvsSettings::default())),
     ];
     let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");

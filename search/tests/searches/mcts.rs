@@ -2,8 +2,8 @@
 
 use andernach_rules::{Game, Variant};
 use andernach_search::{
-    Answer, Evaluator, Gumbel, Limits, Mcts, ParallelMcts, Proof, Search, Settings, Step, Uniform,
-    seeded,
+    Answer, Evaluator, Gumbel, Limits, Mcts, MctsSettings, ParallelMcts, Proof, Search, Step,
+    Uniform, seeded,
 };
 
 use crate::{PieceCounter, game, think};
@@ -11,7 +11,7 @@ use crate::{PieceCounter, game, think};
 #[test]
 fn the_gumbel_target_moves_to_a_free_capture() {
     let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");
-    let mut search = Search::new(Settings::default(), &game);
+    let mut search = Search::new(MctsSettings::default(), &game);
     search.use_gumbel(Gumbel { simulations: 16, candidates: 8, scale: 1.0 }, &mut seeded(&[1]));
     while search.simulate(&mut PieceCounter) {}
     let capture = game.parse_move("exd5").unwrap();
@@ -23,7 +23,7 @@ fn the_gumbel_target_moves_to_a_free_capture() {
 #[test]
 fn a_draw_is_proved() {
     let game = game("neo-andernach", "7k/8/8/8/8/8/8/K7 w - - 97 80");
-    let mut search = Search::new(Settings::default(), &game);
+    let mut search = Search::new(MctsSettings::default(), &game);
     let simulations = (0..10_000).take_while(|_| search.simulate(&mut Uniform)).count();
     assert!(simulations < 10_000 && search.lines(1)[0].proof == Proof::Draw);
 }
@@ -31,7 +31,8 @@ fn a_draw_is_proved() {
 #[test]
 fn the_tree_is_reused_and_keeps_to_its_memory() {
     let mut game = Game::new(&Variant::default());
-    let mut search = Search::new(Settings { memory: 1 << 20, ..Settings::default() }, &game);
+    let mut search =
+        Search::new(MctsSettings { memory: 1 << 20, ..MctsSettings::default() }, &game);
     for _ in 0..100_000 {
         assert!(search.simulate(&mut PieceCounter) && search.usage() <= 1.0);
     }
@@ -51,7 +52,7 @@ fn threads_count_every_visit_and_give_the_same_result_each_time() {
     let game = game("chess", "r3k3/pp5p/8/3q4/4P3/8/PP6/KR4N1 w - - 0 1");
     let think = |threads, memory| {
         let runner = ParallelMcts::new(threads, || Box::new(PieceCounter));
-        let mut player = Mcts::new(runner, Settings { memory, ..Settings::default() });
+        let mut player = Mcts::new(runner, MctsSettings { memory, ..MctsSettings::default() });
         let report = think(&mut player, &game, Limits::nodes(60_000).with_lines(99));
         let lines = &report.lines;
         assert_eq!(lines.iter().map(|line| line.visits).sum::<u64>(), 60_000);
@@ -71,7 +72,7 @@ fn threads_count_every_visit_and_give_the_same_result_each_time() {
 #[test]
 fn gumbel_search_counts_the_visits_that_it_inherits() {
     let gumbel = Gumbel { simulations: 400, candidates: 32, scale: 1.0 };
-    let mut search = Search::new(Settings::default(), &Game::new(&Variant::default()));
+    let mut search = Search::new(MctsSettings::default(), &Game::new(&Variant::default()));
     let spend = |search: &mut Search| {
         search.use_gumbel(gumbel, &mut seeded(&[1]));
         while search.simulate(&mut PieceCounter) {}
@@ -86,7 +87,7 @@ fn gumbel_search_counts_the_visits_that_it_inherits() {
 fn several_requests_may_be_outstanding() {
     let game = game("chess", "7k/7p/8/3q4/4P3/8/P7/K7 w - - 0 1");
     for gumbel in [false, true] {
-        let mut search = Search::new(Settings::default(), &game);
+        let mut search = Search::new(MctsSettings::default(), &game);
         if gumbel {
             search.use_gumbel(
                 Gumbel { simulations: 400, candidates: 8, scale: 1.0 },

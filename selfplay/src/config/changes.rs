@@ -142,7 +142,7 @@ impl Changes {
     /// These changes on top of the defaults of version 0.1, which had a fixed number of
     /// simulations. Sweeps and studies find their runs by their settings, so this finds those that
     /// 0.1 began.
-    pub fn over_first_defaults(&self) -> Changes {
+    pub fn over_defaults_of_0_1(&self) -> Changes {
         let key = "selfplay.simulations".into();
         let fixed =
             SettingChange { place: "the defaults".into(), key, value: BASE_SIMULATIONS.into() };

@@ -12,7 +12,7 @@ use andernach_arena::{Contestant, Limit, Played, Tally, openings, play_pair};
 use andernach_network::{LoadedNet, Net};
 use andernach_players::checkpoints;
 use andernach_rules::Game;
-use andernach_search::{AlphaBeta, Mcts, RandomPlayer, Settings, seeded};
+use andernach_search::{AlphaBeta, Mcts, MctsSettings, RandomPlayer, seeded};
 use andernach_store::{Gain, Run};
 use andernach_support::{in_order, lock};
 use cpu_time::ThreadTime;
@@ -49,7 +49,7 @@ pub struct RatingGames<'a> {
 
 impl RatingGames<'_> {
     fn contestant(&self, net: &LoadedNet) -> Contestant {
-        let settings = Settings { memory: TREE_BYTES, ..Settings::default() };
+        let settings = MctsSettings { memory: TREE_BYTES, ..MctsSettings::default() };
         let player = Box::new(Mcts::new(net.evaluator(), settings));
         Contestant { player, limit: Limit::Nodes(self.config.rating.nodes.into()) }
     }

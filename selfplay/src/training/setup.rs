@@ -160,7 +160,7 @@ pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
         None => Run::create(storage, manifest)?,
     };
     if is_local {
-        Directory(plan.run.clone()).sweep();
+        Directory(plan.run.clone()).remove_abandoned();
     } else {
         remotes::check_alone(&run)?;
     }

@@ -48,7 +48,7 @@ impl LearnerState {
     /// `like` is any net of the run, and `place` names the file in errors.
     fn decode(file: &[u8], like: &Net, place: String) -> andernach_support::Result<LearnerState> {
         let (header, matrices) =
-            FORMAT.decode::<Header>(file).map_err(|e| checkpoints::located(e, place.clone()))?;
+            FORMAT.decode::<Header>(file).map_err(|e| checkpoints::error_at(e, place.clone()))?;
         let Header { origin, architecture, mut bookmark, ladder } = header;
         let snapshot = Snapshot::restore(like, origin, architecture, matrices)
             .map_err(|fault| Error::Damaged { place, fault })?;

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use andernach_arena::openings;
 use andernach_network::{LoadedNet, Net, SparseEvaluator};
 use andernach_rules::Game;
-use andernach_search::{Evaluator, Search, Settings, Uniform, seeded};
+use andernach_search::{Evaluator, MctsSettings, Search, Uniform, seeded};
 use andernach_store::{Games, Manifest, PlayedGame, ShardHeader, ShardId, Targets};
 use rand::Rng;
 
@@ -122,7 +122,7 @@ impl Worker {
         let plies =
             (uniform * uniform * uniform * (self.settings.random_plies + 1) as f32) as usize;
         let opening = openings::random(&self.start, plies, &mut random);
-        let settings = Settings {
+        let settings = MctsSettings {
             exploration: self.settings.exploration as f32,
             growth: 0.5,
             first_play_reduction: 0.2,

@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use andernach_support::{Error, Result, refuse};
 use same_file::is_same_file;
@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use super::file::is_occupied;
 use super::ledger::{Ledger, existing_names};
-use super::{NewFile, recall, versioned};
+use super::{NewFile, read_state, versioned};
 use crate::{Directory, Lock, Storage, checksum, is_url, write_whole};
 
 const LOCK: &str = ".andernach.lock";
@@ -48,8 +48,8 @@ pub struct Claim<'a> {
 /// # let path = temporary.path().join("out");
 /// let claim = Claim { command: "match", results: &["match.json"], inputs: &[] };
 /// let folder = OutFolder::claim(&path, claim)?;
-/// folder.settle("resume/match.json", &json!({ "nodes": 100 }), &["resume"])?;
-/// folder.remember("resume/tally.json", json!({ "games": 2 }))?;
+/// folder.check_terms("resume/match.json", &json!({ "nodes": 100 }), &["resume"])?;
+/// folder.write_state("resume/tally.json", json!({ "games": 2 }))?;
 /// folder.write("match.json", "{}")?;
 /// folder.remove_outdated()?;
 /// # Ok::<(), andernach_support::Error>(())
@@ -124,7 +124,7 @@ impl OutFolder {
     }
 
     fn results(&self) -> MutexGuard<'_, Results> {
-        self.results.lock().unwrap_or_else(PoisonError::into_inner)
+        andernach_support::lock(&self.results)
     }
 
     fn is_input(&self, path: &Path) -> bool {
@@ -217,14 +217,14 @@ impl OutFolder {
     }
 
     /// Reads a file of state.
-    pub fn recall(&self, name: &str) -> Result<Option<Value>> {
-        recall(&self.path, name)
+    pub fn read_state(&self, name: &str) -> Result<Option<Value>> {
+        read_state(&self.path, name)
     }
 
     /// Writes a JSON object as a file of state. Another program's file of that name is refused.
-    pub fn remember(&self, name: &str, content: Value) -> Result<()> {
+    pub fn write_state(&self, name: &str, content: Value) -> Result<()> {
         // Reading it is what refuses a file that is not ours.
-        self.recall(name)?;
+        self.read_state(name)?;
         write_whole(&self.path.join(name), versioned(content).as_bytes())
     }
 
@@ -234,8 +234,8 @@ impl OutFolder {
     ///
     /// `work` names the subfolders that hold saved work. If they hold any and the terms are gone,
     /// nobody can tell whose work it is, and the job is refused.
-    pub fn settle(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {
-        let Some(earlier) = self.recall(name)? else {
+    pub fn check_terms(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {
+        let Some(earlier) = self.read_state(name)? else {
             return self.save_first_terms(name, terms, work);
         };
         let mut terms = terms.as_object().into_iter().flatten();
@@ -265,6 +265,6 @@ impl OutFolder {
             // From here on the folder is this command's.
             self.results().ledger.save(&self.path)?;
         }
-        self.remember(name, terms.clone())
+        self.write_state(name, terms.clone())
     }
 }

@@ -11,7 +11,7 @@ use andernach_support::{Result, refuse};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{legacy, recall, versioned};
+use super::{legacy, read_state, versioned};
 use crate::{checksum, write_whole};
 
 const FILE: &str = ".andernach.json";
@@ -43,7 +43,7 @@ impl Ledger {
     /// The folder's ledger. If it has none, one is made up: from its files if version 0.1 wrote
     /// them, and otherwise an empty one for this command.
     pub fn load(folder: &Path, command: &str) -> Result<Ledger> {
-        if let Some(stored) = recall(folder, FILE)? {
+        if let Some(stored) = read_state(folder, FILE)? {
             let Ok(ledger) = serde_json::from_value(stored) else {
                 refuse!("{} is damaged; delete it", folder.join(FILE).display());
             };

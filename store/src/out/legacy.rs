@@ -12,7 +12,7 @@ use andernach_support::{Error, Result};
 
 use super::ledger::existing_names;
 use super::pgn::holds_only;
-use super::recall;
+use super::read_state;
 
 /// How far into a file a [`Signature::Text`] is looked for.
 const START_BYTES: u64 = 1024;
@@ -87,7 +87,7 @@ pub fn layout(folder: &Path, command: &str) -> Option<&'static Layout> {
     let was_here = |layout: &&Layout| {
         let result = format!("{}.json", layout.command);
         let terms = format!("resume/{result}");
-        [terms, result].iter().any(|name| matches!(recall(folder, name), Ok(Some(_))))
+        [terms, result].iter().any(|name| matches!(read_state(folder, name), Ok(Some(_))))
     };
     LAYOUTS.iter().filter(was_here).min_by_key(|layout| layout.command != command)
 }

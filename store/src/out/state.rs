@@ -18,7 +18,7 @@ pub fn versioned(mut content: Value) -> String {
 }
 
 /// Reads what [`versioned`] made, if the file is there. It needs no claim on the folder.
-pub fn recall(folder: &Path, name: &str) -> Result<Option<Value>> {
+pub fn read_state(folder: &Path, name: &str) -> Result<Option<Value>> {
     let folder = Directory(folder.into());
     let Some(file) = folder.get(name)? else { return Ok(None) };
     let content: Value = serde_json::from_slice(&file).unwrap_or_default();

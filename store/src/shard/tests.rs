@@ -49,7 +49,7 @@ fn assert_stored_as(games: Vec<PlayedGame>, records: &[u8]) {
     let shard = shard(games);
     let file = shard.encode().unwrap();
     assert_eq!(frame::unpack(b"ANDG", &file).unwrap(), games_body(records));
-    assert_eq!(Games::from_file(&file), Some(shard));
+    assert_eq!(Games::from_bytes(&file), Some(shard));
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn a_bad_header_or_the_other_file_is_refused() {
     assert_fault(Games::decode(&frame::pack(b"ANDG", b"\x02\0{}")), "missing field");
     assert_fault(Games::decode(&frame::pack(b"ANDG", b"\x03\0{}")), "cut short");
     assert_fault(Games::decode(&Targets::encode(&[])), "does not start as a shard does");
-    assert_eq!(Games::from_file(b""), None);
+    assert_eq!(Games::from_bytes(b""), None);
 }
 
 #[test]

@@ -35,12 +35,12 @@ impl Book {
             StoredNode(origin, candidate, node.value)
         };
         let positions = self.tree.iter().map(store).collect();
-        job.remember(FILE, &StoredBook { nodes: self.nodes_per_search, positions })
+        job.write_state(FILE, &StoredBook { nodes: self.nodes_per_search, positions })
     }
 
     /// Fills an empty book with the job's, if it has one.
     pub(super) fn load(&mut self, job: &Job) -> Result<()> {
-        let Some(file) = job.recall(FILE)? else { return Ok(()) };
+        let Some(file) = job.read_state(FILE)? else { return Ok(()) };
         let damaged = || refuse!("{FILE} in --out is damaged; delete it to grow the book anew");
         let Ok(StoredBook { nodes, positions }) = serde_json::from_value(file) else {
             return damaged();
