@@ -1,8 +1,8 @@
 //! What paired games say about the difference between two players.
 //!
 //! An expected score and an Elo difference convert to each other by the logistic curve. The
-//! confidence interval and the sequential test both rest on [`Scores::log_likelihood_ratio`], a log-likelihood
-//! ratio that assumes nothing about how often games are drawn.
+//! confidence interval and the sequential test both rest on [`Scores::log_likelihood_ratio`], which
+//! assumes nothing about how often games are drawn.
 
 use andernach_search::Value;
 use serde::{Deserialize, Serialize};

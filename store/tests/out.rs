@@ -62,13 +62,14 @@ fn only_our_own_unchanged_results_are_replaced_or_deleted() {
 fn saved_work_is_used_only_on_its_own_terms() {
     let temporary = tempfile::tempdir().unwrap();
     let folder = claim(temporary.path(), "one").unwrap();
-    let settle = |net| folder.check_terms("resume/one.json", &json!({ "net": net }), &["resume"]);
+    let check_terms =
+        |net| folder.check_terms("resume/one.json", &json!({ "net": net }), &["resume"]);
     check_terms(1).unwrap();
     folder.write_state("resume/work.json", json!({ "games": 3 })).unwrap();
     check_terms(1).unwrap();
-    assert_refused(settle(2), "differs in its net");
+    assert_refused(check_terms(2), "differs in its net");
     fs::remove_file(temporary.path().join("resume/one.json")).unwrap();
-    assert_refused(settle(2), "one.json is missing");
+    assert_refused(check_terms(2), "one.json is missing");
 }
 
 #[test]
