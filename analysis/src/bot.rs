@@ -33,13 +33,17 @@ pub struct Bot {
     pub loaded_net: LoadedNet,
 }
 
+pub(crate) fn checksum(net: &Net) -> String {
+    format!("{:016x}", xxh3_64(&net.encode()))
+}
+
 impl Bot {
     pub fn new(name: &str, net: Option<&Net>, rules: &Variant) -> Bot {
         Bot {
             name: if net.is_some() { name } else { "uniform" }.into(),
             run: net.map(|net| net.origin.seed),
             step: net.map(|net| net.origin.step),
-            checksum: net.map(|net| format!("{:016x}", xxh3_64(&net.encode()))),
+            checksum: net.map(checksum),
             all_steps: net.map(|net| net.origin.step.saturating_add(net.origin.inherited)),
             gain: None,
             trained_on: net.map(|net| net.variant.clone()),

@@ -7,10 +7,11 @@
 
 use std::collections::HashMap;
 use std::io::BufRead;
+use std::iter::Peekable;
 use std::path::Path;
 
 use andernach_arena::openings::position_id;
-use andernach_rules::pgn::{Element, Entry, Reader};
+use andernach_rules::pgn::{Element, Reader, is_null_move};
 use andernach_rules::{Color, Game, Move, Variant};
 use andernach_search::Random;
 use andernach_support::{Mistake, text};
@@ -78,6 +79,18 @@ pub struct Book {
     moves: HashMap<u64, Vec<BookMove>>,
 }
 
+/// Stops before the end of the variation that the elements are in.
+fn skip_rest_of_line<'a>(elements: &mut Peekable<impl Iterator<Item = &'a Element>>) {
+    let mut depth = 0;
+    while let Some(element) = elements.next_if(|&element| depth > 0 || *element != Element::Close) {
+        match element {
+            Element::Open => depth += 1,
+            Element::Close => depth -= 1,
+            _ => {}
+        }
+    }
+}
+
 impl Book {
     /// The book that comes with the program, if this variant has one.
     pub fn shipped(variant: &Variant) -> Option<Book> {
@@ -97,9 +110,16 @@ impl Book {
         let mut book = Book::default();
         for entry in reader.keeping_all() {
             let entry = entry.map_err(|error| error.to_string())?;
-            book.add_game(&entry, variant).map_err(|fault| {
-                format!("line {}: game {}: {fault}", entry.line(), entry.number())
-            })?;
+            let place = format!("line {}: game {}", entry.line(), entry.number());
+            let tagged = entry.variant(variant).map_err(|error| error.to_string())?;
+            if tagged != *variant {
+                return Err(format!(
+                    "{place}: it is of {tagged}, not {variant}; give a book of this game"
+                ));
+            }
+            let main_line = entry.replay(variant).map_err(|error| error.to_string())?.into_game();
+            book.add_game(entry.elements(), main_line)
+                .map_err(|fault| format!("{place}: {fault}"))?;
         }
         if book.moves.is_empty() {
             return Err("it has no moves; give a PGN file of games or variations".into());
@@ -107,20 +127,21 @@ impl Book {
         Ok(book)
     }
 
-    fn add_game(&mut self, entry: &Entry, variant: &Variant) -> Result<(), String> {
-        let tagged = entry.variant(variant).map_err(|error| error.fault)?;
-        if tagged != *variant {
-            return Err(format!("it is of {tagged}, not {variant}; give a book of this game"));
-        }
-        let mut game = match entry.tag("FEN") {
-            Some(fen) => Game::from_fen(variant, fen).map_err(|error| error.to_string())?,
-            None => Game::new(variant),
-        };
+    /// `game` is the main line as far as it can be played: not past a null move, or a last move that
+    /// loses by breaking a rule.
+    fn add_game(&mut self, elements: &[Element], mut game: Game) -> Result<(), String> {
+        let main_plies = game.history().len();
+        game.rewind(0);
         let mut variations: Vec<Variation> = Vec::new();
         // The move that a mark or a comment would be about.
         let mut last_move: Option<&mut BookMove> = None;
-        for element in entry.elements() {
+        let mut elements = elements.iter().peekable();
+        while let Some(element) = elements.next() {
+            let is_past_main_line = variations.is_empty() && game.history().len() == main_plies;
             match element {
+                Element::Move(text) if is_past_main_line || is_null_move(text) => {
+                    skip_rest_of_line(&mut elements);
+                }
                 Element::Move(text) => {
                     let mv = game.parse_move(text).map_err(|error| error.to_string())?;
                     last_move = None;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use andernach_analysis::study::{self, Request, Trained, Trainer};
+use andernach_analysis::study::{self, Init, Request, Trained, Trainer};
 use andernach_network::Net;
 use andernach_players::checkpoints;
 use andernach_rules::Variant;
@@ -165,7 +165,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         budgets: args.nodes,
         variety: args.sampling.variety(),
         training: json!(config),
-        init: args.init,
+        init: init.as_ref().map(|named| Init::new(&named.name, named.net.as_ref())),
         seed: changes.seed,
     };
     let out = (!args.dry_run).then(|| study::claim(&args.out)).transpose()?;

@@ -39,6 +39,7 @@ fn a_study_says_what_it_buys_and_resumes() {
     assert!(desk.read("s/report.html").contains("href=\"2-andernach/openings/report.html\""));
     assert_eq!(study, desk.json(command));
     desk.refuses_harmlessly(&command.replace("4,8", "4,9"), "differs in its nodes");
+    desk.refuses(&format!("{command} --temperature 2 --dry-run"), "differs in its sampling");
     desk.refuses_harmlessly(&format!("{command} --init builtin"), "differs in its init");
     desk.refuses_harmlessly(&format!("{command} --variant chess"), "differs in its rules");
 }
@@ -74,7 +75,11 @@ fn twice_the_time_trains_the_same_runs_on_and_keeps_the_earlier_reports() {
     let command = "study --variant variant.toml --init run --nets 2 --nodes 4 --out s";
     let first = desk.json(&format!("{command} --time 1s"));
     let earlier = desk.files("s/1-tiny/balance");
-    let second = desk.json(&format!("{command} --time 5s"));
+    let second = desk.json(&format!("{} --time 5s", command.replace("init run", "init ./run/")));
+    desk.refuses(
+        &format!("{} --time 5s", command.replace("init run", "init s/1-tiny/run-1")),
+        "its init",
+    );
     let steps = |study: &Value| number(&study["findings"][0]["balance"]["nets"][0]["step"]);
     assert!(second["round"] == 2 && steps(&second) > steps(&first));
     assert!(desk.files("s/1-tiny/balance") == earlier);

@@ -288,7 +288,7 @@ fn the_engine_plays_from_its_own_book_or_the_users() {
     assert!(book_moves(&mut gui, "").iter().all(|mv| mv != "search"));
 
     let book = "\u{feff}1. e4 (1. h4? h5) (1. a4 $4) 1... e5 {White 50.0%} (1... c5 {White 50.9%} 2. c3)\r\n\
-        (1... h6 {White 55.0%}) 2. a3 {1000000 games, White 9%} (2. h3) *\r\n\r\n1. d4 d5 1-0\r\n";
+        (1... h6 {White 55.0%}) 2. a3 {1000000 games, White 9%} (2. h3) *\r\n\r\n1. d4 d5 (1... -- 2. e4 (2. c4) e5) 2. -- c5 1-0\r\n";
     gui.desk.write("my book.pgn", book);
     let options =
         "setoption name BookFile value my book.pgn\nsetoption name UCI_Variant value chess";
@@ -301,9 +301,9 @@ fn the_engine_plays_from_its_own_book_or_the_users() {
     let chosen = gui.ask("position startpos\ngo nodes 1 searchmoves b2b3", "bestmove");
     assert_eq!(chosen.last().unwrap(), "bestmove b2b3");
 
-    gui.desk.write("bad.pgn", "1. e4 *\n\n1. e4 e5 2. Ke3 *\n");
+    gui.desk.write("bad.pgn", "1. e4 *\n\n1. e4 e5\n2. Ke3 *\n");
     let lines = gui.ask("setoption name BookFile value bad.pgn\nisready", "readyok");
-    assert!(lines[0].contains("error: bad.pgn: line 3: game 2: "), "{lines:?}");
+    assert!(lines[0].contains("error: bad.pgn: line 4: game 2: "), "{lines:?}");
     assert_eq!(book_moves(&mut gui, ""), ["search"]);
 }
 

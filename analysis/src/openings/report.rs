@@ -9,7 +9,7 @@ use super::{BookPosition, Diversity, Era, Forced, MoveFigures, Openings};
 use crate::Job;
 use crate::report::{
     Axis, Block, Chart, Diagram, Mark, Point, Report, Viewer, count, line, list, numbered, percent,
-    percent_within, percents, unusual_start,
+    percent_within, percents, plural, unusual_start,
 };
 
 const RESULTS: [&str; 6] =
@@ -95,7 +95,10 @@ impl Openings {
         let name = |figures: &MoveFigures| numbered(self.root(), figures.mv);
         let scoring = |figures: &MoveFigures| {
             let score = percent_within(figures.white_score, figures.interval);
-            format!("{}, after which White scores {score}", name(figures))
+            match figures.white_score {
+                Some(_) => format!("{}, after which White scores {score}", name(figures)),
+                None => name(figures),
+            }
         };
         let Some(forced) = &self.forced else {
             let favourite = self.moves.iter().max_by_key(|figures| figures.games)?;
@@ -263,8 +266,8 @@ fn book_lines(book: &[BookPosition], report: &mut Report) {
     };
     let firsts = (0..book.len()).filter(|&index| parent(index) == Some(0)).take(MOST_BOOK_LINES);
     report.text(format!(
-        "The book has {} positions. Its scores are what the search expects, not results of games.",
-        count(book.len() as u64)
+        "The book has {}. Its scores are what the search expects, not results of games.",
+        plural(book.len() as u64, "position")
     ));
     let rows = firsts.clone().map(|first| {
         let BookPosition { line, white_score, .. } = &book[first];
@@ -286,8 +289,8 @@ pub fn whole(openings: &Openings, job: &Job) -> Report {
     }
     if openings.games > 0 {
         report.text(format!(
-            "{} games, of which {} are unfinished, counted to ply {}.",
-            count(openings.games),
+            "{}, of which {} unfinished, counted to ply {}.",
+            plural(openings.games, "game"),
             count(openings.counts.unfinished),
             openings.depth
         ));

@@ -47,6 +47,22 @@ const TREE_DEPTH: usize = 20;
 const TREE_MEMORY: usize = 600 << 20;
 const TREE_POSITIONS: usize = 5000;
 
+/// The net that runs start from.
+#[derive(Debug)]
+pub struct Init {
+    /// As the user gave it.
+    pub name: String,
+    /// The same for the same net, by whatever name.
+    id: String,
+}
+
+impl Init {
+    /// With no net it is each rule set's builtin one.
+    pub fn new(name: &str, net: Option<&Net>) -> Init {
+        Init { name: name.into(), id: net.map_or(name.into(), crate::bot::checksum) }
+    }
+}
+
 /// What one command asks for.
 #[derive(Debug)]
 pub struct Request {
@@ -59,8 +75,8 @@ pub struct Request {
     pub variety: Variety,
     /// What else decides how nets are trained, which a resumed study must keep.
     pub training: serde_json::Value,
-    /// The name of the net that every run starts from, if not from random weights.
-    pub init: Option<String>,
+    /// What every run starts from, if not from random weights.
+    pub init: Option<Init>,
     pub seed: Option<u64>,
 }
 
@@ -380,7 +396,7 @@ pub fn conduct(request: &Request, trainer: &dyn Trainer, job: &Job) -> Result<(S
         threads: job.threads,
         training_seconds: scope.schedule.current().training,
         round: scope.schedule.round(),
-        init: request.init.clone(),
+        init: request.init.as_ref().map(|init| init.name.clone()),
         comparisons: findings[1..].iter().map(compare).collect(),
         findings,
     };

@@ -42,6 +42,16 @@ fn share(seconds: f64, sets: usize, nets: u64) -> f64 {
     seconds / (sets as f64 * nets as f64)
 }
 
+/// What no later command may change.
+fn fixed_terms(request: &Request) -> Value {
+    json!({
+        "nodes": request.budgets,
+        "sampling": request.variety,
+        "settings": request.training,
+        "init": request.init.as_ref().map(|init| &init.id),
+    })
+}
+
 /// The [`Request::training`] of the study in this folder, if one can be read there.
 pub fn stored_training(folder: &Path) -> Option<Value> {
     Some(out::read_state(folder, FILE).ok()??["settings"].take())
@@ -72,6 +82,8 @@ impl Scope {
             let schedule = Schedule::new(share(seconds, request.sets.len(), request.nets));
             return Ok(Scope { sets: request.sets.clone(), nets: request.nets, schedule });
         };
+        let stored = out::read_state(folder, FILE)?.unwrap_or_default();
+        out::check_same_terms(folder, &stored, &fixed_terms(request))?;
         if scope.sets[0] != request.sets[0] {
             refuse!(
                 "{} holds a study that differs in its rules, which are those of {}; choose another \
@@ -102,12 +114,7 @@ impl Scope {
 
     /// Holds the request to the study's fixed terms, stores the scope, and returns the seed.
     pub fn check_terms(&self, request: &Request, job: &Job) -> Result<u64> {
-        let fixed = json!({
-            "nodes": request.budgets,
-            "sampling": request.variety,
-            "settings": request.training,
-            "init": request.init,
-        });
+        let fixed = fixed_terms(request);
         let growing = joined(json!({ "time": self.seconds() }), self);
         let whole = joined(fixed.clone(), &growing);
         let folders: Vec<String> = (0..self.sets.len()).map(|set| self.folder(set)).collect();

@@ -4,7 +4,7 @@
 //! when it began. Only the update that follows is under a lock, and is applied to the newest
 //! weights. This is asynchronous gradient descent (Dean and others, 2012), in which no thread waits
 //! for another's batch. An update makes new tensors and never changes the old ones, so readers
-//! need no lock. On one thread it is plain gradient descent, and repeats exactly.
+//! need no lock. On one thread no gradient is stale, and training repeats exactly.
 
 mod bags;
 mod centring;

@@ -119,7 +119,8 @@ impl Board {
         }
     }
 
-    /// Gives the sink every legal move, and returns what the survey says of attacks.
+    /// Gives the sink every move that is safe for the mover's king, and returns what the survey says
+    /// of attacks. Restrictions and repetition are applied later.
     #[inline(always)]
     pub(super) fn generate(&self, variant: &Variant, sink: &mut impl Sink) -> Survey {
         let tables = variant.tables();

@@ -25,6 +25,8 @@ mod writer;
 #[doc(hidden)]
 pub use self::element::Element;
 pub use self::entry::Entry;
+#[doc(hidden)]
+pub use self::entry::is_null_move;
 pub use self::reader::Reader;
 pub use self::result::GameResult;
 pub use self::writer::Writer;

@@ -1,6 +1,6 @@
 //! Deals out training steps to the threads that ask for them.
 //!
-//! Each position that enters the replay buffer earns a credit of `learner.uses` samples, and a step
+//! Each position that enters the replay buffer earns a credit of samples (`Config::uses_at`), and a step
 //! spends one batch of it. A thread claims a step under a short lock, which picks the games to
 //! learn from. It then replays them, and takes the step, with no lock of ours.
 

@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use super::file::is_occupied;
 use super::ledger::{Ledger, existing_names};
-use super::{NewFile, read_state, versioned};
+use super::{NewFile, check_same_terms, read_state, versioned};
 use crate::{Directory, Lock, Storage, checksum, is_url, write_whole};
 
 const LOCK: &str = ".andernach.lock";
@@ -238,15 +238,7 @@ impl OutFolder {
         let Some(earlier) = self.read_state(name)? else {
             return self.save_first_terms(name, terms, work);
         };
-        let mut terms = terms.as_object().into_iter().flatten();
-        match terms.find(|&(key, value)| earlier[key] != *value) {
-            Some((key, _)) => refuse!(
-                "{} holds a measurement that differs in its {key}; \
-                 choose another --out, or repeat its command",
-                self.path.display()
-            ),
-            None => Ok(()),
-        }
+        check_same_terms(&self.path, &earlier, terms)
     }
 
     fn save_first_terms(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {

@@ -14,4 +14,4 @@ mod state;
 pub use self::file::{NewFile, replace_file};
 pub use self::folder::{Claim, OutFolder};
 pub use self::pgn::{append_pgn, replace_annotated, replace_pgn};
-pub use self::state::{read_state, versioned};
+pub use self::state::{check_same_terms, read_state, versioned};
