@@ -58,6 +58,47 @@ fn each_goal_names_its_ending() {
 }
 
 #[test]
+fn reaching_squares_may_need_numbers_or_safety() {
+    let alone = "k7/8/8/8/8/5N2/8/7K";
+    let beside_a_pawn = "k7/8/8/8/4p3/3P1N2/8/7K";
+    let under_fire = "k2r4/8/8/8/8/5N2/8/7K";
+    let both_under_fire = "k2rr3/8/8/8/4N3/5N2/8/7K";
+    for (setting, board, moves, is_won) in [
+        ("count = 2", beside_a_pawn, "Nd4", false),
+        ("count = 2", both_under_fire, "Nd4", true),
+        ("count = 2\nor_full = true", alone, "Nd4", false),
+        ("count = 2\nor_full = true", beside_a_pawn, "Nd4", true),
+        ("count = 2\nor_full = true", beside_a_pawn, "d4", false),
+        ("when = 'unattacked'", alone, "Nd4", true),
+        ("when = 'unattacked'", under_fire, "Nd4 Kb8", false),
+        ("when = 'unattacked'", both_under_fire, "Nd4", true),
+        ("when = 'survived'", alone, "Nd4", false),
+        ("when = 'survived'", under_fire, "Nd4 Kb8", true),
+        ("when = 'unattacked-or-survived'", alone, "Nd4", true),
+        ("when = 'unattacked-or-survived'", under_fire, "Nd4", false),
+        ("when = 'unattacked-or-survived'", under_fire, "Nd4 Kb8", true),
+    ] {
+        let text =
+            format!("extends = 'chess'\n[reach]\npieces = 'N'\nsquares = 'd4 e4'\n{setting}");
+        let game = Game::from_fen(&load(&text).unwrap(), &format!("{board} w - -")).unwrap();
+        let expected = if is_won { "White wins by goal" } else { "none" };
+        assert_eq!(ending(&game, moves), expected, "{setting}: {board}, {moves}");
+    }
+}
+
+#[test]
+fn repetition_draws_or_wins_for_whoever_brings_it_about() {
+    let chess =
+        |rules: &str| Game::new(&load(&format!("extends = 'chess'\n[rules]\n{rules}")).unwrap());
+    let once = "Nf3 Nf6 Ng1 Ng8 ";
+    assert_eq!(ending(&chess(""), once), "none");
+    assert_eq!(ending(&chess(""), &once.repeat(2)), "drawn by repetition");
+    assert_eq!(ending(&chess("repetition = 'win'"), &once.repeat(2)), "Black wins by repetition");
+    let short = chess("repetition = 'win'\nno_progress_plies = 4");
+    assert_eq!(ending(&short, once), "drawn by no-progress");
+}
+
+#[test]
 fn a_barred_move_says_which_rule_bars_it() {
     assert_eq!(
         refusal(&at("antichess", "8/8/8/8/8/8/8/Kr6 w - -"), "Ka2"),
