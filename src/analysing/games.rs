@@ -22,8 +22,6 @@ use crate::common::Common;
 use crate::output::{self, Meter, count};
 
 const ANNOTATOR: &str = "andernach";
-/// The writer sets these from the game itself.
-const DERIVED_TAGS: [&str; 6] = ["Result", "Variant", "Definition", "Rules", "SetUp", "FEN"];
 
 struct Mark {
     name: &'static str,
@@ -136,9 +134,7 @@ fn to_pgn(entry: &Entry, record: &Record, moves: &[AnnotatedMove]) -> String {
     let game = record.game();
     let mut writer = Writer::new(game).result(entry.result(record));
     for (name, value) in entry.tags() {
-        if !DERIVED_TAGS.iter().any(|derived| derived.eq_ignore_ascii_case(name)) {
-            writer = writer.tag(name, value);
-        }
+        writer = writer.given_tag(name, value);
     }
     if let Some(earlier) = entry.tag("Annotator").filter(|&name| name != ANNOTATOR) {
         writer = writer.tag("EarlierAnnotator", earlier);

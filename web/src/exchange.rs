@@ -21,8 +21,6 @@ const MOST_GAMES: usize = 5000;
 /// The notes on one game that are given. The rest are counted.
 const MOST_NOTES: usize = 5;
 const FEN_FIELDS: usize = 6;
-/// The writer sets these from the game itself.
-const DERIVED_TAGS: [&str; 6] = ["Result", "Variant", "Definition", "Rules", "FEN", "SetUp"];
 
 /// A game as the page loads it. `comments` are its main line's, each with the moves before it.
 pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> Result<Value> {
@@ -211,9 +209,7 @@ impl ExportRequest {
         }
         let mut writer = Writer::new(&game);
         for (name, value) in self.tags.iter().take(MOST_TAGS + 1) {
-            if !DERIVED_TAGS.iter().any(|derived| derived.eq_ignore_ascii_case(name)) {
-                writer = writer.tag(name, value);
-            }
+            writer = writer.given_tag(name, value);
         }
         for (plies, text) in (1..=game.history().len()).zip(&self.comments) {
             if !text.is_empty() {

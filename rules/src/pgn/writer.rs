@@ -99,6 +99,14 @@ impl<'a> Writer<'a> {
         self
     }
 
+    /// Sets a tag that came with the game, unless it is one that the writer derives from the game.
+    #[doc(hidden)]
+    pub fn given_tag(self, name: &str, value: impl Display) -> Self {
+        let derived = ["Result", "Variant", "Definition", "Rules", "SetUp", "FEN"];
+        let is_derived = derived.iter().any(|derived| derived.eq_ignore_ascii_case(name));
+        if is_derived { self } else { self.tag(name, value) }
+    }
+
     /// Adds a comment after the first `plies` moves.
     pub fn comment(mut self, plies: usize, text: &str) -> Self {
         self.comments.entry(plies).or_default().push(in_comment(text));
