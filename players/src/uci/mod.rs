@@ -24,7 +24,7 @@ use self::go::Go;
 use self::inbox::Inbox;
 use self::options::{Options, Outdated};
 use self::search::{Mover, Search};
-use crate::{Book, Evaluation, FittedNet, NamedNet, NetSearcher, SearchOptions, builtin};
+use crate::{Book, Evaluation, NamedNet, NetSearcher, SearchOptions};
 
 const NO_POSITION: &str = "the last position was refused; send another";
 /// The answer to a `go` for which there is no move.
@@ -181,19 +181,11 @@ impl<W: Write> Server<W> {
         }
     }
 
-    /// The net for the present variant. If the chosen one cannot play it, the builtin one does.
     fn loaded_net(&mut self) -> io::Result<LoadedNet> {
         if let Some(loaded_net) = &self.loaded_net {
             return Ok(loaded_net.clone());
         }
-        let Options { net, variant, .. } = &self.options;
-        let fitted = net.fit(variant).unwrap_or_else(|_| {
-            let shipped = builtin(variant);
-            let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
-            let warning =
-                format!("the net {} cannot play {variant}, so search uses {instead}", net.name);
-            FittedNet { net: shipped, warning: Some(warning) }
-        });
+        let fitted = self.options.fitted_net();
         if let Some(warning) = &fitted.warning {
             info_string(&mut self.output, warning)?;
         }

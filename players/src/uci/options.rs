@@ -16,7 +16,7 @@ use andernach_rules::suggest::{quoted, unknown};
 use super::notation::Notation;
 use super::{Setup, first_word};
 use crate::options::boolean;
-use crate::{Algorithm, BUILTIN, Level, NamedNet, SearchOptions};
+use crate::{Algorithm, BUILTIN, FittedNet, Level, NamedNet, SearchOptions, builtin};
 
 /// A whole-number option.
 struct Spin {
@@ -150,6 +150,18 @@ impl Options {
     }
 
     /// Each name is offered as we write it, and as Cute Chess and Fairy-Stockfish do.
+    /// The net for the present variant. If the chosen one cannot play it, the builtin one does.
+    pub fn fitted_net(&self) -> FittedNet {
+        let Options { net, variant, .. } = self;
+        net.fit(variant).unwrap_or_else(|_| {
+            let shipped = builtin(variant);
+            let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
+            let warning =
+                format!("the net {} cannot play {variant}, so search uses {instead}", net.name);
+            FittedNet { net: shipped, warning: Some(warning) }
+        })
+    }
+
     fn variant_names(&self) -> Vec<String> {
         let extra = self.extra_variants.iter().map(Variant::name);
         let mut names: Vec<String> = Vec::new();
@@ -207,7 +219,7 @@ impl Options {
             }
             "uci_showwdl" => {
                 self.shows_wdl = boolean(&name, value)?;
-                if self.shows_wdl && !self.net.net.as_ref().is_some_and(|net| net.has_draw_head()) {
+                if self.shows_wdl && !self.fitted_net().net.is_some_and(|net| net.has_draw_head()) {
                     self.notes
                         .push("the net does not tell draws apart, so lines have no wdl".into());
                 }
