@@ -1,12 +1,16 @@
 //! The flags that name a net and its search.
 
+use std::path::Path;
+
 use andernach_network::{LoadedNet, Net};
 use andernach_players::{Algorithm, NetSearcher, SearchOptions};
 pub use andernach_players::{BUILTIN, NamedNet, builtin};
 use andernach_rules::Variant;
+use andernach_store::out;
 use andernach_support::refuse;
 use anyhow::Result;
 use clap::Args;
+use serde_json::Value;
 
 use crate::common::Common;
 use crate::output;
@@ -41,6 +45,21 @@ impl NetPlayer {
 
 pub fn load(name: &str) -> Result<NamedNet> {
     Ok(NamedNet::load(name, &output::warn)?)
+}
+
+/// Has `builtin` mean the nets that the measurement in `out` began with, whose checksums are in its
+/// file of `terms`. A file that cannot be read is refused later, when the terms are checked.
+pub fn resume<'a>(
+    nets: impl IntoIterator<Item = &'a mut NamedNet>,
+    out: Option<&Path>,
+    terms: &str,
+) {
+    let Some(Ok(Some(terms))) = out.map(|folder| out::read_state(folder, terms)) else { return };
+    let listed = terms["nets"].as_array().into_iter().flatten();
+    let checksums: Vec<String> = listed.filter_map(Value::as_str).map(String::from).collect();
+    for net in nets {
+        net.resume_with(checksums.clone());
+    }
 }
 
 pub fn loaded_net(net: &NamedNet, variant: &Variant) -> Result<LoadedNet> {

@@ -5,7 +5,6 @@ use andernach_rules::Variant;
 use andernach_search::{Mcts, MctsSettings, Pvs, PvsSettings, Searcher};
 use andernach_store::Gain;
 use serde::Serialize;
-use xxhash_rust::xxh3::xxh3_64;
 
 /// Each thread has its own search.
 const SEARCH_MEMORY: usize = 64 << 20;
@@ -33,17 +32,13 @@ pub struct Bot {
     pub loaded_net: LoadedNet,
 }
 
-pub(crate) fn checksum(net: &Net) -> String {
-    format!("{:016x}", xxh3_64(&net.encode()))
-}
-
 impl Bot {
     pub fn new(name: &str, net: Option<&Net>, rules: &Variant) -> Bot {
         Bot {
             name: if net.is_some() { name } else { "uniform" }.into(),
             run: net.map(|net| net.origin.seed),
             step: net.map(|net| net.origin.step),
-            checksum: net.map(checksum),
+            checksum: net.map(Net::checksum),
             all_steps: net.map(|net| net.origin.step.saturating_add(net.origin.inherited)),
             gain: None,
             trained_on: net.map(|net| net.variant.clone()),

@@ -41,8 +41,9 @@ impl ForcedWin {
         ForcedWin { winner, moves, line: line(&game, start.history().len()), game }
     }
 
-    /// `start` is empty, or names the start after a space.
-    pub fn verdict(&self, start: &str) -> String {
+    /// `start` names the start, if it is not the game's usual one.
+    pub fn verdict(&self, start: Option<&str>) -> String {
+        let start = start.map_or(String::new(), |start| format!(" {start}"));
         let ForcedWin { winner, moves, line, .. } = self;
         format!("{winner} wins by force{start}, within {}: {line}", plural(*moves as u64, "move"))
     }
@@ -85,7 +86,7 @@ impl WinSearch {
     /// In one sentence, unless nothing was shown.
     pub fn describe(&self) -> Option<String> {
         match (&self.forced_win, self.no_win_within as u64) {
-            (Some(win), _) => Some(win.verdict("")),
+            (Some(win), _) => Some(win.verdict(None)),
             (None, 0) => None,
             (None, moves) => {
                 Some(format!("Neither side can force a win within {}.", plural(moves, "move")))

@@ -9,6 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use andernach_arena::Played;
 use andernach_rules::Game;
 use andernach_rules::pgn::GameResult;
 use andernach_search::{Evaluator, seeded};
@@ -33,6 +34,14 @@ pub(crate) struct Series<'a> {
     pub variety: Variety,
     pub nodes: u64,
     pub games: u64,
+}
+
+impl Series<'_> {
+    /// One of its games.
+    pub fn pgn(&self, game: &Game, event: &str) -> String {
+        let played = Played::by_the_rules(game.clone());
+        played.pgn([&self.bot.name; 2]).tag("Event", event).tag("Nodes", self.nodes).to_string()
+    }
 }
 
 /// All that a [`Tally`] needs of a game.

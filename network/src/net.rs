@@ -6,6 +6,7 @@
 use andernach_rules::Variant;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Architecture;
 use crate::architecture::{DRAW_HEAD, INPUT_TABLE, Part};
@@ -114,6 +115,11 @@ impl Net {
             origin: self.origin,
         };
         FORMAT.encode(&header, self.names().iter().map(String::as_str).zip(&self.weights))
+    }
+
+    /// What a measurement knows the net by, whatever its file is called.
+    pub fn checksum(&self) -> String {
+        format!("{:016x}", xxh3_64(&self.encode()))
     }
 
     pub fn decode(file: &[u8]) -> Result<Net, FormatError> {

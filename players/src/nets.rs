@@ -4,6 +4,7 @@
 //! be what decides the variant. A [`FittedNet`] has been checked against one variant. A [`LoadedNet`]
 //! has its weights laid out for inference.
 
+use std::iter;
 use std::path::Path;
 
 use andernach_network::{LoadedNet, Net};
@@ -17,13 +18,18 @@ use crate::{SearchOptions, Warn, checkpoints};
 
 pub const BUILTIN: &str = "builtin";
 
-/// The nets of some of the builtin variants, each in a file that is named after its variant.
+/// The nets of some of the builtin variants, each in a file that is named after its variant. Each
+/// subfolder has those that an earlier release shipped, for the measurements that began with them.
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../nets");
 
 /// The shipped net that can play this variant, if there is one.
 pub fn builtin(variant: &Variant) -> Option<Net> {
+    shipped_in(&SHIPPED, variant)
+}
+
+fn shipped_in(folder: &Dir, variant: &Variant) -> Option<Net> {
     let name = Variant::builtin_names().find(|name| variant.is_named(name))?;
-    let file = SHIPPED.get_file(format!("{name}.safetensors"))?;
+    let file = folder.get_file(folder.path().join(format!("{name}.safetensors")))?;
     let net = Net::decode(file.contents()).expect("the shipped nets are whole");
     net.mismatch(variant).is_none().then_some(net)
 }
@@ -34,6 +40,8 @@ pub struct NamedNet {
     pub name: String,
     /// None for `builtin`, which depends on the variant.
     pub net: Option<Net>,
+    /// The checksums of the nets that a resumed measurement began with.
+    begun_with: Vec<String>,
 }
 
 /// What a NET comes to in one variant.
@@ -58,7 +66,22 @@ impl NamedNet {
                 "there is no net {name:?}; give a checkpoint file, a run directory or \"builtin\""
             ),
         };
-        Ok(NamedNet { name: name.into(), net })
+        Ok(NamedNet { name: name.into(), net, begun_with: Vec::new() })
+    }
+
+    /// For a measurement that began with the nets of these checksums. If one of them was once the
+    /// builtin net, `builtin` goes on meaning it.
+    pub fn resume_with(&mut self, checksums: Vec<String>) {
+        self.begun_with = checksums;
+    }
+
+    fn builtin(&self, variant: &Variant) -> Option<Net> {
+        if self.begun_with.is_empty() {
+            return builtin(variant);
+        }
+        let newest_first = iter::once(&SHIPPED).chain(SHIPPED.dirs());
+        let mut all = newest_first.filter_map(|folder| shipped_in(folder, variant));
+        all.find(|net| self.begun_with.contains(&net.checksum())).or_else(|| builtin(variant))
     }
 
     /// Reads `NET@search=pvs` and the like. What follows the `@` changes the `options`.
@@ -83,7 +106,7 @@ impl NamedNet {
     /// with a warning.
     pub fn fit(&self, variant: &Variant) -> Result<FittedNet> {
         let name = &self.name;
-        let Some(net) = self.net.clone().or_else(|| builtin(variant)) else {
+        let Some(net) = self.net.clone().or_else(|| self.builtin(variant)) else {
             let warning = format!(
                 "there is no net for {variant}, so search uses uniform priors; \
                  `andernach train --variant NAME --run DIR` makes one, for --net DIR"

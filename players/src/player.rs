@@ -133,6 +133,10 @@ impl Player {
         if let Kind::Net(net) = &self.kind { Some(net) } else { None }
     }
 
+    pub fn net_mut(&mut self) -> Option<&mut NamedNet> {
+        if let Kind::Net(net) = &mut self.kind { Some(net) } else { None }
+    }
+
     /// One more copy of this player, for a thread of its own. The variant must be the same each time.
     pub fn contestant(
         &mut self,

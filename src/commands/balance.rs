@@ -73,7 +73,8 @@ fn precision(text: &str) -> Result<f64, String> {
 }
 
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
-    let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
+    let mut nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
+    nets::resume(&mut nets, args.out.as_deref(), balance::TERMS);
     let sets = measuring::rule_sets(nets::variant(common, &nets)?, &args.compare)?;
     args.nodes.sort_unstable();
     args.nodes.dedup();

@@ -9,7 +9,7 @@ use andernach_store::out::{Claim, OutFolder, versioned};
 use andernach_support::refuse;
 use anyhow::Result;
 use serde_json::json;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::common::Common;
 use crate::matches::report::{self, Summary};
@@ -82,10 +82,7 @@ fn check_terms(
         let moves = start.history().iter().map(|&mv| variant.uci(mv));
         openings.update((start.start_fen() + &moves.collect::<String>()).as_bytes());
     }
-    let checksum = |player: &Player| {
-        let net = player.net()?.fit(variant).ok()?.net?;
-        Some(format!("{:016x}", xxh3_64(&net.encode())))
-    };
+    let checksum = |player: &Player| Some(player.net()?.fit(variant).ok()?.net?.checksum());
     let terms = json!({
         "players": players.iter().map(|player| &player.name).collect::<Vec<_>>(),
         "rules": variant,
@@ -107,6 +104,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     if args.sprt.is_some() && players.len() > 2 {
         refuse!("--sprt compares two players; leave it out, or give only two");
     }
+    nets::resume(players.iter_mut().filter_map(Player::net_mut), args.out.as_deref(), SAVED_TERMS);
     Player::share_search(&mut players, args.terms.search.algorithm);
     let variant = nets::variant(common, players.iter().filter_map(Player::net))?;
 

@@ -87,6 +87,15 @@ pub struct Args {
         value_parser = value_parser!(u64).range(1..=100_000_000)
     )]
     book_nodes: u64,
+    /// Then continues each line of the book by its best moves, until it has so many plies
+    #[arg(
+        long,
+        value_name = "N",
+        requires = "book",
+        help_heading = "With a net",
+        value_parser = value_parser!(u8).range(1..=60)
+    )]
+    book_plies: Option<u8>,
     #[command(flatten, next_help_heading = "With a net")]
     sampling: SamplingFlags,
 }
@@ -163,7 +172,8 @@ impl Args {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let sources = args.sources.iter().map(|path| Source::open(path)).collect::<Result<Vec<_>>>()?;
-    let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
+    let mut nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
+    nets::resume(&mut nets, args.out.as_deref(), openings::TERMS);
     let usual = nets::variant(common, &nets)?;
     let of_first_source =
         sources.first().map(|source| source.variant(&usual)).transpose()?.flatten();
@@ -177,7 +187,11 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         positions: args.positions as usize,
         bots: measuring::bots(&nets, std::slice::from_ref(&variant))?,
         forcing: (args.games > 0).then_some(forcing),
-        book: args.book.map(|size| BookSize { positions: size as usize, nodes: args.book_nodes }),
+        book: args.book.map(|size| BookSize {
+            positions: size as usize,
+            nodes: args.book_nodes,
+            plies: args.book_plies.map_or(0, usize::from),
+        }),
         seed: common.seed,
         counting: if args.uses_shipped_games() {
             args.counting.shipped_plan()

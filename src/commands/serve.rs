@@ -83,7 +83,7 @@ fn library(args: &Args, common: &Common) -> Result<Library> {
     let named = names.map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
     let first = nets::variant(common, &named)?;
     let mut library = Library::new(first.clone(), common.threads(), args.search.algorithm);
-    for (index, NamedNet { name, net }) in named.into_iter().enumerate() {
+    for (index, NamedNet { name, net, .. }) in named.into_iter().enumerate() {
         if let Some(net) = net {
             library.add_net(&name, net, runs.get(index).cloned());
         }

@@ -118,6 +118,24 @@ fn an_interrupted_measurement_resumes_to_the_same_games() {
 }
 
 #[test]
+fn every_line_of_a_book_is_continued_to_the_plies_asked_for() {
+    let desk = Desk::new();
+    let command = "openings --net builtin --games 0 --book 20 --book-nodes 50 --out book";
+    let line_lengths = |flags: &str| -> Vec<usize> {
+        desk.run(&format!("{command} {flags}"));
+        let result: Value = serde_json::from_str(&desk.read("book/openings.json")).unwrap();
+        let book = result["book"].as_array().unwrap();
+        let lines: Vec<&str> = book.iter().map(|entry| entry["line"].as_str().unwrap()).collect();
+        let goes_on = |line: &str| lines.iter().any(|other| other.starts_with(&format!("{line} ")));
+        let ends = lines.iter().filter(|line| !line.is_empty() && !goes_on(line));
+        ends.map(|line| line.split(' ').filter(|word| !word.ends_with('.')).count()).collect()
+    };
+    let short = line_lengths("");
+    assert!(short.len() > 3 && short.iter().all(|&plies| plies < 12), "{short:?}");
+    assert_eq!(line_lengths("--book-plies 12"), vec![12; short.len()]);
+}
+
+#[test]
 fn a_net_ranks_every_first_move_and_grows_a_book_that_a_match_can_use() {
     let desk = Desk::new();
     let run = trained("neo-andernach");

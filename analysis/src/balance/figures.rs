@@ -154,8 +154,9 @@ impl Figures {
         }
     }
 
-    /// `start` is empty, or names the start after a space.
-    pub fn verdict(&self, start: &str) -> String {
+    /// `start` names the start, if it is not the game's usual one.
+    pub fn verdict(&self, start: Option<&str>) -> String {
+        let start = start.map_or(String::new(), |start| format!(" {start}"));
         let score = percent(self.white_score);
         let range = percents(self.interval);
         if let Some(side) = self.favourite() {

@@ -18,7 +18,6 @@ mod warnings;
 
 use std::path::Path;
 
-use andernach_arena::Played;
 use andernach_arena::elo::Z95;
 use andernach_rules::{Color, Game};
 use andernach_search::Evaluator;
@@ -36,7 +35,7 @@ use crate::report::{Report, count, line, to_csv, unusual_start};
 use crate::{Bot, Counts, ForcedWin, Job, Variety, WinSearch};
 
 /// The file of a measurement's terms, in its folder.
-pub(crate) const TERMS: &str = "resume/balance.json";
+pub const TERMS: &str = "resume/balance.json";
 /// The games of each net and budget from which `--precision` estimates how many are needed.
 const PILOT_GAMES: u64 = 400;
 /// The solver gets so many nodes for each one that a ply of all the games takes, which comes to
@@ -117,10 +116,10 @@ impl RuleSet {
     }
 
     pub fn verdict(&self) -> String {
-        let start = unusual_start(&self.start).map_or(String::new(), |start| format!(" {start}"));
+        let start = unusual_start(&self.start);
         match &self.proof.forced_win {
-            Some(win) => win.verdict(&start),
-            None => self.top().figures.verdict(&start),
+            Some(win) => win.verdict(start.as_deref()),
+            None => self.top().figures.verdict(start.as_deref()),
         }
     }
 }
@@ -230,12 +229,6 @@ fn search_for_win(start: &Game, all: &[Series]) -> WinSearch {
     WinSearch::run(start, bot, nodes.clamp(LEAST_SOLVER_NODES, most))
 }
 
-fn pgn_of(game: &Game, series: &Series) -> String {
-    let played = Played::by_the_rules(game.clone());
-    let writer = played.pgn([&series.bot.name; 2]);
-    writer.tag("Event", "andernach balance").tag("Nodes", series.nodes).to_string()
-}
-
 /// The figures of all nets together, at each budget.
 fn by_budget(cells: &[Cell]) -> Vec<Budget> {
     let budget = |cells: &[Cell]| Budget {
@@ -268,7 +261,7 @@ pub fn measure(plan: &BalancePlan, job: &Job) -> Result<Balance> {
             let digest = |game: &Game, evaluator: &mut dyn Evaluator| {
                 let net = bot.has_net().then_some(evaluator);
                 let observation = is_top.then(|| Observation::of(game, first_ply, net));
-                (observation, writes_pgn.then(|| pgn_of(game, series)))
+                (observation, writes_pgn.then(|| series.pgn(game, "andernach balance")))
             };
             let tally = playouts.play(series, digest, |(observation, text)| {
                 if let Some(observation) = observation {

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 
-use andernach_arena::Played;
 use andernach_rules::pgn::GameResult;
 use andernach_rules::{Game, Move};
 use andernach_search::Evaluator;
@@ -130,12 +129,7 @@ impl Forcer<'_> {
         let event = format!("andernach {stage} moves");
         self.results(stage, moves, sizes, |playouts, series| {
             let digest = |game: &Game, _: &mut dyn Evaluator| {
-                let played = Played::by_the_rules(game.clone());
-                let text = writes_pgn.then(|| {
-                    let writer = played.pgn([&series.bot.name; 2]);
-                    writer.tag("Event", &event).tag("Nodes", series.nodes).to_string()
-                });
-                (played.game, text)
+                (game.clone(), writes_pgn.then(|| series.pgn(game, &event)))
             };
             playouts.play(series, digest, |(game, text)| {
                 keep(game);

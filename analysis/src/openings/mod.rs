@@ -40,7 +40,7 @@ use crate::sources::Source;
 use crate::{Bot, Counts, Job, Omissions};
 
 /// The file of a measurement's terms, in its folder.
-const TERMS: &str = "resume/openings.json";
+pub const TERMS: &str = "resume/openings.json";
 
 #[derive(Debug)]
 pub struct OpeningsPlan {

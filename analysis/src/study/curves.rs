@@ -220,10 +220,14 @@ impl Curves {
         }
     }
 
-    /// Every point once, for a CSV file.
+    /// Every point once. The last over training is also one of those over search.
+    fn points(&self) -> impl Iterator<Item = &CurvePoint> {
+        self.training[..EARLIER_PARTS.len()].iter().chain(&self.mcts).chain(&self.pvs)
+    }
+
+    /// For a CSV file.
     pub fn rows(&self, rules: &str) -> impl Iterator<Item = Value> {
-        let points = self.training[..EARLIER_PARTS.len()].iter().chain(&self.mcts).chain(&self.pvs);
-        points.map(move |point| joined(json!({ "rules": rules }), point))
+        self.points().map(move |point| joined(json!({ "rules": rules }), point))
     }
 
     pub fn describe(&self, report: &mut Report) {
@@ -235,8 +239,7 @@ impl Curves {
                 shifts.join("; ")
             ));
         }
-        let points = self.training[..EARLIER_PARTS.len()].iter().chain(&self.mcts).chain(&self.pvs);
-        let rows = points.map(|point| {
+        let rows = self.points().map(|point| {
             vec![
                 count(point.steps),
                 format!("{} {}", point.search.to_uppercase(), count(point.nodes)),

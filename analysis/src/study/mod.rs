@@ -59,7 +59,7 @@ pub struct Init {
 impl Init {
     /// With no net it is each rule set's builtin one.
     pub fn new(name: &str, net: Option<&Net>) -> Init {
-        Init { name: name.into(), id: net.map_or(name.into(), crate::bot::checksum) }
+        Init { name: name.into(), id: net.map_or(name.into(), Net::checksum) }
     }
 }
 
@@ -242,7 +242,11 @@ impl<'a> Part<'a> {
                 variety: self.request.variety,
                 is_raced: sizes.raced,
             }),
-            book: Some(BookSize { positions: sizes.book_positions as usize, nodes: BOOK_NODES }),
+            book: Some(BookSize {
+                positions: sizes.book_positions as usize,
+                nodes: BOOK_NODES,
+                plies: 0,
+            }),
             seed: Some(seed),
         };
         let out = plan.claim(&self.path.join(self.in_round("openings")))?;
@@ -362,7 +366,7 @@ pub fn forecast(
         let start = Game::new(variant);
         let nodes = check_seconds * WinSearch::nodes_in_a_second(&start) as f64;
         if let Some(win) = WinSearch::run(&start, None, nodes as u64).forced_win {
-            notes.push(format!("{variant} needs no study of its balance. {}", win.verdict("")));
+            notes.push(format!("{variant} needs no study of its balance. {}", win.verdict(None)));
         }
     }
     Ok(Forecast { forecasts, notes })

@@ -58,8 +58,8 @@ pub fn stored_training(folder: &Path) -> Option<Value> {
 }
 
 impl Scope {
-    fn stored(folder: &Path) -> Result<Option<Scope>> {
-        let Some(file) = out::read_state(folder, FILE)? else { return Ok(None) };
+    /// From the folder's file of terms.
+    fn stored(file: Value, folder: &Path) -> Result<Scope> {
         let scope =
             serde_json::from_value(file).ok().map(|Stored { rules, nets, time, schedule }| {
                 let schedule =
@@ -70,7 +70,7 @@ impl Scope {
             !scope.sets.is_empty() && scope.nets <= Request::MOST_NETS && scope.schedule.is_sound()
         };
         match scope.filter(is_sound) {
-            Some(scope) => Ok(Some(scope)),
+            Some(scope) => Ok(scope),
             None => refuse!("{} is damaged; choose another --out", folder.join(FILE).display()),
         }
     }
@@ -78,11 +78,11 @@ impl Scope {
     /// The study in this folder, if there is one, enlarged by the request.
     pub fn of(request: &Request, folder: &Path) -> Result<Scope> {
         let seconds = request.time.as_secs_f64();
-        let Some(mut scope) = Scope::stored(folder)? else {
+        let Some(stored) = out::read_state(folder, FILE)? else {
             let schedule = Schedule::new(share(seconds, request.sets.len(), request.nets));
             return Ok(Scope { sets: request.sets.clone(), nets: request.nets, schedule });
         };
-        let stored = out::read_state(folder, FILE)?.unwrap_or_default();
+        let mut scope = Scope::stored(stored.clone(), folder)?;
         out::check_same_terms(folder, &stored, &fixed_terms(request))?;
         if scope.sets[0] != request.sets[0] {
             refuse!(

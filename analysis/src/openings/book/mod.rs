@@ -3,10 +3,12 @@
 //! Each position keeps a *candidate*: its best move that is not yet in the book. A line costs the
 //! value that its moves give away, and a little for its length and for each better move that it
 //! passes over. The cheapest candidates to reach are added next, and values are then backed up by
-//! minimax. `file` saves the book, so that a later job can go on with it.
+//! minimax. Where many moves are about as good, that makes a broad book of short lines, so a last
+//! stage can continue each by its best moves. `file` saves the book for a later job to go on with.
 
 mod file;
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -34,6 +36,8 @@ pub struct BookSize {
     pub positions: usize,
     /// Of each search.
     pub nodes: u64,
+    /// Once it has its positions, each shorter line is continued to this length.
+    pub plies: usize,
 }
 
 /// A position's best move that has no node yet.
@@ -94,15 +98,19 @@ impl Book {
             book.tree.push(first);
         }
         let at_start = book.tree.len();
-        while book.tree.len() < size.positions && !job.observer.is_stopped() {
-            let frontier = book.frontier();
+        while !job.observer.is_stopped() {
+            let positions = book.tree.len();
+            let (frontier, missing) = match size.positions.saturating_sub(positions) {
+                0 => book.short_lines(size.plies),
+                missing => (book.frontier(), missing),
+            };
             if frontier.is_empty() {
                 break;
             }
-            book.expand_all(&frontier, &mut searchers);
-            let positions = book.tree.len();
-            let done = (positions - at_start) as f64 / (size.positions - at_start) as f64;
+            let added = positions - at_start;
+            let done = added as f64 / (added + missing) as f64;
             job.observer.update(done, &|| format!("{positions} positions in the book"));
+            book.expand_all(&frontier, &mut searchers);
             if last_save.elapsed() >= SAVE_EVERY {
                 book.save(job)?;
                 last_save = Instant::now();
@@ -155,19 +163,44 @@ impl Book {
         Node { origin, candidate, value }
     }
 
+    /// By node: its plies from the root.
+    fn depths(&self) -> Vec<usize> {
+        let mut depths: Vec<usize> = Vec::new();
+        for node in &self.tree {
+            depths.push(node.origin.map_or(0, |origin| depths[origin.parent] + 1));
+        }
+        depths
+    }
+
+    /// The ends of the first few lines that could go on and have under so many plies, and the
+    /// plies that all such lines lack.
+    fn short_lines(&self, plies: usize) -> (Vec<usize>, usize) {
+        let depths = self.depths();
+        let origins = self.tree.iter().filter_map(|node| node.origin);
+        let parents: HashSet<usize> = origins.map(|origin| origin.parent).collect();
+        let is_short_end = |&index: &usize| {
+            depths[index] < plies
+                && self.tree[index].candidate.is_some()
+                && !parents.contains(&index)
+        };
+        let mut ends: Vec<usize> = (0..self.tree.len()).filter(is_short_end).collect();
+        let missing = ends.iter().map(|&end| plies - depths[end]).sum();
+        ends.truncate(BATCH);
+        (ends, missing)
+    }
+
     /// The nodes whose candidates are cheapest to reach.
     fn frontier(&self) -> Vec<usize> {
         // By node: the cost of the line to it, with RANK_COST for each of its children so far.
         let mut costs = vec![0.0; self.tree.len()];
-        let mut depths = vec![0; self.tree.len()];
         for (index, node) in self.tree.iter().enumerate() {
             if let Some(Origin { parent, .. }) = node.origin {
                 // The two values are for opposite sides, so their sum is what the move gives away.
                 costs[index] = costs[parent] + PLY_COST + self.tree[parent].value + node.value;
-                depths[index] = depths[parent] + 1;
                 costs[parent] += RANK_COST;
             }
         }
+        let depths = self.depths();
         let mut open = Vec::new();
         for (index, node) in self.tree.iter().enumerate() {
             if let Some(candidate) = node.candidate.filter(|_| depths[index] < MOST_PLIES) {
