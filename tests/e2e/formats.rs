@@ -2,7 +2,7 @@
 //!
 //! Each was made by that release. A report has the command that made it. To keep them small, the
 //! runs of the study and the sweep have lost all but their config, last progress and newest net,
-//! and the study's inner folders all but their saved work.
+//! and the study's inner folders and those by a builtin net all but their saved work.
 
 use std::fs;
 use std::path::Path;
@@ -62,6 +62,23 @@ fn a_stored_balance_report_gives_its_figures_again_and_grows() {
     let games = desk.read("balance-report/games.pgn");
     assert_eq!(desk.json(&format!("{command} --games 12"))["games"], 12);
     assert!(desk.read("balance-report/games.pgn").starts_with(&games));
+}
+
+#[test]
+fn stored_measurements_by_a_builtin_net_go_on_with_the_net_that_began_them() {
+    let desk = Desk::with_fixtures();
+    let commands = [
+        ("balance", "balance --games 3 --nodes 4"),
+        ("openings", "openings --net builtin --games 0 --book 16 --book-nodes 20"),
+    ];
+    for (name, command) in commands {
+        let terms = |folder| stored_json(&desk, &format!("{folder}/resume/{name}.json"));
+        let stored = terms(format!("builtin-{name}"));
+        let resumed = desk.json(&format!("{command} --out builtin-{name}"));
+        let fresh = desk.json(&format!("{command} --out fresh-{name}"));
+        assert_eq!(resumed["nets"][0]["checksum"], stored["nets"][0]);
+        assert_ne!(fresh["nets"][0]["checksum"], stored["nets"][0]);
+    }
 }
 
 #[test]

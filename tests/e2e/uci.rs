@@ -191,14 +191,23 @@ fn a_bridges_options_are_taken_and_standard_is_chess() {
 }
 
 #[test]
-#[cfg(feature = "torch")]
 fn lines_have_thousandths_of_win_draw_and_loss_when_asked() {
-    let mut gui = Gui::start(&format!("uci --net {}", crate::support::trained("neo-andernach")));
+    let mut gui = Gui::start("uci");
     assert!(!gui.ask("go nodes 50", "bestmove").concat().contains(" wdl "));
     let lines = gui.ask("setoption name UCI_ShowWDL value true\ngo nodes 50", "bestmove");
     let words = lines[lines.len() - 2].split(' ').skip_while(|&word| word != "wdl");
     let wdl: Vec<u32> = words.skip(1).take(3).map(|word| word.parse().unwrap()).collect();
     assert!(wdl.iter().sum::<u32>() == 1000 && !wdl.contains(&0), "{lines:?}");
+    assert!(!lines.concat().contains("info string"), "{lines:?}");
+}
+
+#[test]
+fn a_net_with_no_draw_head_says_that_it_has_no_wdl() {
+    let mut gui = Gui::start("uci");
+    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/nets/0.1/amiral.safetensors");
+    gui.ask(&format!("setoption name EvalFile value {net}\nisready"), "readyok");
+    let lines = gui.ask("setoption name UCI_ShowWDL value true\ngo nodes 50", "bestmove").concat();
+    assert!(lines.contains("lines have no wdl") && !lines.contains(" wdl "), "{lines}");
 }
 
 #[test]
