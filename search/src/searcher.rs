@@ -68,7 +68,8 @@ pub struct Line {
     pub visits: u64,
     /// The probability that the policy gives its first move.
     pub prior: f32,
-    /// For the side to move at the root. A move that was never tried has none.
+    /// For the side to move at the root. A move that was never tried has none, unless MCTS finds it
+    /// the best.
     pub value: Option<Value>,
     pub proof: Proof,
 }

@@ -45,13 +45,30 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
     let solved = desk.json(&format!("{position} --mate 3"));
     assert_eq!(json!([solved["bestmove"], solved["mate"]]), json!(["a1a6", 2]));
     // The key is a sacrifice, and other moves win too. The surer a net is of those, the later the
-    // proof comes, which ends the search. The builtin net needs about 245,000 nodes on one thread
-    // and 365,000 on two.
+    // proof comes, which ends the search. This net needs about 245,000 nodes on one thread and
+    // 365,000 on two.
+    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/nets/0.1/chess.safetensors");
     for threads in [1, 2] {
-        let searched = desk.json(&format!("{position} --nodes 500000 --threads {threads}"));
+        let searched =
+            desk.json(&format!("{position} --net {net} --nodes 500000 --threads {threads}"));
         let found = json!([searched["bestmove"], searched["lines"][0]["mate"]]);
         assert_eq!(found, json!(["a1a6", 2]), "on {threads} threads");
     }
+}
+
+#[test]
+fn the_first_line_is_the_best_move_even_if_that_was_never_tried() {
+    // Four nodes show this net that two of the three moves lose.
+    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/nets/0.1/neo-andernach.safetensors");
+    let fen = "Q4b2/pbp3p1/4p3/5pB1/1PP5/R3nk1r/1q6/3K4 w - - 2 29";
+    let result =
+        Desk::new().json(&format!("analyse --net {net} --fen '{fen}' --nodes 4 --threads 1"));
+    let first = &result["lines"][0];
+    assert_eq!(
+        json!([result["bestmove"], first["uci"], first["visits"]]),
+        json!(["a3e3", "a3e3", 0])
+    );
+    assert!(first["score"].as_f64().unwrap() < 0.25, "{first}");
 }
 
 #[test]

@@ -32,7 +32,14 @@ impl Search {
         // Reversed, so that ties are broken as in `best_child`, which takes the last of equals.
         let mut children: Vec<NodeId> = self.tree.child_ids(ROOT).ids().rev().collect();
         children.sort_by(|&a, &b| compare(&self.tree[b], &self.tree[a]));
-        children.into_iter().take(count).map(|child| self.line_from(child)).collect()
+        let best = children.into_iter().take(count);
+        let mut lines: Vec<Line> = best.map(|child| self.line_from(child)).collect();
+        // An untried move is the best if all that were tried lose. The root's value stands in for
+        // its own, since a line with none is not shown.
+        if let Some(first) = lines.first_mut() {
+            first.value.get_or_insert(Value(-self.tree[ROOT].q()));
+        }
+        lines
     }
 
     fn line_from(&self, first: NodeId) -> Line {
