@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-pub use andernach_analysis::report::{count, joined, signed, table};
+pub use andernach_analysis::report::{count, joined, plural, signed, table};
 use andernach_support::Observer;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::common::Common;
 use crate::measuring::{self, GenerationFlags};
-use crate::output::{self, Meter, count};
+use crate::output::{self, Meter, plural};
 use crate::tables::{Cell, Format, Layout};
 
 /// Writes a run's games as PGN, or its games or positions as a table
@@ -128,10 +128,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     output::warn_all(&omissions.warnings());
     let Some(out) = args.out else { return Ok(()) };
     let json = output::joined(json!({ "games": games, "rows": rows, "out": out }), &omissions);
+    let games = plural(games, "game");
     common.print(&json, || match rows.filter(|_| args.positions) {
-        Some(rows) => {
-            format!("{} positions of {} games are in {}", count(rows), count(games), out.display())
-        }
-        None => format!("{} games are in {}", count(games), out.display()),
+        Some(rows) => format!("{} has {} of {games}", out.display(), plural(rows, "position")),
+        None => format!("{} has {games}", out.display()),
     })
 }

@@ -9,7 +9,7 @@ use andernach_store::WorkerProgress;
 use anyhow::Result;
 
 use crate::common::{self, Common};
-use crate::output::{self, count};
+use crate::output::{self, count, plural};
 
 const LONGEST_NAME: usize = 40;
 /// The updates before the first line of progress, and from each line to the next.
@@ -59,10 +59,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let progress = remote::work(&job, &Log::default(), common::interruption())?;
     common.print(&progress, || {
         format!(
-            "{} uploaded {} games in {} shards",
+            "{} uploaded {} in {}",
             progress.name,
-            count(progress.games),
-            count(progress.shards)
+            plural(progress.games, "game"),
+            plural(progress.shards, "shard")
         )
     })
 }

@@ -7,3 +7,8 @@ pub fn count(number: impl Into<u64>) -> String {
         large => format!("{},{:03}", count(large / 1000), large % 1000),
     }
 }
+
+/// `1 move` or `12 moves`.
+pub fn plural(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}

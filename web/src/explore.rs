@@ -10,7 +10,7 @@ use andernach_analysis::Job;
 use andernach_analysis::openings::{CountedTree, CountingPlan};
 use andernach_analysis::sources::Source;
 use andernach_rules::Variant;
-use andernach_support::Observer;
+use andernach_support::{Observer, plural};
 use anyhow::{Result, anyhow, ensure};
 use axum::Json;
 use axum::extract::State;
@@ -148,7 +148,8 @@ fn explore(library: &Library, request: &ExploreRequest) -> Result<Value> {
     let mut warnings = omissions.warnings();
     warnings.extend(omissions.errors.iter().take(MOST_FAULTS).cloned());
     if omissions.filtered > 0 {
-        warnings.push(format!("{} games are outside --since and --until.", omissions.filtered));
+        warnings
+            .push(format!("--since and --until leave out {}.", plural(omissions.filtered, "game")));
     }
     Ok(json!({
         "depth": tree.depth,

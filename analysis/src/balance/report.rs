@@ -3,7 +3,8 @@
 use super::{Balance, Figures, RuleSet, Statistic};
 use crate::Job;
 use crate::report::{
-    Axis, Block, Chart, Mark, Report, chance, count, percent, percent_within, percents, signed,
+    Axis, Block, Chart, Mark, Report, chance, count, percent, percent_within, percents, plural,
+    signed,
 };
 
 const COLUMNS: [&str; 9] = [
@@ -40,10 +41,10 @@ impl Balance {
     pub fn evidence(&self, report: &mut Report) {
         let figures = &self.top.figures;
         let mut sentences = vec![format!(
-            "White scored {} in {} games at {} nodes a move.",
+            "White scored {} in {} at {} a move.",
             percent(figures.white_score),
-            count(figures.games),
-            count(self.top.nodes)
+            plural(figures.games, "game"),
+            plural(self.top.nodes, "node")
         )];
         if let Some(elo) = figures.elo {
             sentences.push(format!("In Elo that is {}.", signed(elo, figures.elo_interval)));

@@ -1,12 +1,7 @@
 //! Numbers and moves as a reader sees them.
 
 use andernach_rules::{Color, Game, Move};
-pub use andernach_support::count;
-
-/// `1 move` or `12 moves`.
-pub fn plural(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
-}
+pub use andernach_support::{count, plural};
 
 /// `a, b and c`.
 pub fn list(items: impl IntoIterator<Item = String>) -> String {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::report::count;
+use crate::report::{count, plural};
 
 /// The faults that are kept and shown. The rest are only counted.
 const MOST_FAULTS: usize = 100;
@@ -77,9 +77,12 @@ impl Omissions {
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.notes.clone();
         if self.skipped > 0 {
-            let skipped = self.skipped;
-            warnings
-                .push(format!("{skipped} games or shards could not be read, and do not count."));
+            warnings.push(match self.skipped {
+                1 => "1 game or shard could not be read, and does not count.".into(),
+                skipped => {
+                    format!("{skipped} games or shards could not be read, and do not count.")
+                }
+            });
         }
         if self.shortened > 1 {
             let games = count(self.shortened);
@@ -87,15 +90,15 @@ impl Omissions {
         }
         if self.expired > 0 {
             warnings.push(format!(
-                "the oldest {} shards were deleted to keep within budget.disk_mb, and do not count.",
-                count(self.expired)
+                "the oldest {} had to go to keep within budget.disk_mb, and cannot count.",
+                plural(self.expired, "shard")
             ));
         }
         if self.without_targets > 0 {
             warnings.push(format!(
-                "{} games have no search values or policies left; to keep those, train with \
+                "no search values or policies are left of {}; to keep those, train with \
                  --set budget.keep_targets=true.",
-                count(self.without_targets)
+                plural(self.without_targets, "game")
             ));
         }
         warnings
