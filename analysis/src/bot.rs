@@ -67,7 +67,7 @@ impl Bot {
 
     /// MCTS, whose visits rank all the moves of a position.
     pub(crate) fn mcts(&self) -> Box<dyn Searcher> {
-        let settings = MctsSettings { memory: SEARCH_MEMORY, ..MctsSettings::default() };
+        let settings = MctsSettings::for_measuring(SEARCH_MEMORY);
         Box::new(Mcts::new(self.loaded_net.evaluator(), settings))
     }
 

@@ -82,6 +82,16 @@ fn stored_measurements_by_a_builtin_net_go_on_with_the_net_that_began_them() {
 }
 
 #[test]
+fn measurements_are_played_as_the_release_played_them() {
+    let desk = Desk::with_fixtures();
+    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/nets/0.1/neo-andernach.safetensors");
+    let command = "balance --games 2 --nodes 4 --seed 1";
+    let stored = desk.json(&format!("{command} --out builtin-balance"));
+    let fresh = desk.json(&format!("{command} --net {net}"));
+    assert_eq!(fresh["mean_plies"], stored["mean_plies"]);
+}
+
+#[test]
 fn a_stored_games_file_that_its_owner_has_annotated_is_kept() {
     let desk = Desk::with_fixtures();
     let games = desk.read("balance-report/games.pgn");

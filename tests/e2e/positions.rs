@@ -45,12 +45,10 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
     let solved = desk.json(&format!("{position} --mate 3"));
     assert_eq!(json!([solved["bestmove"], solved["mate"]]), json!(["a1a6", 2]));
     // The key is a sacrifice, and other moves win too. The surer a net is of those, the later the
-    // proof comes, which ends the search. This net needs about 245,000 nodes on one thread and
-    // 365,000 on two.
-    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/nets/0.1/chess.safetensors");
+    // proof comes, which ends the search. The builtin net needs about 250,000 nodes on one thread,
+    // and more on two.
     for threads in [1, 2] {
-        let searched =
-            desk.json(&format!("{position} --net {net} --nodes 500000 --threads {threads}"));
+        let searched = desk.json(&format!("{position} --nodes 500000 --threads {threads}"));
         let found = json!([searched["bestmove"], searched["lines"][0]["mate"]]);
         assert_eq!(found, json!(["a1a6", 2]), "on {threads} threads");
     }

@@ -13,20 +13,34 @@ tunable! {
     /// The constants of PUCT, which picks the move with the most
     /// `Q + exploration × prior × (parent's visits)^growth / (1 + visits)`.
     pub struct MctsSettings {
-        exploration = 0.225, 0.0..=100.0, step 0.05;
+        exploration = 0.18, 0.0..=100.0, step 0.05;
         /// It is 0.5 in Silver and others (2017). With that a long search settles on a good move,
         /// and never proves a win that first looked worse.
-        growth = 0.7, 0.0..=1.0, step 0.04;
+        growth = 0.71, 0.0..=1.0, step 0.04;
         /// An untried move's Q is its parent's, less this times the square root of the sum of the
         /// priors tried so far.
-        first_play_reduction = 0.03, -2.0..=2.0, step 0.04;
+        first_play_reduction = 0.09, -2.0..=2.0, step 0.04;
         /// Logits are divided by this. Gumbel's targets are nearly one move each, so the policy is
         /// too sure for a long search.
-        policy_temperature = 1.8, 0.1..=100.0, step 0.3;
+        policy_temperature = 1.84, 0.1..=100.0, step 0.3;
     }
     fixed {
         /// The most bytes that the tree may take.
         memory: usize = 256 << 20;
+    }
+}
+
+impl MctsSettings {
+    /// The constants for measurements and ratings. They do not follow the tuning of the defaults, so
+    /// that games which are added to a stored measurement are by the same player as the rest.
+    pub fn for_measuring(memory: usize) -> MctsSettings {
+        MctsSettings {
+            exploration: 0.225,
+            growth: 0.7,
+            first_play_reduction: 0.03,
+            policy_temperature: 1.8,
+            memory,
+        }
     }
 }
 

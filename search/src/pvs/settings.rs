@@ -7,29 +7,29 @@ tunable! {
     /// net's value before its tanh. A move's merit is its logit plus its weighted histories.
     pub struct PvsSettings {
         /// Half the width of the first window around the last iteration's score.
-        aspiration = 89.0, 5.0..=1000.0, step 20.0;
+        aspiration = 72.0, 5.0..=1000.0, step 20.0;
         /// An entry of the table answers a search that is up to this much deeper than its own.
-        table_slack = 0.6, 0.0..=2.0, step 0.2;
+        table_slack = 0.73, 0.0..=2.0, step 0.2;
 
         /// The weight of a move's history under the rule in force.
         rule_history = 0.35, 0.0..=10.0, step 0.5;
         /// The weight of its history at this ply of the game.
-        ply_history = 1.2, 0.0..=10.0, step 0.5;
+        ply_history = 1.07, 0.0..=10.0, step 0.5;
         /// The weight of its history as a reply to the last move.
         reply_history = 0.25, 0.0..=10.0, step 0.5;
         /// The weight of its history as a sequel to the mover's own last move.
-        sequel_history = 1.6, 0.0..=10.0, step 0.5;
+        sequel_history = 1.67, 0.0..=10.0, step 0.5;
         /// For each ply of depth, how far a cutoff moves a history towards 1.
         history_bonus = 0.05, 0.0..=0.5, step 0.02;
         /// The same towards −1, for the moves that were tried in vain before it.
         history_malus = 0.06, 0.0..=0.5, step 0.02;
 
         /// The weight of the value's correction by the mover's squares.
-        own_correction = 0.57, 0.0..=2.0, step 0.25;
+        own_correction = 0.61, 0.0..=2.0, step 0.25;
         /// By the other side's squares.
         other_correction = 0.19, 0.0..=2.0, step 0.25;
         /// By the last move.
-        move_correction = 0.98, 0.0..=2.0, step 0.25;
+        move_correction = 1.35, 0.0..=2.0, step 0.25;
         /// By the point of the phase and the number of pieces.
         stage_correction = 0.5, 0.0..=2.0, step 0.25;
         /// For each ply of depth, how fast the corrections learn.
@@ -50,28 +50,28 @@ tunable! {
         singular_extension = 0.8, 0.0..=1.0, step 0.25;
 
         /// Off the main line, a node returns at once if its value is this far above beta.
-        cutoff_margin = 9.0, -200.0..=2000.0, step 30.0;
+        cutoff_margin = -33.0, -200.0..=2000.0, step 30.0;
         /// And this much further for each ply of depth.
-        cutoff_margin_per_ply = 110.0, 0.0..=1000.0, step 18.0;
+        cutoff_margin_per_ply = 123.0, 0.0..=1000.0, step 18.0;
         /// And this much further in check, where the net is less sure.
         cutoff_margin_in_check = 380.0, 0.0..=2000.0, step 70.0;
         /// How far the score of such a cutoff is drawn back towards beta.
         cutoff_damping = 0.39, 0.0..=1.0, step 0.2;
         /// A late move is skipped, with all after it, if its reduced depth is this far below 0.
-        skip_depth = 2.3, -1.0..=20.0, step 0.35;
+        skip_depth = 2.24, -1.0..=20.0, step 0.35;
         /// Or if the value, plus this for each ply that the move has left, does not reach alpha.
-        futility_per_ply = 240.0, 0.0..=5000.0, step 80.0;
+        futility_per_ply = 325.0, 0.0..=5000.0, step 80.0;
 
         /// A late move is reduced by this times the merit that it has less than the best.
-        merit_reduction = 0.89, 0.0..=4.0, step 0.15;
+        merit_reduction = 1.08, 0.0..=4.0, step 0.15;
         /// Plus this times the logarithm of its rank.
-        rank_reduction = 0.57, 0.0..=4.0, step 0.2;
+        rank_reduction = 0.87, 0.0..=4.0, step 0.2;
         /// Plus this times the logarithm of the depth.
-        depth_reduction = -0.24, -1.0..=2.0, step 0.2;
+        depth_reduction = -0.59, -1.0..=2.0, step 0.2;
         /// Plus this at a node that was expected to be cut off by its first move.
         cut_node_reduction = 0.04, -1.0..=4.0, step 0.35;
         /// Plus this for each 1000 that the value is below alpha.
-        deficit_reduction = 1.6, -2.0..=10.0, step 1.0;
+        deficit_reduction = 3.1, -2.0..=10.0, step 1.0;
         /// On the main line, reductions are multiplied by this.
         main_line_reduction = 0.9, 0.0..=2.0, step 0.15;
         /// A reduced move that beats alpha is tried with half the reduction, if that was over this.
