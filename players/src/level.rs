@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use andernach_rules::{Game, Move};
-use andernach_search::{Forfeit, Limits, Line, Monitor, Random, Report, Searcher};
+use andernach_search::{Forfeit, Limits, Line, Monitor, Random, Report};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
@@ -20,14 +20,15 @@ struct Handicap {
     random_move_rate: f64,
 }
 
+/// About evenly spaced in Elo with Neo-Andernach's builtin net. docs/playing.md has the figures.
 const HANDICAPS: [Handicap; 8] = [
     Handicap { name: "beginner", nodes: Some(1), random_move_rate: 0.5 },
-    Handicap { name: "easy", nodes: Some(2), random_move_rate: 0.25 },
-    Handicap { name: "casual", nodes: Some(4), random_move_rate: 0.1 },
-    Handicap { name: "steady", nodes: Some(12), random_move_rate: 0.02 },
-    Handicap { name: "tough", nodes: Some(60), random_move_rate: 0.0 },
-    Handicap { name: "strong", nodes: Some(600), random_move_rate: 0.0 },
-    Handicap { name: "very strong", nodes: Some(20_000), random_move_rate: 0.0 },
+    Handicap { name: "easy", nodes: Some(1), random_move_rate: 0.14 },
+    Handicap { name: "casual", nodes: Some(4), random_move_rate: 0.0 },
+    Handicap { name: "steady", nodes: Some(45), random_move_rate: 0.0 },
+    Handicap { name: "tough", nodes: Some(400), random_move_rate: 0.0 },
+    Handicap { name: "strong", nodes: Some(5000), random_move_rate: 0.0 },
+    Handicap { name: "very strong", nodes: Some(60_000), random_move_rate: 0.0 },
     Handicap { name: "full strength", nodes: None, random_move_rate: 0.0 },
 ];
 /// A move's time, where no clock decides.
@@ -95,13 +96,13 @@ impl Level {
             let line = limits.root_moves(game).choose(random).copied().map(Line::bare);
             return Ok(Report { lines: line.into_iter().collect(), ..Report::default() });
         }
+        let algorithm = searcher.algorithm_under(handicap.nodes, limits);
         let limits = Limits {
             nodes: limits.nodes.into_iter().chain(handicap.nodes).min(),
             lines: if game.ply() < VARIED_PLIES { VARIED_LINES } else { 1 },
             ..limits.clone()
         };
-        let algorithm = searcher.algorithm(&limits);
-        let report = searcher.search(game, &limits, monitor)?;
+        let report = searcher.search_by(algorithm, game, &limits, monitor)?;
         let is_near = |line: &&Line| is_nearly_best(line, &report.lines[0], algorithm);
         let near: Vec<&Line> = report.lines.iter().filter(is_near).collect();
         let lines = near.choose(random).map(|&line| line.clone()).into_iter().collect();

@@ -67,9 +67,14 @@ impl NetSearcher {
         }
     }
 
-    /// Starts the threads for a search with such limits, so that the search itself need not.
-    pub fn prepare(&mut self, limits: &Limits) -> &mut dyn Searcher {
-        let algorithm = self.algorithm(limits);
+    /// The search for these limits under a cap on nodes, which may count either search's.
+    pub(crate) fn algorithm_under(&self, cap: Option<u64>, limits: &Limits) -> Algorithm {
+        let nodes = cap.filter(|&nodes| (nodes as f64) < LEAST_PVS_NODES).or(limits.nodes);
+        self.algorithm(&Limits { nodes, ..limits.clone() })
+    }
+
+    /// Builds the search and starts its threads, unless it is the current one.
+    fn prepare(&mut self, algorithm: Algorithm) -> &mut dyn Searcher {
         self.current.take_if(|current| current.algorithm != algorithm);
         let SearchOptions { threads, mcts, pvs, .. } = self.options;
         let loaded_net = &self.loaded_net;
@@ -86,8 +91,23 @@ impl NetSearcher {
     /// Prepares for a search by time, unless another kind has been prepared for.
     pub fn warm_up(&mut self) {
         if self.current.is_none() {
-            self.prepare(&Limits::default());
+            self.prepare(self.algorithm(&Limits::default()));
         }
+    }
+
+    pub(crate) fn search_by(
+        &mut self,
+        algorithm: Algorithm,
+        game: &Game,
+        limits: &Limits,
+        monitor: &mut dyn Monitor,
+    ) -> Result<Report, Forfeit> {
+        let report = self.prepare(algorithm).search(game, limits, monitor)?;
+        if algorithm == Algorithm::Pvs {
+            self.pvs_nodes += report.nodes;
+            self.pvs_time += report.time;
+        }
+        Ok(report)
     }
 }
 
@@ -104,11 +124,26 @@ impl Searcher for NetSearcher {
         limits: &Limits,
         monitor: &mut dyn Monitor,
     ) -> Result<Report, Forfeit> {
-        let report = self.prepare(limits).search(game, limits, monitor)?;
-        if self.current.as_ref().is_some_and(|current| current.algorithm == Algorithm::Pvs) {
-            self.pvs_nodes += report.nodes;
-            self.pvs_time += report.time;
-        }
-        Ok(report)
+        self.search_by(self.algorithm(limits), game, limits, monitor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use andernach_rules::Variant;
+
+    use super::*;
+    use crate::builtin;
+
+    #[test]
+    fn a_cap_on_nodes_takes_mcts_only_where_that_is_the_stronger() {
+        let net = builtin(&Variant::builtin("chess").unwrap());
+        let searcher = NetSearcher::new(LoadedNet::new(net.as_ref()), SearchOptions::default());
+        let by_time = Limits::movetime(Duration::from_secs(3));
+        assert_eq!(searcher.algorithm_under(Some(400), &by_time), Algorithm::Mcts);
+        assert_eq!(searcher.algorithm_under(Some(5000), &by_time), Algorithm::Pvs);
+        assert_eq!(searcher.algorithm_under(None, &by_time), Algorithm::Pvs);
+        // The user's own limit on nodes is still one on simulations.
+        assert_eq!(searcher.algorithm_under(Some(5000), &Limits::nodes(9000)), Algorithm::Mcts);
     }
 }

@@ -241,7 +241,7 @@ fn options_choose_the_net_the_variant_the_level_and_the_search() {
 
     assert!(
         answer("setoption name Level value 5\ngo movetime 100000", "bestmove")
-            .contains(" nodes 60 ")
+            .contains(" nodes 400 ")
     );
     let by_depth = answer(
         "setoption name Level value 8\nsetoption name Search value pvs\ngo depth 2 nodes 99999",
