@@ -224,7 +224,7 @@ fn the_search_follows_the_limit_unless_it_is_named() {
         ("--movetime 200 --net builtin@exploration=0.3", "mcts"),
     ] {
         let found = analyse(flags);
-        assert_eq!((found["search"].as_str(), keys(&found)), (Some(search), 7), "{flags}");
+        assert_eq!((found["search"].as_str(), keys(&found)), (Some(search), 8), "{flags}");
     }
     desk.refuses("match builtin@search=pvs,growth=0.5 random --nodes 1", "a constant of mcts");
     desk.refuses("match builtin@aspirations=5 random --nodes 1", "did you mean \"aspiration\"");
@@ -241,7 +241,7 @@ fn alpha_beta_over_the_net_beats_mcts_at_equal_cost() {
 #[test]
 fn tuning_repeats_and_gives_a_player_for_a_match() {
     let desk = Desk::new();
-    let command = "tune --nodes 8 --games 20 --only growth,exploration --threads 1 --seed 1";
+    let command = "tune --nodes 8 --games 60 --only growth,exploration --threads 1 --seed 1";
     let tuned = desk.json(command);
     assert_eq!(tuned, desk.json(command));
     let changed: Vec<_> = tuned["constants"].as_object().unwrap().keys().collect();

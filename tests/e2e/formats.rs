@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, number};
+use crate::support::{Desk, number, released_net};
 
 fn fixtures_and_expected() -> (Desk, Value) {
     let desk = Desk::with_fixtures();
@@ -84,7 +84,7 @@ fn stored_measurements_by_a_builtin_net_go_on_with_the_net_that_began_them() {
 #[test]
 fn measurements_are_played_as_the_release_played_them() {
     let desk = Desk::with_fixtures();
-    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/nets/0.1/neo-andernach.safetensors");
+    let net = released_net("neo-andernach");
     let command = "balance --games 2 --nodes 4 --seed 1";
     let stored = desk.json(&format!("{command} --out builtin-balance"));
     let fresh = desk.json(&format!("{command} --net {net}"));

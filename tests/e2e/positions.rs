@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use crate::support::Desk;
+use crate::support::{Desk, released_net};
 
 #[test]
 fn show_plays_moves_and_reads_games() {
@@ -57,7 +57,7 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
 #[test]
 fn the_first_line_is_the_best_move_even_if_that_was_never_tried() {
     // Four nodes show this net that two of the three moves lose.
-    let net = concat!(env!("CARGO_MANIFEST_DIR"), "/nets/0.1/neo-andernach.safetensors");
+    let net = released_net("neo-andernach");
     let fen = "Q4b2/pbp3p1/4p3/5pB1/1PP5/R3nk1r/1q6/3K4 w - - 2 29";
     let result =
         Desk::new().json(&format!("analyse --net {net} --fen '{fen}' --nodes 4 --threads 1"));

@@ -194,6 +194,11 @@ pub fn trained(variant: &'static str) -> String {
     cell.get_or_init(train).clone()
 }
 
+/// The path of version 0.1's builtin net, which has no draw head and will never change.
+pub fn released_net(variant: &str) -> String {
+    format!("{}/nets/0.1/{variant}.safetensors", env!("CARGO_MANIFEST_DIR"))
+}
+
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
 }

@@ -1,6 +1,6 @@
 //! Training from random weights, and what can be done with the run that it leaves.
 
-use crate::support::{Desk, number, trained};
+use crate::support::{Desk, number, released_net, trained};
 
 #[test]
 fn training_from_random_weights_beats_the_random_player_and_its_first_net() {
@@ -135,7 +135,8 @@ fn a_trained_net_gives_chances_that_add_up_to_its_score() {
         assert!((win + draw + loss - 1.0).abs() < 1e-4 && (0.005..0.4).contains(&draw), "{line}");
         assert!((win + draw / 2.0 - number(&line["score"])).abs() < 1e-4, "{line}");
     }
-    assert!(desk.json("analyse --nodes 50")["lines"][0].get("wdl").is_none());
+    let net = format!("--net {}", released_net("neo-andernach"));
+    assert!(desk.json(&format!("analyse {net} --nodes 50"))["lines"][0].get("wdl").is_none());
 }
 
 /// Runs the page's first file and its first commands, with less training and fewer games.

@@ -1,12 +1,14 @@
 // The engine's lines, and the position editor.
 
 import assert from "node:assert/strict";
-import { pageTest, PHONE, runningSearches, until } from "./support.js";
+import { resolve } from "node:path";
+import { test } from "node:test";
+import { addressOf, inBrowser, pageTest, PHONE, runningSearches, serve, until } from "./support.js";
 
 const ENGINE = { hasEngine: true };
 
 pageTest(
-  "the best moves have arrows, the line has a graph, and no draws are made up",
+  "the best moves have arrows, and the line has a graph",
   "#analyse?variant=chess&moves=f2f3,e7e5,g2g4",
   async (visit) => {
     await visit.sees("#lines button", /#-1\s*2\.\.\. Qh4#/);
@@ -14,14 +16,20 @@ pageTest(
     await visit.page.waitForFunction(
       () => document.querySelector("#graph polygon").points.length === 6,
     );
-    assert.match(await visit.at("#chances-words").innerText(), /^White's expected score is \d+%/);
+  },
+  ENGINE,
+);
+
+test("no draws are made up for a net with no draw head", () =>
+  inBrowser(async (open) => {
+    const net = resolve(import.meta.dirname, "../../nets/0.1/chess.safetensors");
+    const visit = await open(`${await addressOf(serve("--net", net))}#analyse?moves=e2e4`);
+    await visit.sees("#chances-words", /^White's expected score is \d+%/);
     assert.equal(
       await visit.at("#chances .for-neither").evaluate((part) => part.style.width),
       "0%",
     );
-  },
-  ENGINE,
-);
+  }, ENGINE));
 
 pageTest(
   "a newly trained net gives White's win, draw and loss, whoever is to move",
