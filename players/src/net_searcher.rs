@@ -67,10 +67,11 @@ impl NetSearcher {
         }
     }
 
-    /// The search for these limits under a cap on nodes, which may count either search's.
+    /// The search for these limits when a level also caps the nodes. A small cap counts as a limit on
+    /// nodes, which calls for MCTS. One that leaves PVS enough nodes has no part in the choice.
     pub(crate) fn algorithm_under(&self, cap: Option<u64>, limits: &Limits) -> Algorithm {
-        let nodes = cap.filter(|&nodes| (nodes as f64) < LEAST_PVS_NODES).or(limits.nodes);
-        self.algorithm(&Limits { nodes, ..limits.clone() })
+        let small_cap = cap.filter(|&nodes| (nodes as f64) < LEAST_PVS_NODES);
+        self.algorithm(&Limits { nodes: small_cap.or(limits.nodes), ..limits.clone() })
     }
 
     /// Builds the search and starts its threads, unless it is the current one.
@@ -95,6 +96,7 @@ impl NetSearcher {
         }
     }
 
+    /// Searches by this algorithm, whichever the limits would call for.
     pub(crate) fn search_by(
         &mut self,
         algorithm: Algorithm,

@@ -2,7 +2,7 @@
 //!
 //! Each was made by that release. A report has the command that made it. To keep them small, the
 //! runs of the study and the sweep have lost all but their config, last progress and newest net,
-//! and the study's inner folders and those by a builtin net all but their saved work.
+//! and only `resume/` is left of the study's inner folders and of the `builtin-*` measurements.
 
 use std::fs;
 use std::path::Path;
@@ -87,7 +87,7 @@ fn measurements_are_played_as_the_release_played_them() {
     let net = released_net("neo-andernach");
     let command = "balance --games 2 --nodes 4 --seed 1";
     let stored = desk.json(&format!("{command} --out builtin-balance"));
-    let fresh = desk.json(&format!("{command} --net {net}"));
+    let fresh = desk.json(&format!("{command} --net '{net}'"));
     assert_eq!(fresh["mean_plies"], stored["mean_plies"]);
 }
 

@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use crate::support::{Desk, released_net};
+use crate::support::{Desk, number, released_net};
 
 #[test]
 fn show_plays_moves_and_reads_games() {
@@ -60,13 +60,13 @@ fn the_first_line_is_the_best_move_even_if_that_was_never_tried() {
     let net = released_net("neo-andernach");
     let fen = "Q4b2/pbp3p1/4p3/5pB1/1PP5/R3nk1r/1q6/3K4 w - - 2 29";
     let result =
-        Desk::new().json(&format!("analyse --net {net} --fen '{fen}' --nodes 4 --threads 1"));
+        Desk::new().json(&format!("analyse --net '{net}' --fen '{fen}' --nodes 4 --threads 1"));
     let first = &result["lines"][0];
     assert_eq!(
         json!([result["bestmove"], first["uci"], first["visits"]]),
         json!(["a3e3", "a3e3", 0])
     );
-    assert!(first["score"].as_f64().unwrap() < 0.25, "{first}");
+    assert!(number(&first["score"]) < 0.25, "{first}");
 }
 
 #[test]

@@ -135,8 +135,9 @@ fn a_trained_net_gives_chances_that_add_up_to_its_score() {
         assert!((win + draw + loss - 1.0).abs() < 1e-4 && (0.005..0.4).contains(&draw), "{line}");
         assert!((win + draw / 2.0 - number(&line["score"])).abs() < 1e-4, "{line}");
     }
-    let net = format!("--net {}", released_net("neo-andernach"));
-    assert!(desk.json(&format!("analyse {net} --nodes 50"))["lines"][0].get("wdl").is_none());
+    let net = released_net("neo-andernach");
+    let without_draw_head = desk.json(&format!("analyse --net '{net}' --nodes 50"));
+    assert!(without_draw_head["lines"][0].get("wdl").is_none());
 }
 
 /// Runs the page's first file and its first commands, with less training and fewer games.
