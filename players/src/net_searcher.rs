@@ -129,23 +129,3 @@ impl Searcher for NetSearcher {
         self.search_by(self.algorithm(limits), game, limits, monitor)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use andernach_rules::Variant;
-
-    use super::*;
-    use crate::builtin;
-
-    #[test]
-    fn a_cap_on_nodes_takes_mcts_only_where_that_is_the_stronger() {
-        let net = builtin(&Variant::builtin("chess").unwrap());
-        let searcher = NetSearcher::new(LoadedNet::new(net.as_ref()), SearchOptions::default());
-        let by_time = Limits::movetime(Duration::from_secs(3));
-        assert_eq!(searcher.algorithm_under(Some(400), &by_time), Algorithm::Mcts);
-        assert_eq!(searcher.algorithm_under(Some(5000), &by_time), Algorithm::Pvs);
-        assert_eq!(searcher.algorithm_under(None, &by_time), Algorithm::Pvs);
-        // The user's own limit on nodes is still one on simulations.
-        assert_eq!(searcher.algorithm_under(Some(5000), &Limits::nodes(9000)), Algorithm::Mcts);
-    }
-}

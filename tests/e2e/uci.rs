@@ -219,6 +219,27 @@ fn a_set_overhead_comes_off_a_movetime() {
 }
 
 #[test]
+fn a_level_searches_by_mcts_only_where_that_is_the_stronger() {
+    // Past the opening, in which a level varies its moves.
+    let position = "position startpos moves d2d4 d7d5 e2e4 f7f5 c2c4 e7e6 f2f4 c7c5";
+    let best_line = |option: &str, limit: &str| {
+        let commands = format!("setoption name {option}\n{position}\ngo {limit}");
+        let lines = Gui::start("uci --seed 1").ask(&commands, "bestmove");
+        lines[lines.len() - 2].split_once(" pv ").unwrap().1.to_string()
+    };
+    for (level, limit, search, other, nodes) in [
+        (5, "movetime 100000", "mcts", "pvs", "nodes 400"),
+        (6, "movetime 100000", "pvs", "mcts", "nodes 5000"),
+        // The user's own limit on nodes is still one on simulations.
+        (6, "nodes 9000", "mcts", "pvs", "nodes 5000"),
+    ] {
+        let line = best_line(&format!("Level value {level}"), limit);
+        assert_eq!(line, best_line(&format!("Search value {search}"), nodes), "{level}, {limit}");
+        assert_ne!(line, best_line(&format!("Search value {other}"), nodes), "{level}, {limit}");
+    }
+}
+
+#[test]
 fn options_choose_the_net_the_variant_the_level_and_the_search() {
     let mut gui = Gui::start("uci");
     let file = gui.desk.path("two  spaces.toml");
