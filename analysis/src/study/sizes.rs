@@ -33,6 +33,8 @@ pub const BOOK_NODES: u64 = 20_000;
 const SEARCHES_PER_BOOK_POSITION: u64 = 3;
 const MOST_GAMES: f64 = 1e6;
 const MOST_BOOK_POSITIONS: f64 = 20_000.0;
+/// The standard deviation of White's score between independent runs of Neo-Andernach.
+const SPREAD_OF_NETS: f64 = 0.02;
 
 /// How much of each measurement one rule set gets.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -183,13 +185,14 @@ impl Sizes {
         format!(
             "{variant}: {nets} nets of {:.0} s each; about {} games for each net and budget, and {} \
              for each net and first move. Chance in the games then moves White's score by up to \
-             ±{}, and a first move's by ±{}. If nets differ by a point, that alone gives ±{}.",
+             ±{}, and a first move's by ±{}. If nets differ by two points, as Neo-Andernach's do, \
+             that alone gives ±{}.",
             scope.schedule.current().training,
             count(self.balance_games),
             count(self.forced_games),
             luck_of_games(self.balance_games),
             luck_of_games(self.forced_games),
-            percent(quantile(nets - 1.0, 0.975) * 0.01 / nets.sqrt()),
+            percent(quantile(nets - 1.0, 0.975) * SPREAD_OF_NETS / nets.sqrt()),
         )
     }
 }
