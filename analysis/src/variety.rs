@@ -54,6 +54,12 @@ impl Variety {
         format!("{sampling} Nobody resigns, and a game is left unfinished after {max_plies} plies.")
     }
 
+    /// For games that start a ply later, so that their sampling ends where that of free games does.
+    /// A drawn move is often not the best, so one more of them would cost its side some points.
+    pub(crate) fn after_forced_move(self) -> Variety {
+        Variety { sample_plies: self.sample_plies.saturating_sub(1), ..self }
+    }
+
     pub(crate) fn player(&self, bot: &Bot) -> SelfPlayer {
         SelfPlayer { mcts: bot.mcts(), pvs: self.pvs.then(|| bot.pvs()) }
     }

@@ -185,6 +185,21 @@ fn forced_moves_with_no_randomness_get_no_interval_and_no_tiers() {
 }
 
 #[test]
+fn a_forced_move_is_the_first_of_the_sampled_plies() {
+    // Only a move whose games vary has an interval.
+    let moves_that_vary = |plies: usize| {
+        let result = Desk::new().json(&format!(
+            "openings --net builtin --games 10 --nodes 16 --sample-plies {plies} --seed 1"
+        ));
+        assert!(!result["warnings"].to_string().contains("version 0.1"));
+        let moves = result["forced"]["moves"].as_array().unwrap();
+        moves.iter().filter(|mv| !mv["interval"].is_null()).count()
+    };
+    assert_eq!(moves_that_vary(1), 0);
+    assert!(moves_that_vary(2) > 10);
+}
+
+#[test]
 fn captures_are_those_of_the_games() {
     let desk = Desk::new();
     let result = desk.json("balance --games 60 --nodes 8 --max-plies 17 --seed 1 --out b");

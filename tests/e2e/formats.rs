@@ -113,6 +113,7 @@ fn a_stored_book_and_its_forced_moves_are_read_back_and_the_book_grows() {
     desk.run(&format!("{command} --book 8"));
     let again = stored_json(&desk, "openings/openings.json");
     assert_eq!([&again["book"], &again["forced"]], [&stored["book"], &stored["forced"]]);
+    assert!(again["warnings"].to_string().contains("drew one move more"));
 
     desk.run(&format!("{command} --book 30"));
     let lines = |result: &Value| -> Vec<Value> {
