@@ -34,7 +34,7 @@ const SEARCHES_PER_BOOK_POSITION: u64 = 3;
 const MOST_GAMES: f64 = 1e6;
 const MOST_BOOK_POSITIONS: f64 = 20_000.0;
 /// The standard deviation of White's score between independent runs of Neo-Andernach.
-const SPREAD_OF_NETS: f64 = 0.02;
+const SPREAD_OF_NETS: f64 = 0.03;
 
 /// How much of each measurement one rule set gets.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -185,8 +185,8 @@ impl Sizes {
         format!(
             "{variant}: {nets} nets of {:.0} s each; about {} games for each net and budget, and {} \
              for each net and first move. Chance in the games then moves White's score by up to \
-             ±{}, and a first move's by ±{}. If nets differ by two points, as Neo-Andernach's do, \
-             that alone gives ±{}.",
+             ±{}, and a first move's by ±{}. If nets differ by three points, as Neo-Andernach's \
+             do, that alone gives ±{}.",
             scope.schedule.current().training,
             count(self.balance_games),
             count(self.forced_games),
