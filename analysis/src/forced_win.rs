@@ -103,7 +103,7 @@ fn prove(start: &Game, bot: &Bot, nodes: u64) -> Option<ForcedWin> {
         Proof::Loss(plies) => (!start.turn(), plies),
         Proof::Open | Proof::Draw => return None,
     };
-    let moves = best.proof.mate_in()?.unsigned_abs().max(1) as usize;
+    let moves = best.proof.mate_in()?.unsigned_abs() as usize;
     let play = &best.moves[..best.moves.len().min(plies.into())];
     Some(ForcedWin::new(start, winner, moves, play))
 }

@@ -3,14 +3,15 @@
 //!
 //! It tries wins in one move, then in two, and so on. A move wins if no defence holds against it,
 //! and a defence holds if no move wins after it. As in chess problems, the winner's first move is
-//! called the key.
+//! called the key. Only the winner's moves are counted, so in antichess a move that forces the
+//! capture of the last piece wins in one.
 
 use andernach_rules::{Color, Game, Move};
 
 use crate::{Monitor, Unwatched};
 
 /// The stop flag is read after this many nodes.
-const POLL_EVERY: u64 = 1 << 14;
+const POLL_EVERY: u64 = 1024;
 
 /// A forced win.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub struct Solver<'a> {
     game: Game,
     /// The most moves that the winner may take.
     most_moves: usize,
+    /// Whether a win can come with the loser's reply. Where none can, a ply of search is saved.
+    has_losing_moves: bool,
     /// By the plies that remain, the last move that won or defended. It is tried first.
     killers: Vec<Option<Move>>,
     /// By the plies that remain, a buffer for the legal moves.
@@ -51,6 +54,7 @@ impl<'a> Solver<'a> {
         Solver {
             game: game.clone(),
             most_moves,
+            has_losing_moves: game.variant().has_losing_moves(),
             killers: vec![None; plies],
             move_lists: vec![Vec::new(); plies],
             monitor,
@@ -119,7 +123,7 @@ impl<'a> Solver<'a> {
 
     /// A move after which the opponent still needs all of these moves to win, or else any move.
     fn longest_defence(&mut self, moves: usize) -> Option<Move> {
-        let longest = if moves > 1 { self.defence(moves - 1) } else { None };
+        let longest = moves.checked_sub(1).and_then(|fewer| self.defence(fewer));
         longest.or_else(|| self.game.legal_moves().first().copied())
     }
 
@@ -169,28 +173,28 @@ impl<'a> Solver<'a> {
 
     /// Whether this move wins within this many, itself included. Once stopped, no move does.
     fn wins_by(&mut self, mv: Move, moves: usize) -> bool {
-        self.nodes += 1;
-        self.is_stopped |= self.nodes > self.node_limit;
-        self.is_stopped |= self.nodes.is_multiple_of(POLL_EVERY) && self.monitor.should_stop();
+        self.is_stopped |= self.nodes >= self.node_limit;
         if self.is_stopped {
             return false;
         }
+        self.nodes += 1;
+        self.is_stopped = self.nodes.is_multiple_of(POLL_EVERY) && self.monitor.should_stop();
         self.game.play_unchecked(mv);
         let wins = match self.game.outcome() {
             Some(outcome) => outcome.winner == Some(!self.game.turn()),
-            None => moves > 1 && self.defence(moves - 1).is_none(),
+            None => (moves > 1 || self.has_losing_moves) && self.defence(moves - 1).is_none(),
         };
         self.game.undo();
         wins
     }
 
-    /// A move after which the other side cannot win in this many.
+    /// A move after which the other side has not won, and cannot in this many.
     fn defence(&mut self, moves: usize) -> Option<Move> {
         self.find(2 * moves, |solver, mv| {
             solver.game.play_unchecked(mv);
             let holds = match solver.game.outcome() {
                 Some(outcome) => outcome.winner != Some(solver.game.turn()),
-                None => solver.winning_move(moves).is_none(),
+                None => moves == 0 || solver.winning_move(moves).is_none(),
             };
             solver.game.undo();
             holds

@@ -111,11 +111,12 @@ impl Proof {
         }
     }
 
-    /// As UCI's `mate` gives it: the winner's moves, negative if the mover loses.
+    /// As UCI's `mate` gives it: the winner's moves, negative if the mover loses. A move that loses
+    /// on the spot counts as −1, since 0 has no sign and means that the game is over.
     pub fn mate_in(self) -> Option<i32> {
         match self {
             Proof::Win(plies) => Some((i32::from(plies) + 1) / 2),
-            Proof::Loss(plies) => Some(-i32::from(plies) / 2),
+            Proof::Loss(plies) => Some(-(i32::from(plies) / 2).max(1)),
             Proof::Open | Proof::Draw => None,
         }
     }

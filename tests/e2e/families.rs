@@ -74,3 +74,22 @@ fn each_family_trains_and_is_reported_on() {
         pgn.lines().filter(|line| line.starts_with("[FEN")).collect();
     assert!(starts.len() > 4, "{starts:?}");
 }
+
+#[cfg(feature = "torch")]
+#[test]
+fn every_game_of_the_catalogue_trains_and_is_played_by_each_kind_of_player() {
+    let desk = Desk::new();
+    let small = "--set learner.batch=16 --set selfplay.simulations=2 --set selfplay.candidates=2 \
+                 --set selfplay.max_plies=70 --steps 1 --threads 1 --seed 1";
+    for name in andernach_rules::Variant::catalogue_names() {
+        let status = desk.json(&format!("train --run {name} --variant {name} {small}"));
+        assert!(status["steps"].as_u64() >= Some(1), "{status}");
+        let players = format!("{name} {name}@search=pvs uniform alphabeta random --gauntlet");
+        let terms = "--games 2 --nodes 20 --max-plies 16 --threads 1 --seed 1";
+        let played = desk.json(&format!("match {players} {terms}"));
+        assert_eq!(played["games"], 8, "{name}");
+        let meetings = played["meetings"].as_array().unwrap();
+        assert!(meetings.iter().all(|meeting| meeting["forfeits"] == 0), "{played}");
+        desk.delete(name);
+    }
+}

@@ -270,6 +270,25 @@ impl Variant {
         self.layout().drops.is_some()
     }
 
+    /// Whether any piece can move without capturing.
+    #[doc(hidden)]
+    pub fn has_quiet_moves(&self) -> bool {
+        let in_play = self.pieces().iter().filter(|kind| kind.appears);
+        in_play.flat_map(|kind| &kind.ways).any(|way| way.mode.moves)
+    }
+
+    /// Whether a legal move might end the game as a loss for its own player, as in antichess.
+    #[doc(hidden)]
+    pub fn has_losing_moves(&self) -> bool {
+        let options = self.options();
+        let may_win = |verdict| matches!(verdict, Verdict::Win | Verdict::FewerPieces);
+        may_win(options.checkmate)
+            || may_win(options.stalemate)
+            || self.layout().reach.is_some()
+            || self.layout().extinction.is_some()
+            || options.explosions
+    }
+
     pub(crate) fn start(&self) -> &Setup {
         self.0.start.as_ref().expect("compiling sets the start")
     }

@@ -22,7 +22,10 @@ const MAX_PLY: usize = 96;
 const FORCED: i32 = WIN - MAX_PLY as i32;
 const TABLE_SIZE: usize = 1 << 16;
 /// The stop flag is read after this many nodes.
-const POLL_EVERY: u64 = 4096;
+const POLL_EVERY: u64 = 256;
+/// The most nodes for settling the exchanges of one position at the horizon. Few positions of chess
+/// come near it, but on a crowded board the captures would outlast any search.
+const MAX_QUIESCENCE_NODES: u64 = 2000;
 /// The value that a move's history approaches as it causes more cutoffs.
 const MOST_HISTORY: i32 = 1024;
 /// A cutoff at a greater depth than this raises the history no faster.
@@ -68,9 +71,8 @@ struct MoveSearch<'a> {
     deadline: Option<Instant>,
     monitor: &'a mut dyn Monitor,
     nodes: u64,
-    /// False during the first iteration, which must finish.
-    may_stop: bool,
-    /// Where colours change, a quiet position does not exist, and there is no quiescence search.
+    /// Where colours change or every move captures, no position is quiet, and there is no
+    /// quiescence search.
     has_quiescence: bool,
     positional: Positional,
     /// A buffer for the legal moves.
@@ -95,6 +97,8 @@ struct Task {
     beta: i32,
     /// The mover's lead in material.
     material: i32,
+    /// Past the horizon, the count of nodes after which exchanges are followed no further.
+    quiescence_end: Option<u64>,
 }
 
 fn history_index(color: Color, mv: Move) -> usize {
@@ -140,6 +144,7 @@ impl MoveSearch<'_> {
             alpha: -beta,
             beta: -alpha,
             material: next_material,
+            quiescence_end: task.quiescence_end,
         };
         let narrow = Task { alpha: -alpha - 1, ..full };
         let mut score = alpha + 1;
@@ -159,7 +164,7 @@ impl MoveSearch<'_> {
     /// The score of the present position. None if the search must stop.
     fn search(&mut self, mut task: Task) -> Option<i32> {
         self.nodes += 1;
-        if self.may_stop && self.must_stop() {
+        if self.must_stop() {
             return None;
         }
         let survey = self.game.survey();
@@ -168,13 +173,18 @@ impl MoveSearch<'_> {
             let for_mover = |winner| if winner == self.game.turn() { win } else { -win };
             return Some(outcome.winner.map_or(0, for_mover));
         }
+        if task.depth <= 0 && self.has_quiescence {
+            task.quiescence_end.get_or_insert(self.nodes + MAX_QUIESCENCE_NODES);
+        }
+        let is_leaf =
+            task.ply + 1 >= MAX_PLY || task.quiescence_end.is_some_and(|end| self.nodes > end);
         if survey.in_check || survey.moves == 1 {
             task.depth = task.depth.max(0) + 1;
         }
         let mut best = -WIN;
-        if task.depth <= 0 || task.ply + 1 >= MAX_PLY {
+        if task.depth <= 0 || is_leaf {
             best = task.material + self.positional.score(&self.game, &survey);
-            if best >= task.beta || !self.has_quiescence || task.ply + 1 >= MAX_PLY {
+            if best >= task.beta || !self.has_quiescence || is_leaf {
                 return Some(best);
             }
             task.alpha = task.alpha.max(best);
@@ -252,10 +262,12 @@ impl MoveSearch<'_> {
         list
     }
 
-    /// Searches every move to this depth, and brings the best to the front.
+    /// Searches every move to this depth, and brings the best to the front. If it must stop, the
+    /// best of those that it has searched is there.
     fn iterate(&mut self, moves: &mut [Move], depth: i32) -> Option<i32> {
+        let material = material(&self.game);
         let mut task =
-            Task { depth, ply: 0, alpha: -WIN, beta: WIN, material: material(&self.game) };
+            Task { depth, ply: 0, alpha: -WIN, beta: WIN, material, quiescence_end: None };
         for index in 0..moves.len() {
             let score = self.try_move(task, moves[index], 0, index == 0)?;
             if score > task.alpha {
@@ -294,8 +306,8 @@ impl Searcher for AlphaBeta {
             deadline: limits.allowance(game).map(|allowance| start + allowance.usual),
             monitor,
             nodes: 0,
-            may_stop: false,
-            has_quiescence: game.variant().color_rules() == [ColorRule::None],
+            has_quiescence: game.variant().color_rules() == [ColorRule::None]
+                && game.variant().has_quiet_moves(),
             positional: Positional::new(game),
             moves: Vec::new(),
             move_lists: vec![Vec::new(); MAX_PLY],
@@ -305,7 +317,6 @@ impl Searcher for AlphaBeta {
         while depth < last_depth && moves.len() > 1 {
             let Some(score) = search.iterate(&mut moves, depth as i32 + 1) else { break };
             depth += 1;
-            search.may_stop = true;
             if score.abs() >= FORCED {
                 break;
             }

@@ -2,8 +2,10 @@
 //!
 //! This file has the helpers and the tests that compare searches, and the modules test one each.
 
+mod limits;
 mod mcts;
 mod pvs;
+mod solver;
 
 use std::sync::atomic::AtomicBool;
 
@@ -59,7 +61,10 @@ fn wins_by(game: &mut Game, mv: Move, moves: usize) -> bool {
         Some(outcome) => outcome.winner == Some(mover),
         None => game.legal_moves().into_iter().all(|reply| {
             game.play_unchecked(reply);
-            let wins = can_win(game, moves - 1);
+            let wins = match game.outcome() {
+                Some(outcome) => outcome.winner == Some(mover),
+                None => can_win(game, moves - 1),
+            };
             game.undo();
             wins
         }),
