@@ -30,14 +30,14 @@ fn has_move_number(fen: &str) -> bool {
 impl PositionFlags {
     pub fn record(&self, variant: &Variant) -> Result<Record> {
         let Some(fen) = &self.fen else { return self.play_on(Record::new(Game::new(variant))) };
-        let game = Game::from_fen(variant, fen)?;
+        let record = Record::from_fen(variant, fen)?;
         if !has_move_number(fen) && variant.options().phases.len() > 1 {
-            let rule = game.phase().rule;
+            let rule = record.game().phase().rule;
             output::note(&format!(
                 "note: the FEN has no move number, so this is move 1, in the {rule} phase"
             ));
         }
-        self.play_on(Record::new(game))
+        self.play_on(record)
     }
 
     pub fn play_on(&self, mut record: Record) -> Result<Record> {

@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::history::History;
 use crate::setup::Setup;
 use crate::{
-    Checks, Color, FenError, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason, Role,
+    Checks, Color, FenError, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason, Record, Role,
     Square, SquareSet, Survey, Variant, bitboard, fen, general,
 };
 
@@ -56,7 +56,8 @@ impl Game {
         Game::from_valid(variant, variant.start())
     }
 
-    /// A game from this position. A FEN of four or five fields is taken to be at move 1.
+    /// A game from this position. A FEN of four or five fields is taken to be at move 1, and a
+    /// castling right that cannot be used is dropped.
     ///
     /// ```
     /// # use andernach_rules::{ColorRule, Game, Variant};
@@ -64,12 +65,7 @@ impl Game {
     /// assert_eq!(game.phase().rule, ColorRule::AntiAndernach);
     /// ```
     pub fn from_fen(variant: &Variant, text: &str) -> Result<Game, FenError> {
-        Game::set_up(variant, text).map_err(|fault| FenError::new(text, fault))
-    }
-
-    /// [`Game::from_fen`], with the bare fault for the caller to put in its own message.
-    pub(crate) fn set_up(variant: &Variant, text: &str) -> Result<Game, String> {
-        Game::from_setup(variant, &fen::parse(variant, text)?)
+        Record::from_fen(variant, text).map(Record::into_game)
     }
 
     pub(crate) fn from_setup(variant: &Variant, setup: &Setup) -> Result<Game, String> {

@@ -4,6 +4,7 @@
 //! leave no way to win with it: a lone knight cannot mate, but it can stalemate.
 
 use crate::engine::Engine;
+use crate::piece::RoleSet;
 use crate::setup::Setup;
 use crate::{Color, Game, InsufficientMaterial, Piece, Role, Square, SquareSet, Variant, Verdict};
 
@@ -17,6 +18,45 @@ pub(crate) enum DeadMaterial {
         knight: Option<Role>,
         bishop: Option<Role>,
     },
+    /// As on Lichess: a bare king against at most one of these pieces or two knights, or one bishop
+    /// each, on different colours. A king cannot capture, so it is no help in a mate.
+    Atomic {
+        knight: Option<Role>,
+        bishop: Option<Role>,
+        rook: Option<Role>,
+    },
+    /// As in antichess: nothing but bishops, White's on one colour and Black's on the other.
+    OppositeBishops(Role),
+}
+
+fn is_light(variant: &Variant, square: Square) -> bool {
+    (variant.grid().file(square) + variant.grid().rank(square)) % 2 == 1
+}
+
+/// Whether no piece on these squares stands on the colour of one of the other side's.
+fn keep_to_opposite_colors(variant: &Variant, position: &impl Engine, squares: SquareSet) -> bool {
+    let white = position.owned(Color::White);
+    let mut kinds = squares.iter().map(|square| is_light(variant, square) == white.contains(square));
+    kinds.next().is_none_or(|first| kinds.all(|kind| kind == first))
+}
+
+/// The squares of all pieces but the two kings.
+#[inline]
+fn beside_kings(position: &impl Engine) -> SquareSet {
+    let kings: SquareSet = Color::ALL.into_iter().map(|color| position.king(color)).collect();
+    position.occupied() ^ kings
+}
+
+#[inline]
+fn all_are(position: &impl Engine, squares: SquareSet, role: Option<Role>) -> bool {
+    let mut pieces = squares.iter().filter_map(|square| position.board()[square.index()]);
+    pieces.all(|piece| Some(piece.role()) == role)
+}
+
+/// The role of this letter, if it moves as in chess and never promotes.
+fn lasting_role(variant: &Variant, letter: char) -> Option<Role> {
+    let role = variant.role(letter).filter(|&role| variant.kind(role).is_orthodox());
+    role.filter(|&role| !variant.layout().promotions.changes(role))
 }
 
 /// Whether, with only the two kings left, there is a position that one of them has lost.
@@ -37,7 +77,40 @@ fn bare_king_can_win(variant: &Variant) -> bool {
 }
 
 impl DeadMaterial {
+    /// The dead material of atomic and antichess, and of games that differ from them only in ways
+    /// that give it no win.
+    fn of_capturing_games(variant: &Variant) -> Option<DeadMaterial> {
+        let options = variant.options();
+        let layout = variant.layout();
+        let is_plain = options.insufficient_material == InsufficientMaterial::Chess
+            && options.repetition == Verdict::Draw
+            && options.checks_to_win == 0
+            && variant.grid().is_chessboard()
+            && !variant.changes_color()
+            && layout.drops.is_none()
+            && layout.reach.is_none();
+        if !is_plain {
+            return None;
+        }
+        let [knight, bishop, rook, king] =
+            ['N', 'B', 'R', 'K'].map(|letter| lasting_role(variant, letter));
+        if let Some(goal) = &layout.extinction {
+            let counts_all = goal.kinds.iter().all(|kinds| *kinds == [RoleSet::ALL]);
+            let bishop = bishop.filter(|_| counts_all && !layout.royalty.has_any());
+            return bishop.map(DeadMaterial::OppositeBishops);
+        }
+        let is_atomic = options.explosions
+            && options.stalemate == Verdict::Draw
+            && !options.must_capture
+            && layout.royalty.is_usual
+            && king.is_some();
+        is_atomic.then_some(DeadMaterial::Atomic { knight, bishop, rook })
+    }
+
     pub fn of(variant: &Variant) -> DeadMaterial {
+        if let Some(dead_material) = DeadMaterial::of_capturing_games(variant) {
+            return dead_material;
+        }
         let options = variant.options();
         let grid = variant.grid();
         let orthodox =
@@ -64,9 +137,7 @@ impl DeadMaterial {
                 DeadMaterial::None
             }
             InsufficientMaterial::Chess if kings_are_harmless && is_rectangle && only_mate_wins => {
-                let never_promotes = |&role: &Role| !layout.promotions.changes(role);
-                let [knight, bishop] =
-                    ['N', 'B'].map(|letter| orthodox(letter).filter(never_promotes));
+                let [knight, bishop] = ['N', 'B'].map(|letter| lasting_role(variant, letter));
                 DeadMaterial::Minors { knight, bishop }
             }
             // Kings that move unlike each other can check each other.
@@ -83,17 +154,25 @@ impl DeadMaterial {
             DeadMaterial::None => false,
             DeadMaterial::BareKings => position.occupied().len() == 2,
             DeadMaterial::Minors { knight, bishop } => {
-                let kings: SquareSet =
-                    Color::ALL.into_iter().map(|color| position.king(color)).collect();
-                let others = position.occupied() ^ kings;
-                let all_are = |role: Option<Role>| {
-                    let mut pieces = others.iter().filter_map(|at| position.board()[at.index()]);
-                    pieces.all(|piece| Some(piece.role()) == role)
-                };
-                let grid = variant.grid();
-                let light = || others.iter().filter(|&at| (grid.file(at) + grid.rank(at)) % 2 == 1);
-                others.len() == 1 && all_are(knight)
-                    || all_are(bishop) && [0, others.len()].contains(&light().count())
+                let others = beside_kings(position);
+                let light = || others.iter().filter(|&square| is_light(variant, square));
+                others.len() == 1 && all_are(position, others, knight)
+                    || all_are(position, others, bishop)
+                        && [0, others.len()].contains(&light().count())
+            }
+            DeadMaterial::Atomic { .. } if position.occupied().len() > 4 => false,
+            DeadMaterial::Atomic { knight, bishop, rook } => {
+                let others = beside_kings(position);
+                let are = |role| all_are(position, others, role);
+                match Color::ALL.map(|color| (others & position.owned(color)).len()) {
+                    [1, 1] => are(bishop) && keep_to_opposite_colors(variant, position, others),
+                    [2, 0] | [0, 2] => are(knight),
+                    _ => are(knight) || are(bishop) || are(rook),
+                }
+            }
+            DeadMaterial::OppositeBishops(bishop) => {
+                all_are(position, position.occupied(), Some(bishop))
+                    && keep_to_opposite_colors(variant, position, position.occupied())
             }
         }
     }
@@ -110,6 +189,13 @@ impl DeadMaterial {
             }
             DeadMaterial::Minors { .. } => {
                 "Bare kings, a lone knight, or only bishops on one colour are a draw."
+            }
+            DeadMaterial::Atomic { .. } => {
+                "A bare king draws against at most a rook, a bishop or two knights that move as in \
+                 chess, and so does one such bishop against one on the other colour."
+            }
+            DeadMaterial::OppositeBishops(_) => {
+                "Only bishops, White's on one colour and Black's on the other, are a draw."
             }
         }
     }

@@ -7,7 +7,7 @@
 use thiserror::Error;
 
 use crate::suggest::quoted;
-use crate::{Game, IllegalMove, Move, MoveError, Outcome, Reason, SelfCheck};
+use crate::{FenError, Game, IllegalMove, Move, MoveError, Outcome, Reason, SelfCheck, Variant, fen};
 
 /// A move of a record that cannot be played.
 #[derive(Clone, Debug, Error)]
@@ -59,6 +59,18 @@ impl Record {
     /// A record that goes on from this game.
     pub fn new(game: Game) -> Record {
         Record { game, fatal: None, plays_past_draws: false, notes: Vec::new() }
+    }
+
+    /// A record that starts from this position. It has a note if a castling right is dropped.
+    pub fn from_fen(variant: &Variant, text: &str) -> Result<Record, FenError> {
+        let refuse = |fault| FenError::new(text, fault);
+        let fen::Parsed { setup, dropped_rights } = fen::parse(variant, text).map_err(refuse)?;
+        let mut record = Record::new(Game::from_setup(variant, &setup).map_err(refuse)?);
+        if !dropped_rights.is_empty() {
+            let rights = quoted(&dropped_rights);
+            record.note(format!("the castling rights {rights} cannot be used, and are dropped"));
+        }
+        Ok(record)
     }
 
     /// Lets the record go on after any draw, as games do where draws must be claimed. Without

@@ -63,6 +63,8 @@ impl Setup {
     pub fn validate(&self, variant: &Variant) -> Result<(), String> {
         if variant.layout().royalty.is_usual {
             self.validate_kings(variant)?;
+        } else {
+            self.validate_kingless_side(variant)?;
         }
         let grid = variant.grid();
         for (square, piece) in self.pieces() {
@@ -74,7 +76,6 @@ impl Setup {
                 ));
             }
         }
-        self.validate_castling(variant)?;
         self.validate_en_passant(variant)
     }
 
@@ -91,23 +92,18 @@ impl Setup {
         Ok(())
     }
 
-    fn validate_castling(&self, variant: &Variant) -> Result<(), String> {
-        let usable: SquareSet = self.castles(variant).map(|castle| castle.rook.from).collect();
-        let is_unusable = |castle: &&Castle| (self.castling & !usable).contains(castle.rook.from);
-        let Some(castle) = variant.castles().iter().find(is_unusable) else { return Ok(()) };
-        let king = Piece::new(castle.color, variant.king());
-        let (square, role) = if self.board[castle.king.from.index()] == Some(king) {
-            (castle.rook.from, castle.rook_role)
-        } else {
-            (castle.king.from, variant.king())
-        };
-        Err(format!(
-            "the castling right \"{}\" needs {}'s {} on {}; remove the right",
-            castle.letter,
-            castle.color,
-            variant.kind(role).name,
-            variant.grid().name(square)
-        ))
+    /// Refuses a king for a side that plays without one, as White does in horde. It would be an
+    /// ordinary piece here, and to other programs a royal one.
+    fn validate_kingless_side(&self, variant: &Variant) -> Result<(), String> {
+        for color in Color::ALL {
+            let king = Piece::new(color, variant.king());
+            if self.board.contains(&Some(king)) && variant.is_kingless(color) {
+                let letter = variant.letter(king);
+                let name = variant.name();
+                return Err(format!("{color} has no king in {name}; remove the \"{letter}\""));
+            }
+        }
+        Ok(())
     }
 
     /// Whether the piece on `double_stepper` can just have come there by a double step over

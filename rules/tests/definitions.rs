@@ -125,17 +125,21 @@ fn a_doubled_slide_is_one_slide() {
     assert_eq!(sorted_moves(&forward), ["Ka2", "Kb1", "Kb2", "Zd5", "Zd6", "Zd7", "Zd8"]);
 }
 
-/// Version 0.1 read `fRR` as a whole rook, and stored the text as it was.
 #[test]
-fn a_stored_doubled_slide_keeps_its_moves_and_its_text() {
-    let stored = serde_json::to_string(&load(&lone_piece("fR")).unwrap()).unwrap();
-    let stored = stored.replace("\"fR\"", "\"fRR\"");
-    let variant: Variant = serde_json::from_str(&stored).unwrap();
-    assert_eq!(Game::new(&variant).legal_moves().len(), 3 + 14);
-    assert_eq!(serde_json::to_string(&variant).unwrap(), stored);
+fn a_doubled_slide_reads_the_same_from_a_stored_file_and_a_pgn() {
+    let variant = load(&lone_piece("fRR")).unwrap();
+    let stored = serde_json::to_string(&variant).unwrap();
     let text = pgn::Writer::new(&Game::new(&variant)).to_string();
+    assert!(stored.contains("fRR") && text.contains("fRR"));
     let entry = pgn::Reader::new(text.as_bytes()).next().unwrap().unwrap();
-    assert_eq!(entry.variant(&Variant::default()).unwrap(), variant);
+    let single = load(&lone_piece("fR")).unwrap();
+    assert_eq!(serde_json::from_str::<Variant>(&stored).unwrap(), single);
+    assert_eq!(entry.variant(&Variant::default()).unwrap(), single);
+}
+
+#[test]
+fn a_space_parts_two_atoms() {
+    assert_eq!(load(&lone_piece("pR R")), load(&lone_piece("pRWW")));
 }
 
 #[test]

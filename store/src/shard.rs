@@ -147,6 +147,18 @@ fn read_records<T>(
     Ok(records)
 }
 
+/// Whether a game's recorded ending is the one that the rules give it. Which material is dead has
+/// been judged differently from version to version, so that draw may stand for any ending without a
+/// winner, or for none.
+fn endings_agree(recorded: Option<Outcome>, by_rules: Option<Outcome>) -> bool {
+    const DEAD: Option<Outcome> =
+        Some(Outcome { winner: None, reason: Reason::InsufficientMaterial });
+    match (recorded, by_rules) {
+        (DEAD, None) | (None | Some(Outcome { winner: None, .. }), DEAD) => true,
+        _ => recorded == by_rules,
+    }
+}
+
 impl PlayedGame {
     /// Whether it was drawn, or was stopped unfinished.
     pub fn has_no_winner(&self) -> bool {
@@ -172,11 +184,7 @@ impl PlayedGame {
             }
             game.play_unchecked(mv);
         }
-        // Version 0.1 ended some games for insufficient material where the rules still allow a win.
-        // Its records of them must go on reading.
-        let was_called_drawn = game.outcome().is_none()
-            && self.outcome.is_some_and(|outcome| outcome.reason == Reason::InsufficientMaterial);
-        if game.outcome() != self.outcome && !was_called_drawn {
+        if !endings_agree(self.outcome, game.outcome()) {
             return Err("a game does not end as recorded".into());
         }
         Ok(game)

@@ -1,6 +1,6 @@
 //! Records that travel: to a machine without the variant's file, or from other programs.
 
-use andernach_rules::{Game, Outcome, Reason, Variant};
+use andernach_rules::{Color, Game, Outcome, Reason, Variant};
 use andernach_store::PlayedGame;
 
 use crate::support::Desk;
@@ -56,4 +56,24 @@ fn a_stored_draw_by_material_that_could_stalemate_still_reads() {
     };
     assert!(ending_in(Reason::InsufficientMaterial).replay(&variant).is_ok());
     assert!(ending_in(Reason::NoProgress).replay(&variant).is_err());
+}
+
+/// Runs hold games that were played on until the count of moves ran out.
+#[test]
+fn a_stored_game_that_went_on_with_dead_material_still_reads() {
+    for (name, fen, text) in [
+        ("atomic", "8/8/2k5/8/8/5K2/1R6/8 w - - 99 80", "Rb3"),
+        ("antichess", "8/8/2b5/8/8/8/1B6/8 w - - 99 80", "Ba1"),
+    ] {
+        let variant = Variant::builtin(name).unwrap();
+        let mv = Game::from_fen(&variant, fen).unwrap().parse_move(text).unwrap();
+        let replay = |outcome| {
+            let played = PlayedGame { start: Some(fen.into()), moves: vec![mv], random_plies: 0, outcome };
+            played.replay(&variant).map(|game| game.history().len())
+        };
+        assert_eq!(replay(Some(Outcome { winner: None, reason: Reason::NoProgress })), Ok(1));
+        assert_eq!(replay(None), Ok(1));
+        let won = Outcome { winner: Some(Color::White), reason: Reason::Checkmate };
+        assert!(replay(Some(won)).is_err());
+    }
 }

@@ -3,8 +3,9 @@
 //!
 //! Reading is lenient, since programs differ: the counters may be missing, and Lichess's and
 //! Shredder's forms are read too. It gives a [`Setup`], which is validated apart from its syntax.
-//! The first field is the business of `placement`.
+//! The first field is the business of `placement`, and the third of `castling`.
 
+mod castling;
 mod placement;
 
 use thiserror::Error;
@@ -13,7 +14,7 @@ pub(crate) use self::placement::{expand, split_hands};
 use crate::setup::Setup;
 use crate::suggest::quoted;
 use crate::variant::Castle;
-use crate::{ByColor, Color, Square, SquareSet, Variant};
+use crate::{ByColor, Color, Variant};
 
 /// Word processors make dashes of hyphens.
 const DASHES: [char; 3] = ['-', '–', '—'];
@@ -38,7 +39,14 @@ impl FenError {
     }
 }
 
-pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Setup, String> {
+/// What a FEN says.
+pub(crate) struct Parsed {
+    pub setup: Setup,
+    /// The letters of the castling rights that it gives and that cannot be used.
+    pub dropped_rights: String,
+}
+
+pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Parsed, String> {
     let mut fields: Vec<&str> = text.trim_start_matches('\u{feff}').split_whitespace().collect();
     let count = fields.len();
     // Programs put the checks before or after the counters, so they are told by their plus.
@@ -61,7 +69,8 @@ pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Setup, String> {
         "b" | "B" => Color::Black,
         _ => return Err(format!("the side to move is {}; write w or b", quoted(turn))),
     };
-    setup.castling = parse_castling(variant, &setup, castling)?;
+    let rights = castling::parse(variant, &setup, castling)?;
+    setup.castling = rights.rooks;
     parse_en_passant(variant, en_passant, &mut setup)?;
     if let Some(text) = checks {
         setup.checks = parse_checks(variant.options().checks_to_win, text)?;
@@ -69,7 +78,7 @@ pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Setup, String> {
     setup.halfmoves = parse_counter(counters.first().copied(), "halfmove clock")?;
     // Some programs number the first move 0.
     setup.fullmove = parse_counter(counters.get(1).copied(), "move number")?.max(1);
-    Ok(setup)
+    Ok(Parsed { setup, dropped_rights: rights.dropped })
 }
 
 /// A counter that is left out is 0.
@@ -116,49 +125,6 @@ fn parse_en_passant(variant: &Variant, text: &str, setup: &mut Setup) -> Result<
     setup.en_passant = Some(if is_in_order { first } else { second });
     setup.double_stepper = Some(if is_in_order { second } else { first });
     Ok(())
-}
-
-/// The rook that a right names in a shuffled game: by its file, or as the outermost on a side.
-fn shuffled_rook(variant: &Variant, setup: &Setup, letter: char) -> Result<Square, String> {
-    let ready = || variant.castles().iter().filter(|castle| setup.has_pieces_for(variant, castle));
-    let outermost = || {
-        let on_side = ready().filter(|castle| castle.side_letter() == letter);
-        on_side.max_by_key(|castle| castle.rook.from.index().abs_diff(castle.king.from.index()))
-    };
-    let castle = ready().find(|castle| castle.letter == letter).or_else(outermost);
-    castle.map(|castle| castle.rook.from).ok_or_else(|| {
-        format!("no king and rook stand ready for the castling right {letter:?}; remove it")
-    })
-}
-
-/// The rook that a right names in a game that is not shuffled.
-fn fixed_rook(variant: &Variant, letter: char) -> Result<Square, String> {
-    let castles = variant.castles();
-    let by_letter = castles.iter().find(|castle| castle.letter == letter);
-    // Shredder's notation names the rook's file.
-    let by_file = castles.iter().find(|castle| castle.file_letter(variant.grid()) == letter);
-    if let Some(castle) = by_letter.or(by_file) {
-        return Ok(castle.rook.from);
-    }
-    let letters: String = castles.iter().map(|castle| castle.letter).collect();
-    let others = if letters.is_empty() {
-        ", or give its file a castling list".into()
-    } else {
-        format!(" or some of \"{letters}\"")
-    };
-    Err(format!("{letter:?} is no castling right of {}; write \"-\"{others}", variant.name()))
-}
-
-/// The squares of the rooks that may castle.
-fn parse_castling(variant: &Variant, setup: &Setup, text: &str) -> Result<SquareSet, String> {
-    let rook = |letter: char| {
-        if variant.options().shuffle {
-            shuffled_rook(variant, setup, letter)
-        } else {
-            fixed_rook(variant, letter)
-        }
-    };
-    text.chars().filter(|letter| !DASHES.contains(letter)).map(rook).collect()
 }
 
 pub(crate) fn write(variant: &Variant, setup: &Setup) -> String {

@@ -78,23 +78,6 @@ pub fn allows(directions: &str, step: Step) -> Option<bool> {
     Some(allowed)
 }
 
-/// A file's `fRR` as `fR`, since a doubled letter makes a rider, which a rook is already.
-///
-/// [`parse`] reads `fRR` as `fR` and a whole rook, because stored runs and nets were played so.
-/// Files are respelled before it sees them, and so no stored definition has two meanings.
-pub fn without_doubled_slides(text: &str) -> String {
-    let mut respelled = String::new();
-    let mut letters = text.chars().peekable();
-    while let Some(letter) = letters.next() {
-        let has_prefix = respelled.trim_end().ends_with(|c: char| c.is_ascii_lowercase());
-        respelled.push(letter);
-        if has_prefix && is_slider(letter) {
-            letters.next_if_eq(&letter);
-        }
-    }
-    respelled
-}
-
 /// One atom with what is written around it, such as `fmR3`.
 struct Term {
     prefix: String,
@@ -146,8 +129,8 @@ pub fn parse(text: &str) -> Result<Vec<Way>, String> {
     let refuse = |fault: String| format!("the moves {} {fault}", quoted(text));
     let mut ways = Vec::new();
     let mut prefix = String::new();
-    let mut letters = text.chars().filter(|letter| !letter.is_whitespace()).peekable();
-    while let Some(letter) = letters.next() {
+    let mut letters = text.chars().peekable();
+    while let Some(letter) = letters.find(|letter| !letter.is_whitespace()) {
         if MODIFIERS.contains(&letter) || DIRECTIONS.contains(&letter) {
             prefix.push(letter);
             continue;
@@ -158,7 +141,10 @@ pub fn parse(text: &str) -> Result<Vec<Way>, String> {
                  mceinpgfbvlrsh"
             )));
         };
-        let rides = is_slider(letter) || letters.next_if_eq(&letter).is_some();
+        // A slider is a rider already, so `fRR` is `fR`.
+        let is_doubled = letters.next_if_eq(&letter).is_some();
+        let rides = is_doubled || is_slider(letter);
+        while letters.next_if(|next| next.is_whitespace()).is_some() {}
         let digits: String = std::iter::from_fn(|| letters.next_if(char::is_ascii_digit)).collect();
         let range = match digits.parse::<usize>() {
             Ok(range @ 1..UNLIMITED) => range,

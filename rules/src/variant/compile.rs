@@ -40,6 +40,21 @@ fn read_start(field: &Field) -> Result<String, Fault> {
     Ok(if is_whole { text.into() } else { format!("{text} w - - 0 1") })
 }
 
+/// The game at a definition's start. A castling right that cannot be used is an error here, unlike in
+/// other FENs, since its author expects a way to castle that the game would not have.
+fn set_up_start(variant: &Variant) -> Result<Game, String> {
+    let fen::Parsed { setup, dropped_rights } = fen::parse(variant, variant.start_fen())?;
+    let Some(letter) = dropped_rights.chars().next() else {
+        return Game::from_setup(variant, &setup);
+    };
+    let usable: String = setup.castles(variant).map(|castle| castle.letter).collect();
+    let usable = if usable.is_empty() { "-" } else { &usable };
+    Err(format!(
+        "{letter:?} is no castling right of {}; write \"{usable}\", or give its file a castling list",
+        variant.name()
+    ))
+}
+
 impl Variant {
     /// Checks a whole definition, in which `extends` has been resolved.
     pub(super) fn compile(definition: toml::Table) -> Result<Variant, Fault> {
@@ -67,7 +82,7 @@ impl Variant {
             start: None,
             start_fen,
         }));
-        let game = Game::set_up(&unstarted, unstarted.start_fen());
+        let game = set_up_start(&unstarted);
         let game = game.map_err(|fault| start.fault(format!("in the start, {fault}")))?;
         let variant = unstarted.starting_from(game.setup()).map_err(Conflict::into_fault)?;
         if let Some(outcome) = Game::new(&variant).outcome() {

@@ -289,6 +289,22 @@ impl Variant {
             || options.explosions
     }
 
+    /// Whether K is the other side's royal piece, and no game from the start gives this side one.
+    pub(crate) fn is_kingless(&self, color: Color) -> bool {
+        let layout = self.layout();
+        let king = Piece::new(color, self.king());
+        let lacks_at_start = |start: &Setup| !start.board.contains(&Some(king));
+        let promotes_to_king = |role| {
+            let zones = &layout.promotions.of(Piece::new(color, role)).zones;
+            zones.iter().any(|zone| zone.choices.contains(king.role()))
+        };
+        layout.royalty.may_be_royal(Piece::new(!color, king.role()))
+            && !layout.royalty.may_be_royal(king)
+            && self.0.start.as_ref().is_some_and(lacks_at_start)
+            && !self.has_hands()
+            && !self.roles().any(promotes_to_king)
+    }
+
     pub(crate) fn start(&self) -> &Setup {
         self.0.start.as_ref().expect("compiling sets the start")
     }

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::fields::Fault;
-use super::{Variant, VariantError, betza, name};
+use super::{Variant, VariantError, name};
 use crate::fen;
 
 /// The newest `format` that is read. The other crates check their versions through `support`, but
@@ -83,7 +83,7 @@ impl Source {
         self.refuse(self.locate(&[key.into()]).map_or(0, |found| found.offset), fault)
     }
 
-    /// The file as a table, with its keys and moves in their one spelling, and without `format`.
+    /// The file as a table, with its keys in their one spelling, and without `format`.
     fn table(&self) -> Result<Table, VariantError> {
         let table = self.text.parse().map_err(|error: toml::de::Error| {
             let fault = format!(
@@ -93,7 +93,6 @@ impl Source {
             self.refuse(error.span().map_or(0, |span| span.start), fault)
         })?;
         let mut table = fold_keys(table);
-        respell_moves(&mut table);
         match table.remove("format") {
             None | Some(Value::Integer(..=FORMAT_VERSION)) => Ok(table),
             Some(found) => Err(self.refuse_key(
@@ -104,33 +103,6 @@ impl Source {
                 ),
             )),
         }
-    }
-}
-
-/// Respells each piece's Betza notation as a definition holds it.
-pub fn respell_moves(table: &mut Table) {
-    if let Some(Value::Table(pieces)) = table.get_mut("pieces") {
-        for (_, piece) in pieces.iter_mut() {
-            respell(piece);
-        }
-    }
-}
-
-/// Respells a piece, a list of its moves, or one of them.
-fn respell(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = betza::without_doubled_slides(text),
-        Value::Array(items) => {
-            for item in items {
-                respell(item);
-            }
-        }
-        Value::Table(piece) => {
-            if let Some(moves) = piece.get_mut("moves") {
-                respell(moves);
-            }
-        }
-        _ => {}
     }
 }
 

@@ -3,6 +3,7 @@
 mod ini;
 mod invariants;
 mod oracles;
+mod positions;
 mod rulings;
 mod showing;
 

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use self::sections::{Refusal, Section};
 use self::settings::Settings;
-use super::{Source, Variant, VariantError, builtin, fold_name, source};
+use super::{Source, Variant, VariantError, builtin, fold_name};
 use crate::suggest::{quoted, unknown};
 
 /// The most sections that extend one another.
@@ -117,8 +117,7 @@ impl IniFile {
         }
         let settings = self.settings(index, 0)?;
         settings.check_supported()?;
-        let mut definition = translate::definition(&section.name, &settings).map_err(refuse)?;
-        source::respell_moves(&mut definition);
+        let definition = translate::definition(&section.name, &settings).map_err(refuse)?;
         let variant = Variant::compile(definition).map_err(|fault| refuse(fault.message))?;
         match builtin::name_conflict(&variant) {
             Some(fault) => Err(refuse(fault)),
