@@ -52,6 +52,9 @@ impl Common {
             (Some(name), _) => andernach_store::variant(name, Path::new(""))?,
             (None, usual) => usual.cloned().unwrap_or_default(),
         };
+        if let Some(note) = named.note() {
+ output::warn(note);
+}
         Ok(self.rules.iter().try_fold(named, |variant, rule| variant.with_rule(rule))?)
     }
 

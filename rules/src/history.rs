@@ -238,11 +238,14 @@ impl<E: Engine> History<E> {
     pub fn draw(&self, variant: &Variant) -> Option<Reason> {
         let options = variant.options();
         let current = self.current();
+        let lacks_progress = (1..=current.clock().halfmoves).contains(&options.no_progress_plies);
         if variant.dead_material().holds_in(variant, current) {
             Some(Reason::InsufficientMaterial)
+        } else if lacks_progress && options.no_progress_first {
+            Some(Reason::NoProgress)
         } else if options.repetition != Verdict::Loss && self.is_repeated(variant) {
             Some(Reason::Repetition)
-        } else if (1..=current.clock().halfmoves).contains(&options.no_progress_plies) {
+        } else if lacks_progress {
             Some(Reason::NoProgress)
         } else {
             None

@@ -80,6 +80,9 @@ pub fn changes(config: Option<&Path>, settings: &[String], common: &Common) -> R
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let changes = changes(args.config.as_deref(), &args.set, common)?;
+    if let Some(note) = changes.variant(&Variant::default()).as_ref().ok().and_then(Variant::note) {
+        output::warn(note);
+    }
     let init = match args.init.as_deref().map(nets::load).transpose()? {
         None => None,
         Some(NamedNet { net: Some(net), .. }) => Some(net),

@@ -69,27 +69,31 @@ struct Section<'a> {
     playable: bool,
     /// Why not.
     why: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 /// Says of each section of a variants.ini whether it can be played.
 fn list_sections(path: &str, common: &Common) -> Result<()> {
     let file = ini_file(Path::new(path))?;
     let section = |name| {
-        let why = file.variant(name).err().map(|error| error.to_string());
-        Section { name, playable: why.is_none(), why }
+        let variant = file.variant(name);
+        let note = variant.as_ref().ok().and_then(Variant::note).map(String::from);
+        let why = variant.err().map(|error| error.to_string());
+        Section { name, playable: why.is_none(), why, note }
     };
     let sections: Vec<Section> = file.names().map(section).collect();
     common.print(&json!({ "sections": sections }), || {
         let playable = sections.iter().filter(|section| section.playable);
         let playable: Vec<&str> = playable.map(|section| section.name).collect();
-        let refusals: Vec<&str> =
-            sections.iter().filter_map(|section| section.why.as_deref()).collect();
+        let remarks = sections.iter().filter_map(|section| section.why.as_ref().or(section.note.as_ref()));
+        let remarks: Vec<&str> = remarks.map(String::as_str).collect();
         let mut parts = vec![format!(
             "{} of {} sections can be played, as --variant {path}:NAME.",
             playable.len(),
             sections.len()
         )];
-        parts.extend([wrapped(&playable.join(", ")), refusals.join("\n")]);
+        parts.extend([wrapped(&playable.join(", ")), remarks.join("\n")]);
         parts.retain(|part| !part.is_empty());
         parts.join("\n\n")
     })

@@ -23,6 +23,16 @@ fn an_ini_file_is_listed_played_and_written_as_toml() {
 }
 
 #[test]
+fn a_section_that_is_there_twice_is_played_with_a_warning() {
+    let desk = Desk::new();
+    desk.write("twice.ini", "[tall:gardner]\n\n[tall:chess]\n");
+    let note = "twice.ini:3: [tall]: an earlier section has this name, and is the one played";
+    assert_eq!(desk.json("variants twice.ini")["sections"][0]["note"], note);
+    let shown = desk.warns("show --variant twice.ini", note);
+    assert_eq!(shown["fen"], "rnbqk/ppppp/5/PPPPP/RNBQK w - - 0 1");
+}
+
+#[test]
 fn the_catalogue_follows_our_games_and_says_how_to_get_a_net() {
     let desk = Desk::new();
     let list = desk.run("variants").0;

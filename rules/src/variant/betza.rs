@@ -53,6 +53,12 @@ fn extent(direction: char, (x, y): Step) -> Extent {
     }
 }
 
+/// Whether two letters of direction are read together when they follow each other.
+pub fn is_pair(first: char, second: char) -> bool {
+    let partners = if "fbv".contains(first) { "lrsh" } else { "fbvh" };
+    first == second || partners.contains(second)
+}
+
 /// Whether letters from `fbvlrsh` allow this step. In a pair such as `fs`, the second letter is
 /// the way that it mostly goes, and `fh` is the whole forward half. None if they make no sense.
 pub fn allows(directions: &str, step: Step) -> Option<bool> {
@@ -63,12 +69,10 @@ pub fn allows(directions: &str, step: Step) -> Option<bool> {
         along >= across
     };
     while let Some(first) = letters.next() {
-        let partners = match first {
-            'f' | 'b' | 'v' => "lrsh",
-            'l' | 'r' | 's' => "fbvh",
-            _ => return None,
-        };
-        allowed |= match letters.next_if(|&next| next == first || partners.contains(next)) {
+        if !"fbvlrs".contains(first) {
+            return None;
+        }
+        allowed |= match letters.next_if(|&next| is_pair(first, next)) {
             Some('h') => extent(first, step).along > 0,
             Some(second) if step.0 == 0 || step.1 == 0 => mostly(first) || mostly(second),
             Some(second) => extent(first, step).along > 0 && mostly(second),
@@ -79,16 +83,37 @@ pub fn allows(directions: &str, step: Step) -> Option<bool> {
 }
 
 /// One atom with what is written around it, such as `fmR3`.
-struct Term {
-    prefix: String,
-    letter: char,
-    range: usize,
+pub struct Term {
+    pub prefix: String,
+    pub letter: char,
+    steps: &'static [Step],
+    pub is_doubled: bool,
+    /// Its range, if one is written.
+    pub digits: String,
 }
 
 impl Term {
+    /// Whether it repeats its step. A slider does so already, so `fRR` is `fR`.
+    pub fn rides(&self) -> bool {
+        is_slider(self.letter) || self.is_doubled || !self.digits.is_empty()
+    }
+
+    pub fn directions(&self) -> String {
+        self.prefix.replace(MODIFIERS, "")
+    }
+
+    fn range(&self) -> usize {
+        match self.digits.parse() {
+            Ok(range @ 1..UNLIMITED) => range,
+            _ if self.rides() => UNLIMITED,
+            _ => 1,
+        }
+    }
+
     /// Its ways, or the end of a sentence that says what is wrong.
-    fn ways(&self, steps: &[Step]) -> Result<Vec<Way>, String> {
-        let &Term { ref prefix, letter, range } = self;
+    pub fn ways(&self) -> Result<Vec<Way>, String> {
+        let Term { prefix, letter, .. } = self;
+        let range = self.range();
         let has = |modifier| prefix.contains(modifier);
         let shape = match (has('n'), has('p'), has('g')) {
             (false, false, false) => Shape::Ride,
@@ -109,9 +134,9 @@ impl Term {
         if is_first && mode.captures {
             return Err("cannot have both i and c; a first move captures nothing".into());
         }
-        let directions = prefix.replace(MODIFIERS, "");
+        let directions = self.directions();
         let mut ways = Vec::new();
-        for &step in steps {
+        for &step in self.steps {
             let mut courses = all_courses(&[step]);
             courses.retain(|course| allows(&directions, course[0]) == Some(true));
             if courses.is_empty() {
@@ -125,9 +150,9 @@ impl Term {
     }
 }
 
-pub fn parse(text: &str) -> Result<Vec<Way>, String> {
-    let refuse = |fault: String| format!("the moves {} {fault}", quoted(text));
-    let mut ways = Vec::new();
+/// Splits the text into its atoms. An error is the end of a sentence that says what is wrong.
+pub fn terms(text: &str) -> Result<Vec<Term>, String> {
+    let mut terms = Vec::new();
     let mut prefix = String::new();
     let mut letters = text.chars().peekable();
     while let Some(letter) = letters.find(|letter| !letter.is_whitespace()) {
@@ -136,26 +161,27 @@ pub fn parse(text: &str) -> Result<Vec<Way>, String> {
             continue;
         }
         let Some(steps) = atom_steps(letter) else {
-            return Err(refuse(format!(
+            return Err(format!(
                 "have an unknown letter {letter:?}; use the atoms WFDNAHCZGKRBQ, after any of \
                  mceinpgfbvlrsh"
-            )));
+            ));
         };
-        // A slider is a rider already, so `fRR` is `fR`.
         let is_doubled = letters.next_if_eq(&letter).is_some();
-        let rides = is_doubled || is_slider(letter);
         while letters.next_if(|next| next.is_whitespace()).is_some() {}
-        let digits: String = std::iter::from_fn(|| letters.next_if(char::is_ascii_digit)).collect();
-        let range = match digits.parse::<usize>() {
-            Ok(range @ 1..UNLIMITED) => range,
-            Err(_) if digits.is_empty() && !rides => 1,
-            _ => UNLIMITED,
-        };
-        let term = Term { prefix: std::mem::take(&mut prefix), letter, range };
-        ways.extend(term.ways(steps).map_err(refuse)?);
+        let digits = std::iter::from_fn(|| letters.next_if(char::is_ascii_digit)).collect();
+        terms.push(Term { prefix: std::mem::take(&mut prefix), letter, steps, is_doubled, digits });
     }
-    if !prefix.is_empty() || ways.is_empty() {
-        return Err(refuse("do not end in an atom; write them like N, BN or mRcpR".into()));
+    if !prefix.is_empty() || terms.is_empty() {
+        return Err("do not end in an atom; write them like N, BN or mRcpR".into());
+    }
+    Ok(terms)
+}
+
+pub fn parse(text: &str) -> Result<Vec<Way>, String> {
+    let refuse = |fault: String| format!("the moves {} {fault}", quoted(text));
+    let mut ways = Vec::new();
+    for term in terms(text).map_err(refuse)? {
+        ways.extend(term.ways().map_err(refuse)?);
     }
     Ok(ways)
 }

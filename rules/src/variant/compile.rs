@@ -74,6 +74,7 @@ impl Variant {
             inline: OnceLock::new(),
             name,
             description,
+            note: None,
             layout,
             defined: options.clone(),
             options,

@@ -74,6 +74,8 @@ struct Compiled {
     inline: OnceLock<Option<String>>,
     name: String,
     description: String,
+    /// What the user should be told about how its file was read.
+    note: Option<String>,
     layout: Layout,
     /// The options as the file has them, before any `KEY=VALUE`.
     defined: Options,
@@ -153,6 +155,15 @@ impl Variant {
     /// What its file says about it, which may be nothing.
     pub fn description(&self) -> &str {
         &self.0.description
+    }
+
+    /// What the user should be told about how its file was read, if anything.
+    pub fn note(&self) -> Option<&str> {
+        self.0.note.as_deref()
+    }
+
+    fn with_note(&self, note: String) -> Variant {
+        Variant(Arc::new(Compiled { note: Some(note), ..Compiled::clone(&self.0) }))
     }
 
     /// Whether every piece moves alike to the left and to the right.

@@ -9,6 +9,7 @@ mod sections;
 mod settings;
 mod translate;
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use self::sections::{Refusal, Section};
@@ -37,29 +38,44 @@ static PARENTS: LazyLock<Vec<Section>> = LazyLock::new(|| {
 #[derive(Clone, Debug)]
 pub struct IniFile {
     source: Source,
+    /// The first of each name, which is the one that Fairy-Stockfish plays.
     sections: Vec<Section>,
+    /// The later ones.
+    duplicates: Vec<Section>,
 }
 
 /// The settings of one of the built-in games.
 fn inherited(name: &str) -> Option<Settings> {
     let section = PARENTS.iter().find(|section| fold_name(&section.name) == fold_name(name))?;
     let mut settings = section.parent.as_deref().and_then(inherited).unwrap_or_default();
-    settings.apply(section).expect("the built-in parents are sound");
+    settings.apply_builtin(section).expect("the built-in parents are sound");
     Some(settings)
+}
+
+/// Whether these settings give other rules to the name of a game that Fairy-Stockfish has built in.
+fn redefines_builtin(name: &str, settings: &Settings) -> bool {
+    let definition = |settings: &Settings| translate::definition(name, settings);
+    Variant::catalogue_names().any(|builtin| builtin == name)
+        && inherited(name).is_some_and(|builtin| definition(&builtin) != definition(settings))
 }
 
 impl IniFile {
     /// Splits the file into sections. A fault within one refuses only that one, and its heirs.
     pub fn parse(source: Source) -> Result<IniFile, VariantError> {
         match sections::parse(&source.text) {
-            Ok(sections) => Ok(IniFile { source, sections }),
+            Ok(all) => {
+                let mut names = HashSet::new();
+                let (sections, duplicates) =
+                    all.into_iter().partition(|section| names.insert(section.name.clone()));
+                Ok(IniFile { source, sections, duplicates })
+            }
             Err(Refusal { line, fault }) => {
                 Err(VariantError(format!("{}:{line}: {fault}", source.place)))
             }
         }
     }
 
-    /// The sections' names, in the file's order.
+    /// The sections' names, in the file's order, each once.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.sections.iter().map(|section| &*section.name)
     }
@@ -92,6 +108,12 @@ impl IniFile {
             })?,
         };
         settings.apply(section)?;
+        if redefines_builtin(&section.name, &settings) {
+            return Err(refuse(format!(
+                "Fairy-Stockfish has another game called {}, and plays that; rename the section",
+                section.name
+            )));
+        }
         Ok(settings)
     }
 
@@ -103,18 +125,18 @@ impl IniFile {
             return Err(VariantError(format!("{place}: {}", unknown("section", name, &names))));
         };
         let name = &self.sections[index].name;
-        self.compile(index).map_err(|Refusal { line, fault }| {
-            VariantError(format!("{place}:{line}: [{name}]: {fault}"))
-        })
+        let locate = |Refusal { line, fault }| format!("{place}:{line}: [{name}]: {fault}");
+        let variant = self.compile(index).map_err(|refusal| VariantError(locate(refusal)))?;
+        let Some(duplicate) = self.duplicates.iter().find(|later| later.name == *name) else {
+            return Ok(variant);
+        };
+        let note = "an earlier section has this name, and is the one played";
+        Ok(variant.with_note(locate(Refusal::new(duplicate.line, note))))
     }
 
     fn compile(&self, index: usize) -> Result<Variant, Refusal> {
         let section = &self.sections[index];
         let refuse = |fault: String| Refusal::new(section.line, fault);
-        let mut later = self.sections[index + 1..].iter();
-        if let Some(duplicate) = later.find(|other| other.name == section.name) {
-            return Err(Refusal::new(duplicate.line, "two sections have this name; rename one"));
-        }
         let settings = self.settings(index, 0)?;
         settings.check_supported()?;
         let definition = translate::definition(&section.name, &settings).map_err(refuse)?;

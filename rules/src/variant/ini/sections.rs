@@ -27,7 +27,15 @@ impl Refusal {
 pub struct Entry {
     pub key: String,
     pub value: String,
+    /// The spaces and the comment after the value.
+    pub rest: String,
     pub line: usize,
+}
+
+impl Entry {
+    pub fn has_comment(&self) -> bool {
+        !self.rest.trim().is_empty()
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,8 +44,41 @@ pub struct Section {
     pub parent: Option<String>,
     pub line: usize,
     pub entries: Vec<Entry>,
-    /// Its first line that is no setting.
+    /// Its first line that is no setting, or that Fairy-Stockfish would not read as it looks.
     pub fault: Option<Refusal>,
+    /// Whether its heading is indented, so that Fairy-Stockfish does not see it.
+    is_indented: bool,
+}
+
+impl Section {
+    fn blame(&mut self, line: usize, fault: impl Into<String>) {
+        self.fault.get_or_insert(Refusal::new(line, fault));
+    }
+
+    /// Adds a line that is no heading, no comment and not blank.
+    fn add(&mut self, line: usize, whole: &str) {
+        let text = uncommented(whole);
+        let Some((padded_key, value)) = text.split_once('=') else {
+            return self.blame(line, format!("{} is no setting; write option = value", quoted(text)));
+        };
+        let key = padded_key.trim();
+        let rest = whole.trim_start()[text.len()..].into();
+        let entry = Entry { key: key.into(), value: value.trim().into(), rest, line };
+        let is_padded = is_indented(whole) || padded_key.trim_end_matches(' ') != key;
+        if is_padded && !self.is_indented {
+            let fault = format!(
+                "Fairy-Stockfish passes over {key}; put nothing before it, and only spaces after it"
+            );
+            self.blame(line, fault);
+        } else if entry.value.is_empty() && entry.has_comment() {
+            self.blame(line, format!("{key} has a comment in place of a value; give it one"));
+        }
+        self.entries.push(entry);
+    }
+}
+
+fn is_indented(line: &str) -> bool {
+    line.starts_with(char::is_whitespace)
 }
 
 /// A line without a comment at its end.
@@ -48,7 +89,8 @@ fn uncommented(line: &str) -> &str {
 pub fn parse(text: &str) -> Result<Vec<Section>, Refusal> {
     let mut sections: Vec<Section> = Vec::new();
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    for (line, text) in (1..).zip(text.split(['\n', '\r']).map(uncommented)) {
+    for (line, whole) in (1..).zip(text.split(['\n', '\r'])) {
+        let text = uncommented(whole);
         if text.is_empty() {
             continue;
         }
@@ -63,7 +105,7 @@ pub fn parse(text: &str) -> Result<Vec<Section>, Refusal> {
             }
             let (name, parent) = header.split_once(':').unwrap_or((header, ""));
             let parent = Some(parent.trim().to_owned()).filter(|parent| !parent.is_empty());
-            sections.push(Section { name: name.trim().into(), parent, line, ..Section::default() });
+            sections.push(Section { name: name.trim().into(), parent, line, is_indented: is_indented(whole), ..Section::default() });
             continue;
         }
         let Some(section) = sections.last_mut() else {
@@ -73,18 +115,15 @@ pub fn parse(text: &str) -> Result<Vec<Section>, Refusal> {
             );
             return Err(Refusal::new(line, fault));
         };
-        match text.split_once('=') {
-            Some((key, value)) => {
-                section.entries.push(Entry {
-                    key: key.trim().into(),
-                    value: value.trim().into(),
-                    line,
-                });
-            }
-            None => {
-                let fault = format!("{} is no setting; write option = value", quoted(text));
-                section.fault.get_or_insert(Refusal::new(line, fault));
-            }
+        section.add(line, whole);
+        let heading = section.line;
+        if section.is_indented
+            && !is_indented(whole)
+            && let Some(earlier) = sections.iter_mut().rfind(|earlier| !earlier.is_indented)
+        {
+            let fault = "Fairy-Stockfish takes an indented section for part of this one; \
+                         start the line with its [";
+            earlier.blame(heading, fault);
         }
     }
     if sections.is_empty() {

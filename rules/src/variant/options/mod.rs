@@ -129,6 +129,8 @@ pub struct Options {
     pub repetition_includes_phase: bool,
     /// The plies without a capture or pawn move that draw, or 0 for no such draw.
     pub no_progress_plies: u32,
+    /// Whether that draw comes before a repetition that the same move brings about.
+    pub no_progress_first: bool,
     /// Which material draws at once.
     pub insufficient_material: InsufficientMaterial,
     /// How a record that ends in self-check is read.
@@ -158,6 +160,7 @@ impl Default for Options {
             repetition: Verdict::Draw,
             repetition_includes_phase: false,
             no_progress_plies: 100,
+            no_progress_first: false,
             insufficient_material: InsufficientMaterial::Chess,
             self_check: SelfCheck::Illegal,
             marriage: Marriage::None,

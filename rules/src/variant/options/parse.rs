@@ -110,6 +110,7 @@ impl Options {
             },
             "repetition_includes_phase" => self.repetition_includes_phase = flag()?,
             "no_progress_plies" => self.no_progress_plies = number(key, value, NO_PROGRESS_PLIES)?,
+            "no_progress_first" => self.no_progress_first = flag()?,
             "insufficient_material" => {
                 use InsufficientMaterial::{BareKings, Chess, Never};
                 self.insufficient_material = one_of(key, value, &[Never, BareKings, Chess])?;

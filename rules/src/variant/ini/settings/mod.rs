@@ -3,10 +3,13 @@
 //! That program knows a piece by its type, such as `fers`, to which a section gives a letter. A
 //! list of letters is turned into types at once, so it follows them if an heir changes the letters.
 //!
-//! `names` lists the options that there are, and `read` applies a section to the settings.
+//! `names` lists the options that there are, and `read` applies a section to the settings. It finds
+//! the entries through `reader`, and reads each through `values`.
 
 mod names;
 mod read;
+mod reader;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 

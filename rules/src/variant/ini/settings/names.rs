@@ -44,7 +44,7 @@ pub const TYPES: [(&str, &str); 35] = [
 /// How many types there are of the form `customPiece1`.
 pub const CUSTOM_PIECES: usize = 25;
 
-/// What an option's value is. Lists and regions may be set for one side, as in `flagPieceWhite`.
+/// What an option's value is. Most lists and regions may be set for one side, as in `flagPieceWhite`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Flag,
@@ -91,6 +91,14 @@ const OPTIONS: [(Form, &str); 7] = [
     ),
     (Form::Region, "doubleStepRegion dropRegion enPassantRegion flagRegion promotionRegion"),
 ];
+
+/// The regions that must be set for each side, and the lists that cannot be.
+pub const ONLY_FOR_EACH: [&str; 3] = ["doubleStepRegion", "dropRegion", "promotionRegion"];
+pub const ONLY_FOR_BOTH: [&str; 2] = ["dropNoDoubled", "extinctionPieceTypes"];
+/// The options that take one type of piece, and not a list.
+pub const ONE_PIECE: [&str; 3] = ["castlingKingPiece", "dropNoDoubled", "flagPiece"];
+/// The options in which `*` stands for any piece.
+pub const ANY_PIECE: [&str; 2] = ["extinctionPieceTypes", "flagPiece"];
 
 /// Every option that we read, with its form.
 pub fn options() -> impl Iterator<Item = (Form, &'static str)> {

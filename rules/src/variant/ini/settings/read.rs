@@ -1,65 +1,18 @@
 //! Applies a section to the settings that it inherits.
 //!
-//! Options are read in a fixed order, whatever their order in the file, and the pieces come first,
-//! since other options name them by letter. Any entry that has not been asked for by the end is
+//! Options are read in a fixed order, whatever their order in the file, and lists and regions come
+//! last, since they name pieces and squares. Any entry that has not been asked for by the end is
 //! either a rule that we lack or a mistake.
 
-use std::collections::BTreeMap;
-
-use super::names::{self, ALIASES, CUSTOM_PIECES, DISPLAY, Form, LACKING, TYPES};
+use super::names::{self, CUSTOM_PIECES, Form, TYPES};
+use super::reader::SectionReader;
+use super::values::{self, BoardSize, expected};
 use super::{Piece, Settings};
-use crate::suggest::{quoted, unknown};
 use crate::variant::ini::sections::{Entry, Refusal, Section};
-use crate::variant::region;
-use crate::{ByColor, Color, Grid, SquareSet};
+use crate::{ByColor, Color, Grid};
 
-/// A section, which notes the options that it has been asked for.
-struct SectionReader<'a> {
-    /// By key in lower case, the last entry.
-    entries: BTreeMap<String, &'a Entry>,
-    asked: Vec<String>,
-}
-
-impl<'a> SectionReader<'a> {
-    /// An option with no value counts as not given.
-    fn get(&mut self, key: &str) -> Option<&'a Entry> {
-        self.asked.push(key.into());
-        self.entries.get(&key.to_lowercase()).copied().filter(|entry| !entry.value.is_empty())
-    }
-
-    /// The entry that sets this option for this side, by any of its names.
-    fn for_side(&mut self, key: &str, color: Color) -> Option<&'a Entry> {
-        let sided = format!("{key}{color}");
-        let aliases = ALIASES.iter().filter(|(_, meant)| [key, &sided].contains(meant));
-        let names = aliases.map(|&(alias, _)| alias).chain([key, &sided]);
-        // Every name is asked for, and the last that is given wins.
-        let mut found = None;
-        for name in names {
-            found = self.get(name).or(found);
-        }
-        found
-    }
-}
-
-fn expected(entry: &Entry, wanted: &str) -> Refusal {
-    Refusal::new(entry.line, format!("{} is {}; write {wanted}", entry.key, quoted(&entry.value)))
-}
-
-fn number(entry: &Entry) -> Result<usize, Refusal> {
-    let number = entry.value.parse::<u16>().map(usize::from);
-    number.map_err(|_| expected(entry, "a whole number"))
-}
-
-/// A region's text, if it is well formed. Its squares are found later, once the board is known.
-fn checked_region(entry: &Entry) -> Result<String, Refusal> {
-    let any_board = Grid::new(1, 1, SquareSet::EMPTY);
-    let mut words = entry.value.split_whitespace();
-    if words.all(|word| word == "-" || region::named(&any_board, word).is_some()) {
-        Ok(entry.value.clone())
-    } else {
-        Err(expected(entry, "squares such as d4 e4, with *8 for a rank, or - for none"))
-    }
-}
+/// The rank from which pawns double-step, unless `doubleStepRankMin` or `doubleStepRank` is given.
+const PAWN_RANK: usize = 2;
 
 impl Settings {
     /// The type that has this letter.
@@ -100,6 +53,12 @@ impl Settings {
                 if usual.is_some() { "a letter, or -" } else { "a letter and moves, as in a:BN" };
             return Err(expected(entry, wanted));
         };
+        // What follows the letter of a king or a custom piece is read as its moves.
+        if name == "king" && !entry.value.contains(':')
+            || (name == "king" || usual.is_none()) && entry.has_comment()
+        {
+            values::check_ends_line(entry)?;
+        }
         if let Ok(holder) = self.type_of(letter, entry) {
             self.remove_piece(&holder);
         }
@@ -114,7 +73,7 @@ impl Settings {
         Ok(())
     }
 
-    fn read_pieces(&mut self, section: &mut SectionReader) -> Result<(), Refusal> {
+    fn read_pieces(&mut self, section: &mut SectionReader, size: BoardSize) -> Result<(), Refusal> {
         let named = TYPES.iter().map(|&(name, moves)| (name.to_owned(), Some(moves)));
         let custom = (1..=CUSTOM_PIECES).map(|number| (format!("customPiece{number}"), None));
         for (name, moves) in named.chain(custom).chain([("king".into(), Some("K"))]) {
@@ -125,7 +84,8 @@ impl Settings {
                 let key =
                     format!("mobilityRegion{color}{}{}", name[..1].to_uppercase(), &name[1..]);
                 if let Some(entry) = section.get(&key) {
-                    self.regions.entry(name.clone()).or_default()[color] = checked_region(entry)?;
+                    let region = values::region(entry, size)?;
+self.regions.entry(name.clone()).or_default()[color] = region;
                 }
             }
         }
@@ -133,24 +93,20 @@ impl Settings {
     }
 
     fn read_scalar(&mut self, form: Form, key: &'static str, entry: &Entry) -> Result<(), Refusal> {
-        let word = entry.value.to_lowercase();
-        match (form, word.as_bytes()) {
-            (Form::Text, _) => {
-                self.texts.insert(key, entry.value.clone());
-            }
-            (Form::Result, b"win" | b"loss" | b"draw" | b"none") => {
-                self.texts.insert(key, word);
-            }
-            (Form::Result, _) => return Err(expected(entry, "win, loss, draw or none")),
-            (Form::Flag, b"true" | b"false") => {
-                self.numbers.insert(key, (word == "true").into());
-            }
-            (Form::Flag, _) => return Err(expected(entry, "true or false")),
-            (Form::File, &[letter @ b'a'..=b'z']) => {
-                self.numbers.insert(key, usize::from(letter - b'a') + 1);
-            }
+        match form {
+            Form::Text => {
+self.texts.insert(key, entry.value.clone());
+}
+            Form::Result => {
+self.texts.insert(key, values::result(entry)?);
+}
             _ => {
-                self.numbers.insert(key, number(entry)?);
+                let number = match form {
+                    Form::Flag => values::flag(entry)?.into(),
+                    Form::File => values::file(entry)?,
+                    _ => values::number(entry)?,
+                };
+                self.numbers.insert(key, number);
             }
         }
         Ok(())
@@ -161,14 +117,15 @@ impl Settings {
         form: Form,
         key: &'static str,
         section: &mut SectionReader,
+        size: BoardSize,
     ) -> Result<(), Refusal> {
         for color in Color::ALL {
             let Some(entry) = section.for_side(key, color) else { continue };
             if form == Form::Region {
-                self.regions.entry(key.into()).or_default()[color] = checked_region(entry)?;
+                self.regions.entry(key.into()).or_default()[color] = values::region(entry, size)?;
                 continue;
             }
-            let letters = entry.value.chars().filter(|&c| c != '-' && !c.is_whitespace());
+            let letters = values::letters(key, entry)?.into_iter();
             let types =
                 letters.map(|c| if c == '*' { Ok("*".into()) } else { self.type_of(c, entry) });
             let types = types.collect::<Result<_, _>>()?;
@@ -178,13 +135,22 @@ impl Settings {
     }
 
     /// Reads the older options that give a region by a rank.
-    fn read_ranks(&mut self, section: &mut SectionReader) -> Result<(), Refusal> {
-        let last = self.number("maxRank").min(Grid::MOST_RANKS);
-        let mut rank = |key: &str| section.get(key).map(number).transpose();
-        let promotion = rank("promotionRank")?.map(|low| low..=last);
-        let low = rank("doubleStepRankMin")?;
-        let high = rank("doubleStepRank")?;
-        let double_step = low.or(high).map(|_| low.unwrap_or(2)..=high.unwrap_or(2).min(last));
+    fn read_ranks(&mut self, section: &mut SectionReader, size: BoardSize) -> Result<(), Refusal> {
+        let last = size.ranks.min(Grid::MOST_RANKS);
+        let entries = ["promotionRank", "doubleStepRankMin", "doubleStepRank"].map(|key| section.get(key));
+        let [promotion, low, high] =
+            entries.map(|entry| entry.map(|entry| values::rank(entry, size)).transpose());
+        let promotion = promotion?.map(|low| low..=last);
+        let double_step = match (low?, high?) {
+            (None, None) => None,
+            (Some(low), None) => Some(low..=PAWN_RANK.min(last)),
+            (None | Some(PAWN_RANK), Some(high)) => Some(PAWN_RANK..=high.min(last)),
+            (Some(_), Some(_)) => {
+                let fault = "Fairy-Stockfish passes over doubleStepRankMin beside doubleStepRank; \
+                             write doubleStepRegionWhite and doubleStepRegionBlack instead";
+                return Err(Refusal::new(entries[1].map_or(0, |entry| entry.line), fault));
+            }
+        };
         for (key, ranks) in [("promotionRegion", promotion), ("doubleStepRegion", double_step)] {
             let Some(ranks) = ranks else { continue };
             let words = |color: Color| {
@@ -212,63 +178,63 @@ impl Settings {
         Ok(())
     }
 
-    /// Notes the options that we lack, and refuses those that the format lacks too.
-    fn read_rest(&mut self, section: SectionReader) -> Result<(), Refusal> {
-        let mut known: Vec<&str> =
-            section.asked.iter().map(String::as_str).chain(DISPLAY).collect();
-        for (key, entry) in &section.entries {
-            if known.iter().any(|name| name.eq_ignore_ascii_case(key)) {
-                continue;
-            }
-            let unsided = key.trim_end_matches("white").trim_end_matches("black");
-            if !LACKING.split_whitespace().any(|name| name.eq_ignore_ascii_case(unsided)) {
-                known.extend(LACKING.split_whitespace());
-                return Err(Refusal::new(entry.line, unknown_option(&entry.key, &known)));
-            }
-            match &*entry.value.to_lowercase() {
-                "" => {}
-                "false" | "none" | "0" | "-" => {
-                    self.lacking.retain(|name, _| !name.eq_ignore_ascii_case(key));
-                }
-                _ => {
-                    self.lacking.insert(entry.key.clone(), entry.line);
-                }
-            }
+    /// Notes whether an entry for a rule that we lack turns it on or off.
+    fn read_lacking(&mut self, entry: &Entry) {
+        if ["false", "none", "0", "-"].contains(&&*entry.value.to_lowercase()) {
+            self.lacking.remove(&entry.key);
+        } else {
+            self.lacking.insert(entry.key.clone(), entry.line);
         }
-        Ok(())
     }
 
-    /// Changes these settings as the section says.
+    /// Fairy-Stockfish turns `doubleStep` and its regions off together, so an heir that wants double
+    /// steps back must set both.
+    fn settle_double_step(&mut self) {
+        let regions = self.regions.entry("doubleStepRegion".into()).or_default();
+        if regions.iter().all(String::is_empty) || !self.flag("doubleStep") {
+            self.regions.remove("doubleStepRegion");
+            self.numbers.remove("doubleStep");
+        }
+    }
+
+    /// Changes these settings as a user's section says.
     pub fn apply(&mut self, section: &Section) -> Result<(), Refusal> {
+        self.read(section, None)
+    }
+
+    /// Changes them as a built-in game's section says. Its regions may go beyond its board, for an
+    /// heir with a larger one.
+    pub fn apply_builtin(&mut self, section: &Section) -> Result<(), Refusal> {
+        self.read(section, Some(BoardSize { files: Grid::MOST_FILES, ranks: Grid::MOST_RANKS }))
+    }
+
+    /// Squares must be on a board of this size, or else of the section's own.
+    fn read(&mut self, section: &Section, size: Option<BoardSize>) -> Result<(), Refusal> {
         if let Some(fault) = &section.fault {
             return Err(fault.clone());
         }
-        let entries = section.entries.iter().map(|entry| (entry.key.to_lowercase(), entry));
-        let mut section = SectionReader { entries: entries.collect(), asked: Vec::new() };
-        self.read_pieces(&mut section)?;
+        let mut section = SectionReader::new(section);
         for (form, key) in names::options().filter(|(form, _)| !form.is_sided()) {
             if let Some(entry) = section.get(key) {
                 self.read_scalar(form, key, entry)?;
             }
         }
-        self.read_ranks(&mut section)?;
+        let own_size = BoardSize { files: self.number("maxFile"), ranks: self.number("maxRank") };
+        let size = size.unwrap_or(own_size);
+        self.read_pieces(&mut section, size)?;
+        self.read_ranks(&mut section, size)?;
         for (form, key) in names::options().filter(|(form, _)| form.is_sided()) {
-            self.read_sided(form, key, &mut section)?;
+            self.read_sided(form, key, &mut section, size)?;
         }
         for key in ["promotionLimit", "promotedPieceType", "pieceValueMg", "pieceValueEg"] {
             if let Some(entry) = section.get(key) {
                 self.read_table(key, entry)?;
             }
         }
-        self.read_rest(section)
-    }
-}
-
-/// The error for an unknown option. It may guess what was meant, but never lists all the hundreds.
-fn unknown_option(key: &str, known: &[&str]) -> String {
-    let message = unknown("option", key, known);
-    match message.split_once("; use one of") {
-        Some((fault, _)) => format!("{fault}; remove it"),
-        None => message,
+        for entry in section.lacking()? {
+            self.read_lacking(entry);
+        }
+        self.settle_double_step();
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 //! of [`Translation`], in `pieces` or `rules`. Values that are our defaults are left out, so that
 //! the definition reads like one written by hand. Settings that we cannot play alike are refused.
 
+mod moves;
 mod pieces;
 mod rules;
 
@@ -11,6 +12,7 @@ use toml::{Table, Value};
 
 use super::castling;
 use super::settings::{Settings, Types};
+use crate::suggest::quoted;
 use crate::variant::layout::{self, StartBoard};
 use crate::variant::region;
 use crate::{ByColor, Color, Grid, SquareSet, fen};
@@ -106,6 +108,26 @@ impl Translation<'_> {
     }
 }
 
+/// Removes the checks from a start's last fields, and returns those that remain, as in `3+3`.
+fn take_checks(fields: &mut Vec<&str>) -> Result<Option<String>, String> {
+    /// Lichess's form gives the checks so far, and is always of three-check.
+    const LICHESS_CHECKS: u8 = 3;
+
+    let Some(place) = fields.iter().position(|field| field.contains('+')) else { return Ok(None) };
+    let field = fields.remove(place);
+    let left = |digit: u8| LICHESS_CHECKS.saturating_sub(digit - b'0');
+    match (place, field.as_bytes()) {
+        (0, [b'0'..=b'9', b'+', b'0'..=b'9']) => Ok(Some(field.into())),
+        (2, &[b'+', white @ b'0'..=b'9', b'+', black @ b'0'..=b'9']) => {
+            Ok(Some(format!("{}+{}", left(white), left(black))))
+        }
+        _ => Err(format!(
+            "Fairy-Stockfish misreads the checks {} in startFen; write up to 9+9 before the counters",
+            quoted(field)
+        )),
+    }
+}
+
 /// The definition of a variant with this name and these settings.
 pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
     let mut fields = settings.text("startFen").split_whitespace().peekable();
@@ -128,13 +150,14 @@ pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
         || fields.next_if(|field| !field.starts_with(|c: char| c.is_ascii_digit()));
     let rights = unless_number().unwrap_or("-");
     let en_passant = unless_number().unwrap_or("-");
-    let checks =
-        fields.next_if(|field| field.contains('+')).filter(|_| settings.flag("checkCounting"));
+    let mut counters: Vec<&str> = fields.collect();
+    let checks = take_checks(&mut counters)?.filter(|_| settings.flag("checkCounting"));
+    let checks = checks.as_deref();
     let castling = castling::translate(settings, &grid, &board, rights)?;
     let placement =
         if settings.flag("pieceDrops") { placement } else { placement.trim_end_matches("[]") };
     let start =
-        [placement, turn, &castling.rights, en_passant].into_iter().chain(checks).chain(fields);
+        [placement, turn, &castling.rights, en_passant].into_iter().chain(checks).chain(counters);
 
     let translation = Translation { settings, grid, board };
     let mut keys = TableBuilder::default();
@@ -150,7 +173,7 @@ pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
     keys.nest("pawn", translation.pawns());
     keys.nest("promotion", translation.promotion());
     keys.nest("royal", translation.royal()?);
-    keys.nest("reach", translation.reach());
+    keys.nest("reach", translation.reach()?);
     keys.nest("extinction", translation.extinction());
     keys.nest("hands", translation.hands()?);
     keys.nest("rules", translation.rules(checks)?);

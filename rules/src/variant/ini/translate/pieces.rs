@@ -2,7 +2,7 @@
 
 use toml::Value;
 
-use super::{TableBuilder, Translation, sided};
+use super::{TableBuilder, Translation, moves, sided};
 use crate::variant::fields::MOST_PIECES;
 use crate::variant::ini::settings::Piece;
 use crate::variant::pieces::MOST_VALUE;
@@ -11,25 +11,6 @@ use crate::{ByColor, Color, SquareSet};
 /// The options that give pieces their worth, each with that of a pawn on its scale. If a piece has
 /// both, the later one counts.
 const PAWN_VALUES: [(&str, i64); 2] = [("pieceValueEg", 208), ("pieceValueMg", 126)];
-
-/// Refuses Betza notation to which the two programs would give different moves.
-fn check_moves(moves: &str, has_walls: bool) -> Result<(), String> {
-    for part in moves.split_inclusive(|c: char| c.is_ascii_uppercase()) {
-        let is_vertical = |c: char| "fbv".contains(c);
-        let is_pair = part.contains(is_vertical) && part.contains(['l', 'r', 's']);
-        let fault = if part.ends_with(['K', 'Q']) && is_pair {
-            "pairs directions before K or Q; write them for W and F, or R and B"
-        } else if part.contains('i') && !part.ends_with(['W', 'F', 'K', 'D', 'A']) {
-            "has a first move of over two squares, and andernach lacks its en passant"
-        } else if has_walls && part.contains(['p', 'g']) {
-            "hops on a board with walls, which andernach lacks"
-        } else {
-            continue;
-        };
-        return Err(format!("{moves:?} {fault}"));
-    }
-    Ok(())
-}
 
 /// `dragon horse` from `dragonHorse`.
 fn spaced(name: &str) -> String {
@@ -47,7 +28,7 @@ impl Translation<'_> {
     pub(super) fn pieces(&self) -> Result<TableBuilder, String> {
         let mut pieces = TableBuilder::default();
         for (name, piece) in &self.settings.pieces {
-            check_moves(&piece.moves, self.board.contains(&'*'))?;
+            moves::check(&piece.moves, self.board.contains(&'*'))?;
             let mut keys = TableBuilder::default();
             if !name.starts_with("custom") {
                 keys.set("name", spaced(name));

@@ -28,6 +28,15 @@ impl Translation<'_> {
                 "andernach's rules on checks cannot tell a king from a pseudo-royal piece".into()
             );
         }
+        // Here a side that is blown up has always lost, and there only if extinction says so.
+        let always_ends = settings.text("extinctionValue") != "none"
+            && settings.number("extinctionOpponentPieceCount") == 0
+            && !settings.flag("extinctionClaim");
+        if settings.flag("blastOnCapture") && !last.is_empty() && !always_ends {
+            return Err("andernach lacks play after a pseudo-royal piece is blown up; set \
+                        extinctionValue, and no extinctionClaim or extinctionOpponentPieceCount"
+                .into());
+        }
         // Fairy-Stockfish lets a pawn's promotion end a check by adding a royal piece, as we do,
         // but not a piece's.
         let promoted = settings.table("promotedPieceType");
@@ -49,12 +58,30 @@ impl Translation<'_> {
         Ok(keys)
     }
 
-    pub(super) fn reach(&self) -> TableBuilder {
+    /// When pieces on their goal have won. Under `flagMove`, that program has rules of its own for
+    /// kings, which are ours only in a race like Racing Kings.
+    fn arrival(&self) -> Result<&'static str, String> {
+        let settings = self.settings;
+        let is_safe = settings.flag("flagPieceSafe");
+        if !settings.flag("flagMove") {
+            return Ok(if is_safe { "unattacked" } else { "at-once" });
+        }
+        match Color::ALL.map(|color| settings.types("flagPiece", color).contains("king")) {
+            [false, false] if is_safe => Ok("unattacked-or-survived"),
+            [false, false] => Ok("survived"),
+            [true, true] if !is_safe && !settings.flag("checking") => Ok("race"),
+            _ => Err("andernach has flagMove for a king only if both sides race their kings, with \
+                      checking = false and no flagPieceSafe"
+                .into()),
+        }
+    }
+
+    pub(super) fn reach(&self) -> Result<TableBuilder, String> {
         let settings = self.settings;
         let squares = self.region("flagRegion");
         let mut keys = TableBuilder::default();
         if squares == ByColor::default() {
-            return keys;
+            return Ok(keys);
         }
         keys.set("squares", self.squares(squares));
         keys.set_unless_default(
@@ -64,17 +91,8 @@ impl Translation<'_> {
         );
         keys.set_unless_default("count", settings.number("flagPieceCount").max(1) as i64, 1);
         keys.set_unless_default("or_full", settings.flag("flagPieceBlockedWin"), false);
-        let are_kings =
-            Color::ALL.into_iter().all(|color| settings.types("flagPiece", color).contains("king"));
-        let when = match (settings.flag("flagMove"), settings.flag("flagPieceSafe")) {
-            (true, _) if are_kings => "race",
-            (true, true) => "unattacked-or-survived",
-            (true, false) => "survived",
-            (false, true) => "unattacked",
-            (false, false) => "at-once",
-        };
-        keys.set_unless_default("when", when, "at-once");
-        keys
+        keys.set_unless_default("when", self.arrival()?, "at-once");
+        Ok(keys)
     }
 
     pub(super) fn extinction(&self) -> TableBuilder {
@@ -160,9 +178,13 @@ impl Translation<'_> {
         // `nFoldValue` is the result for the side to move, and `repetition` for the side that
         // moved.
         match settings.text("nFoldValue") {
-            "loss" => keys.set("repetition", "win"),
-            "win" if settings.number("nFoldRule") != 0 => {
-                return Err("andernach lacks the rule of nFoldValue = win".into());
+            "loss" => {
+                keys.set("repetition", "win");
+                let can_tie = settings.number("nMoveRule") != 0;
+                keys.set_unless_default("no_progress_first", can_tie, false);
+            }
+            value @ ("win" | "none") if settings.number("nFoldRule") != 0 => {
+                return Err(format!("andernach lacks the rule of nFoldValue = {value}"));
             }
             _ => {}
         }
