@@ -53,8 +53,8 @@ impl Common {
             (None, usual) => usual.cloned().unwrap_or_default(),
         };
         if let Some(note) = named.note() {
- output::warn(note);
-}
+            output::warn(note);
+        }
         Ok(self.rules.iter().try_fold(named, |variant, rule| variant.with_rule(rule))?)
     }
 

@@ -8,8 +8,8 @@ use crate::engine::Engine;
 use crate::history::History;
 use crate::setup::Setup;
 use crate::{
-    Checks, Color, FenError, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason, Record, Role,
-    Square, SquareSet, Survey, Variant, bitboard, fen, general,
+    Checks, Color, FenError, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason, Record,
+    Role, Square, SquareSet, Survey, Variant, bitboard, fen, general,
 };
 
 /// A game's positions, on one engine or the other.

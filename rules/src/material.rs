@@ -36,7 +36,8 @@ fn is_light(variant: &Variant, square: Square) -> bool {
 /// Whether no piece on these squares stands on the colour of one of the other side's.
 fn keep_to_opposite_colors(variant: &Variant, position: &impl Engine, squares: SquareSet) -> bool {
     let white = position.owned(Color::White);
-    let mut kinds = squares.iter().map(|square| is_light(variant, square) == white.contains(square));
+    let mut kinds =
+        squares.iter().map(|square| is_light(variant, square) == white.contains(square));
     kinds.next().is_none_or(|first| kinds.all(|kind| kind == first))
 }
 

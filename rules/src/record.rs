@@ -7,7 +7,9 @@
 use thiserror::Error;
 
 use crate::suggest::quoted;
-use crate::{FenError, Game, IllegalMove, Move, MoveError, Outcome, Reason, SelfCheck, Variant, fen};
+use crate::{
+    FenError, Game, IllegalMove, Move, MoveError, Outcome, Reason, SelfCheck, Variant, fen,
+};
 
 /// A move of a record that cannot be played.
 #[derive(Clone, Debug, Error)]

@@ -2,8 +2,9 @@
 
 use std::io::{self, BufWriter};
 
-use andernach_players::uci::{Setup, serve};
+use andernach_players::uci::{Ending, Setup, serve};
 use andernach_search::{AlphaBeta, RandomPlayer, Searcher};
+use andernach_support::refuse;
 use anyhow::Result;
 
 use crate::common::Common;
@@ -45,6 +46,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     };
     match serve(setup, io::stdin(), BufWriter::new(io::stdout())) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        served => Ok(served?),
+        Err(error) => Err(error.into()),
+        Ok(Ending::Quit) => Ok(()),
+        Ok(Ending::Refused(fault)) => refuse!("{fault}"),
     }
 }

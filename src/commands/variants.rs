@@ -86,7 +86,8 @@ fn list_sections(path: &str, common: &Common) -> Result<()> {
     common.print(&json!({ "sections": sections }), || {
         let playable = sections.iter().filter(|section| section.playable);
         let playable: Vec<&str> = playable.map(|section| section.name).collect();
-        let remarks = sections.iter().filter_map(|section| section.why.as_ref().or(section.note.as_ref()));
+        let remarks =
+            sections.iter().filter_map(|section| section.why.as_ref().or(section.note.as_ref()));
         let remarks: Vec<&str> = remarks.map(String::as_str).collect();
         let mut parts = vec![format!(
             "{} of {} sections can be played, as --variant {path}:NAME.",

@@ -150,6 +150,27 @@ fn an_engine_gets_its_options_first_and_a_fen_for_a_start_that_is_not_its_own() 
 }
 
 #[test]
+fn an_engine_plays_a_shuffled_game_by_its_chess960_option() {
+    let desk = Desk::new();
+    let terms = "random --games 2 --nodes 1 --threads 1";
+    desk.write("plain.sh", LOGGING_ENGINE);
+    desk.refuses(&format!("match 'uci:sh plain.sh' {terms} --variant chess960"), "does not offer");
+    let option = "echo option name UCI_Chess960 type check default false; echo uciok";
+    desk.write("e.sh", LOGGING_ENGINE.replace("echo uciok", option));
+    for (engine, game, variant_option) in [
+        ("e.sh", "chess960", ""),
+        ("e.sh", "chess --rule shuffle=true", ""),
+        ("e.sh v", "chess960", "setoption name UCI_Variant value chess\n"),
+    ] {
+        desk.delete("heard.txt");
+        desk.run(&format!("match 'uci:sh {engine}' {terms} --variant {game}"));
+        let heard = desk.read("heard.txt");
+        let expected = format!("uci\n{variant_option}setoption name UCI_Chess960 value true\n");
+        assert!(heard.starts_with(&expected) && heard.contains("position fen "), "{heard}");
+    }
+}
+
+#[test]
 fn clocks_are_sent_and_kept_and_each_move_is_noted() {
     let desk = Desk::new();
     desk.write("e.sh", LOGGING_ENGINE);

@@ -68,7 +68,8 @@ fn a_stored_game_that_went_on_with_dead_material_still_reads() {
         let variant = Variant::builtin(name).unwrap();
         let mv = Game::from_fen(&variant, fen).unwrap().parse_move(text).unwrap();
         let replay = |outcome| {
-            let played = PlayedGame { start: Some(fen.into()), moves: vec![mv], random_plies: 0, outcome };
+            let played =
+                PlayedGame { start: Some(fen.into()), moves: vec![mv], random_plies: 0, outcome };
             played.replay(&variant).map(|game| game.history().len())
         };
         assert_eq!(replay(Some(Outcome { winner: None, reason: Reason::NoProgress })), Ok(1));

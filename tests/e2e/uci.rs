@@ -117,15 +117,7 @@ fn the_baselines_obey_stop_infinite_searchmoves_and_quit() {
 #[test]
 fn a_bad_go_is_not_searched() {
     let mut gui = Gui::start("uci");
-    for bad in [
-        "nodes",
-        "nodes x",
-        "depth -1",
-        "movetim 5",
-        "mate 0",
-        "btime 5",
-        "nodes 9 searchmoves e2e5",
-    ] {
+    for bad in ["nodes", "nodes x", "depth -1", "mate 0", "btime 5", "nodes 9 searchmoves e2e5"] {
         let lines = gui.ask(&format!("go {bad}"), "bestmove");
         assert!(
             lines[0].starts_with("info string error") && lines[1] == "bestmove 0000",
@@ -255,10 +247,9 @@ fn options_choose_the_net_the_variant_the_level_and_the_search() {
     let loaded =
         other.ask(&format!("setoption name EvalFile value {net}\neval\nisready"), "readyok");
     assert_eq!(loaded.join("\n"), amiral);
-    assert!(
-        answer("setoption name EvalFile value absent\nisready", "readyok")
-            .contains("there is no net")
-    );
+    let mended =
+        format!("setoption name EvalFile value absent\nsetoption name EvalFile value {net}");
+    assert!(answer(&format!("{mended}\nisready"), "readyok").contains("there is no net"));
 
     assert!(
         answer("setoption name Level value 5\ngo movetime 100000", "bestmove")
@@ -277,13 +268,97 @@ fn options_choose_the_net_the_variant_the_level_and_the_search() {
 }
 
 #[test]
-fn the_move_that_cute_chess_misreads_is_analysed_but_not_played() {
+fn no_legal_move_is_withheld() {
     let mut gui = Gui::start("uci --variant anti-andernach");
     let position = "position startpos moves e2e4 e7e5 e1e2 e8e7 h2h4 h7h5 e2e3 d7d5";
-    gui.ask(&format!("setoption name MultiPV value 500\n{position}\nisready"), "readyok");
-    let analyses_the_move = |lines: Vec<String>| lines.iter().any(|line| line.contains(" pv d5d6"));
-    assert!(!analyses_the_move(gui.ask("go depth 1", "bestmove")));
-    assert!(analyses_the_move(gui.ask("go depth 1 searchmoves d5d6 e3e2", "bestmove")));
+    let commands = format!("setoption name MultiPV value 500\n{position}\ngo depth 1");
+    assert!(gui.ask(&commands, "bestmove").iter().any(|line| line.contains(" pv d5d6")));
+}
+
+#[test]
+fn a_net_or_a_game_that_cannot_be_loaded_ends_the_engine_before_it_plays() {
+    for (option, command) in [
+        ("EvalFile value absent", "isready"),
+        ("EvalFile value absent", "go nodes 1"),
+        ("UCI_Variant value atomik", "isready"),
+        ("VariantPath value absent.ini", "isready"),
+        ("Rules value stalemate=los", "go nodes 1"),
+    ] {
+        let mut gui = Gui::start("uci");
+        gui.ask(&format!("setoption name {option}\n{command}"), "info string error");
+        drop(gui.engine.0.stdin.take());
+        assert_eq!(gui.output.count(), 0, "{option}");
+        assert_eq!(gui.engine.0.wait().unwrap().code(), Some(2), "{option}");
+    }
+}
+
+#[test]
+fn unknown_words_are_ignored() {
+    let mut gui = Gui::start("uci");
+    let lines = gui.ask("# go nodes 3\njoho go byoyomi 100 nodes 7", "bestmove");
+    assert!(lines[0].starts_with("info string ignoring the unknown word \"byoyomi\""), "{lines:?}");
+    assert!(lines[lines.len() - 2].contains(" nodes 7 "), "{lines:?}");
+    let lines = gui.ask("go searchmoves h2h3 byoyomi 100 nodes 7", "bestmove");
+    assert_eq!(lines.last().unwrap(), "bestmove h2h3");
+}
+
+#[test]
+fn chess960_is_chess_with_an_option() {
+    let mut gui = Gui::start("uci");
+    gui.ask("setoption name UCI_Chess960 value true\nisready", "readyok");
+    let board = "bqnnrkrb/pppppppp/8/8/8/8/PPPPPPPP/BQNNRKRB";
+    for variant in ["chess", "atomic", "crazyhouse", "fischerandom"] {
+        gui.ask(&format!("setoption name UCI_Variant value {variant}\nisready"), "readyok");
+        for rights in ["KQkq", "GEge"] {
+            let position = format!("position fen {board} w {rights} - 0 1");
+            let lines = gui.ask(&format!("{position}\ngo perft 1"), "Nodes");
+            assert!(lines.contains(&"f1g1: 1".into()), "{variant}: {lines:?}");
+            assert_eq!(lines.last().unwrap(), "Nodes searched: 21");
+            let reply =
+                gui.ask(&format!("{position} moves f1g1\ngo nodes 9 searchmoves f8g8"), "best");
+            assert_eq!(reply.last().unwrap(), "bestmove f8g8");
+            assert!(!reply.concat().contains("info string"), "{reply:?}");
+        }
+    }
+}
+
+#[cfg(feature = "torch")]
+#[test]
+fn a_net_of_fischerandom_plays_when_a_bridge_asks_for_chess960() {
+    let mut gui = Gui::start("uci");
+    gui.desk.run("train --run shuffled --variant fischerandom --steps 1 --threads 1 --seed 1");
+    let own = gui.ask("setoption name EvalFile value shuffled\neval\nisready", "readyok");
+    let bridged = "setoption name UCI_Variant value chess\nsetoption name UCI_Chess960 value true";
+    assert_eq!(gui.ask(&format!("{bridged}\neval\nisready"), "readyok"), own);
+}
+
+#[test]
+fn a_position_is_taken_as_bridges_send_it() {
+    let mut gui = Gui::start("uci --variant chess");
+    let mut count = |commands: &str| gui.ask(&format!("{commands}\ngo perft 1"), "Nodes").pop();
+    let searched = |moves: u32| Some(format!("Nodes searched: {moves}"));
+    assert_eq!(count("position fen 8/1K6/3k4/8/8/8/8/8 b - - 1 14"), searched(6));
+    let repeated = "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6 f3g1 f6g8";
+    assert_eq!(count(&format!("position startpos moves {repeated}")), searched(20));
+    let late_castling = "setoption name UCI_Chess960 value true\n\
+                         position fen k7/8/8/8/8/8/8/4K2R w K - 100 90 moves e1h1";
+    assert_eq!(count(late_castling), searched(3));
+    let suicide = "setoption name UCI_Variant value suicide\n\
+                   position fen rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+    assert_eq!(count(suicide), searched(20));
+}
+
+#[test]
+fn go_mate_counts_as_analyse_does_and_keeps_to_its_nodes() {
+    let mut gui = Gui::start("uci --variant antichess");
+    let fen = "8/8/1B6/8/8/8/8/q7 w - - 0 1";
+    let lines = gui.ask(&format!("position fen {fen}\ngo mate 1"), "bestmove");
+    assert!(lines[lines.len() - 2].contains("score mate 1 "), "{lines:?}");
+    let solved = gui.desk.json(&format!("analyse --variant antichess --fen '{fen}' --mate 1"));
+    assert_eq!(solved["mate"], 1);
+
+    let lines = gui.ask("position startpos\ngo mate 40 nodes 100", "bestmove");
+    assert!(lines[lines.len() - 2].contains(" nodes 50 "), "{lines:?}");
 }
 
 #[test]

@@ -76,12 +76,13 @@ impl Engine {
         let start = Instant::now();
         let commands = self.position_command(game) + &go_command(game, limits);
         let mut info = Info::default();
-        let answer = process.ask(commands, "bestmove", move_timeout(game, limits), |line| {
-            info.update(line);
-            if monitor.should_stop() {
-                process.send("stop\n".into());
-            }
-        })?;
+        let answer = process.ask_stoppably(
+            commands,
+            "bestmove",
+            move_timeout(game, limits),
+            |line| info.update(line),
+            || monitor.should_stop(),
+        )?;
         let text = answer.split_whitespace().nth(1).unwrap_or_default();
         let mv =
             game.parse_move(text).map_err(|error| format!("played an illegal move: {error}"))?;

@@ -11,10 +11,12 @@ use super::process::{Process, READY_TIMEOUT};
 use super::{EngineSetup, OWN_NAME, RULES_OPTION};
 
 const VARIANT_OPTION: &str = "UCI_Variant";
-/// A shuffled game writes castling as the king taking its rook, which engines must be told.
+/// Tells an engine that castling is from any squares, and is written as the king taking its rook.
 const CHESS960_OPTION: &str = "UCI_Chess960";
 /// Further options that an engine lists are ignored.
 const MOST_OPTIONS: usize = 1000;
+/// The rule that this option stands for.
+const SHUFFLE_RULE: &str = "shuffle=true";
 const VOUCH_ADVICE: &str = "or add @vouch=true to the player if it does play this game";
 
 /// What an engine answers to `uci`.
@@ -56,13 +58,24 @@ impl Introduction {
         self.options.iter().rfind(|option| option.name.eq_ignore_ascii_case(name))
     }
 
-    /// The engine's name for the variant, if it offers it.
+    /// Whether the engine plays the variant if it is told this name. One that has `UCI_Chess960`
+    /// plays a shuffled game under the name of the game that is shuffled.
+    fn means(&self, name: &str, variant: &Variant) -> bool {
+        let unshuffled = variant.unshuffled_name().filter(|_| self.has_chess960());
+        let unshuffled = unshuffled.and_then(|name| Variant::builtin(name).ok());
+        variant.is_named(name) || unshuffled.is_some_and(|unshuffled| unshuffled.is_named(name))
+    }
+
+    fn has_chess960(&self) -> bool {
+        self.option(CHESS960_OPTION).is_some()
+    }
+
+    /// The engine's name for the variant, if it offers it. The variant's own name is preferred.
     fn name_of(&self, variant: &Variant) -> Option<&str> {
-        self.option(VARIANT_OPTION)?
-            .definition
-            .split(" var ")
-            .skip(1)
-            .find(|name| variant.is_named(name))
+        let definition = &self.option(VARIANT_OPTION)?.definition;
+        let names = || definition.split(" var ").skip(1);
+        let own = names().find(|name| variant.is_named(name));
+        own.or_else(|| names().find(|name| self.means(name, variant)))
     }
 }
 
@@ -103,7 +116,7 @@ fn choose_game(
     let by_user = setup.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(VARIANT_OPTION));
     let name = variant.name();
     let variant_objection = match (by_user, introduction.name_of(variant)) {
-        (Some((_, other)), _) if !variant.is_named(other) => {
+        (Some((_, other)), _) if !introduction.means(other, variant) => {
             Some(format!("is told to play {}, not {name}; give that --variant", quoted(other)))
         }
         (_, Some(offered)) => {
@@ -113,16 +126,18 @@ fn choose_game(
         _ if introduction.option(VARIANT_OPTION).is_some() => {
             Some(format!("does not offer the variant {name}; give a --variant that it knows"))
         }
-        _ if variant.is_named("chess") => None,
+        _ if introduction.means("chess", variant) => None,
         _ => Some(format!("does not offer the variant {name}, only chess; give --variant chess")),
     };
 
-    if variant.options().shuffle && introduction.option(CHESS960_OPTION).is_some() {
+    let mut rules = variant.changed_rules();
+    let takes_rules = introduction.is_ours && introduction.option(RULES_OPTION).is_some();
+    if variant.options().shuffle && introduction.has_chess960() {
         commands += &set_option(CHESS960_OPTION, "true");
+        rules.retain(|rule| takes_rules || rule != SHUFFLE_RULE);
     }
 
-    let rules = variant.changed_rules().join(" ");
-    let takes_rules = introduction.is_ours && introduction.option(RULES_OPTION).is_some();
+    let rules = rules.join(" ");
     if !rules.is_empty() && takes_rules {
         commands += &set_option(RULES_OPTION, &rules);
     }

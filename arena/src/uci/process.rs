@@ -15,6 +15,8 @@ use super::lines::{self, ReceivedLine};
 pub const READY_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long it may take to exit after `quit`, before it is killed.
 const QUIT_TIMEOUT: Duration = Duration::from_millis(200);
+/// How often a silent engine's caller is asked whether to stop it.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct Process {
     child: Child,
@@ -41,7 +43,7 @@ impl Process {
         Ok(Process { child, commands, lines: lines::spawn(output) })
     }
 
-    pub fn send(&self, commands: String) {
+    fn send(&self, commands: String) {
         let _ = self.commands.send(commands);
     }
 
@@ -52,15 +54,32 @@ impl Process {
         commands: String,
         answer: &str,
         timeout: Duration,
+        on_line: impl FnMut(&str),
+    ) -> Result<String, String> {
+        self.ask_stoppably(commands, answer, timeout, on_line, || false)
+    }
+
+    /// The same, but it sends `stop` once `should_stop` says so, even if the engine is silent.
+    pub fn ask_stoppably(
+        &self,
+        commands: String,
+        answer: &str,
+        timeout: Duration,
         mut on_line: impl FnMut(&str),
+        mut should_stop: impl FnMut() -> bool,
     ) -> Result<String, String> {
         self.send(commands);
         let deadline = Instant::now() + timeout;
+        let mut is_stopped = false;
         while Instant::now() < deadline {
-            match self.lines.recv_deadline(deadline) {
+            if !is_stopped && should_stop() {
+                self.send("stop\n".into());
+                is_stopped = true;
+            }
+            match self.lines.recv_deadline(deadline.min(Instant::now() + POLL_INTERVAL)) {
                 Ok(line) if line.text.starts_with(answer) => return Ok(line.text),
                 Ok(line) => on_line(&line.text),
-                Err(RecvTimeoutError::Timeout) => break,
+                Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(format!("exited before it said \"{answer}\""));
                 }

@@ -1,12 +1,13 @@
 //! What a `go` command asks for.
 //!
 //! Its words become the search's [`Limits`], and flags that say when the move is due. A `go` with no
-//! limit at all is infinite. One with a word that is not understood is refused as a whole.
+//! limit at all is infinite. An unknown word is ignored, as the protocol asks, but a known one
+//! with a bad value refuses the whole command.
 
 use std::time::Duration;
 
 use andernach_rules::suggest::{quoted, unknown};
-use andernach_rules::{Color, Game, Move};
+use andernach_rules::{Color, Game, Move, MoveError};
 use andernach_search::{Clock, Limits, Time};
 
 use super::options::Options;
@@ -32,6 +33,8 @@ pub struct Go {
     pub mate: Option<u32>,
     /// Count the positions at this depth instead of searching.
     pub perft: Option<u8>,
+    /// What the user should be told: the first of the words that were ignored.
+    pub note: Option<String>,
 }
 
 impl Go {
@@ -65,10 +68,15 @@ impl Go {
                 "mate" => go.mate = Some(from_one_to(LONGEST_MATE, &key, number)? as u32),
                 "perft" => go.perft = Some(from_one_to(DEEPEST_PERFT, &key, number)? as u8),
                 _ if has_searchmoves => {
-                    let mv = game.parse_move(&options.notation.to_standard(game, word));
-                    go.limits.moves.push(mv.map_err(|error| format!("searchmoves: {error}"))?);
+                    match game.parse_move(&options.notation.to_standard(game, word)) {
+                        Ok(mv) => go.limits.moves.push(mv),
+                        Err(MoveError::Unreadable(_)) if !go.limits.moves.is_empty() => {
+                            go.ignore(word)
+                        }
+                        Err(error) => return Err(format!("searchmoves: {error}")),
+                    }
                 }
-                _ => return Err(unknown("limit of go", word, &[&FLAGS[..], &NUMBERS].concat())),
+                _ => go.ignore(word),
             }
         }
         if go.limits.time.is_none() && sides_with_clock.contains(&game.turn()) {
@@ -81,15 +89,13 @@ impl Go {
             }
             go.infinite |= !go.ponder;
         }
-        if go.limits.moves.is_empty()
-            && !go.infinite
-            && let Some(mv) = misread_by_cute_chess(game)
-        {
-            go.limits.moves = game.legal_moves();
-            go.limits.moves.retain(|&other| other != mv);
-        }
         go.limits.lines = options.lines;
         Ok(go)
+    }
+
+    fn ignore(&mut self, word: &str) {
+        let known = [&FLAGS[..], &NUMBERS].concat();
+        self.note.get_or_insert_with(|| format!("ignoring the {}", unknown("word", word, &known)));
     }
 
     /// Whether it is the engine's turn in a game, and not analysis or the opponent's time.
@@ -127,23 +133,4 @@ fn number(key: &str, text: Option<&str>) -> Result<u64, String> {
             Err(format!("\"{key}\" needs a number from 0 up after it{found}"))
         }
     }
-}
-
-/// The move that Cute Chess 1.5 would play wrongly here. In Anti-Andernach, a pawn that has changed
-/// sides on its double step can go straight back. If it has another pawn beside it, Cute Chess takes
-/// that for a capture en passant, leaves its colour, and later forfeits us for an illegal move.
-fn misread_by_cute_chess(game: &Game) -> Option<Move> {
-    let variant = game.variant();
-    if !variant.is_named("anti-andernach") {
-        return None;
-    }
-    let &Move { from, to, .. } = game.history().last()?;
-    let grid = variant.grid();
-    let pawn = game.piece_at(to)?;
-    let is_double_step =
-        variant.is_pawn(pawn.role()) && grid.rank(from).abs_diff(grid.rank(to)) == 2;
-    let beside = grid.neighbours(to).iter().filter(|&at| grid.rank(at) == grid.rank(to));
-    let is_flanked = beside.map(|at| game.piece_at(at)).any(|piece| piece == Some(pawn));
-    let back = grid.square(grid.file(to), grid.rank(from).midpoint(grid.rank(to)))?;
-    (is_double_step && is_flanked).then_some(Move::new(to, back))
 }

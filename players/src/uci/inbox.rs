@@ -26,6 +26,8 @@ const COMMANDS: [&str; 10] = [
     "ponderhit",
     "quit",
 ];
+/// The protocol's other commands, which mean nothing to this engine.
+const IGNORED: [&str; 2] = ["debug", "register"];
 
 /// A command that concerns the running search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +44,27 @@ pub struct Inbox {
     is_closed: bool,
 }
 
-fn is_command(line: &ReceivedLine, command: &str) -> bool {
-    first_word(&line.text).0.eq_ignore_ascii_case(command)
+/// A line's command, and what follows it. As the protocol asks, unknown words before a command are
+/// skipped. A line with no command gives its first word, and a comment gives none.
+pub fn command(line: &str) -> (&str, &str) {
+    if line.starts_with('#') {
+        return ("", "");
+    }
+    let is_known =
+        |word: &str| COMMANDS.iter().chain(&IGNORED).any(|known| known.eq_ignore_ascii_case(word));
+    let mut rest = line;
+    while !rest.is_empty() {
+        let word;
+        (word, rest) = first_word(rest);
+        if is_known(word) {
+            return (word, rest);
+        }
+    }
+    first_word(line)
+}
+
+fn is_command(line: &ReceivedLine, name: &str) -> bool {
+    command(&line.text).0.eq_ignore_ascii_case(name)
 }
 
 impl Inbox {
@@ -87,7 +108,7 @@ impl Inbox {
             if is_for_this_search && is_command(&line, "ponderhit") {
                 return Some(Interruption::PonderHit);
             }
-            if !COMMANDS.iter().any(|command| is_command(&line, command)) {
+            if !COMMANDS.iter().any(|name| is_command(&line, name)) {
                 return None;
             }
             self.waiting.push_back(line);

@@ -2,8 +2,10 @@
 //!
 //! One thread reads the input into an `Inbox`, and the caller's thread does the commands in turn.
 //! While it searches it polls the inbox for those that cannot wait. `options` has what `setoption`
-//! changes, `go` reads a search's limits, and `search` runs the search and prints its lines.
+//! changes, and `games` the part of it that chooses the game. `go` reads a search's limits, and
+//! `search` runs the search and prints its lines.
 
+mod games;
 mod go;
 mod inbox;
 mod notation;
@@ -57,12 +59,22 @@ struct Server<W> {
     random: Random,
 }
 
-/// Speaks UCI until `quit` or the end of the input.
+/// Why the engine has stopped.
+#[derive(Debug)]
+pub enum Ending {
+    /// At `quit`, or the end of the input.
+    Quit,
+    /// It was asked to get ready or to play with a net or a game that it could not load. UCI has no
+    /// reply that says so, and a bridge takes no notice of an `info string`, so it must exit.
+    Refused(String),
+}
+
+/// Speaks UCI on this input and output.
 pub fn serve(
     mut setup: Setup,
     input: impl Read + Send + 'static,
     output: impl Write,
-) -> io::Result<()> {
+) -> io::Result<Ending> {
     let mut server = Server {
         inbox: Inbox::new(input),
         output,
@@ -75,9 +87,15 @@ pub fn serve(
         options: Options::new(setup),
     };
     while let Some(line) = server.inbox.next() {
-        let (command, rest) = first_word(&line.text);
+        let (command, rest) = inbox::command(&line.text);
         let words: Vec<&str> = rest.split_whitespace().collect();
-        match &*command.to_lowercase() {
+        let command = command.to_lowercase();
+        if ["isready", "go", "eval"].contains(&&*command)
+            && let Some(fault) = server.options.vital_fault()
+        {
+            return Ok(Ending::Refused(fault.into()));
+        }
+        match &*command {
             "uci" => server.options.introduce(&mut server.output)?,
             "isready" => {
                 server.searcher()?.warm_up();
@@ -91,11 +109,11 @@ pub fn serve(
             "eval" => server.eval()?,
             "" | "stop" | "ponderhit" | "debug" | "register" => {}
             "quit" => break,
-            _ => server.report_error(&format!("unknown command {}", quoted(command)))?,
+            _ => server.report_error(&format!("unknown command {}", quoted(&command)))?,
         }
         server.output.flush()?;
     }
-    Ok(())
+    Ok(Ending::Quit)
 }
 
 /// The first word, and what follows it.
@@ -139,7 +157,7 @@ impl<W: Write> Server<W> {
             self.loaded_net = None;
         }
         if outdated >= Outdated::Game {
-            self.game = Some(Game::new(&self.options.variant));
+            self.game = Some(Game::new(&self.options.game.variant));
         }
         for note in self.options.take_notes() {
             info_string(&mut self.output, &note)?;
@@ -153,6 +171,10 @@ impl<W: Write> Server<W> {
                 for note in record.notes() {
                     info_string(&mut self.output, note)?;
                 }
+                // A search's memory is of one variant, and Chess960 writes castling differently.
+                if self.game.as_ref().is_none_or(|old| old.variant() != record.game().variant()) {
+                    self.new_game();
+                }
                 self.game = Some(record.into_game());
                 Ok(())
             }
@@ -165,13 +187,12 @@ impl<W: Write> Server<W> {
 
     fn read_position(&self, words: &[&str]) -> Result<Record, Box<dyn std::error::Error>> {
         let mut parts = words.splitn(2, |&word| word == "moves");
-        let variant = &self.options.variant;
         let start = match parts.next().unwrap_or_default() {
-            ["startpos"] => Game::new(variant),
-            ["fen", fields @ ..] => Game::from_fen(variant, &fields.join(" "))?,
+            ["startpos"] => Record::new(Game::new(&self.options.game.variant)),
+            ["fen", fields @ ..] => self.options.game.read_fen(&fields.join(" "))?,
             _ => return Err("write \"position startpos\" or \"position fen FEN\"".into()),
         };
-        let mut record = Record::new(start).playing_past_draws();
+        let mut record = start.playing_past_draws();
         for text in parts.next().unwrap_or_default() {
             record.push(&self.options.notation.to_standard(record.game(), text))?;
         }
@@ -185,7 +206,7 @@ impl<W: Write> Server<W> {
         if let Some(loaded_net) = &self.loaded_net {
             return Ok(loaded_net.clone());
         }
-        let fitted = self.options.fitted_net();
+        let fitted = self.options.game.fitted_net();
         if let Some(warning) = &fitted.warning {
             info_string(&mut self.output, warning)?;
         }
@@ -202,7 +223,8 @@ impl<W: Write> Server<W> {
         if self.book.is_some() {
             return Ok(());
         }
-        let Options { uses_book, book_file, variant, .. } = &self.options;
+        let Options { uses_book, book_file, .. } = &self.options;
+        let variant = &self.options.game.variant;
         let loaded = match book_file {
             _ if !uses_book => Ok(Book::default()),
             Some(path) => Book::load(path, variant).map_err(|error| error.to_string()),
@@ -231,7 +253,11 @@ impl<W: Write> Server<W> {
                 return writeln!(self.output, "{NO_BEST_MOVE}");
             }
         };
+        if let Some(note) = &go.note {
+            info_string(&mut self.output, note)?;
+        }
         if go.wants_a_move_now()
+            && *game.variant() == self.options.game.variant
             && let Some(book) = &self.book
             && let Some(mv) = book.choose(game, &go.allowed_moves(game), &mut self.random)
         {

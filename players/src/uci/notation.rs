@@ -49,7 +49,10 @@ impl Notation {
         if self == Notation::Standard {
             return text.into();
         }
-        let mut castlings = game.legal_moves().into_iter().filter(|&mv| game.is_castling(mv));
+        // A GUI may play on after a draw, where the game has no legal moves to list.
+        let mut moves = Vec::new();
+        game.moves_into(&mut moves);
+        let mut castlings = moves.into_iter().filter(|&mv| game.is_castling(mv));
         match castlings.find(|&mv| self.name(game, mv) == text) {
             Some(mv) => game.variant().uci(mv).into(),
             None => text.into(),

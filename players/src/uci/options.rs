@@ -1,22 +1,22 @@
 //! The engine's options: how it declares them, and what `setoption` does.
 //!
 //! A GUI may set options in any order, so setting one only records it, and returns what is now
-//! [`Outdated`]. The server builds those things anew when it next needs them. The variant can come
-//! from the command line, `UCI_Variant`, a file or the net, and the `Rules` option changes it.
+//! [`Outdated`]. The server builds those things anew when it next needs them. The options that
+//! choose the game and the net are passed on to a [`GameChoice`].
 
-use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use andernach_arena::uci::{OWN_NAME, RULES_OPTION};
-use andernach_rules::Variant;
 use andernach_rules::suggest::{quoted, unknown};
 
+use super::games::GameChoice;
 use super::notation::Notation;
 use super::{Setup, first_word};
 use crate::options::boolean;
-use crate::{Algorithm, BUILTIN, FittedNet, Level, NamedNet, SearchOptions, builtin};
+use crate::{Algorithm, Level, SearchOptions};
 
 /// A whole-number option.
 struct Spin {
@@ -36,6 +36,8 @@ const SPINS: [Spin; 5] = [HASH, THREADS, MULTI_PV, OVERHEAD, LEVEL];
 /// The options that are true or false.
 const CHECKS: [&str; 4] = ["Ponder", "OwnBook", "UCI_Chess960", "UCI_ShowWDL"];
 const STRINGS: [&str; 4] = ["VariantPath", RULES_OPTION, "BookFile", "SyzygyPath"];
+/// To go on after a bad value for one of these would be to play another game, or with another net.
+const VITAL: [&str; 4] = ["EvalFile", "UCI_Variant", "VariantPath", RULES_OPTION];
 /// How UCI writes a string with nothing in it.
 const EMPTY: &str = "<empty>";
 
@@ -59,9 +61,7 @@ pub enum Outdated {
 }
 
 pub struct Options {
-    /// The one being played: `base_variant`, with the `rules` changed.
-    pub variant: Variant,
-    pub net: NamedNet,
+    pub game: GameChoice,
     pub search: SearchOptions,
     /// `MultiPV`: how many lines are searched and printed.
     pub lines: usize,
@@ -75,22 +75,14 @@ pub struct Options {
     pub notation: Notation,
     /// `Move Overhead`. None until the user sets it.
     overhead: Option<Duration>,
-    base_variant: Variant,
-    /// Whether the user has named a variant, so that a net does not bring its own.
-    is_variant_given: bool,
-    /// The `Rules` option: `KEY=VALUE` changes, with spaces between them.
-    rules: String,
-    /// Offered before the builtin variants: the command line's, and then those of files and nets.
-    extra_variants: Vec<Variant>,
-    /// Messages that the user has not been told yet.
-    notes: Vec<String>,
+    /// By option, why its last value was refused.
+    vital_faults: BTreeMap<&'static str, String>,
 }
 
 impl Options {
     pub fn new(setup: Setup) -> Options {
         Options {
-            variant: setup.variant.clone(),
-            net: setup.net,
+            game: GameChoice::new(setup.variant, setup.is_variant_given, setup.net),
             search: setup.search.with_memory((HASH.default as usize) << 20),
             lines: MULTI_PV.default as usize,
             level: None,
@@ -100,11 +92,7 @@ impl Options {
             shows_wdl: false,
             notation: Notation::Standard,
             overhead: None,
-            base_variant: setup.variant.clone(),
-            is_variant_given: setup.is_variant_given,
-            rules: String::new(),
-            extra_variants: vec![setup.variant],
-            notes: Vec::new(),
+            vital_faults: BTreeMap::new(),
         }
     }
 
@@ -120,7 +108,7 @@ impl Options {
 
     /// What the user should be told about the last changes.
     pub fn take_notes(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.notes)
+        std::mem::take(&mut self.game.notes)
     }
 
     /// The answer to `uci`.
@@ -135,10 +123,10 @@ impl Options {
             let choices = choices.join(" var ");
             writeln!(out, "option name {name} type combo default {default} var {choices}")
         };
-        combo("UCI_Variant", self.extra_variants[0].name(), &self.variant_names())?;
+        combo("UCI_Variant", self.game.default_name(), &self.game.variant_names())?;
         let searches = Algorithm::ALL.map(|search| search.to_string());
         combo("Search", self.search.algorithm.name(), &searches)?;
-        let net = self.net.name.replace(char::is_control, " ");
+        let net = self.game.net.name.replace(char::is_control, " ");
         writeln!(out, "option name EvalFile type string default {net}")?;
         for name in STRINGS {
             writeln!(out, "option name {name} type string default {EMPTY}")?;
@@ -149,37 +137,25 @@ impl Options {
         writeln!(out, "uciok")
     }
 
-    /// Each name is offered as we write it, and as Cute Chess and Fairy-Stockfish do.
-    /// The net for the present variant. If the chosen one cannot play it, the builtin one does.
-    pub fn fitted_net(&self) -> FittedNet {
-        let Options { net, variant, .. } = self;
-        net.fit(variant).unwrap_or_else(|_| {
-            let shipped = builtin(variant);
-            let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
-            let warning =
-                format!("the net {} cannot play {variant}, so search uses {instead}", net.name);
-            FittedNet { net: shipped, warning: Some(warning) }
-        })
+    /// Why the engine must not play: one of the [`VITAL`] options was last given a bad value.
+    pub fn vital_fault(&self) -> Option<&str> {
+        self.vital_faults.values().next().map(String::as_str)
     }
 
-    fn variant_names(&self) -> Vec<String> {
-        let extra = self.extra_variants.iter().map(Variant::name);
-        let mut names: Vec<String> = Vec::new();
-        let builtin = Variant::builtin_names().chain(Variant::catalogue_names());
-        for name in extra.chain(builtin.map(|name| name as &str)) {
-            let joined = if name == "chess" { "standard" } else { &name.replace(['-', ' '], "") };
-            for spelling in [name, joined] {
-                if !names.iter().any(|known| known == spelling) {
-                    names.push(spelling.into());
-                }
-            }
-        }
-        names
-    }
-
-    /// Does `setoption`, given what follows that word. After an error nothing has changed.
+    /// Does `setoption`, given what follows that word. After an error the option is as it was.
     pub fn set(&mut self, text: &str) -> Result<Outdated, String> {
         let (name, value) = name_and_value(text);
+        let changed = self.change(&name, value);
+        if let Some(vital) = VITAL.into_iter().find(|vital| vital.eq_ignore_ascii_case(&name)) {
+            match &changed {
+                Ok(_) => self.vital_faults.remove(vital),
+                Err(fault) => self.vital_faults.insert(vital, format!("{vital}: {fault}")),
+            };
+        }
+        changed
+    }
+
+    fn change(&mut self, name: &str, value: &str) -> Result<Outdated, String> {
         let value = if value == EMPTY { "" } else { value };
         match &*name.to_lowercase() {
             "hash" => {
@@ -194,19 +170,19 @@ impl Options {
                 self.search.set(key, value, &[])?;
                 return Ok(Outdated::Searcher);
             }
-            "uci_variant" => return self.set_variant(value),
-            "variantpath" => return self.set_variant_file(value),
-            "rules" => return self.switch_variant(self.base_variant.clone(), value.into()),
-            "evalfile" => return self.set_net(value),
+            "uci_variant" => return self.game.set_variant(value),
+            "variantpath" => return self.game.set_variant_file(value),
+            "rules" => return self.game.set_rules(value),
+            "evalfile" => return self.game.set_net(value),
             "multipv" => self.lines = MULTI_PV.parse(value)? as usize,
             "move overhead" => self.overhead = Some(Duration::from_millis(OVERHEAD.parse(value)?)),
             "level" => {
                 let number = LEVEL.parse(value)?;
                 self.level = Level::new(number as u8).filter(|_| number < FULL_STRENGTH);
             }
-            "ponder" => self.ponders = boolean(&name, value)?,
+            "ponder" => self.ponders = boolean(name, value)?,
             "ownbook" => {
-                self.uses_book = boolean(&name, value)?;
+                self.uses_book = boolean(name, value)?;
                 return Ok(Outdated::Book);
             }
             "bookfile" => {
@@ -214,106 +190,32 @@ impl Options {
                 return Ok(Outdated::Book);
             }
             "uci_chess960" => {
-                let takes_rook = boolean(&name, value)?;
+                let takes_rook = boolean(name, value)?;
                 self.notation = if takes_rook { Notation::Chess960 } else { Notation::Standard };
+                return self.game.set_chess960(takes_rook);
             }
             "uci_showwdl" => {
-                self.shows_wdl = boolean(&name, value)?;
-                if self.shows_wdl && !self.fitted_net().net.is_some_and(|net| net.has_draw_head()) {
-                    self.notes
+                self.shows_wdl = boolean(name, value)?;
+                if self.shows_wdl
+                    && !self.game.fitted_net().net.is_some_and(|net| net.has_draw_head())
+                {
+                    self.game
+                        .notes
                         .push("the net does not tell draws apart, so lines have no wdl".into());
                 }
             }
             // Bridges to chess servers send this unasked, and give up if it is not offered.
             "syzygypath" if !value.is_empty() => {
-                self.notes.push("this engine does not read endgame tables".into());
+                self.game.notes.push("this engine does not read endgame tables".into());
             }
             "syzygypath" => {}
             _ => {
                 let others = ["UCI_Variant", "Search", "EvalFile"];
                 let known = [&SPINS.map(|spin| spin.name)[..], &others, &STRINGS, &CHECKS].concat();
-                return Err(unknown("option", &name, &known));
+                return Err(unknown("option", name, &known));
             }
         }
         Ok(Outdated::Nothing)
-    }
-
-    fn set_variant(&mut self, name: &str) -> Result<Outdated, String> {
-        let extra = self.extra_variants.iter().rfind(|variant| variant.is_named(name));
-        let base_variant = match extra {
-            Some(extra) => extra.clone(),
-            None => Variant::builtin(name).map_err(|error| error.to_string())?,
-        };
-        self.switch_variant(base_variant, self.rules.clone())?;
-        self.is_variant_given = true;
-        Ok(Outdated::Game)
-    }
-
-    fn set_variant_file(&mut self, path: &str) -> Result<Outdated, String> {
-        if path.is_empty() {
-            return Ok(Outdated::Nothing);
-        }
-        if andernach_store::is_ini(path) {
-            return self.offer_sections(Path::new(path));
-        }
-        let variant = andernach_store::variant(path, Path::new("")).map_err(|error| error.0)?;
-        self.switch_variant(variant.clone(), self.rules.clone())?;
-        self.is_variant_given = true;
-        self.offer(variant);
-        Ok(Outdated::Game)
-    }
-
-    /// As in Fairy-Stockfish, a variants.ini only adds to what `UCI_Variant` can choose.
-    fn offer_sections(&mut self, path: &Path) -> Result<Outdated, String> {
-        let file = andernach_store::ini_file(path).map_err(|error| error.0)?;
-        for name in file.names() {
-            match file.variant(name) {
-                Ok(variant) => self.offer(variant),
-                Err(why) => self.notes.push(why.to_string()),
-            }
-        }
-        Ok(Outdated::Nothing)
-    }
-
-    /// A net brings its variant along, unless the user has chosen one.
-    fn set_net(&mut self, name: &str) -> Result<Outdated, String> {
-        let warnings = RefCell::new(Vec::new());
-        let name = if name.is_empty() { BUILTIN } else { name };
-        let net = NamedNet::load(name, &|warning| warnings.borrow_mut().push(warning.to_string()));
-        let net = net.map_err(|error| error.to_string())?;
-        let mut outdated = Outdated::Net;
-        if let Some(variant) = net.variant().filter(|&variant| *variant != self.base_variant) {
-            if !self.is_variant_given {
-                outdated = self.switch_variant(variant.clone(), self.rules.clone())?;
-            }
-            if !self.is_variant_given || Variant::builtin(variant.name()).is_err() {
-                self.offer(variant.clone());
-            }
-        }
-        self.notes.extend(warnings.into_inner());
-        self.net = net;
-        Ok(outdated)
-    }
-
-    /// Lets `UCI_Variant` choose this variant, in place of an earlier one of the same name. The
-    /// command line's stays first, as the default.
-    fn offer(&mut self, variant: Variant) {
-        let later = self.extra_variants.split_off(1);
-        self.extra_variants.extend(later.into_iter().filter(|old| !old.is_named(variant.name())));
-        self.extra_variants.push(variant);
-    }
-
-    /// Plays this variant with these changes from now on, if they can be made to it.
-    fn switch_variant(&mut self, base_variant: Variant, rules: String) -> Result<Outdated, String> {
-        let mut variant = base_variant.clone();
-        for rule in rules.split_whitespace() {
-            variant =
-                variant.with_rule(rule).map_err(|error| format!("in {RULES_OPTION}, {error}"))?;
-        }
-        self.variant = variant;
-        self.base_variant = base_variant;
-        self.rules = rules;
-        Ok(Outdated::Game)
     }
 }
 

@@ -5,6 +5,7 @@
 //! timed search, or the mate solver and then the usual search.
 
 use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use andernach_arena::elo;
@@ -33,7 +34,9 @@ const MATE_SEARCH_TIME: Duration = Duration::from_secs(10);
 /// Its time just to choose a move, if the solver has shown that there is no such mate.
 const NO_MATE_TIME: Duration = Duration::from_millis(100);
 /// `go perft` looks at the input between counts of this depth.
-const PERFT_STRIDE: u8 = 4;
+const PERFT_STRIDE: u8 = 2;
+/// It counts this far whatever comes, since scripts send `quit` without waiting for the count.
+const SHORT_PERFT: u64 = 1 << 28;
 
 /// Whoever chooses the move.
 pub enum Mover<'a> {
@@ -157,7 +160,8 @@ impl<'a, W: Write> Search<'a, W> {
         let game = self.game;
         let allowance = limits.allowance(game).map(|allowance| allowance.usual / 2);
         self.stage_end = Some(start + allowance.unwrap_or(SOLVER_TIME));
-        let mut solver = Solver::new(game, moves as usize, self);
+        let solver_nodes = limits.nodes.map_or(u64::MAX, |nodes| nodes / 2);
+        let mut solver = Solver::new(game, moves as usize, self).with_node_limit(solver_nodes);
         let win = solver.shortest_win(&limits.root_moves(game));
         let is_disproved = !solver.is_stopped();
         let nodes = solver.nodes();
@@ -167,6 +171,7 @@ impl<'a, W: Write> Search<'a, W> {
 
         self.stage_end = None;
         limits = remaining_limits(start.elapsed(), limits);
+        limits.nodes = limits.nodes.map(|most| most - nodes);
         if !self.go.has_limit() && !self.is_open_ended() {
             limits.time =
                 Some(Time::Fixed(if is_disproved { NO_MATE_TIME } else { MATE_SEARCH_TIME }));
@@ -187,36 +192,38 @@ impl<'a, W: Write> Search<'a, W> {
     }
 
     /// Prints the count after each move and then the total, in the form that Stockfish made usual.
+    /// A draw does not end a line, not even at the root.
     fn perft(&mut self, depth: u8) -> io::Result<()> {
         let mut game = self.game.clone();
         let mut total = 0;
-        for mv in self.game.legal_moves() {
+        for mv in Limits::default().root_moves(&game) {
+            let before = total;
             game.play_unchecked(mv);
-            let Some(count) = self.count_leaves(&mut game, depth - 1) else {
+            if self.add_leaves(&mut game, depth - 1, &mut total).is_break() {
                 return info_string(self.output, "the count was stopped");
-            };
+            }
             game.undo();
-            total += count;
-            writeln!(self.output, "{}: {count}", self.options.notation.line(&game, &[mv]))?;
+            let name = self.options.notation.line(&game, &[mv]);
+            writeln!(self.output, "{name}: {}", total - before)?;
         }
         writeln!(self.output, "\nNodes searched: {total}\n")
     }
 
-    /// The perft count at this depth. None if it was stopped.
-    fn count_leaves(&mut self, game: &mut Game, depth: u8) -> Option<u64> {
-        if depth <= PERFT_STRIDE {
-            return Some(game.perft(depth));
+    /// Adds the perft count at this depth to the total, unless it is stopped.
+    fn add_leaves(&mut self, game: &mut Game, depth: u8, total: &mut u64) -> ControlFlow<()> {
+        if *total > SHORT_PERFT && self.should_stop() {
+            return ControlFlow::Break(());
         }
-        let mut total = 0;
-        for mv in game.legal_moves() {
-            if self.should_stop() {
-                return None;
-            }
+        if depth <= PERFT_STRIDE {
+            *total += game.perft(depth);
+            return ControlFlow::Continue(());
+        }
+        for mv in Limits::default().root_moves(game) {
             game.play_unchecked(mv);
-            total += self.count_leaves(game, depth - 1)?;
+            self.add_leaves(game, depth - 1, total)?;
             game.undo();
         }
-        Some(total)
+        ControlFlow::Continue(())
     }
 
     /// Takes the result of a write where no error can be returned. An error is kept for later.

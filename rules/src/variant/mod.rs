@@ -176,6 +176,14 @@ impl Variant {
         fold_name(self.name()) == fold_name(name)
     }
 
+    /// For a shuffled game with a name of its own, the name of the game that it shuffles. UCI asks for
+    /// `fischerandom` as `chess` with `UCI_Chess960`.
+    pub fn unshuffled_name(&self) -> Option<&'static str> {
+        let names = [("fischerandom", "chess"), ("caparandom", "capablanca")];
+        let (_, unshuffled) = names.into_iter().find(|(shuffled, _)| self.is_named(shuffled))?;
+        self.options().shuffle.then_some(unshuffled)
+    }
+
     /// The rules apart from board and pieces.
     #[inline]
     pub fn options(&self) -> &Options {

@@ -161,7 +161,10 @@ fn rules_that_the_programs_would_play_differently_are_refused() {
         ("3check", &checks("0 1 3+3"), "misreads the checks \"3+3\""),
     ] {
         let message = ini(&format!("[a:{parent}]\n{lines}")).variant("a").unwrap_err().to_string();
-        assert!(message.starts_with("mine.ini:1: [a]: ") && message.contains(expected), "{message}");
+        assert!(
+            message.starts_with("mine.ini:1: [a]: ") && message.contains(expected),
+            "{message}"
+        );
     }
     let namesake = ini("[atomic:chess]\n[heir:atomic]").variant("heir").unwrap_err().to_string();
     assert!(namesake.contains("Fairy-Stockfish has another game called atomic"), "{namesake}");
@@ -192,7 +195,10 @@ fn surprising_settings_are_played_as_fairy_stockfish_plays_them() {
     assert_eq!(ending("[a:kingofthehill]\nflagPiece = -", "e4"), "White wins by goal");
 
     let twice = "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8";
-    assert_eq!(ending("[a:chess]\nnFoldValue = loss\nnMoveRule = 4", twice), "drawn by no-progress");
+    assert_eq!(
+        ending("[a:chess]\nnFoldValue = loss\nnMoveRule = 4", twice),
+        "drawn by no-progress"
+    );
     assert_eq!(ending("[a:chess]\nnFoldValue = loss", twice), "Black wins by repetition");
 
     let lichess = "[a:chess]\ncheckCounting = true\n\

@@ -59,7 +59,8 @@ impl Section {
     fn add(&mut self, line: usize, whole: &str) {
         let text = uncommented(whole);
         let Some((padded_key, value)) = text.split_once('=') else {
-            return self.blame(line, format!("{} is no setting; write option = value", quoted(text)));
+            return self
+                .blame(line, format!("{} is no setting; write option = value", quoted(text)));
         };
         let key = padded_key.trim();
         let rest = whole.trim_start()[text.len()..].into();
@@ -105,7 +106,13 @@ pub fn parse(text: &str) -> Result<Vec<Section>, Refusal> {
             }
             let (name, parent) = header.split_once(':').unwrap_or((header, ""));
             let parent = Some(parent.trim().to_owned()).filter(|parent| !parent.is_empty());
-            sections.push(Section { name: name.trim().into(), parent, line, is_indented: is_indented(whole), ..Section::default() });
+            sections.push(Section {
+                name: name.trim().into(),
+                parent,
+                line,
+                is_indented: is_indented(whole),
+                ..Section::default()
+            });
             continue;
         }
         let Some(section) = sections.last_mut() else {

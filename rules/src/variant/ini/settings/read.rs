@@ -85,7 +85,7 @@ impl Settings {
                     format!("mobilityRegion{color}{}{}", name[..1].to_uppercase(), &name[1..]);
                 if let Some(entry) = section.get(&key) {
                     let region = values::region(entry, size)?;
-self.regions.entry(name.clone()).or_default()[color] = region;
+                    self.regions.entry(name.clone()).or_default()[color] = region;
                 }
             }
         }
@@ -95,11 +95,11 @@ self.regions.entry(name.clone()).or_default()[color] = region;
     fn read_scalar(&mut self, form: Form, key: &'static str, entry: &Entry) -> Result<(), Refusal> {
         match form {
             Form::Text => {
-self.texts.insert(key, entry.value.clone());
-}
+                self.texts.insert(key, entry.value.clone());
+            }
             Form::Result => {
-self.texts.insert(key, values::result(entry)?);
-}
+                self.texts.insert(key, values::result(entry)?);
+            }
             _ => {
                 let number = match form {
                     Form::Flag => values::flag(entry)?.into(),
@@ -137,7 +137,8 @@ self.texts.insert(key, values::result(entry)?);
     /// Reads the older options that give a region by a rank.
     fn read_ranks(&mut self, section: &mut SectionReader, size: BoardSize) -> Result<(), Refusal> {
         let last = size.ranks.min(Grid::MOST_RANKS);
-        let entries = ["promotionRank", "doubleStepRankMin", "doubleStepRank"].map(|key| section.get(key));
+        let entries =
+            ["promotionRank", "doubleStepRankMin", "doubleStepRank"].map(|key| section.get(key));
         let [promotion, low, high] =
             entries.map(|entry| entry.map(|entry| values::rank(entry, size)).transpose());
         let promotion = promotion?.map(|low| low..=last);

@@ -20,7 +20,10 @@ pub struct SectionReader<'a> {
 impl<'a> SectionReader<'a> {
     pub fn new(section: &'a Section) -> SectionReader<'a> {
         let given = section.entries.iter().filter(|entry| !entry.value.is_empty());
-        SectionReader { entries: given.map(|entry| (&*entry.key, entry)).collect(), asked: Vec::new() }
+        SectionReader {
+            entries: given.map(|entry| (&*entry.key, entry)).collect(),
+            asked: Vec::new(),
+        }
     }
 
     pub fn get(&mut self, key: &str) -> Option<&'a Entry> {

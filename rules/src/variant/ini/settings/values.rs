@@ -105,7 +105,8 @@ pub fn region(entry: &Entry, BoardSize { files, ranks }: BoardSize) -> Result<St
         })?;
         if file.is_some_and(|file| file >= files) || rank.is_some_and(|rank| rank >= ranks) {
             let key = &entry.key;
-            let fault = format!("{key} has {word}, which is off the {files}×{ranks} board; remove it");
+            let fault =
+                format!("{key} has {word}, which is off the {files}×{ranks} board; remove it");
             return Err(Refusal::new(entry.line, fault));
         }
     }

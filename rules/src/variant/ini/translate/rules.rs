@@ -70,9 +70,11 @@ impl Translation<'_> {
             [false, false] if is_safe => Ok("unattacked-or-survived"),
             [false, false] => Ok("survived"),
             [true, true] if !is_safe && !settings.flag("checking") => Ok("race"),
-            _ => Err("andernach has flagMove for a king only if both sides race their kings, with \
+            _ => {
+                Err("andernach has flagMove for a king only if both sides race their kings, with \
                       checking = false and no flagPieceSafe"
-                .into()),
+                    .into())
+            }
         }
     }
 
