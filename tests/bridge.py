@@ -82,7 +82,7 @@ class Bridge(unittest.TestCase):
         for name in SHUFFLED_VARIANTS:
             for start, color, limit in [
                 (0, chess.WHITE, NODES),
-                (99, chess.BLACK, CLOCK),
+                (3, chess.BLACK, CLOCK),
                 (518, chess.BLACK, NODES),
             ]:
                 with self.subTest(name=name, start=start):
