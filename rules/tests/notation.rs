@@ -118,7 +118,7 @@ fn a_bad_fen_names_its_fault() {
         ("8/8/8/8/8/8/8/K7 w - - 0 1", "Black has 0 kings"),
         ("8/8/8/8/8/8/8/KP5k w - - 0 1", "pawn stands on b1"),
         ("8/8/8/8/8/8/8/KR5k w - - 0 1", "attacked from b1"),
-        ("8/8/8/8/8/8/8/K6k w K - 0 1", "White's king on e1"),
+        ("8/8/8/8/8/8/8/K6k w Z - 0 1", "'Z' is no castling right"),
         ("8/8/8/8/8/8/8/K6k w - e6 0 1", "en passant square e6"),
         ("8/8/8/8/8/8/8/K6k w - - 0 99999999999", "move number"),
     ] {
