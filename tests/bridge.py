@@ -19,7 +19,6 @@ VARIANTS = [
     "Standard",
     "Crazyhouse",
     "Antichess",
-    "Suicide",
     "Atomic",
     "Horde",
     "King of the Hill",

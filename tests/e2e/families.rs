@@ -90,7 +90,7 @@ fn each_family_trains_and_is_reported_on() {
 fn every_game_of_the_catalogue_trains_and_is_played_by_each_kind_of_player() {
     let desk = Desk::new();
     let small = "--set learner.batch=16 --set selfplay.simulations=2 --set selfplay.candidates=2 \
-                 --set selfplay.max_plies=70 --steps 1 --threads 1 --seed 1";
+                 --set selfplay.max_plies=101 --steps 1 --threads 1 --seed 1";
     for name in andernach_rules::Variant::catalogue_names() {
         let status = desk.json(&format!("train --run {name} --variant {name} {small}"));
         assert!(status["steps"].as_u64() >= Some(1), "{status}");
