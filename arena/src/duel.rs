@@ -1,7 +1,8 @@
 //! Games between two players, and their PGN.
 //!
 //! The players are asked for moves in turn, each within its own [`Limit`]. One that fails or runs
-//! out of time forfeits. Each move's score and time are kept, and become comments in the PGN.
+//! out of time forfeits. Each move's score and time are kept. They may end the game early, and they
+//! become comments in the PGN.
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -10,12 +11,10 @@ use andernach_rules::pgn::{GameResult, Writer};
 use andernach_rules::{Game, Move};
 use andernach_search::{Forfeit, Limits, Proof, Searcher, Unwatched, Value};
 
+use crate::adjudication::Adjudicator;
 use crate::limit::Budget;
-use crate::{Limit, elo};
+use crate::{Adjudication, Limit, elo};
 
-/// The default cap on a game's length. A game that reaches it is unfinished.
-pub const MAX_PLIES: usize = 2000;
-const OUT_OF_TIME: &str = "ran out of time";
 /// The bit in which Black's seed differs from White's.
 const BLACK_SEED_BIT: u64 = 1 << 63;
 
@@ -36,6 +35,12 @@ struct MoveNote {
     time: Duration,
 }
 
+impl MoveNote {
+    fn centipawns(&self) -> Option<i32> {
+        self.proof.value().or(self.value).map(elo::centipawns)
+    }
+}
+
 /// As Cute Chess writes it: `+0.31/12 0.010s`, or `-M4/7 0.002s` for a loss in four plies.
 impl fmt::Display for MoveNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -54,20 +59,61 @@ impl fmt::Display for MoveNote {
     }
 }
 
+/// Why a game stopped.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Termination {
+    /// The rules ended it, or it reached the cap on a game's length.
+    Normal,
+    /// The players' scores decided it.
+    Adjudication,
+    /// The side to move ran out of time.
+    Time,
+    /// The side to move crashed, hung or played an illegal move.
+    Infraction(Forfeit),
+}
+
 /// A game that has been played, and how it ended.
 #[derive(Clone, Debug)]
 pub struct Played {
     pub game: Game,
     pub result: GameResult,
-    /// What the loser did, if the game did not end by the rules.
-    pub forfeit: Option<Forfeit>,
+    pub termination: Termination,
     notes: Vec<MoveNote>,
 }
 
 impl Played {
     /// A game that nobody has forfeited, with no notes on its moves.
     pub fn by_the_rules(game: Game) -> Played {
-        Played { result: GameResult::of(game.outcome()), forfeit: None, notes: Vec::new(), game }
+        let result = GameResult::of(game.outcome());
+        Played { game, result, termination: Termination::Normal, notes: Vec::new() }
+    }
+
+    /// What the side to move did, if it lost by forfeit.
+    pub fn forfeit(&self) -> Option<&str> {
+        match &self.termination {
+            Termination::Time => Some("ran out of time"),
+            Termination::Infraction(Forfeit(why)) => Some(why),
+            Termination::Normal | Termination::Adjudication => None,
+        }
+    }
+
+    /// PGN's `Termination` tag, and the comment after the last move.
+    fn ending(&self) -> (&'static str, String) {
+        let mover = self.game.turn();
+        match (&self.termination, self.result) {
+            (Termination::Normal, _) => match self.game.outcome() {
+                Some(outcome) => ("normal", outcome.to_string()),
+                None => ("unterminated", "stopped at the cap on a game's length".into()),
+            },
+            (Termination::Adjudication, GameResult::Win(winner)) => {
+                ("adjudication", format!("{winner} wins by adjudication"))
+            }
+            (Termination::Adjudication, _) => ("adjudication", "Draw by adjudication".into()),
+            (Termination::Time, _) => ("time forfeit", format!("{mover} ran out of time")),
+            (Termination::Infraction(Forfeit(why)), _) => {
+                ("rules infraction", format!("{mover} {why}"))
+            }
+        }
     }
 
     pub fn pgn(&self, [white, black]: [&str; 2]) -> Writer<'_> {
@@ -79,14 +125,7 @@ impl Played {
         for note in &self.notes {
             writer = writer.comment(note.plies, &note.to_string());
         }
-        let (termination, comment) = match (&self.forfeit, self.game.outcome()) {
-            (Some(Forfeit(why)), _) => {
-                let kind = if why == OUT_OF_TIME { "time forfeit" } else { "rules infraction" };
-                (kind, format!("{} {why}", self.game.turn()))
-            }
-            (None, Some(outcome)) => ("normal", outcome.to_string()),
-            (None, None) => ("unterminated", "stopped at the cap on a game's length".into()),
-        };
+        let (termination, comment) = self.ending();
         writer.tag("Termination", termination).comment(self.game.history().len(), &comment)
     }
 }
@@ -97,15 +136,15 @@ fn timed_move(
     game: &Game,
     limits: &Limits,
     budget: &mut Budget,
-) -> Result<(Move, MoveNote), Forfeit> {
+) -> Result<(Move, MoveNote), Termination> {
     let start = Instant::now();
     let searched = player.search(game, limits, &mut Unwatched);
     let time = start.elapsed();
     if !budget.spend(time) {
-        return Err(Forfeit(OUT_OF_TIME.into()));
+        return Err(Termination::Time);
     }
-    let report = searched?;
-    let mv = report.required_move()?;
+    let report = searched.map_err(Termination::Infraction)?;
+    let mv = report.required_move().map_err(Termination::Infraction)?;
     let note = MoveNote {
         plies: game.history().len() + 1,
         value: report.lines[0].value,
@@ -117,24 +156,30 @@ fn timed_move(
 }
 
 /// Plays one game. White is the first of the `sides`.
-fn play(sides: [&mut Contestant; 2], opening: &Game, seed: u64, max_plies: usize) -> Played {
+fn play(sides: [&mut Contestant; 2], opening: &Game, seed: u64, rules: Adjudication) -> Played {
     sides[0].player.new_game(seed);
     sides[1].player.new_game(seed ^ BLACK_SEED_BIT);
     let mut budgets = sides.each_ref().map(|side| Budget::new(side.limit));
+    let mut adjudicator = Adjudicator::new(rules);
     let mut game = opening.clone();
     let mut notes = Vec::new();
-    while game.outcome().is_none() && game.history().len() < max_plies {
+    while game.outcome().is_none() && game.history().len() < rules.max_plies {
         let mover = game.turn() as usize;
         let limits = budgets[mover].limits(game.turn(), &budgets[1 - mover]);
-        match timed_move(&mut *sides[mover].player, &game, &limits, &mut budgets[mover]) {
-            Ok((mv, note)) => {
-                game.play_unchecked(mv);
-                notes.push(note);
-            }
-            Err(forfeit) => {
+        let answer = timed_move(&mut *sides[mover].player, &game, &limits, &mut budgets[mover]);
+        let (mv, note) = match answer {
+            Ok(answer) => answer,
+            Err(termination) => {
                 let result = GameResult::Win(!game.turn());
-                return Played { result, forfeit: Some(forfeit), game, notes };
+                return Played { game, result, termination, notes };
             }
+        };
+        game.play_unchecked(mv);
+        notes.push(note);
+        if let Some(result) = adjudicator.after_move(&game, note.centipawns())
+            && game.outcome().is_none()
+        {
+            return Played { game, result, termination: Termination::Adjudication, notes };
         }
     }
     Played { notes, ..Played::by_the_rules(game) }
@@ -145,7 +190,7 @@ pub fn play_pair(
     [a, b]: [&mut Contestant; 2],
     opening: &Game,
     seed: u64,
-    max_plies: usize,
+    rules: Adjudication,
 ) -> [Played; 2] {
-    [play([a, b], opening, seed, max_plies), play([b, a], opening, !seed, max_plies)]
+    [play([a, b], opening, seed, rules), play([b, a], opening, !seed, rules)]
 }

@@ -15,6 +15,8 @@ const ELO_PER_DECADE: f64 = 400.0;
 pub const ELO_PER_LOGIT: f64 = ELO_PER_DECADE / std::f64::consts::LN_10;
 /// Scores of 0 and 1 have no Elo, and JSON has no infinity.
 const MOST_ELO: f64 = 2000.0;
+/// The score of a certain win.
+pub const MAX_CENTIPAWNS: i32 = 2000;
 /// A supposed mean is kept this far from 0 and 1, where the likelihood may be 0.
 const MEAN_MARGIN: f64 = 1e-12;
 /// Each halves the interval, which leaves about 10⁻¹² of it.

@@ -5,6 +5,7 @@
 //! ([`play_pair`]). A [`Tournament`] plays many pairs, a [`Tally`] counts them, and [`elo`] and
 //! [`Ratings`] say what the counts show.
 
+mod adjudication;
 mod duel;
 pub mod elo;
 mod limit;
@@ -15,7 +16,8 @@ mod tally;
 mod tournament;
 pub mod uci;
 
-pub use duel::{Contestant, MAX_PLIES, Played, play_pair};
+pub use adjudication::{Adjudication, DrawRule, MAX_PLIES, ResignRule};
+pub use duel::{Contestant, Played, Termination, play_pair};
 pub use limit::{Limit, TimeControl, milliseconds};
 pub use ratings::{Meeting, Ratings};
 pub use spsa::{Direction, Spsa};

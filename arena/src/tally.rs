@@ -10,8 +10,8 @@ use andernach_rules::pgn::GameResult;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::Played;
 use crate::elo::Pairs;
+use crate::{Played, Termination};
 
 /// All of a game that a [`Tally`] needs. A match that can be resumed stores it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub struct GameSummary {
     white_won: Option<bool>,
     is_finished: bool,
     is_forfeit: bool,
+    #[serde(default)]
+    is_adjudicated: bool,
     /// A hash of its start and its moves.
     hash: u64,
 }
@@ -38,7 +40,8 @@ impl GameSummary {
                 GameResult::Draw | GameResult::Unfinished => None,
             },
             is_finished: played.result != GameResult::Unfinished,
-            is_forfeit: played.forfeit.is_some(),
+            is_forfeit: played.forfeit().is_some(),
+            is_adjudicated: played.termination == Termination::Adjudication,
             hash: hash.digest(),
         }
     }
@@ -53,6 +56,8 @@ pub struct Tally {
     pub unfinished: u64,
     /// The games that each player lost by forfeit. They are among the wins and losses too.
     pub forfeits: [u64; 2],
+    /// The games that the players' scores decided. They are among the wins, draws and losses too.
+    pub adjudicated: u64,
     /// Here an unfinished game favours neither player, as a draw does.
     pub pairs: Pairs,
     hashes: HashSet<u64>,
@@ -82,6 +87,7 @@ impl Tally {
                     half_points += 1;
                 }
             }
+            self.adjudicated += u64::from(game.is_adjudicated);
             self.hashes.insert(game.hash);
         }
         self.pairs.0[half_points] += 1;

@@ -10,7 +10,9 @@ use andernach_search::seeded;
 use andernach_support::in_order;
 use rand::Rng;
 
-use crate::{Contestant, GameSummary, Meeting, Played, Ratings, Tally, openings, play_pair};
+use crate::{
+    Adjudication, Contestant, GameSummary, Meeting, Played, Ratings, Tally, openings, play_pair,
+};
 
 #[derive(Clone, Debug)]
 pub struct Tournament {
@@ -19,7 +21,7 @@ pub struct Tournament {
     pub random_plies: usize,
     /// In each round, every two players who meet play a pair of games from the same opening.
     pub rounds: u64,
-    pub max_plies: usize,
+    pub adjudication: Adjudication,
     pub seed: u64,
 }
 
@@ -87,7 +89,7 @@ impl Tournament {
         let mut random = seeded(&[self.seed, round]);
         let start = &self.starts[round as usize % self.starts.len()];
         let opening = openings::random(start, self.random_plies, &mut random);
-        play_pair(sides, &opening, random.random(), self.max_plies)
+        play_pair(sides, &opening, random.random(), self.adjudication)
     }
 
     /// Plays the games that `results` does not have yet. `players_by_thread` has a copy of all the

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use andernach_arena::{Contestant, Limit, MAX_PLIES, Tally, Tournament, elo};
+use andernach_arena::{Adjudication, Contestant, Limit, Played, Tally, Tournament, elo};
 use andernach_players::{NetSearcher, Player};
 use andernach_rules::{Game, Variant};
 use andernach_search::{Forfeit, Limits, Line, Monitor, Report, Searcher};
@@ -192,7 +192,7 @@ pub fn play_match(
         starts: vec![start],
         random_plies: whole_number("random_plies", random_plies, 0..=100)? as usize,
         rounds: whole_number("games", games, 1..=1_000_000_000)?.div_ceil(2),
-        max_plies: MAX_PLIES,
+        adjudication: Adjudication::default(),
         seed: whole_number("seed", seed, 0..=1 << f64::MANTISSA_DIGITS)?,
     };
     let limit = convert::limit(nodes, movetime)?;
@@ -207,8 +207,8 @@ pub fn play_match(
             return Err(error);
         }
         py.check_signals()?;
-        let forfeit = pair.iter().find_map(|played| played.forfeit.as_ref());
-        if let Some(Forfeit(why)) = forfeit.filter(|_| tally.forfeits == [0, 0]) {
+        let forfeit = pair.iter().find_map(Played::forfeit);
+        if let Some(why) = forfeit.filter(|_| tally.forfeits == [0, 0]) {
             warn(py, &format!("a player forfeits a game, since it {why}"))?;
         }
         tally.add_played(&pair);

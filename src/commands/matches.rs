@@ -92,7 +92,9 @@ fn check_terms(
         "gauntlet": contest.pairing == Pairing::Gauntlet,
         "openings": format!("{:016x}", openings.digest()),
         "random_plies": tournament.random_plies,
-        "max_plies": tournament.max_plies,
+        "max_plies": tournament.adjudication.max_plies,
+        "resign": tournament.adjudication.resign.map(|rule| rule.to_string()),
+        "draw": tournament.adjudication.draw.map(|rule| rule.to_string()),
         "seed": tournament.seed,
     });
     Ok(folder.check_terms(SAVED_TERMS, &terms, &[Journal::CHUNKS])?)

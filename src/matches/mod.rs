@@ -136,10 +136,10 @@ fn white_and_black([first, second]: [&str; 2], game: usize) -> [&str; 2] {
 
 fn note_forfeits(pair: &[Played; 2], names: [&str; 2], first_number: u64, meter: &Meter) {
     for (index, played) in pair.iter().enumerate() {
-        if let Some(forfeit) = &played.forfeit {
+        if let Some(why) = played.forfeit() {
             let loser = white_and_black(names, index)[played.game.turn() as usize];
             let number = first_number + index as u64;
-            meter.note(&format!("game {number}: {loser} {}, and loses", forfeit.0));
+            meter.note(&format!("game {number}: {loser} {why}, and loses"));
         }
     }
 }

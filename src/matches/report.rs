@@ -45,6 +45,7 @@ fn describe(tally: &Tally, names: [&str; 2]) -> Value {
         "unfinished": tally.unfinished,
         "forfeits": tally.forfeits[0] + tally.forfeits[1],
         "forfeits_by_player": tally.forfeits,
+        "adjudicated": tally.adjudicated,
         "distinct_games": tally.distinct_games(),
         "pentanomial": tally.pairs,
         "score": scores.mean(),
@@ -69,13 +70,20 @@ fn distinct_games(results: &Results) -> u64 {
     results.tallies.iter().map(|(_, tally)| tally.distinct_games()).sum()
 }
 
-/// Lines about the games that do not show strength: those that were forfeited, or played before.
+fn adjudicated(results: &Results) -> u64 {
+    results.tallies.iter().map(|(_, tally)| tally.adjudicated).sum()
+}
+
+/// Lines about the games that were forfeited, adjudicated or played before.
 fn caveats(results: &Results, players: &[Player]) -> String {
     let mut text = String::new();
     for (player, lost) in players.iter().zip(forfeits(results, players.len())) {
         if lost > 0 {
             text += &format!("forfeits: {} lost {lost} of these games that way\n", player.name);
         }
+    }
+    if let games @ 1.. = adjudicated(results) {
+        text += &format!("adjudicated: {games} of these games\n");
     }
     let distinct = distinct_games(results);
     if distinct < results.games() {
@@ -134,6 +142,7 @@ pub fn ratings(results: &Results, players: &[Player], seed: u64) -> Summary {
     let json = json!({
         "games": results.games(),
         "forfeits": forfeits.iter().sum::<u64>(),
+        "adjudicated": adjudicated(results),
         "distinct_games": distinct_games(results),
         "seed": seed,
         "ratings": rated.collect::<Vec<_>>(),

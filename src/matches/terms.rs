@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use andernach_arena::{Limit, MAX_PLIES, TimeControl, Tournament, milliseconds};
+use andernach_arena::{
+    Adjudication, DrawRule, Limit, MAX_PLIES, ResignRule, TimeControl, Tournament, milliseconds,
+};
 use andernach_rules::Variant;
 use anyhow::Result;
 use clap::value_parser;
@@ -57,6 +59,14 @@ pub struct Terms {
         value_parser = value_parser!(u16).range(1..)
     )]
     max_plies: u16,
+    /// A player loses once its own score has been so many centipawns behind for so many moves, as in
+    /// movecount=3,score=400. With twosided=true its opponent must agree
+    #[arg(long, value_name = "RULE")]
+    resign: Option<ResignRule>,
+    /// A game is drawn once both scores have been within so many centipawns of level for so many
+    /// moves, as in movenumber=40,movecount=8,score=10
+    #[arg(long, value_name = "RULE")]
+    draw: Option<DrawRule>,
     /// Adds the games to this file, with each move's score, depth and time
     #[arg(long, value_name = "FILE")]
     pub pgn: Option<PathBuf>,
@@ -84,6 +94,8 @@ impl Terms {
                 "the openings repeat, so games may too, and the interval is then too narrow",
             );
         }
-        Ok(Tournament { starts, random_plies, rounds, max_plies: self.max_plies.into(), seed })
+        let adjudication =
+            Adjudication { max_plies: self.max_plies.into(), resign: self.resign, draw: self.draw };
+        Ok(Tournament { starts, random_plies, rounds, adjudication, seed })
     }
 }

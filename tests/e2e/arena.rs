@@ -192,6 +192,57 @@ fn clocks_are_sent_and_kept_and_each_move_is_noted() {
     desk.refuses("match builtin random --tc fast", "10+0.1");
 }
 
+/// An engine that plays chess by moving one knight to and fro, and always gives the score `$1`.
+const SHUFFLING_ENGINE: &str = r#"while read -r line; do
+    case $line in
+        uci) echo uciok;;
+        isready) echo readyok;;
+        position*) last=${line##* };;
+        go*) echo "info depth 1 score $1"
+             case $last in
+                 g1f3) move=g8f6;; g8f6) move=f3g1;; f3g1) move=f6g8;; *) move=g1f3;;
+             esac
+             echo "bestmove $move";;
+    esac
+done"#;
+
+#[test]
+fn outside_engines_are_adjudicated_by_their_scores() {
+    let desk = Desk::new();
+    desk.write("e.sh", SHUFFLING_ENGINE);
+    let play = |first: &str, second: &str, rule: &str| {
+        let played = desk.json(&format!(
+            "match \"uci:sh e.sh '{first}'\" \"uci:sh e.sh '{second}'\" --variant chess --nodes 1 \
+             --games 2 --random-plies 0 --threads 1 --pgn g.pgn {rule}"
+        ));
+        ["wins", "draws", "losses", "adjudicated"].map(|key| played[key].as_u64().unwrap())
+    };
+    let resign = "--resign movecount=2,score=400";
+    let two_sided = "--resign movecount=2,score=400,twosided=true";
+    let draw = "--draw movenumber=2,movecount=1,score=10";
+    assert_eq!(play("cp -400", "cp 0", resign), [0, 0, 2, 2]);
+    assert_eq!(play("cp 0", "mate -3", resign), [2, 0, 0, 2]);
+    assert_eq!(play("cp 30000", "cp -400", two_sided), [2, 0, 0, 2]);
+    assert_eq!(play("cp 10", "cp -10", draw), [0, 2, 0, 2]);
+    // These games go on until they are drawn by repetition.
+    assert_eq!(play("cp -399", "cp 0", resign), [0, 2, 0, 0]);
+    assert_eq!(play("cp -400", "cp 0", two_sided), [0, 2, 0, 0]);
+    assert_eq!(play("cp 11", "cp 0", draw), [0, 2, 0, 0]);
+    assert_eq!(desk.read("g.pgn").matches("[Termination \"adjudication\"]").count(), 8);
+}
+
+#[test]
+fn resigning_shortens_a_nets_games_and_is_one_of_a_matchs_terms() {
+    let desk = Desk::new();
+    let command = "match builtin builtin@nodes=2 --nodes 60 --games 6 --seed 1 --threads 1";
+    let resign = "--resign movecount=3,score=600,twosided=true";
+    assert_eq!(desk.json(&format!("{command} --out whole"))["adjudicated"], 0);
+    assert!(number(&desk.json(&format!("{command} {resign} --out short"))["adjudicated"]) > 0.0);
+    assert!(desk.read("short/games.pgn").len() < desk.read("whole/games.pgn").len());
+    desk.refuses(&format!("{command} --out short"), "resign");
+    assert_eq!(desk.json(&format!("tune --nodes 8 --games 4 {resign}"))["games"], 4);
+}
+
 #[test]
 fn a_match_resumes_grows_and_keeps_to_its_terms() {
     let desk = Desk::new();

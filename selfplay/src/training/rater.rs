@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use andernach_arena::elo::Pairs;
-use andernach_arena::{Contestant, Limit, Played, Tally, openings, play_pair};
+use andernach_arena::{Adjudication, Contestant, Limit, Played, Tally, openings, play_pair};
 use andernach_network::{LoadedNet, Net};
 use andernach_players::checkpoints;
 use andernach_rules::Game;
@@ -62,7 +62,9 @@ impl RatingGames<'_> {
     fn play_pair(&self, players: &mut [Contestant; 2], seed: u64) -> [Played; 2] {
         let mut random = seeded(&[self.run.manifest.seed, seed, 1]);
         let opening = openings::random(&Game::new(self.run.variant()), OPENING_PLIES, &mut random);
-        play_pair(players.each_mut(), &opening, seed, self.config.selfplay.max_plies as usize)
+        let max_plies = self.config.selfplay.max_plies as usize;
+        let rules = Adjudication { max_plies, ..Adjudication::default() };
+        play_pair(players.each_mut(), &opening, seed, rules)
     }
 
     /// Plays `net` against the stored one of an earlier step, until `should_stop` or enough games.
