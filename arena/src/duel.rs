@@ -1,8 +1,8 @@
 //! Games between two players, and their PGN.
 //!
 //! The players are asked for moves in turn, each within its own [`Limit`]. One that fails or runs
-//! out of time forfeits. Each move's score and time are kept. They may end the game early, and they
-//! become comments in the PGN.
+//! out of time forfeits, but time cannot lose to a side that has too little left to win. Each move's
+//! score and time are kept. The scores may end the game early, and both become comments in the PGN.
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -88,9 +88,17 @@ impl Played {
         Played { game, result, termination: Termination::Normal, notes: Vec::new() }
     }
 
+    /// The game before the players' first move.
+    pub(crate) fn opening(&self) -> Game {
+        let mut opening = self.game.clone();
+        opening.rewind(self.game.history().len() - self.notes.len());
+        opening
+    }
+
     /// What the side to move did, if it lost by forfeit.
     pub fn forfeit(&self) -> Option<&str> {
         match &self.termination {
+            Termination::Time if self.result == GameResult::Draw => None,
             Termination::Time => Some("ran out of time"),
             Termination::Infraction(Forfeit(why)) => Some(why),
             Termination::Normal | Termination::Adjudication => None,
@@ -109,6 +117,9 @@ impl Played {
                 ("adjudication", format!("{winner} wins by adjudication"))
             }
             (Termination::Adjudication, _) => ("adjudication", "Draw by adjudication".into()),
+            (Termination::Time, GameResult::Draw) => {
+                ("time forfeit", format!("{mover} ran out of time, but {} cannot win", !mover))
+            }
             (Termination::Time, _) => ("time forfeit", format!("{mover} ran out of time")),
             (Termination::Infraction(Forfeit(why)), _) => {
                 ("rules infraction", format!("{mover} {why}"))
@@ -170,7 +181,9 @@ fn play(sides: [&mut Contestant; 2], opening: &Game, seed: u64, rules: Adjudicat
         let (mv, note) = match answer {
             Ok(answer) => answer,
             Err(termination) => {
-                let result = GameResult::Win(!game.turn());
+                let opponent = !game.turn();
+                let is_drawn = termination == Termination::Time && !game.could_win(opponent);
+                let result = if is_drawn { GameResult::Draw } else { GameResult::Win(opponent) };
                 return Played { game, result, termination, notes };
             }
         };

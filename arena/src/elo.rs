@@ -13,8 +13,6 @@ pub const Z95: f64 = 1.959_963_984_540_054;
 const ELO_PER_DECADE: f64 = 400.0;
 /// And one of this many multiplies them by e.
 pub const ELO_PER_LOGIT: f64 = ELO_PER_DECADE / std::f64::consts::LN_10;
-/// Scores of 0 and 1 have no Elo, and JSON has no infinity.
-const MOST_ELO: f64 = 2000.0;
 /// The score of a certain win.
 pub const MAX_CENTIPAWNS: i32 = 2000;
 /// A supposed mean is kept this far from 0 and 1, where the likelihood may be 0.
@@ -24,10 +22,11 @@ const BISECTIONS: u32 = 40;
 /// The ends of an interval are rounded to one part in this many, so that 0 and 1 come out exactly.
 const INTERVAL_RESOLUTION: f64 = 1e9;
 
-/// The logistic Elo difference that gives this expected score, within ±2000.
+/// The logistic Elo difference that gives this expected score. It is infinite for a score of 0 or
+/// 1, which JSON shows as `null`.
 pub fn from_score(score: f64) -> f64 {
     let score = score.clamp(0.0, 1.0);
-    (ELO_PER_DECADE * (score / (1.0 - score)).log10()).clamp(-MOST_ELO, MOST_ELO)
+    ELO_PER_DECADE * (score / (1.0 - score)).log10()
 }
 
 /// The expected score of a player who is this many Elo stronger.
@@ -38,7 +37,7 @@ pub fn to_score(elo: f64) -> f64 {
 /// UCI's `score cp`. Pawns have no fixed worth here, so it is the Elo that the expected score
 /// stands for.
 pub fn centipawns(value: Value) -> i32 {
-    from_score(value.score().into()).round() as i32
+    (from_score(value.score().into()).round() as i32).clamp(-MAX_CENTIPAWNS, MAX_CENTIPAWNS)
 }
 
 /// The inverse of [`centipawns`].
@@ -95,7 +94,12 @@ impl Scores<'_> {
 
     /// The 95% interval of the mean: the means that a likelihood-ratio test does not reject.
     pub fn interval(&self) -> [f64; 2] {
-        let rejects = |mean: f64| self.log_likelihood_ratio(mean) > Z95 * Z95 / 2.0;
+        self.weighted_interval(1.0)
+    }
+
+    /// The same, if each score counts for this part of an independent one.
+    fn weighted_interval(&self, weight: f64) -> [f64; 2] {
+        let rejects = |mean: f64| weight * self.log_likelihood_ratio(mean) > Z95 * Z95 / 2.0;
         let mean = self.mean();
         let low = bisect(0.0, mean, rejects);
         let high = bisect(mean, 1.0, |mean| !rejects(mean));
@@ -131,6 +135,39 @@ impl Pairs {
     }
 }
 
+/// Pairs of games as evidence. A game that repeats another adds to the score, but tells nothing new.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub pairs: Pairs,
+    /// The part of an independent pair that each counts for: 1 if no game repeats.
+    pub weight: f64,
+}
+
+impl Sample {
+    pub fn independent(pairs: Pairs) -> Sample {
+        Sample { pairs, weight: 1.0 }
+    }
+
+    /// The first player's mean score.
+    pub fn score(&self) -> f64 {
+        self.pairs.scores().mean()
+    }
+
+    /// The score's 95% interval.
+    pub fn interval(&self) -> [f64; 2] {
+        self.pairs.scores().weighted_interval(self.weight)
+    }
+
+    /// The first player's lead. After a whitewash it is infinite, as is one end of its interval.
+    pub fn elo(&self) -> f64 {
+        from_score(self.score())
+    }
+
+    pub fn elo_interval(&self) -> [f64; 2] {
+        self.interval().map(from_score)
+    }
+}
+
 /// A sequential test of "the difference is `elo[0]`" against "it is `elo[1]`", which errs one time
 /// in twenty either way: the generalised SPRT, as Stockfish's Fishtest uses it.
 #[derive(Clone, Copy, Debug)]
@@ -143,15 +180,15 @@ impl Sprt {
     pub const BOUND: f64 = 2.944_438_979_166_44;
 
     /// Positive if the pairs favour the second hypothesis.
-    pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
+    pub fn log_likelihood_ratio(&self, sample: &Sample) -> f64 {
         let [null, alternative] =
-            self.elo.map(|elo| pairs.scores().log_likelihood_ratio(to_score(elo)));
-        null - alternative
+            self.elo.map(|elo| sample.pairs.scores().log_likelihood_ratio(to_score(elo)));
+        sample.weight * (null - alternative)
     }
 
     /// Once the test has ended, whether it chose the second hypothesis.
-    pub fn verdict(&self, pairs: &Pairs) -> Option<bool> {
-        let ratio = self.log_likelihood_ratio(pairs);
+    pub fn verdict(&self, sample: &Sample) -> Option<bool> {
+        let ratio = self.log_likelihood_ratio(sample);
         (ratio.abs() >= Sprt::BOUND).then_some(ratio > 0.0)
     }
 }
@@ -184,8 +221,20 @@ mod tests {
     }
 
     #[test]
-    fn a_certain_result_has_a_finite_elo() {
-        assert_eq!([-0.1, 0.0, 1.0, 1.1].map(from_score), [-2000.0, -2000.0, 2000.0, 2000.0]);
+    fn a_whitewash_gives_only_a_bound_on_the_elo() {
+        let lost = Sample::independent(Pairs([10, 0, 0, 0, 0]));
+        let [low, high] = lost.elo_interval();
+        assert_eq!([lost.elo(), low], [f64::NEG_INFINITY; 2]);
+        assert!((high - from_score(1.0 - (-Z95 * Z95 / 20.0).exp())).abs() < 1e-3, "{high}");
+    }
+
+    #[test]
+    fn pairs_that_are_played_five_times_tell_no_more_than_once() {
+        let once = Sample::independent(MIXED);
+        let repeated = Sample { pairs: Pairs(MIXED.0.map(|count| 5 * count)), weight: 0.2 };
+        let sprt = Sprt { elo: [0.0, 10.0] };
+        assert_eq!(repeated.interval(), once.interval());
+        assert_close(sprt.log_likelihood_ratio(&repeated), sprt.log_likelihood_ratio(&once));
     }
 
     #[test]
@@ -252,12 +301,13 @@ mod tests {
     #[test]
     fn the_sprt_ends_when_its_ratio_passes_walds_bound() {
         assert_close(Sprt::BOUND, f64::ln(19.0));
-        assert_close(Sprt { elo: [0.0, 10.0] }.log_likelihood_ratio(&MIXED), 0.671_579_917);
+        let mixed = Sample::independent(MIXED);
+        assert_close(Sprt { elo: [0.0, 10.0] }.log_likelihood_ratio(&mixed), 0.671_579_917);
 
         // With only whole pairs won or lost it is Wald's test of a coin: each win adds
         // ln(0.640 / 0.5) = 0.247, and each loss ln(0.360 / 0.5) = −0.329.
         let sprt = Sprt { elo: [0.0, 100.0] };
-        let pairs = |wins, losses| Pairs([losses, 0, 0, 0, wins]);
+        let pairs = |wins, losses| Sample::independent(Pairs([losses, 0, 0, 0, wins]));
         assert_close(sprt.log_likelihood_ratio(&pairs(3, 1)), 3.0 * 0.246_961_635 - 0.328_684_638);
         assert_eq!(sprt.verdict(&pairs(11, 0)), None);
         assert_eq!(sprt.verdict(&pairs(12, 0)), Some(true));
@@ -303,10 +353,10 @@ mod tests {
         for (truth, elo) in [false, true].into_iter().zip(sprt.elo) {
             let errs = |_: &u32| {
                 let mut pairs = Pairs::default();
-                while sprt.verdict(&pairs).is_none() {
+                while sprt.verdict(&Sample::independent(pairs)).is_none() {
                     add_pair(&mut pairs, to_score(elo), &mut random);
                 }
-                sprt.verdict(&pairs) != Some(truth)
+                sprt.verdict(&Sample::independent(pairs)) != Some(truth)
             };
             let errors = (0..400).filter(errs).count();
             assert!((6..34).contains(&errors), "{errors}");

@@ -3,14 +3,15 @@
 //! A game is first reduced to a [`GameSummary`], so that a resumed match can count its earlier
 //! games without their moves.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use andernach_rules::Color;
 use andernach_rules::pgn::GameResult;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::elo::Pairs;
+use crate::elo::{Pairs, Sample};
+use crate::openings::position_id;
 use crate::{Played, Termination};
 
 /// All of a game that a [`Tally`] needs. A match that can be resumed stores it.
@@ -22,16 +23,17 @@ pub struct GameSummary {
     is_forfeit: bool,
     #[serde(default)]
     is_adjudicated: bool,
-    /// A hash of its start and its moves.
+    /// A hash of the position that its opening led to, and of the moves from there.
     hash: u64,
 }
 
 impl GameSummary {
     pub fn of(played: &Played) -> GameSummary {
         let game = &played.game;
+        let opening = played.opening();
         let mut hash = Xxh3::new();
-        hash.update(game.start_fen().as_bytes());
-        for &mv in game.history() {
+        hash.update(&position_id(&opening).to_le_bytes());
+        for &mv in &game.history()[opening.history().len()..] {
             hash.update(game.variant().uci(mv).as_bytes());
         }
         GameSummary {
@@ -61,6 +63,10 @@ pub struct Tally {
     /// Here an unfinished game favours neither player, as a draw does.
     pub pairs: Pairs,
     hashes: HashSet<u64>,
+    /// How often each game was played, by its hash and by whether the first player had White.
+    copies: HashMap<(u64, bool), u64>,
+    /// The sum of the squares of those numbers.
+    squared_copies: u64,
 }
 
 impl Tally {
@@ -89,6 +95,9 @@ impl Tally {
             }
             self.adjudicated += u64::from(game.is_adjudicated);
             self.hashes.insert(game.hash);
+            let copies = self.copies.entry((game.hash, is_white)).or_default();
+            self.squared_copies += 2 * *copies + 1;
+            *copies += 1;
         }
         self.pairs.0[half_points] += 1;
     }
@@ -101,8 +110,43 @@ impl Tally {
         2 * self.pairs.count()
     }
 
-    /// How many of the games differ in their start or their moves.
+    /// The pairs, weighted by Kish's effective sample size, `(Σ copies)² / Σ copies²`.
+    pub fn sample(&self) -> Sample {
+        let weight = self.games().max(1) as f64 / self.squared_copies.max(1) as f64;
+        Sample { pairs: self.pairs, weight }
+    }
+
+    /// How many of the games differ in the position after their opening, or in their moves.
     pub fn distinct_games(&self) -> u64 {
         self.hashes.len() as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The weight of pairs whose games have these hashes.
+    fn weight(hashes: &[[u64; 2]]) -> f64 {
+        let drawn = |hash| GameSummary {
+            white_won: None,
+            is_finished: true,
+            is_forfeit: false,
+            is_adjudicated: false,
+            hash,
+        };
+        let mut tally = Tally::default();
+        for pair in hashes {
+            tally.add(pair.map(drawn));
+        }
+        tally.sample().weight
+    }
+
+    #[test]
+    fn a_game_counts_for_less_only_if_the_same_players_had_the_same_colours_in_it() {
+        assert_eq!(weight(&[]), 1.0);
+        assert_eq!(weight(&[[1, 1], [2, 3], [3, 2]]), 1.0);
+        assert_eq!(weight(&[[1, 2]; 4]), 0.25);
+        assert_eq!(weight(&[[1, 2], [1, 3]]), 4.0 / 6.0);
     }
 }

@@ -77,7 +77,7 @@ impl Results {
     pub fn ratings(&self) -> Ratings {
         let meeting = |(players, tally): &([usize; 2], Tally)| Meeting {
             players: *players,
-            pairs: tally.pairs,
+            sample: tally.sample(),
         };
         Ratings::fit(self.players, &self.tallies.iter().map(meeting).collect::<Vec<_>>())
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use andernach_arena::{Adjudication, Contestant, Limit, Played, Tally, Tournament, elo};
+use andernach_arena::{Adjudication, Contestant, Limit, Played, Tally, Tournament};
 use andernach_players::{NetSearcher, Player};
 use andernach_rules::{Game, Variant};
 use andernach_search::{Forfeit, Limits, Line, Monitor, Report, Searcher};
@@ -114,10 +114,11 @@ pub struct MatchResult {
     unfinished: u64,
     /// Games that either player lost by an illegal move. They are among the wins and losses too.
     forfeits: u64,
-    /// If these are fewer than the games, the intervals are too narrow.
+    /// A game that repeats another counts in the score, but does not narrow the intervals.
     distinct_games: u64,
     score: f64,
     interval: (f64, f64),
+    /// Infinite after a whitewash, as is one end of its interval.
     elo: f64,
     elo_interval: (f64, f64),
     seed: u64,
@@ -125,7 +126,7 @@ pub struct MatchResult {
 
 impl MatchResult {
     fn new(tally: &Tally, seed: u64) -> MatchResult {
-        let scores = tally.pairs.scores();
+        let sample = tally.sample();
         MatchResult {
             games: tally.games(),
             wins: tally.wins,
@@ -134,10 +135,10 @@ impl MatchResult {
             unfinished: tally.unfinished,
             forfeits: tally.forfeits.iter().sum(),
             distinct_games: tally.distinct_games(),
-            score: scores.mean(),
-            interval: scores.interval().into(),
-            elo: elo::from_score(scores.mean()),
-            elo_interval: scores.interval().map(elo::from_score).into(),
+            score: sample.score(),
+            interval: sample.interval().into(),
+            elo: sample.elo(),
+            elo_interval: sample.elo_interval().into(),
             seed,
         }
     }

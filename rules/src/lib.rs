@@ -44,6 +44,7 @@ mod square;
 pub mod suggest;
 mod survey;
 mod variant;
+mod winnable;
 mod zobrist;
 
 pub use color::{ByColor, Color};

@@ -96,7 +96,8 @@ impl AnnotatedMove {
 
     /// `[%eval]` is what boards draw their graphs from. Its unit is that of UCI's `score cp`.
     fn comment(&self) -> String {
-        let elo = andernach_arena::elo::from_score(self.white_score.into());
+        let most = f64::from(andernach_arena::elo::MAX_CENTIPAWNS);
+        let elo = andernach_arena::elo::from_score(self.white_score.into()).clamp(-most, most);
         let score = percent(f64::from(self.white_score));
         let comment = format!("[%eval {:.2}] White scores {score}", elo / 100.0);
         match self.mark.zip(self.best.as_ref()) {

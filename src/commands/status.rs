@@ -134,7 +134,8 @@ fn ladder(progress: &Progress) -> String {
             [rating.elo, rating.interval[0], rating.interval[1]].map(|elo| format!("{elo:.0}"));
         vec![rating.player.clone(), elo, low, high, count(rating.games)]
     });
-    table(&["ladder", "Elo", "95% from", "to", "games"], rows)
+    let elo = format!("Elo above {}", progress.ratings[0].anchor());
+    table(&["ladder", &elo, "95% from", "to", "games"], rows)
 }
 
 fn workers(progress: &Progress) -> String {

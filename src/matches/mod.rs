@@ -79,7 +79,7 @@ impl Contest<'_> {
     }
 
     pub fn is_over(&self, results: &Results) -> bool {
-        let is_decided = |sprt: Sprt| sprt.verdict(&results.tallies[0].1.pairs).is_some();
+        let is_decided = |sprt: Sprt| sprt.verdict(&results.tallies[0].1.sample()).is_some();
         results.done(&self.tournament) >= 1.0 || self.sprt.is_some_and(is_decided)
     }
 

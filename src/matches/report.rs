@@ -1,6 +1,6 @@
 //! A tournament's results, in words and in JSON.
 
-use andernach_arena::elo::{self, Sprt};
+use andernach_arena::elo::Sprt;
 use andernach_arena::{Results, Tally};
 use andernach_players::Player;
 use andernach_rules::Variant;
@@ -22,8 +22,8 @@ fn record(tally: &Tally) -> String {
 
 /// The first player's lead, with its interval.
 fn elo(tally: &Tally) -> String {
-    let scores = tally.pairs.scores();
-    output::signed(elo::from_score(scores.mean()), scores.interval().map(elo::from_score))
+    let sample = tally.sample();
+    output::signed(sample.elo(), sample.elo_interval())
 }
 
 /// For the progress bar.
@@ -35,7 +35,7 @@ pub fn so_far(results: &Results) -> String {
 }
 
 fn describe(tally: &Tally, names: [&str; 2]) -> Value {
-    let scores = tally.pairs.scores();
+    let sample = tally.sample();
     json!({
         "players": names,
         "games": tally.games(),
@@ -48,10 +48,10 @@ fn describe(tally: &Tally, names: [&str; 2]) -> Value {
         "adjudicated": tally.adjudicated,
         "distinct_games": tally.distinct_games(),
         "pentanomial": tally.pairs,
-        "score": scores.mean(),
-        "interval": scores.interval(),
-        "elo": elo::from_score(scores.mean()),
-        "elo_interval": scores.interval().map(elo::from_score),
+        "score": sample.score(),
+        "interval": sample.interval(),
+        "elo": sample.elo(),
+        "elo_interval": sample.elo_interval(),
     })
 }
 
@@ -105,11 +105,11 @@ pub fn duel(
     let mut json = output::joined(describe(tally, [a, b]), &json!({ "seed": seed, "sprt": null }));
     let mut text = format!("{a} against {b} at {variant}, seed {seed}\n{}\n", record(tally));
     text += &caveats(results, players);
-    let score = 100.0 * tally.pairs.scores().mean();
+    let score = 100.0 * tally.sample().score();
     text += &format!("score {score:.1}%, Elo {} at 95%\n", elo(tally));
     if let Some(sprt) = sprt {
-        let ratio = sprt.log_likelihood_ratio(&tally.pairs);
-        let accepted = sprt.verdict(&tally.pairs).map(|is_high| sprt.elo[usize::from(is_high)]);
+        let ratio = sprt.log_likelihood_ratio(&tally.sample());
+        let accepted = sprt.verdict(&tally.sample()).map(|is_high| sprt.elo[usize::from(is_high)]);
         json["sprt"] = json!({ "llr": ratio, "bound": Sprt::BOUND, "accepted": accepted });
         let verdict = accepted.map_or("undecided".into(), |elo| format!("{elo} Elo is accepted"));
         text += &format!(
@@ -132,7 +132,7 @@ pub fn ratings(results: &Results, players: &[Player], seed: u64) -> Summary {
     let rated = order.iter().map(|&player| {
         json!({
             "player": players[player].name,
-            "elo": ratings.difference(player, 0),
+            "elo": ratings.rating(player, 0),
             "elo_interval": ratings.interval(player, 0),
             "forfeits": forfeits[player],
         })
@@ -149,10 +149,9 @@ pub fn ratings(results: &Results, players: &[Player], seed: u64) -> Summary {
         "meetings": meetings.collect::<Vec<_>>(),
     });
     let rows = order.iter().map(|&player| {
-        let [low, high] = ratings.interval(player, 0);
-        let figures =
-            [ratings.difference(player, 0), low, high].map(|elo| output::signed(elo, None));
-        [&[players[player].name.clone()][..], &figures].concat()
+        let [low, high] = ratings.interval(player, 0).map(|end| output::signed(end, None));
+        let elo = ratings.rating(player, 0).map_or("-".into(), |elo| output::signed(elo, None));
+        vec![players[player].name.clone(), elo, low, high]
     });
     let text = format!(
         "{} games, seed {seed}; Elo above {}\n{}{}",
@@ -167,7 +166,7 @@ pub fn ratings(results: &Results, players: &[Player], seed: u64) -> Summary {
 /// The first player's result against each of the others.
 pub fn gauntlet(results: &Results, players: &[Player]) -> String {
     let rows = results.tallies.iter().map(|&([_, opponent], ref tally)| {
-        let score = format!("{:.1}%", 100.0 * tally.pairs.scores().mean());
+        let score = format!("{:.1}%", 100.0 * tally.sample().score());
         let [wins, draws, losses] = [tally.wins, tally.draws, tally.losses].map(count);
         vec![players[opponent].name.clone(), wins, draws, losses, score, elo(tally)]
     });

@@ -91,7 +91,7 @@ impl Terms {
         }
         if random_plies == 0 && rounds > starts.len() as u64 {
             output::warn(
-                "the openings repeat, so games may too, and the interval is then too narrow",
+                "the openings repeat, so games may too, and those add nothing to the precision",
             );
         }
         let adjudication =

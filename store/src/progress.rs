@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use andernach_support::count;
-use serde::{Deserialize, Serialize};
+use andernach_support::{count, signed};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// A rating from fewer games is too uncertain to show.
 const LEAST_RATING_GAMES: u64 = 20;
@@ -89,7 +89,7 @@ pub struct WorkerProgress {
     pub last_seen: f64,
 }
 
-/// A checkpoint's or a baseline's strength, in Elo above the random player.
+/// A checkpoint's or a baseline's strength.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rating {
     pub player: String,
@@ -97,24 +97,80 @@ pub struct Rating {
     pub step: Option<u64>,
     pub elo: f64,
     pub interval: [f64; 2],
+    /// The player at 0 Elo. It is the random player wherever games link that one to the nets, and
+    /// where it is not recorded.
+    #[serde(default)]
+    pub above: Option<String>,
     pub games: u64,
+}
+
+impl Rating {
+    /// The random player's name.
+    pub const RANDOM: &str = "random";
+
+    /// The name of the player at 0 Elo.
+    pub fn anchor(&self) -> &str {
+        self.above.as_deref().unwrap_or(Rating::RANDOM)
+    }
+}
+
+/// Where no anchor is recorded, alpha-beta was rated whether or not any net had met it. That rating
+/// is left out.
+fn supported_ratings<'de, D: Deserializer<'de>>(stored: D) -> Result<Vec<Rating>, D::Error> {
+    let mut ratings = Vec::<Rating>::deserialize(stored)?;
+    ratings.retain(|it| it.above.is_some() || it.step.is_some() || it.player == Rating::RANDOM);
+    Ok(ratings)
 }
 
 /// A net's result against the one with about half its steps.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredGain")]
 pub struct Gain {
     pub from_step: u64,
     pub step: u64,
+    /// Infinite after a whitewash, as is one end of the interval.
     pub elo: f64,
     pub interval: [f64; 2],
     pub games: u64,
 }
 
+/// JSON has no infinity. In its place a file has `null`, or ±2000.
+#[derive(Deserialize)]
+struct StoredGain {
+    from_step: u64,
+    step: u64,
+    elo: Option<f64>,
+    interval: [Option<f64>; 2],
+    games: u64,
+}
+
+impl From<StoredGain> for Gain {
+    fn from(StoredGain { from_step, step, elo, interval, games }: StoredGain) -> Gain {
+        let finite = |elo: Option<f64>| elo.filter(|elo| elo.abs() != 2000.0);
+        let low = finite(interval[0]).unwrap_or(f64::NEG_INFINITY);
+        let high = finite(interval[1]).unwrap_or(f64::INFINITY);
+        let elo = finite(elo).unwrap_or(if low.is_finite() { high } else { low });
+        Gain { from_step, step, elo, interval: [low, high], games }
+    }
+}
+
+impl Gain {
+    /// The Elo, or after a whitewash the bound on it.
+    pub fn finite_elo(&self) -> f64 {
+        match self.elo {
+            f64::INFINITY => self.interval[0],
+            f64::NEG_INFINITY => self.interval[1],
+            elo => elo,
+        }
+    }
+}
+
 impl fmt::Display for Gain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Gain { from_step, step, elo, interval: [low, high], .. } = *self;
-        let [elo, low, high] = [elo, low, high].map(|elo| elo.round() as i64);
-        write!(f, "{elo:+} Elo ({low:+} to {high:+}) from step {from_step} to {step}")
+        let Gain { from_step, step, elo, interval, .. } = *self;
+        // The unit goes after the first number: `+35 Elo (+12 to +58)`, or `+330 Elo or more`.
+        let elo = signed(elo, interval).replacen(' ', " Elo ", 1);
+        write!(f, "{elo} from step {from_step} to {step}")
     }
 }
 
@@ -127,11 +183,12 @@ pub struct Progress {
     pub window: u64,
     pub recent: Recent,
     pub workers: Vec<WorkerProgress>,
+    #[serde(deserialize_with = "supported_ratings")]
     pub ratings: Vec<Rating>,
     /// The gain of the newest net for which one is known.
     #[serde(default)]
     pub gain: Option<Gain>,
-    /// What self-play gives each move now. Version 0.1 did not record it.
+    /// What self-play gives each move now. Not every stored save has it.
     #[serde(default)]
     pub simulations_per_move: Option<u32>,
     pub warnings: Vec<String>,
@@ -160,5 +217,42 @@ impl Progress {
         self.ratings
             .iter()
             .rfind(|rating| rating.step.is_some() && rating.games >= LEAST_RATING_GAMES)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_whitewash_is_stored_and_shown_as_a_bound() {
+        let read = |elo, interval| {
+            let stored = json!({ "from_step": 0, "step": 32, "elo": elo, "interval": interval, "games": 20 });
+            serde_json::from_value::<Gain>(stored).unwrap()
+        };
+        let won = read(json!(2000.0), json!([270.0, 2000.0]));
+        assert_eq!(won.to_string(), "+270 Elo or more from step 0 to 32");
+        assert_eq!(json!(won)["interval"], json!([270.0, null]));
+        assert_eq!(serde_json::from_value::<Gain>(json!(won)).unwrap(), won);
+        let lost = read(json!(null), json!([null, -270.0]));
+        assert_eq!(lost.to_string(), "-270 Elo or less from step 0 to 32");
+        assert_eq!([won.finite_elo(), lost.finite_elo()], [270.0, -270.0]);
+    }
+
+    #[test]
+    fn a_stored_rating_of_alpha_beta_with_no_anchor_is_left_out() {
+        let rating = |player: &str, step: Option<u64>| json!({ "player": player, "step": step, "elo": 0, "interval": [0, 0], "games": 8 });
+        let mut stored = json!(Progress::default());
+        stored["ratings"] =
+            json!([rating("random", None), rating("alphabeta", None), rating("step 0", Some(0))]);
+        let players = |stored| -> Vec<String> {
+            let progress: Progress = serde_json::from_value(stored).unwrap();
+            progress.ratings.into_iter().map(|rating| rating.player).collect()
+        };
+        assert_eq!(players(stored.clone()), ["random", "step 0"]);
+        stored["ratings"][1]["above"] = "random".into();
+        assert_eq!(players(stored).len(), 3);
     }
 }

@@ -16,7 +16,7 @@ pub mod text;
 mod version;
 
 pub use error::{Error, Fault, Mistake, Result};
-pub use numbers::{count, plural};
+pub use numbers::{count, plural, signed};
 pub use observer::Observer;
 pub use parallel::in_order;
 pub use sync::lock;

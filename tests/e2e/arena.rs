@@ -244,6 +244,46 @@ fn resigning_shortens_a_nets_games_and_is_one_of_a_matchs_terms() {
 }
 
 #[test]
+fn time_cannot_lose_to_a_side_that_cannot_win() {
+    let desk = Desk::new();
+    desk.write("e.sh", LOGGING_ENGINE);
+    // The engine overruns its clock in both games, once with the rook and once against it.
+    let played = desk.json(
+        "match 'uci:sh e.sh v 0.1@tc=0.05' random --variant chess --games 2 --random-plies 0 \
+         --fen '4k3/8/8/8/8/8/8/R3K3 w - - 0 1' --threads 1 --pgn g.pgn",
+    );
+    assert_eq!(json!([played["draws"], played["losses"], played["forfeits"]]), json!([1, 1, 1]));
+    let pgn = desk.read("g.pgn").replace('\n', " ");
+    assert!(pgn.contains("{White ran out of time, but Black cannot win} 1/2-1/2"), "{pgn}");
+}
+
+#[test]
+fn repeated_games_do_not_narrow_the_interval_or_end_an_sprt() {
+    let desk = Desk::new();
+    let command = "match builtin builtin@nodes=2 --nodes 20 --random-plies 0 --sprt 0,50";
+    let [once, often] = [2, 60].map(|games| desk.json(&format!("{command} --games {games}")));
+    assert!(often["games"] == 60 && often["sprt"]["accepted"].is_null(), "{often}");
+    for end in 0..2 {
+        assert!((number(&once["interval"][end]) - number(&often["interval"][end])).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn a_whitewash_gives_a_bound_and_no_elo() {
+    let desk = Desk::new();
+    let command = "match random builtin --nodes 20 --games 20 --seed 1";
+    let played = desk.json(command);
+    assert_eq!(json!([played["losses"], played["elo"]]), json!([20, null]));
+    assert!(played["elo_interval"][0].is_null(), "{played}");
+    let (text, _) = desk.run(command);
+    assert!(text.contains("score 0.0%, Elo -270 or less at 95%"), "{text}");
+
+    let table = desk.json("match random builtin builtin@nodes=25 --nodes 20 --games 8 --seed 1");
+    let best = &table["ratings"][0];
+    assert!(best["elo"].is_null() && best["elo_interval"][1].is_null(), "{table}");
+}
+
+#[test]
 fn a_match_resumes_grows_and_keeps_to_its_terms() {
     let desk = Desk::new();
     let command = "match builtin alphabeta --nodes 20 --max-plies 80";

@@ -27,7 +27,9 @@ fn row(names: &[&str], figures: &Figures) -> Vec<String> {
     cells
         .extend([counts.white_wins, counts.draws, counts.black_wins, counts.unfinished].map(count));
     cells.push(count(figures.distinct));
-    cells.push(figures.elo.map_or("-".into(), |elo| signed(elo, None)));
+    cells.push(
+        figures.elo.filter(|elo| elo.is_finite()).map_or("-".into(), |elo| signed(elo, None)),
+    );
     cells
 }
 
@@ -46,7 +48,9 @@ impl Balance {
             plural(figures.games, "game"),
             plural(self.top.nodes, "node")
         )];
-        if let Some(elo) = figures.elo {
+        if let Some(elo) = figures.elo
+            && (elo.is_finite() || figures.elo_interval.is_some())
+        {
             sentences.push(format!("In Elo that is {}.", signed(elo, figures.elo_interval)));
         }
         if figures.white_favoured.is_some() && self.forced_win.is_none() {

@@ -58,7 +58,7 @@ fn too_young(bots: &[Bot]) -> Option<String> {
 }
 
 fn still_gaining(bots: &[Bot]) -> Option<String> {
-    let gains: Vec<f64> = bots.iter().filter_map(|bot| Some(bot.gain?.elo)).collect();
+    let gains: Vec<f64> = bots.iter().filter_map(|bot| Some(bot.gain?.finite_elo())).collect();
     let mean = gains.iter().sum::<f64>() / gains.len().max(1) as f64;
     (mean > MOST_GAIN).then(|| {
         format!(

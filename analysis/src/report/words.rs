@@ -1,7 +1,7 @@
 //! Numbers and moves as a reader sees them.
 
 use andernach_rules::{Color, Game, Move};
-pub use andernach_support::{count, plural};
+pub use andernach_support::{count, plural, signed};
 
 /// `a, b and c`.
 pub fn list(items: impl IntoIterator<Item = String>) -> String {
@@ -28,15 +28,6 @@ pub fn percent_within(fraction: Option<f64>, interval: Option<[f64; 2]>) -> Stri
         Some(interval) => format!("{} ({})", percent(fraction), percents(interval)),
         None => percent(fraction),
     }
-}
-
-/// `+35 (+12 to +58)`.
-pub fn signed(value: f64, interval: impl Into<Option<[f64; 2]>>) -> String {
-    // Adding 0 turns a negative zero into a plain one.
-    let whole = |value: f64| format!("{:+}", value.round() + 0.0);
-    interval.into().map_or(whole(value), |[low, high]| {
-        format!("{} ({} to {})", whole(value), whole(low), whole(high))
-    })
 }
 
 /// A probability, which is never given as certain.

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use andernach_store::{Progress, now};
+use andernach_store::{Progress, Rating, now};
 use andernach_support::{Error, Result};
 use protobuf::Message;
 use tensorboard_proto::event::{Event, SessionLog, SessionLog_SessionStatus};
@@ -48,9 +48,9 @@ impl Events {
         written.map_err(|cause| Error::io("write", self.path.display(), cause))
     }
 
-    /// Writes nothing for a value that is not known.
+    /// Writes nothing for a value that is not known, or is infinite.
     fn scalar(&mut self, step: u64, tag: &str, value: Option<f64>) -> Result<()> {
-        let Some(value) = value else { return Ok(()) };
+        let Some(value) = value.filter(|value| value.is_finite()) else { return Ok(()) };
         self.write(step, |event| event.set_summary(summary::scalar(tag, value as f32)))
     }
 
@@ -59,8 +59,10 @@ impl Events {
         let step = totals.steps;
         let games = recent.games();
         let share = |count: u64| (games > 0).then(|| count as f64 / games as f64);
+        // A curve needs all its points on one scale.
+        let rating = progress.rating().filter(|rating| rating.anchor() == Rating::RANDOM);
         let scalars = [
-            ("rating/elo", progress.rating().map(|rating| rating.elo)),
+            ("rating/elo", rating.map(|rating| rating.elo)),
             ("rating/gain", progress.gain.map(|gain| gain.elo)),
             ("rating/gain_low", progress.gain.map(|gain| gain.interval[0])),
             ("rating/gain_high", progress.gain.map(|gain| gain.interval[1])),

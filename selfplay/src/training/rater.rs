@@ -84,7 +84,7 @@ impl RatingGames<'_> {
             tally.add_played(&pair);
             if should_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        gain(earlier, net.origin.step, &tally.pairs)
+        gain(earlier, net.origin.step, &tally.sample())
     }
 }
 

@@ -29,7 +29,7 @@ impl Curves {
     }
 }
 
-/// Every net that has played is shown, since its interval tells how little is known of it.
+/// Every net that is rated is shown, since its interval tells how little is known of it.
 fn rating(latest: &Progress) -> Curves {
     let caption = "Rating by games against the baselines and earlier nets, with 95% intervals.";
     let point = |rating: &Rating| {
@@ -37,7 +37,8 @@ fn rating(latest: &Progress) -> Curves {
     };
     let nets: Vec<Point> = latest.ratings.iter().filter_map(point).collect();
     let span = [nets.first(), nets.last()].map(|net| net.map_or(0.0, |point| point.x));
-    let axis = Axis::Number("Elo above random".into());
+    let anchor = latest.ratings.first().map_or(Rating::RANDOM, Rating::anchor);
+    let axis = Axis::Number(format!("Elo above {anchor}"));
     let mut curves = Curves::new(caption, axis).including_zero().with("the net", nets);
     for baseline in &latest.ratings {
         if baseline.step.is_none() && baseline.elo != 0.0 {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use andernach_store::{Object, Progress, Run, Series, is_url};
+use andernach_store::{Object, Progress, Rating, Run, Series, is_url};
 use anyhow::Result;
 
 /// A trainer has stalled once it has been silent for so many of its usual gaps between saves.
@@ -127,13 +127,14 @@ pub fn strength(latest: &Progress) -> String {
     let gain = last.elo - first.elo;
     let [low, high] = last.interval;
     format!(
-        "its net of {} is about {:.0} Elo {} than that of {}, or {:.0} above random play \
+        "its net of {} is about {:.0} Elo {} than that of {}, or {:.0} above {} \
          ({low:.0} to {high:.0}, from {} games)",
         last.player,
         gain.abs(),
         if gain < 0.0 { "weaker" } else { "stronger" },
         first.player,
         last.elo,
+        if last.anchor() == Rating::RANDOM { "random play" } else { last.anchor() },
         last.games
     )
 }

@@ -1,34 +1,28 @@
-//! The results of a run's rating games, and which to play next.
+//! The results of a run's rating games.
 //!
-//! The ladder's rungs are two baselines and the nets of the milestones. One fit over all their
-//! games gives each a rating above the random player. That distance is long and poorly known, so
-//! what tells whether a run still improves is the gain: a net's score against the one of half its
-//! steps.
+//! The ladder's rungs are two baselines and the nets of the milestones. `pairing` chooses who plays
+//! next, and `standings` rates the rungs by one fit over their games. The distance to the random
+//! player is long and poorly known, so what tells whether a run still improves is the gain: a net's
+//! score against the one of half its steps.
 
-use andernach_arena::elo::{self, Pairs};
+mod pairing;
+mod standings;
+
+use andernach_arena::elo::{Pairs, Sample};
 use andernach_arena::{Meeting, Ratings};
 use andernach_players::checkpoints;
-use andernach_store::{Gain, Rating, Run};
+use andernach_store::{Gain, Run};
 use serde::{Deserialize, Serialize};
+
+pub use self::standings::Standings;
 
 pub const ALPHA_BETA_NODES: u64 = 1000;
 /// Fewer pairs of games say nothing of a gain.
-const LEAST_PAIRS: u64 = 10;
+const MIN_PAIRS: u64 = 10;
 /// The ladder's first rungs are the random player and alpha-beta.
 const BASELINES: usize = 2;
 const RANDOM: usize = 0;
-
-/// A rung's need of games falls with its age, but no further than for the fourth newest.
-const MOST_AGE_FACTOR: usize = 4;
-/// Added to the games that two rungs have played, so that a pair with none is not worth endlessly
-/// much.
-const PRIOR_GAMES: u64 = 8;
-
-// A run has stalled if a gain that is measured this late and this well is small.
-const STALL_LEAST_STEP: u64 = 500;
-const STALL_LEAST_GAMES: u64 = 60;
-const STALL_ELO: f64 = 10.0;
-const STALL_UPPER_ELO: f64 = 50.0;
+const ALPHA_BETA: usize = 1;
 
 /// The steps whose nets are kept and rated. They grow apart as the net's progress slows: each is
 /// half as many again as the last, until the gap is 8192, and later an eighth more. All are
@@ -43,13 +37,13 @@ pub fn is_milestone(step: u64) -> bool {
 }
 
 /// From the later net's results against the earlier, if there are enough.
-pub fn gain(from_step: u64, step: u64, pairs: &Pairs) -> Option<Gain> {
-    (pairs.count() >= LEAST_PAIRS).then(|| Gain {
+pub fn gain(from_step: u64, step: u64, sample: &Sample) -> Option<Gain> {
+    (sample.pairs.count() >= MIN_PAIRS).then(|| Gain {
         from_step,
         step,
-        elo: elo::from_score(pairs.scores().mean()),
-        interval: pairs.scores().interval().map(elo::from_score),
-        games: 2 * pairs.count(),
+        elo: sample.elo(),
+        interval: sample.elo_interval(),
+        games: 2 * sample.pairs.count(),
     })
 }
 
@@ -70,6 +64,12 @@ struct Record {
     pairs: Pairs,
 }
 
+impl Record {
+    fn is_whitewash(&self) -> bool {
+        [0.0, 1.0].contains(&self.pairs.scores().mean())
+    }
+}
+
 /// A learner state has each record as an array.
 type StoredRecord = ([usize; 2], Pairs);
 
@@ -83,13 +83,6 @@ impl From<Record> for StoredRecord {
     fn from(record: Record) -> StoredRecord {
         (record.rungs, record.pairs)
     }
-}
-
-pub struct Standings {
-    /// Of the rungs that have played.
-    pub ratings: Vec<Rating>,
-    /// Present if the run has stopped improving, or has no ratings.
-    pub warning: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -117,8 +110,8 @@ impl Ladder {
 
     pub fn rung(&self, rung: usize) -> Rung {
         match rung {
-            0 => Rung::Random,
-            1 => Rung::AlphaBeta,
+            RANDOM => Rung::Random,
+            ALPHA_BETA => Rung::AlphaBeta,
             _ => Rung::Net { step: self.steps[rung - BASELINES] },
         }
     }
@@ -137,9 +130,8 @@ impl Ladder {
     /// The gain of the newest net for which it is known.
     pub fn newest_gain(&self) -> Option<Gain> {
         let of_net = |(rung, &step): (usize, &u64)| {
-            let rungs = [rung, self.halfway_rung(step)?];
-            let record = self.meetings.iter().find(|record| record.rungs == rungs)?;
-            gain(self.halfway_to(step)?, step, &record.pairs)
+            let record = self.record_of([rung, self.halfway_rung(step)?])?;
+            gain(self.halfway_to(step)?, step, &Sample::independent(record.pairs))
         };
         let gains = (BASELINES..).zip(&self.steps).filter_map(of_net).chain(self.closing);
         gains.max_by_key(|gain| gain.step)
@@ -157,54 +149,19 @@ impl Ladder {
             .sum()
     }
 
-    fn games_of(&self, rung: usize) -> u64 {
-        self.games(|rungs| rungs.contains(&rung))
+    fn record_of(&self, rungs: [usize; 2]) -> Option<&Record> {
+        self.meetings.iter().find(|record| record.rungs == rungs)
     }
 
-    fn games_against_lower(&self, rung: usize) -> u64 {
-        self.games(|rungs| rungs[0] == rung)
-    }
-
-    fn games_between(&self, higher: usize, lower: usize) -> u64 {
-        self.games(|&rungs| rungs == [higher, lower])
-    }
-
+    /// Games between the baselines are left out. Alpha-beta draws a few of them by stalemate or
+    /// repetition however far ahead it is, so they would put it far below nets that it can beat.
     fn fit(&self) -> Ratings {
-        let meetings =
-            self.meetings.iter().map(|&Record { rungs, pairs }| Meeting { players: rungs, pairs });
-        Ratings::fit(self.rungs(), &meetings.collect::<Vec<_>>())
-    }
-
-    /// The two rungs whose games would tell most. The higher is the one with the fewest games
-    /// against those below it, where the newest rungs count as having fewer.
-    pub fn next_meeting(&self) -> [usize; 2] {
-        let weighted_games = |&rung: &usize| {
-            self.games_against_lower(rung) * (self.rungs() - rung).min(MOST_AGE_FACTOR) as u64
+        let records = self.meetings.iter().filter(|record| record.rungs != [ALPHA_BETA, RANDOM]);
+        let meeting = |record: &Record| Meeting {
+            players: record.rungs,
+            sample: Sample::independent(record.pairs),
         };
-        let rung = (1..self.rungs()).min_by_key(weighted_games).unwrap_or(1);
-        [rung, self.opponent_for(rung)]
-    }
-
-    /// A rung's first games tie it to the ladder. After that, two in three of a net's games are
-    /// against the net of half its steps, and the others against a rung that is near it in strength
-    /// and that it has seldom met.
-    fn opponent_for(&self, rung: usize) -> usize {
-        let played = self.games_against_lower(rung);
-        if played == 0 {
-            return if rung == BASELINES { RANDOM } else { rung - 1 };
-        }
-        if let Rung::Net { step } = self.rung(rung)
-            && let Some(halfway) = self.halfway_rung(step)
-            && 3 * self.games_between(rung, halfway) < 2 * played
-        {
-            return halfway;
-        }
-        let ratings = self.fit();
-        let worth = |&other: &usize| {
-            let score = elo::to_score(ratings.difference(rung, other));
-            score * (1.0 - score) / (PRIOR_GAMES + self.games_between(rung, other)) as f64
-        };
-        (0..rung).max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(RANDOM)
+        Ratings::fit(self.rungs(), &records.map(meeting).collect::<Vec<_>>())
     }
 
     pub fn record(&mut self, rungs: [usize; 2], new: Pairs) {
@@ -212,44 +169,6 @@ impl Ladder {
             Some(Record { pairs, .. }) => pairs.0 = std::array::from_fn(|i| pairs.0[i] + new.0[i]),
             None => self.meetings.push(Record { rungs, pairs: new }),
         }
-    }
-
-    fn rating(&self, ratings: &Ratings, rung: usize) -> Rating {
-        let (player, step) = match self.rung(rung) {
-            Rung::Random => ("random".into(), None),
-            Rung::AlphaBeta => (format!("alphabeta at {ALPHA_BETA_NODES} nodes"), None),
-            Rung::Net { step } => (format!("step {step}"), Some(step)),
-        };
-        Rating {
-            player,
-            step,
-            elo: ratings.difference(rung, RANDOM),
-            interval: ratings.interval(rung, RANDOM),
-            games: self.games_of(rung),
-        }
-    }
-
-    pub fn standings(&self) -> Standings {
-        let fit = self.fit();
-        if fit.warning().is_some() {
-            let warning = "there are no ratings, since their fit did not converge";
-            return Standings { ratings: Vec::new(), warning: Some(warning.into()) };
-        }
-        let all = (0..self.rungs()).map(|rung| self.rating(&fit, rung));
-        let ratings = all.filter(|rating| rating.games > 0).collect();
-        Standings { ratings, warning: self.stall_warning() }
-    }
-
-    fn stall_warning(&self) -> Option<String> {
-        let gain = self.newest_gain()?;
-        let is_measured = gain.step >= STALL_LEAST_STEP && gain.games >= STALL_LEAST_GAMES;
-        let is_small = gain.elo < STALL_ELO && gain.interval[1] < STALL_UPPER_ELO;
-        (is_measured && is_small).then(|| {
-            format!(
-                "the run is not improving: it gained {gain}; try more selfplay.simulations or a \
-                 lower learner.rate"
-            )
-        })
     }
 
     /// Takes the nets that can no longer be read off the ladder, with their games.
@@ -268,6 +187,9 @@ impl Ladder {
 
 #[cfg(test)]
 mod tests {
+    use andernach_arena::elo;
+    use rand::Rng;
+
     use super::*;
 
     fn ladder(results: [u64; 5]) -> Ladder {
@@ -285,6 +207,53 @@ mod tests {
         let record: Record = serde_json::from_str(stored).unwrap();
         assert_eq!(record.rungs, [3, 2]);
         assert_eq!(serde_json::to_string(&record).unwrap(), stored);
+    }
+
+    fn rated(ladder: &Ladder) -> Vec<String> {
+        ladder.standings().ratings.into_iter().map(|rating| rating.player).collect()
+    }
+
+    #[test]
+    fn only_players_that_games_have_linked_are_rated() {
+        let mut ladder = ladder([0, 10, 20, 30, 40]);
+        // Neither a draw against the random player nor a whitewash of a net places alpha-beta.
+        ladder.record([ALPHA_BETA, RANDOM], Pairs([0, 0, 0, 1, 20]));
+        ladder.record([2, ALPHA_BETA], Pairs([4, 0, 0, 0, 0]));
+        assert_eq!(rated(&ladder), ["random", "step 1000", "step 2000"]);
+        ladder.record([4, ALPHA_BETA], Pairs([2, 1, 1, 0, 0]));
+        assert_eq!(rated(&ladder)[1], "alphabeta at 1000 nodes");
+    }
+
+    #[test]
+    fn nets_that_never_lose_to_the_random_player_are_rated_among_themselves() {
+        let mut ladder = ladder([0, 10, 20, 30, 40]);
+        ladder.meetings[0].pairs = Pairs([0, 0, 0, 0, 24]);
+        let newest = ladder.standings().ratings.pop().unwrap();
+        assert_eq!(rated(&ladder), ["step 1000", "step 2000"]);
+        assert!(newest.anchor() == "step 1000" && (newest.elo - 190.0).abs() < 2.0, "{newest:?}");
+    }
+
+    #[test]
+    fn the_ladder_finds_where_alpha_beta_stands_among_the_nets() {
+        let truth = [0.0, 2000.0, 300.0, 700.0, 1100.0, 1400.0, 1650.0, 1850.0, 1950.0];
+        let mut random = andernach_search::seeded(&[1]);
+        let mut ladder = Ladder::default();
+        for step in milestones().take(truth.len() - BASELINES) {
+            ladder.add(step);
+            for _ in 0..8 {
+                let rungs = ladder.next_meeting();
+                let score = elo::to_score(truth[rungs[0]] - truth[rungs[1]]);
+                let mut pairs = Pairs::default();
+                for _ in 0..4 {
+                    pairs.0[2 * (0..2).filter(|_| random.random_bool(score)).count()] += 1;
+                }
+                ladder.record(rungs, pairs);
+            }
+        }
+        let ratings = ladder.standings().ratings;
+        let alpha_beta = ratings.iter().find(|it| it.player.starts_with("alphabeta")).unwrap();
+        let lead = ratings.last().unwrap().elo - alpha_beta.elo;
+        assert!((lead + 50.0).abs() < 200.0, "{ratings:?}");
     }
 
     #[test]
