@@ -127,7 +127,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     if let Some(folder) = &folder {
         check_terms(folder, &contest, &players, &args.terms)?;
     }
-    let mut journal = folder.as_ref().map(Journal::new).transpose()?;
+    let mut journal =
+        folder.as_ref().map(|folder| Journal::new(folder, contest.pgn)).transpose()?;
     let results = contest.play(&players, lineups, journal.as_mut())?;
 
     let Summary { json, mut text } = match players.len() {

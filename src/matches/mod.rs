@@ -1,14 +1,14 @@
 //! Plays a tournament for `match` and `sweep`, with its progress, its PGN and its saved games.
 //!
 //! `terms` has the flags that say how games are played, `journal` keeps the games of a match that
-//! can be resumed, and `report` puts the results in words and in JSON.
+//! can be resumed, `pgn_file` adds them to the user's file, and `report` puts the results in words
+//! and in JSON.
 
 mod journal;
+mod pgn_file;
 pub mod report;
 mod terms;
 
-use std::fs::File;
-use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::Ordering;
@@ -16,11 +16,11 @@ use std::sync::atomic::Ordering;
 use andernach_arena::elo::Sprt;
 use andernach_arena::{Contestant, Limit, Pairing, Played, Results, Tournament};
 use andernach_players::Player;
-use andernach_store::out::append_pgn;
-use andernach_support::{Error, Observer};
+use andernach_support::Observer;
 use anyhow::Result;
 
 pub use self::journal::Journal;
+use self::pgn_file::PgnFile;
 pub use self::terms::Terms;
 use crate::common;
 use crate::output::{self, Meter};
@@ -33,7 +33,7 @@ pub struct Contest<'a> {
     pub limit: Option<Limit>,
     /// Ends a match of two players early.
     pub sprt: Option<Sprt>,
-    /// The file that the games are added to.
+    /// The file that the games are added to. A journal, if there is one, does that itself.
     pub pgn: Option<&'a Path>,
     pub threads: usize,
 }
@@ -46,7 +46,7 @@ impl Contest<'_> {
         mut lineups: Vec<Vec<Contestant>>,
         mut journal: Option<&mut Journal>,
     ) -> Result<Results> {
-        let mut pgn_file = self.pgn.map(append_pgn).transpose()?;
+        let mut pgn_file = self.pgn.filter(|_| journal.is_none()).map(PgnFile::open).transpose()?;
         let mut results = Results::new(players.len(), self.pairing);
         if let Some(journal) = &mut journal {
             journal.replay(&mut results, |results| self.is_over(results))?;
@@ -61,12 +61,14 @@ impl Contest<'_> {
             let names = meeting.map(|player| players[player].name.as_str());
             let first_number = results.games() - 1;
             note_forfeits(pair, names, first_number, &meter);
-            if pgn_file.is_some() || journal.is_some() {
-                let pgn = self.pgn_of(pair, names, first_number);
-                if let Err(error) = self.keep(pair, pgn, pgn_file.as_mut(), journal.as_deref_mut())
-                {
-                    return ControlFlow::Break(Err(error));
-                }
+            let pgn = || self.pgn_of(pair, names, first_number);
+            let kept = match (&mut journal, &mut pgn_file) {
+                (Some(journal), _) => journal.add(pair, pgn()),
+                (None, Some(file)) => file.append(&pgn()).map_err(Into::into),
+                (None, None) => Ok(()),
+            };
+            if kept.is_err() {
+                return ControlFlow::Break(kept);
             }
             meter.update(results.done(&self.tournament), &|| report::so_far(results));
             if stop.load(Ordering::Relaxed) || self.is_over(results) {
@@ -108,24 +110,6 @@ impl Contest<'_> {
             pgn += &writer.to_string();
         }
         pgn
-    }
-
-    /// Adds a pair of games to the `--pgn` file and to the journal, where there are those.
-    fn keep(
-        &self,
-        pair: &[Played; 2],
-        pgn: String,
-        pgn_file: Option<&mut File>,
-        journal: Option<&mut Journal>,
-    ) -> Result<()> {
-        if let Some((file, path)) = pgn_file.zip(self.pgn) {
-            let written = file.write_all(pgn.as_bytes());
-            written.map_err(|cause| Error::io("write", path.display(), cause))?;
-        }
-        if let Some(journal) = journal {
-            journal.add(pair, pgn)?;
-        }
-        Ok(())
     }
 }
 

@@ -1,8 +1,10 @@
 //! Matches, tournaments, outside engines and tuning: the `match` and `tune` commands.
 
+use std::process::Command;
+
 use serde_json::json;
 
-use crate::support::{Desk, PROGRAM, number};
+use crate::support::{Desk, PROGRAM, number, wait_until};
 
 #[test]
 fn a_match_repeats_on_any_threads_and_its_pgn_agrees() {
@@ -306,6 +308,57 @@ fn a_match_resumes_grows_and_keeps_to_its_terms() {
     let test = "match alphabeta random --nodes 200 --sprt 0,50 --seed 1";
     assert!(desk.json(&format!("{test} --games 4 --out s"))["sprt"]["accepted"].is_null());
     assert_eq!(desk.json(&format!("{test} --out s")), desk.json(test));
+}
+
+#[test]
+fn a_killed_match_gives_its_pgn_each_game_once() {
+    let desk = Desk::new();
+    let command = "match builtin alphabeta --nodes 300 --threads 1 --out m --pgn m.pgn";
+    let first = desk.spawn(&format!("{command} --games 100000"));
+    wait_until("it has games", || desk.path("m.pgn").metadata().is_ok_and(|pgn| pgn.len() > 0));
+    drop(first);
+    let games = desk.read("m.pgn").matches("[Round ").count();
+    let chunks = desk.files("m/resume/games").into_values().flatten().collect::<Vec<_>>();
+    let saved = String::from_utf8(chunks).unwrap().matches("[Round ").count();
+    assert!(games <= saved, "{games} {saved}");
+    desk.run(&format!("{command} --games {}", saved + 4));
+    assert_eq!(desk.read("m.pgn"), desk.read("m/games.pgn"));
+}
+
+#[test]
+fn a_match_that_died_while_adding_to_its_pgn_finishes_that() {
+    let desk = Desk::new();
+    let command = "match random random --games 4 --max-plies 30 --out m --pgn m.pgn";
+    let earlier = "1. e4 *\n\n";
+    desk.write("m.pgn", earlier);
+    desk.run(command);
+    let whole = desk.read("m.pgn");
+    assert_eq!(whole, earlier.to_owned() + &desk.read("m/games.pgn"));
+    let last_chunk = desk.files("m/resume/games").into_keys().next_back().unwrap();
+    let number: u64 = last_chunk.file_stem().unwrap().to_str().unwrap().parse().unwrap();
+    let start = whole.match_indices("[Event ").nth(2 * number as usize).unwrap().0;
+    for length in [start, start + 1, whole.len() - 40, whole.len()] {
+        desk.write("m.pgn", &whole[..length]);
+        desk.write("m/resume/pgn.json", json!({ "pending": number, "format": 1 }).to_string());
+        desk.run(command);
+        assert_eq!(desk.read("m.pgn"), whole, "cut at {length}");
+    }
+}
+
+#[test]
+fn a_full_disk_leaves_no_half_game() {
+    let desk = Desk::new();
+    // A limit on the size of files fails a write halfway, as a full disk does.
+    let script = "trap '' XFSZ; ulimit -f 16; exec \"$0\" match random random --max-plies 40 \
+                  --games 2000 --pgn g.pgn";
+    let mut shell = Command::new("sh");
+    let ended = shell.args(["-c", script, PROGRAM]).current_dir(desk.path("")).output().unwrap();
+    assert!(!ended.status.success());
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("cannot write g.pgn"), "{ended:?}");
+    let pgn = desk.read("g.pgn");
+    let read = desk.json("openings g.pgn");
+    assert!(pgn.ends_with("\n\n") && number(&read["games"]) > 0.0);
+    assert!(read["skipped"] == 0 && read["games"] == pgn.matches("[Event ").count());
 }
 
 #[test]
