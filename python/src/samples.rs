@@ -136,7 +136,7 @@ impl SampleIterator {
 /// - "value" (N,): the search's value, from -1 to 1.
 /// - "result" (N,): how the game ended, on the same scale, or NaN if it was left unfinished.
 ///
-/// A run keeps targets only for its latest games, unless it is trained with budget.keep_targets.
+/// A run that has filled budget.disk_mb keeps targets only for its later games.
 #[pyfunction]
 #[pyo3(signature = (run, *, batch_size=1024.0, inputs="planes", since=None, until=None))]
 #[pyo3(text_signature = "(run, *, batch_size=1024, inputs='planes', since=None, until=None)")]
@@ -182,9 +182,7 @@ pub fn read_samples(
             };
             reader.read(&Source::Run(run), |stored| stored, take)?;
             if reader.games > 0 && !has_samples {
-                refuse!(
-                    "these games have no targets left; train with --set budget.keep_targets=true"
-                );
+                refuse!("these games have no targets left; train with a larger budget.disk_mb");
             }
             if batch.is_empty() { Ok(()) } else { sender.send(batch) }
         })?;

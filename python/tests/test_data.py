@@ -85,7 +85,7 @@ def test_samples_are_the_searched_positions(run, positions, inputs):
 
 def test_what_is_missing_is_said(run, tmp_path):
     bare = shutil.copytree(run, tmp_path / "bare", ignore=shutil.ignore_patterns("targets"))
-    with pytest.raises(ValueError, match="keep_targets"):
+    with pytest.raises(ValueError, match="budget.disk_mb"):
         next(andernach.read_samples(bare))
     with pytest.raises(ValueError, match="no file or folder"):
         andernach.read_games(tmp_path / "nothing")

@@ -37,22 +37,19 @@ fn a_table_replaces_only_an_earlier_export() {
 
 #[cfg(feature = "torch")]
 #[test]
-fn kept_targets_do_not_change_training() {
+fn targets_stay_while_the_disk_budget_has_room() {
     let desk = Desk::new();
-    for (run, keeps) in [("lean", false), ("kept", true)] {
-        // Each stop is a save, at which targets that have left the small window can go.
-        for steps in [40, 80, 120] {
-            desk.run(&format!(
-                "train --run {run} --steps {steps} --threads 1 --seed 1 --set learner.window=0.01 \
-                 --set budget.keep_targets={keeps}"
-            ));
-        }
+    // Each stop is a save, at which the earlier targets have left the small window.
+    for _ in 0..3 {
+        desk.run("train --run r --steps 40 --threads 1 --seed 1 --set learner.window=0.01");
     }
-    assert_eq!(desk.files("lean/nets").values().last(), desk.files("kept/nets").values().last());
-    let lean = desk.warns("export lean --positions --out lean.csv", "budget.keep_targets=true");
-    let kept = desk.json("export kept --positions --out kept.csv");
-    assert!(number(&lean["without_targets"]) > 0.0 && kept["without_targets"].is_null());
-    assert_eq!(lean["rows"], kept["rows"]);
+    let whole = desk.json("export r --positions --out whole.csv");
+    assert!(whole["without_targets"].is_null(), "{whole}");
+
+    let oldest = desk.files("r/targets").into_keys().next().unwrap();
+    desk.delete(&format!("r/targets/{}", oldest.display()));
+    let lean = desk.warns("export r --positions --out lean.csv", "a larger budget.disk_mb");
+    assert!(number(&lean["without_targets"]) > 0.0 && lean["rows"] == whole["rows"], "{lean}");
 }
 
 #[test]

@@ -96,8 +96,8 @@ impl Omissions {
         }
         if self.without_targets > 0 {
             warnings.push(format!(
-                "no search values or policies are left of {}; to keep those, train with \
-                 --set budget.keep_targets=true.",
+                "no search values or policies are left of {}; to keep more of those, train with a \
+                 larger budget.disk_mb.",
                 plural(self.without_targets, "game")
             ));
         }

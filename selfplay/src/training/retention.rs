@@ -1,12 +1,14 @@
 //! Keeps a run within its disk budget, by deleting shards after each save.
 //!
 //! A shard is needed while either of the two kept learner states has it in its replay buffer, or
-//! has not yet read it. Once it is not, its targets are deleted at once, unless the user keeps
-//! them. Its games stay until the budget is short, and then the oldest go first.
+//! has not yet read it. Once it is not, it stays until the budget is short. Then the oldest targets
+//! go, since they take the most room, and only when none are left do the oldest games. With
+//! `budget.keep_targets`, each shard goes whole instead.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::time::SystemTime;
 
-use andernach_store::{Object, Run, Series, ShardId};
+use andernach_store::{Run, Series, ShardId};
 use anyhow::Result;
 
 use super::intake::Bookmark;
@@ -26,31 +28,68 @@ impl<'a> Needed<'a> {
     }
 
     /// The older state must know the worker.
-    fn contains(&self, worker: &str, sequence: u64) -> bool {
-        sequence >= self.older.cursors[worker] || self.in_windows.contains(&(worker, sequence))
+    fn contains(&self, ShardId { worker, sequence }: &ShardId) -> bool {
+        *sequence >= self.older.cursors[worker] || self.in_windows.contains(&(&**worker, *sequence))
     }
 }
 
-struct KnownShard {
+/// The file of a shard's games, or of its targets.
+struct ShardFile {
     id: ShardId,
-    /// The file of its games.
-    file: Object,
-    /// What deleting it would free.
+    modified: SystemTime,
     bytes: u64,
+}
+
+/// The files of one of those kinds that have been listed so far, the oldest first.
+struct Files {
+    series: fn(&str) -> Series<'_>,
+    known: VecDeque<ShardFile>,
+}
+
+impl Files {
+    fn new(series: fn(&str) -> Series<'_>) -> Files {
+        Files { series, known: VecDeque::new() }
+    }
+
+    /// Adds these workers' files after the last that is known of each.
+    fn list_new(&mut self, run: &Run, workers: &[&String]) -> Result<()> {
+        let mut new = Vec::new();
+        for &worker in workers {
+            let last_known = self.known.iter().rfind(|file| file.id.worker == *worker);
+            let after = last_known.map(|file| file.id.sequence);
+            for (sequence, file) in run.files_after((self.series)(worker), after)? {
+                let id = ShardId { worker: worker.clone(), sequence };
+                new.push(ShardFile { id, modified: file.modified, bytes: file.bytes });
+            }
+        }
+        new.sort_by(|a, b| (a.modified, &a.id).cmp(&(b.modified, &b.id)));
+        self.known.extend(new);
+        Ok(())
+    }
+
+    fn bytes(&self) -> u64 {
+        self.known.iter().map(|file| file.bytes).sum()
+    }
+
+    /// Forgets the oldest file whose shard passes the test, and returns it.
+    fn take_oldest(&mut self, test: impl Fn(&ShardId) -> bool) -> Option<ShardFile> {
+        let place = self.known.iter().position(|file| test(&file.id))?;
+        self.known.remove(place)
+    }
 }
 
 pub struct Retention<'a> {
     run: &'a Run,
     disk_bytes: u64,
-    /// Whether a shard's targets stay for as long as its games, and count in its size.
+    /// Whether a shard's targets stay for as long as its games.
     keeps_targets: bool,
-    /// The stored shards that have been listed so far, the oldest first.
-    shards: VecDeque<KnownShard>,
+    games: Files,
+    targets: Files,
     /// The run's size after the last save.
     used: u64,
-    /// The workers that had no targets left to delete, with how far they had been read. Workers
-    /// come and go, and those of long ago must not cost a listing at every save.
-    settled: HashMap<String, u64>,
+    /// How far each worker had been read when its files were last listed. Workers come and go, and
+    /// those of long ago must not cost a listing at every save.
+    listed: HashMap<String, u64>,
 }
 
 impl<'a> Retention<'a> {
@@ -59,9 +98,10 @@ impl<'a> Retention<'a> {
             run,
             disk_bytes: u64::from(budget.disk_mb) << 20,
             keeps_targets: budget.keep_targets,
-            shards: VecDeque::new(),
+            games: Files::new(|worker| Series::Games(worker)),
+            targets: Files::new(|worker| Series::Targets(worker)),
             used: 0,
-            settled: HashMap::new(),
+            listed: HashMap::new(),
         }
     }
 
@@ -73,85 +113,51 @@ impl<'a> Retention<'a> {
         progress_bytes: u64,
     ) -> Result<()> {
         let run = self.run;
-        let needed = Needed::new(older, newer);
-        let mut used = progress_bytes;
-        let mut new_shards = Vec::new();
+        let mut active = Vec::new();
         for (worker, &read) in &older.cursors {
-            if self.settled.get(worker) == Some(&read) {
-                continue;
+            let newest = newer.cursors.get(worker).copied().unwrap_or(read);
+            if self.listed.insert(worker.clone(), newest) != Some(newest) {
+                active.push(worker);
             }
-            new_shards.extend(self.list_new_shards(worker)?);
-            let target_bytes =
-                if self.keeps_targets { 0 } else { self.prune_targets(worker, &needed)? };
-            if target_bytes == 0 {
-                self.settled.insert(worker.clone(), read);
-            }
-            used += target_bytes;
         }
-        new_shards.sort_by(|a, b| (a.file.modified, &a.id).cmp(&(b.file.modified, &b.id)));
-        self.shards.extend(new_shards);
+        // Targets are written before their games, so in this order no listed games lack theirs.
+        self.games.list_new(run, &active)?;
+        self.targets.list_new(run, &active)?;
 
+        self.used = progress_bytes + run.event_bytes()? + self.games.bytes() + self.targets.bytes();
         for series in [Series::Nets, Series::LearnerStates] {
-            used += run.sizes(series)?.iter().map(|&(_, bytes)| bytes).sum::<u64>();
+            self.used += run.sizes(series)?.iter().map(|&(_, bytes)| bytes).sum::<u64>();
         }
-        used += run.event_bytes()? + self.shards.iter().map(|shard| shard.bytes).sum::<u64>();
-        self.used = used;
-        self.expire_oldest(&needed)
+        let needed = Needed::new(older, newer);
+        if !self.keeps_targets {
+            self.delete_oldest_targets(&needed)?;
+        }
+        self.expire_oldest_shards(&needed)
     }
 
-    /// This worker's shards after the last that is known.
-    fn list_new_shards(&self, worker: &str) -> Result<Vec<KnownShard>> {
-        let last_known = self.shards.iter().rfind(|shard| shard.id.worker == worker);
-        let after = last_known.map(|shard| shard.id.sequence);
-        let games = self.run.files_after(Series::Games(worker), after)?;
-        let mut target_bytes = HashMap::new();
-        if self.keeps_targets {
-            // Targets are written before their games, so all of these games' are listed.
-            for (sequence, file) in self.run.files_after(Series::Targets(worker), after)? {
-                target_bytes.insert(sequence, file.bytes);
-            }
-        }
-        let mut shards = Vec::new();
-        for (sequence, file) in games {
-            let bytes = file.bytes + target_bytes.get(&sequence).unwrap_or(&0);
-            shards.push(KnownShard {
-                id: ShardId { worker: worker.into(), sequence },
-                file,
-                bytes,
-            });
-        }
-        Ok(shards)
+    /// A fifth of the budget is kept free, for what is written before the next save.
+    fn is_short_of_room(&self) -> bool {
+        self.used > self.disk_bytes / 5 * 4
     }
 
-    /// Deletes this worker's targets that are not needed, and returns the size of the others.
-    fn prune_targets(&self, worker: &str, needed: &Needed) -> Result<u64> {
-        let mut kept = 0;
-        for (sequence, bytes) in self.run.sizes(Series::Targets(worker))? {
-            if needed.contains(worker, sequence) {
-                kept += bytes;
-            } else {
-                self.run.delete(Series::Targets(worker), sequence)?;
-            }
-        }
-        Ok(kept)
-    }
-
-    /// Deletes the oldest shards that are not needed, until the run is well within its budget.
-    fn expire_oldest(&mut self, needed: &Needed) -> Result<()> {
-        // A fifth is room for what is written before the next save.
-        let limit = self.disk_bytes / 5 * 4;
-        let mut expired = Vec::new();
-        let mut place = 0;
-        while self.used > limit
-            && let Some(shard) = self.shards.get(place)
+    fn delete_oldest_targets(&mut self, needed: &Needed) -> Result<()> {
+        while self.is_short_of_room()
+            && let Some(file) = self.targets.take_oldest(|id| !needed.contains(id))
         {
-            if needed.contains(&shard.id.worker, shard.id.sequence) {
-                place += 1;
-            } else {
-                expired.push(shard.id.clone());
-                self.used -= shard.bytes;
-                self.shards.remove(place);
-            }
+            self.run.delete(Series::Targets(&file.id.worker), file.id.sequence)?;
+            self.used -= file.bytes;
+        }
+        Ok(())
+    }
+
+    fn expire_oldest_shards(&mut self, needed: &Needed) -> Result<()> {
+        let mut expired = Vec::new();
+        while self.is_short_of_room()
+            && let Some(games) = self.games.take_oldest(|id| !needed.contains(id))
+        {
+            let targets = self.targets.take_oldest(|id| *id == games.id);
+            self.used -= games.bytes + targets.map_or(0, |file| file.bytes);
+            expired.push(games.id);
         }
         Ok(self.run.expire(&expired)?)
     }
@@ -164,5 +170,57 @@ impl<'a> Retention<'a> {
                 self.used >> 20
             )
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use andernach_rules::Variant;
+    use andernach_store::{Directory, Manifest};
+
+    use super::*;
+    use crate::config::Config;
+
+    /// The shards whose games and whose targets are left of ten, within a budget of so many MB.
+    /// Each has 0.2 MB of games and 0.8 MB of targets, and the last two are in the replay buffer.
+    fn left_within(disk_mb: u32, keep_targets: bool) -> [Vec<u64>; 2] {
+        let folder = tempfile::tempdir().unwrap();
+        let storage = Arc::new(Directory(folder.path().into()));
+        let run = Run::create(storage, Manifest::new(Variant::default(), 1)).unwrap();
+        let all = [Series::Games("w"), Series::Targets("w")];
+        for sequence in 0..10 {
+            run.put(all[0], sequence, &vec![0; 200 << 10]).unwrap();
+            run.put(all[1], sequence, &vec![0; 800 << 10]).unwrap();
+        }
+        let bookmark = Bookmark {
+            cursors: [("w".into(), 10)].into(),
+            window: [8, 9].map(|sequence| ShardId { worker: "w".into(), sequence }).into(),
+            ..Bookmark::default()
+        };
+        let budget = Budgets { disk_mb, keep_targets, ..Config::default().budget };
+        let mut retention = Retention::new(&run, budget);
+        for _ in 0..2 {
+            retention.enforce(&bookmark, &bookmark, 0).unwrap();
+        }
+        all.map(|series| run.numbers(series).unwrap())
+    }
+
+    fn from(first: u64) -> Vec<u64> {
+        (first..10).collect()
+    }
+
+    #[test]
+    fn targets_stay_while_there_is_room_and_go_before_games() {
+        assert_eq!(left_within(13, false), [from(0), from(0)]);
+        assert_eq!(left_within(10, false), [from(0), from(3)]);
+        assert_eq!(left_within(4, false), [from(2), from(8)]);
+        assert_eq!(left_within(1, false), [from(8), from(8)]);
+    }
+
+    #[test]
+    fn kept_targets_go_with_their_games() {
+        assert_eq!(left_within(10, true), [from(2), from(2)]);
     }
 }
