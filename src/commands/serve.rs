@@ -9,7 +9,7 @@ use andernach_analysis::sources::Source;
 use andernach_rules::Variant;
 use andernach_store::{Run, Series};
 use andernach_support::refuse;
-use andernach_web::{Collection, HostName, Library};
+use andernach_web::{Collection, HostName, Library, Token};
 use anyhow::Result;
 use serde_json::json;
 
@@ -21,6 +21,8 @@ use crate::output;
 /// How long a run may take to appear, and how often it is looked for.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 const LOOK_EVERY: Duration = Duration::from_millis(250);
+/// The environment variable that gives the server a token of the user's own.
+const TOKEN_VARIABLE: &str = "ANDERNACH_TOKEN";
 
 /// Opens a board in the browser, to play, analyse, explore openings and watch training
 #[derive(Debug, clap::Args)]
@@ -40,7 +42,7 @@ pub struct Args {
     /// 0 takes any free one
     #[arg(long, default_value_t = 8642)]
     port: u16,
-    /// The address to listen on. Whoever can reach it can use the page
+    /// The address to listen on. Off loopback the page needs a token, which is in the printed link
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
     /// Also answers to this name, as your own proxy passes it on. Give it several times for several
@@ -110,7 +112,19 @@ fn library(args: &Args, common: &Common) -> Result<Library> {
     Ok(library)
 }
 
+/// The user's own token, or else a new one if the address needs it.
+fn token(address: IpAddr) -> Result<Option<Token>> {
+    let Some(own) = std::env::var_os(TOKEN_VARIABLE).filter(|own| !own.is_empty()) else {
+        return Ok(Token::required_on(address));
+    };
+    match own.to_string_lossy().parse() {
+        Ok(token) => Ok(Some(token)),
+        Err(fix) => refuse!("{TOKEN_VARIABLE} is no token; {fix}"),
+    }
+}
+
 pub fn run(args: Args, common: &Common) -> Result<()> {
+    let token = token(args.host)?;
     let library = library(&args, common)?;
     let address = SocketAddr::new(args.host, args.port);
     let listener = match TcpListener::bind(address) {
@@ -119,16 +133,15 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             refuse!("cannot listen on {address}: {error}; choose another --port, or 0 for any")
         }
     };
-    let url = format!("http://{}/", listener.local_addr()?);
-    if !args.host.is_loopback() {
-        output::warn("the page has no password, so anyone who can reach this address can use it");
-    }
-    common.print(&json!({ "url": url }), || {
+    let token_text = token.as_ref().map(Token::to_string);
+    let query = token.as_ref().map(|token| format!("?token={token}")).unwrap_or_default();
+    let url = format!("http://{}/{query}", listener.local_addr()?);
+    common.print(&json!({ "url": url, "token": token_text }), || {
         format!("The board is at {url} until you press Ctrl-C.")
     })?;
     if !args.no_open && std::io::stdout().is_terminal() {
         // The address is on the screen, so a machine with no browser loses nothing.
         let _ = open::that_detached(&url);
     }
-    andernach_web::serve(listener, library, args.allowed_hosts)
+    andernach_web::serve(listener, library, args.allowed_hosts, token)
 }

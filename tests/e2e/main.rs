@@ -16,6 +16,7 @@ mod positions;
 mod reports;
 #[cfg(feature = "torch")]
 mod resuming;
+mod serving;
 #[cfg(feature = "torch")]
 mod studies;
 mod support;

@@ -107,4 +107,6 @@ connection.addEventListener("restored", () => {
   element("offline").hidden = true;
   attempt(() => (running ? reconnect(running) : start()));
 });
+// The server's token is in a cookie by now, and should not go into copied links.
+if (location.search) history.replaceState(history.state, "", location.pathname + location.hash);
 attempt(start);

@@ -2,6 +2,7 @@
 //!
 //! A request's `Host` must be this server's own address or a named proxy, which stops DNS rebinding.
 //! Its `Origin`, if it has one, must be our page, which stops requests across sites.
+//! Neither stops a program on another machine, so a server that one can reach has a [`Token`] too.
 
 use std::net::{IpAddr, SocketAddr};
 use std::str::FromStr;
@@ -12,6 +13,8 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+
+use crate::Token;
 
 const POLICY: &str =
     "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'";
@@ -40,6 +43,7 @@ pub struct Guard {
     /// Where the server listens.
     pub address: SocketAddr,
     pub hosts: Vec<HostName>,
+    pub token: Option<Token>,
 }
 
 impl Guard {
@@ -84,7 +88,17 @@ pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next
         );
         return (StatusCode::FORBIDDEN, refusal).into_response();
     }
+    let port = guard.address.port();
+    let cookie = match &guard.token {
+        Some(token) if token.is_in_address(&request) => Some(token.cookie(port)),
+        Some(token) if !token.is_in_headers(&request, port) => {
+            let refusal = "this server needs its token; open the whole link that it printed\n";
+            return (StatusCode::FORBIDDEN, refusal).into_response();
+        }
+        _ => None,
+    };
     let mut response = next.run(request).await;
+    response.headers_mut().extend(cookie.map(|cookie| (header::SET_COOKIE, cookie)));
     let headers = [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),

@@ -13,6 +13,7 @@ mod position;
 mod rulebook;
 mod ruleset;
 mod searches;
+mod token;
 mod watch;
 
 use std::net::TcpListener;
@@ -30,6 +31,7 @@ use self::guard::Guard;
 pub use self::guard::HostName;
 pub use self::library::Library;
 use self::searches::Searches;
+pub use self::token::Token;
 
 /// The most bytes in a request.
 const LARGEST_REQUEST: usize = 1 << 20;
@@ -89,8 +91,14 @@ fn routes() -> Router<Arc<App>> {
 }
 
 /// Serves until the process ends. Beside its own address, the page may be asked for by `hosts`.
-pub fn serve(listener: TcpListener, library: Library, hosts: Vec<HostName>) -> anyhow::Result<()> {
-    let guard = Arc::new(Guard { address: listener.local_addr()?, hosts });
+/// If there is a `token`, every request must have it.
+pub fn serve(
+    listener: TcpListener,
+    library: Library,
+    hosts: Vec<HostName>,
+    token: Option<Token>,
+) -> anyhow::Result<()> {
+    let guard = Arc::new(Guard { address: listener.local_addr()?, hosts, token });
     let app = Arc::new(App { searches: Searches::new(library.threads), library });
     let router = routes()
         .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
