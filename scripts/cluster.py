@@ -31,6 +31,10 @@ PR_SET_PDEATHSIG = 1
 # The exit code for a mistake of the user's, here as in the program.
 MISTAKE = 2
 MISSING_LIBRARY = 127
+# With configs/cluster.toml, one core of the learner keeps up with so many of the workers'.
+WORKER_CPUS_PER_LEARNER_CPU = 14
+# The program learns on no more threads.
+MAX_LEARNER_CPUS = 16
 # The starts of the names of variables that make one setting together, so must not be mixed.
 AWS_GROUPS = {
     "credentials": (
@@ -116,6 +120,12 @@ def named_in(file: Path, key: str) -> Path | None:
     return file.parent / value if isinstance(value, str) else None
 
 
+def split_section(variant: Path) -> tuple[Path, str]:
+    """The file of `FILE.ini:NAME` and its `:NAME`. Any other variant is all file."""
+    file, _, name = str(variant).rpartition(":")
+    return (Path(file), f":{name}") if file.lower().endswith(".ini") else (variant, "")
+
+
 @dataclass
 class Training:
     """The arguments of `andernach train` on a node, and the files from here that they need."""
@@ -123,6 +133,7 @@ class Training:
     words: list[str] = field(default_factory=list)
     files: dict[Path, bytes] = field(default_factory=dict)
     events: Path | None = None
+    threads: int | None = None
 
     def ship(self, file: Path) -> str:
         """Adds the file, and gives the path by which a node finds it."""
@@ -145,8 +156,9 @@ def plan_training(config: Path, words: list[str]) -> Training:
     parser.add_argument("--variant")
     parser.add_argument("--init")
     parser.add_argument("--events", type=Path)
+    parser.add_argument("--threads", type=int)
     given, others = parser.parse_known_args(words)
-    training = Training()
+    training = Training(threads=given.threads)
     training.words += [training.ship(config), *others]
 
     # As in the program, --variant overrides --set, which overrides the config.
@@ -158,8 +170,9 @@ def plan_training(config: Path, words: list[str]) -> Training:
             variant = Path(value.strip().strip("'\""))
     if given.variant:
         variant = Path(given.variant)
-    if variant and variant.is_file():
-        training.words += ["--variant", training.ship_variant(variant)]
+    file, section = split_section(variant) if variant else (None, "")
+    if file and file.is_file():
+        training.words += ["--variant", training.ship_variant(file) + section]
     elif given.variant:
         training.words += ["--variant", given.variant]
 
@@ -171,6 +184,17 @@ def plan_training(config: Path, words: list[str]) -> Training:
     if given.events:
         training.events = given.events.resolve()
     return training
+
+
+def default_learner_cpus(worker_cpus: int, largest_node: int) -> int:
+    """As many as keep up with the workers, if a node has that many."""
+    wanted = math.ceil(worker_cpus / WORKER_CPUS_PER_LEARNER_CPU)
+    return max(1, min(wanted, MAX_LEARNER_CPUS, largest_node))
+
+
+def largest_node_cpus() -> int:
+    nodes = [node for node in ray.nodes() if node["Alive"]]
+    return max((int(node["Resources"].get("CPU", 0)) for node in nodes), default=0)
 
 
 def unpack(program: bytes, folder: Path) -> Path:
@@ -289,6 +313,11 @@ def parse() -> argparse.Namespace:
     add("--workers", type=int, required=True, help="how many worker tasks")
     add("--worker-cpus", type=int, default=1, help="for each of them (default: 1)")
     add("--worker-gpus", type=float, default=0, help="for each of them, with a resnet")
+    add(
+        "--learner-cpus",
+        type=int,
+        help=f"its threads (default: 1 for each {WORKER_CPUS_PER_LEARNER_CPU} of the workers' CPUs)",
+    )
     add("--learner-gpus", type=float, default=0, help="with a resnet")
     add("--config", type=Path, default=ROOT / "configs/cluster.toml")
     add(
@@ -310,6 +339,8 @@ def parse() -> argparse.Namespace:
     amounts = (args.minutes, args.grace, args.workers, args.worker_cpus)
     if not all(0 < amount < math.inf for amount in amounts):
         parser.error("--minutes, --grace, --workers and --worker-cpus must be above 0")
+    if args.learner_cpus is not None and args.learner_cpus < 1:
+        parser.error("--learner-cpus must be above 0")
     if not all(0 <= gpus < math.inf for gpus in (args.learner_gpus, args.worker_gpus)):
         parser.error("--learner-gpus and --worker-gpus must be 0 or more")
     for path in (args.config, args.program, args.worker_program):
@@ -324,6 +355,8 @@ def main() -> None:
     aws = aws_variables(os.environ)
     try:
         training = plan_training(args.config, args.train)
+        if training.threads is not None and (args.learner_cpus or training.threads < 1):
+            fail("give the learner's threads once, above 0, as --learner-cpus", MISTAKE)
         if training.events:
             training.events.mkdir(parents=True, exist_ok=True)
         ray.init(address=args.address)
@@ -337,8 +370,11 @@ def main() -> None:
 
     deadline = time.time() + 60 * args.minutes
     cargo = ray.put(Cargo(args.program.read_bytes(), aws, training.files))
-    words = ["--run", run, "--workers", "0", "--threads", "1", *training.words]
-    learner = restarted(learn, 1, args.learner_gpus).remote(cargo, words, training.events, deadline)
+    cpus = args.learner_cpus or training.threads
+    cpus = cpus or default_learner_cpus(args.workers * args.worker_cpus, largest_node_cpus())
+    words = ["--run", run, "--workers", "0", "--threads", str(cpus), *training.words]
+    task = restarted(learn, cpus, args.learner_gpus)
+    learner = task.remote(cargo, words, training.events, deadline)
     # Workers that came first could take the CPU that the learner needs.
     ray.wait([learner], timeout=3)
 

@@ -122,6 +122,21 @@ def test_variables():
     print("ok: a node keeps its own AWS settings, unmixed")
 
 
+def test_plan(folder: Path) -> None:
+    launcher = runpy.run_path(LAUNCHER)
+    cases = [(1, 64), (15, 64), (100, 64), (100, 4), (1000, 64), (100, 0)]
+    assert [launcher["default_learner_cpus"](*case) for case in cases] == [1, 2, 8, 4, 16, 1]
+
+    ini, config = folder / "two.INI", folder / "two.toml"
+    ini.write_text("[one:chess]\n\n[other:chess]\ncastling = false\n")
+    config.write_text('variant = "two.INI:other"\n')
+    for words in ([], [f"--variant={ini}:other"], [f"--set=variant={ini}:other"]):
+        training = launcher["plan_training"](config, [*words, "--threads=3"])
+        assert ini in training.files and training.threads == 3, training
+        assert training.words[-2:] == ["--variant", f"{os.path.relpath(ini)}:other"], training
+    print("ok: the learner's threads follow the workers', and a section's file is shipped")
+
+
 def test_unshared_events(folder):
     """The learner's task, on a node that lacks the launcher's folder for events."""
     launcher = runpy.run_path(LAUNCHER)
@@ -253,6 +268,7 @@ def test(folder):
 
 test_variables()
 with tempfile.TemporaryDirectory(prefix="ac-") as name:
+    test_plan(Path(name))
     try:
         test(Path(name))
     except BaseException:
