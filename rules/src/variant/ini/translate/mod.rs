@@ -57,6 +57,8 @@ struct Translation<'a> {
     grid: Grid,
     /// The start's letters by square.
     board: Vec<char>,
+    /// The letters of the start's pieces in hand.
+    hands: &'a str,
 }
 
 impl Translation<'_> {
@@ -132,7 +134,14 @@ fn take_checks(fields: &mut Vec<&str>) -> Result<Option<String>, String> {
 pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
     let mut fields = settings.text("startFen").split_whitespace().peekable();
     let placement = fields.next().unwrap_or_default();
-    let (board, _) = fen::split_hands(placement);
+    let is_defined = |letter: &char| {
+        settings.pieces.values().any(|piece| piece.letter.eq_ignore_ascii_case(letter))
+    };
+    let mut letters = placement.chars().filter(char::is_ascii_alphabetic);
+    if let Some(stray) = letters.find(|letter| !is_defined(letter)) {
+        return Err(format!("startFen has {stray:?}, which is no piece's letter; define it"));
+    }
+    let (board, hands) = fen::split_hands(placement);
     let StartBoard { grid, letters: board } =
         layout::board(board).map_err(|fault| format!("in startFen, {fault}"))?;
     let files = settings.number("maxFile");
@@ -159,7 +168,7 @@ pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
     let start =
         [placement, turn, &castling.rights, en_passant].into_iter().chain(checks).chain(counters);
 
-    let translation = Translation { settings, grid, board };
+    let translation = Translation { settings, grid, board, hands: hands.unwrap_or_default() };
     let mut keys = TableBuilder::default();
     keys.set("name", name);
     keys.set("description", "");

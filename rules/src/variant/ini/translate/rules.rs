@@ -8,6 +8,72 @@ use crate::variant::ini::settings::Types;
 use crate::{ByColor, Color, SquareSet};
 
 impl Translation<'_> {
+    fn count_at_start(&self, letter: char) -> usize {
+        self.board.iter().filter(|&&other| other == letter).count()
+    }
+
+    /// Refuses rules on checks that the two programs would apply differently. `last` has the letters
+    /// of the pseudo-royal pieces.
+    fn check_king(&self, last: &str) -> Result<(), &'static str> {
+        let settings = self.settings;
+        let about_checks = settings.flag("checkCounting")
+            || !settings.flag("checking")
+            || !settings.flag("dropChecks");
+        let is_confined = |name: &String| name != "king" && self.region(name) != ByColor::default();
+        if settings.flag("blastOnCapture") {
+            Err("blastOnCapture does not go with a king; make it a commoner")
+        } else if about_checks && !last.is_empty() {
+            Err("andernach's rules on checks cannot tell a king from a pseudo-royal piece")
+        } else if about_checks && settings.pieces.keys().any(is_confined) {
+            Err("Fairy-Stockfish bars and counts checks from beyond a mobilityRegion; remove that")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether a side can come to hold a pseudo-royal piece of this letter.
+    fn can_be_in_hand(&self, letter: char) -> bool {
+        let settings = self.settings;
+        let cases = [letter, letter.to_ascii_lowercase()];
+        // Only a spare one, which is not royal, can be captured.
+        let has_spare =
+            |letter| self.count_at_start(letter) > settings.number("extinctionPieceCount") + 1;
+        let is_promotion = |color| self.letters("promotionPieceTypes", color).contains(letter);
+        let can_be_captured =
+            cases.into_iter().any(has_spare) || Color::ALL.into_iter().any(is_promotion);
+        self.hands.contains(cases) || settings.flag("capturesToHand") && can_be_captured
+    }
+
+    /// Refuses rules for the pseudo-royal pieces of these letters that we lack.
+    fn check_pseudo_royals(&self, last: &str) -> Result<(), &'static str> {
+        let settings = self.settings;
+        // Here a side that is blown up has always lost, and there only if extinction says so.
+        let always_ends = settings.text("extinctionValue") != "none"
+            && settings.number("extinctionOpponentPieceCount") == 0
+            && !settings.flag("extinctionClaim");
+        let promoted = settings.table("promotedPieceType");
+        let mut promoted = promoted.filter_map(|(_, to)| settings.pieces.get(to));
+        if last.contains('*') {
+            Err("extinctionPseudoRoyal needs types of piece, and not *; list them")
+        } else if settings.flag("blastOnCapture") && !always_ends {
+            Err(
+                "andernach lacks play after a pseudo-royal piece is blown up; set extinctionValue, \
+                 and no extinctionClaim or extinctionOpponentPieceCount",
+            )
+        } else if promoted.any(|piece| last.contains(piece.letter)) {
+            // Fairy-Stockfish lets a pawn's promotion end a check by adding a royal piece, as we do,
+            // but not a piece's.
+            Err("andernach lacks the rule of promotedPieceType to a pseudo-royal")
+        } else if settings.flag("pieceDrops")
+            && last.chars().any(|letter| self.can_be_in_hand(letter))
+        {
+            // There a dropped one is royal for that move, however many its side has.
+            Err("andernach lacks the rule for dropping a pseudo-royal piece")
+        } else {
+            Ok(())
+        }
+    }
+
     pub(super) fn royal(&self) -> Result<TableBuilder, String> {
         let settings = self.settings;
         let king = settings.letters(&Types::from(["king".into()]));
@@ -16,37 +82,17 @@ impl Translation<'_> {
         } else {
             String::new()
         };
-        let about_checks = settings.flag("checkCounting")
-            || !settings.flag("checking")
-            || !settings.flag("dropChecks");
-        if last.contains('*') {
-            return Err("extinctionPseudoRoyal needs types of piece, and not *; list them".into());
-        } else if !king.is_empty() && settings.flag("blastOnCapture") {
-            return Err("blastOnCapture does not go with a king; make it a commoner".into());
-        } else if !king.is_empty() && !last.is_empty() && about_checks {
-            return Err(
-                "andernach's rules on checks cannot tell a king from a pseudo-royal piece".into()
-            );
+        if !king.is_empty() {
+            self.check_king(&last)?;
         }
-        // Here a side that is blown up has always lost, and there only if extinction says so.
-        let always_ends = settings.text("extinctionValue") != "none"
-            && settings.number("extinctionOpponentPieceCount") == 0
-            && !settings.flag("extinctionClaim");
-        if settings.flag("blastOnCapture") && !last.is_empty() && !always_ends {
-            return Err("andernach lacks play after a pseudo-royal piece is blown up; set \
-                        extinctionValue, and no extinctionClaim or extinctionOpponentPieceCount"
-                .into());
+        if !last.is_empty() {
+            self.check_pseudo_royals(&last)?;
         }
-        // Fairy-Stockfish lets a pawn's promotion end a check by adding a royal piece, as we do,
-        // but not a piece's.
-        let promoted = settings.table("promotedPieceType");
-        let mut promoted = promoted.filter_map(|(_, to)| settings.pieces.get(to));
-        if promoted.any(|piece| last.contains(piece.letter)) {
-            return Err("andernach lacks the rule of promotedPieceType to a pseudo-royal".into());
-        }
-        let count = |letter: char| self.board.iter().filter(|&&other| other == letter).count();
         let mut keys = TableBuilder::default();
-        if king != "K" || !last.is_empty() || [count('K'), count('k')] != [1, 1] {
+        if king != "K"
+            || !last.is_empty()
+            || ['K', 'k'].map(|letter| self.count_at_start(letter)) != [1, 1]
+        {
             keys.set("pieces", king);
         }
         if !last.is_empty() {
