@@ -13,7 +13,7 @@ use clap::{Args, value_parser};
 use serde::Serialize;
 
 use crate::common::{self, Common};
-use crate::nets::NamedNet;
+use crate::nets::{self, FormerBuiltin, NamedNet};
 use crate::output::{self, Meter};
 
 /// What makes one game differ from the next.
@@ -123,8 +123,13 @@ fn gain(named: &NamedNet) -> Option<Gain> {
 fn bots_of(named: &NamedNet, sets: &[Variant]) -> Vec<Bot> {
     let mut bots: Vec<Bot> = Vec::new();
     for set in sets {
-        let Ok(fit) = named.fit(set) else { continue };
-        let bot = Bot { gain: gain(named), ..Bot::new(&named.name, fit.net.as_ref(), set) };
+        let bot = match named.checkpoint(set) {
+            Ok(Some(net)) => {
+                Bot { gain: gain(named), ..Bot::of_checkpoint(&named.name, &net, set) }
+            }
+            Ok(None) => Bot::new(&named.name, None, set),
+            Err(_) => continue,
+        };
         match bots.iter_mut().find(|known| known.checksum == bot.checksum) {
             Some(known) => known.plays.push(set.clone()),
             None => bots.push(bot),
@@ -153,15 +158,44 @@ pub fn bots(nets: &[NamedNet], sets: &[Variant]) -> Result<Vec<Bot>> {
     Ok(bots)
 }
 
+/// Gives each `builtin` among the bots the net that it had when the folder's measurement began.
+pub fn restore_builtin(bots: &mut [Bot], folder: Option<&OutFolder>, terms: &str) -> Result<()> {
+    let Some(folder) = folder else { return Ok(()) };
+    let stored = folder.read_state(terms)?.unwrap_or_default();
+    for (place, bot) in bots.iter_mut().enumerate() {
+        let former =
+            nets::former_builtin(folder, &stored, place, &bot.name, bot.checksum.as_deref());
+        let restored = match former? {
+            Some(FormerBuiltin::Kept(net)) => Bot::of_checkpoint(&bot.name, &net, &bot.plays[0]),
+            Some(FormerBuiltin::Gone { checksum }) => Bot::without_its_net(checksum, &bot.plays[0]),
+            None => continue,
+        };
+        *bot = Bot { plays: bot.plays.clone(), ..restored };
+    }
+    Ok(())
+}
+
+pub fn read_only_note(folder: &Path) -> String {
+    format!(
+        "note: another version of andernach measured {}, so it was only read, and nothing in it \
+         has changed",
+        folder.display()
+    )
+}
+
 pub fn print(
     json: &impl Serialize,
     report: &Report,
-    out: Option<&Path>,
+    out: Option<&OutFolder>,
     common: &Common,
 ) -> Result<()> {
     common.print(json, || report.plain())?;
-    if let Some(out) = out {
-        output::note(&format!("the report is {}", out.join("report.html").display()));
+    match out {
+        Some(out) if out.is_read_only() => output::note(&read_only_note(out.path())),
+        Some(out) => {
+            output::note(&format!("the report is {}", out.path().join("report.html").display()));
+        }
+        None => {}
     }
     Ok(())
 }

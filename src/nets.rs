@@ -1,13 +1,11 @@
 //! The flags that name a net and its search.
 
-use std::path::Path;
-
-use andernach_network::{LoadedNet, Net};
-use andernach_players::{Algorithm, NetSearcher, SearchOptions};
+use andernach_network::{Checkpoint, LoadedNet, Net};
+use andernach_players::{Algorithm, NetSearcher, SearchOptions, checkpoints};
 pub use andernach_players::{BUILTIN, NamedNet, builtin};
 use andernach_rules::Variant;
-use andernach_store::out;
-use andernach_support::refuse;
+use andernach_store::out::OutFolder;
+use andernach_support::Mistake;
 use anyhow::Result;
 use clap::Args;
 use serde_json::Value;
@@ -47,19 +45,36 @@ pub fn load(name: &str) -> Result<NamedNet> {
     Ok(NamedNet::load(name, &output::warn)?)
 }
 
-/// Has `builtin` mean the nets that the measurement in `out` began with, whose checksums are in its
-/// file of `terms`. A file that cannot be read is refused later, when the terms are checked.
-pub fn resume<'a>(
-    nets: impl IntoIterator<Item = &'a mut NamedNet>,
-    out: Option<&Path>,
-    terms: &str,
-) {
-    let Some(Ok(Some(terms))) = out.map(|folder| out::read_state(folder, terms)) else { return };
-    let listed = terms["nets"].as_array().into_iter().flatten();
-    let checksums: Vec<String> = listed.filter_map(Value::as_str).map(String::from).collect();
-    for net in nets {
-        net.resume_with(checksums.clone());
+/// The net that `builtin` meant when a measurement began.
+pub enum FormerBuiltin {
+    /// From the folder's copy.
+    Kept(Box<Checkpoint>),
+    /// The folder is read-only, so its games can do without it.
+    Gone { checksum: String },
+}
+
+/// For the net at this place of the folder's `stored` terms, which the command calls `name` and which
+/// now has the checksum `present`. None unless it is `builtin`, and an upgrade has changed that.
+pub fn former_builtin(
+    folder: &OutFolder,
+    stored: &Value,
+    place: usize,
+    name: &str,
+    present: Option<&str>,
+) -> Result<Option<FormerBuiltin>> {
+    let Some((checksum, present)) = stored["nets"][place].as_str().zip(present) else {
+        return Ok(None);
+    };
+    let was_builtin = stored["net_names"][place].as_str().is_none_or(|then| then == BUILTIN);
+    if name != BUILTIN || !was_builtin || checksum == present {
+        return Ok(None);
     }
+    let copy = folder.net_copy(checksum);
+    if copy.is_file() {
+        output::note(&format!("the builtin net has changed, so this uses {}", copy.display()));
+        return Ok(Some(FormerBuiltin::Kept(checkpoints::read(&copy)?.into())));
+    }
+    Ok(folder.is_read_only().then(|| FormerBuiltin::Gone { checksum: checksum.into() }))
 }
 
 pub fn loaded_net(net: &NamedNet, variant: &Variant) -> Result<LoadedNet> {
@@ -69,10 +84,12 @@ pub fn loaded_net(net: &NamedNet, variant: &Variant) -> Result<LoadedNet> {
 /// What `--init builtin` stands for: the net of the first of these variants that has one. If none
 /// has, the error calls the variant to be trained `name`.
 pub fn builtin_init(variants: &[&Variant], name: &str) -> Result<Net> {
-    let Some(net) = variants.iter().copied().find_map(builtin) else {
-        refuse!("{name} has no builtin net; give --init a net of a related game, or leave it out");
-    };
-    Ok(net)
+    variants.iter().copied().find_map(builtin).ok_or_else(|| no_builtin_init(name))
+}
+
+pub fn no_builtin_init(name: &str) -> anyhow::Error {
+    let fix = "give --init a net of a related game, or leave it out";
+    Mistake(format!("{name} has no builtin net; {fix}")).into()
 }
 
 /// The variant to play: the one that is asked for, or else that of the first net that has one.

@@ -1,10 +1,11 @@
 //! A net as the measurements know it.
 
-use andernach_network::{LoadedNet, Net};
+use andernach_network::{Checkpoint, LoadedNet, Net, NetFile};
 use andernach_rules::Variant;
-use andernach_search::{Mcts, MctsSettings, Pvs, PvsSettings, Searcher};
+use andernach_search::{Mcts, MctsSettings, PLAYER_VERSION, Pvs, PvsSettings, Searcher, Tunable};
 use andernach_store::Gain;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 /// Each thread has its own search.
 const SEARCH_MEMORY: usize = 64 << 20;
@@ -16,7 +17,10 @@ pub struct Bot {
     /// The seed of its run. Nets that share one are not independent.
     pub run: Option<u64>,
     pub step: Option<u64>,
+    /// Of its file.
     pub checksum: Option<String>,
+    #[serde(skip)]
+    pub file: Option<NetFile>,
     /// Its steps, with those of the net that its run started from.
     #[serde(skip)]
     pub all_steps: Option<u64>,
@@ -33,12 +37,37 @@ pub struct Bot {
 }
 
 impl Bot {
+    /// The searches with which every bot plays, as a measurement's terms record them.
+    pub fn player() -> Value {
+        json!({
+            "version": PLAYER_VERSION,
+            "mcts": MctsSettings::default().values(),
+            "pvs": PvsSettings::default().values(),
+        })
+    }
+
+    pub fn of_checkpoint(name: &str, checkpoint: &Checkpoint, rules: &Variant) -> Bot {
+        Bot {
+            checksum: Some(checkpoint.file.checksum()),
+            file: Some(checkpoint.file.clone()),
+            ..Bot::new(name, Some(&checkpoint.net), rules)
+        }
+    }
+
+    /// Stands for a net of which only saved games are left.
+    pub fn without_its_net(checksum: String, rules: &Variant) -> Bot {
+        let name = format!("net {checksum}");
+        Bot { name, checksum: Some(checksum), ..Bot::new("", None, rules) }
+    }
+
+    /// A net that is among a measurement's terms needs [`Bot::of_checkpoint`] instead.
     pub fn new(name: &str, net: Option<&Net>, rules: &Variant) -> Bot {
         Bot {
             name: if net.is_some() { name } else { "uniform" }.into(),
             run: net.map(|net| net.origin.seed),
             step: net.map(|net| net.origin.step),
-            checksum: net.map(Net::checksum),
+            checksum: None,
+            file: None,
             all_steps: net.map(|net| net.origin.step.saturating_add(net.origin.inherited)),
             gain: None,
             trained_on: net.map(|net| net.variant.clone()),
@@ -58,6 +87,11 @@ impl Bot {
             Some(own) => {
                 Some(format!("the net {} was trained on {own}, and here plays {rules}.", self.name))
             }
+            None if self.checksum.is_some() => Some(format!(
+                "the {} played these games, and is not the builtin net of this version. Figures \
+                 that need the net itself are only in the stored report.",
+                self.name
+            )),
             None => Some(format!(
                 "there is no net for {rules}, so search uses uniform priors and plays badly; \
                  `andernach train --variant NAME --run DIR` makes one, for --net DIR."
@@ -67,7 +101,7 @@ impl Bot {
 
     /// MCTS, whose visits rank all the moves of a position.
     pub(crate) fn mcts(&self) -> Box<dyn Searcher> {
-        let settings = MctsSettings::for_measuring(SEARCH_MEMORY);
+        let settings = MctsSettings { memory: SEARCH_MEMORY, ..MctsSettings::default() };
         Box::new(Mcts::new(self.loaded_net.evaluator(), settings))
     }
 

@@ -6,8 +6,10 @@ use andernach_store::out::{NewFile, OutFolder, versioned};
 use andernach_support::Observer;
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use thiserror::Error;
+
+use crate::Bot;
 
 /// The user has stopped the job.
 #[derive(Debug, Error)]
@@ -18,8 +20,8 @@ pub enum Interrupted {
     Unsaved,
 }
 
-/// With no folder, its methods write nothing and recall nothing. [`OutFolder`] explains how results
-/// differ from files of state.
+/// With no folder, its methods write nothing and recall nothing. With a read-only one they only
+/// recall. [`OutFolder`] explains how results differ from files of state.
 #[derive(Clone)]
 pub struct Job<'a> {
     pub threads: usize,
@@ -46,9 +48,18 @@ impl<'a> Job<'a> {
         self.out.map(OutFolder::path)
     }
 
+    fn writable(&self) -> Option<&'a OutFolder> {
+        self.out.filter(|out| !out.is_read_only())
+    }
+
+    /// Refuses if the saved work is another player's. Ask before any new game or search.
+    pub fn check_can_play(&self) -> Result<()> {
+        Ok(self.out.map_or(Ok(()), OutFolder::check_writable)?)
+    }
+
     /// Writes a result.
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
-        let Some(out) = self.out else { return Ok(()) };
+        let Some(out) = self.writable() else { return Ok(()) };
         Ok(out.write(name, bytes)?)
     }
 
@@ -59,13 +70,13 @@ impl<'a> Job<'a> {
 
     /// Starts a result that is too long to hold in memory.
     pub fn create(&self, name: &'static str) -> Result<LongFile<'a>> {
-        let Some(folder) = self.out else { return Ok(LongFile(None)) };
+        let Some(folder) = self.writable() else { return Ok(LongFile(None)) };
         Ok(LongFile(Some(OpenFile { folder, name, file: folder.create(name)? })))
     }
 
     /// Writes the report, which is the last result, and deletes those that it has outdated.
     pub fn conclude(&self, html: String) -> Result<()> {
-        let Some(out) = self.out else { return Ok(()) };
+        let Some(out) = self.writable() else { return Ok(()) };
         out.write("report.html", html)?;
         let edited = out.outdated_but_changed()?;
         for path in out.remove_outdated()? {
@@ -83,7 +94,7 @@ impl<'a> Job<'a> {
 
     /// Writes a file of state, which [`Job::read_state`] reads.
     pub fn write_state(&self, name: &str, content: &impl Serialize) -> Result<()> {
-        let Some(out) = self.out else { return Ok(()) };
+        let Some(out) = self.writable() else { return Ok(()) };
         Ok(out.write_state(name, serde_json::to_value(content)?)?)
     }
 
@@ -94,8 +105,6 @@ impl<'a> Job<'a> {
 
     /// Holds a resumed measurement to the terms that it began with, and returns its seed: the given
     /// one, or else the folder's, or else a new one. `work` names the subfolders of saved work.
-    ///
-    /// The list of `nets` in the terms may grow at its end, since saved games are by a net's number.
     pub fn check_terms(
         &self,
         name: &str,
@@ -107,15 +116,35 @@ impl<'a> Job<'a> {
         let seed =
             seed.or(earlier["seed"].as_u64()).unwrap_or_else(|| rand::random::<u32>().into());
         terms["seed"] = seed.into();
-        let Some(out) = self.out else { return Ok(seed) };
-        let lists = earlier["nets"].as_array().zip(terms["nets"].as_array());
-        if lists.is_some_and(|(old, new)| new.len() > old.len() && new.starts_with(old)) {
-            let mut with_old_nets = terms.clone();
-            with_old_nets["nets"] = earlier["nets"].clone();
-            out.check_terms(name, &with_old_nets, work)?;
-            out.write_state(name, terms)?;
-        } else {
+        if let Some(out) = self.out {
             out.check_terms(name, &terms, work)?;
+        }
+        Ok(seed)
+    }
+
+    /// The same for games of these bots, whose player and nets join the terms. The folder gets a copy
+    /// of each net. The list may grow at its end, since saved games are by a net's number.
+    pub fn check_terms_of_bots(
+        &self,
+        name: &str,
+        mut terms: Value,
+        bots: &[Bot],
+        seed: Option<u64>,
+    ) -> Result<u64> {
+        let checksums: Vec<_> = bots.iter().map(|bot| &bot.checksum).collect();
+        let earlier = self.read_state(name)?.unwrap_or_default();
+        let known = earlier["nets"].as_array().map_or(bots.len(), Vec::len).min(bots.len());
+        terms["player"] = Bot::player();
+        terms["nets"] = json!(checksums[..known]);
+        let seed = self.check_terms(name, terms.clone(), &["resume"], seed)?;
+
+        let Some(out) = self.writable() else { return Ok(seed) };
+        terms["nets"] = json!(checksums);
+        terms["net_names"] = bots.iter().map(|bot| bot.name.as_str()).collect();
+        terms["seed"] = seed.into();
+        out.write_state(name, terms)?;
+        for file in bots.iter().filter_map(|bot| bot.file.as_ref()) {
+            out.keep_net(&file.checksum(), file.bytes())?;
         }
         Ok(seed)
     }

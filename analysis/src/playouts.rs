@@ -15,7 +15,7 @@ use andernach_rules::pgn::GameResult;
 use andernach_search::{Evaluator, seeded};
 use andernach_store::{Directory, Games, PlayedGame, ShardHeader, ShardId, Storage};
 use andernach_support::in_order;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::report::count;
@@ -183,6 +183,9 @@ impl<'a> Playouts<'a> {
             (Summary::of(&game, series), digest(&game, &mut *worker.evaluator), game)
         };
         let unplayed = journal.next..series.games;
+        if !unplayed.is_empty() {
+            job.check_can_play()?;
+        }
         let mut accept = |(summary, digested, game)| {
             journal.add(&game)?;
             self.done += series.nodes as f64;
@@ -241,6 +244,7 @@ impl<'a> Journal<'a> {
             // The seed gives the same games again, so no figure changes.
             None => {
                 let place = folder.place(&self.name());
+                self.job.check_can_play().with_context(|| format!("{place} is damaged"))?;
                 let warning = format!("{place} is damaged, so its games are played again");
                 self.job.observer.warn(&warning);
                 folder.delete(&self.name())?;

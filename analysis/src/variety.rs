@@ -17,8 +17,7 @@ pub struct Variety {
     pub sample_plies: usize,
     pub temperature: f64,
     pub max_plies: usize,
-    /// Whether PVS plays the moves that are not drawn. Terms without the key mean MCTS.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Whether PVS plays the moves that are not drawn.
     pub pvs: bool,
 }
 

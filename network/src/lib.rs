@@ -8,6 +8,7 @@
 //! - A `Trainer` takes gradient steps. Like the ResNet, it needs the `torch` feature.
 
 mod architecture;
+mod checkpoint;
 #[cfg(feature = "torch")]
 pub mod device;
 mod features;
@@ -26,6 +27,7 @@ mod train;
 mod transfer;
 
 pub use architecture::{Architecture, BadSize};
+pub use checkpoint::{Checkpoint, NetFile};
 pub use features::Features;
 pub use inference::SparseEvaluator;
 pub use loaded::LoadedNet;

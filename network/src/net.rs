@@ -6,7 +6,6 @@
 use andernach_rules::Variant;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Architecture;
 use crate::architecture::{DRAW_HEAD, INPUT_TABLE, Part};
@@ -29,12 +28,8 @@ pub struct Origin {
     /// The training steps behind it, in its own run.
     pub step: u64,
     /// If its run started from another net, the steps that are credited for that one's training.
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default)]
     pub inherited: u64,
-}
-
-fn is_zero(steps: &u64) -> bool {
-    *steps == 0
 }
 
 #[derive(Clone, Debug)]
@@ -115,11 +110,6 @@ impl Net {
             origin: self.origin,
         };
         FORMAT.encode(&header, self.names().iter().map(String::as_str).zip(&self.weights))
-    }
-
-    /// What a measurement knows the net by, whatever its file is called.
-    pub fn checksum(&self) -> String {
-        format!("{:016x}", xxh3_64(&self.encode()))
     }
 
     pub fn decode(file: &[u8]) -> Result<Net, FormatError> {

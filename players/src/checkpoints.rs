@@ -7,8 +7,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use andernach_network::Net;
 use andernach_network::tensors::FormatError;
+use andernach_network::{Checkpoint, Net};
 use andernach_store::{Run, Series, is_url};
 use andernach_support::{Error, Mistake, Result, refuse};
 
@@ -27,36 +27,54 @@ pub fn error_at(error: FormatError, place: String) -> Error {
 
 /// The net in a checkpoint at this path or address.
 pub fn from_file(path: &Path) -> Result<Net> {
+    Ok(read(path)?.net)
+}
+
+/// The checkpoint at this path or address.
+pub fn read(path: &Path) -> Result<Checkpoint> {
     if is_url(path) {
         let folder = path.parent().unwrap_or(path);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let Some(file) = andernach_store::storage(folder)?.get(&name)? else {
             refuse!("there is no net {}; check the address", path.display())
         };
-        return Net::decode(&file).map_err(|error| error_at(error, path.display().to_string()));
+        return Checkpoint::decode(&file)
+            .map_err(|error| error_at(error, path.display().to_string()));
     }
     let mut file = Vec::new();
     let read =
         File::open(path).and_then(|source| source.take(MOST_FILE_BYTES).read_to_end(&mut file));
     read.map_err(|cause| Error::io("read", path.display(), cause))?;
-    Net::decode(&file).map_err(|error| Mistake(format!("{}: {error}", path.display())).into())
+    Checkpoint::decode(&file)
+        .map_err(|error| Mistake(format!("{}: {error}", path.display())).into())
 }
 
 /// None if the run has no checkpoint of this training step.
 pub fn at_step(run: &Run, step: u64) -> Result<Option<Net>> {
+    Ok(read_step(run, step)?.map(|checkpoint| checkpoint.net))
+}
+
+fn read_step(run: &Run, step: u64) -> Result<Option<Checkpoint>> {
     let Some(file) = run.get(Series::Nets, step)? else { return Ok(None) };
-    Net::decode(&file).map(Some).map_err(|error| error_at(error, run.place(Series::Nets, step)))
+    Checkpoint::decode(&file)
+        .map(Some)
+        .map_err(|error| error_at(error, run.place(Series::Nets, step)))
 }
 
 /// The run's newest whole net. `warn` hears of each newer one that is damaged or missing.
 pub fn newest(run: &Run, warn: Warn) -> Result<Net> {
+    Ok(read_newest(run, warn)?.net)
+}
+
+/// [`newest`], with its file.
+pub fn read_newest(run: &Run, warn: Warn) -> Result<Checkpoint> {
     if let Some(missing) = run.lost_net(&run.latest_progress()?)? {
         warn(&format!("{missing}; using the net before it"));
     }
     'listing: loop {
         for step in run.numbers(Series::Nets)?.into_iter().rev() {
-            match at_step(run, step) {
-                Ok(Some(net)) => return Ok(net),
+            match read_step(run, step) {
+                Ok(Some(checkpoint)) => return Ok(checkpoint),
                 // The trainer has just replaced it with a newer one.
                 Ok(None) if !run.numbers(Series::Nets)?.contains(&step) => continue 'listing,
                 Ok(None) => {}

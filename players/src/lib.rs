@@ -21,7 +21,7 @@ pub use book::Book;
 pub use evaluation::{Evaluation, LineSummary, wdl};
 pub use level::Level;
 pub use net_searcher::NetSearcher;
-pub use nets::{BUILTIN, FittedNet, NamedNet, builtin};
+pub use nets::{BUILTIN, FittedNet, NamedNet, builtin, builtin_checkpoint};
 pub use options::{Algorithm, SearchOptions};
 pub use player::Player;
 

@@ -4,10 +4,9 @@
 //! be what decides the variant. A [`FittedNet`] has been checked against one variant. A [`LoadedNet`]
 //! has its weights laid out for inference.
 
-use std::iter;
 use std::path::Path;
 
-use andernach_network::{LoadedNet, Net};
+use andernach_network::{Checkpoint, LoadedNet, Net, NetFile};
 use andernach_rules::Variant;
 use andernach_store::{Run, is_url};
 use andernach_support::{Mistake, Result, refuse};
@@ -18,20 +17,20 @@ use crate::{SearchOptions, Warn, checkpoints};
 
 pub const BUILTIN: &str = "builtin";
 
-/// The nets of some of the builtin variants, each in a file that is named after its variant. Each
-/// subfolder has those that an earlier release shipped, for the measurements that began with them.
+/// The nets of some of the builtin variants, each in a file that is named after its variant.
 static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../nets");
 
 /// The shipped net that can play this variant, if there is one.
 pub fn builtin(variant: &Variant) -> Option<Net> {
-    shipped_in(&SHIPPED, variant)
+    Some(builtin_checkpoint(variant)?.net)
 }
 
-fn shipped_in(folder: &Dir, variant: &Variant) -> Option<Net> {
+/// [`builtin`], with its file.
+pub fn builtin_checkpoint(variant: &Variant) -> Option<Checkpoint> {
     let name = Variant::builtin_names().find(|name| variant.is_named(name))?;
-    let file = folder.get_file(folder.path().join(format!("{name}.safetensors")))?;
-    let net = Net::decode(file.contents()).expect("the shipped nets are whole");
-    net.mismatch(variant).is_none().then_some(net)
+    let file = SHIPPED.get_file(format!("{name}.safetensors"))?;
+    let checkpoint = Checkpoint::decode(file.contents()).expect("the shipped nets are whole");
+    checkpoint.net.mismatch(variant).is_none().then_some(checkpoint)
 }
 
 /// A NET as the user named it, before the variant is known.
@@ -40,8 +39,8 @@ pub struct NamedNet {
     pub name: String,
     /// None for `builtin`, which depends on the variant.
     pub net: Option<Net>,
-    /// The checksums of the nets that a resumed measurement began with.
-    begun_with: Vec<String>,
+    /// The file that `net` was read from.
+    file: Option<NetFile>,
 }
 
 /// What a NET comes to in one variant.
@@ -56,32 +55,35 @@ pub struct FittedNet {
 impl NamedNet {
     pub fn load(name: &str, warn: Warn) -> Result<NamedNet> {
         let path = Path::new(name);
-        let net = match name {
+        let checkpoint = match name {
             BUILTIN => None,
             _ if path.is_dir() || is_url(path) && !name.ends_with(".safetensors") => {
-                Some(checkpoints::newest(&Run::open(path)?, warn)?)
+                Some(checkpoints::read_newest(&Run::open(path)?, warn)?)
             }
-            _ if path.exists() || is_url(path) => Some(checkpoints::from_file(path)?),
+            _ if path.exists() || is_url(path) => Some(checkpoints::read(path)?),
             _ => refuse!(
                 "there is no net {name:?}; give a checkpoint file, a run directory or \"builtin\""
             ),
         };
-        Ok(NamedNet { name: name.into(), net, begun_with: Vec::new() })
+        let (net, file) = checkpoint.map(|Checkpoint { net, file }| (net, file)).unzip();
+        Ok(NamedNet { name: name.into(), net, file })
     }
 
-    /// For a measurement that began with the nets of these checksums. If one of them was once the
-    /// builtin net, `builtin` goes on meaning it.
-    pub fn resume_with(&mut self, checksums: Vec<String>) {
-        self.begun_with = checksums;
+    /// Has the name stand for this net from now on.
+    pub fn replace(&mut self, Checkpoint { net, file }: Checkpoint) {
+        self.net = Some(net);
+        self.file = Some(file);
     }
 
-    fn builtin(&self, variant: &Variant) -> Option<Net> {
-        if self.begun_with.is_empty() {
-            return builtin(variant);
-        }
-        let newest_first = iter::once(&SHIPPED).chain(SHIPPED.dirs());
-        let mut all = newest_first.filter_map(|folder| shipped_in(folder, variant));
-        all.find(|net| self.begun_with.contains(&net.checksum())).or_else(|| builtin(variant))
+    /// What was read. None for `builtin`.
+    pub fn own_checkpoint(&self) -> Option<Checkpoint> {
+        Some(Checkpoint { net: self.net.clone()?, file: self.file.clone()? })
+    }
+
+    /// The net that [`NamedNet::fit`] gives, with its file.
+    pub fn checkpoint(&self, variant: &Variant) -> Result<Option<Checkpoint>> {
+        self.fit(variant)?;
+        Ok(self.own_checkpoint().or_else(|| builtin_checkpoint(variant)))
     }
 
     /// Reads `NET@search=pvs` and the like. What follows the `@` changes the `options`.
@@ -106,7 +108,7 @@ impl NamedNet {
     /// with a warning.
     pub fn fit(&self, variant: &Variant) -> Result<FittedNet> {
         let name = &self.name;
-        let Some(net) = self.net.clone().or_else(|| self.builtin(variant)) else {
+        let Some(net) = self.net.clone().or_else(|| builtin(variant)) else {
             let warning = format!(
                 "there is no net for {variant}, so search uses uniform priors; \
                  `andernach train --variant NAME --run DIR` makes one, for --net DIR"

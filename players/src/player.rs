@@ -10,9 +10,10 @@ use andernach_arena::{Contestant, Limit, milliseconds};
 use andernach_network::LoadedNet;
 use andernach_rules::Variant;
 use andernach_rules::suggest::{quoted, unknown};
-use andernach_search::{AlphaBeta, RandomPlayer, Searcher};
+use andernach_search::{AlphaBeta, RandomPlayer, Searcher, Tunable};
 use andernach_store::is_url;
 use andernach_support::{Mistake, Result, refuse};
+use serde_json::{Value, json};
 
 use crate::options::{boolean, number, split_settings};
 use crate::{Algorithm, BUILTIN, NamedNet, NetSearcher, SearchOptions, Warn};
@@ -119,7 +120,39 @@ impl Player {
 
     /// Whether it cannot play unless the match gives it a limit.
     pub fn needs_limit(&self) -> bool {
-        self.limit.is_none() && !matches!(self.kind, Kind::Random)
+        self.limit(None).is_none()
+    }
+
+    /// Its limit in a match that has this one.
+    pub fn limit(&self, of_match: Option<Limit>) -> Option<Limit> {
+        match self.kind {
+            // The random player ignores its limit, so any will do.
+            Kind::Random => Some(Limit::Nodes(1)),
+            _ => self.limit.or(of_match),
+        }
+    }
+
+    /// What plays, by whatever name it was given. A net's weights are no part of this.
+    pub fn resolved_kind(&self) -> Value {
+        match &self.kind {
+            Kind::Random => json!("random"),
+            Kind::AlphaBeta => json!("alphabeta"),
+            Kind::Uniform | Kind::Net(_) => json!("net"),
+            Kind::Engine(setup) => json!({ "command": setup.command, "options": setup.options }),
+        }
+    }
+
+    /// Every setting of its search, the defaults included. Null unless that is a net's.
+    pub fn resolved_search(&self) -> Value {
+        if !matches!(self.kind, Kind::Uniform | Kind::Net(_)) {
+            return Value::Null;
+        }
+        json!({
+            "search": self.options.chosen().name(),
+            "threads": self.options.threads,
+            "mcts": self.options.mcts.values(),
+            "pvs": self.options.pvs.values(),
+        })
     }
 
     /// The threads that it searches on.
@@ -145,9 +178,7 @@ impl Player {
         warn: Warn,
     ) -> Result<Contestant> {
         let name = &self.name;
-        // The random player ignores its limit, so any will do.
-        let placeholder = matches!(self.kind, Kind::Random).then_some(Limit::Nodes(1));
-        let Some(limit) = self.limit.or(limit).or(placeholder) else {
+        let Some(limit) = self.limit(limit) else {
             refuse!("{name} has no limit; give --nodes N, --movetime MS or --tc SECONDS+INCREMENT")
         };
         let player: Box<dyn Searcher> = match &self.kind {

@@ -31,6 +31,10 @@ pub use self::solver::{Solution, Solver, Win, find_win};
 pub use self::tunable::{Parameter, Tunable};
 pub use self::value::{Proof, Value, WhiteValue};
 
+/// Raise this in a release whose searches choose other moves than the last one's, given the same net,
+/// constants and limit. A measurement stores it, and is not continued by another version.
+pub const PLAYER_VERSION: u32 = 1;
+
 /// The generator behind every random choice. Its output is the same on every platform.
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
 

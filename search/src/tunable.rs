@@ -3,6 +3,8 @@
 //!
 //! The `tunable!` macro declares the struct, its defaults, and a [`Parameter`] for each constant.
 
+use std::collections::BTreeMap;
+
 /// One constant of the struct `T`.
 #[derive(Debug)]
 pub struct Parameter<T> {
@@ -20,6 +22,12 @@ pub trait Tunable: Copy + Default + 'static {
 
     fn parameter(name: &str) -> Option<&'static Parameter<Self>> {
         Self::PARAMETERS.iter().find(|parameter| parameter.name == name)
+    }
+
+    /// Each constant's value, by its name.
+    fn values(mut self) -> BTreeMap<&'static str, f32> {
+        let value = |parameter: &Parameter<Self>| (parameter.name, *(parameter.field)(&mut self));
+        Self::PARAMETERS.iter().map(value).collect()
     }
 }
 

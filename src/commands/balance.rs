@@ -73,12 +73,11 @@ fn precision(text: &str) -> Result<f64, String> {
 }
 
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
-    let mut nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
-    nets::resume(&mut nets, args.out.as_deref(), balance::TERMS);
+    let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
     let sets = measuring::rule_sets(nets::variant(common, &nets)?, &args.compare)?;
     args.nodes.sort_unstable();
     args.nodes.dedup();
-    let plan = BalancePlan {
+    let mut plan = BalancePlan {
         starts: sets.iter().map(|set| args.position.open_game(set)).collect::<Result<_>>()?,
         bots: measuring::bots(&nets, &sets)?,
         budgets: args.nodes,
@@ -87,6 +86,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         seed: common.seed,
     };
     let out = args.out.as_deref().map(balance::claim).transpose()?;
+    measuring::restore_builtin(&mut plan.bots, out.as_ref(), balance::TERMS)?;
     let meter = Meter::start();
     let job = measuring::job(&meter, out.as_ref(), common);
     let balance = balance::measure(&plan, &job)?;
@@ -95,5 +95,5 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     if common.json {
         output::warn_all(&balance.warnings);
     }
-    measuring::print(&balance, &report, args.out.as_deref(), common)
+    measuring::print(&balance, &report, out.as_ref(), common)
 }

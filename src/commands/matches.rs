@@ -8,20 +8,17 @@ use andernach_players::Player;
 use andernach_store::out::{Claim, OutFolder, versioned};
 use andernach_support::refuse;
 use anyhow::Result;
-use serde_json::json;
-use xxhash_rust::xxh3::Xxh3;
 
 use crate::common::Common;
 use crate::matches::report::{self, Summary};
-use crate::matches::{Contest, Journal, Terms};
-use crate::{nets, output};
+use crate::matches::{Contest, Journal, Terms, saved_terms};
+use crate::{measuring, nets, output};
 
 const PLAYER_HELP: &str = "A net, \"random\", \"alphabeta\", \"uniform\" (search with no net), or \
     \"uci:COMMAND\". After an @ come its own settings: nodes, movetime or tc; for a net search, \
     threads and the constants that \"tune --list\" shows; for an engine vouch and its UCI options. \
     So runs/a@search=mcts,nodes=50 or \"uci:stockfish@Hash=64,nodes=1000\"";
 const RESULTS: &str = "match.json";
-const SAVED_TERMS: &str = "resume/match.json";
 
 /// Plays paired games between two players, or a round robin or gauntlet among more
 #[derive(Debug, clap::Args)]
@@ -65,39 +62,7 @@ fn claim(path: &Path, terms: &Terms) -> Result<OutFolder> {
         refuse!("--out writes {} itself; leave out --pgn", pgn.display());
     }
     let inputs: Vec<PathBuf> = terms.openings.iter().chain(&terms.pgn).cloned().collect();
-    Ok(OutFolder::claim(path, Claim { command: "match", results: &results, inputs: &inputs })?)
-}
-
-/// Holds a resumed match to all that gives its saved games their meaning.
-fn check_terms(
-    folder: &OutFolder,
-    contest: &Contest,
-    players: &[Player],
-    terms: &Terms,
-) -> Result<()> {
-    let tournament = &contest.tournament;
-    let variant = tournament.starts[0].variant();
-    let mut openings = Xxh3::new();
-    for start in &tournament.starts {
-        let moves = start.history().iter().map(|&mv| variant.uci(mv));
-        openings.update((start.start_fen() + &moves.collect::<String>()).as_bytes());
-    }
-    let checksum = |player: &Player| Some(player.net()?.fit(variant).ok()?.net?.checksum());
-    let terms = json!({
-        "players": players.iter().map(|player| &player.name).collect::<Vec<_>>(),
-        "rules": variant,
-        "nets": players.iter().map(checksum).collect::<Vec<_>>(),
-        "limit": contest.limit.map(|limit| limit.to_string()),
-        "search": terms.search.algorithm.name(),
-        "gauntlet": contest.pairing == Pairing::Gauntlet,
-        "openings": format!("{:016x}", openings.digest()),
-        "random_plies": tournament.random_plies,
-        "max_plies": tournament.adjudication.max_plies,
-        "resign": tournament.adjudication.resign.map(|rule| rule.to_string()),
-        "draw": tournament.adjudication.draw.map(|rule| rule.to_string()),
-        "seed": tournament.seed,
-    });
-    Ok(folder.check_terms(SAVED_TERMS, &terms, &[Journal::CHUNKS])?)
+    saved_terms::claim(path, Claim { command: "match", results: &results, inputs: &inputs })
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -106,13 +71,11 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     if args.sprt.is_some() && players.len() > 2 {
         refuse!("--sprt compares two players; leave it out, or give only two");
     }
-    nets::resume(players.iter_mut().filter_map(Player::net_mut), args.out.as_deref(), SAVED_TERMS);
     Player::share_search(&mut players, args.terms.search.algorithm);
     let variant = nets::variant(common, players.iter().filter_map(Player::net))?;
 
     let folder = args.out.as_deref().map(|path| claim(path, &args.terms)).transpose()?;
-    let saved_terms = folder.as_ref().map_or(Ok(None), |folder| folder.read_state(SAVED_TERMS))?;
-    let saved_seed = saved_terms.and_then(|terms| terms["seed"].as_u64());
+    let saved_seed = folder.as_ref().map_or(Ok(None), saved_terms::seed)?;
     let seed = common.seed.or(saved_seed).unwrap_or_else(|| common.seed());
     let contest = Contest {
         tournament: args.terms.tournament(&variant, seed)?,
@@ -122,10 +85,14 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         pgn: args.terms.pgn.as_deref(),
         threads: common.threads(),
     };
+    let checksums = match &folder {
+        Some(folder) => saved_terms::restore_nets(folder, &contest, &mut players)?,
+        None => Vec::new(),
+    };
     // A player that cannot play is refused before the folder is bound to it.
     let lineups = contest.lineups(&mut players)?;
     if let Some(folder) = &folder {
-        check_terms(folder, &contest, &players, &args.terms)?;
+        saved_terms::check(folder, &contest, &players, &checksums, args.terms.search.algorithm)?;
     }
     let mut journal =
         folder.as_ref().map(|folder| Journal::new(folder, contest.pgn)).transpose()?;
@@ -138,7 +105,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     if players.len() > 2 && args.gauntlet {
         text += &format!("\n{}", report::gauntlet(&results, &players));
     }
-    if let Some((folder, journal)) = folder.as_ref().zip(journal) {
+    if let Some(folder) = folder.as_ref().filter(|folder| folder.is_read_only()) {
+        output::note(&measuring::read_only_note(folder.path()));
+    } else if let Some((folder, journal)) = folder.as_ref().zip(journal) {
         journal.finish()?;
         folder.write(RESULTS, versioned(json.clone()))?;
         if !contest.is_over(&results) {

@@ -172,8 +172,7 @@ impl Args {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let sources = args.sources.iter().map(|path| Source::open(path)).collect::<Result<Vec<_>>>()?;
-    let mut nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
-    nets::resume(&mut nets, args.out.as_deref(), openings::TERMS);
+    let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
     let usual = nets::variant(common, &nets)?;
     let of_first_source =
         sources.first().map(|source| source.variant(&usual)).transpose()?.flatten();
@@ -182,7 +181,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     args.check(&variant)?;
     let variety = args.sampling.variety();
     let forcing = Forcing { games: args.games, nodes: args.nodes, variety, is_raced: false };
-    let plan = OpeningsPlan {
+    let mut plan = OpeningsPlan {
         root: has_own_root.then(|| args.position.open_game(&variant)).transpose()?,
         positions: args.positions as usize,
         bots: measuring::bots(&nets, std::slice::from_ref(&variant))?,
@@ -200,6 +199,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         },
     };
     let out = args.out.as_deref().map(|path| plan.claim(path)).transpose()?;
+    measuring::restore_builtin(&mut plan.bots, out.as_ref(), openings::TERMS)?;
     let meter = Meter::start();
     let job = measuring::job(&meter, out.as_ref(), common);
     let openings = openings::measure(&plan, &job)?;
@@ -208,5 +208,5 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     if common.json {
         output::warn_all(&openings.warnings);
     }
-    measuring::print(&openings, &report, args.out.as_deref(), common)
+    measuring::print(&openings, &report, out.as_ref(), common)
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use andernach_analysis::study::{self, Init, Request, Trained, Trainer};
-use andernach_network::Net;
-use andernach_players::checkpoints;
+use andernach_analysis::study::{self, Init, Request, RunPlan, Trained, Trainer};
+use andernach_network::{Checkpoint, Net};
+use andernach_players::{builtin_checkpoint, checkpoints};
 use andernach_rules::Variant;
 use andernach_selfplay::config::{Changes, Config};
 use andernach_selfplay::{Budget, TrainingPlan};
@@ -13,7 +13,7 @@ use andernach_store::{Run, Series};
 use andernach_support::{Observer, refuse};
 use anyhow::Result;
 use clap::value_parser;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::common::{self, Common};
 use crate::measuring::{self, SamplingFlags};
@@ -79,20 +79,19 @@ struct LocalTrainer<'a> {
     meter: &'a Meter,
 }
 
-impl LocalTrainer<'_> {
+impl Trainer for LocalTrainer<'_> {
     /// `builtin` is the rule set's own net if it has one, and else the first rule set's.
-    fn first_net(&self, variant: &Variant) -> Result<Option<Net>> {
+    fn first_net(&self, variant: &Variant) -> Result<Option<Checkpoint>> {
         let Some(named) = &self.init else { return Ok(None) };
-        match &named.net {
-            Some(net) => Ok(Some(net.clone())),
-            None => nets::builtin_init(&[variant, &self.main], &variant.to_string()).map(Some),
+        let builtin = || [variant, &self.main].into_iter().find_map(builtin_checkpoint);
+        match named.own_checkpoint().or_else(builtin) {
+            Some(checkpoint) => Ok(Some(checkpoint)),
+            None => Err(nets::no_builtin_init(&variant.to_string())),
         }
     }
-}
 
-impl Trainer for LocalTrainer<'_> {
     fn stand_in(&self, variant: &Variant) -> Result<Net> {
-        let init = self.first_net(variant)?;
+        let init = self.first_net(variant)?.map(|first| first.net);
         let configured = self.config.network.architecture();
         if !init.as_ref().map_or(configured, |net| net.architecture).is_sparse() {
             refuse!(
@@ -104,13 +103,7 @@ impl Trainer for LocalTrainer<'_> {
         Ok(trained.unwrap_or_else(|| Net::random(variant, configured, 0)))
     }
 
-    fn train(
-        &self,
-        folder: &Path,
-        variant: &Variant,
-        seed: u64,
-        time: Duration,
-    ) -> Result<Trained> {
+    fn train(&self, RunPlan { folder, variant, seed, init, time }: RunPlan) -> Result<Trained> {
         let progress = || Run::open(folder).and_then(|run| run.latest_progress()).ok();
         let spent = progress().map_or(0.0, |progress| progress.totals.seconds);
         let left = time.saturating_sub(Duration::try_from_secs_f64(spent).unwrap_or(time));
@@ -119,15 +112,16 @@ impl Trainer for LocalTrainer<'_> {
                 run: folder.into(),
                 events: None,
                 changes: self.changes.for_run(variant, seed),
-                init: self.first_net(variant)?,
+                init: init.cloned(),
                 budget: Budget::Time(left),
                 threads: self.common.threads(),
                 workers: self.common.threads(),
             };
             andernach_selfplay::train(&plan, self.meter, common::interruption())?;
         }
-        let net = checkpoints::newest(&Run::open(folder)?, &|fault| self.meter.warn(fault))?;
-        Ok(Trained { net, gain: progress().and_then(|progress| progress.gain) })
+        let checkpoint =
+            checkpoints::read_newest(&Run::open(folder)?, &|fault| self.meter.warn(fault))?;
+        Ok(Trained { checkpoint, gain: progress().and_then(|progress| progress.gain) })
     }
 
     fn checkpoint(&self, folder: &Path, step: u64) -> Result<Net> {
@@ -145,19 +139,48 @@ impl Trainer for LocalTrainer<'_> {
     }
 }
 
+/// Each setting of a config in JSON, as `--set` takes it.
+fn assignments(config: &Value) -> Vec<String> {
+    let mut all = Vec::new();
+    for (section, settings) in config.as_object().into_iter().flatten() {
+        for (key, value) in settings.as_object().into_iter().flatten() {
+            all.push(format!("{section}.{key}={value}"));
+        }
+    }
+    all
+}
+
+/// Has a study that has begun train as it did then, whatever the defaults are now. A change to one of
+/// its settings is refused.
+fn keep_stored_training(changes: &mut Changes, folder: &Path) -> Result<()> {
+    let Some(stored) = study::stored_training(folder) else { return Ok(()) };
+    let given = assignments(&json!(changes.config(Config::default())?));
+    let mut resumed = changes.clone();
+    for assignment in assignments(&stored).iter().filter(|stored| !given.contains(stored)) {
+        resumed.set(assignment)?;
+    }
+    let began_with = resumed.config(Config::default())?;
+    if let Some(change) = changes.config(began_with.clone())?.changes_from(&began_with).first() {
+        refuse!(
+            "{} holds a study that differs in its settings, since this would change {change}; \
+             choose another --out, or leave that out",
+            folder.display()
+        );
+    }
+    *changes = resumed;
+    Ok(())
+}
+
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
     let mut changes = super::train::changes(args.config.as_deref(), &args.set, common)?;
-    // A study that was begun under the defaults of the first release goes on with them.
-    let first_defaults = changes.over_defaults_of_0_1();
-    if study::stored_training(&args.out) == Some(json!(first_defaults.config(Config::default())?)) {
-        changes = first_defaults;
-    }
+    keep_stored_training(&mut changes, &args.out)?;
     let meter = Meter::start();
     let config = changes.config(Config::default())?;
     args.nodes.sort_unstable();
     args.nodes.dedup();
     let main = changes.variant(&Variant::default())?;
     let init = args.init.as_deref().map(nets::load).transpose()?;
+    let init_file = init.as_ref().and_then(NamedNet::own_checkpoint).map(|first| first.file);
     let request = Request {
         sets: measuring::rule_sets(main.clone(), &args.compare)?,
         time: args.time,
@@ -165,9 +188,14 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         budgets: args.nodes,
         variety: args.sampling.variety(),
         training: json!(config),
-        init: init.as_ref().map(|named| Init::new(&named.name, named.net.as_ref())),
+        init: init.as_ref().map(|named| Init::new(&named.name, init_file.as_ref())),
         seed: changes.seed,
     };
+    if let Some(recalled) = study::recall(&request, &args.out)? {
+        drop(meter);
+        output::note(&measuring::read_only_note(&args.out));
+        return common.print(&recalled.json, || recalled.markdown.clone());
+    }
     let out = (!args.dry_run).then(|| study::claim(&args.out)).transpose()?;
     let job = measuring::job(&meter, out.as_ref(), common);
     let trainer = LocalTrainer { changes, config, init, main, common, meter: &meter };
@@ -180,5 +208,5 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     meter.note(&text.join("\n"));
     let (study, report) = study::conduct(&request, &trainer, &job)?;
     drop(meter);
-    measuring::print(&study, &report, Some(&args.out), common)
+    measuring::print(&study, &report, out.as_ref(), common)
 }

@@ -41,7 +41,8 @@ struct SavedPair {
 
 pub struct Journal<'a> {
     folder: &'a OutFolder,
-    games: NewFile,
+    /// The next games.pgn, unless the folder is read-only.
+    games: Option<NewFile>,
     pgn_file: Option<PgnFile>,
     /// The pairs that are on disk.
     saved: u64,
@@ -58,13 +59,16 @@ impl<'a> Journal<'a> {
     pub fn new(folder: &'a OutFolder, pgn: Option<&Path>) -> Result<Journal<'a>> {
         let mut journal = Journal {
             folder,
-            games: folder.create(Journal::GAMES)?,
+            games: None,
             pgn_file: None,
             saved: 0,
             unsaved: Chunk::default(),
             last_save: Instant::now(),
         };
-        journal.pgn_file = pgn.map(|path| journal.open_pgn(path)).transpose()?;
+        if !folder.is_read_only() {
+            journal.games = Some(folder.create(Journal::GAMES)?);
+            journal.pgn_file = pgn.map(|path| journal.open_pgn(path)).transpose()?;
+        }
         Ok(journal)
     }
 
@@ -95,7 +99,8 @@ impl<'a> Journal<'a> {
         Ok(Some(chunk))
     }
 
-    /// Counts the saved games, as far as the match wants them.
+    /// Counts the saved games, as far as the match wants them. If it wants more, and none can be
+    /// added, it is refused.
     pub fn replay(
         &mut self,
         results: &mut Results,
@@ -104,14 +109,19 @@ impl<'a> Journal<'a> {
         while let Some(chunk) = self.read_chunk(self.saved)? {
             for pair in &chunk.pairs {
                 results.add(pair.games);
-                self.games.write(&pair.pgn)?;
+                self.write_games(&pair.pgn)?;
                 if is_over(results) {
                     return Ok(());
                 }
             }
             self.saved += chunk.pairs.len() as u64;
         }
-        Ok(self.check_for_gap()?)
+        self.check_for_gap()?;
+        Ok(self.folder.check_writable()?)
+    }
+
+    fn write_games(&mut self, pgn: &str) -> Result<(), Error> {
+        self.games.as_mut().map_or(Ok(()), |games| games.write(pgn))
     }
 
     /// Games after a missing chunk would be overwritten, or counted out of turn.
@@ -126,7 +136,7 @@ impl<'a> Journal<'a> {
     }
 
     pub fn add(&mut self, pair: &[Played; 2], pgn: String) -> Result<()> {
-        self.games.write(&pgn)?;
+        self.write_games(&pgn)?;
         self.unsaved.pairs.push(SavedPair { games: pair.each_ref().map(GameSummary::of), pgn });
         if self.last_save.elapsed() >= SAVE_EVERY { self.save() } else { Ok(()) }
     }
@@ -152,6 +162,7 @@ impl<'a> Journal<'a> {
     /// Saves the last games, and puts games.pgn in place.
     pub fn finish(mut self) -> Result<()> {
         self.save()?;
-        Ok(self.folder.finish(Journal::GAMES, self.games)?)
+        let Some(games) = self.games else { return Ok(()) };
+        Ok(self.folder.finish(Journal::GAMES, games)?)
     }
 }

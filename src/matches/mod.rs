@@ -1,12 +1,13 @@
 //! Plays a tournament for `match` and `sweep`, with its progress, its PGN and its saved games.
 //!
 //! `terms` has the flags that say how games are played, `journal` keeps the games of a match that
-//! can be resumed, `pgn_file` adds them to the user's file, and `report` puts the results in words
-//! and in JSON.
+//! can be resumed and `saved_terms` its terms, `pgn_file` adds games to the user's file, and `report`
+//! puts the results in words and in JSON.
 
 mod journal;
 mod pgn_file;
 pub mod report;
+pub mod saved_terms;
 mod terms;
 
 use std::ops::ControlFlow;

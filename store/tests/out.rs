@@ -59,6 +59,26 @@ fn only_our_own_unchanged_results_are_replaced_or_deleted() {
 }
 
 #[test]
+fn another_players_folder_is_read_and_never_written() {
+    let temporary = tempfile::tempdir().unwrap();
+    let open = |version: u32| {
+        let claim = Claim { command: "one", results: &["a.csv"], inputs: &[] };
+        let player = json!({ "version": version });
+        let folder = OutFolder::claim_for_player(temporary.path(), claim, "t.json", &player)?;
+        folder.check_terms("t.json", &json!({ "player": player, "nodes": 4 }), &[])?;
+        Ok(folder)
+    };
+    let same: Result<OutFolder> = open(1);
+    same.unwrap().write("a.csv", "1").unwrap();
+    let other = open(2).unwrap();
+    assert_eq!(other.read_state("t.json").unwrap().unwrap()["nodes"], 4);
+    assert_refused(other.write("a.csv", "2"), "nothing can be added");
+    assert_refused(other.write_state("t.json", json!({})), "nothing can be added");
+    assert_refused(other.remove_outdated(), "nothing can be added");
+    assert!(!open(1).unwrap().is_read_only());
+}
+
+#[test]
 fn saved_work_is_used_only_on_its_own_terms() {
     let temporary = tempfile::tempdir().unwrap();
     let folder = claim(temporary.path(), "one").unwrap();

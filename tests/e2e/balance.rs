@@ -191,7 +191,6 @@ fn a_forced_move_is_the_first_of_the_sampled_plies() {
         let result = Desk::new().json(&format!(
             "openings --net builtin --games 10 --nodes 16 --sample-plies {plies} --seed 1"
         ));
-        assert!(!result["warnings"].to_string().contains("version 0.1"));
         let moves = result["forced"]["moves"].as_array().unwrap();
         moves.iter().filter(|mv| !mv["interval"].is_null()).count()
     };

@@ -5,11 +5,10 @@
 //! and only `resume/` is left of the study's inner folders and of the `builtin-*` measurements.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, number, released_net};
+use crate::support::{Desk, number};
 
 fn fixtures_and_expected() -> (Desk, Value) {
     let desk = Desk::with_fixtures();
@@ -34,93 +33,92 @@ fn a_stored_run_has_its_games_and_its_net_gives_the_same_value() {
     assert_eq!(desk.json("variants variant.toml"), desk.json("variants run"));
 }
 
-#[test]
-fn a_stored_measurement_resumes() {
-    let (desk, _) = fixtures_and_expected();
-    let before = desk.files("balance/resume");
-    assert_eq!(desk.json("balance --net run --games 10 --nodes 4 --out balance")["games"], 10);
-    assert!(
-        desk.files("balance/resume") == before && before.contains_key(Path::new("balance.json"))
-    );
-}
-
 fn stored_json(desk: &Desk, name: &str) -> Value {
     serde_json::from_str(&desk.read(name)).unwrap()
 }
 
+/// What the refusal to continue another player's measurement says.
+const PLAYER_IS_GONE: &str = "whose player this one does not have";
+
+/// The result of a command that must change no file, and say so.
+fn read_back(desk: &Desk, command: &str) -> Value {
+    let before = desk.files("");
+    let (text, notes) = desk.run(&format!("{command} --json"));
+    assert!(desk.files("") == before && notes.contains("it was only read"), "{command}\n{notes}");
+    serde_json::from_str(&text).unwrap()
+}
+
 #[test]
-fn a_stored_balance_report_gives_its_figures_again_and_grows() {
+fn a_stored_balance_report_gives_its_figures_again_and_does_not_grow() {
     let desk = Desk::with_fixtures();
     let command = "balance --net run --nodes 4 --out balance-report";
     let stored = stored_json(&desk, "balance-report/balance.json");
     let read = desk.json("openings balance-report");
-    let again = desk.json(&format!("{command} --games 10"));
+    let again = read_back(&desk, &format!("{command} --games 10"));
     for key in ["games", "white_wins", "draws", "black_wins"] {
         assert_eq!([&read[key], &again[key]], [&stored[key]; 2], "{key}");
     }
     assert_eq!(again["mean_plies"], number(&stored["mean_plies"]));
-    let games = desk.read("balance-report/games.pgn");
-    assert_eq!(desk.json(&format!("{command} --games 12"))["games"], 12);
-    assert!(desk.read("balance-report/games.pgn").starts_with(&games));
+    desk.refuses_harmlessly(&format!("{command} --games 12"), PLAYER_IS_GONE);
+    desk.refuses_harmlessly(&format!("{command} --games 10 --search pvs"), "in its sampling");
+
+    // This one has no results yet, but only its saved games.
+    let unfinished = "balance --net run --games 10 --nodes 4 --out balance";
+    assert_eq!(read_back(&desk, unfinished)["games"], 10);
+    desk.write("balance/resume/rules0-net0-nodes4/0000000000.games", "damaged");
+    desk.refuses_harmlessly(unfinished, "0000000000.games is damaged");
 }
 
 #[test]
-fn stored_measurements_by_a_builtin_net_go_on_with_the_net_that_began_them() {
+fn stored_measurements_by_a_former_builtin_net_are_read_without_it() {
     let desk = Desk::with_fixtures();
     let commands = [
-        ("balance", "balance --games 3 --nodes 4"),
-        ("openings", "openings --net builtin --games 0 --book 16 --book-nodes 20"),
+        ("balance", "balance --nodes 4 --games", 2),
+        ("openings", "openings --net builtin --games 0 --book-nodes 20 --book", 8),
     ];
-    for (name, command) in commands {
-        let terms = |folder| stored_json(&desk, &format!("{folder}/resume/{name}.json"));
-        let stored = terms(format!("builtin-{name}"));
-        let resumed = desk.json(&format!("{command} --out builtin-{name}"));
-        let fresh = desk.json(&format!("{command} --out fresh-{name}"));
-        assert_eq!(resumed["nets"][0]["checksum"], stored["nets"][0]);
-        assert_ne!(fresh["nets"][0]["checksum"], stored["nets"][0]);
+    for (name, command, size) in commands {
+        let stored = stored_json(&desk, &format!("builtin-{name}/resume/{name}.json"));
+        let read = read_back(&desk, &format!("{command} {size} --out builtin-{name}"));
+        assert_eq!(read["nets"][0]["checksum"], stored["nets"][0]);
+        assert!(read["warnings"].to_string().contains("not the builtin net of this version"));
+        desk.refuses_harmlessly(&format!("{command} 100 --out builtin-{name}"), PLAYER_IS_GONE);
     }
 }
 
 #[test]
-fn measurements_are_played_as_the_release_played_them() {
+fn a_stored_match_gives_its_figures_again_and_does_not_grow() {
     let desk = Desk::with_fixtures();
-    let net = released_net("neo-andernach");
-    let command = "balance --games 2 --nodes 4 --seed 1";
-    let stored = desk.json(&format!("{command} --out builtin-balance"));
-    let fresh = desk.json(&format!("{command} --net '{net}'"));
-    assert_eq!(fresh["mean_plies"], stored["mean_plies"]);
-}
-
-#[test]
-fn a_stored_games_file_that_its_owner_has_annotated_is_kept() {
-    let desk = Desk::with_fixtures();
-    let games = desk.read("balance-report/games.pgn");
-    desk.write("balance-report/games.pgn", games.replacen(" 2. ", " {dubious} 2. ", 1));
-    desk.refuses_harmlessly("balance --net run --nodes 4 --out balance-report", "games.pgn");
-}
-
-#[test]
-fn a_stored_book_and_its_forced_moves_are_read_back_and_the_book_grows() {
-    let desk = Desk::with_fixtures();
-    let command = "openings --net run --games 2 --nodes 4 --book-nodes 20 --out openings";
-    let stored = stored_json(&desk, "openings/openings.json");
-    for name in ["book", "openings", "games"] {
-        desk.run(&format!("show --variant variant.toml --pgn openings/{name}.pgn"));
+    let command = "match builtin alphabeta --nodes 4 --max-plies 12 --out match";
+    let again = read_back(&desk, &format!("{command} --games 4"));
+    let mut stored = stored_json(&desk, "match/match.json");
+    stored.as_object_mut().unwrap().remove("format");
+    for (key, value) in stored.as_object().unwrap() {
+        assert_eq!(again[key], *value, "{key}");
     }
-    desk.run(
-        "match random random --games 2 --variant variant.toml --openings openings/balanced.epd",
-    );
-    desk.run(&format!("{command} --book 8"));
-    let again = stored_json(&desk, "openings/openings.json");
-    assert_eq!([&again["book"], &again["forced"]], [&stored["book"], &stored["forced"]]);
-    assert!(again["warnings"].to_string().contains("drew one move more"));
+    desk.refuses_harmlessly(&format!("{command} --games 6 --pgn more.pgn"), PLAYER_IS_GONE);
+    desk.refuses_harmlessly(&command.replace("alphabeta", "random"), "differs in its players");
+}
 
-    desk.run(&format!("{command} --book 30"));
-    let lines = |result: &Value| -> Vec<Value> {
-        result["book"].as_array().unwrap().iter().map(|position| position["line"].clone()).collect()
-    };
-    let grown = lines(&stored_json(&desk, "openings/openings.json"));
-    assert!(grown.len() >= 30 && lines(&stored).iter().all(|line| grown.contains(line)));
+#[test]
+fn stored_books_and_forced_moves_are_read_back_and_do_not_grow() {
+    let desk = Desk::with_fixtures();
+    for folder in ["openings", "forced"] {
+        let command = format!("openings --net run --nodes 4 --book-nodes 20 --out {folder}");
+        let stored = stored_json(&desk, &format!("{folder}/openings.json"));
+        for name in ["book", "openings", "games"] {
+            desk.run(&format!("show --variant variant.toml --pgn {folder}/{name}.pgn"));
+        }
+        let suite = format!("--variant variant.toml --openings {folder}/balanced.epd");
+        desk.run(&format!("match random random --games 2 {suite}"));
+
+        let again = read_back(&desk, &format!("{command} --games 2 --book 8"));
+        for key in ["games", "moves", "confirmation"] {
+            assert_eq!(again["forced"][key], stored["forced"][key], "{key}");
+        }
+        desk.refuses_harmlessly(&format!("{command} --games 2 --book 30"), PLAYER_IS_GONE);
+        desk.refuses_harmlessly(&format!("{command} --games 3 --book 8"), PLAYER_IS_GONE);
+        desk.refuses_harmlessly(&format!("openings run --out {folder}"), PLAYER_IS_GONE);
+    }
 }
 
 #[test]
@@ -146,37 +144,19 @@ fn a_stored_beacon_and_heartbeat_are_read() {
 }
 
 #[cfg(feature = "torch")]
-const STUDY: &str = "study --variant variant.toml --time 0.5s --nets 2 --nodes 400 --out study";
-
-#[cfg(feature = "torch")]
 #[test]
-fn a_stored_study_gives_its_findings_again_with_no_more_training() {
+fn a_stored_study_gives_its_findings_again_and_does_not_grow() {
     let desk = Desk::with_fixtures();
-    // Even a run that no longer knows how long it has trained.
-    desk.delete("study/1-tiny/run-1/progress");
-    let stored = stored_json(&desk, "study/study.json");
-    let runs = ["study/1-tiny/run-1", "study/1-tiny/run-2"];
-    let before = runs.map(|run| desk.files(run));
-    let again = desk.json(STUDY);
-    for part in ["sizes", "balance/nets", "balance/cells", "openings/forced", "main_lines"] {
-        let part = format!("/findings/0/{part}");
-        assert_eq!(again.pointer(&part).unwrap(), stored.pointer(&part).unwrap(), "{part}");
+    let study = "study --variant variant.toml --nodes 400 --out study";
+    let same = format!("{study} --time 0.5s --nets 2");
+    assert_eq!(read_back(&desk, &same), stored_json(&desk, "study/study.json"));
+    assert_eq!(desk.run(&same).0.trim_end(), desk.read("study/report.md").trim_end());
+    for more in
+        ["--time 1s --nets 2", "--time 0.5s --nets 3", "--time 0.5s --nets 2 --compare chess"]
+    {
+        desk.refuses_harmlessly(&format!("{study} {more}"), PLAYER_IS_GONE);
     }
-    assert!(runs.map(|run| desk.files(run)) == before);
-}
-
-#[cfg(feature = "torch")]
-#[test]
-fn a_studys_main_lines_are_not_credited_to_other_nets() {
-    let desk = Desk::with_fixtures();
-    let name = "study/1-tiny/resume/lines.json";
-    let mut lines = stored_json(&desk, name);
-    lines["checksums"] = json!(["0000000000000001", "0000000000000002"]);
-    lines["lines"] = json!([]);
-    desk.write(name, lines.to_string());
-    let finding = desk.json(STUDY)["findings"][0].clone();
-    assert_ne!(finding["main_lines"]["lines"], json!([]));
-    assert_eq!(stored_json(&desk, name)["checksums"][0], finding["balance"]["nets"][0]["checksum"]);
+    desk.refuses_harmlessly(&format!("{same} --set learner.uses=2"), "learner.uses from 1");
 }
 
 #[cfg(feature = "torch")]

@@ -20,6 +20,7 @@ mod serving;
 #[cfg(feature = "torch")]
 mod studies;
 mod support;
+mod terms;
 #[cfg(feature = "torch")]
 mod training;
 mod uci;

@@ -43,7 +43,7 @@ fn a_game_counts_up_to_its_null_move() {
     assert!(board.contains("to move  Black") && notes.contains("has a null move"));
 }
 
-/// Version 0.1 ended such games as draws, and runs hold them.
+/// An earlier release ended such games as draws, and runs hold them.
 #[test]
 fn a_stored_draw_by_material_that_could_stalemate_still_reads() {
     let variant = Variant::builtin("chess").unwrap().with_rule("stalemate=loss").unwrap();

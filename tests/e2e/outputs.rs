@@ -43,10 +43,8 @@ fn one_commands_report_is_not_replaced_by_anothers() {
     let desk = Desk::with_fixtures();
     desk.run(&format!("{BALANCE} --out b"));
     desk.refuses_harmlessly("openings run --out b", "b holds the files of balance");
-    // These folders are of version 0.1, which kept no ledger.
-    desk.refuses_harmlessly(&format!("{BALANCE} --out study"), "holds the files of study");
-    desk.refuses_harmlessly(&format!("{BALANCE} --out openings"), "holds the files of openings");
-    desk.refuses_harmlessly("openings run --out balance", "holds the files of balance");
+    // This folder has no ledger.
+    desk.refuses_harmlessly(&format!("{BALANCE} --out study"), "was not written here by balance");
 }
 
 #[test]
@@ -70,10 +68,11 @@ fn saved_games_whose_terms_are_gone_are_credited_to_no_net() {
     let desk = Desk::with_fixtures();
     let other = "--net builtin --variant variant.toml --nodes 4";
     desk.refuses_harmlessly(&format!("balance {other} --out balance"), "differs in its nets");
-    for command in ["balance", "openings"] {
-        let terms = format!("{command}/resume/{command}.json");
+    desk.run(&format!("{FORCING} --out o"));
+    for (command, folder) in [("balance", "balance"), ("openings", "o")] {
+        let terms = format!("{folder}/resume/{command}.json");
         desk.delete(&terms);
-        let again = format!("{command} {other} --out {command}");
+        let again = format!("{command} {other} --out {folder}");
         desk.refuses_harmlessly(&again, &format!("{terms} is missing"));
     }
 }
@@ -90,19 +89,14 @@ fn a_book_of_other_searches_is_refused_before_any_game_is_played() {
 fn results_of_the_last_report_do_not_pass_for_the_new_ones() {
     let desk = Desk::with_fixtures();
     desk.run(&format!("{FORCING} --out o"));
-    for folder in ["o", "openings"] {
-        // Version 0.1's book lacks the tag that defines the variant.
-        let lines =
-            || desk.read(&format!("{folder}/book.pgn")).split_once("\n1. ").unwrap().1.to_owned();
-        let book = lines();
-        desk.warns(&format!("openings run --out {folder}"), &format!("deleted {folder}/book.pgn"));
-        for name in ["forced.csv", "book.pgn", "games.pgn"] {
-            assert!(!desk.path(folder).join(name).exists(), "{folder}/{name}");
-        }
-        // The saved work is still there, so nothing is lost.
-        desk.run(&format!("{FORCING} --out {folder}"));
-        assert_eq!(lines(), book);
+    let book = desk.read("o/book.pgn");
+    desk.warns("openings run --out o", "deleted o/book.pgn");
+    for name in ["forced.csv", "book.pgn", "games.pgn"] {
+        assert!(!desk.path("o").join(name).exists(), "{name}");
     }
+    // The saved work is still there, so nothing is lost.
+    desk.run(&format!("{FORCING} --out o"));
+    assert_eq!(desk.read("o/book.pgn"), book);
     desk.write("o/forced.csv", "my own figures");
     desk.warns("openings run --out o", "o/forced.csv went with the last report, and stays");
     assert_eq!(desk.read("o/forced.csv"), "my own figures");

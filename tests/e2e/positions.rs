@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use crate::support::{Desk, number, released_net};
+use crate::support::{Desk, STORED_NET, number};
 
 #[test]
 fn show_plays_moves_and_reads_games() {
@@ -56,17 +56,17 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
 
 #[test]
 fn the_first_line_is_the_best_move_even_if_that_was_never_tried() {
-    // Four nodes show this net that two of the three moves lose.
-    let net = released_net("neo-andernach");
-    let fen = "Q4b2/pbp3p1/4p3/5pB1/1PP5/R3nk1r/1q6/3K4 w - - 2 29";
+    // This net tries b3 first, which stalemates Black and so loses. The other move is Ka4.
+    let position = "--rule stalemate=win --fen 'K1k/3/3/1P1/3 w - - 5 11'";
     let result =
-        Desk::new().json(&format!("analyse --net '{net}' --fen '{fen}' --nodes 4 --threads 1"));
+        Desk::new().json(&format!("analyse --net '{STORED_NET}' {position} --nodes 1 --threads 1"));
     let first = &result["lines"][0];
     assert_eq!(
         json!([result["bestmove"], first["uci"], first["visits"]]),
-        json!(["a3e3", "a3e3", 0])
+        json!(["a5a4", "a5a4", 0])
     );
-    assert!(number(&first["score"]) < 0.25, "{first}");
+    // Its score is the root's, which the lost move has pulled down from about a half.
+    assert!(number(&first["score"]) < 0.3, "{first}");
 }
 
 #[test]

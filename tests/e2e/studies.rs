@@ -1,6 +1,6 @@
 //! Whole studies, which really train.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::reports::BROKEN_GAME;
 use crate::support::{Desk, number};
@@ -44,16 +44,40 @@ fn a_study_says_what_it_buys_and_resumes() {
     desk.refuses_harmlessly(&format!("{command} --variant chess"), "differs in its rules");
 }
 
-/// The study that version 0.1 stored has two nets and half a second.
 #[test]
-fn a_stored_study_takes_more_time_more_nets_and_other_rules() {
+fn a_study_trains_on_with_the_settings_and_the_net_that_it_began_with() {
     let desk = Desk::with_fixtures();
-    let study = |more: &str| {
-        desk.json(&format!("study --variant variant.toml --nodes 400 --out study {more}"))
-    };
+    let command = "study --variant variant.toml --init run --time 0.5s --nodes 400 --out s";
+    let first = desk.json(&format!("{command} --nets 2 --set learner.uses=2"));
+    let init = std::fs::read(desk.path("s/1-tiny/resume/init.safetensors")).unwrap();
+    assert!(desk.files("run/nets").into_values().any(|net| net == init));
+    desk.refuses_harmlessly(&format!("{command} --set learner.uses=3"), "differs in its settings");
+
+    // A measured run is trained no more, even if it no longer knows how long it has trained.
+    desk.delete("s/1-tiny/run-1/progress");
+    let run = desk.files("s/1-tiny/run-1");
+    // Main lines are not credited to other nets than those that found them.
+    let name = "s/1-tiny/resume/lines.json";
+    let mut lines: Value = serde_json::from_str(&desk.read(name)).unwrap();
+    lines["checksums"] = json!(["0000000000000001", "0000000000000002"]);
+    lines["lines"] = json!([]);
+    desk.write(name, lines.to_string());
+    let again = desk.json(&format!("{command} --nets 2"));
+    assert_eq!(again["findings"][0]["main_lines"], first["findings"][0]["main_lines"]);
+    assert!(desk.files("s/1-tiny/run-1") == run);
+
+    desk.run(&format!("{command} --nets 3"));
+    assert!(desk.read("s/1-tiny/run-3/config/0000000000.toml").contains("\nuses = 2.0\n"));
+}
+
+#[test]
+fn a_study_takes_more_time_more_nets_and_other_rules() {
+    let desk = Desk::with_fixtures();
+    let study =
+        |more: &str| desk.json(&format!("study --variant variant.toml --nodes 400 --out s {more}"));
     let nets = |study: &Value| study["findings"][0]["balance"]["nets"].as_array().unwrap().clone();
     let first = study("--time 0.5s --nets 2");
-    let games = desk.read("study/1-tiny/balance/games.pgn");
+    let games = desk.read("s/1-tiny/balance/games.pgn");
 
     let longer = study("--time 0.9s --nets 2");
     assert_eq!(nets(&longer), nets(&first));
@@ -61,7 +85,7 @@ fn a_stored_study_takes_more_time_more_nets_and_other_rules() {
         [&first, &longer].map(|it| number(&it["findings"][0]["balance"]["games"]));
     assert!(after >= 2.0 * before, "{before} {after}");
     let first_game = games.split("[Event").nth(1).unwrap();
-    assert!(desk.read("study/1-tiny/balance/games.pgn").contains(first_game));
+    assert!(desk.read("s/1-tiny/balance/games.pgn").contains(first_game));
 
     let wider = study("--time 0.5s --nets 3 --compare stalemate=draw");
     assert!(nets(&wider).len() == 3 && nets(&wider).starts_with(&nets(&first)));

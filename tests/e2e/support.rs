@@ -22,7 +22,7 @@ impl Desk {
         Desk(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
     }
 
-    /// With a copy of the files that version 0.1 made. `run` has 123 games of `variant.toml`, a
+    /// With a copy of files that earlier releases made. `run` has 123 games of `variant.toml`, a
     /// tiny game, in one shard, and has been saved once, at step 24.
     pub fn with_fixtures() -> Desk {
         let desk = Desk::new();
@@ -194,10 +194,9 @@ pub fn trained(variant: &'static str) -> String {
     cell.get_or_init(train).clone()
 }
 
-/// The path of version 0.1's builtin net, which has no draw head and will never change.
-pub fn released_net(variant: &str) -> String {
-    format!("{}/nets/0.1/{variant}.safetensors", env!("CARGO_MANIFEST_DIR"))
-}
+/// The path of the stored run's net, which has no draw head and will never change.
+pub const STORED_NET: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v1/run/nets/0000000024.safetensors");
 
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))

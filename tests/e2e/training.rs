@@ -1,6 +1,6 @@
 //! Training from random weights, and what can be done with the run that it leaves.
 
-use crate::support::{Desk, number, released_net, trained};
+use crate::support::{Desk, STORED_NET, number, trained};
 
 #[test]
 fn training_from_random_weights_beats_the_random_player_and_its_first_net() {
@@ -135,8 +135,7 @@ fn a_trained_net_gives_chances_that_add_up_to_its_score() {
         assert!((win + draw + loss - 1.0).abs() < 1e-4 && (0.005..0.4).contains(&draw), "{line}");
         assert!((win + draw / 2.0 - number(&line["score"])).abs() < 1e-4, "{line}");
     }
-    let net = released_net("neo-andernach");
-    let without_draw_head = desk.json(&format!("analyse --net '{net}' --nodes 50"));
+    let without_draw_head = desk.json(&format!("analyse --net '{STORED_NET}' --nodes 50"));
     assert!(without_draw_head["lines"][0].get("wdl").is_none());
 }
 

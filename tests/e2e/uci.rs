@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::ChildStdout;
 
-use crate::support::{Desk, Running, released_net};
+use crate::support::{Desk, Running, STORED_NET};
 
 struct Gui {
     engine: Running,
@@ -196,8 +196,7 @@ fn lines_have_thousandths_of_win_draw_and_loss_when_asked() {
 #[test]
 fn a_net_with_no_draw_head_says_that_it_has_no_wdl() {
     let mut gui = Gui::start("uci");
-    let net = released_net("amiral");
-    gui.ask(&format!("setoption name EvalFile value {net}\nisready"), "readyok");
+    gui.ask(&format!("setoption name EvalFile value {STORED_NET}\nisready"), "readyok");
     let lines = gui.ask("setoption name UCI_ShowWDL value true\ngo nodes 50", "bestmove").concat();
     assert!(lines.contains("lines have no wdl") && !lines.contains(" wdl "), "{lines}");
 }

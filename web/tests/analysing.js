@@ -22,8 +22,8 @@ pageTest(
 
 test("no draws are made up for a net with no draw head", () =>
   inBrowser(async (open) => {
-    const net = resolve(import.meta.dirname, "../../nets/0.1/chess.safetensors");
-    const visit = await open(`${await addressOf(serve("--net", net))}#analyse?moves=e2e4`);
+    const net = resolve(import.meta.dirname, "../../tests/fixtures/v1/run");
+    const visit = await open(`${await addressOf(serve("--net", net))}#analyse?moves=b2b3`);
     await visit.sees("#chances-words", /^White's expected score is \d+%/);
     assert.equal(
       await visit.at("#chances .for-neither").evaluate((part) => part.style.width),

@@ -191,13 +191,12 @@ impl BalancePlan {
         Ok(all)
     }
 
-    /// All that gives saved games their meaning.
+    /// All that gives saved games their meaning, beside the bots.
     fn terms(&self) -> Value {
         let position = |start: &Game| (start.start_fen(), line(start, 0));
         json!({
             "rules": self.starts.iter().map(Game::variant).collect::<Vec<_>>(),
             "position": self.starts.iter().map(position).collect::<Vec<_>>(),
-            "nets": self.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
             "sampling": self.variety,
         })
     }
@@ -217,7 +216,8 @@ fn games_needed(mut counts: Counts, precision: f64) -> f64 {
 /// Takes a folder for a measurement's files.
 pub fn claim(path: &Path) -> Result<OutFolder> {
     let results = &["report.html", "balance.json", "balance.csv", "pieces.csv", "games.pgn"];
-    Ok(OutFolder::claim(path, Claim { command: "balance", results, inputs: &[] })?)
+    let claim = Claim { command: "balance", results, inputs: &[] };
+    Ok(OutFolder::claim_for_player(path, claim, TERMS, &Bot::player())?)
 }
 
 /// Looks for a forced win, with a small part of the time that these games will take.
@@ -239,7 +239,7 @@ fn by_budget(cells: &[Cell]) -> Vec<Budget> {
 }
 
 pub fn measure(plan: &BalancePlan, job: &Job) -> Result<Balance> {
-    let seed = job.check_terms(TERMS, plan.terms(), &["resume"], plan.seed)?;
+    let seed = job.check_terms_of_bots(TERMS, plan.terms(), &plan.bots, plan.seed)?;
     let all = match plan.size {
         Size::Games(games) => plan.series("", games),
         Size::Precision(precision) => plan.series_by_pilot(job, seed, precision)?,

@@ -48,7 +48,7 @@ pub struct Forced {
     pub games: u64,
     /// Games that transpose into each other during the sampled plies count as one here.
     pub distinct_after_opening: u64,
-    #[serde(rename = "raced", skip_serializing_if = "std::ops::Not::not")]
+    #[serde(rename = "raced")]
     pub is_raced: bool,
     /// The best first.
     pub moves: Vec<ForcedMove>,

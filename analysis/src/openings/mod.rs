@@ -41,8 +41,6 @@ use crate::{Bot, Counts, Job, Omissions};
 
 /// The file of a measurement's terms, in its folder.
 pub const TERMS: &str = "resume/openings.json";
-/// The term that says that the forced move is one of the sampled plies. Version 0.1 lacks it.
-const FORCED_PLY_COUNTS: &str = "forced_ply_counts";
 
 #[derive(Debug)]
 pub struct OpeningsPlan {
@@ -71,32 +69,27 @@ impl OpeningsPlan {
         }
         let inputs: Vec<_> = self.counting.sources.iter().filter_map(Source::location).collect();
         let claim = Claim { command: "openings", results: &results, inputs: &inputs };
-        Ok(OutFolder::claim(path, claim)?)
+        let folder = OutFolder::claim_for_player(path, claim, TERMS, &Bot::player())?;
+        if self.bots.is_empty() {
+            // A report with no net would replace one whose games cannot be played again.
+            folder.check_writable()?;
+        }
+        Ok(folder)
     }
 
     /// Holds a resumed job to all that gives its saved work its meaning, and returns its seed. With
     /// no net there is no such work, and no seed.
-    fn check_terms(&self, root: &Game, job: &Job, extra_ply: bool) -> Result<Option<u64>> {
+    fn check_terms(&self, root: &Game, job: &Job) -> Result<Option<u64>> {
         if self.bots.is_empty() {
             return Ok(None);
         }
-        let mut terms = json!({
+        let terms = json!({
             "rules": [&self.counting.variant],
             "position": (root.start_fen(), line(root, 0)),
-            "nets": self.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>(),
             "sampling": self.forcing.map(|forcing| forcing.variety).unwrap_or_default(),
         });
-        if !extra_ply {
-            terms[FORCED_PLY_COUNTS] = true.into();
-        }
-        job.check_terms(TERMS, terms, &["resume"], self.seed).map(Some)
+        job.check_terms_of_bots(TERMS, terms, &self.bots, self.seed).map(Some)
     }
-}
-
-/// Whether version 0.1 began the job. It sampled one ply more after a forced move, and such a job
-/// goes on so, since games of the two kinds must not be counted together.
-fn samples_extra_ply(job: &Job) -> Result<bool> {
-    Ok(job.read_state(TERMS)?.is_some_and(|terms| terms.get(FORCED_PLY_COUNTS).is_none()))
 }
 
 #[derive(Debug, Serialize)]
@@ -147,7 +140,7 @@ fn only_one_start(root: &Game) -> Option<String> {
     })
 }
 
-fn warnings(openings: &Openings, plan: &OpeningsPlan, extra_ply: bool) -> Vec<String> {
+fn warnings(openings: &Openings, plan: &OpeningsPlan) -> Vec<String> {
     let variant = &plan.counting.variant;
     let mut warnings: Vec<String> =
         plan.bots.iter().filter_map(|bot| bot.warning(variant)).collect();
@@ -159,13 +152,6 @@ fn warnings(openings: &Openings, plan: &OpeningsPlan, extra_ply: bool) -> Vec<St
     }
     if openings.forced.is_some() || !openings.book.is_empty() {
         warnings.extend(only_one_start(openings.root()));
-    }
-    if extra_ply && openings.forced.is_some() {
-        warnings.push(
-            "version 0.1 began this folder, and drew one move more for the side whose move is \
-             forced, which lowers all its scores; measure in a new --out to be rid of that."
-                .into(),
-        );
     }
     warnings.extend(openings.omissions.warnings());
     if openings.other_starts > 0 {
@@ -191,8 +177,7 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
     let has_sources = !counting.sources.is_empty();
     let mut counter = counting.count(plan.root.as_ref(), job)?;
     let root = plan.root.clone().unwrap_or_else(|| counter.starts.main().start);
-    let extra_ply = !bots.is_empty() && samples_extra_ply(job)?;
-    let seed = plan.check_terms(&root, job, extra_ply)?;
+    let seed = plan.check_terms(&root, job)?;
 
     // The book comes first: if it is refused, forced games must not have replaced games.pgn.
     let book = match plan.book.zip(bots.first()) {
@@ -207,9 +192,7 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
     };
     let forced = match plan.forcing.zip(seed) {
         Some((mut forcing, seed)) => {
-            if !extra_ply {
-                forcing.variety = forcing.variety.after_forced_move();
-            }
+            forcing.variety = forcing.variety.after_forced_move();
             Some(Forcer { root: &root, bots, forcing, job, seed }.play(keep)?)
         }
         None => None,
@@ -246,7 +229,7 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
         book,
         method: plan.forcing.map(|forcing| forcing.variety.describe()),
     };
-    openings.warnings = warnings(&openings, plan, extra_ply);
+    openings.warnings = warnings(&openings, plan);
     Ok(openings)
 }
 

@@ -8,7 +8,7 @@ use andernach_search::{Limits, Unwatched, WhiteValue};
 use andernach_support::in_order;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::report::{Block, Diagram, Report, count, joined, line, percent};
 use crate::{Bot, Job};
@@ -117,12 +117,7 @@ impl Voters<'_> {
     pub fn main_lines(&self, moves: &[Move], file: &str, job: &Job) -> Result<MainLines> {
         let nets = self.bots.len();
         let checksums = json!(self.bots.iter().map(|bot| &bot.checksum).collect::<Vec<_>>());
-        let are_ours = |lines: &Value| match lines.get("checksums") {
-            Some(stored) => *stored == checksums,
-            // Version 0.1 did not record whose lines they are.
-            None => lines["nets"] == nets,
-        };
-        let stored = job.read_state(file)?.filter(are_ours);
+        let stored = job.read_state(file)?.filter(|lines| lines["checksums"] == checksums);
         if let Some(mut found) = stored.and_then(|lines| MainLines::deserialize(lines).ok()) {
             // More games may have changed the moves' order.
             let rank = |san: &str| moves.iter().position(|&mv| self.start.san(mv) == san);

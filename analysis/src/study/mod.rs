@@ -14,10 +14,10 @@ mod terms;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use andernach_network::Net;
+use andernach_network::{Checkpoint, Net, NetFile};
 use andernach_rules::{Game, Variant};
-use andernach_store::Gain;
 use andernach_store::out::{self, Claim, OutFolder};
+use andernach_store::{Directory, Gain, Storage, write_whole};
 use andernach_support::refuse;
 use anyhow::Result;
 use serde::Serialize;
@@ -30,7 +30,7 @@ use self::schedule::in_round;
 pub use self::sizes::Sizes;
 use self::sizes::{BOOK_NODES, Trial};
 use self::terms::Scope;
-pub use self::terms::stored_training;
+pub use self::terms::{Recalled, recall, stored_training};
 use crate::balance::{self, Balance, Comparison, Size};
 use crate::openings::{self, BookSize, CountingPlan, Forcing, Openings};
 use crate::report::{Report, count, joined, plural, to_csv};
@@ -46,6 +46,10 @@ const MOST_CHECK_SECONDS: f64 = 2.0;
 const TREE_DEPTH: usize = 20;
 const TREE_MEMORY: usize = 600 << 20;
 const TREE_POSITIONS: usize = 5000;
+/// Times whose ratio is under this are the same but for rounding.
+const TIME_TOLERANCE: f64 = 1.001;
+/// In a rule set's folder, the copy of the net that its runs start from.
+const INIT_COPY: &str = "resume/init.safetensors";
 
 /// The net that runs start from.
 #[derive(Debug)]
@@ -57,9 +61,9 @@ pub struct Init {
 }
 
 impl Init {
-    /// With no net it is each rule set's builtin one.
-    pub fn new(name: &str, net: Option<&Net>) -> Init {
-        Init { name: name.into(), id: net.map_or(name.into(), Net::checksum) }
+    /// With no file it is each rule set's builtin net.
+    pub fn new(name: &str, file: Option<&NetFile>) -> Init {
+        Init { name: name.into(), id: file.map_or(name.into(), NetFile::checksum) }
     }
 }
 
@@ -73,7 +77,7 @@ pub struct Request {
     /// In rising order.
     pub budgets: Vec<u64>,
     pub variety: Variety,
-    /// What else decides how nets are trained, which a resumed study must keep.
+    /// Every setting of training. It is stored, so that a resumed study can train as it began.
     pub training: serde_json::Value,
     /// What every run starts from, if not from random weights.
     pub init: Option<Init>,
@@ -89,9 +93,19 @@ impl Request {
     }
 }
 
+/// One of a study's runs.
+pub struct RunPlan<'a> {
+    pub folder: &'a Path,
+    pub variant: &'a Variant,
+    pub seed: u64,
+    pub init: Option<&'a Net>,
+    /// In all, with what it has had.
+    pub time: Duration,
+}
+
 /// What a run has come to.
 pub struct Trained {
-    pub net: Net,
+    pub checkpoint: Checkpoint,
     pub gain: Option<Gain>,
 }
 
@@ -99,9 +113,10 @@ pub struct Trained {
 pub trait Trainer {
     /// A net that plays at the speed that a trained one will.
     fn stand_in(&self, variant: &Variant) -> Result<Net>;
-    /// Trains the run in this folder, if need be, until it has had this much time.
-    fn train(&self, folder: &Path, variant: &Variant, seed: u64, time: Duration)
-    -> Result<Trained>;
+    /// The net that runs of this variant start from, if not from random weights.
+    fn first_net(&self, variant: &Variant) -> Result<Option<Checkpoint>>;
+    /// Trains the run, if need be, until it has had its time.
+    fn train(&self, run: RunPlan) -> Result<Trained>;
     /// The run's kept net that is nearest to this step.
     fn checkpoint(&self, folder: &Path, step: u64) -> Result<Net>;
 }
@@ -192,10 +207,25 @@ impl<'a> Part<'a> {
         Sizes::by_trial(self.request, self.scope, &trial)
     }
 
+    /// It is kept from the first run on, so that runs which are added later start from the same net.
+    fn first_net(&self, trainer: &dyn Trainer) -> Result<Option<Net>> {
+        let copy = self.path.join(INIT_COPY);
+        if let Some(file) = Directory(self.path.clone()).get(INIT_COPY)? {
+            let Ok(net) = Net::decode(&file) else {
+                refuse!("{} is damaged; delete it", copy.display());
+            };
+            return Ok(Some(net));
+        }
+        let Some(first) = trainer.first_net(self.variant)? else { return Ok(None) };
+        write_whole(&copy, first.file.bytes())?;
+        Ok(Some(first.net))
+    }
+
     fn train(&self, study_seed: u64, trainer: &dyn Trainer, job: &Job) -> Result<Vec<Bot>> {
         let balance = out::read_state(&self.path.join(self.in_round("balance")), balance::TERMS)?;
         let measured = balance.and_then(|terms| Some(terms["nets"].as_array()?.len())).unwrap_or(0);
         let full_time = Duration::from_secs_f64(self.scope.schedule.current().training);
+        let init = self.first_net(trainer)?;
         let mut bots = Vec::new();
         for number in 1..=self.scope.nets {
             job.observer.note(&format!("{}: net {number} of {}", self.variant, self.scope.nets));
@@ -205,10 +235,13 @@ impl<'a> Part<'a> {
             let is_measured = number <= measured as u64 && folder.exists();
             let time = if is_measured { Duration::ZERO } else { full_time };
             let seed = study_seed + 1000 * self.index as u64 + number;
-            let Trained { net, gain } = trainer.train(&folder, self.variant, seed, time)?;
+            let run =
+                RunPlan { folder: &folder, variant: self.variant, seed, init: init.as_ref(), time };
+            let Trained { checkpoint, gain } = trainer.train(run)?;
             job.check_stop()?;
             // Nets from one `--init` carry that net's seed, but each run is still a unit of its own.
-            bots.push(Bot { run: Some(seed), gain, ..Bot::new(&name, Some(&net), self.variant) });
+            let bot = Bot::of_checkpoint(&name, &checkpoint, self.variant);
+            bots.push(Bot { run: Some(seed), gain, ..bot });
         }
         Ok(bots)
     }
@@ -240,7 +273,7 @@ impl<'a> Part<'a> {
                 games: sizes.forced_games,
                 nodes: self.request.middle_budget(),
                 variety: self.request.variety,
-                is_raced: sizes.raced,
+                is_raced: true,
             }),
             book: Some(BookSize {
                 positions: sizes.book_positions as usize,
@@ -289,11 +322,12 @@ impl<'a> Part<'a> {
         balance.publish(&balance_job)?;
 
         let mut curves = None;
-        if let Some(games) = sizes.curve_games.filter(|_| balance.forced_win.is_none()) {
+        if balance.forced_win.is_none() {
             stage("curves over training and search");
             let earlier = &self.earlier_nets(&bots, trainer)?;
             let middle_budget = request.middle_budget();
-            let plan = CurvePlan { balance: &balance, earlier, middle_budget, games };
+            let plan =
+                CurvePlan { balance: &balance, earlier, middle_budget, games: sizes.curve_games };
             curves = Some(plan.measure(&balance_job)?);
         }
 
@@ -330,7 +364,7 @@ pub struct Forecast {
 fn beyond_request(request: &Request, scope: &Scope) -> Option<String> {
     let is_larger = scope.sets.len() > request.sets.len()
         || scope.nets > request.nets
-        || scope.seconds() > 1.001 * request.time.as_secs_f64();
+        || scope.seconds() > TIME_TOLERANCE * request.time.as_secs_f64();
     is_larger.then(|| {
         format!(
             "A study keeps all its work, and gives each net the same time. So this one comes to {} \

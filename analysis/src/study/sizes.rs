@@ -44,12 +44,8 @@ pub struct Sizes {
     /// For each net and first move.
     pub forced_games: u64,
     pub book_positions: u64,
-    /// For each net and point of the curves. Studies begun by version 0.1 have no curves.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub curve_games: Option<u64>,
-    /// Whether the first moves race for their games, which in those studies they do not.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub raced: bool,
+    /// For each net and point of the curves.
+    pub curve_games: u64,
 }
 
 /// How fast all threads together play at one budget.
@@ -116,7 +112,7 @@ impl Sizes {
     /// None if no study can have stored it.
     pub(super) fn from_file(file: serde_json::Value) -> Option<Sizes> {
         let sizes: Sizes = serde_json::from_value(file).ok()?;
-        let games = [sizes.balance_games, sizes.forced_games, sizes.curve_games.unwrap_or(1)];
+        let games = [sizes.balance_games, sizes.forced_games, sizes.curve_games];
         (!games.contains(&0)).then_some(sizes)
     }
 
@@ -152,8 +148,7 @@ impl Sizes {
             balance_games: games(BALANCE, each_budget),
             forced_games: games(FORCING, each_move),
             book_positions: book_positions.clamp(8.0, MOST_BOOK_POSITIONS) as u64,
-            curve_games: Some(games(CURVES, curves)),
-            raced: true,
+            curve_games: games(CURVES, curves),
         }
     }
 
@@ -166,8 +161,7 @@ impl Sizes {
             balance_games: scaled(self.balance_games, MOST_GAMES),
             forced_games: scaled(self.forced_games, MOST_GAMES),
             book_positions: scaled(self.book_positions, MOST_BOOK_POSITIONS),
-            curve_games: self.curve_games.map(|games| scaled(games, MOST_GAMES)),
-            raced: self.raced,
+            curve_games: scaled(self.curve_games, MOST_GAMES),
         }
     }
 
@@ -205,8 +199,7 @@ mod tests {
 
     #[test]
     fn stored_sizes_with_no_games_are_damaged() {
-        let file =
-            |games: u64| json!({ "balance_games": games, "forced_games": 2, "book_positions": 8 });
+        let file = |games: u64| json!({ "balance_games": games, "forced_games": 2, "book_positions": 8, "curve_games": 2 });
         assert!(Sizes::from_file(file(2)).is_some());
         assert!(Sizes::from_file(file(0)).is_none());
     }

@@ -30,20 +30,6 @@ tunable! {
     }
 }
 
-impl MctsSettings {
-    /// The constants for measurements and ratings. They do not follow the tuning of the defaults, so
-    /// that games which are added to a stored measurement are by the same player as the rest.
-    pub fn for_measuring(memory: usize) -> MctsSettings {
-        MctsSettings {
-            exploration: 0.225,
-            growth: 0.7,
-            first_play_reduction: 0.03,
-            policy_temperature: 1.8,
-            memory,
-        }
-    }
-}
-
 impl<T: Tree> Search<T> {
     /// The child of an expanded node that the next simulation should visit.
     #[inline]

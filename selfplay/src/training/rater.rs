@@ -49,7 +49,7 @@ pub struct RatingGames<'a> {
 
 impl RatingGames<'_> {
     fn contestant(&self, net: &LoadedNet) -> Contestant {
-        let settings = MctsSettings::for_measuring(TREE_BYTES);
+        let settings = MctsSettings { memory: TREE_BYTES, ..MctsSettings::default() };
         let player = Box::new(Mcts::new(net.evaluator(), settings));
         Contestant { player, limit: Limit::Nodes(self.config.rating.nodes.into()) }
     }

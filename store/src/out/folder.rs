@@ -1,7 +1,7 @@
 //! The one way into an `--out` folder.
 //!
 //! A job first [claims](OutFolder::claim) the folder, which locks it and checks that no result would
-//! replace a file that is not ours. Then it [settles](OutFolder::settle) its terms, so that it resumes
+//! replace a file that is not ours. Then it [checks](OutFolder::check_terms) its terms, so that it resumes
 //! only from work of the same kind. It saves its state as it goes, writes its results, and at the end
 //! removes those of earlier jobs.
 
@@ -16,8 +16,8 @@ use serde_json::Value;
 
 use super::file::is_occupied;
 use super::ledger::{Ledger, existing_names};
-use super::{NewFile, check_same_terms, read_state, versioned};
-use crate::{Directory, Lock, Storage, checksum, is_url, write_whole};
+use super::{NewFile, player_is_gone, read_state, versioned};
+use crate::{Lock, checksum, is_url, write_whole};
 
 const LOCK: &str = ".andernach.lock";
 
@@ -62,7 +62,8 @@ pub struct OutFolder {
     has_results: bool,
     results: Mutex<Results>,
     // Fields are dropped in order, and the lock's file must go before its folder can.
-    _lock: Lock,
+    /// None if the folder is read-only.
+    lock: Option<Lock>,
     _created: CreatedFolders,
 }
 
@@ -110,13 +111,35 @@ impl OutFolder {
             inputs: claim.inputs.into(),
             has_results,
             results: Mutex::new(Results { ledger, written: BTreeSet::new() }),
-            _lock: lock,
+            lock: Some(lock),
             _created: created,
         };
         for name in claim.results.iter().flat_map(|pattern| existing_names(path, pattern)) {
             folder.check_replaceable(&name)?;
         }
         Ok(folder)
+    }
+
+    pub(super) fn read_only(path: &Path, command: &str) -> OutFolder {
+        let results = Results { ledger: Ledger::new(command), written: BTreeSet::new() };
+        OutFolder {
+            path: path.into(),
+            inputs: Vec::new(),
+            has_results: false,
+            results: Mutex::new(results),
+            lock: None,
+            _created: CreatedFolders(Vec::new()),
+        }
+    }
+
+    /// Whether its saved work is that of a player which no longer exists. Every write is then refused.
+    pub fn is_read_only(&self) -> bool {
+        self.lock.is_none()
+    }
+
+    /// Refuses if the folder is read-only. Ask before any work that would have to be saved.
+    pub fn check_writable(&self) -> Result<()> {
+        if self.is_read_only() { Err(player_is_gone(&self.path)) } else { Ok(()) }
     }
 
     pub fn path(&self) -> &Path {
@@ -159,6 +182,7 @@ impl OutFolder {
 
     /// Starts a result that is too long to hold in memory. [`OutFolder::finish`] puts it in place.
     pub fn create(&self, name: &str) -> Result<NewFile> {
+        self.check_writable()?;
         NewFile::create(&self.path.join(name))
     }
 
@@ -197,6 +221,7 @@ impl OutFolder {
     /// Deletes the results of earlier jobs that this one has neither written again nor read, which
     /// would pass for its own. Returns their paths, which the user should be told.
     pub fn remove_outdated(&self) -> Result<Vec<PathBuf>> {
+        self.check_writable()?;
         let Results { ledger, written } = &mut *self.results();
         let mut removed = Vec::new();
         for name in ledger.names() {
@@ -223,40 +248,14 @@ impl OutFolder {
 
     /// Writes a JSON object as a file of state. Another program's file of that name is refused.
     pub fn write_state(&self, name: &str, content: Value) -> Result<()> {
+        self.check_writable()?;
         // Reading it is what refuses a file that is not ours.
         self.read_state(name)?;
         write_whole(&self.path.join(name), versioned(content).as_bytes())
     }
 
-    /// Holds a job to the terms that it began with, which are kept in the file of state `name`.
-    /// Terms are a JSON object of all that gives saved work its meaning. Leave out what may grow,
-    /// such as a number of games: the job then goes on in place.
-    ///
-    /// `work` names the subfolders that hold saved work. If they hold any and the terms are gone,
-    /// nobody can tell whose work it is, and the job is refused.
-    pub fn check_terms(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {
-        let Some(earlier) = self.read_state(name)? else {
-            return self.save_first_terms(name, terms, work);
-        };
-        check_same_terms(&self.path, &earlier, terms)
-    }
-
-    fn save_first_terms(&self, name: &str, terms: &Value, work: &[&str]) -> Result<()> {
-        let files = Directory(self.path.clone());
-        for folder in work {
-            if !files.list(folder, "")?.is_empty() {
-                refuse!(
-                    "{} holds files, but {} is missing, which would say what job they are of; \
-                     move them away to start anew, or choose another --out",
-                    files.place(folder),
-                    files.place(name)
-                );
-            }
-        }
-        if self.has_results {
-            // From here on the folder is this command's.
-            self.results().ledger.save(&self.path)?;
-        }
-        self.write_state(name, terms.clone())
+    /// From here on the folder is this command's, if that has results.
+    pub(super) fn mark_as_ours(&self) -> Result<()> {
+        if self.has_results { self.results().ledger.save(&self.path) } else { Ok(()) }
     }
 }

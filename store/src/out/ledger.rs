@@ -11,7 +11,7 @@ use andernach_support::{Result, refuse};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{legacy, read_state, versioned};
+use super::{read_state, versioned};
 use crate::{checksum, write_whole};
 
 const FILE: &str = ".andernach.json";
@@ -40,24 +40,17 @@ pub fn existing_names(folder: &Path, pattern: &str) -> Vec<String> {
 }
 
 impl Ledger {
-    /// The folder's ledger. If it has none, one is made up: from its files if version 0.1 wrote
-    /// them, and otherwise an empty one for this command.
+    pub fn new(command: &str) -> Ledger {
+        Ledger { command: command.into(), files: BTreeMap::new() }
+    }
+
+    /// The folder's ledger, or else an empty one for this command.
     pub fn load(folder: &Path, command: &str) -> Result<Ledger> {
-        if let Some(stored) = read_state(folder, FILE)? {
-            let Ok(ledger) = serde_json::from_value(stored) else {
-                refuse!("{} is damaged; delete it", folder.join(FILE).display());
-            };
-            return Ok(ledger);
-        }
-        let Some(layout) = legacy::layout(folder, command) else {
-            return Ok(Ledger { command: command.into(), files: BTreeMap::new() });
+        let Some(stored) = read_state(folder, FILE)? else { return Ok(Ledger::new(command)) };
+        let Ok(ledger) = serde_json::from_value(stored) else {
+            refuse!("{} is damaged; delete it", folder.join(FILE).display());
         };
-        let mut files = BTreeMap::new();
-        for name in layout.own_files(folder)? {
-            let checksum = checksum(&folder.join(&name))?;
-            files.insert(name, vec![checksum]);
-        }
-        Ok(Ledger { command: layout.command.into(), files })
+        Ok(ledger)
     }
 
     pub fn save(&self, folder: &Path) -> Result<()> {

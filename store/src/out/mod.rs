@@ -7,11 +7,12 @@
 mod file;
 mod folder;
 mod ledger;
-mod legacy;
 mod pgn;
 mod state;
+mod terms;
 
 pub use self::file::{NewFile, replace_file};
 pub use self::folder::{Claim, OutFolder};
 pub use self::pgn::{append_pgn, replace_annotated, replace_pgn};
-pub use self::state::{check_same_terms, read_state, versioned};
+pub use self::state::{read_state, versioned};
+pub use self::terms::{check_same_terms, has_other_player, player_is_gone};

@@ -28,16 +28,3 @@ pub fn read_state(folder: &Path, name: &str) -> Result<Option<Value>> {
     Fault::check_version(version, VERSION).map_err(|fault| fault.at(folder.place(name)))?;
     Ok(Some(content))
 }
-
-/// Refuses terms that differ in any of their keys from the `earlier` ones of this folder.
-pub fn check_same_terms(folder: &Path, earlier: &Value, terms: &Value) -> Result<()> {
-    let mut terms = terms.as_object().into_iter().flatten();
-    match terms.find(|&(key, value)| earlier[key] != *value) {
-        Some((key, _)) => refuse!(
-            "{} holds a measurement that differs in its {key}; \
-             choose another --out, or repeat its command",
-            folder.display()
-        ),
-        None => Ok(()),
-    }
-}

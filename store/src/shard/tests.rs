@@ -199,7 +199,7 @@ fn a_game_replays_only_if_it_is_legal_and_ends_as_recorded() {
     assert_eq!(replay(&mate[..3], checkmate()), wrong_end);
     assert_eq!(replay(&mate[1..], checkmate()).unwrap_err(), "move 1 of a game is illegal");
 
-    // The draws of version 0.1 are believed, unless the game has ended otherwise.
+    // Stored draws by material are believed, unless the game has ended otherwise.
     assert_eq!(replay(&mate[..3], ended(None, Reason::InsufficientMaterial)), Ok(()));
     assert_eq!(replay(mate, ended(None, Reason::InsufficientMaterial)), wrong_end);
 }

@@ -94,6 +94,7 @@ impl Book {
         let mut searchers: Vec<_> = (0..job.threads).map(|_| bot.mcts()).collect();
         let mut last_save = Instant::now();
         if book.tree.is_empty() {
+            job.check_can_play()?;
             let first = book.new_node(&mut *searchers[0], root, None);
             book.tree.push(first);
         }
@@ -107,6 +108,7 @@ impl Book {
             if frontier.is_empty() {
                 break;
             }
+            job.check_can_play()?;
             let added = positions - at_start;
             let done = added as f64 / (added + missing) as f64;
             job.observer.update(done, &|| format!("{positions} positions in the book"));
