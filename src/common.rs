@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use andernach_rules::Variant;
+use andernach_rules::pgn::Untagged;
 use andernach_support::refuse;
 use anyhow::Result;
 use clap::{Args, value_parser};
@@ -16,8 +17,8 @@ use crate::output;
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Common {
-    /// The game to play: a name, a variant file or FILE.ini:NAME [default: the net's, or else
-    /// neo-andernach]
+    /// The game to play: a name, a variant file or FILE.ini:NAME [default: a PGN file's, which
+    /// is chess if it names none; or else the net's; or else neo-andernach]
     #[arg(long, global = true, value_name = "NAME|FILE")]
     pub variant: Option<String>,
     /// Changes one of the variant's rules, as in phase_length=6
@@ -56,6 +57,11 @@ impl Common {
             output::warn(note);
         }
         Ok(self.rules.iter().try_fold(named, |variant, rule| variant.with_rule(rule))?)
+    }
+
+    /// What a PGN game with no `Variant` tag is taken for.
+    pub fn untagged(&self) -> Untagged {
+        if self.variant.is_some() { Untagged::Given } else { Untagged::Chess }
     }
 
     fn wants_accelerator(&self) -> bool {

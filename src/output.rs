@@ -78,6 +78,34 @@ pub fn json(result: &impl Serialize) -> Result<String> {
     Ok(result.to_string())
 }
 
+/// A JSON result that is printed piece by piece, since the list that it starts with may be very
+/// long. Nothing is printed before the first item, so an early error leaves no half of an object.
+pub struct JsonStream {
+    /// The object's text up to the list's first item, until that is printed.
+    head: Option<String>,
+}
+
+impl JsonStream {
+    pub fn new(list: &str) -> JsonStream {
+        JsonStream { head: Some(format!("{{{}:[", Value::from(list))) }
+    }
+
+    pub fn push(&mut self, item: &Value) -> Result<()> {
+        print_verbatim(&format!("{}{item}", self.head.take().unwrap_or(",".into())))?;
+        // No line ends here, so it would wait in the buffer. A failure shows in the next write.
+        let _ = io::stdout().flush();
+        Ok(())
+    }
+
+    /// Ends the list, and adds the keys of this object and the warnings.
+    pub fn finish(self, rest: &Value) -> Result<()> {
+        let rest = json(rest)?;
+        let keys = rest.strip_prefix('{').expect("the rest is an object");
+        let comma = if keys == "}" { "" } else { "," };
+        print(&format!("{}]{comma}{keys}", self.head.unwrap_or_default()))
+    }
+}
+
 /// `1:02:03` or `2:03`.
 pub fn clock(seconds: f64) -> String {
     match seconds.round() as u64 {
@@ -121,7 +149,8 @@ impl Meter {
         }
     }
 
-    fn above_the_bar(&self, write: impl FnOnce()) {
+    /// Runs code that prints, with the bar out of its way.
+    pub fn above_the_bar<T>(&self, write: impl FnOnce() -> T) -> T {
         match &self.bar {
             Some(bar) => bar.suspend(write),
             None => write(),

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use andernach_arena::openings::{Fault, Suite};
-use andernach_rules::{Game, Record, Variant};
+use andernach_arena::openings::{Fault, Opening, Suite};
+use andernach_rules::{Game, Record, Variant, has_move_number};
 use andernach_support::{Mistake, refuse, text};
 use anyhow::{Context, Result};
 use clap::Args;
@@ -20,11 +20,6 @@ pub struct PositionFlags {
     /// Moves to play from it, in SAN or UCI, as in "e4 d5 exd5"
     #[arg(long)]
     pub moves: Option<String>,
-}
-
-/// That is the fifth field after the board. A count of checks, as in `3+3`, is an extra one.
-fn has_move_number(fen: &str) -> bool {
-    fen.split_whitespace().skip(1).filter(|field| !field.contains('+')).count() >= 5
 }
 
 impl PositionFlags {
@@ -59,7 +54,7 @@ impl PositionFlags {
 }
 
 /// The positions of a file of FEN or EPD lines, or where the games of a PGN book end.
-pub fn read_suite(path: &Path, variant: &Variant) -> Result<Vec<Game>> {
+pub fn read_suite(path: &Path, variant: &Variant) -> Result<Vec<Opening>> {
     let located = |Fault { line, text }: &Fault| format!("{}:{line}: {text}", path.display());
     let suite = Suite::parse(variant, &text::read(path, LARGEST_SUITE_MIB)?);
     let suite = suite.map_err(|fault| Mistake(located(&fault)))?;
@@ -79,5 +74,5 @@ pub fn read_suite(path: &Path, variant: &Variant) -> Result<Vec<Game>> {
             variant.options().phases[0]
         ));
     }
-    Ok(suite.games)
+    Ok(suite.openings)
 }

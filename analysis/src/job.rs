@@ -18,6 +18,9 @@ pub enum Interrupted {
     Resumable,
     #[error("stopped; with --out, a measurement can be resumed")]
     Unsaved,
+    /// With what has been kept.
+    #[error("stopped; {0}")]
+    Partial(String),
 }
 
 /// With no folder, its methods write nothing and recall nothing. With a read-only one they only

@@ -9,7 +9,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for entry in Reader::new(bytes).keeping_all().flatten() {
         let Ok(variant) = entry.variant(&Variant::default()) else { continue };
         if let Ok(record) = entry.replay(&variant) {
-            assert!(!Writer::new(record.game()).to_string().is_empty());
+            let (tree, _) = entry.tree(&record);
+            assert!(!Writer::of_tree(&tree).to_string().is_empty());
         }
     }
 });

@@ -7,11 +7,10 @@
 
 use std::collections::HashMap;
 use std::io::BufRead;
-use std::iter::Peekable;
 use std::path::Path;
 
 use andernach_arena::openings::position_id;
-use andernach_rules::pgn::{Element, Reader, is_null_move};
+use andernach_rules::pgn::{Cursor, Reader, Tree};
 use andernach_rules::{Color, Game, Move, Variant};
 use andernach_search::Random;
 use andernach_support::{Mistake, text};
@@ -26,7 +25,7 @@ const MOST_PLIES: usize = 60;
 /// A move with a score is played only if it is within so many percentage points of the best.
 const SCORE_MARGIN: f32 = 1.0;
 /// `?`, `??` and `?!`, as numeric annotation glyphs.
-const BAD_GLYPHS: [&str; 3] = ["$2", "$4", "$6"];
+const BAD_GLYPHS: [u8; 3] = [2, 4, 6];
 
 #[derive(Clone, Debug)]
 struct BookMove {
@@ -42,10 +41,6 @@ impl BookMove {
     /// The higher, the better for this side. Only differences mean anything.
     fn merit(&self, side: Color) -> Option<f32> {
         Some(self.white_score? * side.pick(1.0, -1.0))
-    }
-
-    fn read_mark(&mut self, mark: &str) {
-        self.is_bad |= mark.starts_with('?') || BAD_GLYPHS.contains(&mark);
     }
 
     fn read_comment(&mut self, comment: &str) {
@@ -65,30 +60,10 @@ impl BookMove {
     }
 }
 
-/// A variation that is being read, and how to get back to the line that it branches from.
-struct Variation {
-    /// The number of moves before its first.
-    start: usize,
-    /// The move that it is an alternative to.
-    replaced: Option<Move>,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Book {
     /// By [`position_id`].
     moves: HashMap<u64, Vec<BookMove>>,
-}
-
-/// Stops before the end of the variation that the elements are in.
-fn skip_rest_of_line<'a>(elements: &mut Peekable<impl Iterator<Item = &'a Element>>) {
-    let mut depth = 0;
-    while let Some(element) = elements.next_if(|&element| depth > 0 || *element != Element::Close) {
-        match element {
-            Element::Open => depth += 1,
-            Element::Close => depth -= 1,
-            _ => {}
-        }
-    }
 }
 
 impl Book {
@@ -117,9 +92,14 @@ impl Book {
                     "{place}: it is of {tagged}, not {variant}; give a book of this game"
                 ));
             }
-            let main_line = entry.replay(variant).map_err(|error| error.to_string())?.into_game();
-            book.add_game(entry.elements(), main_line)
-                .map_err(|fault| format!("{place}: {fault}"))?;
+            let record = entry.replay(variant).map_err(|error| error.to_string())?;
+            let (tree, unplayed) = entry.tree(&record);
+            // The main line has been judged already, and may end in a move that loses on the spot.
+            let mut variations = unplayed.into_iter().filter(|line| line.is_variation);
+            if let Some(error) = variations.find_map(|line| line.error) {
+                return Err(format!("{place}: {error}"));
+            }
+            book.add_game(&tree);
         }
         if book.moves.is_empty() {
             return Err("it has no moves; give a PGN file of games or variations".into());
@@ -127,58 +107,16 @@ impl Book {
         Ok(book)
     }
 
-    /// `game` is the main line as far as it can be played: not past a null move, or a last move that
-    /// loses by breaking a rule.
-    fn add_game(&mut self, elements: &[Element], mut game: Game) -> Result<(), String> {
-        let main_plies = game.history().len();
-        game.rewind(0);
-        let mut variations: Vec<Variation> = Vec::new();
-        // The move that a mark or a comment would be about.
-        let mut last_move: Option<&mut BookMove> = None;
-        let mut elements = elements.iter().peekable();
-        while let Some(element) = elements.next() {
-            let is_past_main_line = variations.is_empty() && game.history().len() == main_plies;
-            match element {
-                Element::Move(text) if is_past_main_line || is_null_move(text) => {
-                    skip_rest_of_line(&mut elements);
-                }
-                Element::Move(text) => {
-                    let mv = game.parse_move(text).map_err(|error| error.to_string())?;
-                    last_move = None;
-                    if game.history().len() < MOST_PLIES {
-                        let book_move = self.count_move(&game, mv);
-                        book_move.read_mark(&text.matches(['!', '?']).collect::<String>());
-                        last_move = Some(book_move);
-                    }
-                    game.play_unchecked(mv);
-                }
-                Element::Mark(mark) => {
-                    if let Some(book_move) = &mut last_move {
-                        book_move.read_mark(mark);
-                    }
-                }
-                Element::Comment(comment) => {
-                    if let Some(book_move) = &mut last_move {
-                        book_move.read_comment(comment);
-                    }
-                }
-                Element::Open => {
-                    let replaced = game.undo();
-                    variations.push(Variation { start: game.history().len(), replaced });
-                    last_move = None;
-                }
-                Element::Close => {
-                    let Some(Variation { start, replaced }) = variations.pop() else { continue };
-                    game.rewind(start);
-                    if let Some(mv) = replaced {
-                        // It was played here before. `play` would refuse it after a draw.
-                        game.play_unchecked(mv);
-                    }
-                    last_move = None;
-                }
+    fn add_game(&mut self, tree: &Tree) {
+        let mut cursor = Cursor::new(tree);
+        for node in tree.nodes().iter().filter(|node| node.plies() <= MOST_PLIES) {
+            let Some((parent, mv)) = node.origin() else { continue };
+            let book_move = self.count_move(cursor.go_to(tree, parent), mv);
+            book_move.is_bad |= node.annotations.glyphs.iter().any(|it| BAD_GLYPHS.contains(it));
+            for comment in &node.annotations.comments {
+                book_move.read_comment(comment);
             }
         }
-        Ok(())
     }
 
     /// Counts one more occurrence of the move in this position.

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use andernach_analysis::Job;
 use andernach_analysis::sources::{Filter, GameReader, Generation, Source};
 use andernach_rules::Variant;
+use andernach_rules::pgn::Untagged;
 use andernach_support::Observer;
 use anyhow::anyhow;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
@@ -110,7 +111,8 @@ impl GameIterator {
 
 /// An iterator over the games of a run or a PGN file, each a Game after its last move.
 ///
-/// A game that cannot be read is skipped with a warning. `variant` is for PGN with no Variant tag.
+/// A game that cannot be read is skipped with a warning. PGN with no Variant tag is read as
+/// `variant`, or else as chess.
 /// `since` and `until` keep the games of nets within some training steps, or a part such as "50%".
 #[pyfunction]
 #[pyo3(signature = (source, *, variant=None, since=None, until=None))]
@@ -121,7 +123,8 @@ pub fn read_games(
     since: Option<&Bound<PyAny>>,
     until: Option<&Bound<PyAny>>,
 ) -> PyResult<GameIterator> {
-    let source = detached(py, |_| Source::open(&source))?;
+    let untagged = if variant.is_some() { Untagged::Given } else { Untagged::Chess };
+    let source = detached(py, |_| Source::open(&source, untagged))?;
     let variant = match variant {
         Some(name) => rules::variant(&convert::name(name)?)?,
         None => detached(py, |_| source.variant(&Variant::default()))?.unwrap_or_default(),

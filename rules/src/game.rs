@@ -94,8 +94,9 @@ impl Game {
     }
 
     /// A game that goes on as this one would, and is cheap to make however long this one is. Its
-    /// moves so far cannot be listed, and none of its moves may be taken back.
-    pub(crate) fn tail(&self) -> Game {
+    /// first position is this one's last, but it still knows which earlier ones may not recur.
+    #[doc(hidden)]
+    pub fn tail(&self) -> Game {
         let positions = match &self.positions {
             AnyHistory::Bitboard(history) => AnyHistory::Bitboard(history.tail()),
             AnyHistory::General(history) => AnyHistory::General(history.tail()),
@@ -126,7 +127,8 @@ impl Game {
 
     /// The game's first position as a FEN.
     pub fn start_fen(&self) -> String {
-        let start = with_history!(&self.positions, history => history.start().to_setup());
+        let start =
+            with_history!(&self.positions, history => history.before(self.moves.len()).to_setup());
         fen::write(&self.variant, &start)
     }
 
@@ -357,7 +359,8 @@ impl Game {
     #[inline]
     pub fn rewind(&mut self, plies: usize) {
         let plies = plies.min(self.moves.len());
-        with_history!(&mut self.positions, history => history.rewind(&self.variant, plies));
+        let undone = self.moves.len() - plies;
+        with_history!(&mut self.positions, history => history.take_back(&self.variant, undone));
         self.moves.truncate(plies);
     }
 

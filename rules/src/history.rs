@@ -58,8 +58,9 @@ impl<E: Engine> History<E> {
         &self.positions[self.positions.len() - 1]
     }
 
-    pub fn start(&self) -> &E {
-        &self.positions[0]
+    /// The position so many plies ago.
+    pub fn before(&self, plies: usize) -> &E {
+        &self.positions[self.positions.len() - 1 - plies]
     }
 
     #[inline]
@@ -83,12 +84,14 @@ impl<E: Engine> History<E> {
         }
     }
 
+    /// It counts from the end, since a [tail](History::tail) has positions before its game's first.
     #[inline]
-    pub fn rewind(&mut self, variant: &Variant, plies: usize) {
-        if plies < self.archived {
-            self.unarchive(variant, plies);
+    pub fn take_back(&mut self, variant: &Variant, plies: usize) {
+        let last = self.positions.len() - 1 - plies;
+        if last < self.archived {
+            self.unarchive(variant, last);
         }
-        self.positions.truncate(plies + 1);
+        self.positions.truncate(last + 1);
     }
 
     #[cold]

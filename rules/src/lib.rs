@@ -22,6 +22,7 @@ mod bitboard;
 mod color;
 mod diagram;
 mod engine;
+mod epd;
 mod fen;
 mod game;
 mod general;
@@ -48,7 +49,8 @@ mod winnable;
 mod zobrist;
 
 pub use color::{ByColor, Color};
-pub use fen::FenError;
+pub use epd::Epd;
+pub use fen::{FenError, has_move_number};
 pub use game::Game;
 pub use grid::Grid;
 pub use legality::IllegalMove;

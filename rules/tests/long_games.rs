@@ -58,6 +58,21 @@ fn exactly_the_repeating_moves_are_barred() {
     });
 }
 
+#[test]
+fn a_tail_goes_on_and_back_as_its_game_does() {
+    let mut game = endless("repetition=loss");
+    for _ in 0..1500 {
+        game.play_unchecked(quiet_move(&game));
+        let mut tail = game.tail();
+        for _ in 0..3 {
+            tail.play_unchecked(quiet_move(&tail));
+        }
+        assert_eq!(tail.start_fen(), game.fen());
+        tail.rewind(0);
+        assert_eq!((tail.fen(), tail.legal_moves()), (game.fen(), game.legal_moves()));
+    }
+}
+
 /// In quadratic time this would take many minutes.
 #[test]
 fn a_very_long_game_is_written_and_read_back() {

@@ -1,7 +1,7 @@
 //! Notation as people write it, and the messages for what cannot be read.
 
 use andernach_rules::pgn::{self, GameResult};
-use andernach_rules::{Color, Game, Reason, Record, Variant};
+use andernach_rules::{Color, Epd, Game, Reason, Record, Variant};
 
 fn game(variant: &str, fen: &str) -> Game {
     Game::from_fen(&Variant::builtin(variant).unwrap(), fen).unwrap()
@@ -112,6 +112,8 @@ fn rules_are_checked() {
 fn a_bad_fen_names_its_fault() {
     for (fen, fault) in [
         ("8/8/8/8/8/8/8/K6k", "1 field;"),
+        ("8/8/8/8/8/8/8/K6k w -", "3 fields;"),
+        ("8/8/8/8/8/8/8/K6k w - - 3+3 0 1", "7 fields;"),
         ("8/8/8/8/8/8/K6k w - - 0 1", "7 ranks"),
         ("8/8/8/8/8/8/7/K6k w - - 0 1", "rank 2 (\"7\") has 7 squares"),
         ("8/8/8/8/8/8/8/KX5k w - - 0 1", "'X' on rank 1"),
@@ -131,6 +133,36 @@ fn a_bad_fen_names_its_fault() {
 fn an_en_passant_square_is_written_only_if_the_capture_is_legal() {
     let game = game("chess", "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3");
     assert_eq!(game.fen(), "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1");
+}
+
+#[test]
+fn a_fen_may_lack_castling_and_en_passant() {
+    let dobutsu = Variant::builtin("dobutsu").unwrap();
+    for (short, counters) in [("[] b 3 2", "3 2"), ("[-] b - 1", "0 1"), ("[-] b - 7", "0 7")] {
+        let fen = format!("gle/1c1/1C1/ELG{short}");
+        let expected = format!("gle/1c1/1C1/ELG[] b - - {counters}");
+        assert_eq!(game("dobutsu", &fen).fen(), expected);
+        let epd = Epd::parse(&dobutsu, &format!("{fen} bm Gb3;")).unwrap();
+        assert_eq!((epd.game.fen(), epd.has_move_number), (expected, true));
+        assert_eq!(epd.operands("bm"), ["Gb3"]);
+    }
+}
+
+#[test]
+fn epd_sets_counters_only_by_its_own_operations() {
+    let board = "6k1/5ppp/8/8/8/8/8/R3K3 w - -";
+    for (variant, rest, expected) in [
+        ("chess", r#"c0 "win; hmvc 99 is a note";"#, "0 1"),
+        ("chess", r#"c0 "a \" b; fmvn 9"; fmvn 4;"#, "0 4"),
+        ("chess", "c0 “win; hmvc 99”; HMVC 3 fmvn 9", "3 9"),
+        ("chess", "3 9 ;D1 17 ;D2 120", "3 9"),
+        ("chess", "3 9 25 1-0", "3 9"),
+        ("3check", "2+1 3 9 id 1+1;", "2+1 3 9"),
+        ("3check", "3 9 +1+2", "2+1 3 9"),
+    ] {
+        let epd = Epd::parse(&Variant::builtin(variant).unwrap(), &format!("{board} {rest}"));
+        assert_eq!(epd.unwrap().game.fen(), format!("{board} {expected}"), "{rest}");
+    }
 }
 
 #[test]
@@ -174,6 +206,18 @@ fn pgn_beyond_the_limits_is_refused() {
     let endless = std::io::BufReader::new(std::io::repeat(b'a'));
     let results: Vec<_> = pgn::Reader::new(endless).collect();
     assert!(matches!(&results[..], [Err(error)] if error.fault.contains("4 MiB")));
+    assert!(results[0].as_ref().unwrap_err().fault.contains("the rest is not read"));
+}
+
+#[test]
+fn a_game_beyond_the_limit_hides_no_later_one() {
+    let long_comment = format!("1. e4 {{{}}} e5", "word ".repeat(1 << 20));
+    let many_variations = format!("1. e4 {} e5", "(1. d4) ".repeat(600_000));
+    for (large, ending) in [(&long_comment, " *\n"), (&many_variations, "\n[White \"B\"]\n")] {
+        let games = read_pgn(format!("1. d4 *\n{large}{ending}1. d4 *").as_bytes());
+        assert!(games.len() == 3 && games[0].is_ok() && games[0] == games[2], "{games:?}");
+        assert!(games[1].as_ref().unwrap_err().contains("game 2: the game is over 4 MiB"));
+    }
 }
 
 #[test]
@@ -235,35 +279,4 @@ fn the_variant_tag_is_the_one_that_cute_chess_reads() {
         assert!(pgn.contains(&format!("[Variant \"{tag}\"]")), "{pgn}");
         assert_eq!(Variant::builtin(tag).unwrap(), variant);
     }
-}
-
-#[test]
-fn a_whole_movetext_is_read_and_written_with_its_variations() {
-    use pgn::Element::{Close, Comment, Mark, Move, Open};
-    let text = "1. e4 $1 ; best\r\n({or} 1. d4 += (1. c4 1-0)) 1... d5 2. exd5 (=bP) * {after}";
-    let entry = pgn::Reader::new(text.as_bytes()).keeping_all().next().unwrap().unwrap();
-    let expected = [
-        Move("e4".into()),
-        Mark("$1".into()),
-        Comment("best".into()),
-        Open,
-        Comment("or".into()),
-        Move("d4".into()),
-        Mark("+=".into()),
-        Open,
-        Move("c4".into()),
-        Mark("1-0".into()),
-        Close,
-        Close,
-        Move("d5".into()),
-        Move("exd5=bP".into()),
-        Comment("after".into()),
-    ];
-    assert_eq!(entry.elements(), expected);
-
-    let game = record("chess", "e4").unwrap().into_game();
-    let elements =
-        vec![Move("1. e4".into()), Open, Comment("a}\nb".into()), Move("1. d4".into()), Close];
-    let written = pgn::Writer::new(&game).movetext(elements).to_string();
-    assert!(written.ends_with("\n1. e4 ({a) b} 1. d4) *\n\n"), "{written}");
 }

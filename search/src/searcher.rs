@@ -37,6 +37,12 @@ pub trait Monitor {
 
     /// Shows the lines so far. The final ones are not shown here, but returned by the search.
     fn report(&mut self, _report: &Report) {}
+
+    /// The count of nodes at which it wants the next report, sooner than the clock would give one.
+    /// A search that reports after each iteration ignores this.
+    fn next_report_at(&self) -> u64 {
+        u64::MAX
+    }
 }
 
 /// Never stops a search, and ignores its lines.

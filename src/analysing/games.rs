@@ -1,172 +1,110 @@
-//! Annotating a PGN file: White's expected score after each move, and a mark on each mistake.
-//!
-//! Every position of a game is searched. A move is a mistake if it was not the search's choice, and
-//! the position after it is worse for its player than the one before.
+//! Analysing a PGN file: reading each game, having it annotated, and writing it out at once.
 
 use std::path::Path;
 
-use andernach_analysis::report::percent;
+use andernach_analysis::Interrupted;
 use andernach_analysis::sources::untagged_hint;
-use andernach_players::Evaluation;
-use andernach_rules::pgn::{self, Entry, Reader, Writer};
-use andernach_rules::{Game, Move, Record, Variant};
-use andernach_search::{Line, Searcher, Unwatched, Value};
-use andernach_store::out::replace_annotated;
+use andernach_rules::pgn::{self, Entry, Reader, Tree, Untagged};
+use andernach_rules::{Record, Variant};
+use andernach_store::out::{OutFile, Provenance, claim_pgn};
 use andernach_support::{Observer, refuse, text};
 use anyhow::Result;
-use serde::Serialize;
 use serde_json::json;
 
-use super::{Analyst, Question, share_out};
+use super::annotation::{AnnotatedMove, annotate_moves, to_pgn};
+use super::{Analyst, Question};
 use crate::common::Common;
-use crate::output::{self, Meter, count};
+use crate::output::{self, JsonStream, Meter, count, plural};
 
-const ANNOTATOR: &str = "andernach";
-
-struct Mark {
-    name: &'static str,
-    /// The least of the expected score that such a move gives up. These are Lichess's limits.
-    loss: f32,
-    /// PGN's number for `??`, `?` or `?!`.
-    glyph: u8,
+/// Says which of a file's games can be analysed, and plays their moves.
+struct Replayer<'a> {
+    variant: &'a Variant,
+    /// A net plays its game from any start, so a file may mix shuffled starts with the usual one.
+    shuffled: Option<Variant>,
+    untagged: Untagged,
 }
 
-static MARKS: [Mark; 3] = [
-    Mark { name: "blunder", loss: 0.15, glyph: 4 },
-    Mark { name: "mistake", loss: 0.10, glyph: 2 },
-    Mark { name: "inaccuracy", loss: 0.05, glyph: 6 },
-];
+impl Replayer<'_> {
+    fn variant_of(&self, entry: &Entry) -> Result<&Variant, String> {
+        let tagged = |given| entry.variant_assuming(given, self.untagged);
+        let own = tagged(self.variant).map_err(|error| error.to_string())?;
+        if own == *self.variant {
+            return Ok(self.variant);
+        }
+        let shuffled = self.shuffled.as_ref().filter(|_| own.options().shuffle);
+        shuffled.filter(|&it| tagged(it).is_ok_and(|own| own == *it)).ok_or_else(|| {
+            let number = entry.number();
+            format!("game {number} is of {own}, not {}; give --variant and --rule", self.variant)
+        })
+    }
 
-/// What was found in one position.
-struct Judgement {
-    /// For the side to move.
-    value: Value,
-    best: Option<Move>,
+    fn replay(&self, entry: Result<Entry, pgn::Error>) -> Result<(Entry, Record), String> {
+        let entry = entry.map_err(|error| error.to_string())?;
+        let variant = self.variant_of(&entry)?;
+        match (entry.replay(variant), untagged_hint(&entry, variant)) {
+            (Ok(record), _) => Ok((entry, record)),
+            (Err(error), Some(hint)) => Err(format!("{error} ({hint})")),
+            (Err(error), None) => Err(error.to_string()),
+        }
+    }
 }
 
-impl Analyst {
-    fn judge(&mut self, game: &Game, question: &Question) -> Judgement {
-        if let Question::Search(limits) = question
-            && game.outcome().is_none()
-        {
-            self.searcher.new_game(0);
-            let report = self.searcher.search(game, limits, &mut Unwatched).unwrap_or_default();
-            let value = |line: &Line| line.proof.value().or(line.value);
-            if let Some(value) = report.lines.first().and_then(value) {
-                return Judgement { value, best: report.best_move() };
+/// The game with its variations. `warn` hears of all that was not read just as it stands.
+fn read_tree(entry: &Entry, record: &Record, warn: impl Fn(&str)) -> Tree {
+    for note in record.notes() {
+        warn(note);
+    }
+    let (tree, unplayed) = entry.tree(record);
+    for line in unplayed.iter().filter(|line| line.is_variation) {
+        warn(&format!("game {}: {line}", entry.number()));
+    }
+    tree
+}
+
+/// Where annotated games go: as PGN to a file or to standard output, and as JSON if that is wanted.
+struct Destination {
+    file: Option<OutFile>,
+    stream: Option<JsonStream>,
+    games: u64,
+}
+
+impl Destination {
+    fn write(&mut self, entry: &Entry, pgn: &str, moves: &[AnnotatedMove]) -> Result<()> {
+        self.games += 1;
+        if let Some(stream) = &mut self.stream {
+            stream.push(&json!({ "number": entry.number(), "moves": moves }))?;
+        }
+        match (&mut self.file, &self.stream) {
+            (Some(file), _) => Ok(file.write(pgn)?),
+            (None, Some(_)) => Ok(()),
+            (None, None) => output::print_verbatim(pgn),
+        }
+    }
+
+    fn finish(self, out: Option<&Path>, skipped: u64) -> Result<()> {
+        self.file.map(OutFile::finish).transpose()?;
+        match (self.stream, out) {
+            (Some(stream), _) => stream.finish(&json!({ "skipped": skipped, "out": out })),
+            (None, Some(out)) => {
+                let games = plural(self.games, "annotated game");
+                output::print(&format!("{} has {games}", out.display()))
             }
-        }
-        let evaluation = Evaluation::of(game, &mut *self.evaluator);
-        Judgement { value: evaluation.value, best: evaluation.ranked().first().map(|&(mv, _)| mv) }
-    }
-}
-
-#[derive(Serialize)]
-struct AnnotatedMove {
-    uci: String,
-    san: String,
-    /// After the move.
-    white_score: f32,
-    /// The search's choice, in SAN.
-    best: Option<String>,
-    /// The expected score that the move gives up.
-    loss: f32,
-    mark: Option<&'static str>,
-    #[serde(skip)]
-    glyph: Option<u8>,
-}
-
-impl AnnotatedMove {
-    /// `game` is the position before the move.
-    fn new(game: &Game, mv: Move, before: &Judgement, after: &Judgement) -> AnnotatedMove {
-        let mover_score = 1.0 - after.value.score();
-        let is_best = before.best == Some(mv);
-        let loss = if is_best { 0.0 } else { (before.value.score() - mover_score).max(0.0) };
-        let mark = MARKS.iter().find(|mark| loss >= mark.loss);
-        AnnotatedMove {
-            uci: game.variant().uci(mv),
-            san: game.san(mv),
-            white_score: game.turn().pick(mover_score, 1.0 - mover_score),
-            best: before.best.map(|best| game.san(best)),
-            loss,
-            mark: mark.map(|mark| mark.name),
-            glyph: mark.map(|mark| mark.glyph),
+            (None, None) => Ok(()),
         }
     }
 
-    /// `[%eval]` is what boards draw their graphs from. Its unit is that of UCI's `score cp`.
-    fn comment(&self) -> String {
-        let most = f64::from(andernach_arena::elo::MAX_CENTIPAWNS);
-        let elo = andernach_arena::elo::from_score(self.white_score.into()).clamp(-most, most);
-        let score = percent(f64::from(self.white_score));
-        let comment = format!("[%eval {:.2}] White scores {score}", elo / 100.0);
-        match self.mark.zip(self.best.as_ref()) {
-            Some((mark, best)) => format!("{comment}; {mark}, and {best} was best"),
-            None => comment,
+    /// Keeps what is done, after Ctrl-C in the game with this number. Returns what to tell the user.
+    fn finish_early(self, number: usize, skipped: u64) -> Result<Interrupted> {
+        let file = self.file.filter(|_| self.games > 0);
+        let kept = file.map(OutFile::finish_early).transpose()?;
+        if let Some(stream) = self.stream {
+            stream.finish(&json!({ "skipped": skipped, "out": kept, "stopped": true }))?;
         }
-    }
-}
-
-fn annotate_moves(
-    analysts: &mut [Analyst],
-    game: &Game,
-    question: &Question,
-) -> Result<Vec<AnnotatedMove>> {
-    let judge = |analyst: &mut Analyst, plies: usize| {
-        let mut then = game.clone();
-        then.rewind(plies);
-        analyst.judge(&then, question)
-    };
-    let mut judgements = Vec::new();
-    share_out(analysts, game.history().len() + 1, judge, |judgement| judgements.push(judgement))?;
-
-    let mut cursor = game.clone();
-    cursor.rewind(0);
-    let mut moves = Vec::new();
-    for (ply, &mv) in game.history().iter().enumerate() {
-        moves.push(AnnotatedMove::new(&cursor, mv, &judgements[ply], &judgements[ply + 1]));
-        cursor.play_unchecked(mv);
-    }
-    Ok(moves)
-}
-
-/// The game with its own tags and comments, and ours after them.
-fn to_pgn(entry: &Entry, record: &Record, moves: &[AnnotatedMove]) -> String {
-    let game = record.game();
-    let mut writer = Writer::new(game).result(entry.result(record));
-    for (name, value) in entry.tags() {
-        writer = writer.given_tag(name, value);
-    }
-    if let Some(earlier) = entry.tag("Annotator").filter(|&name| name != ANNOTATOR) {
-        writer = writer.tag("EarlierAnnotator", earlier);
-    }
-    for (plies, comment) in entry.comments() {
-        writer = writer.comment(moves.len().min(*plies), comment);
-    }
-    for (plies, annotated) in (1..).zip(moves) {
-        writer = writer.comment(plies, &annotated.comment());
-        if let Some(glyph) = annotated.glyph {
-            writer = writer.glyph(plies, glyph);
+        let mut message = format!("game {number} is not finished");
+        if let Some(path) = kept {
+            message += &format!(", and all that is done is in {}", path.display());
         }
-    }
-    if let Some((mv, outcome)) = record.fatal_move().zip(record.outcome()) {
-        let last = format!("then {} was played, and {outcome}", game.variant().uci(mv));
-        writer = writer.comment(moves.len(), &last);
-    }
-    writer.tag("Annotator", ANNOTATOR).to_string()
-}
-
-fn replay(entry: Result<Entry, pgn::Error>, variant: &Variant) -> Result<(Entry, Record), String> {
-    let entry = entry.map_err(|error| error.to_string())?;
-    let own = entry.variant(variant).map_err(|error| error.to_string())?;
-    if own != *variant {
-        let number = entry.number();
-        return Err(format!("game {number} is of {own}, not {variant}; give --variant and --rule"));
-    }
-    match (entry.replay(variant), untagged_hint(&entry, variant)) {
-        (Ok(record), _) => Ok((entry, record)),
-        (Err(error), Some(hint)) => Err(format!("{error} ({hint})")),
-        (Err(error), None) => Err(error.to_string()),
+        Ok(Interrupted::Partial(message))
     }
 }
 
@@ -179,52 +117,43 @@ pub fn annotate(
     out: Option<&Path>,
     common: &Common,
 ) -> Result<()> {
-    let mut file = out.map(|out| replace_annotated(out, ANNOTATOR, path)).transpose()?;
-    let (stream, gauge) = text::open_gauged(path)?;
+    let file = out.map(|out| claim_pgn(out, Provenance::of_file("analyse", path))).transpose()?;
+    let stream = common.json.then(|| JsonStream::new("games"));
+    let mut destination = Destination { file, stream, games: 0 };
+    let shuffled = variant.with_rule("shuffle=true").ok();
+    let replayer = Replayer { variant, shuffled, untagged: common.untagged() };
+    let (input, gauge) = text::open_gauged(path)?;
     let meter = Meter::start();
     let warn = |text: &str| meter.warn(&format!("{}: {text}", path.display()));
-    let mut described = Vec::new();
-    let mut games = 0u64;
-    let mut skipped = 0u64;
-    for entry in Reader::new(stream) {
-        let (entry, record) = match replay(entry, variant) {
-            Ok(replayed) => replayed,
+    let mut skipped = 0;
+    for (number, entry) in (1..).zip(Reader::new(input).keeping_all()) {
+        let is_whole = match replayer.replay(entry) {
+            Ok((entry, record)) => {
+                let tree = read_tree(&entry, &record, warn);
+                let game = tree.main_game();
+                let moves = annotate_moves(analysts, &game, question)?;
+                let is_whole = moves.len() == game.history().len();
+                if is_whole || !moves.is_empty() {
+                    let pgn = to_pgn(&entry, &record, tree, &moves);
+                    meter.above_the_bar(|| destination.write(&entry, &pgn, &moves))?;
+                }
+                is_whole
+            }
             Err(fault) => {
                 warn(&format!("{fault}, so that game is skipped"));
                 skipped += 1;
-                continue;
+                !meter.is_stopped()
             }
         };
-        for note in record.notes() {
-            warn(note);
+        if !is_whole {
+            drop(meter);
+            return Err(destination.finish_early(number, skipped)?.into());
         }
-        if entry.has_variations_or_marks() {
-            warn("its variations and marks are not copied");
-        }
-        let moves = annotate_moves(analysts, record.game(), question)?;
-        let pgn = to_pgn(&entry, &record, &moves);
-        match &mut file {
-            Some(file) => file.write(pgn)?,
-            None if common.json => {}
-            None => output::print_verbatim(&pgn)?,
-        }
-        if common.json {
-            described.push(json!({ "number": entry.number(), "moves": moves }));
-        }
-        games += 1;
-        meter.update(gauge.part(), &|| format!("{} games", count(games)));
+        meter.update(gauge.part(), &|| format!("{} games", count(destination.games)));
     }
     drop(meter);
-    if games == 0 {
+    if destination.games == 0 {
         refuse!("{} has no game that can be read as {variant}", path.display());
     }
-    if let Some(file) = file {
-        file.finish()?;
-    }
-    if !common.json && out.is_none() {
-        return Ok(());
-    }
-    common.print(&json!({ "games": described, "skipped": skipped, "out": out }), || {
-        format!("{} annotated games are in {}", count(games), out.unwrap_or(path).display())
-    })
+    destination.finish(out, skipped)
 }

@@ -2,19 +2,25 @@
 //!
 //! An [`Analyst`] answers a [`Question`] about one position. For a file, several analysts take a
 //! position each, which is faster than several threads in one search.
+//! After Ctrl-C, all that was finished is kept.
 
+mod annotation;
 mod games;
 mod position;
+mod problem;
+mod suite;
+
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering;
 
 use andernach_network::LoadedNet;
 use andernach_players::{NetSearcher, SearchOptions};
-use andernach_rules::Game;
 use andernach_search::{Evaluator, Limits};
-use andernach_support::{in_order, refuse};
+use andernach_support::in_order;
 use anyhow::Result;
 
 pub use self::games::annotate;
-pub use self::position::Answer;
+pub use self::suite::SuiteTask;
 use crate::common;
 
 /// What is asked of each position.
@@ -54,31 +60,23 @@ impl Analyst {
     }
 }
 
-/// Does numbered jobs side by side, and hands over their results in order.
-fn share_out<T: Send>(
-    analysts: &mut [Analyst],
+/// Does numbered jobs side by side, and hands over their results in order. After Ctrl-C it returns
+/// early, and drops the results that may have been cut short.
+fn share_out<State: Send, T: Send>(
+    states: &mut [State],
     jobs: usize,
-    work: impl Fn(&mut Analyst, usize) -> T + Sync,
-    mut take: impl FnMut(T),
+    work: impl Fn(&mut State, usize) -> T + Sync,
+    mut take: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     let stop = common::interruption();
-    let work = |analyst: &mut Analyst, job: u64| work(analyst, job as usize);
-    let flow = in_order(0..jobs as u64, analysts, work, |result| {
-        take(result);
-        common::break_if_stopped(stop)
+    let work = |state: &mut State, job: u64| {
+        let result = work(state, job as usize);
+        (!stop.load(Ordering::Relaxed)).then_some(result)
+    };
+    let flow = in_order(0..jobs as u64, states, work, |result| match result.map(&mut take) {
+        Some(Ok(())) => ControlFlow::Continue(()),
+        Some(failure) => ControlFlow::Break(failure),
+        None => ControlFlow::Break(Ok(())),
     });
-    if flow.is_break() {
-        refuse!("stopped before the end of the file");
-    }
-    Ok(())
-}
-
-/// Answers the question for each position, in order.
-pub fn answer_all(
-    analysts: &mut [Analyst],
-    games: &[Game],
-    question: &Question,
-    take: impl FnMut(Answer),
-) -> Result<()> {
-    share_out(analysts, games.len(), |analyst, index| analyst.answer(&games[index], question), take)
+    flow.break_value().unwrap_or(Ok(()))
 }

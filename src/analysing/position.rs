@@ -3,7 +3,7 @@
 use andernach_analysis::report::percent;
 use andernach_players::{Algorithm, Evaluation, LineSummary};
 use andernach_rules::{Game, Move};
-use andernach_search::{Limits, Line, Searcher, Solver, Unwatched, Win};
+use andernach_search::{Limits, Line, Monitor, Searcher, Solver, Win};
 use serde_json::{Value, json};
 
 use super::{Analyst, Question};
@@ -15,6 +15,10 @@ const SHOWN_PLIES: usize = 10;
 pub struct Answer {
     pub json: Value,
     pub text: String,
+    /// The move to play. The solver has none unless it finds a win.
+    pub best: Option<Move>,
+    /// The solver counts none.
+    pub nodes: Option<u64>,
 }
 
 fn numbered(game: &Game, moves: &[Move]) -> String {
@@ -38,11 +42,16 @@ fn chances(wdl: Option<[f32; 3]>) -> String {
 
 impl Analyst {
     /// The game must not be over.
-    pub fn answer(&mut self, game: &Game, question: &Question) -> Answer {
+    pub fn answer(
+        &mut self,
+        game: &Game,
+        question: &Question,
+        monitor: &mut dyn Monitor,
+    ) -> Answer {
         match question {
             Question::Raw => self.evaluate(game),
-            Question::Search(limits) => self.search(game, limits),
-            Question::Mate(most) => solve(game, *most),
+            Question::Search(limits) => self.search(game, limits, monitor),
+            Question::Mate(most) => solve(game, *most, monitor),
         }
     }
 
@@ -52,7 +61,9 @@ impl Analyst {
         let summary = |(mv, prior)| {
             LineSummary::of(game, &Line { prior, ..Line::bare(mv) }, &mut *self.evaluator)
         };
-        let lines: Vec<LineSummary> = evaluation.ranked().into_iter().map(summary).collect();
+        let ranked = evaluation.ranked();
+        let best = ranked.first().map(|&(mv, _)| mv);
+        let lines: Vec<LineSummary> = ranked.into_iter().map(summary).collect();
         let rows = lines.iter().map(|line| vec![percent(f64::from(line.prior)), line.san.clone()]);
         let wdl = self.evaluator.drawishness(game).map(|drawishness| value.wdl(drawishness));
         let text = format!(
@@ -73,14 +84,14 @@ impl Analyst {
         if let Some(wdl) = wdl {
             json["wdl"] = json!(wdl);
         }
-        Answer { json, text }
+        Answer { json, text, best, nodes: Some(0) }
     }
 
-    fn search(&mut self, game: &Game, limits: &Limits) -> Answer {
+    fn search(&mut self, game: &Game, limits: &Limits, monitor: &mut dyn Monitor) -> Answer {
         // What was searched before must not matter, or the threads' luck would.
         self.searcher.new_game(0);
         let algorithm = self.searcher.algorithm(limits);
-        let report = self.searcher.search(game, limits, &mut Unwatched).unwrap_or_default();
+        let report = self.searcher.search(game, limits, monitor).unwrap_or_default();
         let lines = report.lines.iter().filter(|line| line.value.is_some());
         let summary = |line| LineSummary::of(game, line, &mut *self.evaluator);
         let summaries: Vec<LineSummary> = lines.clone().map(summary).collect();
@@ -109,12 +120,12 @@ impl Analyst {
             chances(summaries.first().and_then(|best| best.wdl)),
             table(&["score", effort, "prior", "line"], rows)
         );
-        Answer { json, text }
+        Answer { json, text, best: report.best_move(), nodes: Some(report.nodes) }
     }
 }
 
-fn solve(game: &Game, most: u8) -> Answer {
-    let wins = Solver::new(game, most.into(), &mut Unwatched).all_wins();
+fn solve(game: &Game, most: u8, monitor: &mut dyn Monitor) -> Answer {
+    let wins = Solver::new(game, most.into(), monitor).all_wins();
     let key = |win: &Win| {
         json!({
             "uci": game.variant().uci(win.line[0]),
@@ -139,5 +150,5 @@ fn solve(game: &Game, most: u8) -> Answer {
         1 => format!("{lines}No other first move wins in {most}."),
         keys => format!("{lines}So {keys} first moves win in {most} or fewer."),
     };
-    Answer { json, text }
+    Answer { json, text, best: wins.first().map(|win| win.line[0]), nodes: None }
 }

@@ -2,35 +2,40 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use andernach_analysis::sources::Source;
+use andernach_analysis::Interrupted;
+use andernach_analysis::sources::PgnFile;
 use andernach_arena::openings::is_pgn;
 use andernach_network::LoadedNet;
 use andernach_rules::Variant;
 use andernach_search::Limits;
-use andernach_support::{Error, Observer, refuse, text};
+use andernach_support::{Error, refuse, text};
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
-use serde_json::json;
 
-use crate::analysing::{self, Analyst, Question};
-use crate::common::Common;
+use crate::analysing::{self, Analyst, Question, SuiteTask};
+use crate::common::{self, Common};
 use crate::nets::{self, NetPlayer, SearchFlag};
-use crate::output::{self, Meter};
 use crate::position::{self, PositionFlags};
 
 /// So much of a file tells games from positions.
 const SAMPLE_BYTES: u64 = 1 << 16;
+const USUAL_LINES: u16 = 5;
+/// Each further line takes nodes from the search for the best move, by which a suite is scored.
+const SCORED_LINES: u16 = 1;
 
 /// Finds the best moves and lines of a position or a file of them, or annotates games
 #[derive(Debug, clap::Args)]
 #[command(visible_alias = "analyze", group = ArgGroup::new("limit").required(true))]
 #[command(after_help = "Examples:
   andernach analyse --net runs/first --moves \"e4 e5\" --movetime 2000
+  andernach analyse suite.epd --variant chess --movetime 100
   andernach analyse games.pgn --movetime 100 --out annotated.pgn")]
 pub struct Args {
-    /// A file of FEN or EPD lines, or a PGN file to annotate with scores and mistakes
+    /// A file of FEN or EPD lines, whose bm and am are scored, or a PGN file to annotate with scores
+    /// and mistakes
     #[arg(value_name = "FILE", conflicts_with_all = ["fen", "moves"])]
     file: Option<PathBuf>,
     #[arg(long, default_value = nets::BUILTIN, help = nets::HELP)]
@@ -54,28 +59,23 @@ pub struct Args {
     /// no net
     #[arg(long, group = "limit", value_name = "N", value_parser = value_parser!(u8).range(1..=16))]
     mate: Option<u8>,
-    /// How many moves a search shows
-    #[arg(
-        long,
-        default_value_t = 5,
-        value_name = "N",
-        value_parser = value_parser!(u16).range(1..)
-    )]
-    lines: u16,
+    /// How many moves a search shows [default: 5, and 1 for a position with a bm or an am]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    lines: Option<u16>,
     /// Where annotated games go [default: standard output]
     #[arg(long, value_name = "FILE", requires = "file")]
     out: Option<PathBuf>,
 }
 
 impl Args {
-    fn question(&self, lines: usize) -> Question {
+    fn question(&self, lines: u16) -> Question {
         let limits = match (self.mate, self.nodes) {
             (Some(most), _) => return Question::Mate(most),
             (_, Some(0)) => return Question::Raw,
             (_, Some(nodes)) => Limits::nodes(nodes),
             _ => Limits::movetime(Duration::from_millis(self.movetime.unwrap_or(1).into())),
         };
-        Question::Search(limits.with_lines(lines))
+        Question::Search(limits.with_lines(lines.into()))
     }
 
     /// The solver needs no net, and so no warning that there is none.
@@ -100,7 +100,8 @@ fn annotate(path: &Path, args: &Args, player: &NetPlayer, common: &Common) -> Re
         refuse!("--mate solves positions, not games; give --nodes or --movetime");
     }
     let usual = nets::variant(common, [&player.net])?;
-    let tagged = Source::Pgn(path.into(), None).variant(&usual)?;
+    let file = PgnFile { path: path.into(), untagged: common.untagged(), measured: None };
+    let tagged = file.variant(&usual)?;
     let variant = common.variant_or(Some(&tagged.unwrap_or(usual)))?;
     let mut analysts =
         Analyst::several(&args.loaded_net(player, &variant)?, player.options, usize::MAX);
@@ -122,23 +123,29 @@ fn analyse_positions(path: &Path, args: &Args, player: &NetPlayer, common: &Comm
         );
     }
     let variant = nets::variant(common, [&player.net])?;
-    let games = position::read_suite(path, &variant)?;
+    let openings = &position::read_suite(path, &variant)?;
     let mut analysts =
-        Analyst::several(&args.loaded_net(player, &variant)?, player.options, games.len());
-    let meter = Meter::start();
-    let mut answers = Vec::new();
-    analysing::answer_all(&mut analysts, &games, &args.question(args.lines.into()), |answer| {
-        answers.push(answer);
-        let done = answers.len();
-        meter.update(done as f64 / games.len() as f64, &|| format!("{done} positions"));
-    })?;
-    drop(meter);
-    let answered = games.iter().map(|game| game.fen()).zip(&answers);
-    let described =
-        answered.clone().map(|(fen, answer)| output::joined(json!({ "fen": fen }), &answer.json));
-    common.print(&json!({ "positions": described.collect::<Vec<_>>() }), || {
-        answered.map(|(fen, answer)| format!("{fen}\n{}\n\n", answer.text.trim_end())).collect()
-    })
+        Analyst::several(&args.loaded_net(player, &variant)?, player.options, openings.len());
+    let question = args.question(args.lines.unwrap_or(USUAL_LINES));
+    let scored_question = args.question(args.lines.unwrap_or(SCORED_LINES));
+    SuiteTask { path, openings, question, scored_question }.run(&mut analysts, common)
+}
+
+fn analyse_position(args: &Args, player: &NetPlayer, common: &Common) -> Result<()> {
+    let game = args.position.open_game(&nets::variant(common, [&player.net])?)?;
+    let mut analyst = Analyst::new(&args.loaded_net(player, game.variant())?, player.options);
+    let question = args.question(args.lines.unwrap_or(USUAL_LINES));
+    let mut stop = common::interruption();
+    let mut answer = analyst.answer(&game, &question, &mut stop);
+    if !stop.load(Ordering::Relaxed) {
+        return common.print(&answer.json, || answer.text.clone());
+    }
+    // A search's lines so far are worth having, but the solver's would pass for a proof.
+    if args.mate.is_none() {
+        answer.json["stopped"] = true.into();
+        common.print(&answer.json, || answer.text.clone())?;
+    }
+    Err(Interrupted::Partial("the search is not finished".into()).into())
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -146,12 +153,6 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     match &args.file {
         Some(path) if holds_games(path)? => annotate(path, &args, &player, common),
         Some(path) => analyse_positions(path, &args, &player, common),
-        None => {
-            let game = args.position.open_game(&nets::variant(common, [&player.net])?)?;
-            let mut analyst =
-                Analyst::new(&args.loaded_net(&player, game.variant())?, player.options);
-            let answer = analyst.answer(&game, &args.question(args.lines.into()));
-            common.print(&answer.json, || answer.text.clone())
-        }
+        None => analyse_position(&args, &player, common),
     }
 }

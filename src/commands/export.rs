@@ -1,11 +1,11 @@
 //! `export`: streams a run's games to a PGN file or a table, without holding them in memory.
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use andernach_analysis::Omissions;
-use andernach_analysis::sources::{GameReader, Source, StoredGame};
-use andernach_store::out::replace_pgn;
+use andernach_analysis::sources::{GameReader, Source};
+use andernach_store::out::{OutFile, Provenance, claim_pgn};
 use andernach_support::refuse;
 use anyhow::Result;
 use serde_json::json;
@@ -14,6 +14,8 @@ use crate::common::Common;
 use crate::measuring::{self, GenerationFlags};
 use crate::output::{self, Meter, plural};
 use crate::tables::{Cell, Format, Layout};
+
+const COMMAND: &str = "export";
 
 /// Writes a run's games as PGN, or its games or positions as a table
 #[derive(Debug, clap::Args)]
@@ -26,8 +28,8 @@ pub struct Args {
     run: PathBuf,
     #[command(flatten)]
     generations: GenerationFlags,
-    /// A .pgn, .parquet, .csv or .jsonl file, which may replace an earlier export [default: PGN to
-    /// standard output]
+    /// A .pgn, .parquet, .csv or .jsonl file, which may replace an unchanged export of the same
+    /// source [default: PGN to standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Gives a table a row for each position, with the search's value and policy where they remain
@@ -59,8 +61,7 @@ fn to_standard_output(mut reader: GameReader, source: &Source) -> Result<Option<
     }
 }
 
-fn to_pgn(mut reader: GameReader, source: &Source, path: &Path) -> Result<Exported> {
-    let mut file = replace_pgn(path, StoredGame::EVENT)?;
+fn to_pgn(mut reader: GameReader, source: &Source, mut file: OutFile) -> Result<Exported> {
     reader.read(source, |game| game.pgn(), |text| Ok(file.write(text)?))?;
     let exported = Exported { games: reader.games, rows: None, omissions: reader.finish()? };
     file.finish()?;
@@ -70,11 +71,11 @@ fn to_pgn(mut reader: GameReader, source: &Source, path: &Path) -> Result<Export
 fn to_table(
     mut reader: GameReader,
     source: &Source,
-    path: &Path,
+    file: OutFile,
     format: Format,
     layout: Layout,
 ) -> Result<Exported> {
-    let mut table = format.create(path, layout)?;
+    let mut table = format.writer(file, layout)?;
     let mut games = 0;
     let mut rows = 0;
     reader.wants_targets = layout == Layout::Positions;
@@ -103,7 +104,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     // Only self-play is written as PGN, since its tags say so.
     let source = match format {
-        Some(_) => Source::open(&args.run)?,
+        Some(_) => Source::open(&args.run, common.untagged())?,
         None => Source::Run(andernach_store::Run::open(&args.run)?),
     };
     let own = source.variant(&common.variant_or(None)?)?;
@@ -118,10 +119,16 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let job = measuring::job(&meter, None, common);
     let reader = GameReader::new(&job, &variant, args.generations.filter())?;
     let layout = if args.positions { Layout::Positions } else { Layout::Games };
+    let provenance = match &source {
+        Source::Run(run) => Provenance::of_run(COMMAND, run),
+        other => Provenance::of_file(COMMAND, &other.location().unwrap_or_default()),
+    };
     let exported = match (&args.out, format) {
         (None, _) => to_standard_output(reader, &source)?,
-        (Some(path), None) => Some(to_pgn(reader, &source, path)?),
-        (Some(path), Some(format)) => Some(to_table(reader, &source, path, format, layout)?),
+        (Some(path), None) => Some(to_pgn(reader, &source, claim_pgn(path, provenance)?)?),
+        (Some(path), Some(format)) => {
+            Some(to_table(reader, &source, OutFile::claim(path, provenance)?, format, layout)?)
+        }
     };
     drop(meter);
     let Some(Exported { games, rows, omissions }) = exported else { return Ok(()) };

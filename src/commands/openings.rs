@@ -171,7 +171,8 @@ impl Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let sources = args.sources.iter().map(|path| Source::open(path)).collect::<Result<Vec<_>>>()?;
+    let sources = args.sources.iter().map(|path| Source::open(path, common.untagged()));
+    let sources = sources.collect::<Result<Vec<_>>>()?;
     let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
     let usual = nets::variant(common, &nets)?;
     let of_first_source =

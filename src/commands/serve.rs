@@ -101,7 +101,7 @@ fn library(args: &Args, common: &Common) -> Result<Library> {
     let mut sources: Vec<_> =
         runs.into_iter().map(|run| (run.location(), Source::Run(run))).collect();
     for path in &args.games {
-        sources.push((path.display().to_string(), Source::open(path)?));
+        sources.push((path.display().to_string(), Source::open(path, common.untagged())?));
     }
     for (name, source) in sources {
         let variant = source.variant(&first)?.unwrap_or(first.clone());

@@ -40,7 +40,7 @@ fn read_pgn(path: &Path, number: u32, common: &Common) -> Result<Record> {
     };
     let entry = entry.map_err(located)?;
     let given = common.variant_or(None)?;
-    let tagged = entry.variant(&given).map_err(located)?;
+    let tagged = entry.variant_assuming(&given, common.untagged()).map_err(located)?;
     if common.variant.is_some() && !tagged.is_named(given.name()) {
         refuse!("{}: the game is of {tagged}, not {given}; leave out --variant", path.display());
     }

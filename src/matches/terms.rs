@@ -80,7 +80,7 @@ impl Terms {
 
     pub fn tournament(&self, variant: &Variant, seed: u64) -> Result<Tournament> {
         let starts = match &self.openings {
-            Some(path) => read_suite(path, variant)?,
+            Some(path) => read_suite(path, variant)?.into_iter().map(|it| it.game).collect(),
             None => vec![self.position.open_game(variant)?],
         };
         let usual_plies = if self.openings.is_some() { 0 } else { USUAL_RANDOM_PLIES };

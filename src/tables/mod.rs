@@ -9,7 +9,7 @@ mod text;
 
 use std::path::Path;
 
-use andernach_store::out::replace_file;
+use andernach_store::out::OutFile;
 use anyhow::Result;
 use serde::Serialize;
 
@@ -33,13 +33,7 @@ impl Format {
         }
     }
 
-    /// Starts a table. It replaces a file only if that is an earlier export.
-    pub fn create(self, path: &Path, layout: Layout) -> Result<Box<dyn TableWriter>> {
-        let is_export = || match self {
-            Format::Parquet => parquet::is_export(path),
-            Format::Csv | Format::JsonLines => text::is_export(path, self),
-        };
-        let file = replace_file(path, || Ok(is_export()))?;
+    pub fn writer(self, file: OutFile, layout: Layout) -> Result<Box<dyn TableWriter>> {
         Ok(match self {
             Format::Parquet => Box::new(parquet::Writer::new(file, layout.columns())?),
             Format::Csv => Box::new(text::CsvWriter::new(file, layout.columns())?),

@@ -3,23 +3,19 @@
 //! Parquet stores a column as its values and two levels for each place. The definition level says
 //! how much of the place is there, and the repetition level whether it goes on with a list.
 
-use std::fs::File;
-use std::path::Path;
 use std::sync::Arc;
 
-use andernach_store::out::NewFile;
+use andernach_store::out::OutFile;
 use anyhow::Result;
 use parquet::basic::Compression;
 use parquet::column::writer::ColumnWriter;
 use parquet::data_type::ByteArray;
 use parquet::file::properties::WriterProperties;
-use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
 use super::{Cell, Column, Kind, TableWriter};
 
-const CREATOR: &str = "andernach export";
 /// Rows are held until they have so many values, and then written as one group.
 const GROUP_VALUES: usize = 1 << 20;
 
@@ -27,11 +23,6 @@ const GROUP_VALUES: usize = 1 << 20;
 const MISSING: i16 = 0;
 const PRESENT: i16 = 1;
 const IN_LIST: i16 = 2;
-
-pub fn is_export(path: &Path) -> bool {
-    let reader = File::open(path).ok().and_then(|file| SerializedFileReader::new(file).ok());
-    reader.is_some_and(|reader| reader.metadata().file_metadata().created_by() == Some(CREATOR))
-}
 
 fn declaration(&Column { name, kind }: &Column) -> String {
     let list = |item: &str| {
@@ -104,18 +95,16 @@ impl Buffer {
 }
 
 pub struct Writer {
-    file: SerializedFileWriter<NewFile>,
+    file: SerializedFileWriter<OutFile>,
     buffers: Vec<Buffer>,
 }
 
 impl Writer {
-    pub fn new(file: NewFile, columns: &[Column]) -> Result<Writer> {
+    pub fn new(file: OutFile, columns: &[Column]) -> Result<Writer> {
         let declarations: String = columns.iter().map(declaration).collect();
         let schema = parse_message_type(&format!("message row {{ {declarations} }}"))?;
-        let properties = WriterProperties::builder()
-            .set_created_by(CREATOR.into())
-            .set_compression(Compression::SNAPPY)
-            .build();
+        // `created_by` stays the library's name and version, by which readers work round its bugs.
+        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         Ok(Writer {
             file: SerializedFileWriter::new(file, Arc::new(schema), Arc::new(properties))?,
             buffers: columns.iter().map(|_| Buffer::default()).collect(),

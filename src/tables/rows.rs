@@ -44,8 +44,6 @@ pub enum Layout {
 }
 
 impl Layout {
-    pub const ALL: [Layout; 2] = [Layout::Games, Layout::Positions];
-
     pub fn columns(self) -> &'static [Column] {
         match self {
             Layout::Games => &GAMES,

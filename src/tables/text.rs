@@ -1,39 +1,18 @@
 //! Tables as CSV and as JSON lines.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::io::Write;
 
-use andernach_store::out::NewFile;
+use andernach_analysis::report::csv_text;
+use andernach_store::out::OutFile;
 use anyhow::Result;
 use serde::Serializer;
 
-use super::{Cell, Column, Format, Layout, TableWriter};
+use super::{Cell, Column, TableWriter};
 
-/// No row is as long as this, even that of the longest game.
-const LONGEST_LINE: u64 = 1 << 20;
-
-/// The names of columns that the file's first line has.
-fn column_names(path: &Path, format: Format) -> Option<Vec<String>> {
-    let file = File::open(path).ok()?;
-    let line = BufReader::new(file.take(LONGEST_LINE)).lines().next()?.ok()?;
-    if format == Format::Csv {
-        return Some(line.split(',').map(String::from).collect());
-    }
-    let row: serde_json::Map<_, _> = serde_json::from_str(&line).ok()?;
-    Some(row.keys().cloned().collect())
-}
-
-/// Whether the file has the columns of one of our tables, and no others.
-pub fn is_export(path: &Path, format: Format) -> bool {
-    let Some(names) = column_names(path, format) else { return false };
-    Layout::ALL.iter().any(|layout| names.iter().eq(layout.columns().iter().map(|it| it.name)))
-}
-
-pub struct CsvWriter(csv::Writer<NewFile>);
+pub struct CsvWriter(csv::Writer<OutFile>);
 
 impl CsvWriter {
-    pub fn new(file: NewFile, columns: &[Column]) -> Result<CsvWriter> {
+    pub fn new(file: OutFile, columns: &[Column]) -> Result<CsvWriter> {
         let mut writer = csv::Writer::from_writer(file);
         writer.write_record(columns.iter().map(|column| column.name))?;
         Ok(CsvWriter(writer))
@@ -47,9 +26,9 @@ fn field(cell: Cell) -> String {
         Cell::Integer(number) => number.to_string(),
         Cell::Number(number) => number.to_string(),
         Cell::Flag(flag) => flag.to_string(),
-        Cell::Text(text) => text,
+        Cell::Text(text) => csv_text(&text),
         Cell::Numbers(numbers) => numbers.iter().map(f32::to_string).collect::<Vec<_>>().join(" "),
-        Cell::Texts(texts) => texts.join(" "),
+        Cell::Texts(texts) => csv_text(&texts.join(" ")),
     }
 }
 
@@ -64,7 +43,7 @@ impl TableWriter for CsvWriter {
 }
 
 pub struct JsonWriter {
-    pub file: NewFile,
+    pub file: OutFile,
     pub columns: &'static [Column],
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use andernach_store::out::{Claim, OutFolder, append_pgn, replace_pgn};
+use andernach_store::out::{Claim, OutFile, OutFolder, Provenance, append_pgn};
 use andernach_support::Result;
 use serde_json::json;
 
@@ -92,22 +92,56 @@ fn saved_work_is_used_only_on_its_own_terms() {
     assert_refused(check_terms(2), "one.json is missing");
 }
 
+/// A result of the command "one" that is ready to be finished.
+fn draft(path: &Path, source: &str, text: &str) -> Result<OutFile> {
+    let mut file = OutFile::claim(path, Provenance::of_file("one", Path::new(source)))?;
+    file.write(text)?;
+    Ok(file)
+}
+
 #[test]
-fn a_file_of_games_replaces_only_its_like_and_is_added_only_to_pgn() {
+fn a_single_file_is_replaced_only_by_the_same_work_and_only_if_unchanged() {
+    let temporary = tempfile::tempdir().unwrap();
+    let path = &temporary.path().join("out.pgn");
+    for text in ["first", "second"] {
+        let file = draft(path, "a", text).unwrap();
+        assert_refused(draft(path, "a", ""), "another command is writing");
+        file.finish().unwrap();
+    }
+    assert_eq!(fs::read_to_string(path).unwrap(), "second");
+    assert_refused(draft(path, "b", ""), "holds what one made of the file a");
+    let other_command = OutFile::claim(path, Provenance::of_file("two", Path::new("a")));
+    assert_refused(other_command, "holds what one made");
+    fs::write(path, "second, edited").unwrap();
+    assert_refused(draft(path, "a", ""), "has changed since one wrote it");
+    let theirs = &temporary.path().join("theirs.pgn");
+    fs::write(theirs, "second").unwrap();
+    assert_refused(draft(theirs, "a", ""), "that one did not write here");
+}
+
+#[test]
+fn a_result_that_may_not_take_its_place_is_kept_beside_it() {
+    let temporary = tempfile::tempdir().unwrap();
+    let read = |name: &str| fs::read_to_string(temporary.path().join(name)).unwrap();
+    let path = &temporary.path().join("out.pgn");
+    for text in ["part 0", "part 1", "part 2"] {
+        draft(path, "a", text).unwrap().finish_early().unwrap();
+    }
+    let names = ["out.pgn", "out.stopped-1.pgn", "out.stopped-2.pgn"];
+    assert_eq!(names.map(read), ["part 0", "part 1", "part 2"]);
+
+    let whole = draft(path, "a", "whole").unwrap();
+    fs::write(path, "edited meanwhile").unwrap();
+    assert_refused(whole.finish(), "out.new-1.pgn");
+    assert_eq!(["out.pgn", "out.new-1.pgn"].map(read), ["edited meanwhile", "whole"]);
+}
+
+#[test]
+fn games_are_added_only_to_pgn() {
     let temporary = tempfile::tempdir().unwrap();
     let path = &temporary.path().join("games.pgn");
     let ours = "[Event \"ours\"]\n\n1. e4 *\n\n";
-    for _ in 0..2 {
-        let mut file = replace_pgn(path, "ours").unwrap();
-        assert_refused(replace_pgn(path, "ours"), "another command is writing");
-        file.write(ours).unwrap();
-        file.finish().unwrap();
-    }
-    assert_eq!(fs::read_to_string(path).unwrap(), ours);
-    for theirs in [format!("{ours}1. d4 *"), ours.replace("e4", "e4 {best}"), "a thesis".into()] {
-        fs::write(path, theirs).unwrap();
-        assert_refused(replace_pgn(path, "ours"), "did not write");
-    }
+    fs::write(path, "a thesis").unwrap();
     assert_refused(append_pgn(path), "is not plain PGN");
     assert_refused(append_pgn(&temporary.path().join("g.CSV")), "named as a .csv file");
 

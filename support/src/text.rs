@@ -1,24 +1,28 @@
-//! Text files as people save them: compressed or not, in UTF-8, UTF-16 or Latin-1.
+//! Text files as people save them: compressed or not, and in any common encoding.
 //!
-//! A file is judged by its first bytes, and never by its name. `niffler` unpacks gzip and zstd, and
-//! `encoding_rs_io` then obeys and removes a byte-order mark. Both work on streams, so a file may be
-//! of any size, or a pipe.
+//! A file is judged by its bytes, and never by its name. `niffler` unpacks gzip and zstd,
+//! `chardetng` names the encoding unless a byte-order mark does, and `encoding_rs_io` decodes it.
+//! All work on streams, so a file may be of any size, or a pipe.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use niffler::send::compression::Format;
 
-use crate::{Error, Result, refuse};
+use crate::{Error, Mistake, Result, refuse};
 
 const BUFFER_BYTES: usize = 1 << 16;
+/// The detector sees this much, which is the first buffer that is not plain ASCII and what follows.
+const SAMPLE_BYTES: usize = 2 * BUFFER_BYTES;
+/// The detector takes its prior from a top-level domain. PGN's standard names Latin-1, so where a
+/// few accented letters fit several encodings, a Western European one should win.
+const WESTERN_DOMAIN: &[u8] = b"fr";
 const NO_BREAK_SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
 
-/// A file's text as UTF-8 or Latin-1, unpacked and with no byte-order mark. Only the whole of a
-/// text tells those two apart, so that is left to whoever reads the stream.
+/// A file's text as UTF-8, unpacked and with no byte-order mark.
 pub type Stream = Box<dyn BufRead + Send>;
 
 fn buffered(input: impl Read + Send + 'static) -> Stream {
@@ -42,24 +46,52 @@ fn decompress(mut input: Stream) -> io::Result<Stream> {
     Ok(buffered(unpacked))
 }
 
-/// Knows UTF-16 with no byte-order mark by the zero bytes of its first two characters. Neither
-/// `encoding_rs_io` nor `chardetng` detects it, since they follow the web's standard, which does not.
-fn unmarked_utf16(start: &[u8]) -> Option<&'static Encoding> {
-    match start {
-        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
+fn decode(mut input: Stream) -> io::Result<Stream> {
+    let mut sample = Vec::new();
+    input.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut sample)?;
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&sample, sample.len() < SAMPLE_BYTES);
+    let decoder = DecodeReaderBytesBuilder::new()
+        .encoding(Some(detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow)))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(Cursor::new(sample).chain(input));
+    Ok(buffered(decoder))
+}
+
+/// Starts to decode only where the input stops being ASCII. That tells the detector nothing, and a
+/// long file's first accent may come very late.
+struct LazyDecoder {
+    input: Stream,
+    has_started: bool,
+}
+
+impl Read for LazyDecoder {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.has_started && !self.input.fill_buf()?.is_ascii() {
+            self.has_started = true;
+            self.input = decode(std::mem::replace(&mut self.input, Box::new(io::empty())))?;
+        }
+        self.input.read(buffer)
     }
 }
 
-fn decode(input: Stream) -> io::Result<Stream> {
-    let mut input = decompress(input)?;
-    let decoder = DecodeReaderBytesBuilder::new()
-        .encoding(unmarked_utf16(input.fill_buf()?))
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(input);
-    Ok(buffered(decoder))
+/// The text of a file that has these bytes, and goes by this name in errors.
+fn to_text(bytes: impl Read + Send + 'static, name: &Path) -> Result<Stream> {
+    let input = decompress(buffered(bytes));
+    let input = input.map_err(|cause| Error::io("read", name.display(), cause))?;
+    let mut text = buffered(LazyDecoder { input, has_started: false });
+    if text.fill_buf().map_err(|cause| unreadable(name, cause))?.contains(&0) {
+        refuse!(
+            "{} is not text, or is UTF-16 with no byte-order mark; save it as UTF-8",
+            name.display()
+        );
+    }
+    Ok(text)
+}
+
+fn unreadable(name: &Path, cause: io::Error) -> Mistake {
+    Mistake(format!("cannot read {}: {cause}; is the file whole?", name.display()))
 }
 
 /// Opens a file that may be too long to hold in memory.
@@ -70,7 +102,7 @@ pub fn open(path: &Path) -> Result<Stream> {
 
 /// As [`open`], for a file that is compiled into the program.
 pub fn embedded(bytes: &'static [u8]) -> Stream {
-    decode(Box::new(bytes)).expect("the files in the program are whole")
+    to_text(bytes, Path::new("")).expect("the files in the program are whole")
 }
 
 /// Tells how much of a file its stream has read, for a progress bar. It is a second handle of the
@@ -89,31 +121,32 @@ impl Gauge {
 
 /// As [`open`], with a [`Gauge`] of the stream's progress.
 pub fn open_gauged(path: &Path) -> Result<(Stream, Gauge)> {
-    let open = || {
-        let file = File::open(path)?;
-        let stream = decode(buffered(file.try_clone()?))?;
-        Ok((stream, Gauge(file)))
-    };
-    open().map_err(|cause| Error::io("read", path.display(), cause))
+    let failure = |cause| Error::io("read", path.display(), cause);
+    let file = File::open(path).map_err(failure)?;
+    let stream = to_text(file.try_clone().map_err(failure)?, path)?;
+    Ok((stream, Gauge(file)))
 }
 
 /// The whole text of a file of at most this many MiB, with `\n` for each line's end. No-break
 /// spaces, which come with text that was copied from a page, become plain ones.
 pub fn read(path: &Path, mebibytes: u64) -> Result<String> {
+    read_all(open(path)?, path, mebibytes)
+}
+
+/// As [`read`], for a file that has been sent to us. `name` stands for it in errors.
+pub fn from_bytes(bytes: Vec<u8>, name: &str, mebibytes: u64) -> Result<String> {
+    let name = Path::new(name);
+    read_all(to_text(Cursor::new(bytes), name)?, name, mebibytes)
+}
+
+fn read_all(stream: Stream, name: &Path, mebibytes: u64) -> Result<String> {
     let most_bytes = mebibytes << 20;
     let mut bytes = Vec::new();
-    if let Err(cause) = open(path)?.take(most_bytes + 1).read_to_end(&mut bytes) {
-        refuse!("cannot read {}: {cause}; is the file whole?", path.display());
-    }
+    stream.take(most_bytes + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(name, cause))?;
     if bytes.len() as u64 > most_bytes {
-        refuse!("{} is over {mebibytes} MiB long; is it the right file?", path.display());
+        refuse!("{} is over {mebibytes} MiB long; is it the right file?", name.display());
     }
-    // A detector such as `chardetng` would guess among all legacy encodings, and on a few accented
-    // letters may guess wrongly. PGN's standard names Latin-1.
-    let text = match str::from_utf8(&bytes) {
-        Ok(text) => text.into(),
-        Err(_) => encoding_rs::mem::decode_latin1(&bytes),
-    };
+    let text = String::from_utf8_lossy(&bytes);
     Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace(NO_BREAK_SPACES, " "))
 }
 
@@ -141,13 +174,11 @@ mod tests {
         zstd::bulk::compress(bytes, 1).unwrap()
     }
 
-    fn encodings(text: &str) -> [Vec<u8>; 7] {
+    fn encodings(text: &str) -> [Vec<u8>; 5] {
         let marked = format!("\u{feff}{text}");
         [
             text.into(),
             marked.as_bytes().into(),
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             text.chars().map(|latin1| latin1 as u8).collect(),
@@ -195,8 +226,49 @@ mod tests {
     }
 
     #[test]
-    fn latin1_may_follow_the_mark_of_utf8() {
-        assert_eq!(read_saved(b"\xef\xbb\xbfR\xe9ti").unwrap(), "Réti");
+    fn names_and_comments_read_as_their_code_page_has_them() {
+        use encoding_rs::{WINDOWS_1251, WINDOWS_1252};
+        let western = [
+            "Šašková, Žofie\"]\n[Black \"O’Brien\"]\n{cœur à €5}",
+            "Ibáñez",
+            "Søren Bech Hansen",
+            "Müller, Jürgen",
+            "Þórhallsson, Þröstur",
+            "Leitão, João",
+            "Lékó, Péter",
+            "Città di Forlì",
+            "Zoë",
+            "½-½",
+            "1–0",
+            "1… e5",
+        ];
+        let cyrillic = (WINDOWS_1251, "Ботвинник, Михаил Моисеевич");
+        for (encoding, part) in western.map(|it| (WINDOWS_1252, it)).into_iter().chain([cyrillic]) {
+            let text = format!("[White \"{part}\"]\n\n1. e4 *\n");
+            assert_eq!(read_saved(&encoding.encode(&text).0).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn the_first_accent_may_come_late_and_at_the_edge_of_a_buffer() {
+        for ascii_bytes in (3 * BUFFER_BYTES - 3..).take(5) {
+            let text = " ".repeat(ascii_bytes) + "Réti";
+            for encoded in encodings(&text) {
+                assert!(read_saved(&encoded).unwrap() == text, "{ascii_bytes}");
+            }
+        }
+    }
+
+    #[test]
+    fn what_is_not_text_is_refused() {
+        let unmarked: Vec<u8> = TEXT.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [&unmarked[..], b"PK\x03\x04\x14\0\0\0"] {
+            let error = read_saved(bytes).unwrap_err();
+            assert!(
+                error.is_mistake() && error.to_string().contains("save it as UTF-8"),
+                "{error}"
+            );
+        }
     }
 
     #[test]

@@ -1,8 +1,10 @@
-//! Tables of games and positions, and analysis of whole files. Parquet is read back in python/tests.
+//! Tables of games and positions. Parquet is read back in python/tests.
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, number};
+use crate::support::Desk;
+#[cfg(feature = "torch")]
+use crate::support::number;
 
 #[test]
 fn a_table_has_a_row_for_each_game_or_position() {
@@ -16,7 +18,7 @@ fn a_table_has_a_row_for_each_game_or_position() {
     assert_eq!(desk.json("export two.pgn --positions --out positions.jsonl")["rows"], 4);
     let last: Value = desk.read("positions.jsonl").lines().last().unwrap().parse().unwrap();
     let expected = json!({
-        "game": 1, "generation": null, "ply": 0, "fen": start, "phase": "andernach", "move": "g1f3",
+        "game": 1, "generation": null, "ply": 0, "fen": start, "phase": "none", "move": "g1f3",
         "random": false, "result": "*", "white_score": null, "value": null, "policy_moves": null,
         "policy": null,
     });
@@ -25,14 +27,45 @@ fn a_table_has_a_row_for_each_game_or_position() {
 }
 
 #[test]
-fn a_table_replaces_only_an_earlier_export() {
+fn an_export_replaces_only_an_unchanged_export_of_the_same_run() {
     let desk = Desk::with_fixtures();
-    for extension in ["csv", "jsonl", "parquet"] {
-        desk.run(&format!("export run --out ours.{extension}"));
-        desk.run(&format!("export run --positions --out ours.{extension}"));
+    desk.put_files("other", &desk.files("run"));
+    for extension in ["pgn", "csv", "jsonl", "parquet"] {
+        let ours = format!("ours.{extension}");
+        desk.run(&format!("export run --out {ours}"));
+        desk.run(&format!("export ./run/ --until 100% --out {ours}"));
+        desk.refuses_harmlessly(&format!("export other --out {ours}"), "made of the run");
+        let mut edited = std::fs::read(desk.path(&ours)).unwrap();
+        edited.push(b'\n');
+        desk.write(&ours, edited);
+        desk.refuses_harmlessly(&format!("export run --out {ours}"), "has changed since");
         desk.write(&format!("mine.{extension}"), "game,my notes\n");
         desk.refuses_harmlessly(&format!("export run --out mine.{extension}"), "did not write");
     }
+    desk.run("export run --out last.csv");
+    desk.run("export run --positions --out last.csv");
+    desk.write("run/run.json", desk.read("run/run.json").replace("\"seed\":1", "\"seed\":2"));
+    desk.refuses_harmlessly("export run --out last.csv", "an earlier run in that place");
+}
+
+#[test]
+fn a_fen_in_a_csv_is_no_formula() {
+    let desk = Desk::new();
+    let fen = "+C1l/3/3/L2[] w - - 0 1";
+    desk.write("game.pgn", format!("[Variant \"dobutsu\"]\n[FEN \"{fen}\"]\n*"));
+    desk.run("export game.pgn --out game.csv");
+    assert!(desk.read("game.csv").contains(&format!(",'{fen},")));
+}
+
+#[test]
+fn parquet_names_its_writer_as_its_specification_asks() {
+    use parquet::file::reader::{FileReader, SerializedFileReader};
+    let desk = Desk::with_fixtures();
+    desk.run("export run --out games.parquet");
+    let file = std::fs::File::open(desk.path("games.parquet")).unwrap();
+    let reader = SerializedFileReader::new(file).unwrap();
+    let writer = reader.metadata().file_metadata().created_by().unwrap();
+    assert!(writer.starts_with("parquet-rs version "), "{writer}");
 }
 
 #[cfg(feature = "torch")]
@@ -50,61 +83,4 @@ fn targets_stay_while_the_disk_budget_has_room() {
     desk.delete(&format!("r/targets/{}", oldest.display()));
     let lean = desk.warns("export r --positions --out lean.csv", "a larger budget.disk_mb");
     assert!(number(&lean["without_targets"]) > 0.0 && lean["rows"] == whole["rows"], "{lean}");
-}
-
-#[test]
-fn no_nodes_give_the_raw_value_and_the_whole_policy() {
-    let raw = Desk::new().json("analyse --nodes 0");
-    let priors: Vec<f64> =
-        raw["lines"].as_array().unwrap().iter().map(|line| number(&line["prior"])).collect();
-    assert!(priors.len() == 20 && priors.is_sorted_by(|a, b| a >= b));
-    assert!((priors.iter().sum::<f64>() - 1.0).abs() < 1e-4);
-    assert!((2.0 * number(&raw["score"]) - 1.0 - number(&raw["value"])).abs() < 1e-6);
-}
-
-#[test]
-fn each_position_of_a_file_gets_the_answer_that_it_would_alone() {
-    let desk = Desk::new();
-    let fens = ["kbK5/pp6/1P6/8/8/8/8/R7 w - -", "7k/8/6K1/8/8/8/8/RR6 w - -"];
-    desk.write(
-        "suite.epd",
-        format!("\u{feff}{} id \"Morphy\";\r\n\r\n{} 0 1\r\n", fens[0], fens[1]),
-    );
-    for limit in ["--nodes 0", "--nodes 300", "--mate 2"] {
-        let command = format!("analyse --variant chess {limit}");
-        let mut all = desk.json(&format!("{command} suite.epd --threads 2"));
-        for (index, fen) in fens.into_iter().enumerate() {
-            let answer = all["positions"][index].as_object_mut().unwrap();
-            assert_eq!(answer.shift_remove("fen").unwrap(), format!("{fen} 0 1"));
-            let alone = desk.json(&format!("{command} --fen '{fen}' --threads 1"));
-            assert_eq!(all["positions"][index], alone);
-        }
-    }
-    desk.write("bad.fen", format!("{}\nnonsense\n", fens[0]));
-    desk.refuses("analyse bad.fen --nodes 1", "bad.fen:2:");
-}
-
-#[test]
-fn games_are_annotated_and_keep_their_tags_and_comments() {
-    let desk = Desk::new();
-    let tags = "[White \"Fool\"]\n[Variant \"Standard\"]\n";
-    desk.write(
-        "games.pgn",
-        format!("{tags}1. f3 {{my idea}} e5 (1... d5) 2. g4 Qh4# 0-1\n{tags}1. e5 *"),
-    );
-    let command = "analyse games.pgn --nodes 2000";
-    let result =
-        desk.warns(&format!("{command} --out new.pgn"), "variations and marks are not copied");
-    let marks: Vec<_> =
-        result["games"][0]["moves"].as_array().unwrap().iter().map(|it| &it["mark"]).collect();
-    assert_eq!(json!([marks[2], marks[3], result["skipped"]]), json!(["blunder", null, 1]));
-    let annotated = desk.read("new.pgn");
-    for part in ["[White \"Fool\"]", "{my idea}", "2. g4 $4", "White scores 0.0%; blunder", "0-1"] {
-        assert!(annotated.contains(part), "{annotated}");
-    }
-    assert_eq!(desk.run(command).0, annotated);
-
-    desk.run(&format!("{command} --out new.pgn"));
-    desk.refuses_harmlessly("analyse new.pgn --nodes 1 --out new.pgn", "is being read");
-    desk.refuses_harmlessly("analyse new.pgn --nodes 1 --out games.pgn", "did not write");
 }

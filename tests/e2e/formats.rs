@@ -130,7 +130,7 @@ fn stored_pgn_files_are_read_and_written_again() {
     }
     desk.run("match random random --games 2 --variant variant.toml --pgn match.pgn");
     assert_eq!(desk.json("openings match.pgn --variant variant.toml")["games"], 4);
-    assert_eq!(desk.json("export run --out export.pgn")["games"], expected["games"]);
+    assert_eq!(desk.json("export run --out again.pgn")["games"], expected["games"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of the program as its users run it.
 
+mod analysing;
 mod arena;
 #[cfg(feature = "torch")]
 mod balance;

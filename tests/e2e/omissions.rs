@@ -110,12 +110,28 @@ fn a_fault_that_many_games_share_is_said_once() {
 #[test]
 fn an_illegal_game_with_no_tag_says_what_it_was_read_as() {
     let desk = Desk::new();
-    // In Neo-Andernach the pawn on d5 has turned black, so the queen cannot take it.
-    desk.write("games.pgn", "1. e4 d5 2. exd5 Qxd5 1-0\n\n".repeat(3) + "1. d4 1-0\n");
-    let hint = "games with no Variant tag are read as neo-andernach";
+    // In Andernach the pawn on d5 has turned black, and can go on to d4.
+    let game = "1. e4 d5 2. exd5 d4 1-0\n\n";
+    desk.write("games.pgn", game.repeat(3) + "1. d4 1-0\n");
+    let hint = "games with no Variant tag are read as chess";
     assert_eq!(desk.warns("openings games.pgn", hint)["skipped"], 3);
     desk.refuses("show --pgn games.pgn", hint);
-    assert_eq!(desk.json("openings games.pgn --variant chess")["games"], 4);
+    assert_eq!(desk.json("openings games.pgn --variant andernach")["games"], 4);
+}
+
+#[test]
+fn a_run_and_its_exports_count_once() {
+    let desk = Desk::with_fixtures();
+    desk.run("export run --out all.pgn");
+    let once = desk.json("openings run");
+    // The run has played some of its games more than once. `export.pgn` has three of them.
+    for (sources, repeated) in
+        [("run all.pgn", 123), ("all.pgn run", 123), ("run export.pgn all.pgn", 126)]
+    {
+        let result = desk.warns(&format!("openings {sources}"), "an export repeats");
+        assert_eq!([&result["games"], &result["moves"]], [&once["games"], &once["moves"]]);
+        assert_eq!(result["repeated"], repeated);
+    }
 }
 
 #[cfg(feature = "torch")]

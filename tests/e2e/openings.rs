@@ -31,7 +31,11 @@ fn counts_equal_those_from_splitting_the_text() {
     let text: String = desk.read("games.pgn");
     desk.write(
         "wide.pgn",
-        text.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+        format!("\u{feff}{text}")
+            .replace('\n', "\r\n")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
     );
     assert_eq!(counts(&desk.json("openings wide.pgn")), expected);
 }

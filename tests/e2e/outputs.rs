@@ -112,10 +112,11 @@ fn games_go_only_into_files_of_games() {
     desk.refuses_harmlessly("match random random --games 2 --pgn g.csv", "is named as a .csv file");
     desk.write("notes.txt", "a thesis");
     desk.refuses_harmlessly("match random random --games 2 --pgn notes.txt", "is not plain PGN");
-    desk.refuses_harmlessly("export run --out notes.txt", "this command did not write");
-    desk.refuses_harmlessly("export run --out match.pgn", "this command did not write");
+    desk.refuses_harmlessly("export run --out notes.txt", "export did not write");
+    desk.refuses_harmlessly("export run --out match.pgn", "export did not write");
     // An export that finds no games leaves the last one.
-    desk.refuses_harmlessly("export run --since 999 --out export.pgn", "widen --since");
+    desk.run("export run --out all.pgn");
+    desk.refuses_harmlessly("export run --since 999 --out all.pgn", "widen --since");
 }
 
 #[cfg(feature = "torch")]

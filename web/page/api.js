@@ -57,7 +57,10 @@ async function overNetwork(transfer, signal) {
 async function send(path, body, signal) {
   /** @type {RequestInit} */
   const request = { signal };
-  if (body) {
+  if (body instanceof Blob) {
+    request.method = "POST";
+    request.body = body;
+  } else if (body) {
     request.method = "POST";
     request.headers = { "Content-Type": "application/json" };
     request.body = JSON.stringify(body);

@@ -13,8 +13,8 @@ import { settings } from "./storage.js";
 const LARGEST_FILE = 2 ** 20;
 
 /**
- * The variant of a text that names none: the one on view, but without rules that only an earlier
- * text has changed.
+ * The variant of a FEN, or of moves with no tags: the one on view, but without rules that only an
+ * earlier text has changed.
  * @param {Ruleset} shown
  * @returns {Ruleset}
  */
@@ -24,7 +24,7 @@ function assumedRuleset(shown) {
 }
 
 /**
- * A file's text, whether it was saved as UTF-8, UTF-16 or Latin-1.
+ * A file's text. The server decodes it, so that it reads as it does on the command line.
  * @param {File} file
  * @returns {Promise<string>}
  */
@@ -32,14 +32,9 @@ async function textOf(file) {
   if (file.size > LARGEST_FILE) {
     throw new Error(`${file.name} is over 1 MiB long. Paste a part of it.`);
   }
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("latin1").decode(bytes);
-  }
+  /** @type {{text: string}} */
+  const { text } = await ask("decode", file);
+  return text;
 }
 
 /**

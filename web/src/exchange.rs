@@ -3,10 +3,12 @@
 //! Whatever comes in is answered by [`loaded`], as a tree of moves (`movetext`) with its variant.
 //! The page sends such a tree back to have it written as PGN.
 
-use andernach_rules::pgn::{self, Entry, GameResult, Reader, Writer};
-use andernach_rules::{Color, Game, Variant};
-use anyhow::{Context, Result, ensure};
+use andernach_rules::pgn::{self, Entry, GameResult, Reader, Tree, Untagged, Writer};
+use andernach_rules::{Color, Game, Variant, has_move_number};
+use andernach_support::text;
+use anyhow::{Context, Result, anyhow, ensure};
 use axum::Json;
+use axum::body::Bytes;
 use axum::extract::State;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -20,7 +22,8 @@ const MOST_TAGS: usize = 100;
 const MOST_GAMES: usize = 5000;
 /// The notes on one game that are given. The rest are counted.
 const MOST_NOTES: usize = 5;
-const FEN_FIELDS: usize = 6;
+/// A file is unpacked to no more than a request can bring back.
+const LARGEST_TEXT_MIB: u64 = 1;
 
 /// A game as the page loads it. `comments` are its main line's, each with the moves before it.
 pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> Result<Value> {
@@ -49,7 +52,7 @@ pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> R
         "ruleset": Ruleset::describe(variant)?,
         "fen": start.fen(),
         "ply": start.ply(),
-        "nodes": movetext::single_line(game),
+        "nodes": movetext::from_tree(&Tree::new(game))?,
         // For simpler clients: the variant by its place in the library, and the main line alone.
         "variant": index,
         "rules": listed.map(|listed| variant.options().changes_from(listed.options())),
@@ -74,9 +77,17 @@ pub async fn line(State(app): Shared, Json(position): Json<PositionRequest>) -> 
     .await
 }
 
+/// The text of a file that the user has opened, decoded as any other file is.
+pub async fn decode(file: Bytes) -> Answer {
+    answer(move || {
+        Ok(json!({ "text": text::from_bytes(file.into(), "that file", LARGEST_TEXT_MIB)? }))
+    })
+    .await
+}
+
 #[derive(Deserialize)]
 pub struct ImportRequest {
-    /// For a text that names no variant.
+    /// For a FEN, and for moves that come with no tags.
     #[serde(flatten)]
     ruleset: Ruleset,
     text: String,
@@ -123,7 +134,7 @@ pub async fn games(Json(request): Json<ImportRequest>) -> Answer {
 fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
     let game = Game::from_fen(given, text)?;
     let mut notes = Vec::new();
-    if text.split_whitespace().count() < FEN_FIELDS && given.options().phases.len() > 1 {
+    if !has_move_number(text) && given.options().phases.len() > 1 {
         let rule = game.phase().rule;
         notes.push(format!("the FEN has no move number, so this is move 1, in the {rule} phase"));
     }
@@ -133,6 +144,13 @@ fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
     Ok(loaded)
 }
 
+/// A game from another program is chess unless it says otherwise. Moves that are typed or pasted with
+/// no tags, or only with our own `Rules`, are of the variant on view.
+fn untagged(entry: &Entry) -> Untagged {
+    let is_foreign = !entry.tags().is_empty() && entry.tag("Rules").is_none();
+    if is_foreign { Untagged::Chess } else { Untagged::Given }
+}
+
 fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Result<Value> {
     let mut entries = request.entries();
     let entry = entries.nth(request.game.unwrap_or(0));
@@ -140,10 +158,18 @@ fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Resu
     ensure!(entry.tags().len() <= MOST_TAGS, "the game has over {MOST_TAGS} tags; remove some");
     let other_name = entry.tag("Variant").filter(|name| !given.is_named(name));
     let named = other_name.and_then(|name| library.named(name));
-    let record = entry.replay(&entry.variant(named.unwrap_or(given))?)?;
+    let variant = entry.variant_assuming(named.unwrap_or(given), untagged(&entry))?;
+    let assumption = (!entry.has_variant() && !given.is_named(variant.name())).then(|| {
+        let tag = format!("[Variant \"{}\"]", given.name());
+        format!("a game with no Variant tag is read as chess; if it is not, add one such as {tag}")
+    });
+    let record = entry.replay(&variant).map_err(|error| match &assumption {
+        Some(assumption) => anyhow!("{error} ({assumption})"),
+        None => error.into(),
+    })?;
     let mut loaded = loaded(library, record.game(), entry.comments())?;
 
-    let mut notes = Vec::new();
+    let mut notes = Vec::from_iter(assumption);
     if request.game.is_none() && entries.next().is_some() {
         notes.push("only the first game is shown".into());
     }
@@ -151,14 +177,12 @@ fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Resu
     if let Some((mv, outcome)) = record.fatal_move().zip(record.outcome()) {
         notes.push(format!("the last move, {}, loses at once: {outcome}", record.game().san(mv)));
     }
-    let mut start = record.game().clone();
-    start.rewind(0);
-    let (nodes, unplayed) = movetext::read(start, entry.elements())?;
-    notes.extend(unplayed.iter().take(MOST_NOTES).cloned());
+    let (tree, unplayed) = entry.tree(&record);
+    notes.extend(unplayed.iter().take(MOST_NOTES).map(ToString::to_string));
     if unplayed.len() > MOST_NOTES {
         notes.push(format!("so are {} more lines", unplayed.len() - MOST_NOTES));
     }
-    loaded["nodes"] = json!(nodes);
+    loaded["nodes"] = json!(movetext::from_tree(&tree)?);
     loaded["tags"] = json!(entry.tags());
     loaded["result"] = entry.result(&record).name().into();
     loaded["notes"] = json!(notes);
@@ -198,28 +222,28 @@ impl ExportRequest {
         results.into_iter().find(|result| result.name() == stated)
     }
 
-    fn pgn(&self, library: &Library) -> Result<String> {
-        let mut game = self.position.game(library)?;
-        let mut elements = None;
+    fn tree(&self, library: &Library) -> Result<Tree> {
+        let mut tree = Tree::new(&self.position.game(library)?);
         if let Some(nodes) = &self.nodes {
-            game.rewind(0);
-            let (main_line, whole) = movetext::write(game, nodes)?;
-            game = main_line;
-            elements = Some(whole);
+            return movetext::to_tree(tree.start(), nodes);
         }
-        let mut writer = Writer::new(&game);
+        let moves: Vec<_> = tree.main_line().skip(1).collect();
+        for (node, text) in moves.into_iter().zip(&self.comments) {
+            if !text.is_empty() {
+                tree[node].annotations.comments.push(text.clone());
+            }
+        }
+        Ok(tree)
+    }
+
+    fn pgn(&self, library: &Library) -> Result<String> {
+        let tree = self.tree(library)?;
+        let mut writer = Writer::of_tree(&tree);
         for (name, value) in self.tags.iter().take(MOST_TAGS + 1) {
             writer = writer.given_tag(name, value);
         }
-        for (plies, text) in (1..=game.history().len()).zip(&self.comments) {
-            if !text.is_empty() {
-                writer = writer.comment(plies, text);
-            }
-        }
-        if let Some(elements) = elements {
-            writer = writer.movetext(elements);
-        }
-        if let Some(result) = self.stated_result().filter(|_| game.outcome().is_none()) {
+        if let Some(result) = self.stated_result().filter(|_| tree.main_game().outcome().is_none())
+        {
             writer = writer.result(result);
         }
         Ok(writer.to_string())

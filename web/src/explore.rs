@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use andernach_analysis::Job;
 use andernach_analysis::openings::{CountedTree, CountingPlan};
-use andernach_analysis::sources::Source;
+use andernach_analysis::sources::{PgnFile, Source};
 use andernach_rules::Variant;
 use andernach_support::{Observer, plural};
 use anyhow::{Result, anyhow, ensure};
@@ -88,7 +88,7 @@ impl Collection {
             Some(Source::Run(run)) => {
                 SourceVersion::Run { games: run.latest_progress()?.totals.games }
             }
-            Some(Source::Pgn(path, _)) => {
+            Some(Source::Pgn(PgnFile { path, .. })) => {
                 let file = path.metadata();
                 let file = file.map_err(|cause| anyhow!("cannot read {}: {cause}", self.name))?;
                 SourceVersion::File { bytes: file.len(), modified: file.modified()? }

@@ -79,6 +79,7 @@ fn routes() -> Router<Arc<App>> {
         .route("/api/position", post(position::state))
         .route("/api/read-move", post(position::read_move))
         .route("/api/line", post(exchange::line))
+        .route("/api/decode", post(exchange::decode))
         .route("/api/games", post(exchange::games))
         .route("/api/import", post(exchange::import))
         .route("/api/export", post(exchange::export))

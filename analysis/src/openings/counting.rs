@@ -65,13 +65,11 @@ impl CountingPlan {
         }
         let mut reader = GameReader::new(job, &self.variant, self.filter)?;
         let depth = self.depth;
-        for source in &self.sources {
-            let take = |opening: Opening| {
-                counter.add(&opening);
-                Ok(())
-            };
-            reader.read(source, |game| Opening::of(game, depth), take)?;
-        }
+        let take = |opening: Opening| {
+            counter.add(&opening);
+            Ok(())
+        };
+        reader.read_all(&self.sources, |game| Opening::of(game, depth), take)?;
         counter.omissions = reader.finish()?;
         Ok(counter)
     }

@@ -21,6 +21,7 @@ use serde_json::{Value, json};
 pub use self::axis::Axis;
 pub use self::board::{PIECE_ART, art_name, standalone_svg};
 pub use self::chart::{Chart, Mark, Point};
+pub use self::csv::csv_text;
 pub(crate) use self::csv::to_csv;
 pub use self::table::{Table, table};
 pub use self::viewer::Viewer;

@@ -15,7 +15,7 @@ mod run;
 use std::path::{Path, PathBuf};
 
 use andernach_rules::Variant;
-use andernach_rules::pgn::Reader;
+use andernach_rules::pgn::Untagged;
 use andernach_store::Run;
 use andernach_support::{refuse, text};
 use anyhow::Result;
@@ -23,18 +23,15 @@ use anyhow::Result;
 pub use self::filter::{Filter, Generation};
 pub use self::game::{PlayedPosition, Searched, StoredGame};
 pub use self::omissions::Omissions;
-pub use self::pgn::untagged_hint;
+pub use self::pgn::{PgnFile, untagged_hint};
 pub use self::reader::GameReader;
 
 const LARGEST_TERMS_MIB: u64 = 64;
-/// A PGN file's variant is that of the first readable game among so many.
-const GAMES_TRIED_FOR_VARIANT: usize = 100;
 
 #[derive(Debug)]
 pub enum Source {
     Run(Run),
-    /// With its variant, if the folder of a measurement tells it.
-    Pgn(PathBuf, Option<Variant>),
+    Pgn(PgnFile),
     /// Games of the builtin net against itself, in the default variant.
     Shipped,
 }
@@ -49,38 +46,36 @@ fn measured_variant(folder: &Path) -> Option<Variant> {
 }
 
 impl Source {
-    pub fn open(path: &Path) -> Result<Source> {
+    pub fn open(path: &Path, untagged: Untagged) -> Result<Source> {
         if path.is_dir() || andernach_store::is_url(path) {
             let games = path.join("games.pgn");
             if games.is_file() && !path.join("run.json").exists() {
-                return Ok(Source::Pgn(games, measured_variant(path)));
+                let measured = measured_variant(path);
+                return Ok(Source::Pgn(PgnFile { path: games, untagged, measured }));
             }
             return Ok(Source::Run(Run::open(path)?));
         }
         if !path.is_file() {
             refuse!("{} is no file or folder; give a run directory or a PGN file", path.display());
         }
-        Ok(Source::Pgn(path.into(), None))
+        Ok(Source::Pgn(PgnFile { path: path.into(), untagged, measured: None }))
     }
 
     /// The run's folder or address, or the file.
     pub fn location(&self) -> Option<PathBuf> {
         match self {
             Source::Run(run) => Some(run.location().into()),
-            Source::Pgn(path, _) => Some(path.clone()),
+            Source::Pgn(file) => Some(file.path.clone()),
             Source::Shipped => None,
         }
     }
 
-    /// The run's variant, or that of the file's first game with `usual` for a missing tag.
+    /// The run's variant, or the file's. `usual` is the one that the user asked for, or else a net's.
     pub fn variant(&self, usual: &Variant) -> Result<Option<Variant>> {
         Ok(match self {
             Source::Run(run) => Some(run.variant().clone()),
             Source::Shipped => Some(Variant::default()),
-            Source::Pgn(_, Some(variant)) => Some(variant.clone()),
-            Source::Pgn(path, None) => Reader::new(text::open(path)?)
-                .take(GAMES_TRIED_FOR_VARIANT)
-                .find_map(|entry| entry.ok()?.variant(usual).ok()),
+            Source::Pgn(file) => file.variant(usual)?,
         })
     }
 }

@@ -36,6 +36,9 @@ pub struct Omissions {
     pub filtered: u64,
     /// Games that count only up to a null move.
     pub shortened: u64,
+    /// Games of self-play that had counted already, in their run or in an export of it.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub repeated: u64,
     /// Shards that a run deleted to keep within its disk budget.
     pub expired: u64,
     /// Games whose targets were wanted, and are gone.
@@ -87,6 +90,11 @@ impl Omissions {
         if self.shortened > 1 {
             let games = count(self.shortened);
             warnings.push(format!("{games} games have a null move, and count only up to it."));
+        }
+        if self.repeated > 0 {
+            let games = plural(self.repeated, "game");
+            warnings
+                .push(format!("an export repeats {games} of another source; each counts once."));
         }
         if self.expired > 0 {
             warnings.push(format!(

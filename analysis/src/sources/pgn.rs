@@ -3,40 +3,64 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::PathBuf;
 
 use andernach_rules::Variant;
-use andernach_rules::pgn::{self, Entry, Reader};
+use andernach_rules::pgn::{self, Entry, Reader, Untagged};
 use andernach_support::text;
 use anyhow::Result;
 use rayon::prelude::*;
 
 use super::omissions::Remark;
-use super::reader::ReadOutcome;
+use super::reader::{ReadGame, ReadOutcome};
+use super::repeats::Fingerprint;
 use super::{GameReader, StoredGame};
 
 /// The games that are replayed side by side, and the most bytes that their texts may take.
 const BATCH: usize = 2048;
 const BATCH_BYTES: usize = 16 << 20;
+/// A PGN file's variant is that of the first readable game among so many.
+const GAMES_TRIED_FOR_VARIANT: usize = 100;
+
+#[derive(Debug)]
+pub struct PgnFile {
+    pub path: PathBuf,
+    pub untagged: Untagged,
+    /// Its variant, if the folder of a measurement tells it.
+    pub measured: Option<Variant>,
+}
+
+impl PgnFile {
+    /// None if no game near its start can be read.
+    pub fn variant(&self, usual: &Variant) -> Result<Option<Variant>> {
+        if self.measured.is_some() {
+            return Ok(self.measured.clone());
+        }
+        let mut entries = Reader::new(text::open(&self.path)?).take(GAMES_TRIED_FOR_VARIANT);
+        Ok(entries.find_map(|entry| entry.ok()?.variant_assuming(usual, self.untagged).ok()))
+    }
+}
 
 /// How the games of one PGN file are read.
-struct PgnFile<'a> {
-    path: &'a Path,
+struct EntryReader<'a> {
+    file: &'a PgnFile,
     variant: &'a Variant,
     /// The generations to keep, if not all.
     steps: Option<RangeInclusive<u64>>,
+    finds_exports: bool,
 }
 
-impl PgnFile<'_> {
+impl EntryReader<'_> {
     /// A remark on one game, which is made only once in the file if others have the same cause.
     fn remark(&self, text: impl Display, cause: impl Display) -> Remark {
-        let path = self.path.display();
+        let path = self.file.path.display();
         Remark { text: format!("{path}: {text}"), cause: format!("{path}: {cause}"), hint: None }
     }
 
     fn check_variant(&self, entry: &Entry) -> Result<(), Remark> {
         let variant = self.variant;
-        let tagged = entry.variant(variant).map_err(|error| self.remark(&error, &error.fault))?;
+        let tagged = entry.variant_assuming(variant, self.file.untagged);
+        let tagged = tagged.map_err(|error| self.remark(&error, &error.fault))?;
         if tagged == *variant {
             return Ok(());
         }
@@ -44,7 +68,8 @@ impl PgnFile<'_> {
         let other = if is_namesake { "another game called " } else { "" };
         let fault =
             format!("it is of {other}{tagged}, not {variant}; choose with --variant and --rule");
-        Err(self.remark(format!("game {}: {fault}", entry.number()), &fault))
+        let remark = self.remark(format!("game {}: {fault}", entry.number()), &fault);
+        Err(Remark { hint: untagged_hint(entry, &tagged), ..remark })
     }
 
     fn read<T>(
@@ -75,11 +100,14 @@ impl PgnFile<'_> {
         let result = entry.result(&record);
         let random_plies = number("RandomPlies").unwrap_or(0) as usize;
         let game = record.into_game();
-        let digested = digest(StoredGame { game, result, random_plies, generation, targets: None });
-        match entry.has_null_move() {
-            true => ReadOutcome::Shortened(digested, notes),
-            false => ReadOutcome::Counted(digested, notes),
-        }
+        let stored = StoredGame { game, result, random_plies, generation, targets: None };
+        let may_repeat = self.finds_exports && entry.tag("Event") == Some(StoredGame::EVENT);
+        ReadOutcome::Read(ReadGame {
+            fingerprint: may_repeat.then(|| Fingerprint::of(&stored)),
+            digested: digest(stored),
+            is_shortened: entry.has_null_move(),
+            notes,
+        })
     }
 
     fn unplayable(&self, entry: &Entry, error: pgn::Error) -> Remark {
@@ -89,7 +117,7 @@ impl PgnFile<'_> {
 
 /// The likeliest reason why a game that names no variant cannot be replayed as this one.
 pub fn untagged_hint(entry: &Entry, variant: &Variant) -> Option<String> {
-    entry.tag("Variant").is_none_or(str::is_empty).then(|| {
+    (!entry.has_variant()).then(|| {
         format!(
             "games with no Variant tag are read as {variant}; if they are of another game, \
              give --variant"
@@ -113,15 +141,16 @@ impl GameReader<'_> {
     /// `part_read` tells how far the stream has come, from 0 to 1.
     pub(super) fn read_pgn<T: Send>(
         &mut self,
-        path: &Path,
+        file: &PgnFile,
         stream: text::Stream,
         part_read: &dyn Fn() -> f64,
         digest: &(impl Fn(StoredGame) -> T + Sync),
         take: &mut impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let steps = if self.filter.keeps_all() { None } else { Some(self.filter.steps(None)?) };
-        let file = PgnFile { path, variant: self.variant, steps };
-        let read = |entry| file.read(entry, digest);
+        let finds_exports = self.finds_exports;
+        let entry_reader = EntryReader { file, variant: self.variant, steps, finds_exports };
+        let read = |entry| entry_reader.read(entry, digest);
         let mut reader = Reader::new(stream);
         let mut entries = next_batch(&mut reader);
         while !entries.is_empty() {

@@ -1,25 +1,31 @@
 //! What reading has in common for all sources: the threads, the counts, and the order of games.
 
-use std::path::Path;
-
 use andernach_rules::Variant;
+use andernach_rules::pgn::Untagged;
 use andernach_support::{count, refuse, text};
 use anyhow::Result;
 
 use super::omissions::Remark;
-use super::repeats::RepeatFinder;
-use super::{Filter, Omissions, Source, StoredGame};
+use super::repeats::{Fingerprint, RepeatFinder};
+use super::{Filter, Omissions, PgnFile, Source, StoredGame};
 use crate::Job;
 
 /// docs/openings.md has the command that makes them.
 static SHIPPED_GAMES: &[u8] = include_bytes!("../../../openings/neo-andernach-games.pgn.zst");
 
+pub(super) struct ReadGame<T> {
+    pub digested: T,
+    /// What should be said of how it was understood.
+    pub notes: Vec<Remark>,
+    /// Whether it counts only up to a null move.
+    pub is_shortened: bool,
+    /// None unless another source may have the game too.
+    pub fingerprint: Option<Fingerprint>,
+}
+
 /// What became of one game.
 pub(super) enum ReadOutcome<T> {
-    /// With what should be said of how it was understood.
-    Counted(T, Vec<Remark>),
-    /// Counted, but only up to a null move.
-    Shortened(T, Vec<Remark>),
+    Read(ReadGame<T>),
     Filtered,
     Skipped(Remark),
 }
@@ -31,6 +37,8 @@ pub struct GameReader<'a> {
     pub(super) filter: Filter,
     pub(super) pool: rayon::ThreadPool,
     pub(super) repeats: RepeatFinder,
+    /// Whether each game of self-play is remembered, so that it is known again in an export.
+    pub(super) finds_exports: bool,
     /// Whether games of runs come with their targets.
     pub wants_targets: bool,
     pub games: u64,
@@ -46,10 +54,24 @@ impl<'a> GameReader<'a> {
             filter,
             pool,
             repeats: RepeatFinder::default(),
+            finds_exports: false,
             wants_targets: false,
             games: 0,
             omissions: Omissions::default(),
         })
+    }
+
+    /// As [`GameReader::read`], for sources that may have games in common.
+    pub fn read_all<T: Send>(
+        &mut self,
+        sources: &[Source],
+        digest: impl Fn(StoredGame) -> T + Sync,
+        mut take: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        // Remembering takes memory for each game, and runs are compared by whole shards anyway.
+        let has_file = sources.iter().any(|source| matches!(source, Source::Pgn(_)));
+        self.finds_exports = has_file && sources.len() > 1;
+        sources.iter().try_for_each(|source| self.read(source, &digest, &mut take))
     }
 
     /// `digest` sees each game on a worker's thread, and `take` gets what it makes, in order.
@@ -67,13 +89,14 @@ impl<'a> GameReader<'a> {
         }
         match source {
             Source::Run(run) => self.read_run(run, &digest, &mut take),
-            Source::Pgn(path, _) => {
-                let (stream, gauge) = text::open_gauged(path)?;
-                self.read_pgn(path, stream, &|| gauge.part(), &digest, &mut take)
+            Source::Pgn(file) => {
+                let (stream, gauge) = text::open_gauged(&file.path)?;
+                self.read_pgn(file, stream, &|| gauge.part(), &digest, &mut take)
             }
             Source::Shipped => {
-                let name = Path::new("the shipped games");
-                self.read_pgn(name, text::embedded(SHIPPED_GAMES), &|| 0.0, &digest, &mut take)
+                let path = "the shipped games".into();
+                let file = PgnFile { path, untagged: Untagged::Given, measured: None };
+                self.read_pgn(&file, text::embedded(SHIPPED_GAMES), &|| 0.0, &digest, &mut take)
             }
         }
     }
@@ -93,11 +116,15 @@ impl<'a> GameReader<'a> {
         take: &mut impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         for read in batch {
-            self.omissions.shortened += u64::from(matches!(read, ReadOutcome::Shortened(..)));
             match read {
-                ReadOutcome::Counted(digested, notes) | ReadOutcome::Shortened(digested, notes) => {
+                ReadOutcome::Read(ReadGame { digested, notes, is_shortened, fingerprint }) => {
+                    if fingerprint.is_some_and(|game| self.repeats.check_game(game)) {
+                        self.omissions.repeated += 1;
+                        continue;
+                    }
                     take(digested)?;
                     self.games += 1;
+                    self.omissions.shortened += u64::from(is_shortened);
                     for note in notes {
                         self.omissions.note(note);
                     }

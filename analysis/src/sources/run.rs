@@ -8,7 +8,8 @@ use andernach_support::{Error, refuse};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::reader::ReadOutcome;
+use super::reader::{ReadGame, ReadOutcome};
+use super::repeats::Fingerprint;
 use super::{GameReader, StoredGame};
 
 impl GameReader<'_> {
@@ -55,6 +56,7 @@ impl GameReader<'_> {
             return Ok(shard.games.iter().map(|_| ReadOutcome::Filtered).collect());
         }
         let variant = self.variant;
+        let finds_exports = self.finds_exports;
         let place = run.place(Series::Games(&id.worker), id.sequence);
         let targets = self.targets(run, shard)?;
         let read = |(number, played): (usize, &PlayedGame)| {
@@ -69,7 +71,12 @@ impl GameReader<'_> {
                 generation: Some(generation),
                 targets: targets.as_ref().map(|all| all[number].clone()),
             };
-            ReadOutcome::Counted(digest(stored), Vec::new())
+            ReadOutcome::Read(ReadGame {
+                fingerprint: finds_exports.then(|| Fingerprint::of(&stored)),
+                digested: digest(stored),
+                is_shortened: false,
+                notes: Vec::new(),
+            })
         };
         Ok(self.pool.install(|| shard.games.par_iter().enumerate().map(read).collect()))
     }

@@ -10,7 +10,7 @@ use andernach_search::Random;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-pub use self::suite::{Fault, Suite, is_pgn};
+pub use self::suite::{Fault, Opening, Suite, is_pgn};
 
 /// 2⁶⁴ divided by the golden ratio. Its multiples differ in all their bits.
 const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;

@@ -3,61 +3,50 @@
 //! A line that cannot be read is an error. An opening in which the game is already over is only
 //! left out, and noted.
 
-use andernach_rules::{Game, Record, Variant, pgn};
+use andernach_rules::{Epd, Game, Outcome, Variant, pgn};
 
-/// The fields that FEN and EPD share: the board, the turn, castling and en passant.
-const POSITION_FIELDS: usize = 4;
-
-/// A line of FEN or EPD, as a full FEN.
-struct PositionLine {
-    fen: String,
-    /// Whether it had no move number, and was given the number 1.
-    is_unnumbered: bool,
-}
-
-impl PositionLine {
-    /// A line that is too short is kept as it is, so that the FEN's parser says what is wrong.
-    fn parse(line: &str) -> PositionLine {
-        let words: Vec<&str> = line
-            .split(|c: char| c.is_whitespace() || c == ';')
-            .filter(|word| !word.is_empty())
-            .collect();
-        if words.len() < POSITION_FIELDS {
-            return PositionLine { fen: line.into(), is_unnumbered: false };
-        }
-        // A count of checks, such as `3+3`, belongs to the position.
-        let has_checks = words.get(POSITION_FIELDS).is_some_and(|word| word.contains('+'));
-        let (position, rest) = words.split_at(POSITION_FIELDS + usize::from(has_checks));
-        let halfmoves = counter(rest, "hmvc", 0).unwrap_or("0");
-        let fullmove = counter(rest, "fmvn", 1);
-        PositionLine {
-            fen: format!("{} {halfmoves} {}", position.join(" "), fullmove.unwrap_or("1")),
-            is_unnumbered: fullmove.is_none(),
-        }
-    }
-}
-
-/// A move counter, from the words after the position: the operand of this EPD operation, or else
-/// the number at this place, as FEN has it.
-fn counter<'a>(words: &[&'a str], operation: &str, place: usize) -> Option<&'a str> {
-    if let Some(at) = words.iter().position(|word| word.eq_ignore_ascii_case(operation))
-        && let Some(operand) = words.get(at + 1)
-    {
-        return Some(operand);
-    }
-    let is_number = |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit());
-    words.get(..=place)?.iter().all(is_number).then(|| words[place])
-}
+/// In a file of positions, a line that starts with one of these is a comment.
+const COMMENT_SIGNS: [&str; 4] = ["#", "%", ";", "//"];
 
 /// Whether a text holds games, and not FEN or EPD lines.
 pub fn is_pgn(text: &str) -> bool {
     text.lines().map(str::trim).any(|line| line.starts_with('[') || line.starts_with("1."))
 }
 
+/// One opening of a [`Suite`].
+#[derive(Debug)]
+pub struct Opening {
+    pub game: Game,
+    /// Its line in the file, from 1.
+    pub line: usize,
+    /// EPD's `id`.
+    pub id: Option<String>,
+    /// EPD's `bm` and `am`, as they are written: the best moves, and those to avoid.
+    pub best_moves: Vec<String>,
+    pub bad_moves: Vec<String>,
+}
+
+impl Opening {
+    fn plain(game: Game, line: usize) -> Opening {
+        Opening { game, line, id: None, best_moves: Vec::new(), bad_moves: Vec::new() }
+    }
+
+    fn of_epd(epd: Epd, line: usize) -> Opening {
+        let id = epd.operands("id");
+        Opening {
+            line,
+            id: (!id.is_empty()).then(|| id.join(" ")),
+            best_moves: epd.operands("bm").into(),
+            bad_moves: epd.operands("am").into(),
+            game: epd.game,
+        }
+    }
+}
+
 /// The openings of a file of FEN or EPD lines, or of a PGN book.
 #[derive(Debug, Default)]
 pub struct Suite {
-    pub games: Vec<Game>,
+    pub openings: Vec<Opening>,
     /// How many lines had no move number, and were taken to be at move 1.
     pub unnumbered: usize,
     /// The openings that were left out, since the game is over there.
@@ -78,7 +67,6 @@ impl From<pgn::Error> for Fault {
 }
 
 impl Suite {
-    /// In a file of positions, lines that start with `#` are comments.
     pub fn parse(variant: &Variant, text: &str) -> Result<Suite, Fault> {
         let mut suite = Suite::default();
         if is_pgn(text) {
@@ -86,7 +74,7 @@ impl Suite {
         } else {
             suite.add_positions(variant, text)?;
         }
-        if !suite.games.is_empty() {
+        if !suite.openings.is_empty() {
             return Ok(suite);
         }
         Err(match suite.finished.into_iter().next() {
@@ -102,14 +90,14 @@ impl Suite {
 
     fn add_positions(&mut self, variant: &Variant, text: &str) -> Result<(), Fault> {
         for (line, text) in (1..).zip(text.lines().map(str::trim)) {
-            if text.is_empty() || text.starts_with('#') {
+            if text.is_empty() || COMMENT_SIGNS.iter().any(|sign| text.starts_with(sign)) {
                 continue;
             }
-            let PositionLine { fen, is_unnumbered } = PositionLine::parse(text);
-            let record = Game::from_fen(variant, &fen).map(Record::new);
-            let record = record.map_err(|error| Fault { line, text: error.to_string() })?;
-            self.unnumbered += usize::from(is_unnumbered && record.outcome().is_none());
-            self.add(record, line);
+            let epd = Epd::parse(variant, text);
+            let epd = epd.map_err(|error| Fault { line, text: error.to_string() })?;
+            let outcome = epd.game.outcome();
+            self.unnumbered += usize::from(!epd.has_move_number && outcome.is_none());
+            self.add(Opening::of_epd(epd, line), outcome);
         }
         Ok(())
     }
@@ -126,18 +114,24 @@ impl Suite {
                 let text = format!("this opening is of {own}, not {ours}; give --variant {own}");
                 return Err(Fault { line, text });
             }
-            self.add(entry.replay(variant)?, line);
+            if entry.tag("FEN").is_some() && own.options().shuffle && !variant.options().shuffle {
+                let text = "this opening castles as in Chess960; give --rule shuffle=true".into();
+                return Err(Fault { line, text });
+            }
+            let record = entry.replay(variant)?;
+            let outcome = record.outcome();
+            self.add(Opening::plain(record.into_game(), line), outcome);
         }
         Ok(())
     }
 
-    fn add(&mut self, record: Record, line: usize) {
-        match record.outcome() {
+    fn add(&mut self, opening: Opening, outcome: Option<Outcome>) {
+        match outcome {
             Some(outcome) => {
                 let text = format!("the game is over there ({outcome})");
-                self.finished.push(Fault { line, text });
+                self.finished.push(Fault { line: opening.line, text });
             }
-            None => self.games.push(record.into_game()),
+            None => self.openings.push(opening),
         }
     }
 }
@@ -152,10 +146,27 @@ mod tests {
                     k7/8/8/8/8/8/8/K7 w - - id \"7\"; hmvc 3; fmvn 9;\n\
                     k7/8/8/8/8/8/8/K7 b - - ce 5;";
         let suite = Suite::parse(&Variant::default(), text).unwrap();
-        let counters: Vec<_> = suite.games.iter().map(|g| (g.halfmoves(), g.fullmove())).collect();
+        let games = suite.openings.iter().map(|opening| &opening.game);
+        let counters: Vec<_> = games.map(|g| (g.halfmoves(), g.fullmove())).collect();
         assert_eq!(counters, [(3, 9), (3, 9), (0, 1)]);
         assert_eq!(suite.unnumbered, 1);
         assert_eq!(Suite::parse(&Variant::default(), "\nk7/8 w - -").unwrap_err().line, 2);
+    }
+
+    #[test]
+    fn a_line_may_be_a_comment() {
+        let text = "% a test\n# of\n; four\n// kinds\nk7/8/8/8/8/8/8/K7 b - -";
+        let suite = Suite::parse(&Variant::default(), text).unwrap();
+        assert_eq!(suite.openings.iter().map(|opening| opening.line).collect::<Vec<_>>(), [5]);
+    }
+
+    #[test]
+    fn a_shuffled_opening_needs_a_shuffled_match() {
+        let book = "[FEN \"bqnnrkrb/pppppppp/8/8/8/8/PPPPPPPP/BQNNRKRB w GEge - 0 1\"]\n1. O-O *";
+        let chess = Variant::builtin("chess").unwrap();
+        assert!(Suite::parse(&chess, book).unwrap_err().text.ends_with("--rule shuffle=true"));
+        let suite = Suite::parse(&chess.with_rule("shuffle=true").unwrap(), book).unwrap();
+        assert_eq!(suite.openings[0].game.history().len(), 1);
     }
 
     #[test]
@@ -165,7 +176,7 @@ mod tests {
         let positions = format!("{}\n{bare_kings}", chess.start_fen());
         for text in [&positions, "1. e4 c5 *\n1. f3 e5 2. g4 Qh4# 0-1"] {
             let suite = Suite::parse(&chess, text).unwrap();
-            assert_eq!(suite.games.len(), 1);
+            assert_eq!(suite.openings.len(), 1);
             assert_eq!(suite.finished.iter().map(|fault| fault.line).collect::<Vec<_>>(), [2]);
         }
         assert!(Suite::parse(&chess, bare_kings).unwrap_err().text.contains("no opening is left"));

@@ -3,24 +3,23 @@
 //!
 //! Reading is lenient, since programs differ: the counters may be missing, and Lichess's and
 //! Shredder's forms are read too. It gives a [`Setup`], which is validated apart from its syntax.
-//! The first field is the business of `placement`, and the third of `castling`.
+//! `fields` tells the fields apart. The first is the business of `placement`, and the third of
+//! `castling`.
 
 mod castling;
+mod fields;
 mod placement;
 
 use thiserror::Error;
 
+use self::fields::DASHES;
+pub use self::fields::has_move_number;
+pub(crate) use self::fields::{Fields, is_number};
 pub(crate) use self::placement::{expand, split_hands};
 use crate::setup::Setup;
 use crate::suggest::quoted;
 use crate::variant::Castle;
 use crate::{ByColor, Color, Variant};
-
-/// Word processors make dashes of hyphens.
-const DASHES: [char; 3] = ['-', '–', '—'];
-
-/// The board, the side to move, castling and en passant. The counters may be left out.
-const NEEDED_FIELDS: usize = 4;
 
 /// Far beyond any game, and small enough that counting on from it cannot overflow.
 const MOST_MOVES: u32 = 1_000_000;
@@ -47,15 +46,11 @@ pub(crate) struct Parsed {
 }
 
 pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Parsed, String> {
-    let mut fields: Vec<&str> = text.trim_start_matches('\u{feff}').split_whitespace().collect();
-    let count = fields.len();
-    // Programs put the checks before or after the counters, so they are told by their plus.
     let counts_checks = variant.options().checks_to_win != 0;
-    let checks_at = (NEEDED_FIELDS..count).find(|&at| counts_checks && fields[at].contains('+'));
-    let checks = checks_at.map(|at| fields.remove(at));
-    let Some((&[board, turn, castling, en_passant], counters @ ([] | [_] | [_, _]))) =
-        fields.split_first_chunk::<NEEDED_FIELDS>()
+    let fields = Fields::split(text).filter(|fields| counts_checks || fields.checks.is_none());
+    let Some(Fields { board, turn, castling, en_passant, checks, halfmoves, fullmove }) = fields
     else {
+        let count = text.split_whitespace().count();
         return Err(format!(
             "it has {count} field{}; write all six, as in \"{}\"",
             if count == 1 { "" } else { "s" },
@@ -75,9 +70,9 @@ pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Parsed, String> {
     if let Some(text) = checks {
         setup.checks = parse_checks(variant.options().checks_to_win, text)?;
     }
-    setup.halfmoves = parse_counter(counters.first().copied(), "halfmove clock")?;
+    setup.halfmoves = parse_counter(halfmoves, "halfmove clock")?;
     // Some programs number the first move 0.
-    setup.fullmove = parse_counter(counters.get(1).copied(), "move number")?.max(1);
+    setup.fullmove = parse_counter(fullmove, "move number")?.max(1);
     Ok(Parsed { setup, dropped_rights: rights.dropped })
 }
 

@@ -6,11 +6,11 @@
 
 use std::fmt::Display;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Element, Error, GameResult};
+use super::variant_tags::LastDefinition;
+use super::{Element, Error, GameResult, Tree, Unplayed, tree_builder};
 use crate::suggest::quoted;
-use crate::{Game, Outcome, Record, Variant, VariantError};
+use crate::{Game, Outcome, Record, Variant};
 
 /// The ways in which programs write that a player passed.
 const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
@@ -18,28 +18,6 @@ const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
 /// Whether this word of a movetext says that the player passed.
 pub fn is_null_move(word: &str) -> bool {
     NULL_MOVES.contains(&word.trim_end_matches(['+', '!', '?']))
-}
-
-/// The last `Definition` tag of a file that was compiled. Its games mostly share one.
-#[derive(Clone, Debug, Default)]
-pub(super) struct LastDefinition(Arc<Mutex<Option<CompiledDefinition>>>);
-
-#[derive(Debug)]
-struct CompiledDefinition {
-    text: String,
-    variant: Variant,
-}
-
-impl LastDefinition {
-    fn compile(&self, text: &str) -> Result<Variant, VariantError> {
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = last.as_ref().filter(|known| known.text == text) {
-            return Ok(known.variant.clone());
-        }
-        let variant = Variant::from_inline_definition(text)?;
-        *last = Some(CompiledDefinition { text: text.into(), variant: variant.clone() });
-        Ok(variant)
-    }
 }
 
 /// A move of the main line.
@@ -61,7 +39,6 @@ pub struct Entry {
     pub(super) text: String,
     pub(super) moves: Vec<Token>,
     pub(super) comments: Vec<(usize, String)>,
-    pub(super) has_variations_or_marks: bool,
     /// The whole movetext, if the reader keeps it.
     pub(super) elements: Vec<Element>,
     /// The result that ends the movetext, if one does.
@@ -70,18 +47,6 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Whether the game's text has variations, or marks such as `!?` and `$14`, which are not kept.
-    #[doc(hidden)]
-    pub fn has_variations_or_marks(&self) -> bool {
-        self.has_variations_or_marks
-    }
-
-    /// The whole movetext, if it was read with [`Reader::keeping_all`](super::Reader::keeping_all).
-    #[doc(hidden)]
-    pub fn elements(&self) -> &[Element] {
-        &self.elements
-    }
-
     /// The game's number in the file, from 1.
     pub fn number(&self) -> usize {
         self.number
@@ -120,49 +85,21 @@ impl Entry {
         self.text.len() + size_of_val(&self.moves[..]) + texts
     }
 
+    /// Frees nearly all that it holds. One move stays, to show that the movetext has begun.
+    pub(super) fn shed(&mut self) {
+        self.tags.clear();
+        self.text.clear();
+        self.moves.truncate(1);
+        self.comments.clear();
+        self.elements.clear();
+    }
+
     fn text_of(&self, token: &Token) -> &str {
         &self.text[token.text.clone()]
     }
 
     pub(super) fn error(&self, line: usize, fault: impl Display) -> Error {
         Error { game: self.number, line, fault: fault.to_string() }
-    }
-
-    /// The variant that the tags define or name, before their changes to its rules.
-    fn named_variant(&self, given: &Variant) -> Result<Variant, String> {
-        match self.tag("Definition") {
-            Some(text) if given.inline_definition() == Some(text) => return Ok(given.clone()),
-            Some(text) => {
-                return self.last_definition.compile(text).map_err(|error| {
-                    format!(
-                        "in the Definition tag, {error}; or remove it and give the variant's file"
-                    )
-                });
-            }
-            None => {}
-        }
-        let name = self.tag("Variant").filter(|name| !name.is_empty() && !given.is_named(name));
-        let named = match name {
-            // Lichess's name for chess from a FEN.
-            Some("From Position") => Variant::builtin("chess"),
-            Some(name) => Variant::builtin(name),
-            None => Ok(given.clone()),
-        };
-        named.map_err(|error| format!("{error}; or give its file as the variant"))
-    }
-
-    /// The variant that the tags give. `given` serves if they define none, and name it or none.
-    pub fn variant(&self, given: &Variant) -> Result<Variant, Error> {
-        let refuse = |error| self.error(self.first_line, error);
-        let named =
-            self.named_variant(given).map_err(|fault| self.error(self.first_line, fault))?;
-        match self.tag("Rules") {
-            Some(rules) if rules != named.changed_rules().join(" ") => {
-                let defined = named.as_defined().map_err(refuse)?;
-                defined.with_rules(rules.split_whitespace()).map_err(refuse)
-            }
-            _ => Ok(named),
-        }
     }
 
     /// Plays the moves. A game that is cut short, or whose result contradicts its last position,
@@ -195,6 +132,16 @@ impl Entry {
         self.check_result(record.outcome(), first_ply)
             .map_err(|fault| self.error(self.last_line, fault))?;
         Ok(record)
+    }
+
+    /// The game with its variations, marks and comments, and the lines that could not be played.
+    /// `record` is from [`Entry::replay`]. Without [`Reader::keeping_all`](super::Reader::keeping_all)
+    /// the tree has only the main line's moves.
+    pub fn tree(&self, record: &Record) -> (Tree, Vec<Unplayed>) {
+        if self.elements.is_empty() {
+            return (Tree::new(record.game()), Vec::new());
+        }
+        tree_builder::build(record.game(), &self.elements)
     }
 
     /// Holds the stated result against the outcome by the rules, the tag and the end of the text.

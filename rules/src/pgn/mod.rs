@@ -3,6 +3,9 @@
 //! Beside the usual tags, `Variant` names the variant, `Definition` holds the file of one that is
 //! not built in, and `Rules` lists the `KEY=VALUE` rules that were changed.
 //!
+//! A [`Reader`] splits a stream into an [`Entry`] for each game. That gives the game's main line as a
+//! [`Record`](crate::Record), or all its variations as a [`Tree`]. A [`Writer`] writes either.
+//!
 //! ```
 //! use andernach_rules::{Variant, pgn};
 //!
@@ -17,18 +20,23 @@
 
 mod element;
 mod entry;
+mod lines;
+mod movetext;
 mod reader;
 mod result;
 mod scanner;
+mod tree;
+mod tree_builder;
+mod variant_tags;
 mod writer;
 
-#[doc(hidden)]
-pub use self::element::Element;
+use self::element::Element;
 pub use self::entry::Entry;
-#[doc(hidden)]
-pub use self::entry::is_null_move;
 pub use self::reader::Reader;
 pub use self::result::GameResult;
+pub use self::tree::{Annotations, Cursor, Node, NodeId, Tree};
+pub use self::tree_builder::Unplayed;
+pub use self::variant_tags::Untagged;
 pub use self::writer::Writer;
 
 /// A game that cannot be read. The games after it still can, unless the input itself failed.

@@ -6,11 +6,15 @@
 
 use std::io::BufRead;
 
-use super::entry::{LastDefinition, Token, is_null_move};
+use super::entry::{Token, is_null_move};
+use super::lines::continues_tag;
 use super::scanner::Scanner;
+use super::variant_tags::LastDefinition;
 use super::{Element, Entry, Error, GameResult};
 use crate::record::without_number;
 
+/// The most bytes in one game, with its comments and variations.
+const LARGEST_GAME: usize = 4 << 20;
 /// The most variations inside one another.
 const DEEPEST_NESTING: usize = 256;
 
@@ -19,9 +23,10 @@ const WIDE_SPACES: [char; 2] = ['\u{a0}', '\u{feff}'];
 
 const UNCLOSED_COMMENT: &str = "a comment is not closed; add its \"}\"";
 
-/// Splits a stream of UTF-8 or Latin-1 into games, and holds one at a time. Variations are skipped.
+/// Splits a stream of UTF-8 into games, and holds one at a time.
 ///
-/// A game may take 4 MiB, with variations nested 256 deep. A larger one ends the stream.
+/// A game may take 4 MiB, with variations nested 256 deep. A larger one is an error, and the games
+/// after it are still read.
 #[derive(Debug)]
 pub struct Reader<R> {
     scanner: Scanner<R>,
@@ -46,6 +51,14 @@ fn is_annotation(word: &str) -> bool {
         || !is_null_move(word) && !word.contains(char::is_alphanumeric)
 }
 
+/// Joins the parts of a value that was too long for one line.
+fn add_tag(entry: &mut Entry, name: String, value: String) {
+    match entry.tags.last_mut() {
+        Some((last, start)) if continues_tag(&name, last) => start.push_str(&value),
+        _ => entry.tags.push((name, value)),
+    }
+}
+
 impl<R: BufRead> Reader<R> {
     /// Reads from this input.
     pub fn new(input: R) -> Self {
@@ -58,8 +71,7 @@ impl<R: BufRead> Reader<R> {
         }
     }
 
-    /// Also keeps each game's variations, marks and comments, as [`Entry::elements`].
-    #[doc(hidden)]
+    /// Also keeps each game's variations, marks and comments, for [`Entry::tree`].
     pub fn keeping_all(self) -> Self {
         Reader { keeps_all: true, ..self }
     }
@@ -70,7 +82,6 @@ impl<R: BufRead> Reader<R> {
         for word in word.split(WIDE_SPACES) {
             entry.terminator = entry.terminator.or(GameResult::parse(word));
             let word = without_number(word);
-            entry.has_variations_or_marks |= word.starts_with('$') || word.ends_with(['!', '?']);
             if entry.terminator.is_some() || is_annotation(word) {
                 continue;
             }
@@ -136,8 +147,9 @@ impl<R: BufRead> Reader<R> {
         let mut refuse = |line: usize, message: &'static str| {
             fault.get_or_insert(Fault { line, message });
         };
-        // The lines on which the open variations began.
-        let mut variations = Vec::new();
+        let mut open_variations = 0;
+        // The line on which the outermost of them began.
+        let mut variation_line = 0;
         let mut has_event = false;
         while let Some(byte) = self.scanner.peek()
             && entry.terminator.is_none()
@@ -163,7 +175,7 @@ impl<R: BufRead> Reader<R> {
                         refuse(line, UNCLOSED_COMMENT);
                         break;
                     }
-                    if variations.is_empty() {
+                    if open_variations == 0 {
                         entry.comments.push((entry.moves.len(), self.scanner.text().trim().into()));
                     }
                     self.keep_comment(entry);
@@ -177,25 +189,28 @@ impl<R: BufRead> Reader<R> {
                     match self.scanner.take_tag() {
                         Some((name, value)) => {
                             has_event |= name.eq_ignore_ascii_case("Event");
-                            entry.tags.push((name, value));
+                            add_tag(entry, name, value);
                         }
                         None => refuse(line, "a tag is malformed; write [Name \"value\"]"),
                     }
                 }
                 b'(' if !self.scanner.comes_next(b"(=") => {
                     self.scanner.take();
-                    variations.push(line);
+                    if open_variations == 0 {
+                        variation_line = line;
+                    }
+                    open_variations += 1;
                     self.keep_element(entry, || Element::Open);
-                    entry.has_variations_or_marks = true;
-                    if variations.len() > DEEPEST_NESTING {
+                    if open_variations > DEEPEST_NESTING {
                         refuse(line, "variations nest more than 256 deep; remove some");
                     }
                 }
                 b')' => {
                     self.scanner.take();
                     self.keep_element(entry, || Element::Close);
-                    if variations.pop().is_none() {
-                        refuse(line, "\")\" closes no variation; remove it");
+                    match open_variations {
+                        0 => refuse(line, "\")\" closes no variation; remove it"),
+                        _ => open_variations -= 1,
                     }
                 }
                 _ => {
@@ -204,20 +219,24 @@ impl<R: BufRead> Reader<R> {
                     }
                     self.scanner.take_word();
                     if self.keeps_all {
-                        self.keep_word_as_elements(entry, variations.is_empty());
+                        self.keep_word_as_elements(entry, open_variations == 0);
                     }
-                    if variations.is_empty() {
+                    if open_variations == 0 {
                         self.keep_word(entry);
                     }
                 }
             }
             entry.last_line = line;
+            if self.scanner.game_bytes > LARGEST_GAME {
+                refuse(line, "the game is over 4 MiB long; remove comments or variations");
+                entry.shed();
+            }
         }
         if self.keeps_all && entry.terminator.is_some() && !self.keep_last_comments(entry) {
             refuse(entry.last_line, UNCLOSED_COMMENT);
         }
-        if let Some(&line) = variations.first() {
-            refuse(line, "a variation is not closed; add its \")\"");
+        if open_variations > 0 {
+            refuse(variation_line, "a variation is not closed; add its \")\"");
         }
         fault
     }
@@ -237,7 +256,8 @@ impl<R: BufRead> Iterator for Reader<R> {
         let fault = self.read_game(&mut entry);
         if let Some(failure) = &self.scanner.failure {
             self.ended = true;
-            return Some(Err(entry.error(self.scanner.line, failure)));
+            let fault = format!("{failure}, so the rest is not read; is this a whole PGN file?");
+            return Some(Err(entry.error(self.scanner.line, fault)));
         }
         if let Some(Fault { line, message }) = fault {
             return Some(Err(entry.error(line, message)));

@@ -1,14 +1,14 @@
 //! The lowest layer of reading PGN: bytes, words, tags and comments.
 //!
 //! The scanner reads a stream byte by byte, and can put back the few bytes of a failed match. What
-//! it takes goes into one reused buffer, `word`. After an error of the input, or a game that is too
-//! large, it acts as if the input had ended, and `failure` says why.
+//! it takes goes into one reused buffer, `word`. After an error of the input, or a game that does not
+//! end, it acts as if the input had ended, and `failure` says why.
 
 use std::borrow::Cow;
 use std::io::{BufRead, ErrorKind};
 
-/// The most bytes in one game, with its comments and variations.
-const LARGEST_GAME: usize = 4 << 20;
+/// An input that goes on for so many bytes without ending a game is no PGN, and may never end.
+const MOST_BYTES_TO_END_OF_GAME: usize = 64 << 20;
 
 #[derive(Debug)]
 pub struct Scanner<R> {
@@ -18,19 +18,11 @@ pub struct Scanner<R> {
     /// The line of the next byte, from 1.
     pub line: usize,
     /// The bytes read of the current game.
-    game_bytes: usize,
+    pub game_bytes: usize,
     /// Why nothing more can be read.
     pub failure: Option<String>,
     /// The text taken since this was last cleared.
     pub word: Vec<u8>,
-}
-
-/// Reads UTF-8, or else Latin-1.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(_) => bytes.iter().map(|&byte| char::from(byte)).collect(),
-    }
 }
 
 impl<R: BufRead> Scanner<R> {
@@ -52,7 +44,7 @@ impl<R: BufRead> Scanner<R> {
 
     /// The word or comment just read.
     pub fn text(&self) -> Cow<'_, str> {
-        decode(&self.word)
+        String::from_utf8_lossy(&self.word)
     }
 
     #[inline]
@@ -62,8 +54,9 @@ impl<R: BufRead> Scanner<R> {
         }
         while self.failure.is_none() {
             match self.input.fill_buf() {
-                Ok(_) if self.game_bytes > LARGEST_GAME => {
-                    self.failure = Some("the game is over 4 MiB long; is this a PGN file?".into());
+                Ok(_) if self.game_bytes > MOST_BYTES_TO_END_OF_GAME => {
+                    let fault = "the game is over 4 MiB long, and has no end within 64 MiB";
+                    self.failure = Some(fault.into());
                 }
                 Ok(buffer) => return buffer.first().copied(),
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
@@ -122,7 +115,7 @@ impl<R: BufRead> Scanner<R> {
     pub fn take_tag(&mut self) -> Option<(String, String)> {
         self.take();
         self.take_until(|byte| matches!(byte, b'"' | b']' | b'\n' | b'\r'));
-        let name = decode(&self.word).trim().to_owned();
+        let name = self.text().trim().to_owned();
         self.word.clear();
         if !self.take_text(b"\"") {
             self.take_line();
@@ -131,7 +124,7 @@ impl<R: BufRead> Scanner<R> {
         loop {
             self.take_until(|byte| matches!(byte, b'"' | b'\\' | b'\n' | b'\r'));
             if self.take_text(b"\"]") || self.take_text(b"\" ]") {
-                return Some((name, decode(&self.word).into()));
+                return Some((name, self.text().into()));
             }
             if matches!(self.peek()?, b'\n' | b'\r') {
                 self.take_stray_break()?;
@@ -168,9 +161,18 @@ impl<R: BufRead> Scanner<R> {
             self.take_until(|byte| matches!(byte, b'}' | b'\n' | b'\r'));
             match self.take() {
                 Some(b'}') => return true,
-                Some(_) if !self.comes_next(b"[Event \"") => self.word.push(b' '),
+                Some(_) if !self.comes_next(b"[Event \"") => self.join_lines(),
                 _ => return false,
             }
+        }
+    }
+
+    /// Puts one space in the place of the line break just taken, and of the spaces around it.
+    fn join_lines(&mut self) {
+        self.word.truncate(self.word.trim_ascii_end().len());
+        self.word.push(b' ');
+        while matches!(self.peek(), Some(b' ' | b'\t')) {
+            self.take();
         }
     }
 

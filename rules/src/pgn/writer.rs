@@ -1,63 +1,29 @@
 //! Writes one game as PGN.
 //!
 //! The [`Writer`] gathers tags and comments, and adds the tags from which a reader can rebuild the
-//! rules and the first position. The movetext is cut into words that must stay whole, and these are
-//! then filled into lines.
+//! rules and the first position. `movetext` then writes the moves, and `lines` fits both into lines.
 
-use std::collections::{BTreeMap, HashMap};
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt::{self, Display};
 
-use super::{Element, GameResult};
-use crate::{Color, Game};
+use super::{GameResult, NodeId, Tree, lines, movetext};
+use crate::Game;
 
-const LINE_WIDTH: usize = 79;
 /// The tags that every game starts with, in this order. `Result` follows them.
 const ROSTER: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
 
 /// One game as PGN, through [`Display`]. It ends in a blank line, so games can follow each other.
 #[derive(Clone, Debug)]
 pub struct Writer<'a> {
-    game: &'a Game,
+    tree: Cow<'a, Tree>,
+    /// The nodes of the main line, by the number of moves before them.
+    main_line: Vec<NodeId>,
     tags: Vec<(String, String)>,
     /// The index in `tags` of each name, since a game may have very many.
     places: HashMap<String, usize>,
-    /// By the number of moves before them.
-    comments: BTreeMap<usize, Vec<String>>,
-    /// By the number of moves up to the one that each marks.
-    glyphs: BTreeMap<usize, u8>,
-    /// What is written in place of the game's own moves, comments and glyphs.
-    movetext: Option<Vec<Element>>,
     result: GameResult,
     states_rules: bool,
-}
-
-/// The text with nothing that could end the line, tag or comment that holds it.
-fn on_one_line(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'), " ")
-}
-
-/// The text with nothing that could end the comment that holds it.
-fn in_comment(text: &str) -> String {
-    on_one_line(text).replace('{', "(").replace('}', ")")
-}
-
-/// The elements, in pieces that must not be broken across lines.
-fn words_of(elements: &[Element]) -> Vec<String> {
-    let mut words = Vec::new();
-    let mut next = String::new();
-    for element in elements {
-        match element {
-            Element::Open => next.push('('),
-            Element::Close => words.last_mut().unwrap_or(&mut next).push(')'),
-            Element::Move(text) | Element::Mark(text) => {
-                words.push(std::mem::take(&mut next) + text);
-            }
-            Element::Comment(text) => {
-                words.push(format!("{}{{{}}}", std::mem::take(&mut next), in_comment(text)));
-            }
-        }
-    }
-    words
 }
 
 /// The variant's name as other programs read it. Cute Chess knows two of ours only without their
@@ -73,17 +39,23 @@ fn variant_tag(name: &str) -> &str {
 
 impl<'a> Writer<'a> {
     /// Writes this game, with the result that the rules give it.
-    pub fn new(game: &'a Game) -> Self {
+    pub fn new(game: &Game) -> Self {
+        Writer::ending_in(game, Cow::Owned(Tree::new(game)))
+    }
+
+    /// Writes this tree, with the result that the rules give its main line.
+    pub fn of_tree(tree: &'a Tree) -> Self {
+        Writer::ending_in(&tree.main_game(), Cow::Borrowed(tree))
+    }
+
+    fn ending_in(end: &Game, tree: Cow<'a, Tree>) -> Self {
         let unknown = |name| if name == "Date" { "????.??.??" } else { "?" };
-        let tags = ROSTER.map(|name| (name.into(), unknown(name).into())).into();
         Writer {
-            game,
-            tags,
+            main_line: tree.main_line().collect(),
+            tree,
+            tags: ROSTER.map(|name| (name.into(), unknown(name).into())).into(),
             places: ROSTER.into_iter().map(String::from).zip(0..).collect(),
-            comments: BTreeMap::new(),
-            glyphs: BTreeMap::new(),
-            movetext: None,
-            result: GameResult::of(game.outcome()),
+            result: GameResult::of(end.outcome()),
             states_rules: false,
         }
     }
@@ -107,22 +79,11 @@ impl<'a> Writer<'a> {
         if is_derived { self } else { self.tag(name, value) }
     }
 
-    /// Adds a comment after the first `plies` moves.
+    /// Adds a comment after the first `plies` moves of the main line.
     pub fn comment(mut self, plies: usize, text: &str) -> Self {
-        self.comments.entry(plies).or_default().push(in_comment(text));
-        self
-    }
-
-    /// Writes this movetext, which may have variations. Its main line must be the game's moves.
-    #[doc(hidden)]
-    pub fn movetext(self, elements: Vec<Element>) -> Self {
-        Writer { movetext: Some(elements), ..self }
-    }
-
-    /// Marks the last of the first `plies` moves with a numeric annotation glyph: 2 is `?`.
-    #[doc(hidden)]
-    pub fn glyph(mut self, plies: usize, number: u8) -> Self {
-        self.glyphs.insert(plies, number);
+        if let Some(&node) = self.main_line.get(plies) {
+            self.tree.to_mut()[node].annotations.comments.push(text.into());
+        }
         self
     }
 
@@ -138,17 +99,14 @@ impl<'a> Writer<'a> {
     }
 
     fn write_tags(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut tag = |name: &str, value: &str| {
-            let value = on_one_line(value).replace('\\', "\\\\").replace('"', "\\\"");
-            writeln!(f, "[{name} \"{value}\"]")
-        };
+        let mut tag = |name: &str, value: &str| lines::write_tag(f, name, value);
         let (roster, others) = self.tags.split_at(ROSTER.len());
         for (name, value) in roster {
             tag(name, value)?;
         }
         tag("Result", self.result.name())?;
-        let variant = self.game.variant();
-        let fen = self.game.start_fen();
+        let variant = self.tree.start().variant();
+        let fen = self.tree.start().fen();
         tag("Variant", variant_tag(variant.name()))?;
         if let Some(definition) = variant.inline_definition() {
             tag("Definition", definition)?;
@@ -166,43 +124,13 @@ impl<'a> Writer<'a> {
         }
         Ok(())
     }
-
-    /// The game's own movetext, in pieces that must not be broken across lines.
-    fn words(&self) -> Vec<String> {
-        let mut start = self.game.clone();
-        start.rewind(0);
-        let comments = |plies: usize| {
-            self.comments.get(&plies).into_iter().flatten().map(|text| format!("{{{text}}}"))
-        };
-        let mut words: Vec<String> = comments(0).collect();
-        for (index, san) in start.san_line(self.game.history()).into_iter().enumerate() {
-            let ply = start.ply() as usize + index;
-            let turn = Color::ALL[ply % 2];
-            let numbered = turn == Color::White || index == 0 || comments(index).next().is_some();
-            words.push(if numbered {
-                format!("{}{} {san}", ply / 2 + 1, turn.pick(".", "..."))
-            } else {
-                san
-            });
-            words.extend(self.glyphs.get(&(index + 1)).map(|number| format!("${number}")));
-            words.extend(comments(index + 1));
-        }
-        words
-    }
 }
 
 impl Display for Writer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_tags(f)?;
-        // A full line, so that the first word starts a new one, after a blank line.
-        let mut column = LINE_WIDTH;
-        let mut words = self.movetext.as_deref().map_or_else(|| self.words(), words_of);
+        let mut words = movetext::words(&self.tree);
         words.push(self.result.name().into());
-        for word in words {
-            let fits = column + 1 + word.len() <= LINE_WIDTH;
-            column = if fits { column + 1 + word.len() } else { word.len() };
-            write!(f, "{}{word}", if fits { ' ' } else { '\n' })?;
-        }
-        f.write_str("\n\n")
+        write!(f, "{words}\n\n")
     }
 }

@@ -27,7 +27,7 @@ impl Game {
     }
 
     /// Writes a move, and plays it if it is legal.
-    fn play_san(&mut self, mv: Move) -> String {
+    pub(crate) fn play_san(&mut self, mv: Move) -> String {
         let mut rivals = Vec::new();
         self.moves_into(&mut rivals);
         let is_legal = rivals.contains(&mv);

@@ -44,7 +44,7 @@ use self::derived::Derived;
 pub(crate) use self::goals::{Arrival, Extinction, ReachGoal};
 pub use self::ini::IniFile;
 pub(crate) use self::layout::Layout;
-use self::name::fold_name;
+pub(crate) use self::name::fold_name;
 pub use self::options::{InsufficientMaterial, Marriage, Options, SelfCheck, Sides, Verdict};
 pub use self::pattern::{Pattern, Route};
 use self::pawns::Pawns;

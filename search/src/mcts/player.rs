@@ -70,7 +70,9 @@ impl Searcher for Mcts {
         let mut pause = FIRST_PAUSE;
         let mut next_report = start + pause;
         loop {
-            let is_open = self.runner.run(search, nodes - search.simulations(), deadline);
+            let report_at = monitor.next_report_at().max(search.simulations() + 1);
+            let simulations = nodes.min(report_at) - search.simulations();
+            let is_open = self.runner.run(search, simulations, deadline);
             let now = Instant::now();
             if !is_open
                 || search.simulations() >= nodes
@@ -80,7 +82,7 @@ impl Searcher for Mcts {
             {
                 return Ok(report(search, limits.lines, start));
             }
-            if now >= next_report {
+            if now >= next_report || search.simulations() >= report_at {
                 monitor.report(&report(search, limits.lines, start));
                 pause = (2 * pause).min(LONGEST_PAUSE);
                 next_report = now + pause;

@@ -36,40 +36,18 @@ pub(super) fn check_local(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Starts a single file. One that is in its way is replaced only if it is the command's own.
-pub fn replace_file(path: &Path, is_ours: impl FnOnce() -> Result<bool>) -> Result<NewFile> {
-    check_local(path)?;
-    if path.file_name().is_none() || path.exists() && !path.is_file() {
-        refuse!("{} is not a plain file; choose another name", path.display());
-    }
-    if is_occupied(path) && !is_ours()? {
-        refuse!(
-            "{} holds something that this command did not write; move it, or choose another name",
-            path.display()
-        );
-    }
-    NewFile::create(path)
-}
-
-/// For the writers of other crates. [`NewFile::finish`] must still be called.
-impl Write for NewFile {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        NewFile::write(self, bytes).map_err(io::Error::other)?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        NewFile::flush(self).map_err(io::Error::other)
-    }
+/// The path `.NAME.SUFFIX` in the file's folder.
+pub(super) fn hidden_beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = OsString::from(".");
+    name.push(path.file_name().unwrap_or_default());
+    name.push(format!(".{suffix}"));
+    path.with_file_name(name)
 }
 
 impl NewFile {
     /// The caller has made sure that whatever is at the path may be replaced.
     pub(super) fn create(path: &Path) -> Result<NewFile> {
-        let mut name = OsString::from(".");
-        name.push(path.file_name().unwrap_or_default());
-        name.push(".unfinished");
-        let Some(draft) = Lock::take(&path.with_file_name(name))? else {
+        let Some(draft) = Lock::take(&hidden_beside(path, "unfinished"))? else {
             refuse!(
                 "another command is writing {}; let it end, or choose another name",
                 path.display()
@@ -89,7 +67,7 @@ impl NewFile {
         if self.buffer.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
     }
 
-    fn flush(&mut self) -> Result<()> {
+    pub(super) fn flush(&mut self) -> Result<()> {
         self.draft.file().write_all(&self.buffer).map_err(|cause| self.failure(cause))?;
         self.buffer.clear();
         Ok(())
@@ -102,10 +80,15 @@ impl NewFile {
     }
 
     /// Puts the file in the place of the old one.
-    pub fn finish(mut self) -> Result<()> {
+    pub fn finish(self) -> Result<()> {
+        let path = self.path.clone();
+        self.finish_as(&path)
+    }
+
+    /// Gives the file another name in the same folder.
+    pub(super) fn finish_as(mut self, path: &Path) -> Result<()> {
         self.flush()?;
-        let NewFile { path, draft, .. } = self;
-        let renamed = draft.file().sync_data().and_then(|()| draft.rename(&path));
+        let renamed = self.draft.file().sync_data().and_then(|()| self.draft.rename(path));
         renamed.map_err(|cause| Error::io("write", path.display(), cause))
     }
 }

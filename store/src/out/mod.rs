@@ -1,18 +1,20 @@
 //! Everything that a command writes outside a run. It never destroys what it did not write.
 //!
 //! - [`OutFolder`] owns an `--out` folder.
-//! - [`replace_pgn`] and [`append_pgn`] open a single file of games, and [`replace_file`] any other.
+//! - [`OutFile`] owns an `--out` file. [`claim_pgn`] starts one of games, and [`append_pgn`] adds to one.
 //! - [`NewFile`] is a file that gets its name only once it is whole.
 
 mod file;
 mod folder;
 mod ledger;
 mod pgn;
+mod single;
 mod state;
 mod terms;
 
-pub use self::file::{NewFile, replace_file};
+pub use self::file::NewFile;
 pub use self::folder::{Claim, OutFolder};
-pub use self::pgn::{append_pgn, replace_annotated, replace_pgn};
+pub use self::pgn::{append_pgn, claim_pgn};
+pub use self::single::{OutFile, Provenance};
 pub use self::state::{read_state, versioned};
 pub use self::terms::{check_same_terms, has_other_player, player_is_gone};

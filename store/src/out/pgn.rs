@@ -1,7 +1,6 @@
 //! A single file of games, as `export --out`, `analyse --out` and `match --pgn` write.
 //!
-//! Such a file has no ledger beside it, so its contents must show whose it is. It is replaced only if
-//! every game in it has the tag that the command itself writes, and added to only if it is plain PGN.
+//! Its name must not promise another format, and games are added to it only if it is plain PGN.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -11,7 +10,7 @@ use andernach_rules::pgn::{Entry, Reader};
 use andernach_support::{Error, Result, refuse, text};
 
 use super::file::check_local;
-use super::{NewFile, replace_file};
+use super::{OutFile, Provenance};
 
 /// Extensions that promise something other than plain PGN.
 const OTHER_FORMATS: &str = "7z bz2 csv db epd fen games gz htm html ini json jsonl md parquet pdf \
@@ -39,22 +38,10 @@ pub(super) fn holds_only(path: &Path, test: impl Fn(&Entry) -> bool) -> Result<b
     Ok(entries.peek().is_some() && entries.all(|entry| entry.is_ok_and(|entry| test(&entry))))
 }
 
-/// Starts a file of games that will all have this `Event` tag and no comments. It replaces a file
-/// only if that holds nothing but such games, and so is an earlier output of the same command.
-pub fn replace_pgn(path: &Path, event: &str) -> Result<NewFile> {
+/// [`OutFile::claim`], for a file of games.
+pub fn claim_pgn(path: &Path, provenance: Provenance) -> Result<OutFile> {
     check_name(path)?;
-    let is_ours = |game: &Entry| game.tag("Event") == Some(event) && game.comments().is_empty();
-    replace_file(path, || holds_only(path, is_ours))
-}
-
-/// Starts a file of the games of `source` that will all have this `Annotator` tag. It replaces a
-/// file only if that holds nothing but such games, and is not the source.
-pub fn replace_annotated(path: &Path, annotator: &str, source: &Path) -> Result<NewFile> {
-    check_name(path)?;
-    if same_file::is_same_file(path, source).unwrap_or(false) {
-        refuse!("{} is the file that is being read; choose another name", path.display());
-    }
-    replace_file(path, || holds_only(path, |game| game.tag("Annotator") == Some(annotator)))
+    OutFile::claim(path, provenance)
 }
 
 /// Opens a file to add games at its end. One that is there already must be PGN in plain text.
