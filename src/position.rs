@@ -67,6 +67,10 @@ pub fn read_suite(path: &Path, variant: &Variant) -> Result<Vec<Opening>> {
             others.len()
         )),
     }
+    if let Some((first, others)) = suite.notes.split_first() {
+        let more = (!others.is_empty()).then(|| format!(" (and {} more notes)", others.len()));
+        output::note(&format!("note: {}{}", located(first), more.unwrap_or_default()));
+    }
     if suite.unnumbered > 0 && variant.options().phases.len() > 1 {
         output::note(&format!(
             "note: {} positions have no move number, so they are at move 1, in the {} phase",

@@ -3,7 +3,7 @@
 //! The position may also be a whole FEN, as it is in many files that are called EPD.
 
 use crate::fen::{Fields, is_number};
-use crate::{FenError, Game, Variant};
+use crate::{FenError, Game, Record, Variant};
 
 /// The board, the turn, castling and en passant.
 const POSITION_FIELDS: usize = 4;
@@ -36,6 +36,8 @@ pub struct Epd {
     pub game: Game,
     /// Whether the line gives the move number. If not, the position is at move 1.
     pub has_move_number: bool,
+    /// What a reader should be told about how the position was understood.
+    pub notes: Vec<String>,
     operations: Vec<Operation>,
 }
 
@@ -131,7 +133,9 @@ impl Epd {
         let has_move_number = fields.is_some_and(|fields| fields.fullmove.is_some());
         // If the fields cannot be told apart, the FEN's parser says what is wrong with them.
         let fen = fields.map_or(position.clone(), |fields| fields.to_string());
-        Ok(Epd { game: Game::from_fen(variant, &fen)?, has_move_number, operations })
+        let record = Record::from_fen(variant, &fen)?;
+        let notes = record.notes().into();
+        Ok(Epd { game: record.into_game(), has_move_number, notes, operations })
     }
 
     /// The operands of the operation with this opcode, which is given in lower case. There are none

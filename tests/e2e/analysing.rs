@@ -128,6 +128,18 @@ fn a_file_may_mix_shuffled_starts_with_the_usual_one() {
 }
 
 #[test]
+fn a_castling_right_that_is_dropped_is_mentioned() {
+    let desk = Desk::new();
+    let fen = "6k1/5ppp/8/8/8/8/8/R3K3 w KQ - 0 1";
+    desk.write("game.pgn", format!("[FEN \"{fen}\"]\n1. O-O-O *"));
+    desk.write("suite.epd", fen);
+    for file in ["game.pgn", "suite.epd"] {
+        let (_, notes) = desk.run(&format!("analyse {file} --variant chess --nodes 0"));
+        assert!(notes.contains(file) && notes.contains("\"K\""), "{notes}");
+    }
+}
+
+#[test]
 fn names_in_a_windows_code_page_are_copied() {
     let desk = Desk::new();
     let file = b"[White \"\x8aa\x9akov\xe1, \x8eofie\"]\n[Black \"O\x92Brien\"]\n1. e4 {c\x9cur \xe0 \x805} *";

@@ -4,7 +4,7 @@
 //! The page sends such a tree back to have it written as PGN.
 
 use andernach_rules::pgn::{self, Entry, GameResult, Reader, Tree, Untagged, Writer};
-use andernach_rules::{Color, Game, Variant, has_move_number};
+use andernach_rules::{Color, Game, Record, Variant, has_move_number};
 use andernach_support::text;
 use anyhow::{Context, Result, anyhow, ensure};
 use axum::Json;
@@ -132,13 +132,14 @@ pub async fn games(Json(request): Json<ImportRequest>) -> Answer {
 }
 
 fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
-    let game = Game::from_fen(given, text)?;
-    let mut notes = Vec::new();
+    let record = Record::from_fen(given, text)?;
+    let game = record.game();
+    let mut notes = record.notes().to_vec();
     if !has_move_number(text) && given.options().phases.len() > 1 {
         let rule = game.phase().rule;
         notes.push(format!("the FEN has no move number, so this is move 1, in the {rule} phase"));
     }
-    let mut loaded = loaded(library, &game, &[])?;
+    let mut loaded = loaded(library, game, &[])?;
     loaded["tags"] = json!([]);
     loaded["notes"] = json!(notes);
     Ok(loaded)

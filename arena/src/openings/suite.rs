@@ -51,6 +51,8 @@ pub struct Suite {
     pub unnumbered: usize,
     /// The openings that were left out, since the game is over there.
     pub finished: Vec<Fault>,
+    /// How openings were understood, where that was not plain.
+    pub notes: Vec<Fault>,
 }
 
 /// What is wrong at one line of the file.
@@ -97,6 +99,7 @@ impl Suite {
             let epd = epd.map_err(|error| Fault { line, text: error.to_string() })?;
             let outcome = epd.game.outcome();
             self.unnumbered += usize::from(!epd.has_move_number && outcome.is_none());
+            self.note(&epd.notes, line);
             self.add(Opening::of_epd(epd, line), outcome);
         }
         Ok(())
@@ -120,9 +123,14 @@ impl Suite {
             }
             let record = entry.replay(variant)?;
             let outcome = record.outcome();
+            self.note(record.notes(), line);
             self.add(Opening::plain(record.into_game(), line), outcome);
         }
         Ok(())
+    }
+
+    fn note(&mut self, notes: &[String], line: usize) {
+        self.notes.extend(notes.iter().map(|text| Fault { line, text: text.clone() }));
     }
 
     fn add(&mut self, opening: Opening, outcome: Option<Outcome>) {

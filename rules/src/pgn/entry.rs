@@ -106,13 +106,12 @@ impl Entry {
     /// is an error. One with a null move is played up to it, with a note.
     pub fn replay(&self, variant: &Variant) -> Result<Record, Error> {
         let start = match self.tag("FEN") {
-            Some(fen) => {
-                Game::from_fen(variant, fen).map_err(|e| self.error(self.first_line, e))?
-            }
-            None => Game::new(variant),
+            Some(fen) => Record::from_fen(variant, fen)
+                .map_err(|error| self.error(self.first_line, error))?,
+            None => Record::new(Game::new(variant)),
         };
-        let first_ply = start.ply() as usize;
-        let mut record = Record::new(start).playing_past_draws();
+        let first_ply = start.game().ply() as usize;
+        let mut record = start.playing_past_draws();
         for token in &self.moves {
             let text = self.text_of(token);
             if is_null_move(text) {
