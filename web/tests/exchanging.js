@@ -86,17 +86,21 @@ pageTest("any game of a file can be picked, even after a faulty one", "#analyse"
   assert.ok(await visit.at("#load-error").isHidden());
 });
 
-pageTest("a file from another program is chess, in its own code page", "#analyse", async (visit) => {
-  const text = '[White "\x8aa\x9akov\xe1, \x8eofie"]\n[Black "O\x92Brien"]\n\n1. e4 d5 2. exd5 *';
-  await visit.at("#file").setInputFiles({
-    name: "club.pgn",
-    mimeType: "text/plain",
-    buffer: Buffer.from(text, "latin1"),
-  });
-  await visit.sees("#players", "Šašková, Žofie – O’Brien");
-  await visit.sees("#notice", "read as chess");
-  assert.equal(await visit.variant(), "chess");
-});
+pageTest(
+  "a file from another program is chess, in its own code page",
+  "#analyse",
+  async (visit) => {
+    const text = '[White "\x8aa\x9akov\xe1, \x8eofie"]\n[Black "O\x92Brien"]\n\n1. e4 d5 2. exd5 *';
+    await visit.at("#file").setInputFiles({
+      name: "club.pgn",
+      mimeType: "text/plain",
+      buffer: Buffer.from(text, "latin1"),
+    });
+    await visit.sees("#players", "Šašková, Žofie – O’Brien");
+    await visit.sees("#notice", "read as chess");
+    assert.equal(await visit.variant(), "chess");
+  },
+);
 
 test("whatever a movetext says is kept, if only as a comment", async () => {
   const kept = [
