@@ -11,8 +11,6 @@ use super::{BookPosition, TreePosition};
 const TOLERANCE: f64 = 0.05;
 /// A position of the tree needs so many games for its score to be trusted.
 const LEAST_GAMES: u64 = 30;
-/// EPD has a FEN's fields without its two counters.
-const EPD_FIELDS: usize = 4;
 
 /// A position of the tree or of the book, in a list in which each comes after its parent.
 struct Candidate<'a> {
@@ -41,8 +39,9 @@ impl Candidate<'_> {
 
 fn epd_line(game: &Game) -> String {
     let fen = game.fen();
-    let fields: Vec<&str> = fen.split(' ').take(EPD_FIELDS).collect();
-    format!("{} hmvc {}; fmvn {};\n", fields.join(" "), game.halfmoves(), game.fullmove())
+    // EPD has all of a FEN but its last two fields, the counters.
+    let position = fen.rsplitn(3, ' ').last().unwrap_or_default();
+    format!("{position} hmvc {}; fmvn {};\n", game.halfmoves(), game.fullmove())
 }
 
 /// The EPD lines of the balanced positions that lead to no other balanced one.
@@ -69,4 +68,19 @@ pub fn balanced(tree: &[TreePosition], book: &[BookPosition]) -> String {
     // Shuffled, so that a short match does not get only one family of openings.
     lines.sort_by_key(|line| xxh3_64(line.as_bytes()));
     lines.concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use andernach_rules::{Epd, Variant};
+
+    use super::*;
+
+    #[test]
+    fn a_line_keeps_the_count_of_checks() {
+        let variant = Variant::builtin("3check").unwrap();
+        let fen = "6k1/5ppp/8/8/8/8/8/R3K3 w - - 2+1 3 9";
+        let line = epd_line(&Game::from_fen(&variant, fen).unwrap());
+        assert_eq!(Epd::parse(&variant, &line).unwrap().game.fen(), fen);
+    }
 }

@@ -6,8 +6,8 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use andernach_rules::pgn::{Entry, Reader};
-use andernach_support::{Error, Result, refuse, text};
+use andernach_rules::pgn::Reader;
+use andernach_support::{Error, Result, refuse};
 
 use super::file::check_local;
 use super::{OutFile, Provenance};
@@ -30,12 +30,6 @@ fn check_name(path: &Path) -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// Whether this is a PGN file that has games, all of which pass the test.
-pub(super) fn holds_only(path: &Path, test: impl Fn(&Entry) -> bool) -> Result<bool> {
-    let mut entries = Reader::new(text::open(path)?).peekable();
-    Ok(entries.peek().is_some() && entries.all(|entry| entry.is_ok_and(|entry| test(&entry))))
 }
 
 /// [`OutFile::claim`], for a file of games.
