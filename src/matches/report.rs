@@ -1,7 +1,7 @@
 //! A tournament's results, in words and in JSON.
 
 use andernach_arena::elo::Sprt;
-use andernach_arena::{Results, Tally};
+use andernach_arena::{Ratings, Results, Tally};
 use andernach_players::Player;
 use andernach_rules::Variant;
 use serde_json::{Value, json};
@@ -120,6 +120,31 @@ pub fn duel(
     Summary { json, text }
 }
 
+/// These players, in Elo above the `anchor`.
+fn rating_table(ratings: &Ratings, players: &[Player], listed: &[usize], anchor: usize) -> String {
+    let rows = listed.iter().map(|&player| {
+        let [low, high] = ratings.interval(player, anchor).map(|end| output::signed(end, None));
+        let elo =
+            ratings.rating(player, anchor).map_or("-".into(), |elo| output::signed(elo, None));
+        vec![players[player].name.clone(), elo, low, high]
+    });
+    table(&["player", "Elo", "95% from", "to"], rows)
+}
+
+/// A table for each group of players who can be rated among themselves, but not against the first.
+fn other_groups(ratings: &Ratings, players: &[Player], order: &[usize]) -> String {
+    let mut text = String::new();
+    for anchor in 1..players.len() {
+        let mut group = order.to_vec();
+        group.retain(|&player| ratings.are_linked(player, anchor));
+        if group.len() > 1 && group.iter().min() == Some(&anchor) {
+            let table = rating_table(ratings, players, &group, anchor);
+            text += &format!("\nAmong these alone, Elo above {}\n{table}", players[anchor].name);
+        }
+    }
+    text
+}
+
 /// One jointly fitted table, in Elo above the first player.
 pub fn ratings(results: &Results, players: &[Player], seed: u64) -> Summary {
     let ratings = results.ratings();
@@ -148,17 +173,13 @@ pub fn ratings(results: &Results, players: &[Player], seed: u64) -> Summary {
         "ratings": rated.collect::<Vec<_>>(),
         "meetings": meetings.collect::<Vec<_>>(),
     });
-    let rows = order.iter().map(|&player| {
-        let [low, high] = ratings.interval(player, 0).map(|end| output::signed(end, None));
-        let elo = ratings.rating(player, 0).map_or("-".into(), |elo| output::signed(elo, None));
-        vec![players[player].name.clone(), elo, low, high]
-    });
     let text = format!(
-        "{} games, seed {seed}; Elo above {}\n{}{}",
+        "{} games, seed {seed}; Elo above {}\n{}{}{}",
         count(results.games()),
         players[0].name,
         caveats(results, players),
-        table(&["player", "Elo", "95% from", "to"], rows)
+        rating_table(&ratings, players, &order, 0),
+        other_groups(&ratings, players, &order)
     );
     Summary { json, text }
 }

@@ -97,8 +97,8 @@ pub struct Rating {
     pub step: Option<u64>,
     pub elo: f64,
     pub interval: [f64; 2],
-    /// The player at 0 Elo. It is the random player wherever games link that one to the nets, and
-    /// where it is not recorded.
+    /// The player at 0 Elo. It is the first that games link to the nets: the random player,
+    /// alpha-beta or an early net. Where it is not recorded, it is the random player.
     #[serde(default)]
     pub above: Option<String>,
     pub games: u64,
@@ -210,6 +210,13 @@ impl Progress {
             text += &format!(", {gain}");
         }
         text
+    }
+
+    /// How many Elo the net of [`Progress::rating`] is above a baseline, if both are rated. The
+    /// baseline is given by the start of its name.
+    pub fn elo_above(&self, baseline: &str) -> Option<f64> {
+        let baseline = self.ratings.iter().find(|rating| rating.player.starts_with(baseline))?;
+        Some(self.rating()?.elo - baseline.elo)
     }
 
     /// The rating of the newest net that has played enough games for it to mean something.

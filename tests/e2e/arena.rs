@@ -280,7 +280,9 @@ fn a_whitewash_gives_a_bound_and_no_elo() {
     let (text, _) = desk.run(command);
     assert!(text.contains("score 0.0%, Elo -270 or less at 95%"), "{text}");
 
-    let table = desk.json("match random builtin builtin@nodes=25 --nodes 20 --games 8 --seed 1");
+    let three = "match random builtin builtin@nodes=20 --nodes 20 --games 8 --seed 1";
+    assert_eq!(desk.run(three).0.matches("Among these alone, Elo above builtin\n").count(), 1);
+    let table = desk.json(three);
     let best = &table["ratings"][0];
     assert!(best["elo"].is_null() && best["elo_interval"][1].is_null(), "{table}");
 }

@@ -59,10 +59,9 @@ impl Events {
         let step = totals.steps;
         let games = recent.games();
         let share = |count: u64| (games > 0).then(|| count as f64 / games as f64);
-        // A curve needs all its points on one scale.
-        let rating = progress.rating().filter(|rating| rating.anchor() == Rating::RANDOM);
         let scalars = [
-            ("rating/elo", rating.map(|rating| rating.elo)),
+            ("rating/elo", progress.elo_above(Rating::RANDOM)),
+            ("rating/above_alphabeta", progress.elo_above("alphabeta")),
             ("rating/gain", progress.gain.map(|gain| gain.elo)),
             ("rating/gain_low", progress.gain.map(|gain| gain.interval[0])),
             ("rating/gain_high", progress.gain.map(|gain| gain.interval[1])),

@@ -127,8 +127,8 @@ pub fn strength(latest: &Progress) -> String {
     let gain = last.elo - first.elo;
     let [low, high] = last.interval;
     format!(
-        "its net of {} is about {:.0} Elo {} than that of {}, or {:.0} above {} \
-         ({low:.0} to {high:.0}, from {} games)",
+        "its net of {} is about {:.0} Elo {} than that of {}, or {:+.0} against {} \
+         ({low:+.0} to {high:+.0}, from {} games)",
         last.player,
         gain.abs(),
         if gain < 0.0 { "weaker" } else { "stronger" },

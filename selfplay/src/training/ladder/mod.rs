@@ -1,8 +1,8 @@
 //! The results of a run's rating games.
 //!
 //! The ladder's rungs are two baselines and the nets of the milestones. `pairing` chooses who plays
-//! next, and `standings` rates the rungs by one fit over their games. The distance to the random
-//! player is long and poorly known, so what tells whether a run still improves is the gain: a net's
+//! next, and `standings` rates the rungs by one fit over their games. The distance to a
+//! baseline is long and poorly known, so what tells whether a run still improves is the gain: a net's
 //! score against the one of half its steps.
 
 mod pairing;

@@ -12,17 +12,16 @@ const MAX_AGE_FACTOR: usize = 4;
 /// Added to the games that two rungs have played, so that a pair with none is not worth endlessly
 /// much.
 const PRIOR_GAMES: u64 = 8;
-/// A whitewash between neighbours is played on, until it has so many games.
-const MAX_WHITEWASH_GAMES: u64 = 48;
+/// A whitewash between neighbours is played on, until it has so many games. A run's first few nets
+/// are often too far apart for any number to help.
+const MAX_WHITEWASH_GAMES: u64 = 24;
 /// Alpha-beta's games are slow, so it plays only one in so many.
 const ALPHA_BETA_ONE_IN: u64 = 8;
 
 impl Ladder {
     /// The two rungs whose games would tell most, the higher first.
     pub fn next_meeting(&self) -> [usize; 2] {
-        let nets = BASELINES..self.rungs();
-        let neighbours = |net: usize| [net, if net == BASELINES { RANDOM } else { net - 1 }];
-        if let Some(rungs) = nets.clone().map(neighbours).find(|&rungs| self.lacks_link(rungs)) {
+        if let Some(rungs) = self.unlinked_neighbours() {
             return rungs;
         }
         if ALPHA_BETA_ONE_IN * self.games(|rungs| rungs[1] == ALPHA_BETA) < self.all_games()
@@ -34,16 +33,22 @@ impl Ladder {
         let weighted_games = |&net: &usize| {
             self.games_against_lower(net) * (self.rungs() - net).min(MAX_AGE_FACTOR) as u64
         };
-        match nets.min_by_key(weighted_games) {
+        match (BASELINES..self.rungs()).min_by_key(weighted_games) {
             Some(net) => [net, self.opponent_for(net)],
             None => [ALPHA_BETA, RANDOM],
         }
     }
 
-    /// Whether these neighbours are yet to meet, or to get past a whitewash.
-    fn lacks_link(&self, rungs: [usize; 2]) -> bool {
-        self.record_of(rungs).is_none_or(|record| {
+    /// Two who are yet to meet, or else the newest two who are yet to get past a whitewash.
+    fn unlinked_neighbours(&self) -> Option<[usize; 2]> {
+        let with_previous = |net: usize| [net, if net == BASELINES { RANDOM } else { net - 1 }];
+        let neighbours = || (BASELINES..self.rungs()).map(with_previous);
+        let is_short_whitewash = |record: &Record| {
             record.is_whitewash() && 2 * record.pairs.count() < MAX_WHITEWASH_GAMES
+        };
+        let unmet = neighbours().find(|&rungs| self.record_of(rungs).is_none());
+        unmet.or_else(|| {
+            neighbours().rfind(|&rungs| self.record_of(rungs).is_some_and(is_short_whitewash))
         })
     }
 

@@ -3,7 +3,7 @@
 use andernach_arena::Ratings;
 use andernach_store::Rating;
 
-use super::{ALPHA_BETA_NODES, Ladder, Rung};
+use super::{ALPHA_BETA, ALPHA_BETA_NODES, Ladder, RANDOM, Rung};
 
 // A run has stalled if a gain that is measured this late and this well is small.
 const STALL_MIN_STEP: u64 = 500;
@@ -54,7 +54,7 @@ impl Ladder {
             elo: fit.difference(rung, anchor),
             interval: fit.interval(rung, anchor),
             above: Some(self.name(anchor)),
-            games: self.games(|rungs| rungs.contains(&rung)),
+            games: self.games(|rungs| rungs.contains(&rung) && *rungs != [ALPHA_BETA, RANDOM]),
         }
     }
 
