@@ -14,13 +14,24 @@ fn training_from_random_weights_beats_the_random_player_and_its_first_net() {
 }
 
 #[test]
-fn status_reports_every_phase_and_the_ladder() {
+fn the_ladder_rates_alpha_beta_by_games_against_the_nets() {
+    let desk = Desk::new();
+    let run = shlex::split(&trained("neo-andernach")).unwrap().remove(0);
+    desk.put_files("r", &desk.files(&run));
+    let status = desk.json("train --run r --steps 100 --threads 1 --set rating.share=0.5");
+    let ratings = status["ratings"].as_array().unwrap();
+    let anchor = &ratings[0]["player"];
+    assert!(ratings.len() >= 3 && ratings.iter().all(|it| it["above"] == *anchor), "{status}");
+    assert!(ratings.iter().any(|it| it["player"] == "alphabeta at 1000 nodes"), "{status}");
+}
+
+#[test]
+fn status_reports_every_phase() {
     let desk = Desk::new();
     let run = trained("neo-andernach");
     let status = desk.json(&format!("status {run}"));
     assert!(status["steps"] == 700 && number(&status["positions"]) > number(&status["games"]));
     assert!(number(&status["rating_seconds"]) < 0.1 * number(&status["cpu_seconds"]), "{status}");
-    assert!(status["ratings"].as_array().unwrap().len() >= 3, "{status}");
     let phases = status["recent"]["phases"].as_array().unwrap();
     assert!(
         phases.len() == 3
