@@ -1,4 +1,5 @@
 import json
+import math
 import pickle
 import signal
 import threading
@@ -66,8 +67,11 @@ def test_a_function_plays_a_match_that_the_seed_repeats():
 def test_a_match_has_the_figures_of_the_command_line(program):
     expected = json.loads(program("match builtin alphabeta --games 12 --nodes 3 --seed 5 --json"))
     result = andernach.match("builtin", "alphabeta", games=12, nodes=3, seed=5)
-    assert (result.wins, result.elo) == (expected["wins"], expected["elo"])
-    assert list(result.elo_interval) == expected["elo_interval"]
+    assert (result.wins, result.score) == (expected["wins"], expected["score"])
+    assert list(result.interval) == expected["interval"]
+    # JSON has null for the infinite Elo of a whitewash.
+    elos = [elo if math.isfinite(elo) else None for elo in (result.elo, *result.elo_interval)]
+    assert elos == [expected["elo"], *expected["elo_interval"]]
 
 
 def test_an_illegal_move_forfeits_and_an_exception_ends_the_match():
