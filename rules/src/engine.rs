@@ -8,7 +8,7 @@ use crate::hand::Hands;
 use crate::piece::RoleSet;
 use crate::schedule::Clock;
 use crate::setup::Setup;
-use crate::{Checks, Color, IllegalMove, Move, Piece, Square, SquareSet, Survey, Variant};
+use crate::{Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Variant};
 
 /// A position without its history. "Legal" here leaves repetition and goals aside.
 pub(crate) trait Engine: Clone {
@@ -24,6 +24,8 @@ pub(crate) trait Engine: Clone {
     fn owned(&self, color: Color) -> SquareSet;
     /// The squares of this side's pieces of these roles.
     fn holding(&self, color: Color, roles: RoleSet) -> SquareSet;
+    /// See [`Game::for_each_role`](crate::Game::for_each_role).
+    fn for_each_role(&self, visit: impl FnMut(Role, SquareSet));
     fn hands(&self) -> &Hands;
     /// See [`Game::king`](crate::Game::king).
     fn king(&self, color: Color) -> Square;

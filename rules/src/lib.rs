@@ -20,12 +20,14 @@
 mod archive;
 mod bitboard;
 mod color;
+mod cpu;
 mod diagram;
 mod engine;
 mod epd;
 mod fen;
 mod game;
 mod general;
+mod geometry;
 mod goals;
 mod grid;
 mod hand;
@@ -49,9 +51,13 @@ mod winnable;
 mod zobrist;
 
 pub use color::{ByColor, Color};
+#[doc(hidden)]
+pub use cpu::with_bit_instructions;
 pub use epd::Epd;
 pub use fen::{FenError, has_move_number};
 pub use game::Game;
+#[doc(hidden)]
+pub use geometry::Geometry;
 pub use grid::Grid;
 pub use legality::IllegalMove;
 pub use outcome::{Outcome, Reason};
@@ -67,4 +73,4 @@ pub use variant::{
     VariantError, Verdict,
 };
 #[doc(hidden)]
-pub use variant::{Pattern, Route};
+pub use variant::{Pattern, Route, Targets};

@@ -17,8 +17,8 @@ use crate::piece::RoleSet;
 use crate::schedule::Clock;
 use crate::setup::Setup;
 use crate::{
-    ByColor, Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Variant,
-    zobrist,
+    ByColor, Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Targets,
+    Variant, with_bit_instructions, zobrist,
 };
 
 const PAWN: usize = 0;
@@ -96,7 +96,7 @@ impl Board {
     }
 
     /// Where a piece of this role and colour attacks from `square`.
-    #[inline]
+    #[inline(always)]
     fn attacks(role: usize, color: Color, square: usize, occupied: u64) -> u64 {
         match role {
             PAWN => attacks::pawn(color, square),
@@ -106,6 +106,17 @@ impl Board {
             QUEEN => attacks::bishop(square, occupied) | attacks::rook(square, occupied),
             _ => lines(square).king,
         }
+    }
+
+    /// See [`Geometry::targets`](crate::Geometry::targets).
+    #[inline(always)]
+    pub(crate) fn targets(piece: Piece, from: Square, occupied: SquareSet) -> Targets {
+        let role = piece.role().index();
+        let from = from.index() % 64;
+        let captures = Self::attacks(role, piece.color(), from, occupied.words()[0]);
+        let step = piece.color().pick(1 << from << 8, 1 << from >> 8);
+        let moves = if role == PAWN { step } else { captures };
+        Targets { captures: square_set(captures), moves: square_set(moves) }
     }
 
     fn attackers(&self, square: usize, by: Color) -> u64 {
@@ -155,6 +166,23 @@ impl Board {
         {
             self.en_passant = Some(Square::at(target));
             self.key ^= zobrist::en_passant(Square::at(target));
+        }
+    }
+
+    #[inline(always)]
+    fn surveyed(&self, variant: &Variant) -> Survey {
+        let us = self.clock.turn();
+        let mut sink = SurveySink::default();
+        let theirs = self.generate(variant, &mut sink);
+        let white = us.pick(sink.coverage, theirs);
+        let black = us.pick(theirs, sink.coverage);
+        Survey {
+            attacked: ByColor::new(square_set(white.once), square_set(black.once)),
+            attacked_twice: ByColor::new(square_set(white.twice), square_set(black.twice)),
+            capturable: sink.targets.map(|targets| square_set(targets & self.colors[!us])),
+            moves: sink.moves,
+            barred: 0,
+            in_check: theirs.once >> self.king_at(us) & 1 != 0,
         }
     }
 
@@ -233,6 +261,13 @@ impl Engine for Board {
         square_set(roles.fold(0, |all, role| all | self.roles[role.index()]) & self.colors[color])
     }
 
+    #[inline(always)]
+    fn for_each_role(&self, mut visit: impl FnMut(Role, SquareSet)) {
+        for role in PAWN..KING + 1 {
+            visit(Role::at(role), square_set(self.roles[role]));
+        }
+    }
+
     #[inline]
     fn hands(&self) -> &Hands {
         &Hands::EMPTY
@@ -289,19 +324,10 @@ impl Engine for Board {
 
     #[inline]
     fn survey(&self, variant: &Variant) -> Survey {
-        let us = self.clock.turn();
-        let mut sink = SurveySink::default();
-        let theirs = self.generate(variant, &mut sink);
-        let white = us.pick(sink.coverage, theirs);
-        let black = us.pick(theirs, sink.coverage);
-        Survey {
-            attacked: ByColor::new(square_set(white.once), square_set(black.once)),
-            attacked_twice: ByColor::new(square_set(white.twice), square_set(black.twice)),
-            capturable: sink.targets.map(|targets| square_set(targets & self.colors[!us])),
-            moves: sink.moves,
-            barred: 0,
-            in_check: theirs.once >> self.king_at(us) & 1 != 0,
-        }
+        with_bit_instructions(
+            #[inline(always)]
+            || self.surveyed(variant),
+        )
     }
 
     fn checks(&self, _: &Variant, checks: &mut Checks) {
@@ -316,13 +342,21 @@ impl Engine for Board {
 
     #[inline]
     fn count_moves(&self, variant: &Variant) -> u32 {
-        let mut count = Count(0);
-        self.generate(variant, &mut count);
-        count.0
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                let mut count = Count(0);
+                self.generate(variant, &mut count);
+                count.0
+            },
+        )
     }
 
     fn moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
-        self.generate(variant, moves);
+        with_bit_instructions(
+            #[inline(always)]
+            || self.generate(variant, moves),
+        );
     }
 
     fn pseudo_moves(&self, variant: &Variant, moves: &mut Vec<Move>) {

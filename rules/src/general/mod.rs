@@ -21,7 +21,7 @@ use crate::setup::Setup;
 use crate::variant::Tables;
 use crate::{
     ByColor, Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Variant,
-    zobrist,
+    with_bit_instructions, zobrist,
 };
 
 #[derive(Clone, Debug)]
@@ -190,6 +190,11 @@ impl Engine for Board {
         }
     }
 
+    #[inline(always)]
+    fn for_each_role(&self, mut visit: impl FnMut(Role, SquareSet)) {
+        self.occupied().for_each(|square| visit(self.piece(square).role(), square.into()));
+    }
+
     #[inline]
     fn hands(&self) -> &Hands {
         &self.hands
@@ -258,7 +263,10 @@ impl Engine for Board {
     }
 
     fn survey(&self, variant: &Variant) -> Survey {
-        self.restricted_survey(variant)
+        with_bit_instructions(
+            #[inline(always)]
+            || self.restricted_survey(variant),
+        )
     }
 
     /// A piece gives check from the squares that the same piece of the other colour would attack

@@ -71,6 +71,7 @@ impl Board {
         survey
     }
 
+    #[inline(always)]
     pub(super) fn restricted_survey(&self, variant: &Variant) -> Survey {
         let mut survey_sink = SurveySink::new(self);
         if bars_checks(variant) {

@@ -53,6 +53,7 @@ pub use self::pieces::PieceKind;
 pub(crate) use self::promotion::Choices;
 pub use self::source::Source;
 pub(crate) use self::tables::Tables;
+pub use self::tables::Targets;
 use crate::material::DeadMaterial;
 use crate::piece::RoleSet;
 use crate::setup::Setup;
@@ -331,6 +332,13 @@ impl Variant {
     #[inline]
     pub(crate) fn changes_color(&self) -> bool {
         self.0.derived.changes_color
+    }
+
+    /// Whether the colour-changing rules apply to this piece.
+    #[doc(hidden)]
+    #[inline]
+    pub fn may_flip(&self, piece: Piece) -> bool {
+        self.0.derived.flipping[piece.color()].contains(piece.role())
     }
 
     /// Whether this piece changes colour under this rule, on a move with this promotion and victim.

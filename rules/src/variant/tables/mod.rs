@@ -62,10 +62,12 @@ pub struct Reach {
     legs: Range<u32>,
 }
 
-/// Where a piece could capture if an enemy stood there, and where it could move if nothing did.
+/// The squares that a piece reaches.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Targets {
+    /// Where it could capture, if an enemy stood there.
     pub captures: SquareSet,
+    /// Where it could move, if nothing stood there.
     pub moves: SquareSet,
 }
 
