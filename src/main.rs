@@ -10,6 +10,7 @@ mod nets;
 mod output;
 mod position;
 mod tables;
+mod trying;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

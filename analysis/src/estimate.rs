@@ -42,6 +42,13 @@ pub fn mean_and_error(values: &[f64]) -> (f64, f64) {
     (mean, (variance / count).sqrt())
 }
 
+/// The mean of two independent values or more, and Student's 95% interval for it.
+pub fn mean_with_interval(values: &[f64]) -> (f64, [f64; 2]) {
+    let (mean, error) = mean_and_error(values);
+    let reach = quantile(values.len() as f64 - 1.0, 0.975) * error;
+    (mean, [mean - reach, mean + reach])
+}
+
 impl Estimate {
     /// From independent games, given how often each of some evenly spaced scores occurred.
     pub fn of_games(counts: &[u64]) -> Option<Estimate> {

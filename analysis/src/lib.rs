@@ -16,10 +16,11 @@ pub mod report;
 pub mod sources;
 pub mod study;
 mod variety;
+pub mod verdict;
 
 pub use bot::Bot;
 pub use counts::Counts;
-pub use estimate::Estimate;
+pub use estimate::{Estimate, mean_with_interval};
 pub use forced_win::{ForcedWin, WinSearch};
 pub use job::{Interrupted, Job, LongFile};
 pub use sources::Omissions;

@@ -6,7 +6,7 @@
 use andernach_rules::Variant;
 use serde::{Deserialize, Serialize};
 
-use crate::features::Features;
+use crate::features::{Features, Inputs};
 use crate::simd::{HEAD_LANES, SUM_LANES};
 
 /// The length of a `resnet`'s vectors on a move's origin and target.
@@ -21,8 +21,7 @@ pub const INPUT_TABLE: usize = 0;
 pub const POLICY_TABLE: usize = 1;
 /// The first of the heads' parts, each of which has equally many rows for each rule.
 pub const VALUE_HEAD: usize = 2;
-/// The first of the draw head's two parts. They are the last, and the nets of version 0.1 lack
-/// them.
+/// The first of the draw head's two parts. They are the last, and a net may lack them.
 pub const DRAW_HEAD: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +39,8 @@ pub enum Architecture {
         width: usize,
         /// The units in each value head.
         head: usize,
+        #[serde(default)]
+        inputs: Inputs,
     },
     Resnet {
         blocks: usize,
@@ -84,7 +85,7 @@ impl Architecture {
     /// Finds the first size that the kernels cannot take.
     pub fn check(&self) -> Result<(), BadSize> {
         match *self {
-            Architecture::Sparse { width, head } => {
+            Architecture::Sparse { width, head, .. } => {
                 check_size("width", width, SUM_LANES, 2048)?;
                 check_size("head", head, HEAD_LANES, 256)
             }
@@ -99,29 +100,44 @@ impl Architecture {
         matches!(self, Architecture::Sparse { .. })
     }
 
+    /// The named groups of inputs. A `resnet` has none.
+    pub fn inputs(&self) -> Inputs {
+        match *self {
+            Architecture::Sparse { inputs, .. } => inputs,
+            Architecture::Resnet { .. } => Inputs::default(),
+        }
+    }
+
+    /// A sparse net of the same sizes with these inputs. A `resnet` stays as it is.
+    pub fn with_inputs(self, inputs: Inputs) -> Architecture {
+        let Architecture::Sparse { width, head, .. } = self else { return self };
+        Architecture::Sparse { width, head, inputs }
+    }
+
+    fn with_width(self, width: usize) -> Architecture {
+        let Architecture::Sparse { head, inputs, .. } = self else { return self };
+        Architecture::Sparse { width, head, inputs }
+    }
+
     /// Whether one run can have nets of both, which differ at most in a sparse net's width.
     pub fn is_like(&self, other: &Architecture) -> bool {
-        match (self, other) {
-            (Architecture::Sparse { head, .. }, Architecture::Sparse { head: other_head, .. }) => {
-                head == other_head
-            }
-            _ => self == other,
-        }
+        self.with_width(SUM_LANES) == other.with_width(SUM_LANES)
     }
 
     /// A sparse net of twice the width, unless that would be more than `widest`.
     pub fn doubled(self, widest: usize) -> Option<Architecture> {
-        let Architecture::Sparse { width, head } = self else { return None };
-        (2 * width <= widest).then_some(Architecture::Sparse { width: 2 * width, head })
+        let Architecture::Sparse { width, .. } = self else { return None };
+        (2 * width <= widest).then(|| self.with_width(2 * width))
     }
 
     pub fn parameters(&self, variant: &Variant) -> usize {
-        self.parts(&Features::new(variant)).iter().map(|part| part.shape[0] * part.shape[1]).sum()
+        self.parts(variant).iter().map(|part| part.shape[0] * part.shape[1]).sum()
     }
 
-    pub(crate) fn parts(&self, features: &Features) -> Vec<Part> {
+    pub(crate) fn parts(&self, variant: &Variant) -> Vec<Part> {
+        let features = &Features::new(variant, self.inputs());
         match *self {
-            Architecture::Sparse { width, head } => sparse_parts(features, width, head),
+            Architecture::Sparse { width, head, .. } => sparse_parts(features, width, head),
             Architecture::Resnet { blocks, channels } => resnet_parts(features, blocks, channels),
         }
     }

@@ -6,11 +6,11 @@
 
 use std::sync::Arc;
 
-use andernach_rules::{Checks, Game, Move, Survey};
+use andernach_rules::{Game, Move, Survey};
 use andernach_search::{Evaluator, Value, math};
 use bytemuck::Zeroable;
 
-use crate::features::MoveRows;
+use crate::features::Scratch;
 use crate::simd::{HEAD_LANES, HIDDEN_ONE, Units};
 use crate::{FastNet, Simd};
 
@@ -32,8 +32,7 @@ pub struct SparseEvaluator {
     hidden: Vec<Units>,
     // Scratch space.
     rows: Vec<u16>,
-    move_rows: Vec<MoveRows>,
-    checks: Checks,
+    scratch: Scratch,
 }
 
 /// The position's key, mixed with the counters that the features also depend on.
@@ -56,8 +55,7 @@ impl SparseEvaluator {
             net,
             simd,
             rows: Vec::new(),
-            move_rows: Vec::new(),
-            checks: Checks::default(),
+            scratch: Scratch::default(),
         }
     }
 
@@ -127,9 +125,13 @@ impl Evaluator for SparseEvaluator {
         }
         let net = &*self.net;
         let survey = &self.cache[slot].survey;
-        self.move_rows.clear();
-        net.features.moves(game, survey, moves, &mut self.checks, &mut self.move_rows);
-        self.simd.logits(&net.policy, &self.move_rows, self.cached_hidden(slot), logits);
+        self.rows.clear();
+        net.features.moves(game, survey, moves, &mut self.scratch, &mut self.rows);
+        let hidden = self.cached_hidden(slot);
+        match net.features.rows_per_move() {
+            3 => self.simd.logits::<3>(&net.policy, self.rows.as_chunks().0, hidden, logits),
+            _ => self.simd.logits::<4>(&net.policy, self.rows.as_chunks().0, hidden, logits),
+        }
         for logit in logits {
             *logit *= net.policy_scale;
         }

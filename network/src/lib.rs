@@ -28,7 +28,7 @@ mod transfer;
 
 pub use architecture::{Architecture, BadSize};
 pub use checkpoint::{Checkpoint, NetFile};
-pub use features::Features;
+pub use features::{Features, Inputs, Scratch};
 pub use inference::SparseEvaluator;
 pub use loaded::LoadedNet;
 pub use net::{Net, Origin};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Architecture;
 use crate::architecture::{DRAW_HEAD, INPUT_TABLE, Part};
-use crate::features::{self, Features};
+use crate::features::{self, Features, Inputs};
 use crate::tensors::{Format, FormatError, Matrices, Matrix};
 use crate::transfer::transfer;
 
@@ -53,10 +53,10 @@ struct Header {
 impl Net {
     /// An untrained net, whose policy is uniform and whose values are near 0.
     pub fn random(variant: &Variant, architecture: Architecture, seed: u64) -> Net {
-        let features = Features::new(variant);
+        let features = Features::new(variant, architecture.inputs());
         let mut random = andernach_search::seeded(&[seed]);
         let mut weights = Vec::new();
-        for Part { shape: [rows, columns], spread, .. } in architecture.parts(&features) {
+        for Part { shape: [rows, columns], spread, .. } in architecture.parts(variant) {
             let values = (0..rows * columns).map(|_| spread * random.random_range(-1.0..1.0));
             weights.push(Matrix { columns, values: values.collect() });
         }
@@ -69,16 +69,22 @@ impl Net {
         Net { variant: variant.clone(), architecture, origin, weights }
     }
 
-    /// What this net has learned, as step 0 of a run of this variant. A sparse net carries over
-    /// to any game, and a `resnet` only to its own with the same rules among its phases.
-    pub fn continued(&self, variant: &Variant) -> Result<Net, String> {
+    /// The origin of a run of this variant that starts from this net.
+    pub fn origin_in(&self, variant: &Variant) -> Origin {
         let mut inherited = self.origin.inherited.saturating_add(self.origin.step);
         if *variant != self.variant {
             inherited = inherited.min(MOST_STEPS_FROM_ANOTHER_GAME);
         }
-        let origin = Origin { seed: self.origin.seed, step: 0, inherited };
+        Origin { seed: self.origin.seed, step: 0, inherited }
+    }
+
+    /// What this net has learned, as step 0 of a run of this variant. A sparse net carries over
+    /// to any game and any inputs, and a `resnet` only to its own game with the same rules among
+    /// its phases.
+    pub fn continued(&self, variant: &Variant, inputs: Inputs) -> Result<Net, String> {
+        let origin = self.origin_in(variant);
         if self.architecture.is_sparse() {
-            return Ok(transfer(self, variant, origin));
+            return Ok(transfer(self, variant, inputs, origin));
         }
         if let Some(why) = self.mismatch(variant) {
             return Err(why);
@@ -94,12 +100,12 @@ impl Net {
         self.architecture.is_sparse() && self.weights.len() > DRAW_HEAD
     }
 
+    pub(crate) fn features(&self) -> Features {
+        Features::new(&self.variant, self.architecture.inputs())
+    }
+
     pub(crate) fn names(&self) -> Vec<String> {
-        self.architecture
-            .parts(&Features::new(&self.variant))
-            .into_iter()
-            .map(|part| part.name)
-            .collect()
+        self.architecture.parts(&self.variant).into_iter().map(|part| part.name).collect()
     }
 
     pub fn encode(&self) -> Vec<u8> {
@@ -116,7 +122,7 @@ impl Net {
         let (header, mut matrices) = FORMAT.decode::<Header>(file)?;
         let Header { features: found, architecture, variant, origin } = header;
         andernach_support::check_version("feature", found, features::VERSION)?;
-        if found != features::VERSION {
+        if found == 0 {
             let fault = format!("it claims feature version {found}, which no release has had");
             return Err(FORMAT.damaged(fault));
         }
@@ -126,7 +132,7 @@ impl Net {
         if architecture.check().is_err() {
             return Err(FORMAT.damaged("its architecture is not one that is known"));
         }
-        let parts = architecture.parts(&Features::new(&variant));
+        let parts = architecture.parts(&variant);
         let weights = take_weights(&mut matrices, "", &parts).map_err(|e| FORMAT.damaged(e))?;
         Ok(Net { variant, architecture, origin, weights })
     }
@@ -183,7 +189,7 @@ mod tests {
 
     #[test]
     fn a_net_of_unknown_features_is_refused() {
-        let architecture = Architecture::Sparse { width: 128, head: 16 };
+        let architecture = Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL };
         let net = Net::random(&Variant::default(), architecture, 0);
         let claiming = |features| {
             let header =

@@ -132,7 +132,7 @@ impl FastNet {
         }
 
         Arc::new(FastNet {
-            features: Features::new(&net.variant),
+            features: net.features(),
             parts: input.columns / SUM_LANES,
             input: quantise_input(input),
             policy: policy.values.as_chunks().0.iter().map(to_bytes).collect(),

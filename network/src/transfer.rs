@@ -3,12 +3,12 @@
 //! Each of the net's rows has a meaning, such as "under this rule, this piece on this square". A
 //! row of the new net starts as the old net's row of the nearest meaning: a new rule looks like the
 //! old game's first, a new piece like the old one nearest in worth, and a square like the one at
-//! the same place on the old board. Rows of a kind that the old game lacked start at 0.
+//! the same place on the old board. Rows of a kind that the old net lacked start at 0.
 
 use andernach_rules::{Color, PieceKind, Variant};
 
 use crate::architecture::{INPUT_TABLE, POLICY_TABLE, VALUE_HEAD};
-use crate::features::{Axis, Features, RowGroup};
+use crate::features::{Axis, Features, Inputs, RowGroup};
 use crate::tensors::Matrix;
 use crate::{Net, Origin};
 
@@ -134,11 +134,11 @@ impl Mapping {
     }
 }
 
-/// A net with the weights that this sparse one would have in another game.
-pub fn transfer(net: &Net, variant: &Variant, origin: Origin) -> Net {
+/// A net with the weights that this sparse one would have in another game, or with other inputs.
+pub fn transfer(net: &Net, variant: &Variant, inputs: Inputs, origin: Origin) -> Net {
     let mapping = Mapping::new(&net.variant, variant);
-    let old = Features::new(&net.variant);
-    let new = Features::new(variant);
+    let old = net.features();
+    let new = Features::new(variant, inputs);
     let input = &net.weights[INPUT_TABLE];
     let policy = &net.weights[POLICY_TABLE];
     let mut weights = vec![
@@ -146,7 +146,12 @@ pub fn transfer(net: &Net, variant: &Variant, origin: Origin) -> Net {
         mapping.table(policy, &old.policy_groups(), &new.policy_groups(), new.policy_rows()),
     ];
     weights.extend(net.weights[VALUE_HEAD..].iter().map(|matrix| mapping.heads(matrix)));
-    Net { variant: variant.clone(), architecture: net.architecture, origin, weights }
+    Net {
+        variant: variant.clone(),
+        architecture: net.architecture.with_inputs(inputs),
+        origin,
+        weights,
+    }
 }
 
 #[cfg(test)]
@@ -160,7 +165,11 @@ mod tests {
 
     fn noisy_net(name: &str) -> Net {
         let variant = Variant::builtin(name).unwrap();
-        let mut net = Net::random(&variant, Architecture::Sparse { width: 128, head: 16 }, 1);
+        let mut net = Net::random(
+            &variant,
+            Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL },
+            1,
+        );
         let mut random = andernach_search::seeded(&[1]);
         for weight in net.weights.iter_mut().flat_map(|matrix| &mut matrix.values) {
             *weight += random.random_range(0.01..0.05);
@@ -169,7 +178,7 @@ mod tests {
     }
 
     fn carried(net: &Net, name: &str) -> Net {
-        let net = transfer(net, &Variant::builtin(name).unwrap(), net.origin);
+        let net = transfer(net, &Variant::builtin(name).unwrap(), Inputs::ALL, net.origin);
         Net::decode(&net.encode()).unwrap()
     }
 
@@ -178,7 +187,10 @@ mod tests {
         let names = "neo-andernach nachtmahr crazyhouse 3check racingkings horde extinction grand";
         for name in names.split(' ') {
             let net = noisy_net(name);
-            assert!(transfer(&net, &net.variant, net.origin).weights == net.weights, "{name}");
+            assert!(
+                transfer(&net, &net.variant, Inputs::ALL, net.origin).weights == net.weights,
+                "{name}"
+            );
         }
     }
 

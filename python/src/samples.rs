@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use andernach_analysis::sources::{Searched, Source, StoredGame};
-use andernach_network::Features;
+use andernach_network::{Features, Scratch};
+use andernach_rules::Game;
 use andernach_rules::suggest::quoted;
-use andernach_rules::{Checks, Game};
 use andernach_store::Run;
 use andernach_support::refuse;
 use pyo3::prelude::*;
@@ -66,9 +66,9 @@ impl Encoder {
             let mut rows = Vec::new();
             let mut move_rows = Vec::new();
             self.features.position(game, &survey, &mut rows);
-            self.features.moves(game, &survey, &moves, &mut Checks::default(), &mut move_rows);
+            self.features.moves(game, &survey, &moves, &mut Scratch::default(), &mut move_rows);
             sample.rows.extend(rows.into_iter().map(i32::from));
-            sample.moves.extend(move_rows.into_iter().map(|rows| rows.map(i32::from)));
+            sample.moves.extend(move_rows.as_chunks().0.iter().map(|rows| rows.map(i32::from)));
         }
         sample
     }
@@ -129,7 +129,7 @@ impl SampleIterator {
 /// All is seen from the mover's side, as our nets see it. With N positions and up to M legal moves:
 ///
 /// - "planes" (N, ranks, files, planes), or with inputs="rows", "rows" (N, R): the sparse net's
-///   active inputs, padded with -1.
+///   active basic inputs, without the groups of a config's [inputs]; padded with -1.
 /// - "moves" (N, M, 3): each legal move's origin, target and arriving piece, or with inputs="rows"
 ///   its three rows of the policy; padded with -1.
 /// - "policy" (N, M): the search's probability for each of those moves.
@@ -161,7 +161,8 @@ pub fn read_samples(
     };
     let run = detached(py, |_| Run::open(&run))?;
     let variant = run.variant().clone();
-    let encoder = Encoder { features: Features::new(&variant), inputs };
+    let encoder =
+        Encoder { features: Features::new(&variant, andernach_network::Inputs::default()), inputs };
     let board = [variant.grid().ranks(), variant.grid().files(), encoder.features.plane_count()];
 
     let stream =

@@ -4,13 +4,14 @@
 //! - A [`Worker`] plays games with a net, and gathers them into shards.
 //! - [`train`] runs workers and the learner as threads of one process, given the `torch` feature.
 //! - [`remote`] runs workers in another process, which meets the learner in the run's storage.
-//! - [`config`] has the settings of all that, [`sweep`] trains many runs for equal time, and
-//!   [`mod@bench`] measures speeds.
+//! - [`config`] has the settings of all that, [`sweep`] trains many runs for equal time,
+//!   [`screen`] trains many nets on stored games, and [`mod@bench`] measures speeds.
 
 pub mod bench;
 pub mod config;
 mod plan;
 pub mod remote;
+pub mod screen;
 pub mod sweep;
 #[cfg(feature = "torch")]
 mod training;
@@ -30,8 +31,12 @@ pub fn train(
     _: &dyn andernach_support::Observer,
     _: &std::sync::atomic::AtomicBool,
 ) -> anyhow::Result<andernach_store::Run> {
-    andernach_support::refuse!(
-        "this andernach was built without libtorch, which training needs; build it without \
-         --no-default-features, as scripts/run does"
-    )
+    Err(needs_libtorch().into())
+}
+
+#[cfg(not(feature = "torch"))]
+fn needs_libtorch() -> andernach_support::Mistake {
+    let refusal = "this andernach was built without libtorch, which training needs; build it \
+        without --no-default-features, as scripts/run does";
+    andernach_support::Mistake(refusal.into())
 }

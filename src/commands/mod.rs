@@ -12,6 +12,7 @@ mod matches;
 mod openings;
 mod perft;
 mod play;
+mod screen;
 mod serve;
 mod show;
 mod status;
@@ -45,6 +46,7 @@ pub enum Command {
     Perft(perft::Args),
     Variants(variants::Args),
     Worker(worker::Args),
+    Screen(screen::Args),
     Sweep(sweep::Args),
     Tune(tune::Args),
     Bench(bench::Args),
@@ -73,6 +75,7 @@ impl Command {
             Command::Perft(args) => perft::run(args, common),
             Command::Variants(args) => variants::run(args, common),
             Command::Study(args) => study::run(args, common),
+            Command::Screen(args) => screen::run(args, common),
             Command::Sweep(args) => sweep::run(args, common),
             Command::Tune(args) => tune::run(args, common),
             Command::Serve(args) => serve::run(args, common),

@@ -33,7 +33,7 @@ fn examine(run: &Run) -> Result<Progress> {
         let place = run.location();
         progress
             .warnings
-            .push(format!("{place} has lost its settings; give them again to train on"));
+            .push(format!("{place} has lost its settings; train restores them, or asks for them"));
     }
     Ok(progress)
 }

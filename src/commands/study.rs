@@ -92,13 +92,13 @@ impl Trainer for LocalTrainer<'_> {
 
     fn stand_in(&self, variant: &Variant) -> Result<Net> {
         let init = self.first_net(variant)?.map(|first| first.net);
-        let configured = self.config.network.architecture();
+        let configured = self.config.architecture();
         if !init.as_ref().map_or(configured, |net| net.architecture).is_sparse() {
             refuse!(
                 "a study plays games one by one, which is too slow with a resnet; train sparse nets"
             );
         }
-        let carried = init.and_then(|net| net.continued(variant).ok());
+        let carried = init.and_then(|net| net.continued(variant, self.config.inputs).ok());
         let trained = carried.or_else(|| nets::builtin(variant));
         Ok(trained.unwrap_or_else(|| Net::random(variant, configured, 0)))
     }
@@ -154,12 +154,17 @@ fn assignments(config: &Value) -> Vec<String> {
 /// its settings is refused.
 fn keep_stored_training(changes: &mut Changes, folder: &Path) -> Result<()> {
     let Some(stored) = study::stored_training(folder) else { return Ok(()) };
+    let mut recorded = Changes::default();
+    for assignment in assignments(&stored) {
+        recorded.set(&assignment)?;
+    }
+    let began_with = recorded.config(Config::unnamed())?;
+    // Only what differs is set, so that an --init net still gives the sizes of [network].
     let given = assignments(&json!(changes.config(Config::default())?));
     let mut resumed = changes.clone();
-    for assignment in assignments(&stored).iter().filter(|stored| !given.contains(stored)) {
+    for assignment in assignments(&json!(began_with)).iter().filter(|then| !given.contains(then)) {
         resumed.set(assignment)?;
     }
-    let began_with = resumed.config(Config::default())?;
     if let Some(change) = changes.config(began_with.clone())?.changes_from(&began_with).first() {
         refuse!(
             "{} holds a study that differs in its settings, since this would change {change}; \
@@ -172,7 +177,7 @@ fn keep_stored_training(changes: &mut Changes, folder: &Path) -> Result<()> {
 }
 
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
-    let mut changes = super::train::changes(args.config.as_deref(), &args.set, common)?;
+    let mut changes = crate::trying::changes(args.config.as_deref(), &args.set, common)?;
     keep_stored_training(&mut changes, &args.out)?;
     let meter = Meter::start();
     let config = changes.config(Config::default())?;

@@ -1,32 +1,35 @@
 //! `sweep`: trains a run for each setting and seed, each in a child process with one thread, and then
-//! rates the runs' nets in a round robin.
+//! rates the runs' nets in a round robin and gives its verdict on each setting.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use andernach_analysis::verdict::{self, Lead, Verdict};
+use andernach_arena::elo::Z95;
 use andernach_arena::{Limit, Pairing, Results};
 use andernach_players::Player;
-use andernach_rules::Variant;
-use andernach_selfplay::config::{Changes, Config};
-use andernach_selfplay::sweep::{Sweep, Trial};
+use andernach_selfplay::config::Config;
+use andernach_selfplay::sweep::{self, Length, Sweep, Trial};
 use andernach_store::out::{Claim, OutFolder};
-use andernach_support::{Observer, refuse};
+use andernach_support::Observer;
 use anyhow::Result;
-use clap::value_parser;
+use clap::{ArgGroup, value_parser};
 use serde_json::json;
 
 use crate::common::{self, Common};
 use crate::matches::report::{self, Summary};
 use crate::matches::{Contest, Terms};
 use crate::output::{self, Meter, table};
+use crate::trying::{self, Setting};
 use crate::{measuring, nets};
 
 const USUAL_LIMIT: Limit = Limit::Time(Duration::from_micros(500));
 
-/// Trains several settings for equal CPU time, and rates them in a round robin
+/// Trains several settings for equal CPU time or steps, and says which play better
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  andernach sweep --out runs/sweep --cpu-time 2m \
+#[command(group = ArgGroup::new("length").required(true))]
+#[command(after_help = "Example:\n  andernach sweep --out runs/sweep --cpu-time 2m --repeats 3 \
         --try learner.uses=2 --try \"network.width=256 learner.rate=0.0007\"")]
 pub struct Args {
     /// The settings that all start from
@@ -38,9 +41,15 @@ pub struct Args {
     #[arg(long = "try", value_name = "SETTINGS", required = true)]
     tries: Vec<String>,
     /// The CPU time for each run, on one thread
-    #[arg(long, value_name = "T", value_parser = common::duration)]
-    cpu_time: Duration,
-    /// The runs of each setting, with different seeds. One cannot show the luck of training
+    #[arg(long, group = "length", value_name = "T", value_parser = common::duration)]
+    cpu_time: Option<Duration>,
+    /// Or the steps for each run, which leaves the cost of a setting out
+    #[arg(long, group = "length", value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    steps: Option<u64>,
+    /// Starts each run from this net, to try settings late in training
+    #[arg(long, value_name = "NET")]
+    init: Option<String>,
+    /// The runs of each setting, with different seeds. A verdict needs two or more
     #[arg(
         long,
         value_name = "N",
@@ -55,43 +64,10 @@ pub struct Args {
     terms: Terms,
 }
 
-/// One way to train that is compared with the others.
-struct Setting {
-    name: String,
-    config: Config,
-}
-
-/// The base, and then each `--try`.
-fn settings(base: &Changes, tries: &[String]) -> Result<Vec<Setting>> {
-    let variant = base.variant(&Variant::default())?;
-    let mut settings =
-        vec![Setting { name: "the base".into(), config: base.config(Config::default())? }];
-    for words in tries {
-        let mut changes = base.clone();
-        for setting in words.split_whitespace() {
-            changes.set(setting)?;
-        }
-        let config = changes.config(Config::default())?;
-        if changes.variant(&Variant::default())? != variant || changes.seed != base.seed {
-            refuse!("--try {words:?} changes the game or the seed; try only settings of training");
-        }
-        if let Some(Setting { name, .. }) = settings.iter().find(|other| other.config == config) {
-            refuse!("--try {words:?} is the same as {name}; leave it out");
-        }
-        settings.push(Setting { name: words.clone(), config });
-    }
-    Ok(settings)
-}
-
-/// The arguments of the child process that trains a run for so much more CPU time.
-fn train_command(trial: &Trial, seconds: f64, device: &str) -> Vec<OsString> {
-    let time = format!("{seconds:.3}s");
-    let flags = ["--supervised", "--threads", "1", "--device", device, "--cpu-time", &time];
-    let mut words = vec![OsString::from("train")];
-    words.extend(flags.map(OsString::from));
-    words.push("--run".into());
-    words.push(trial.folder.clone().into());
-    words
+/// The arguments of the child process that trains a run.
+fn train_command(trial: &Trial, device: &str) -> Vec<OsString> {
+    let words = ["train", "--supervised", "--threads", "1", "--device", device, "--run"];
+    words.into_iter().map(OsString::from).chain([trial.folder.clone().into()]).collect()
 }
 
 /// Each run's newest net. `trials` has the runs of each setting together.
@@ -106,48 +82,95 @@ fn players(settings: &[Setting], trials: &[Trial], repeats: usize) -> Result<Vec
     Ok(players)
 }
 
-/// For each setting, the mean lead of its runs over the base's runs with the same seeds.
-fn mean_elos(results: &Results, settings: usize, repeats: usize) -> Vec<f64> {
+/// Each setting's lead over the base, which is the first, and has none.
+fn leads(results: &Results, settings: usize, repeats: usize) -> Vec<Lead> {
     let ratings = results.ratings();
-    let mean = |setting: usize| {
-        let leads = (0..repeats).map(|run| ratings.difference(setting * repeats + run, run));
-        leads.sum::<f64>() / repeats as f64
+    let of_runs = |setting: usize| {
+        (0..repeats).map(|run| ratings.difference(setting * repeats + run, 0)).collect()
     };
-    (0..settings).map(mean).collect()
+    let error = |player: usize| {
+        let [low, high] = ratings.interval(player, 0);
+        (high - low) / (2.0 * Z95)
+    };
+    let others = 1..settings * repeats;
+    let game_error = others.clone().map(error).sum::<f64>() / others.len() as f64;
+    verdict::leads(&(0..settings).map(of_runs).collect::<Vec<_>>(), game_error)
+}
+
+/// The table that ends a sweep. `trials` has the runs of each setting together.
+fn verdicts(results: &Results, settings: &[Setting], trials: &[Trial]) -> Result<Summary> {
+    let repeats = trials.len() / settings.len();
+    let leads = leads(results, settings.len(), repeats);
+    let leads = std::iter::once(None).chain(leads.into_iter().map(Some));
+    let mut listed = Vec::new();
+    let mut rows = Vec::new();
+    for ((Setting { name, .. }, runs), lead) in
+        settings.iter().zip(trials.chunks(repeats)).zip(leads)
+    {
+        let mut steps = 0.0;
+        let mut seconds = 0.0;
+        for trial in runs {
+            let totals = trial.totals()?;
+            steps += totals.steps as f64 / repeats as f64;
+            seconds += totals.cpu_seconds / repeats as f64;
+        }
+        let entry = json!({ "settings": name, "elo": 0.0, "steps": steps, "cpu_seconds": seconds });
+        listed.push(output::joined(entry, &lead.map_or(json!({}), |lead| json!(lead))));
+        let elo = lead.map(|lead| output::signed(lead.elo, lead.elo_interval));
+        let verdict = lead.map(|lead| match lead.verdict {
+            Verdict::Better => "better",
+            Verdict::Worse => "worse",
+            Verdict::Unknown => "not known",
+        });
+        rows.push(vec![
+            name.clone(),
+            format!("{steps:.0}"),
+            format!("{seconds:.0}"),
+            elo.unwrap_or_default(),
+            verdict.unwrap_or_default().into(),
+        ]);
+    }
+    let advice = if repeats == 1 {
+        "One run of each cannot show the luck of training. For a verdict, add --repeats 3."
+    } else {
+        "These intervals cover the luck of training too, and all hold together at 95%. More \
+         --repeats or --games narrow them."
+    };
+    let table = table(&["settings", "steps", "CPU seconds", "mean Elo", "verdict"], rows);
+    let text = format!("{}\n{}", table.trim_end(), output::wrapped(advice));
+    Ok(Summary { json: json!({ "settings": listed }), text })
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let base = super::train::changes(args.config.as_deref(), &args.set, common)?;
-    let variant = base.variant(&Variant::default())?;
-    let mut settings = settings(&base, &args.tries)?;
+    let base = trying::changes(args.config.as_deref(), &args.set, common)?;
+    let init = trying::init(args.init.as_deref(), &base, &Default::default())?;
+    let variant =
+        base.variant(&init.as_ref().map(|net| net.variant.clone()).unwrap_or_default())?;
+    let stored = sweep::stored_trials(&args.out)?;
+    let defaults = sweep::defaults(&stored, &base, Config::starting_from(init.as_ref()))?;
+    let settings = trying::settings(&base, &args.tries, &variant, &defaults)?;
     // Wrong terms are refused before any time is spent on training.
     args.terms.tournament(&variant, 0)?;
 
     let out = OutFolder::claim(&args.out, Claim { command: "sweep", results: &[], inputs: &[] })?;
     let meter = Meter::start();
     let job = measuring::job(&meter, Some(&out), common);
-    let seed = job.check_terms("sweep.json", json!({ "rules": variant }), &[], base.seed)?;
-    let has_run = |changes: &Changes| -> Result<bool> {
-        Ok(Trial::new(&args.out, &variant, &changes.config(Config::default())?, seed)?.exists())
-    };
-    // A sweep that was begun under the defaults of the first release goes on with them.
-    let first_defaults = base.over_defaults_of_0_1();
-    if !has_run(&base)? && has_run(&first_defaults)? {
-        settings = self::settings(&first_defaults, &args.tries)?;
-    }
+    let terms = json!({ "rules": variant, "init": init.as_ref().map(|net| net.origin) });
+    let seed = job.check_terms("sweep.json", terms, &[], base.seed)?;
     let repeats = usize::from(args.repeats);
     let mut trials = Vec::new();
     for setting in &settings {
         for repeat in 0..repeats as u64 {
-            trials.push(Trial::new(&args.out, &variant, &setting.config, seed + repeat)?);
+            trials.push(Trial::new(&args.out, &stored, &variant, &setting.config, seed + repeat)?);
         }
     }
     let sweep = Sweep {
         out: &out,
         trials: &trials,
-        time: args.cpu_time,
+        length: args.cpu_time.map_or(Length::Steps(args.steps.unwrap_or(0)), Length::CpuTime),
+        init: init.as_ref(),
         threads: job.threads,
-        arguments: &|trial, seconds| train_command(trial, seconds, &common.device),
+        arguments: &|trial| train_command(trial, &common.device),
         stop: common::interruption(),
     };
     let warnings =
@@ -169,18 +192,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let lineups = contest.lineups(&mut players)?;
     let results = contest.play(&players, lineups, None)?;
 
-    let elos = mean_elos(&results, settings.len(), repeats);
-    let means = || settings.iter().map(|setting| &setting.name).zip(&elos);
     let Summary { json, text } = report::ratings(&results, &players, seed);
-    let listed: Vec<_> =
-        means().map(|(name, elo)| json!({ "settings": name, "elo": elo })).collect();
-    common.print(&output::joined(json, &json!({ "settings": listed })), || {
-        if repeats == 1 {
-            let caveat = "The intervals cover the games alone. Give --repeats to see how much runs \
-                differ by luck.";
-            return text + caveat;
-        }
-        let rows = means().map(|(name, &elo)| vec![name.clone(), output::signed(elo, None)]);
-        format!("{text}\n{}", table(&["settings", "mean Elo"], rows))
-    })
+    let verdicts = verdicts(&results, &settings, &trials)?;
+    common.print(&output::joined(json, &verdicts.json), || format!("{text}\n{}", verdicts.text))
 }

@@ -1,19 +1,18 @@
 //! `train`: turns the flags into a plan for self-play, and prints the run's status at the end.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use andernach_rules::Variant;
-use andernach_selfplay::config::Changes;
 use andernach_selfplay::{Budget, TrainingPlan};
 use andernach_support::refuse;
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
 
 use crate::common::{self, Common};
-use crate::nets::{self, NamedNet};
 use crate::output::{self, Meter};
+use crate::trying;
 
 /// Trains a net by self-play. With the same run again, trains it for that much more
 #[derive(Debug, clap::Args)]
@@ -59,38 +58,12 @@ fn stop_when_input_closes(stop: &'static AtomicBool) {
     });
 }
 
-/// What a config file, `--set` and the common flags ask for, in that order.
-pub fn changes(config: Option<&Path>, settings: &[String], common: &Common) -> Result<Changes> {
-    let mut changes = Changes::default();
-    if let Some(path) = config {
-        changes.read(path)?;
-    }
-    for setting in settings {
-        changes.set(setting)?;
-    }
-    if let Some(name) = &common.variant {
-        changes.set_variant(name);
-    }
-    for rule in &common.rules {
-        changes.set_rule(rule);
-    }
-    changes.seed = common.seed.or(changes.seed);
-    Ok(changes)
-}
-
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let changes = changes(args.config.as_deref(), &args.set, common)?;
+    let changes = trying::changes(args.config.as_deref(), &args.set, common)?;
     if let Some(note) = changes.variant(&Variant::default()).as_ref().ok().and_then(Variant::note) {
         output::warn(note);
     }
-    let init = match args.init.as_deref().map(nets::load).transpose()? {
-        None => None,
-        Some(NamedNet { net: Some(net), .. }) => Some(net),
-        Some(NamedNet { net: None, .. }) => {
-            let variant = changes.variant(&Variant::default())?;
-            Some(nets::builtin_init(&[&variant], "this variant")?)
-        }
-    };
+    let init = trying::init(args.init.as_deref(), &changes, &Variant::default())?;
     let threads = common.threads();
     let workers = args.workers.map_or(threads, usize::from);
     if common.threads.is_some() && workers > threads {

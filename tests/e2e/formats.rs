@@ -33,6 +33,18 @@ fn a_stored_run_has_its_games_and_its_net_gives_the_same_value() {
     assert_eq!(desk.json("variants variant.toml"), desk.json("variants run"));
 }
 
+#[test]
+fn a_stored_net_with_named_inputs_gives_the_same_value_and_policy() {
+    let desk = Desk::new();
+    desk.put_files("", &desk.files(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v2")));
+    let found = desk.json("analyse --net net.safetensors --nodes 0");
+    let expected = stored_json(&desk, "expected.json");
+    for figure in ["/value", "/lines/0/prior", "/lines/1/prior"] {
+        let [found, expected] = [&found, &expected].map(|all| number(all.pointer(figure).unwrap()));
+        assert!((found - expected).abs() < 0.001, "{figure}: {found} and {expected}");
+    }
+}
+
 fn stored_json(desk: &Desk, name: &str) -> Value {
     serde_json::from_str(&desk.read(name)).unwrap()
 }

@@ -6,6 +6,8 @@ mod arena;
 mod balance;
 mod buckets;
 mod data;
+#[cfg(feature = "torch")]
+mod experiments;
 mod families;
 mod formats;
 mod mock_s3;

@@ -146,17 +146,27 @@ mod training {
     }
 
     #[test]
-    fn lost_settings_are_said() {
+    fn lost_settings_are_restored_and_never_guessed() {
         let desk = Desk::with_fixtures();
         desk.run(&format!("{TRAIN} --steps 1 --set learner.uses=2"));
         let last = "run/config/0000000001.toml";
-        desk.delete(last);
-        desk.warns(&format!("{TRAIN} --steps 1"), &format!("{last} was missing"));
-        assert_eq!(desk.json(&format!("{TRAIN} --steps 1"))["warnings"], json!([]));
+        let settings = desk.read(last);
+        for lost in [last, "run/config"] {
+            desk.delete(lost);
+            desk.warns(&format!("{TRAIN} --steps 1"), &format!("{last} was missing"));
+            assert_eq!(desk.read(last), settings);
+            assert_eq!(desk.json(&format!("{TRAIN} --steps 1"))["warnings"], json!([]));
+        }
 
+        // This run's learner state has no copy of them.
+        let desk = Desk::with_fixtures();
         desk.delete("run/config");
         assert_status_warns(&desk, "run has lost its settings");
-        desk.warns(&format!("{TRAIN} --steps 1 --set learner.batch=64"), "has lost its settings");
+        let command = format!("{TRAIN} --steps 1 --set learner.batch=64");
+        desk.refuses_harmlessly(&command, "the run's settings are not known");
+        desk.write("mine.toml", "learner.uses = 3");
+        desk.warns(&format!("{command} mine.toml"), "was missing");
+        assert!(desk.read("run/config/0000000000.toml").contains("uses = 3"));
     }
 
     #[test]

@@ -44,7 +44,11 @@ fn a_run_in_pieces_is_the_same_byte_for_byte() {
     let net = andernach_players::checkpoints::from_file(&desk.path(&newest(&desk, "whole/nets")));
     assert_eq!(
         net.unwrap().architecture,
-        andernach_network::Architecture::Sparse { width: 512, head: 16 }
+        andernach_network::Architecture::Sparse {
+            width: 512,
+            head: 16,
+            inputs: andernach_selfplay::config::Config::default().inputs
+        }
     );
 }
 

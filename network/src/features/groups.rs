@@ -64,6 +64,8 @@ impl Features {
         ];
         groups.extend(input.black.map(|first| RowGroup::new("black", first, &[])));
         groups.extend(input.extras.iter().flat_map(|extras| extras.groups()));
+        groups.extend(input.pawns.iter().flat_map(|pawns| pawns.groups()));
+        groups.extend(input.activity.iter().flat_map(|activity| activity.groups()));
         groups
     }
 
@@ -76,6 +78,7 @@ impl Features {
             RowGroup::new("kind", policy.kind, &[Rule, Role, Victim, Fixed(MOVE_FLAGS)]),
         ];
         groups.extend(policy.dropped.map(|first| RowGroup::new("dropped", first, &[Role, Square])));
+        groups.extend(policy.tactics.iter().map(|tactics| tactics.group()));
         groups
     }
 }

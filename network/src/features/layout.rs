@@ -6,8 +6,14 @@
 
 use andernach_rules::{Survey, Variant};
 
+use super::activity::ActivityRows;
 use super::extras::Extras;
-use super::views;
+use super::pawns::PawnRows;
+use super::tactics::TacticsRows;
+use super::{Inputs, views};
+
+/// A row's number has 16 bits.
+pub const MAX_ROWS: usize = 1 << 16;
 
 // How many cases each feature tells apart. Larger numbers fall into the last case.
 
@@ -73,12 +79,14 @@ pub struct InputRows {
     /// Black is to move, where the board or the rules look different from the two sides.
     pub black: Option<usize>,
     pub extras: Option<Box<Extras>>,
+    pub pawns: Option<PawnRows>,
+    pub activity: Option<ActivityRows>,
     /// The rows of the whole table.
     pub count: usize,
 }
 
 impl InputRows {
-    pub fn new(variant: &Variant) -> InputRows {
+    pub fn new(variant: &Variant, inputs: Inputs) -> InputRows {
         let grid = variant.grid();
         let rules = variant.color_rules().len();
         let roles = variant.pieces().len();
@@ -97,6 +105,8 @@ impl InputRows {
             en_passant: rows.take(1),
             black: views::sides_differ(variant).then(|| rows.take(1)),
             extras: Extras::new(variant, &mut rows).map(Box::new),
+            pawns: inputs.pawns.then(|| PawnRows::new(variant, &mut rows)),
+            activity: ActivityRows::new(variant, inputs, &mut rows),
             count: rows.used,
         }
     }
@@ -113,12 +123,14 @@ pub struct PolicyRows {
     pub kind: usize,
     /// Role × target, which a drop has in place of an origin.
     pub dropped: Option<usize>,
+    /// A game with all four rules and over 22 roles has no room for these, and goes without.
+    pub tactics: Option<TacticsRows>,
     /// The rows of the whole table.
     pub count: usize,
 }
 
 impl PolicyRows {
-    pub fn new(variant: &Variant) -> PolicyRows {
+    pub fn new(variant: &Variant, inputs: Inputs) -> PolicyRows {
         let area = variant.grid().area();
         let rules = variant.color_rules().len();
         let roles = variant.pieces().len();
@@ -128,6 +140,8 @@ impl PolicyRows {
             from: rows.take(roles * area),
             kind: rows.take(rules * roles * (roles + 1) * MOVE_FLAGS),
             dropped: variant.outline().has_hands.then(|| rows.take(roles * area)),
+            tactics: (inputs.tactics && rows.used + TacticsRows::count(variant) <= MAX_ROWS)
+                .then(|| TacticsRows::new(variant, &mut rows)),
             count: rows.used,
         }
     }

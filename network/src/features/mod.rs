@@ -3,33 +3,43 @@
 //!
 //! Each feature is a row of a table, and the net sums the rows that are selected. `layout` says
 //! where each group of rows is, `position` selects those of the input table, and `moves` those of
-//! the policy table. `extras` adds rows that only some games have, and `groups` describes every row
+//! the policy table. A net may also have named groups of [`Inputs`], which `tactics`, `activity`
+//! and `pawns` select from a `scene`. `extras` adds rows that only some games have, and `groups` describes every row
 //! so that a net can be carried to another game. All is seen from the mover's side (`views`).
 //!
 //! "Rule" means a colour-changing rule, of which a variant's phases may have several.
 
+mod activity;
+mod attacks;
 mod extras;
 mod groups;
+mod handover;
+mod inputs;
+mod king_safety;
 mod layout;
 mod moves;
+mod pawns;
 mod planes;
 mod position;
+mod scene;
+mod tactics;
 mod views;
+mod worth;
 
 use std::ops::Range;
 
 use andernach_rules::{ColorRule, Game, Square, SquareSet, Variant};
 
 pub use self::groups::{Axis, RowGroup};
-use self::layout::{InputRows, PolicyRows};
+pub use self::inputs::Inputs;
+use self::layout::{InputRows, MAX_ROWS, PolicyRows};
+pub use self::moves::Scratch;
 use self::views::Views;
+use self::worth::Order;
 
-/// Changes whenever the same row would mean something else.
-pub const VERSION: u32 = 1;
-
-/// The rows that add up to one move's policy vector.
-pub const ROWS_PER_MOVE: usize = 3;
-pub type MoveRows = [u16; ROWS_PER_MOVE];
+/// Changes whenever a net's rows would mean something else to an earlier release. Version 2 brought
+/// the named groups, and a net of version 1 is one that has none of them.
+pub const VERSION: u32 = 2;
 
 /// The encoder of one variant's positions and moves.
 #[derive(Debug)]
@@ -42,6 +52,7 @@ pub struct Features {
     /// By [`ColorRule`], its place in `rules`.
     slots: [usize; 4],
     views: Views,
+    order: Order,
     /// By square, those next to it.
     neighbours: [SquareSet; Square::LIMIT],
     input: InputRows,
@@ -49,7 +60,7 @@ pub struct Features {
 }
 
 impl Features {
-    pub fn new(variant: &Variant) -> Features {
+    pub fn new(variant: &Variant, inputs: Inputs) -> Features {
         let grid = variant.grid();
         let rules = variant.color_rules();
         let slots = ColorRule::ALL.map(|rule| rules.iter().position(|&r| r == rule).unwrap_or(0));
@@ -57,9 +68,9 @@ impl Features {
         for square in grid.squares().iter() {
             neighbours[square.index()] = grid.neighbours(square);
         }
-        let input = InputRows::new(variant);
-        let policy = PolicyRows::new(variant);
-        assert!(input.count.max(policy.count) <= 1 << 16, "the limits on a variant see to this");
+        let input = InputRows::new(variant, inputs);
+        let policy = PolicyRows::new(variant, inputs);
+        assert!(input.count.max(policy.count) <= MAX_ROWS, "the limits on a variant see to this");
         Features {
             files: grid.files(),
             area: grid.area(),
@@ -67,6 +78,7 @@ impl Features {
             rules,
             slots,
             views: Views::new(variant),
+            order: Order::new(variant),
             neighbours,
             input,
             policy,
@@ -79,6 +91,12 @@ impl Features {
 
     pub fn policy_rows(&self) -> usize {
         self.policy.count
+    }
+
+    /// The rows that add up to one move's policy vector.
+    #[inline]
+    pub fn rows_per_move(&self) -> usize {
+        3 + usize::from(self.policy.tactics.is_some())
     }
 
     /// The rows for the schedule of phases. A position selects exactly one.
@@ -103,5 +121,7 @@ impl Features {
     }
 }
 
+#[cfg(test)]
+mod named_tests;
 #[cfg(test)]
 mod tests;

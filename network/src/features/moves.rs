@@ -1,39 +1,84 @@
-//! Selects each move's three rows of the policy table: for its target, its origin and its kind.
+//! Selects each move's rows of the policy table: for its target, its origin and its kind, and one
+//! more if the net has the `tactics` group.
 //!
 //! The loop is compiled separately for boards of more than 64 squares and for games with drops, so
 //! that other games do not pay for those.
 
-use andernach_rules::{Checks, Game, Move, SquareSet, Survey};
+use andernach_rules::{Checks, Game, Move, SquareSet, Survey, with_bit_instructions};
 
+use super::Features;
 use super::layout::MOVE_FLAGS;
-use super::{Features, MoveRows, ROWS_PER_MOVE};
+use super::scene::{Bits, Scene};
+use super::tactics::{Outlooks, TacticsRows};
+
+/// Memory for [`Features::moves`] to work in, which is too large to clear for each position.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    checks: Checks,
+    outlooks: Outlooks,
+}
 
 impl Features {
-    /// Appends each move's policy rows. `checks` is scratch space, and is overwritten.
+    /// Appends [`Features::rows_per_move`] policy rows for each move.
     pub fn moves(
         &self,
         game: &Game,
         survey: &Survey,
         moves: &[Move],
-        checks: &mut Checks,
-        rows: &mut Vec<MoveRows>,
+        scratch: &mut Scratch,
+        rows: &mut Vec<u16>,
     ) {
+        let start = rows.len();
+        rows.resize(start + moves.len() * self.rows_per_move(), 0);
+        let rows = &mut rows[start..];
+        let checks = &mut scratch.checks;
         game.checks(checks);
-        match (self.policy.dropped, self.area > 64) {
-            (None, false) => self.move_rows::<false, false>(game, survey, moves, checks, rows),
-            (None, true) => self.move_rows::<true, false>(game, survey, moves, checks, rows),
-            (Some(_), _) => self.move_rows::<true, true>(game, survey, moves, checks, rows),
+        with_bit_instructions(
+            #[inline(always)]
+            || match (self.policy.dropped, self.area > 64) {
+                (None, false) => self.move_rows::<false, false>(game, survey, moves, checks, rows),
+                (None, true) => self.move_rows::<true, false>(game, survey, moves, checks, rows),
+                (Some(_), _) => self.move_rows::<true, true>(game, survey, moves, checks, rows),
+            },
+        );
+        let Some(group) = &self.policy.tactics else { return };
+        match (self.order.is_orthodox, self.area > 64) {
+            (true, _) => self.tactics::<u64, true>(group, game, survey, moves, scratch, rows),
+            (false, false) => self.tactics::<u64, false>(group, game, survey, moves, scratch, rows),
+            (false, true) => self.tactics::<u128, false>(group, game, survey, moves, scratch, rows),
         }
     }
 
-    #[inline]
+    /// Writes each move's fourth row.
+    fn tactics<B: Bits, const ORTHODOX: bool>(
+        &self,
+        group: &TacticsRows,
+        game: &Game,
+        survey: &Survey,
+        moves: &[Move],
+        scratch: &mut Scratch,
+        rows: &mut [u16],
+    ) {
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                let scene = Scene::<B, ORTHODOX>::new(game, survey, self.slot(game), &self.order);
+                let beside_king = B::of(self.neighbours[game.king(game.turn()).index()]);
+                let rows = rows.as_chunks_mut().0;
+                group.moves(&scene, beside_king, moves, &mut scratch.outlooks, rows);
+            },
+        );
+    }
+
+    /// Writes each move's first three rows.
+    #[inline(always)]
     fn move_rows<const LARGE: bool, const DROPS: bool>(
         &self,
         game: &Game,
         survey: &Survey,
         moves: &[Move],
         checks: &Checks,
-        rows: &mut Vec<MoveRows>,
+        rows: &mut [u16],
     ) {
         let us = game.turn();
         let view = self.views.of(game);
@@ -58,9 +103,7 @@ impl Features {
         // Once is enough after a push, which here means a pawn's step forward or a drop.
         let defended = [survey.attacked_twice[us], survey.attacked[us]];
 
-        let start = rows.len();
-        rows.resize(start + moves.len(), [0; ROWS_PER_MOVE]);
-        for (rows, &mv) in rows[start..].iter_mut().zip(moves) {
+        for (rows, &mv) in rows.chunks_exact_mut(self.rows_per_move()).zip(moves) {
             let from = mv.from.index();
             let to = mv.to.index();
             let (role, from_rows) = match mv.dropped().zip(policy.dropped).filter(|_| DROPS) {
@@ -79,11 +122,11 @@ impl Features {
                 | bit(defended[usize::from(is_push)], to) << 1
                 | bit(checks.direct[role_after], to) << 2
                 | bit(uncovering, from) << 3;
-            *rows = [
+            rows[..3].copy_from_slice(&[
                 (to_rows + role_after * area + usize::from(view[to])) as u16,
                 (from_rows + role * area + usize::from(view[from])) as u16,
                 (kind_rows + (role * (roles + 1) + victim) * MOVE_FLAGS + flags) as u16,
-            ];
+            ]);
         }
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! This runs for every evaluation, so it works on 64-bit words of squares and does not allocate.
 
-use andernach_rules::{Color, Game, SquareSet, Survey};
+use andernach_rules::{Color, Game, SquareSet, Survey, with_bit_instructions};
 
 use super::Features;
 use super::layout::{ATTACKS, BARRED, FLIGHTS, MOBILITY, PLIES_LEFT, PROGRESS, STAGES, SURPLUS};
+use super::scene::{Bits, Scene};
 
 /// The pieces on the board: at `2 × role` the mover's, and after that the other side's.
 pub type PieceCounts = [u8; 64];
@@ -13,6 +14,44 @@ pub type PieceCounts = [u8; 64];
 impl Features {
     /// Appends the position's input rows.
     pub fn position(&self, game: &Game, survey: &Survey, rows: &mut Vec<u16>) {
+        with_bit_instructions(
+            #[inline(always)]
+            || self.basic_rows(game, survey, rows),
+        );
+        if self.input.pawns.is_none() && self.input.activity.is_none() {
+            return;
+        }
+        match (self.order.is_orthodox, self.area > 64) {
+            (true, _) => self.named_rows::<u64, true>(game, survey, rows),
+            (false, false) => self.named_rows::<u64, false>(game, survey, rows),
+            (false, true) => self.named_rows::<u128, false>(game, survey, rows),
+        }
+    }
+
+    /// Appends the rows of the named groups.
+    fn named_rows<B: Bits, const ORTHODOX: bool>(
+        &self,
+        game: &Game,
+        survey: &Survey,
+        rows: &mut Vec<u16>,
+    ) {
+        with_bit_instructions(
+            #[inline(always)]
+            || {
+                let scene = Scene::<B, ORTHODOX>::new(game, survey, self.slot(game), &self.order);
+                if let Some(pawns) = &self.input.pawns {
+                    pawns.position(&scene, rows);
+                }
+                if let Some(activity) = &self.input.activity {
+                    activity.position(&scene, &self.neighbours, rows);
+                }
+            },
+        );
+    }
+
+    /// Appends the rows that every net has.
+    #[inline(always)]
+    fn basic_rows(&self, game: &Game, survey: &Survey, rows: &mut Vec<u16>) {
         let us = game.turn();
         let view = self.views.of(game);
         let slot = self.slot(game);
@@ -68,7 +107,7 @@ impl Features {
     }
 
     /// Appends the rows of the pieces on the first or the second 64 squares, and counts them.
-    #[inline]
+    #[inline(always)]
     fn pieces<const WORD: usize>(
         &self,
         game: &Game,

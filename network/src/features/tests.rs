@@ -1,6 +1,6 @@
 //! The features are the same from either engine, and show all that a rule depends on.
 
-use andernach_rules::{Checks, Move};
+use andernach_rules::Move;
 use rand::seq::IndexedRandom;
 
 use super::*;
@@ -8,7 +8,7 @@ use super::*;
 #[derive(Debug, PartialEq)]
 struct Selected {
     inputs: Vec<u16>,
-    policy: Vec<MoveRows>,
+    policy: Vec<u16>,
 }
 
 fn rows(features: &Features, game: &Game, moves: &[Move]) -> Selected {
@@ -16,7 +16,7 @@ fn rows(features: &Features, game: &Game, moves: &[Move]) -> Selected {
     let mut inputs = Vec::new();
     let mut policy = Vec::new();
     features.position(game, &survey, &mut inputs);
-    features.moves(game, &survey, moves, &mut Checks::default(), &mut policy);
+    features.moves(game, &survey, moves, &mut Scratch::default(), &mut policy);
     Selected { inputs, policy }
 }
 
@@ -31,7 +31,7 @@ fn the_two_engines_agree_move_for_move_and_feature_for_feature() {
             variant.with_rule(&format!("castling_rook_flips={}", index % 2 == 0)).unwrap();
         let mut games = [Game::new(&variant), Game::new(&variant.on_general_engine())];
         assert!(!games[1].variant().uses_bitboards());
-        let features = games.each_ref().map(|game| Features::new(game.variant()));
+        let features = games.each_ref().map(|game| Features::new(game.variant(), Inputs::ALL));
         loop {
             let [fast, general] = [0, 1].map(|engine| {
                 let game = &games[engine];
@@ -66,8 +66,12 @@ fn a_position_and_its_mirror_look_alike_only_if_the_pieces_are_even() {
         let source = andernach_rules::Source { place: "test".into(), text };
         let variant = Variant::load(source, |_, _| unreachable!()).unwrap();
         let seen = |fen: &str| {
-            let mut rows =
-                rows(&Features::new(&variant), &Game::from_fen(&variant, fen).unwrap(), &[]).inputs;
+            let mut rows = rows(
+                &Features::new(&variant, Inputs::ALL),
+                &Game::from_fen(&variant, fen).unwrap(),
+                &[],
+            )
+            .inputs;
             rows.sort();
             rows
         };
@@ -79,7 +83,7 @@ fn a_position_and_its_mirror_look_alike_only_if_the_pieces_are_even() {
 
 fn sorted_rows(variant: &str, fen: &str) -> Vec<u16> {
     let game = Game::from_fen(&Variant::builtin(variant).unwrap(), fen).unwrap();
-    let mut rows = rows(&Features::new(game.variant()), &game, &[]).inputs;
+    let mut rows = rows(&Features::new(game.variant(), Inputs::ALL), &game, &[]).inputs;
     rows.sort();
     rows
 }
@@ -107,14 +111,14 @@ fn every_game_of_the_catalogue_keeps_within_its_rows() {
     let mut random = andernach_search::seeded(&[2]);
     for name in Variant::catalogue_names() {
         let mut game = Game::shuffled(&Variant::builtin(name).unwrap(), 1);
-        let features = Features::new(game.variant());
+        let features = Features::new(game.variant(), Inputs::ALL);
         while let moves @ [_, ..] = &game.legal_moves()[..]
             && game.ply() < 200
         {
             let Selected { inputs, policy } = rows(&features, &game, moves);
             assert!(inputs.iter().all(|&row| usize::from(row) < features.input_rows()), "{name}");
             let is_within = |&row: &u16| usize::from(row) < features.policy_rows();
-            assert!(policy.as_flattened().iter().all(is_within), "{name}");
+            assert!(policy.iter().all(is_within), "{name}");
             game.play_unchecked(*moves.choose(&mut random).unwrap());
         }
     }

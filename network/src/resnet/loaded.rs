@@ -63,7 +63,7 @@ impl Resnet {
         let weights =
             net.weights.iter().map(|matrix| to_tensor(matrix).to_device(device).to_kind(kind));
         Arc::new(Resnet {
-            features: Features::new(&net.variant),
+            features: net.features(),
             board: board_shape(&net.variant),
             device,
             weights: Mutex::new(weights.collect()),

@@ -5,7 +5,6 @@ use std::arch::x86_64::*;
 use bytemuck::{cast, cast_mut, cast_ref, cast_slice};
 
 use super::{HEAD_LANES, SUM_ONE, Sums, Units, Weights};
-use crate::features::MoveRows;
 
 #[target_feature(enable = "avx2")]
 pub fn hidden(table: &[Sums], rows: &[u16], hidden: &mut [Units]) {
@@ -48,7 +47,12 @@ pub fn head(weights: &[Weights], hidden: &[Units]) -> [i32; HEAD_LANES] {
 }
 
 #[target_feature(enable = "avx2")]
-pub fn logits(table: &[Weights], moves: &[MoveRows], hidden: &[Units], logits: &mut [f32]) {
+pub fn logits<const ROWS: usize>(
+    table: &[Weights],
+    moves: &[[u16; ROWS]],
+    hidden: &[Units],
+    logits: &mut [f32],
+) {
     let table: &[[__m256i; 2]] = cast_slice(table);
     let hidden: &[[__m256i; 2]] = cast_slice(hidden);
     for (rows, logit) in moves.iter().zip(logits) {

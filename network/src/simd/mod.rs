@@ -14,8 +14,6 @@ mod portable;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::features::MoveRows;
-
 /// Input rows are summed this many numbers at a time.
 pub const SUM_LANES: usize = 128;
 /// A value head's units are computed this many at a time.
@@ -111,10 +109,10 @@ impl Simd {
 
     /// For each move, the sum of its rows' dot products with the hidden vector.
     #[inline]
-    pub(crate) fn logits(
+    pub(crate) fn logits<const ROWS: usize>(
         self,
         table: &[Weights],
-        moves: &[MoveRows],
+        moves: &[[u16; ROWS]],
         hidden: &[Units],
         logits: &mut [f32],
     ) {
@@ -141,9 +139,10 @@ mod tests {
             let rows: Vec<u16> = (0..39).map(|_| random.random_range(0..50)).collect();
             let run = |simd: Simd| {
                 let mut hidden = vec![Units::zeroed(); parts];
-                let mut logits = [0.0; 13];
+                let mut logits = [[0.0; 9]; 2];
                 simd.hidden(&table, &rows, &mut hidden);
-                simd.logits(&weights, rows.as_chunks().0, &hidden, &mut logits);
+                simd.logits::<3>(&weights, rows.as_chunks().0, &hidden, &mut logits[0]);
+                simd.logits::<4>(&weights, rows.as_chunks().0, &hidden, &mut logits[1]);
                 (simd.head(&weights[..16 * parts], &hidden), logits, hidden)
             };
             let expected = run(Simd(Level::Portable));

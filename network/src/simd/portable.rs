@@ -1,7 +1,6 @@
 //! Plain loops, shaped so that the compiler vectorises them for SSE or NEON.
 
 use super::{HEAD_LANES, SUM_LANES, SUM_ONE, Sums, Units, Weights};
-use crate::features::MoveRows;
 
 pub fn hidden(table: &[Sums], rows: &[u16], hidden: &mut [Units]) {
     let parts = hidden.len();
@@ -33,7 +32,12 @@ pub fn head(weights: &[Weights], hidden: &[Units]) -> [i32; HEAD_LANES] {
     std::array::from_fn(|lane| sums[4 * lane..][..4].iter().sum())
 }
 
-pub fn logits(table: &[Weights], moves: &[MoveRows], hidden: &[Units], logits: &mut [f32]) {
+pub fn logits<const ROWS: usize>(
+    table: &[Weights],
+    moves: &[[u16; ROWS]],
+    hidden: &[Units],
+    logits: &mut [f32],
+) {
     for (rows, logit) in moves.iter().zip(logits) {
         let mut sum = 0;
         for (part, units) in hidden.iter().enumerate() {

@@ -42,6 +42,9 @@ pub struct TrainError(u64);
 #[derive(Clone, Copy, Debug)]
 pub struct Optimizer {
     pub rate: f64,
+    /// A sparse net's policy table learns this many times as fast. No value depends on it, so it can
+    /// take larger steps than the rows that value and policy share.
+    pub policy_rate: f64,
     /// Each step shrinks the weights by this times the rate.
     pub weight_decay: f64,
     /// The policy's loss counts this much beside the value's.
@@ -87,7 +90,8 @@ pub struct Batch(Samples);
 impl Batch {
     pub fn new(variant: &Variant, architecture: Architecture) -> Batch {
         if architecture.is_sparse() {
-            Batch(Samples::Sparse(SparseBatch::new(Features::new(variant)).into()))
+            let features = Features::new(variant, architecture.inputs());
+            Batch(Samples::Sparse(SparseBatch::new(features).into()))
         } else {
             Batch(Samples::Resnet(ResnetBatch::new(variant).into()))
         }

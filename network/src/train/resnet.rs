@@ -37,7 +37,7 @@ pub struct Packed {
 impl ResnetBatch {
     pub fn new(variant: &Variant) -> ResnetBatch {
         let board = board_shape(variant);
-        let features = Features::new(variant);
+        let features = Features::new(variant, Default::default());
         let samples = Packed { board, rules: features.rules().len(), ..Packed::default() };
         ResnetBatch { features, samples }
     }

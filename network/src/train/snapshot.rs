@@ -9,7 +9,6 @@ use tch::{Device, Tensor};
 
 use super::TrainError;
 use crate::architecture::{DRAW_HEAD, INPUT_TABLE, POLICY_TABLE, Part, VALUE_HEAD};
-use crate::features::Features;
 use crate::net::take_weights;
 use crate::simd::SUM_LANES;
 use crate::tensors::{Matrices, Matrix};
@@ -68,7 +67,7 @@ impl Snapshot {
     /// The start of training from this net.
     pub fn of(net: &Net) -> Snapshot {
         let device = device::of(net.architecture);
-        let parts = net.architecture.parts(&Features::new(&net.variant));
+        let parts = net.architecture.parts(&net.variant);
         Snapshot {
             variant: net.variant.clone(),
             architecture: net.architecture,
@@ -90,7 +89,7 @@ impl Snapshot {
         if architecture.check().is_err() || !architecture.is_like(&like.architecture) {
             return Err("it is of another kind of net".into());
         }
-        let parts = architecture.parts(&Features::new(&like.variant));
+        let parts = architecture.parts(&like.variant);
         let mut take = |prefix: &str, parts: &[Part]| -> Result<_, String> {
             let found = take_weights(&mut matrices, prefix, parts)?;
             Ok(upload(&found, parts, device::of(architecture)))
@@ -128,7 +127,7 @@ impl Snapshot {
     /// All that a learner's state must hold of the trainer.
     pub fn matrices(&self) -> Matrices {
         let _turn = device::exclusive(self.device());
-        let parts = self.architecture.parts(&Features::new(&self.variant));
+        let parts = self.architecture.parts(&self.variant);
         let sets = [(WEIGHTS, &self.weights), (AVERAGES, &self.averages), (SQUARES, &self.squares)];
         let mut matrices = Matrices::new();
         for (prefix, set) in sets {

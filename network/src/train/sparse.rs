@@ -14,7 +14,6 @@ use super::centring::Means;
 use super::loss::value_losses;
 use super::sparse_batch::Packed;
 use super::{Gradients, Loss};
-use crate::features::ROWS_PER_MOVE;
 use crate::torch::to_floats;
 
 /// A logit counts as at most this far below its sample's best, which keeps probabilities clear of
@@ -133,7 +132,7 @@ pub struct Pass {
 
 /// The logarithm of each move's probability among its sample's moves.
 fn log_policy(table: &Tensor, hidden: &Tensor, batch: &Packed) -> Tensor {
-    let terms = dot_rows(table, &batch.policy_rows, hidden).view([-1, ROWS_PER_MOVE as i64]);
+    let terms = dot_rows(table, &batch.policy_rows, hidden).view([-1, batch.rows_per_move as i64]);
     let logits = terms.unbind(1).into_iter().reduce(|sum, term| sum + term).unwrap_or_default();
     let counts = on_device_of(table, &batch.move_counts);
     let owners = Tensor::repeat_interleave(&counts, batch.policy_targets.len() as i64);
@@ -154,6 +153,11 @@ fn policy_gradient(table: &Tensor, hidden: &Tensor, batch: &Packed, of_terms: &[
     sum_rows(hidden, &samples_by_row, Some(&transposed))
 }
 
+/// Each number so many times in a row.
+fn repeated<const TIMES: usize>(numbers: &[f32]) -> Vec<f32> {
+    numbers.iter().map(|&number| [number; TIMES]).collect::<Vec<_>>().into_flattened()
+}
+
 pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -> Pass {
     let [input, policy, heads @ .., draw_weight, draw_bias] = weights;
     let activation = Activation::new(sum_rows(input, &batch.inputs, None));
@@ -171,9 +175,10 @@ pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -
     let targets = on_device_of(input, &batch.policy_targets);
     let of_logits = to_floats(&((log_policy.exp() - &targets) * policy_weight));
     // A logit is the sum of one term for each of its move's rows.
-    let of_terms: Vec<[f32; ROWS_PER_MOVE]> =
-        of_logits.iter().map(|&of_logit| [of_logit; ROWS_PER_MOVE]).collect();
-    let of_terms = of_terms.as_flattened();
+    let of_terms = &match batch.rows_per_move {
+        3 => repeated::<3>(&of_logits),
+        _ => repeated::<4>(&of_logits),
+    };
     let of_policy = policy_gradient(policy, hidden, batch, of_terms);
 
     let leaves = [&hidden_leaf, &heads[0], &heads[1], &heads[2], &heads[3]];

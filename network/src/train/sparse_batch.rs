@@ -3,12 +3,12 @@
 //! A [`SparseBatch`] encodes positions as they come, and keeps its memory from step to step.
 //! Packing it joins the samples of all rules into the flat lists of a [`Packed`].
 
-use andernach_rules::{Checks, Game, Move};
+use andernach_rules::{Game, Move};
 
 use super::Target;
 use super::bags::Bags;
 use super::loss::push_policy;
-use crate::features::{Features, MoveRows, ROWS_PER_MOVE};
+use crate::features::{Features, Scratch};
 
 /// How many of a group's input rows and moves are one sample's.
 #[derive(Debug)]
@@ -21,7 +21,7 @@ struct SampleLength {
 #[derive(Debug, Default)]
 struct Group {
     inputs: Vec<u16>,
-    moves: Vec<MoveRows>,
+    policy_rows: Vec<u16>,
     lengths: Vec<SampleLength>,
     values: Vec<f32>,
     draws: Vec<f32>,
@@ -35,7 +35,7 @@ pub struct SparseBatch {
     groups: Vec<Group>,
     // Scratch space.
     moves: Vec<Move>,
-    checks: Checks,
+    scratch: Scratch,
 }
 
 /// A batch in one piece, with its samples ordered by rule.
@@ -49,6 +49,7 @@ pub struct Packed {
     pub inputs: Bags,
     /// A bag of policy rows for each sample, move after move.
     pub policy_rows: Bags,
+    pub rows_per_move: usize,
     /// For each sample, its number of moves.
     pub move_counts: Vec<i64>,
     /// For each sample, its expected score.
@@ -64,7 +65,7 @@ pub struct Packed {
 impl SparseBatch {
     pub fn new(features: Features) -> SparseBatch {
         let groups = features.rules().iter().map(|_| Group::default()).collect();
-        SparseBatch { features, groups, moves: Vec::new(), checks: Checks::default() }
+        SparseBatch { features, groups, moves: Vec::new(), scratch: Scratch::default() }
     }
 
     pub fn push(&mut self, game: &Game, target: Target) {
@@ -73,7 +74,7 @@ impl SparseBatch {
         let first_input = group.inputs.len();
         game.moves_into(&mut self.moves);
         self.features.position(game, &survey, &mut group.inputs);
-        self.features.moves(game, &survey, &self.moves, &mut self.checks, &mut group.moves);
+        self.features.moves(game, &survey, &self.moves, &mut self.scratch, &mut group.policy_rows);
         let inputs = group.inputs.len() - first_input;
         group.lengths.push(SampleLength { inputs, moves: self.moves.len() });
         group.values.push(target.value.score());
@@ -87,26 +88,28 @@ impl SparseBatch {
         let lengths = || groups.iter().flat_map(|group| &group.lengths);
         let joined =
             |list: fn(&Group) -> &[f32]| groups.iter().map(list).collect::<Vec<_>>().concat();
+        let rows_per_move = self.features.rows_per_move();
         let packed = Packed {
             samples: groups.iter().map(|group| group.values.len() as i64).collect(),
-            moves: groups.iter().map(|group| group.moves.len() as i64).collect(),
+            moves: groups.iter().map(|group| group.policy.len() as i64).collect(),
             inputs: Bags::new(
                 groups.iter().map(|group| group.inputs.as_slice()),
                 lengths().map(|length| length.inputs),
             ),
             policy_rows: Bags::new(
-                groups.iter().map(|group| group.moves.as_flattened()),
-                lengths().map(|length| ROWS_PER_MOVE * length.moves),
+                groups.iter().map(|group| group.policy_rows.as_slice()),
+                lengths().map(|length| rows_per_move * length.moves),
             ),
+            rows_per_move,
             move_counts: lengths().map(|length| length.moves as i64).collect(),
             value_targets: joined(|group| &group.values),
             draw_targets: joined(|group| &group.draws),
             policy_targets: joined(|group| &group.policy),
             bias_rows: self.features.bias_rows(),
         };
-        for Group { inputs, moves, lengths, values, draws, policy } in &mut self.groups {
+        for Group { inputs, policy_rows, lengths, values, draws, policy } in &mut self.groups {
             inputs.clear();
-            moves.clear();
+            policy_rows.clear();
             lengths.clear();
             values.clear();
             draws.clear();

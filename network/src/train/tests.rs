@@ -4,11 +4,16 @@ use andernach_search::{Evaluator, seeded};
 use rand::seq::IndexedRandom;
 
 use super::*;
-use crate::{FastNet, Net, SparseEvaluator};
+use crate::{FastNet, Inputs, Net, SparseEvaluator};
 
-const NARROW: Architecture = Architecture::Sparse { width: 128, head: 16 };
-const OPTIMIZER: Optimizer =
-    Optimizer { rate: 0.0005, weight_decay: 0.01, policy_weight: 0.2, average_over: 20.0 };
+const NARROW: Architecture = Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL };
+const OPTIMIZER: Optimizer = Optimizer {
+    rate: 0.0005,
+    policy_rate: 1.0,
+    weight_decay: 0.01,
+    policy_weight: 0.2,
+    average_over: 20.0,
+};
 
 fn positions(variant: &Variant) -> Vec<Game> {
     let mut random = seeded(&[1]);
@@ -51,7 +56,10 @@ fn threads_that_step_at_once_lose_no_step_and_leave_snapshots_as_they_were() {
     assert_eq!(steps, (5..=164).collect::<Vec<_>>());
     assert!(early.matrices() == early_matrices);
     let net = trainer.snapshot().net().unwrap();
-    assert_eq!(net.architecture, Architecture::Sparse { width: 256, head: 16 });
+    assert_eq!(
+        net.architecture,
+        Architecture::Sparse { width: 256, head: 16, inputs: Inputs::ALL }
+    );
     let mut evaluator = SparseEvaluator::new(FastNet::new(&net));
     let values = games.iter().map(|game| evaluator.value(game, &game.survey()).0);
     let mean = values.sum::<f32>() / games.len() as f32;

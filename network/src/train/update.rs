@@ -8,6 +8,7 @@
 use tch::Tensor;
 
 use super::{Optimizer, Snapshot};
+use crate::architecture::POLICY_TABLE;
 
 /// Steps over which a row's mean square gradient is averaged.
 const SQUARE_MEMORY: f64 = 500.0;
@@ -46,10 +47,13 @@ pub fn from_gradients(before: &Snapshot, gradients: Vec<Tensor>) -> Vec<Update> 
 pub fn apply(state: &mut Snapshot, updates: Vec<Update>, optimizer: &Optimizer) {
     state.origin.step += 1;
     let step = state.origin.step;
+    let is_sparse = state.architecture.is_sparse();
     let parts = state.weights.iter_mut().zip(&mut state.squares).zip(updates);
-    for ((weights, squares), update) in parts {
+    for (part, ((weights, squares), update)) in parts.enumerate() {
+        let is_policy = is_sparse && part == POLICY_TABLE;
+        let rate = optimizer.rate * if is_policy { optimizer.policy_rate } else { 1.0 };
         *squares = squares.lerp(&update.squares, newest_share(step));
-        let rates = update.scales * -optimizer.rate;
+        let rates = update.scales * -rate;
         // The new weights take the gradient's memory, since other threads still read the old.
         *weights = weights.addcmul_out(&update.gradient, &update.gradient, &rates);
     }

@@ -26,7 +26,7 @@ pub fn learning(net: &Net, time: Duration) -> Result<Option<f64>> {
     let learner = Learner::new(&net.variant, 0, settings, Snapshot::of(net), u64::MAX);
     let PlayedShard { games, targets } = SeededPlayer::new(net, Simd::best(), 0).play(REPLAY_GAMES);
     let mut account = lock(&learner.account);
-    account.replay.add(PreparedShard::new(&net.variant, games, targets, &settings));
+    account.replay.add(learner.prepare(games, targets));
     account.credit = f64::INFINITY;
     drop(account);
 
@@ -43,7 +43,7 @@ pub fn learning(net: &Net, time: Duration) -> Result<Option<f64>> {
 /// Whether a training step works.
 pub fn can_train() -> bool {
     let step = || {
-        let net = Net::random(&Variant::default(), Config::default().network.architecture(), 0);
+        let net = Net::random(&Variant::default(), Config::default().architecture(), 0);
         learning(&net, Duration::ZERO)
     };
     matches!(std::panic::catch_unwind(step), Ok(Ok(_)))
@@ -99,7 +99,7 @@ pub fn ingest_rates(run: &Run, time: Duration) -> Result<[f64; 2]> {
     for shard in shards.iter().cycle().take_while(|_| started.elapsed() < time) {
         let Some(games) = checked_games(run, &shard.id)? else { continue };
         let Some(targets) = run.targets(&games)? else { continue };
-        positions += PreparedShard::new(run.variant(), games, targets, &settings).positions();
+        positions += PreparedShard::new(run.variant(), games, targets, &settings, 0).positions();
         bytes += shard.bytes;
     }
     let seconds = started.elapsed().as_secs_f64();

@@ -12,7 +12,6 @@ use andernach_support::{Mistake, check_version, refuse, text};
 use toml::Value;
 use toml::de::{DeTable, DeValue};
 
-use super::effort::BASE_SIMULATIONS;
 use super::{Config, VERSION};
 
 #[derive(Clone, Debug)]
@@ -46,6 +45,8 @@ pub struct Changes {
     variant: Option<VariantChoice>,
     rules: Vec<RuleChange>,
     pub seed: Option<u64>,
+    /// Whether a config file was given, which says what all the settings are to be.
+    pub has_file: bool,
     /// A variant that is already loaded, and takes the place of the usual one.
     resolved: Option<Variant>,
 }
@@ -84,6 +85,7 @@ fn check_key(place: &str, key: &str) -> Result<(), Mistake> {
 
 impl Changes {
     pub fn read(&mut self, path: &Path) -> anyhow::Result<()> {
+        self.has_file = true;
         let folder = path.parent().unwrap_or(Path::new(""));
         Ok(self.parse(&path.display().to_string(), &text::read(path, 1)?, folder)?)
     }
@@ -135,20 +137,9 @@ impl Changes {
             settings: self.settings.clone(),
             resolved: Some(variant.clone()),
             seed: Some(seed),
+            has_file: self.has_file,
             ..Changes::default()
         }
-    }
-
-    /// These changes on top of the defaults of version 0.1, which had a fixed number of
-    /// simulations. Sweeps and studies find their runs by their settings, so this finds those that
-    /// 0.1 began.
-    pub fn over_defaults_of_0_1(&self) -> Changes {
-        let key = "selfplay.simulations".into();
-        let fixed =
-            SettingChange { place: "the defaults".into(), key, value: BASE_SIMULATIONS.into() };
-        let mut changes = self.clone();
-        changes.settings.insert(0, fixed);
-        changes
     }
 
     pub fn set_rule(&mut self, rule: &str) {

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Config, SelfPlay};
 
-/// The simulations of the least effort, and of every run of version 0.1 that did not set them.
-pub const BASE_SIMULATIONS: u32 = 24;
+/// The simulations of the least effort.
+const BASE_SIMULATIONS: u32 = 24;
 const MOST_SIMULATIONS: u32 = 96;
 /// Simulations come in multiples of this.
 const SIMULATION_STEP: u32 = 8;

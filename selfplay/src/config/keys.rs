@@ -69,13 +69,8 @@ fn refusal(key: &str, value: &Value, current: &Value) -> String {
 }
 
 impl Config {
-    /// Has every setting, even one that is left out when the config is stored.
     fn table(&self) -> Table {
-        let mut table = Table::try_from(self).expect("a config is plain data");
-        if let Some(budget) = table["budget"].as_table_mut() {
-            budget.insert("keep_targets".into(), self.budget.keep_targets.into());
-        }
-        table
+        Table::try_from(self).expect("a config is plain data")
     }
 
     /// Each setting's dotted key, and its value.
@@ -109,7 +104,7 @@ impl Config {
 
         // The sizes of both kinds of net, since a later change may choose the other kind.
         for kind in [Kind::Sparse, Kind::Resnet] {
-            let architecture = Network { kind, ..self.network }.architecture();
+            let architecture = Network { kind, ..self.network }.architecture(self.inputs);
             if let Err(BadSize { key, allowed }) = architecture.check() {
                 return Err(format!("network.{key} is {value}; write {allowed}"));
             }

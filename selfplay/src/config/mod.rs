@@ -6,9 +6,10 @@
 mod changes;
 mod effort;
 mod keys;
+mod start;
 mod stored;
 
-use andernach_network::Architecture;
+use andernach_network::{Architecture, Inputs};
 use andernach_store::PlayedGame;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,8 @@ const VERSION: u32 = 1;
 
 /// Games count as drawish if more than one in so many is drawn.
 const DRAWISH_ONE_IN: usize = 5;
+/// The weight of search's own value, 1 − λ, grows by at most this factor as a run gets long.
+const MAX_TRUST_GROWTH: f64 = 3.0;
 /// A sparse net's least width, from which the schedule of widths doubles.
 const NARROWEST: usize = 128;
 
@@ -28,6 +31,7 @@ const NARROWEST: usize = 128;
 pub struct Config {
     format: u32,
     pub network: Network,
+    pub inputs: Inputs,
     pub selfplay: SelfPlay,
     pub learner: Learning,
     pub rating: Rating,
@@ -51,10 +55,10 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn architecture(&self) -> Architecture {
+    fn architecture(&self, inputs: Inputs) -> Architecture {
         let Network { kind, width, head, blocks, channels } = *self;
         match kind {
-            Kind::Sparse => Architecture::Sparse { width, head },
+            Kind::Sparse => Architecture::Sparse { width, head, inputs },
             Kind::Resnet => Architecture::Resnet { blocks, channels },
         }
     }
@@ -62,7 +66,7 @@ impl Network {
     /// These settings, with the kind and the sizes of this architecture.
     pub fn shaped_like(self, architecture: Architecture) -> Network {
         match architecture {
-            Architecture::Sparse { width, head } => {
+            Architecture::Sparse { width, head, .. } => {
                 Network { kind: Kind::Sparse, width, head, ..self }
             }
             Architecture::Resnet { blocks, channels } => {
@@ -90,8 +94,10 @@ pub struct Learning {
     pub window: f64,
     pub lambda: f64,
     pub drawish_lambda: f64,
+    pub lambda_steps: u32,
     pub rate: f64,
     pub rate_steps: u32,
+    pub policy_rate: f64,
     pub weight_decay: f64,
     pub policy_weight: f64,
     pub average: f64,
@@ -100,12 +106,21 @@ pub struct Learning {
 }
 
 impl Learning {
-    /// The λ for a shard of games. Where many are drawn, advantages come and go, so the later play
-    /// says less about a position than its own search does.
-    pub fn lambda_for(&self, games: &[PlayedGame]) -> f64 {
+    /// The λ for a shard of games by a net of this age.
+    ///
+    /// A young net's values say little, so it must learn from how its games end. An older one's are
+    /// steadier than the luck of the later moves, and are trusted more. Where many games are drawn,
+    /// advantages come and go, so the later play says less from the start.
+    pub fn lambda_for(&self, games: &[PlayedGame], age: u64) -> f64 {
         let is_drawn = |game: &&PlayedGame| game.outcome.is_some_and(|end| end.winner.is_none());
-        let is_drawish = DRAWISH_ONE_IN * games.iter().filter(is_drawn).count() > games.len();
-        if is_drawish { self.drawish_lambda } else { self.lambda }
+        if DRAWISH_ONE_IN * games.iter().filter(is_drawn).count() > games.len() {
+            return self.drawish_lambda;
+        }
+        if self.lambda_steps == 0 {
+            return self.lambda;
+        }
+        let growth = (age as f64 / f64::from(self.lambda_steps)).min(MAX_TRUST_GROWTH - 1.0);
+        (self.lambda - growth * (1.0 - self.lambda)).max(0.0)
     }
 
     /// The widest that a sparse net is made at this step. It doubles at `widen_steps`, and again
@@ -140,9 +155,14 @@ pub struct Budgets {
     pub memory_mb: u32,
     pub disk_mb: u32,
     pub save_seconds: f64,
-    /// Left out where it is false, since sweeps and studies know their runs by a config's text.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keep_targets: bool,
+}
+
+impl Config {
+    /// The shape of the run's first net.
+    pub fn architecture(&self) -> Architecture {
+        self.network.architecture(self.inputs)
+    }
 }
 
 impl Default for Config {

@@ -12,7 +12,6 @@ use andernach_support::lock;
 use serde::{Deserialize, Serialize};
 
 use super::learner::Learner;
-use super::replay::PreparedShard;
 use super::setup::Setup;
 use super::stats::{RecentStats, WorkerRates};
 use crate::config::Effort;
@@ -33,9 +32,12 @@ pub struct Bookmark {
     pub cursors: BTreeMap<String, u64>,
     /// The shards in the replay buffer, the oldest first.
     pub window: Vec<ShardId>,
-    /// The number of the config in force. Version 0.1 did not record it.
+    /// The number of the config in force.
     #[serde(default)]
     pub config: u64,
+    /// A copy of that config, as TOML, in case its file is lost.
+    #[serde(default)]
+    pub settings: Option<String>,
     /// The share of recent games that nobody won.
     #[serde(default)]
     pub draws: f64,
@@ -101,14 +103,10 @@ impl<'a> Intake<'a> {
         Bookmark { credit, window: account.replay.shards(), ..self.bookmark.clone() }
     }
 
-    fn prepare(&self, games: Games, targets: Vec<Targets>) -> PreparedShard {
-        PreparedShard::new(self.setup.run.variant(), games, targets, &self.setup.config.learner)
-    }
-
     /// Puts back a shard that was counted before the run last stopped.
     pub fn restore(&self, learner: &Learner, games: Games, targets: Vec<Targets>) {
         let replay = &mut lock(&learner.account).replay;
-        replay.add(self.prepare(games, targets));
+        replay.add(learner.prepare(games, targets));
         replay.trim(u64::MAX, self.setup.allowance.replay_bytes);
     }
 
@@ -129,7 +127,7 @@ impl<'a> Intake<'a> {
         if games.header.net + STALE_GRACE < steps / 2 {
             self.bookmark.totals.stale_shards += 1;
         } else if let Some(targets) = targets {
-            let shard = self.prepare(games, targets);
+            let shard = learner.prepare(games, targets);
             let window = config.learner.window * self.bookmark.totals.positions as f64;
             let mut account = lock(&learner.account);
             account.credit += config.uses_at(self.bookmark.effort) * shard.positions() as f64;

@@ -9,11 +9,12 @@ use std::sync::Mutex;
 use andernach_network::{Batch, Loss, Optimizer, Snapshot, Trainer};
 use andernach_rules::{Game, Variant};
 use andernach_search::seeded;
+use andernach_store::{Games, Targets};
 use andernach_support::lock;
 use anyhow::Result;
 use cpu_time::ThreadTime;
 
-use super::replay::{Replay, SampledGame};
+use super::replay::{PreparedShard, Replay, SampledGame};
 use crate::config::Learning;
 
 /// The time and the losses of the steps that the intake has not yet counted.
@@ -92,6 +93,11 @@ impl Learner {
         self.inherited.saturating_add(step)
     }
 
+    /// Turns a shard's values into this learner's targets.
+    pub fn prepare(&self, games: Games, targets: Vec<Targets>) -> PreparedShard {
+        PreparedShard::new(&self.variant, games, targets, &self.settings, self.inherited)
+    }
+
     pub fn loader(&self) -> Loader {
         let batch = Batch::new(&self.variant, self.trainer.snapshot().architecture);
         Loader { cursor: Game::new(&self.variant), batch }
@@ -129,6 +135,7 @@ impl Learner {
         let Learning { rate, rate_steps, weight_decay, policy_weight, average, .. } = self.settings;
         Optimizer {
             rate: rate / (1.0 + age as f64 / f64::from(rate_steps)).sqrt(),
+            policy_rate: self.settings.policy_rate,
             weight_decay,
             policy_weight,
             average_over: (average * age as f64).max(1.0),

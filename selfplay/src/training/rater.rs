@@ -104,7 +104,7 @@ pub struct Rater<'a> {
 
 impl<'a> Rater<'a> {
     pub fn new(games: RatingGames<'a>, ladder: &'a Mutex<Ladder>) -> Rater<'a> {
-        let is_sparse = games.config.network.architecture().is_sparse();
+        let is_sparse = games.config.architecture().is_sparse();
         let schedule = if is_sparse { SPARSE_SCHEDULE } else { RESNET_SCHEDULE };
         Rater { games, ladder, cache: Vec::new(), schedule }
     }
@@ -154,7 +154,7 @@ impl<'a> Rater<'a> {
         let rungs = ladder.next_meeting();
         let results = self.play_round(&ladder, rungs);
         // A resnet may be evaluated on a GPU, while this thread waits.
-        let is_sparse = config.network.architecture().is_sparse();
+        let is_sparse = config.architecture().is_sparse();
         let spent = if is_sparse { cpu_clock.elapsed() } else { wall_clock.elapsed() };
 
         let mut ladder = lock(self.ladder);

@@ -87,14 +87,16 @@ fn to_td_returns(values: &mut [i16], end: Option<Value>, lambda: f32) {
 
 impl PreparedShard {
     /// The games must be legal, and start from the variant's position or a shuffle of it.
+    /// `inherited` has the steps that are credited to the net which the run started from.
     pub fn new(
         variant: &Variant,
         games: Games,
         targets: Vec<Targets>,
         settings: &Learning,
+        inherited: u64,
     ) -> PreparedShard {
         let Games { header, games } = games;
-        let lambda = settings.lambda_for(&games);
+        let lambda = settings.lambda_for(&games, inherited.saturating_add(header.net));
         let first_mover = Game::new(variant).turn();
         let mut size = ShardSize { id: header.id, games: games.len(), positions: 0, bytes: 0 };
         let mut episodes = Vec::with_capacity(games.len());
@@ -114,9 +116,22 @@ impl PreparedShard {
     pub fn positions(&self) -> u64 {
         self.size.positions
     }
+
+    /// For each game, samples that together have each of its positions once.
+    pub fn whole_games(&self) -> impl Iterator<Item = impl Iterator<Item = SampledGame>> {
+        self.episodes
+            .iter()
+            .map(|episode| (0..STRIDE).map(|first| SampledGame::of(episode, first, usize::MAX)))
+    }
 }
 
 impl SampledGame {
+    /// Every [`STRIDE`]th position from `first` on, but no more than `most`.
+    fn of(episode: &Arc<Episode>, first: usize, most: usize) -> SampledGame {
+        let count = (first..episode.targets.values.len()).step_by(STRIDE).len().min(most);
+        SampledGame { episode: episode.clone(), first, count }
+    }
+
     /// Plays the game through on `cursor`, which is any game of its variant, and shows `take` each
     /// sampled position.
     pub fn replay(&self, cursor: &mut Game, mut take: impl FnMut(&Game, Target)) {
@@ -180,10 +195,9 @@ impl Replay {
         let mut sampled = Vec::new();
         while wanted > 0 && self.positions > 0 {
             let episode = &self.episodes[random.random_range(0..self.episodes.len())];
-            let first = random.random_range(0..STRIDE);
-            let count = (first..episode.targets.values.len()).step_by(STRIDE).len().min(wanted);
-            wanted -= count;
-            sampled.push(SampledGame { episode: episode.clone(), first, count });
+            let sample = SampledGame::of(episode, random.random_range(0..STRIDE), wanted);
+            wanted -= sample.count;
+            sampled.push(sample);
         }
         sampled
     }
@@ -210,7 +224,7 @@ mod tests {
     }
 
     #[test]
-    fn lambda_falls_only_where_draws_are_common() {
+    fn lambda_is_lower_where_draws_are_common() {
         let game = |winner| PlayedGame {
             start: None,
             moves: Vec::new(),
@@ -220,9 +234,21 @@ mod tests {
         let settings = Learning { lambda: 0.9, drawish_lambda: 0.5, ..Config::default().learner };
         let lambda = |draws: usize| {
             let games = (0..20).map(|i| game((i >= draws).then_some(Color::White)));
-            settings.lambda_for(&games.collect::<Vec<_>>())
+            settings.lambda_for(&games.collect::<Vec<_>>(), 0)
         };
         assert_eq!([0, 4, 5, 20].map(lambda), [0.9, 0.9, 0.5, 0.5]);
+    }
+
+    #[test]
+    fn lambda_falls_with_age_to_a_limit() {
+        let lambdas = |lambda, lambda_steps| {
+            let settings = Learning { lambda, lambda_steps, ..Config::default().learner };
+            [0, 100, 200, u64::MAX].map(|age| settings.lambda_for(&[], age))
+        };
+        assert_eq!(lambdas(0.875, 100), [0.875, 0.75, 0.625, 0.625]);
+        assert_eq!(lambdas(0.875, 0), [0.875; 4]);
+        assert_eq!(lambdas(1.0, 100), [1.0; 4]);
+        assert_eq!(lambdas(0.5, 100), [0.5, 0.0, 0.0, 0.0]);
     }
 
     #[test]
@@ -237,7 +263,7 @@ mod tests {
                 worker.play_with(&mut Uniform);
             }
             let PlayedShard { games, targets } = worker.take_shard().unwrap();
-            replay.add(PreparedShard::new(&manifest.variant, games, targets, &settings));
+            replay.add(PreparedShard::new(&manifest.variant, games, targets, &settings, 0));
         }
         let mut sampled = 0;
         let mut wins = 0;

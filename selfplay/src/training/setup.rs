@@ -12,6 +12,7 @@ use andernach_support::{Observer, refuse};
 use anyhow::Result;
 
 use super::memory::{self, Allowance};
+use super::state::LearnerState;
 use super::{in_use, remotes, set_aside};
 use crate::TrainingPlan;
 use crate::config::Config;
@@ -22,24 +23,8 @@ pub struct Setup {
     /// The net to start from if the run has none.
     pub first: Net,
     pub allowance: Allowance,
-    /// The number of the last config that the run had before this command.
-    found_config: Option<u64>,
     /// Held until the process ends, however it ends.
     _lock: Option<Lock>,
-}
-
-impl Setup {
-    /// Warns if the config of the learner's last save is gone, since an earlier one then stands in
-    /// for it. Returns the number of the one that is now in force.
-    pub fn check_config(&self, saved: u64, observer: &dyn Observer) -> Result<u64> {
-        if self.found_config.is_some_and(|found| found < saved) {
-            observer.warn(&format!(
-                "{} was missing, so the run goes on with earlier settings and those given now",
-                self.run.place(Series::Configs, saved)
-            ));
-        }
-        Ok(self.run.numbers(Series::Configs)?.pop().unwrap_or(0))
-    }
 }
 
 fn lock_folder(folder: &Path) -> Result<Lock> {
@@ -47,7 +32,8 @@ fn lock_folder(folder: &Path) -> Result<Lock> {
     Ok(lock.ok_or_else(|| in_use(folder.display()))?)
 }
 
-/// Refuses to change what is fixed when a run starts: its variant, its seed and its net's shape.
+/// Refuses to change what is fixed when a run starts: its variant, its seed, and its net's shape and
+/// inputs.
 fn check_fixed(plan: &TrainingPlan, run: &Run, old: &Config, new: &Config) -> Result<()> {
     let place = run.location();
     let variant = plan.changes.variant(run.variant())?;
@@ -69,8 +55,14 @@ fn check_fixed(plan: &TrainingPlan, run: &Run, old: &Config, new: &Config) -> Re
         );
     }
     let changes = new.changes_from(old);
-    if let Some(change) = changes.iter().find(|change| change.starts_with("network.")) {
+    let within = |section: &str| changes.iter().find(|change| change.starts_with(section));
+    if let Some(change) = within("network.") {
         refuse!("{place} cannot change {change}, since its net has that shape; start a new run");
+    }
+    if let Some(change) = within("inputs.") {
+        refuse!(
+            "{place} cannot change {change}; start a new run from its net, with --init {place}"
+        );
     }
     Ok(())
 }
@@ -90,61 +82,82 @@ fn set_aside_damaged(run: &Run, observer: &dyn Observer, is_local: bool) -> Resu
     Ok(())
 }
 
-/// The settings that the user's changes apply to: the stored ones, or else the defaults with the
-/// shape of the net that the run is to start from. If a run has nets but has lost its config, that
-/// is its newest net.
-fn base_config(stored: Option<&Config>, init: Option<&Net>, newest: Option<&Net>) -> Config {
-    if let Some(stored) = stored {
-        return stored.clone();
-    }
-    let mut config = Config::default();
-    for net in init.into_iter().chain(newest) {
-        config.network = config.network.shaped_like(net.architecture);
-    }
-    config
-}
-
-fn new_manifest(plan: &TrainingPlan, init: Option<&Net>) -> Result<Manifest> {
-    let usual = init.map(|net| net.variant.clone()).unwrap_or_default();
+fn new_manifest(plan: &TrainingPlan) -> Result<Manifest> {
+    let usual = plan.init.as_ref().map(|net| net.variant.clone()).unwrap_or_default();
     let variant = plan.changes.variant(&usual)?;
     let seed = plan.changes.seed.unwrap_or_else(|| rand::random::<u32>().into());
     Ok(Manifest::new(variant, seed))
 }
 
-fn first_net(manifest: &Manifest, config: &Config, init: Option<&Net>) -> Result<Net> {
-    let Some(init) = init else {
-        return Ok(Net::random(&manifest.variant, config.network.architecture(), manifest.seed));
-    };
-    match init.continued(&manifest.variant) {
-        Ok(net) => Ok(net),
-        Err(why) => refuse!("the --init net does not fit: {why}; give a net of this variant"),
+/// The settings that a run last trained with, if it has begun, and the number of their file if that
+/// is lost. The learner's state has a copy of them. Without one, only a config file can say what they
+/// were.
+fn last_settings(
+    plan: &TrainingPlan,
+    run: &Run,
+    newest: Option<&Net>,
+) -> Result<(Option<Config>, Option<u64>)> {
+    let stored = Config::stored_with_number(run)?;
+    let saved = LearnerState::newest_bookmark(run)?;
+    let in_force = saved.as_ref().map_or(0, |bookmark| bookmark.config);
+    let is_whole = stored.as_ref().is_some_and(|&(number, _)| number >= in_force);
+    let stored = stored.map(|(_, config)| config);
+    let Some(newest) = newest.filter(|_| !is_whole) else { return Ok((stored, None)) };
+
+    let place = run.place(Series::Configs, in_force);
+    if let Some(text) = saved.and_then(|bookmark| bookmark.settings) {
+        return Ok((Some(Config::from_stored(&place, &text)?), Some(in_force)));
     }
+    if !plan.changes.has_file {
+        refuse!(
+            "{place} is missing or damaged, so the run's settings are not known; put it back, or \
+             give them in a config file, as in \"train my.toml --run …\" (an empty one will do)"
+        );
+    }
+    let mut defaults = Config::starting_from(Some(newest));
+    defaults.inputs = newest.architecture.inputs();
+    Ok((stored.or(Some(defaults)), Some(in_force)))
+}
+
+/// A run that has begun takes `--init` only with the net that it began from, so that the same
+/// command resumes it. Each of its nets has that one's seed, and credit for its steps.
+fn check_same_start(run: &Run, newest: &Net, init: &Net) -> Result<()> {
+    let own = newest.origin;
+    let start = init.origin_in(run.variant());
+    if (own.seed, own.inherited) != (start.seed, start.inherited) {
+        refuse!(
+            "{} has already begun, and not from the --init net; leave --init out to go on with \
+             it, or choose another --run",
+            run.location()
+        );
+    }
+    Ok(())
 }
 
 pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
     let storage = andernach_store::storage(&plan.run)?;
     let is_local = !is_url(&plan.run);
     let found = Run::find(storage.clone())?;
-    let stored = found.as_ref().map(Config::stored).transpose()?.flatten();
     let newest = found.as_ref().and_then(|run| checkpoints::newest(run, &|_| {}).ok());
-    // A run that has begun ignores `--init`, so that the same command resumes it.
-    let init = plan.init.as_ref().filter(|_| stored.is_none());
+    let (last, lost) = match &found {
+        Some(run) => last_settings(plan, run, newest.as_ref())?,
+        None => (None, None),
+    };
+    if let (Some(run), Some(newest), Some(init)) = (&found, &newest, &plan.init) {
+        check_same_start(run, newest, init)?;
+    }
+    let init = plan.init.as_ref().filter(|_| newest.is_none());
 
-    let base = base_config(stored.as_ref(), init, newest.as_ref());
-    let config = plan.changes.config(base.clone())?;
+    let config =
+        plan.changes.config(last.clone().unwrap_or_else(|| Config::starting_from(init)))?;
     let manifest = match &found {
         Some(run) => {
-            check_fixed(plan, run, stored.as_ref().unwrap_or(&config), &config)?;
+            check_fixed(plan, run, last.as_ref().unwrap_or(&config), &config)?;
             run.manifest.clone()
         }
-        None => new_manifest(plan, init)?,
+        None => new_manifest(plan)?,
     };
-    if init.is_some() && config.network != base.network {
-        refuse!(
-            "the --init net has another shape than [network] asks for; leave those settings out"
-        );
-    }
-    let first = first_net(&manifest, &config, init)?;
+    let first = config.first_net(&manifest, init)?;
     if let Some(fault) = device::fault(first.architecture) {
         refuse!("{fault}");
     }
@@ -164,14 +177,16 @@ pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
     } else {
         remotes::check_alone(&run)?;
     }
-    let found_config = run.numbers(Series::Configs)?.pop();
     set_aside_damaged(&run, observer, is_local)?;
-    if stored.is_none() && newest.is_some() {
-        observer.warn(&format!(
-            "{} has lost its settings, so it goes on with the defaults and those given now; \
-             if it had others, give them again",
-            run.location()
-        ));
+    if let Some(number) = lost {
+        let place = run.place(Series::Configs, number);
+        observer.warn(&format!("{place} was missing, so the run's settings are stored anew"));
+    }
+    if lost.is_some() || last.as_ref() != Some(&config) {
+        config.store_from(&run, lost.unwrap_or(0))?;
+        for change in last.iter().flat_map(|old| config.changes_from(old)) {
+            observer.note(&format!("changed {change}"));
+        }
     }
     if let Some(net) = init {
         if net.variant != *run.variant() {
@@ -179,11 +194,5 @@ pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
         }
         run.put(Series::Nets, 0, &first.encode())?;
     }
-    if stored.as_ref() != Some(&config) {
-        config.store(&run)?;
-        for change in stored.iter().flat_map(|old| config.changes_from(old)) {
-            observer.note(&format!("changed {change}"));
-        }
-    }
-    Ok(Setup { run, config, first, allowance, found_config, _lock })
+    Ok(Setup { run, config, first, allowance, _lock })
 }

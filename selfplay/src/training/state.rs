@@ -56,6 +56,17 @@ impl LearnerState {
         Ok(LearnerState { snapshot, bookmark, ladder })
     }
 
+    /// That of the newest whole learner state. It only reads, so it needs no lock on the run.
+    pub fn newest_bookmark(run: &Run) -> Result<Option<Bookmark>> {
+        for save in run.numbers(Series::LearnerStates)?.into_iter().rev() {
+            let file = run.get(Series::LearnerStates, save)?;
+            if let Some((header, _)) = file.and_then(|file| FORMAT.decode::<Header>(&file).ok()) {
+                return Ok(Some(header.bookmark));
+            }
+        }
+        Ok(None)
+    }
+
     /// Goes on from the newest whole learner state, or else from the newest whole net, or else from
     /// `first`, which must have the run's variant and kind of net.
     pub fn restore(run: &Run, observer: &dyn Observer, first: &Net) -> Result<LearnerState> {

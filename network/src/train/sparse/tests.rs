@@ -7,11 +7,10 @@ use rand::seq::IndexedRandom;
 use tch::Reduction;
 
 use super::*;
-use crate::features::Features;
 use crate::torch::to_tensor;
 use crate::train::sparse_batch::SparseBatch;
 use crate::train::{Snapshot, Target, update};
-use crate::{Architecture, FastNet, Net, Simd, SparseEvaluator};
+use crate::{Architecture, FastNet, Inputs, Net, Simd, SparseEvaluator};
 
 struct Case {
     /// Its weights are as large as a trained net's.
@@ -37,7 +36,7 @@ fn case(name: &str, architecture: Architecture, seed: u64) -> Case {
         game.play_unchecked(mv);
     }
     games.sort_by_key(|game| game.phase().rule);
-    let mut batch = SparseBatch::new(Features::new(&variant));
+    let mut batch = SparseBatch::new(net.features());
     for game in &games {
         let policy: Vec<_> = game.legal_moves().into_iter().zip([200, 50, 5]).collect();
         let value = Value(random.random_range(-1.0..1.0));
@@ -72,7 +71,10 @@ fn reference(weights: &Weights, batch: &Packed) -> Reference {
     let hidden = Activation::new(Tensor::stack(&sums.collect::<Vec<_>>(), 0)).hidden;
     let policies = samples.map(|i| {
         let terms = rows(&weights[1], &batch.policy_rows, i).mv(&hidden.get(i as i64));
-        terms.view([-1, 3]).sum_dim_intlist(1, false, None).log_softmax(0, None)
+        terms
+            .view([-1, batch.rows_per_move as i64])
+            .sum_dim_intlist(1, false, None)
+            .log_softmax(0, None)
     });
     let rules = Tensor::repeat_interleave(&Tensor::from_slice(&batch.samples), None);
     let terms = hidden.detach() * weights[6].index_select(0, &rules);
@@ -86,8 +88,11 @@ fn reference(weights: &Weights, batch: &Packed) -> Reference {
 
 #[test]
 fn the_gradients_are_autograds() {
-    let Case { net, batch, .. } =
-        case("neo-andernach", Architecture::Sparse { width: 128, head: 16 }, 1);
+    let Case { net, batch, .. } = case(
+        "neo-andernach",
+        Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL },
+        1,
+    );
     let pass = forward_and_back(&tensors(&net), &batch, 0.5);
 
     let weights = tensors(&net).map(|weight| weight.set_requires_grad(true));
@@ -114,8 +119,11 @@ fn the_gradients_are_autograds() {
 
 #[test]
 fn a_centred_step_moves_the_mean_sum_only_as_far_as_the_bias_does() {
-    let Case { net, batch, .. } =
-        case("neo-andernach", Architecture::Sparse { width: 128, head: 16 }, 1);
+    let Case { net, batch, .. } = case(
+        "neo-andernach",
+        Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL },
+        1,
+    );
     let pass = forward_and_back(&tensors(&net), &batch, 0.5);
     let mut updates = update::from_gradients(&Snapshot::of(&net), pass.gradients.into());
     let mean_step = |input: &update::Update| {
@@ -132,7 +140,8 @@ fn a_centred_step_moves_the_mean_sum_only_as_far_as_the_bias_does() {
 fn simd_inference_agrees_with_libtorch() {
     let sizes = [(128, 16), (256, 32), (384, 16)].into_iter().cycle();
     for ((seed, name), (width, head)) in (0..).zip(Variant::builtin_names()).zip(sizes) {
-        let Case { net, games, batch } = case(name, Architecture::Sparse { width, head }, seed);
+        let Case { net, games, batch } =
+            case(name, Architecture::Sparse { width, head, inputs: Inputs::ALL }, seed);
         let Reference { values, policies, draws } = reference(&tensors(&net), &batch);
         let draws = to_floats(&draws);
         let values = to_floats(&values.tanh());
@@ -160,7 +169,7 @@ fn simd_inference_agrees_with_libtorch() {
 #[test]
 fn widening_changes_no_output_and_the_new_units_learn() {
     let Case { net, games, batch } =
-        case("chess", Architecture::Sparse { width: 128, head: 16 }, 1);
+        case("chess", Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL }, 1);
     let Reference { values, policies, draws } = reference(&tensors(&net), &batch);
     let trainer = crate::Trainer::new(Snapshot::of(&net));
     for _ in 0..3 {
@@ -183,8 +192,13 @@ fn widening_changes_no_output_and_the_new_units_learn() {
     for game in &games {
         batch.push(game, target);
     }
-    let optimizer =
-        crate::Optimizer { rate: 0.001, weight_decay: 0.0, policy_weight: 1.0, average_over: 1.0 };
+    let optimizer = crate::Optimizer {
+        rate: 0.001,
+        policy_rate: 1.0,
+        weight_decay: 0.0,
+        policy_weight: 1.0,
+        average_over: 1.0,
+    };
     trainer.step(&mut batch, &optimizer).unwrap();
     assert!(
         trainer.snapshot().matrices()["weights.head.weight"]

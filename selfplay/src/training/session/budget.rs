@@ -26,11 +26,8 @@ impl Session<'_> {
     pub(super) fn closing_seconds(&self, cpu_seconds: f64) -> f64 {
         let config = &self.setup.config;
         // A resnet would play too few games in that time to tell anything.
-        let share = if config.network.architecture().is_sparse() {
-            config.rating.closing_share()
-        } else {
-            0.0
-        };
+        let share =
+            if config.architecture().is_sparse() { config.rating.closing_share() } else { 0.0 };
         (cpu_seconds * share).min(LONGEST_CLOSING_MATCH)
     }
 

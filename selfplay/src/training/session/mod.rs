@@ -13,7 +13,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use andernach_store::{Progress, Totals, is_url};
+use andernach_store::{Progress, Series, Totals, is_url};
 use andernach_support::{Observer, lock};
 use anyhow::Result;
 use cpu_time::{ProcessTime, ThreadTime};
@@ -76,7 +76,8 @@ pub fn run(
     let Setup { run, config, allowance, .. } = setup;
     let LearnerState { snapshot: start, mut bookmark, ladder } =
         LearnerState::restore(run, observer, &setup.first)?;
-    bookmark.config = setup.check_config(bookmark.config, observer)?;
+    bookmark.config = run.numbers(Series::Configs)?.pop().unwrap_or(0);
+    bookmark.settings = Some(toml::to_string(config)?);
     let net = start.net()?;
     let first_step = net.origin.step;
     let last_step = match plan.budget {
