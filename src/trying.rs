@@ -58,7 +58,7 @@ pub fn settings(
     for words in tries {
         let mut changes = base.clone();
         for setting in words.split_whitespace() {
-            changes.set(setting)?;
+            changes.set_by("--try", setting)?;
         }
         let config = changes.config(defaults.clone())?;
         if changes.variant(variant)? != *variant || changes.seed != base.seed {

@@ -26,6 +26,16 @@ pub struct Lead {
     pub verdict: Verdict,
 }
 
+impl Lead {
+    /// The lead of a setting that won or lost every game against the base. Games then give no Elo,
+    /// and bound it on one side only.
+    pub fn unbounded(self) -> Lead {
+        let elo = f64::INFINITY.copysign(self.elo);
+        let open = |[low, high]: [f64; 2]| [low.min(elo), high.max(elo)];
+        Lead { elo, elo_interval: self.elo_interval.map(open), ..self }
+    }
+}
+
 /// The lead of each setting after the first, which is the base. `ratings` has the Elo of each
 /// setting's runs, equally many of each.
 ///
@@ -81,6 +91,14 @@ mod tests {
         assert!(sweeps_with(Verdict::Better, &[0.0; 6]) <= 35);
         assert!(sweeps_with(Verdict::Better, &[0.0, 100.0]) > 950);
         assert!(sweeps_with(Verdict::Worse, &[0.0, -100.0]) > 950);
+    }
+
+    #[test]
+    fn a_whitewash_keeps_its_verdict_and_its_near_bound_but_has_no_elo() {
+        let fitted = leads(&[vec![0.0, 10.0], vec![-600.0, -610.0]], 20.0)[0];
+        let lead = fitted.unbounded();
+        assert_eq!((lead.elo, lead.verdict), (f64::NEG_INFINITY, Verdict::Worse));
+        assert_eq!(lead.elo_interval, Some([f64::NEG_INFINITY, fitted.elo_interval.unwrap()[1]]));
     }
 
     #[test]

@@ -18,6 +18,9 @@ use crate::common::{self, Common};
 use crate::output::{self, Meter, count, table};
 use crate::trying::{self, Setting};
 
+/// How the keys begin that have no effect on training from fixed games.
+const UNSEEN: [&str; 5] = ["selfplay.", "learner.uses", "learner.window", "rating.", "budget."];
+
 /// Trains several settings on a run's stored games, and compares their losses on games held out
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  andernach screen --run runs/first \
@@ -92,6 +95,21 @@ fn cells(number: usize, row: &Row) -> Vec<String> {
     cells
 }
 
+/// Refuses a setting that stored games cannot show, since it would read as "no difference".
+fn check_judgeable(settings: &[Setting]) -> Result<()> {
+    for Setting { name, config } in &settings[1..] {
+        let changes = config.changes_from(&settings[0].config);
+        let is_unseen = |change: &&String| UNSEEN.iter().any(|key| change.starts_with(key));
+        if let Some(change) = changes.iter().find(is_unseen) {
+            refuse!(
+                "--try {name:?} changes {change}, which a screen cannot judge, since its games \
+                 are fixed; try it with sweep"
+            );
+        }
+    }
+    Ok(())
+}
+
 fn net_name(number: usize) -> String {
     format!("{number}.safetensors")
 }
@@ -152,6 +170,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let init = trying::init(args.init.as_deref(), &base, run.variant())?;
     let settings =
         trying::settings(&base, &args.tries, run.variant(), &Config::starting_from(init.as_ref()))?;
+    check_judgeable(&settings)?;
     let configs: Vec<_> = settings.iter().map(|setting| setting.config.clone()).collect();
 
     let names: Vec<String> = (0..settings.len()).map(net_name).collect();

@@ -88,13 +88,21 @@ fn leads(results: &Results, settings: usize, repeats: usize) -> Vec<Lead> {
     let of_runs = |setting: usize| {
         (0..repeats).map(|run| ratings.difference(setting * repeats + run, 0)).collect()
     };
+    // After a whitewash only one end of an interval is finite.
     let error = |player: usize| {
-        let [low, high] = ratings.interval(player, 0);
-        (high - low) / (2.0 * Z95)
+        let reaches = ratings.interval(player, 0).map(|end| end - ratings.difference(player, 0));
+        reaches[0].abs().min(reaches[1]) / Z95
     };
     let others = 1..settings * repeats;
     let game_error = others.clone().map(error).sum::<f64>() / others.len() as f64;
-    verdict::leads(&(0..settings).map(of_runs).collect::<Vec<_>>(), game_error)
+    let mut leads = verdict::leads(&(0..settings).map(of_runs).collect::<Vec<_>>(), game_error);
+    for (setting, lead) in (1..).zip(&mut leads) {
+        let is_linked = |run| (0..repeats).any(|base| ratings.are_linked(run, base));
+        if !(setting * repeats..).take(repeats).any(is_linked) {
+            *lead = lead.unbounded();
+        }
+    }
+    leads
 }
 
 /// The table that ends a sweep. `trials` has the runs of each setting together.

@@ -17,7 +17,7 @@ fn a_screen_tells_settings_apart_by_their_losses_and_leaves_the_run_alone() {
     let before = desk.files(&run);
     let command = format!(
         "screen --run {run} --steps 100 --positions 100000 --seed 1 --out nets \
-         --try learner.rate=0 --try inputs.tactics=false --try selfplay.candidates=4"
+         --try learner.rate=0 --try inputs.tactics=false --try learner.widen_steps=50000"
     );
     let result = desk.json(&command);
     let [base, frozen, blind, placebo] = [0, 1, 2, 3].map(|place| &result["settings"][place]);
@@ -32,6 +32,8 @@ fn a_screen_tells_settings_apart_by_their_losses_and_leaves_the_run_alone() {
     desk.write("nets/1.safetensors", "mine");
     desk.refuses_harmlessly(&command, "has changed since screen wrote it");
     desk.refuses(&format!("screen --run {run} --variant chess"), "has games of neo-andernach");
+    desk.refuses(&format!("screen --run {run} --try learner.uses=2"), "try it with sweep");
+    desk.refuses(&format!("screen --run {run} --try learner.rat=2"), "--try: unknown key");
     desk.run("train --run empty --steps 0");
     desk.refuses("screen --run empty", "train the run for longer");
 }

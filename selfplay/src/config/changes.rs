@@ -113,14 +113,19 @@ impl Changes {
 
     /// Takes `KEY=VALUE` from the command line.
     pub fn set(&mut self, assignment: &str) -> Result<(), Mistake> {
+        self.set_by("--set", assignment)
+    }
+
+    /// The same, from a flag of another name.
+    pub fn set_by(&mut self, flag: &str, assignment: &str) -> Result<(), Mistake> {
         let Some((key, value)) = assignment.split_once('=') else {
-            refuse!("--set {}: write KEY=VALUE, as in learner.uses=3", quoted(assignment));
+            refuse!("{flag} {}: write KEY=VALUE, as in learner.uses=3", quoted(assignment));
         };
         let value = value.trim();
         // As TOML, or else as a number that TOML refuses, such as `.5`, or else as a bare word.
         let number = || value.parse::<f64>().map(Value::from);
         let value = value.parse().or_else(|_| number()).unwrap_or_else(|_| value.into());
-        self.add("--set".into(), key, value, Path::new(""))
+        self.add(flag.into(), key, value, Path::new(""))
     }
 
     pub fn set_variant(&mut self, name: &str) {

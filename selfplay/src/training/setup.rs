@@ -111,7 +111,8 @@ fn last_settings(
     if !plan.changes.has_file {
         refuse!(
             "{place} is missing or damaged, so the run's settings are not known; put it back, or \
-             give them in a config file, as in \"train my.toml --run …\" (an empty one will do)"
+             give them in a config file, as in \"train my.toml --run …\"; any that it leaves out \
+             take today's defaults"
         );
     }
     let mut defaults = Config::starting_from(Some(newest));
