@@ -66,6 +66,8 @@ pub(crate) trait Engine: Clone {
     fn count_check(&mut self);
     /// The move must be one of [`Engine::pseudo_moves`].
     fn play(&mut self, variant: &Variant, mv: Move);
+    /// See [`Game::pass`](crate::Game::pass).
+    fn pass(&mut self, variant: &Variant);
 
     /// The position in the form that [`Engine::new`] takes.
     fn to_setup(&self) -> Setup {

@@ -347,6 +347,14 @@ impl Game {
         self.moves.push(mv);
     }
 
+    /// Gives the turn away, as no rule allows, so that a search can see what is threatened. The
+    /// mover must not be in check. [`Game::undo`] takes it back.
+    #[doc(hidden)]
+    pub fn pass(&mut self) {
+        with_history!(&mut self.positions, history => history.pass(&self.variant));
+        self.moves.push(Move::new(Square::at(0), Square::at(0)));
+    }
+
     /// Takes back the last move, and returns it.
     #[inline]
     pub fn undo(&mut self) -> Option<Move> {

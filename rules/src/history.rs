@@ -65,12 +65,23 @@ impl<E: Engine> History<E> {
 
     #[inline]
     pub fn play(&mut self, variant: &Variant, mv: Move) {
-        let last = self.positions.len() - 1;
-        self.positions.extend_from_within(last..);
-        advance(&mut self.positions[last + 1], variant, mv);
-        if self.positions[last + 1].clock().reversible as usize > 2 * RECENT {
+        let next = self.push_copy();
+        advance(next, variant, mv);
+        if next.clock().reversible as usize > 2 * RECENT {
             self.archive_old(variant);
         }
+    }
+
+    pub fn pass(&mut self, variant: &Variant) {
+        self.push_copy().pass(variant);
+    }
+
+    /// Adds a copy of the current position, for a move to be made on.
+    #[inline(always)]
+    fn push_copy(&mut self) -> &mut E {
+        let next = self.positions.len();
+        self.positions.extend_from_within(next - 1..next);
+        &mut self.positions[next]
     }
 
     #[cold]
@@ -268,6 +279,16 @@ impl<E: Engine> History<E> {
         };
         self.moves(variant, moves);
         let mut nodes = 0;
+        // Where history has no say in which moves are legal, the last positions need not be kept.
+        if lists.is_empty() && !variant.has_goals() && variant.options().repetition != Verdict::Loss
+        {
+            for &mv in moves.iter() {
+                let mut after = self.current().clone();
+                after.play(variant, mv);
+                nodes += u64::from(after.count_moves(variant));
+            }
+            return nodes;
+        }
         for &mv in moves.iter() {
             self.play(variant, mv);
             nodes += self.perft(variant, lists);

@@ -70,11 +70,13 @@ fn other_variants(
 }
 
 fn perft(time: Duration, rates: &mut Rates) -> Result<Map<String, Value>> {
-    let cozy = bench::cozy_perft(time);
+    let variants = [Variant::builtin("chess")?, Variant::builtin("neo-andernach")?];
+    let measured = bench::perft(&variants, time);
+    let cozy = measured[0];
     rates.add("perft nodes of cozy-chess", cozy, Some(cozy));
     let mut perft = Map::from_iter([("cozy-chess".into(), cozy.into())]);
-    for name in ["chess", "neo-andernach"] {
-        let rate = bench::perft(&Variant::builtin(name)?, time);
+    for (variant, &rate) in variants.iter().zip(&measured[1..]) {
+        let name = variant.name();
         rates.add(&format!("  ours, of {name}"), rate, Some(cozy));
         perft.insert(name.into(), rate.into());
     }

@@ -395,7 +395,15 @@ impl Engine for Board {
         square_set(targets).contains(to)
     }
 
-    #[inline]
+    fn pass(&mut self, variant: &Variant) {
+        if let Some(target) = self.en_passant.take() {
+            self.key ^= zobrist::en_passant(target);
+        }
+        self.key ^= zobrist::BLACK_TO_MOVE;
+        self.clock.advance(variant.options(), false, true);
+    }
+
+    #[inline(always)]
     fn play(&mut self, variant: &Variant, mv: Move) {
         let from = mv.from.index() % 64;
         let to = mv.to.index() % 64;

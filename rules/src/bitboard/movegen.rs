@@ -154,9 +154,16 @@ impl Board {
         let flipping_captures = if rule.flips(true) { enemy } else { 0 };
         let flipping_quiets = if rule.flips(false) { !self.all_pieces() } else { 0 };
         let flipping = flipping_captures | flipping_quiets;
-        let limits = Limits { king, open, pinned, flipping };
-        self.pawn_moves(variant, &limits, sink);
-        self.piece_moves(&limits, sink);
+        // Each arm is compiled apart, so that chess pays nothing for changes of colour.
+        if flipping == 0 {
+            let limits = Limits { king, open, pinned, flipping: 0 };
+            self.pawn_moves(variant, &limits, sink);
+            self.piece_moves(&limits, sink);
+        } else {
+            let limits = Limits { king, open, pinned, flipping };
+            self.pawn_moves(variant, &limits, sink);
+            self.piece_moves(&limits, sink);
+        }
         threats
     }
 

@@ -5,7 +5,8 @@
 
 use super::Board;
 use crate::engine::Engine;
-use crate::{Color, Move, SquareSet, Variant};
+use crate::variant::Tables;
+use crate::{Color, ColorRule, Move, Square, SquareSet, Variant};
 
 impl Board {
     /// The squares that this capture empties.
@@ -32,6 +33,29 @@ impl Board {
             self.royals(variant, !color).for_each(|royal| shelter |= neighbours[royal.index()]);
         }
         shelter
+    }
+
+    /// The enemy pieces whose capture might blow up the mover's king, or a piece that shields it
+    /// from one of these attackers. It gives all of them where that is not simple to tell.
+    pub(super) fn risky_blasts(
+        &self,
+        tables: &Tables,
+        possible_attackers: SquareSet,
+        exposed_king: Option<Square>,
+    ) -> SquareSet {
+        let enemies = self.colors[!self.clock.turn()];
+        let Some(king) = exposed_king.filter(|_| self.clock.phase.rule == ColorRule::None) else {
+            return enemies;
+        };
+        let mut shields = SquareSet::EMPTY;
+        possible_attackers.for_each(|enemy| {
+            tables.for_each_route(tables.reach(self.piece(enemy), enemy), king, |passed, _| {
+                shields |= passed & self.occupied();
+            });
+        });
+        let mut risky = shields | tables.neighbours[king.index()];
+        shields.for_each(|shield| risky |= tables.neighbours[shield.index()]);
+        risky & enemies
     }
 
     pub(super) fn explodes(&self, variant: &Variant, mv: Move) -> bool {

@@ -345,6 +345,11 @@ impl Engine for Board {
         self.key ^= self.clock.count_check();
     }
 
+    fn pass(&mut self, variant: &Variant) {
+        self.withdraw_en_passant();
+        self.pass_turn(variant, false, true);
+    }
+
     fn play(&mut self, variant: &Variant, mv: Move) {
         if let Some(role) = mv.dropped() {
             self.play_drop(variant, role, mv.to);

@@ -150,14 +150,14 @@ impl Board {
                 twice |= once & reached.captures;
                 once |= reached.captures;
                 let targets = reached.captures & enemy | reached.moves & !occupied;
-                let safe = if safety.king.contains(from) {
-                    !safety.threatened
+                let (safe, tried) = if safety.king.contains(from) {
+                    (!safety.threatened, safety.tried)
                 } else if safety.restricted.contains(from) {
-                    self.safe_squares(tables, &safety, from.into())
+                    (self.safe_squares(tables, &safety, from.into()), safety.tried)
                 } else {
-                    SquareSet::ALL
+                    (SquareSet::ALL, safety.tried_if_free)
                 };
-                let rare = targets & (layout.promotions.special(piece, from) | safety.tried);
+                let rare = targets & (layout.promotions.special(piece, from) | tried);
                 if !rare.is_empty() {
                     self.rare_moves(variant, from, rare, pins_suffice.then_some(safe), sink);
                 }

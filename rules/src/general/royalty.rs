@@ -26,6 +26,8 @@ pub struct Safety {
     pub restricted: SquareSet,
     /// The targets of the moves that must be played to see whether they are safe.
     pub tried: SquareSet,
+    /// The same, for a piece that is neither the king nor restricted.
+    pub tried_if_free: SquareSet,
 }
 
 impl Safety {
@@ -110,9 +112,11 @@ impl Board {
         survey.in_check = !(safety.threatened & king).is_empty();
         if royal_candidates != king {
             safety.tried = SquareSet::ALL;
+            safety.tried_if_free = SquareSet::ALL;
             survey.in_check = !self.checkers(variant, us).is_empty();
         } else if variant.options().explosions {
             safety.tried = self.colors[!us];
+            safety.tried_if_free = self.risky_blasts(tables, possible_attackers, safety.exposed);
         }
         self.find_dangers(tables, possible_attackers, &mut safety);
         safety

@@ -26,6 +26,7 @@ const PERFT_POSITIONS: [&str; 4] = [
     "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 40",
 ];
 const PERFT_DEPTH: u8 = 4;
+const PERFT_ROUNDS: u32 = 40;
 const SIGNATURE_GAMES: usize = 10;
 
 /// How much `work` gets done in a second, when repeated for this long.
@@ -93,14 +94,32 @@ pub fn resnet(_: &Variant, _: Duration) -> Option<f64> {
     None
 }
 
-/// Nodes a second, for a variant with the pieces and the board of chess.
-pub fn perft(variant: &Variant, time: Duration) -> f64 {
+/// Nodes a second of `perft`: first the cozy-chess crate's, and then ours in each of these variants,
+/// which have the pieces and the board of chess.
+///
+/// A shared machine's speed drifts by more than these differ. So they take turns, in short rounds.
+pub fn perft(variants: &[Variant], time: Duration) -> Vec<f64> {
+    let round = time / PERFT_ROUNDS;
+    let mut rates = vec![0.0; 1 + variants.len()];
+    let started = Instant::now();
+    let mut rounds = 0.0;
+    while rounds == 0.0 || started.elapsed() < time * rates.len() as u32 {
+        rates[0] += cozy_perft(round);
+        for (rate, variant) in rates[1..].iter_mut().zip(variants) {
+            *rate += own_perft(variant, round);
+        }
+        rounds += 1.0;
+    }
+    rates.iter().map(|sum| sum / rounds).collect()
+}
+
+fn own_perft(variant: &Variant, time: Duration) -> f64 {
     let mut games = PERFT_POSITIONS.map(|fen| Game::from_fen(variant, fen).expect("it is legal"));
     rate(time, || games.iter_mut().map(|game| black_box(game).perft(PERFT_DEPTH)).sum())
 }
 
-/// The same for the cozy-chess crate, which also counts the last ply's moves without playing them.
-pub fn cozy_perft(time: Duration) -> f64 {
+/// Like ours, it counts the last ply's moves without playing them.
+fn cozy_perft(time: Duration) -> f64 {
     fn count(board: &cozy_chess::Board, depth: u8) -> u64 {
         let mut nodes = 0;
         if depth == 1 {
