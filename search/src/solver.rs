@@ -87,6 +87,17 @@ impl<'a> Solver<'a> {
         Some(Win { moves, line: self.line(key, moves) })
     }
 
+    /// The win by this key, where there is known to be no quicker one. None if the work was stopped.
+    pub(crate) fn win_in(&mut self, key: Move, moves: usize) -> Option<Win> {
+        if !self.wins_by(key, moves) {
+            return None;
+        }
+        // The proof is complete, and its line should be too.
+        self.node_limit = u64::MAX;
+        let line = self.line(key, moves);
+        (!self.is_stopped).then_some(Win { moves, line })
+    }
+
     /// The shortest win that either side can force, in a game that is not over.
     pub fn solve(&mut self) -> Solution {
         let mover = self.game.turn();

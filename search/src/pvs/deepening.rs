@@ -12,6 +12,7 @@ use andernach_rules::Game;
 
 use super::root::{Root, RootMove};
 use super::score::Score;
+use super::solving::Solving;
 use super::table::TranspositionTable;
 use super::worker::{Stopped, Worker};
 use crate::{Allowance, Limits, Line, Proof, Report};
@@ -53,6 +54,7 @@ pub struct Deepening<'a> {
     last_score: Option<Score>,
     /// The lines of the last iteration that was finished.
     pub last_lines: Vec<Line>,
+    solving: Solving,
 }
 
 impl<'a> Deepening<'a> {
@@ -67,6 +69,7 @@ impl<'a> Deepening<'a> {
             deepest: 0,
             last_score: None,
             last_lines: Vec::new(),
+            solving: Solving::new(limits.root_moves(game)),
         }
     }
 
@@ -79,6 +82,7 @@ impl<'a> Deepening<'a> {
     pub fn run(&mut self, worker: &mut Worker, root: &mut Root) -> Result<Pause, Stopped> {
         let table = worker.shared.table;
         while !(table.should_grow(worker.publish_nodes()) && self.has_time_to_grow()) {
+            self.solving.go_on(worker, root);
             worker.iterate(root, self.limits.lines)?;
             let proof_nodes = (worker.publish_nodes() / 4).max(LEAST_PROOF_NODES);
             worker.confirm_lines(root, self.limits.lines, proof_nodes)?;

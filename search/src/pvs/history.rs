@@ -5,7 +5,7 @@
 //! far search has come out from the net, in positions that have something in common. Both are
 //! hashed into a fixed size, so they cost the same in every variant.
 
-use andernach_rules::{Game, Move, Role};
+use andernach_rules::{Color, Game, Move, Piece, Role};
 
 use super::score::Score;
 use super::table::mix;
@@ -21,15 +21,27 @@ const MOST_ERROR: Score = 1000;
 /// An odd number whose multiples differ in all their bits.
 const SALT_MULTIPLIER: u64 = 0xd6e8_feb8_6659_fd93;
 
-/// A move as the histories know it: its piece and its target. No move has the number 0.
-#[inline]
-pub fn move_number(game: &Game, mv: Move) -> usize {
-    let piece = match game.piece_at(mv.from) {
-        Some(piece) => piece.index() + 1,
-        // Drops are numbered after all the pieces on the board.
-        None => 2 * (Role::LIMIT + mv.dropped().map_or(0, Role::index)) + 1 + game.turn() as usize,
-    };
-    1 + piece * game.board().len() + mv.to.index()
+/// A position's moves as the histories know them: by piece and target. No move has the number 0.
+pub struct MoveNumbers<'a> {
+    board: &'a [Option<Piece>],
+    turn: Color,
+}
+
+impl MoveNumbers<'_> {
+    #[inline(always)]
+    pub fn of(game: &Game) -> MoveNumbers<'_> {
+        MoveNumbers { board: game.board(), turn: game.turn() }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, mv: Move) -> usize {
+        let piece = match self.board[mv.from.index()] {
+            Some(piece) => piece.index(),
+            // Drops are numbered after all the pieces on the board.
+            None => 2 * (Role::LIMIT + mv.dropped().map_or(0, Role::index)) + self.turn as usize,
+        };
+        1 + (piece + 1) * self.board.len() + mv.to.index()
+    }
 }
 
 /// Where a position's moves are in the [`MoveHistory`]: once for the rule in force, once for the

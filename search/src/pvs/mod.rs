@@ -1,13 +1,16 @@
 //! Principal variation search over a net: alpha-beta with iterative deepening, in which the net's
 //! value scores the leaves and its policy orders and reduces the moves.
 //!
-//! This file runs the threads, and `deepening` the iterations. `root` is one iteration, `node` and
-//! `moves` the recursion, and `proof` checks a forced result before it is announced. Every thread
-//! searches the whole tree. They share what they find through `table`, and keep out of each other's
-//! moves through `claims`. The caller's thread is the main one: it checks the limits, and its lines
-//! are the ones reported. The others are its helpers.
+//! This file runs the threads, and `deepening` the iterations. `root` is one iteration, and `node`,
+//! `cutoffs` and `moves` are the recursion. `solving` looks for short forced wins, and `proof` checks
+//! a forced result before it is announced.
+//!
+//! Every thread searches the whole tree. They share what they find through `table`, and keep out of
+//! each other's moves through `claims`. The caller's thread is the main one: it checks the limits,
+//! and its lines are the ones reported. The others are its helpers.
 
 mod claims;
+mod cutoffs;
 mod deepening;
 mod history;
 mod moves;
@@ -17,6 +20,7 @@ mod proof;
 mod root;
 mod score;
 mod settings;
+mod solving;
 mod table;
 mod worker;
 
@@ -117,6 +121,8 @@ impl Searcher for Pvs {
         for thread in &mut self.threads {
             thread.history = Default::default();
             thread.corrections = Default::default();
+            thread.errors = Default::default();
+            thread.zugzwangs = Default::default();
         }
     }
 
@@ -138,6 +144,9 @@ impl Searcher for Pvs {
             root.prefer(mv);
         }
         self.table.start_search();
+        for thread in &mut self.threads {
+            thread.zugzwangs.fade();
+        }
         let mut roots = vec![root; self.threads.len()];
         while self.run(&mut deepening, &mut roots, monitor) == Pause::TableShouldGrow {
             self.table.grow();

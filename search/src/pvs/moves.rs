@@ -2,11 +2,12 @@
 //!
 //! The policy shapes the tree. The likeliest move costs one ply of depth. The less merit a later
 //! one has, the more its first try is reduced, and if it is reduced far enough it is skipped. A
-//! reduced move that beats alpha is searched again, more deeply.
+//! reduced move that beats alpha is searched again, more deeply. No reduction grows with the depth,
+//! so a deep enough search tries every move.
 
 use andernach_rules::Move;
 
-use super::history::move_number;
+use super::history::MoveNumbers;
 use super::node::{Node, NodeKind, Task};
 use super::ordering::Candidate;
 use super::score::{self, DECISIVE, INFINITE, Score};
@@ -76,7 +77,10 @@ impl Worker<'_> {
     pub fn reduction(&self, task: Task, eval: Score, candidate: Candidate) -> f32 {
         let settings = &self.settings;
         let deficit = (task.alpha - eval).clamp(LEAST_DEFICIT, MOST_DEFICIT) as f32 / score::UNIT;
-        let reduction = settings.merit_reduction * candidate.gap
+        let widening = self.widening(task.depth);
+        let gap = candidate.gap / (1.0 + settings.merit_widening * widening);
+        let deficit = deficit / (1.0 + settings.deficit_widening * widening);
+        let reduction = settings.merit_reduction * gap
             + settings.rank_reduction * math::ln(candidate.rank as f32 + 1.0)
             + settings.depth_reduction * math::ln(task.depth.max(1.0))
             + settings.deficit_reduction * deficit;
@@ -95,8 +99,10 @@ impl Worker<'_> {
         let depth =
             if node.in_check { task.depth.max(0.0) + settings.check_width } else { task.depth };
         let depth_left = depth - 1.0 - reduction + settings.skip_depth;
+        let gain_per_ply =
+            settings.futility_per_ply + settings.futility_per_error * node.excess_error;
         depth_left < 0.0
-            || node.eval + (settings.futility_per_ply * depth_left) as Score <= task.alpha
+            || node.eval + (gain_per_ply * depth_left) as Score <= task.alpha
                 && !score::is_decisive(task.alpha)
     }
 
@@ -115,7 +121,7 @@ impl Worker<'_> {
         };
         let depth = task.depth - 1.0;
         let full = Task { alpha: -task.beta, beta: -task.alpha, depth, ply: task.ply + 1, kind };
-        self.state.frames[task.ply].move_number = move_number(&self.game, mv);
+        self.state.frames[task.ply].move_number = MoveNumbers::of(&self.game).get(mv);
         self.game.play_unchecked(mv);
         let score = match reduction {
             None => -self.search(full)?,

@@ -1,15 +1,15 @@
 //! The search of one position below the root.
 //!
-//! A node is settled as cheaply as it can be: by the rules, by the table, by its value alone if
-//! that is far above beta, and only then by searching its moves, which `moves` does. The result
-//! goes into the table and the corrections.
+//! A node is settled as cheaply as it can be: by the rules, by the table, by one of the `cutoffs`,
+//! and only then by searching its moves, which `moves` does. The result goes into the table and the
+//! corrections.
 //!
-//! Nothing here assumes chess: there is no null move, since many variants are full of zugzwang, and
-//! no material is counted. Nor is there a quiescence search: the net sees which pieces hang, and
-//! even in chess one gained nothing.
+//! Nothing here assumes chess, and no material is counted. Nor is there a quiescence search: the net
+//! sees which pieces hang, and even in chess one gained nothing.
 
 use andernach_rules::{Move, Survey};
 
+use super::cutoffs::Cutoff;
 use super::history::PositionContexts;
 use super::score::{self, MAX_PLY, MOST_EVAL, Score};
 use super::table::{Bound, Entry, Key};
@@ -22,6 +22,10 @@ const SINGULAR_DEPTH_SLACK: f32 = 3.0;
 /// In updating the corrections, a node's depth counts as at least and at most this.
 const LEAST_CORRECTION_DEPTH: f32 = 0.5;
 const MOST_CORRECTION_DEPTH: f32 = 4.0;
+/// How far a search usually comes out from the net's value. What is beyond it is the excess error.
+const USUAL_ERROR: Score = 200;
+/// The excess error is the mean over a position's contexts.
+const ERROR_WEIGHTS: [f32; 4] = [0.25; 4];
 
 /// What a node is expected to be (Knuth and Moore, 1975).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +53,10 @@ pub struct Node {
     pub key: Key,
     /// The net's value, with its correction.
     pub eval: Score,
+    /// The value, or what the table knows better.
+    pub estimate: Score,
+    /// How much more than usual the net has erred in positions like this. It may be negative.
+    pub excess_error: f32,
     pub in_check: bool,
     /// A legal move to try before the policy is asked.
     pub first: Option<Move>,
@@ -103,19 +111,37 @@ impl Worker<'_> {
         if is_leaf {
             return Ok(estimate);
         }
-        if let Some(score) = self.static_cutoff(task, &survey, estimate) {
-            return Ok(score);
-        }
+        let mut node = Node {
+            key,
+            eval,
+            estimate,
+            excess_error: self.state.errors.get(&contexts, &ERROR_WEIGHTS) as f32,
+            in_check: survey.in_check,
+            first: None,
+            extension: 0.0,
+            excludes_first: false,
+        };
+        let null_score = match self.try_cutoffs(task, &node)? {
+            Cutoff::Certain(score) => return Ok(score),
+            Cutoff::Unverified(score) => Some(score),
+            Cutoff::None => None,
+        };
 
         let moves = &mut self.state.frames[ply].moves;
         moves.generate(&self.game);
-        let first = entry.and_then(|entry| entry.best).filter(|&mv| moves.contains(mv));
-        let in_check = survey.in_check;
-        let mut node = Node { key, eval, in_check, first, extension: 0.0, excludes_first: false };
+        node.first = entry.and_then(|entry| entry.best).filter(|&mv| moves.contains(mv));
+        if let Some(score) = null_score
+            && self.verify_null_move(task, &node)?
+        {
+            return Ok(score);
+        }
+        // If no other move comes near the table's at half the depth, that one is singular
+        // (Anantharaman, Campbell and Hsu, 1988).
         if let Some(entry) = entry.filter(|entry| self.may_be_singular(task, &node, entry)) {
             let threshold = entry.score - (self.settings.singular_margin * task.depth) as Score;
-            let others = self.search_others(task, &node, threshold)?;
-            if others < threshold {
+            let shallow = Task { depth: task.depth / 2.0, kind: NodeKind::All, ..task };
+            let others = Node { excludes_first: true, ..node };
+            if self.test_moves(shallow, &others, threshold)? < threshold {
                 node.extension = self.settings.singular_extension;
             } else if threshold >= task.beta && task.kind != NodeKind::Pv {
                 // Two moves reach beta, so one is likely to do so at full depth too (multi-cut).
@@ -131,7 +157,7 @@ impl Worker<'_> {
             Some(_) => Bound::Exact,
         };
         let found = Entry {
-            best: best.mv.or(first),
+            best: best.mv.or(node.first),
             score: best.score,
             eval: net_eval,
             depth: task.depth,
@@ -141,6 +167,7 @@ impl Worker<'_> {
             let depth = task.depth.clamp(LEAST_CORRECTION_DEPTH, MOST_CORRECTION_DEPTH);
             let rate = self.settings.correction_rate * depth;
             self.state.corrections.update(&contexts, best.score - eval, rate);
+            self.state.errors.update(&contexts, (best.score - eval).abs() - USUAL_ERROR, rate);
         }
         if bound == Bound::Exact || entry.is_none_or(|old| old.depth < task.depth + REPLACE_WITHIN)
         {
@@ -159,9 +186,10 @@ impl Worker<'_> {
             let for_mover = |winner| if winner == self.game.turn() { win } else { -win };
             return Some(outcome.winner.map_or(0, for_mover));
         }
-        let mut earlier = self.state.frames[..ply].iter().rev().skip(1).step_by(2);
+        // Only every second position has the same side to move.
+        let (_, pairs) = self.state.frames[self.after_pass..ply].as_rchunks();
         let key = self.game.key();
-        (self.repetition_draws && earlier.any(|frame| frame.key == key)).then_some(0)
+        (self.repetition_draws && pairs.iter().any(|[frame, _]| frame.key == key)).then_some(0)
     }
 
     #[inline]
@@ -176,22 +204,6 @@ impl Worker<'_> {
         let eval = score::from_raw(self.state.evaluator.raw_value(&self.game, survey));
         self.shared.table.store(key, &Entry::of_eval(eval));
         eval
-    }
-
-    /// The score of a node that stands so far above beta that no search is needed (reverse
-    /// futility).
-    #[inline]
-    fn static_cutoff(&self, task: Task, survey: &Survey, estimate: Score) -> Option<Score> {
-        let settings = &self.settings;
-        let margin = settings.cutoff_margin
-            + settings.cutoff_margin_per_ply * task.depth.max(0.0)
-            + if survey.in_check { settings.cutoff_margin_in_check } else { 0.0 };
-        let surplus = (estimate - task.beta) as f32;
-        let is_cut = task.kind != NodeKind::Pv
-            && surplus >= margin.max(0.0)
-            && !score::is_decisive(estimate)
-            && !score::is_decisive(task.beta);
-        is_cut.then(|| estimate - (surplus * settings.cutoff_damping) as Score)
     }
 
     /// What is added to the depth of all the node's moves.
@@ -215,19 +227,16 @@ impl Worker<'_> {
             && self.state.frames[task.ply].moves.has_choice()
     }
 
-    /// Whether any move but the table's reaches `threshold` at half the depth, as a bound on their
-    /// score. If none does, the table's move is singular (Anantharaman, Campbell and Hsu, 1988).
-    fn search_others(
+    /// Whether any of the node's moves reaches `threshold` at this depth, as a bound on their score.
+    pub fn test_moves(
         &mut self,
         task: Task,
         node: &Node,
         threshold: Score,
     ) -> Result<Score, Stopped> {
-        let depth = task.depth / 2.0;
-        let test =
-            Task { alpha: threshold - 1, beta: threshold, depth, kind: NodeKind::All, ..task };
-        let others = self.search_moves(test, &Node { excludes_first: true, ..*node })?;
-        self.state.frames[task.ply].moves.generate(&self.game);
-        Ok(others.score)
+        let test = Task { alpha: threshold - 1, beta: threshold, ..task };
+        let best = self.search_moves(test, node)?;
+        self.state.frames[task.ply].moves.start_again();
+        Ok(best.score)
     }
 }

@@ -5,7 +5,7 @@
 
 use andernach_rules::{Game, Move};
 
-use super::history::{MoveContexts, move_number};
+use super::history::{MoveContexts, MoveNumbers};
 use super::worker::Worker;
 
 /// A node's legal moves. Those that have been picked are at the front.
@@ -35,6 +35,12 @@ impl MoveList {
     #[inline]
     pub fn generate(&mut self, game: &Game) {
         game.moves_into(&mut self.moves);
+        self.start_again();
+    }
+
+    /// Forgets which moves have been rated and tried.
+    #[inline]
+    pub fn start_again(&mut self) {
         self.merits.clear();
         self.deferred.clear();
         self.failed.clear();
@@ -55,10 +61,11 @@ impl MoveList {
     #[inline]
     pub fn pick(&mut self) -> Option<Candidate> {
         let rank = self.picked;
-        // Gaps are not negative, so they order as their bits do. A key's low half is the index.
-        let gaps = self.merits[rank..].iter().map(|merit| self.best_merit - merit);
-        let keys = gaps.zip(0..).map(|(gap, i)| u64::from(gap.to_bits()) << 32 | i);
-        let best = rank + keys.min()? as u32 as usize;
+        // Gaps are not negative, so they order as their bits do. The least of whole numbers is found
+        // with vector instructions, which makes two passes quicker than one.
+        let gaps = self.merits[rank..].iter().map(|merit| (self.best_merit - merit).to_bits());
+        let least = gaps.clone().min()?;
+        let best = rank + gaps.take_while(|&gap| gap != least).count();
         self.pick_at(best);
         Some(Candidate { mv: self.moves[rank], rank, gap: self.best_merit - self.merits[rank] })
     }
@@ -93,9 +100,10 @@ impl Worker<'_> {
         if list.moves.len() > 1 {
             self.state.evaluator.policy(&self.game, &list.moves, &mut list.merits);
         }
+        let numbers = MoveNumbers::of(&self.game);
         let mut best_merit = f32::MIN;
         for (merit, &mv) in list.merits.iter_mut().zip(&list.moves) {
-            *merit += self.state.history.get(&contexts, &weights, move_number(&self.game, mv));
+            *merit += self.state.history.get(&contexts, &weights, numbers.get(mv));
             best_merit = if *merit > best_merit { *merit } else { best_merit };
         }
         list.best_merit = best_merit;

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use andernach_rules::{Game, Move};
 
-use super::history::move_number;
+use super::history::MoveNumbers;
 use super::node::{NodeKind, Task};
 use super::ordering::Candidate;
 use super::score::{self, INFINITE, Score};
@@ -29,6 +29,8 @@ pub struct RootMove {
     pub score: Option<Score>,
     /// What a check by the exact rules has confirmed of that score.
     pub proof: Proof,
+    /// Whether the score and the line are the exact solver's, so that no search is needed.
+    pub is_solved: bool,
     pub nodes: u64,
 }
 
@@ -59,6 +61,7 @@ impl Root {
             prior: priors[index],
             score: None,
             proof: Proof::Open,
+            is_solved: false,
             nodes: 0,
         };
         let indices = (0..legal.len()).filter(|&index| allowed.contains(&legal[index]));
@@ -97,6 +100,7 @@ impl Worker<'_> {
     pub fn iterate(&mut self, root: &mut Root, lines: usize) -> Result<(), Stopped> {
         let plies = self.game.history().len();
         self.state.frames[0].key = self.game.key();
+        self.after_pass = 0;
         let lines = lines.min(root.moves.len());
         for line in 0..lines {
             let searched = self.aspiration_search(root, line);
@@ -161,17 +165,22 @@ impl Worker<'_> {
 
             let reduction = (candidate.rank > 0).then(|| self.reduction(task, eval, candidate));
             let nodes_before = self.nodes;
-            let score = self.search_move(task, candidate.mv, reduction);
             let index = moves.iter().position(|root_move| root_move.line[0] == candidate.mv);
             let index = index.expect("the queue holds these moves");
+            let score = match moves[index] {
+                RootMove { is_solved: true, score: Some(score), .. } => Ok(score),
+                _ => self.search_move(task, candidate.mv, reduction),
+            };
             moves[index].nodes += self.nodes - nodes_before;
             let score = score?;
             best = best.max(score);
             if score > task.alpha {
                 task.alpha = score;
-                self.extend_line(0, candidate.mv);
                 let root_move = &mut moves[index];
-                root_move.line.clone_from(&self.state.frames[0].line);
+                if !root_move.is_solved {
+                    self.extend_line(0, candidate.mv);
+                    root_move.line.clone_from(&self.state.frames[0].line);
+                }
                 if root_move.score.replace(score) != Some(score) {
                     root_move.proof = Proof::Open;
                 }
@@ -189,7 +198,7 @@ impl Worker<'_> {
         let contexts = self.move_contexts(0);
         let weights = self.settings.history_weights();
         let merit = |root_move: &RootMove| {
-            let number = move_number(&self.game, root_move.line[0]);
+            let number = MoveNumbers::of(&self.game).get(root_move.line[0]);
             root_move.logit + self.state.history.get(&contexts, &weights, number)
         };
         let best_merit = moves.iter().map(merit).fold(f32::MIN, f32::max);

@@ -7,10 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Instant;
 
-use andernach_rules::{Game, Move, Verdict};
+use andernach_rules::{ColorRule, Game, Move, Verdict};
 
 use super::PvsSettings;
 use super::claims::Claims;
+use super::cutoffs::Zugzwangs;
 use super::history::{Corrections, MoveHistory};
 use super::ordering::MoveList;
 use super::score::MAX_PLY;
@@ -42,6 +43,9 @@ pub struct ThreadState {
     pub evaluator: Box<dyn Evaluator>,
     pub history: MoveHistory,
     pub corrections: Corrections,
+    /// How much larger than usual the errors are that the corrections leave.
+    pub errors: Corrections,
+    pub zugzwangs: Zugzwangs,
     pub frames: Vec<Frame>,
 }
 
@@ -51,6 +55,8 @@ impl ThreadState {
             evaluator,
             history: MoveHistory::default(),
             corrections: Corrections::default(),
+            errors: Corrections::default(),
+            zugzwangs: Zugzwangs::default(),
             frames: vec![Frame::default(); MAX_PLY + 1],
         }
     }
@@ -73,7 +79,14 @@ pub struct StopConditions<'a> {
     pub monitor: &'a mut dyn Monitor,
 }
 
-/// One thread at work. Its methods are in `root`, `node`, `moves`, `ordering` and `proof`.
+/// So that the exact solver obeys the clock and the caller too.
+impl Monitor for StopConditions<'_> {
+    fn should_stop(&mut self) -> bool {
+        is_past(self.deadline) || self.monitor.should_stop()
+    }
+}
+
+/// One thread at work. The search's other files add its methods.
 pub struct Worker<'a> {
     pub state: &'a mut ThreadState,
     pub shared: &'a Shared<'a>,
@@ -83,6 +96,10 @@ pub struct Worker<'a> {
     pub game: Game,
     /// Whether a repeated position leads to a draw. Where it loses, no such move is generated.
     pub repetition_draws: bool,
+    /// The one of the settings' two that applies to this game.
+    widening_depth: f32,
+    /// The ply after this line's last null move, or 0. Nothing before it counts as repeated.
+    pub after_pass: usize,
     /// This thread's nodes.
     pub nodes: u64,
     /// How many of them are in the shared count.
@@ -100,6 +117,9 @@ impl<'a> Worker<'a> {
         game: &Game,
     ) -> Worker<'a> {
         let options = game.variant().options();
+        let has_flips = game.variant().color_rules() != [ColorRule::None];
+        let widening_depth =
+            if has_flips { settings.widening_depth_with_flips } else { settings.widening_depth };
         Worker {
             state,
             shared,
@@ -107,11 +127,19 @@ impl<'a> Worker<'a> {
             stop_conditions: None,
             game: game.clone(),
             repetition_draws: options.repetition == Verdict::Draw && options.repetition_count != 0,
+            widening_depth,
+            after_pass: 0,
             nodes: 0,
             published: 0,
             all_nodes: shared.nodes.load(Relaxed),
             deepest: 0,
         }
+    }
+
+    /// The plies by which a search of this depth is past the start of widening.
+    #[inline]
+    pub fn widening(&self, depth: f32) -> f32 {
+        (depth - self.widening_depth).max(0.0)
     }
 
     /// Adds this thread's latest nodes to the count of all threads, and returns that.
@@ -120,6 +148,14 @@ impl<'a> Worker<'a> {
         self.published = self.nodes;
         self.all_nodes = self.shared.nodes.fetch_add(fresh, Relaxed) + fresh;
         self.all_nodes
+    }
+
+    /// How many more nodes the limit allows.
+    pub fn nodes_left(&mut self) -> u64 {
+        let so_far = self.publish_nodes();
+        self.stop_conditions
+            .as_ref()
+            .map_or(u64::MAX, |limit| limit.most_nodes.saturating_sub(so_far))
     }
 
     /// Counts a node, unless the search must end.

@@ -1,8 +1,9 @@
 //! The principal variation search.
 
-use andernach_rules::{Game, Variant};
+use andernach_rules::{Game, Move, Survey, Variant};
 use andernach_search::{
-    Limits, Monitor, Proof, Pvs, PvsSettings, Report, Searcher, Solver, Unwatched,
+    Evaluator, Limits, Monitor, Proof, Pvs, PvsSettings, Report, Searcher, Solver, Unwatched,
+    Value, find_win,
 };
 
 use crate::{PieceCounter, game, random_game, think};
@@ -140,4 +141,73 @@ fn a_lost_side_takes_a_draw_by_repetition() {
     let game = game("chess", "6k1/6p1/8/7Q/8/8/qrr5/6K1 w - - 0 1");
     let best = think(&mut pvs(1), &game, Limits::nodes(100_000)).lines.remove(0);
     assert_eq!((game.san(best.moves[0]), best.value.unwrap().0), ("Qe8+".into(), 0.0));
+}
+
+/// Counts pieces, and thinks that these moves are absurd.
+struct Misleading(Vec<Move>);
+
+impl Evaluator for Misleading {
+    fn value(&mut self, game: &Game, survey: &Survey) -> Value {
+        PieceCounter.value(game, survey)
+    }
+
+    fn policy(&mut self, _: &Game, moves: &[Move], logits: &mut [f32]) {
+        for (logit, mv) in logits.iter_mut().zip(moves) {
+            *logit = if self.0.contains(mv) { -50.0 } else { 0.0 };
+        }
+    }
+}
+
+/// The nodes in which a win in two is announced, by a net that hates every move of that win.
+fn nodes_to_win_in_two(game: &Game) -> Option<u64> {
+    let line = find_win(game, 2)?;
+    let mut searcher = Pvs::new(1, || Box::new(Misleading(line.clone())), PvsSettings::default());
+    let report = think(&mut searcher, game, Limits::nodes(20_000));
+    let is_announced = matches!(report.lines[0].proof.mate_in(), Some(1 | 2));
+    assert!(is_announced && is_real(game, &report), "{}: {}", game.variant(), game.fen());
+    Some(report.nodes)
+}
+
+#[test]
+fn a_win_in_two_is_found_within_20_000_nodes_in_every_game_whatever_the_net_thinks() {
+    let morphy = game("chess", "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1");
+    assert!(nodes_to_win_in_two(&morphy).is_some());
+
+    let mut problems = 0;
+    for name in Variant::builtin_names().chain(Variant::catalogue_names()) {
+        let variant = Variant::builtin(name).unwrap();
+        for seed in 0..4 {
+            let mut game = random_game(&variant, seed);
+            game.rewind(game.history().len().saturating_sub(3));
+            let is_problem = find_win(&game, 1).is_none() && nodes_to_win_in_two(&game).is_some();
+            problems += usize::from(is_problem);
+        }
+    }
+    assert!(problems >= 20, "only {problems} of the random games ended in a win in two");
+}
+
+#[test]
+fn the_solver_keeps_to_the_moves_that_the_search_may_choose() {
+    let morphy = game("chess", "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1");
+    let moves = vec![morphy.parse_move("Rh1").unwrap()];
+    let limits = Limits { moves: moves.clone(), ..Limits::nodes(20_000) };
+    assert_eq!(think(&mut pvs(1), &morphy, limits).best_move(), Some(moves[0]));
+
+    let lines = think(&mut pvs(1), &morphy, Limits::nodes(40_000).with_lines(3)).lines;
+    let proofs: Vec<_> = lines.iter().map(|line| line.proof.mate_in() == Some(2)).collect();
+    assert_eq!(proofs, [true, false, false]);
+    assert_eq!((morphy.san(lines[0].moves[0]), lines[0].moves.len()), ("Ra6".into(), 3));
+}
+
+#[test]
+fn a_pass_gives_up_the_turn_and_en_passant_and_can_be_taken_back() {
+    for name in ["chess", "atomic"] {
+        let mut passed = game(name, "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 9");
+        let before = (passed.fen(), passed.key());
+        passed.pass();
+        let expected = game(name, "4k3/8/8/3pP3/8/8/8/4K3 b - - 1 9");
+        assert_eq!((passed.fen(), passed.key()), (expected.fen(), expected.key()));
+        passed.undo();
+        assert_eq!((passed.fen(), passed.key()), before);
+    }
 }
