@@ -14,6 +14,7 @@ pub mod device;
 mod features;
 mod inference;
 mod loaded;
+mod loss;
 mod net;
 mod quantised;
 #[cfg(feature = "torch")]
@@ -31,10 +32,9 @@ pub use checkpoint::{Checkpoint, NetFile};
 pub use features::{Features, Inputs, Scratch};
 pub use inference::SparseEvaluator;
 pub use loaded::LoadedNet;
+pub use loss::Loss;
 pub use net::{Net, Origin};
 pub use quantised::FastNet;
 pub use simd::Simd;
 #[cfg(feature = "torch")]
-pub use train::{
-    AVERAGE_EVERY, Batch, Loss, Optimizer, Snapshot, Step, Target, TrainError, Trainer,
-};
+pub use train::{AVERAGE_EVERY, Batch, Optimizer, Snapshot, Step, Target, TrainError, Trainer};

@@ -62,16 +62,18 @@ test("with no run the shipped openings show, a double click plays one move, and 
 
 test("a source says what it could not read, follows its file, and leaves no table when it fails", () =>
   inBrowser(async (open) => {
-    write("mixed.pgn", "1. e4 e5 1-0\n\n1. e5 1-0\n\n");
-    write("gone.pgn", "1. d4 1-0\n\n");
+    const tagged = (...games) =>
+      games.map((game) => `[Variant "neo-andernach"]\n\n${game}\n\n`).join("");
+    write("mixed.pgn", tagged("1. e4 e5 1-0", "1. e5 1-0"));
+    write("gone.pgn", tagged("1. d4 1-0"));
     write("atomic.pgn", '[Variant "Atomic"]\n\n1. Nf3 1-0\n\n');
     const address = await addressOf(
       serve("--games", "mixed.pgn", "--games", "gone.pgn", "--games", "atomic.pgn"),
     );
     const visit = await open(`${address}#explore`);
     await visit.sees("#tree-count", "1 game in all");
-    await visit.sees("#tree-warnings", /could not be read.*mixed\.pgn: line 3: game 2/);
-    write("mixed.pgn", "1. e4 e5 1-0\n\n1. c4 0-1\n\n1. c4 0-1\n\n");
+    await visit.sees("#tree-warnings", /could not be read.*mixed\.pgn: line 7: game 2/);
+    write("mixed.pgn", tagged("1. e4 e5 1-0", "1. c4 0-1", "1. c4 0-1"));
     await visit.sees("#tree-count", "3 games in all");
     assert.ok(await visit.at("#tree-warnings").isHidden());
 

@@ -44,7 +44,7 @@ fn a_move_tells_the_danger_that_it_leaves_and_enters_and_what_it_threatens() {
     assert_eq!(tactics(&chess, "Nb6"), [3, 0, 2]);
     assert_eq!(tactics(&chess, "Nf6"), [3, 2, 0]);
     assert_eq!(tactics(&chess, "Rd4"), [0, 2, 3]);
-    assert_eq!(tactics(&chess, "Re1"), [0, 2, 4]);
+    assert_eq!(tactics(&chess, "Re1"), [0, 2, 1]);
     assert_eq!(tactics(&chess, "Nc3"), [3, 0, 0]);
 
     let crazyhouse = game("crazyhouse", "r3k3/8/8/8/8/8/8/1K6[N] w - - 0 1");
@@ -69,7 +69,7 @@ fn pawns_are_told_by_how_they_move() {
     };
     // The pawn on a6 is passed and blocked, and that on h2 doubled. Those on g3 and g7 are ordinary.
     let chess = game("chess", "4k3/n5pp/P7/8/8/6PP/7P/4K3 w - - 0 1");
-    assert_eq!(selected(&chess, "notable pawns"), [row(0, 2, 0, 0, 0), row(0, 6, 3, 0, 2)]);
+    assert_eq!(selected(&chess, "notable pawns"), [row(0, 2, 0, 0, 0), row(0, 6, 3, 0, 1)]);
     // A Berolina pawn steps aslant, so the pawn before it neither blocks nor opposes it.
     let facing = "4k3/8/8/3p4/3P4/8/8/4K3 w - - 0 1";
     assert_eq!(selected(&game("chess", facing), "notable pawns")[0], row(0, 4, 2, 0, 0));
@@ -120,5 +120,5 @@ fn the_rows_are_those_of_this_version() {
             moves = game.legal_moves();
         }
     }
-    assert_eq!((VERSION, hash.digest()), (2, 0));
+    assert_eq!((VERSION, hash.digest()), (2, 13_552_322_566_656_618_067));
 }

@@ -30,6 +30,7 @@ use self::resnet::ResnetBatch;
 pub use self::snapshot::Snapshot;
 use self::sparse_batch::SparseBatch;
 pub use self::update::AVERAGE_EVERY;
+use crate::Loss;
 use crate::features::Features;
 use crate::torch::prepare;
 use crate::{Architecture, device};
@@ -51,22 +52,6 @@ pub struct Optimizer {
     pub policy_weight: f64,
     /// The published net averages the weights over about this many steps.
     pub average_over: f64,
-}
-
-/// Sums over the samples under one rule.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Loss {
-    pub samples: u64,
-    pub value: f64,
-    pub policy: f64,
-}
-
-impl std::ops::AddAssign for Loss {
-    fn add_assign(&mut self, other: Loss) {
-        self.samples += other.samples;
-        self.value += other.value;
-        self.policy += other.policy;
-    }
 }
 
 /// What the net should say of a position.
