@@ -1,9 +1,10 @@
 //! The ways to settle a node that is likely to reach beta, without a search of its full depth.
 //!
 //! Near the leaves, a value far above beta is enough. Further up that would hide sacrifices, since a
-//! side that has just been given a piece has such a value. There the mover passes instead, which
-//! shows whether anything is threatened. Passing proves nothing in zugzwang, so real moves verify
-//! it, and it is given up under a rule where they often fail to.
+//! side that has just been given a piece has such a value. So a search that widens has the mover
+//! pass instead, which shows whether anything is threatened. Any other search passes only where the
+//! value was not enough. Passing proves nothing in zugzwang, so real moves verify it, and it is given
+//! up under a rule where they often fail to.
 
 use andernach_rules::ColorRule;
 
@@ -69,7 +70,8 @@ impl Worker<'_> {
             return Ok(Cutoff::None);
         }
         let may_pass = self.may_pass(task, node);
-        let must_pass = may_pass && task.depth >= self.settings.null_only_depth;
+        let is_widened = self.widening(task.depth) > 0.0;
+        let must_pass = may_pass && is_widened && task.depth >= self.settings.null_only_depth;
         if !must_pass && let Some(score) = self.static_cutoff(task, node) {
             return Ok(Cutoff::Certain(score));
         }

@@ -62,7 +62,7 @@ tunable! {
 
         /// From this depth on, a node whose value reaches beta tries a null move.
         null_depth = 2.0, 0.0..=200.0, step 0.5;
-        /// From this depth on, the null move takes the place of the cutoff above.
+        /// From this depth on, in a search that widens, the null move replaces the cutoff above.
         null_only_depth = 3.5, 0.0..=200.0, step 0.6;
         /// The plies that a null move costs.
         null_reduction = 3.5, 0.0..=10.0, step 0.5;
