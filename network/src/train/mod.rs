@@ -54,6 +54,15 @@ pub struct Optimizer {
     pub average_over: f64,
 }
 
+impl Optimizer {
+    /// For a gradient that is this many steps old, as other threads have stepped meanwhile. Quick
+    /// steps along stale gradients overshoot, so the policy gives up most of its higher rate.
+    fn with_lag(&self, lag: u64) -> Optimizer {
+        let policy_rate = (self.policy_rate / (1 + lag) as f64).max(self.policy_rate.min(1.0));
+        Optimizer { policy_rate, ..*self }
+    }
+}
+
 /// What the net should say of a position.
 #[derive(Clone, Copy, Debug)]
 pub struct Target<'a> {
@@ -182,7 +191,8 @@ impl Trainer {
             let mut after = self.snapshot();
             // If another thread has widened the net meanwhile, the gradients no longer fit it.
             if after.architecture == before.architecture {
-                update::apply(&mut after, updates, optimizer);
+                let lag = after.origin.step - before.origin.step;
+                update::apply(&mut after, updates, &optimizer.with_lag(lag));
                 *lock(&self.newest) = after.clone();
                 return Ok(Step { losses, after, serial_time: clock.elapsed() });
             }

@@ -2,9 +2,8 @@
 //!
 //! Near the leaves, a value far above beta is enough. Further up that would hide sacrifices, since a
 //! side that has just been given a piece has such a value. So a search that widens has the mover
-//! pass instead, which shows whether anything is threatened. Any other search passes only where the
-//! value was not enough. Passing proves nothing in zugzwang, so real moves verify it, and it is given
-//! up under a rule where they often fail to.
+//! pass instead, which shows whether anything is threatened. Passing proves nothing in zugzwang, so
+//! real moves verify it, and it is given up under a rule where they often fail to.
 
 use andernach_rules::ColorRule;
 
@@ -70,8 +69,7 @@ impl Worker<'_> {
             return Ok(Cutoff::None);
         }
         let may_pass = self.may_pass(task, node);
-        let is_widened = self.widening(task.depth) > 0.0;
-        let must_pass = may_pass && is_widened && task.depth >= self.settings.null_only_depth;
+        let must_pass = may_pass && task.depth >= self.settings.null_only_depth;
         if !must_pass && let Some(score) = self.static_cutoff(task, node) {
             return Ok(Cutoff::Certain(score));
         }
@@ -98,6 +96,7 @@ impl Worker<'_> {
     fn may_pass(&self, task: Task, node: &Node) -> bool {
         let rule = self.game.phase().rule;
         task.depth >= self.settings.null_depth
+            && self.widens()
             && !node.in_check
             && task.ply != self.after_pass
             && !self.game.variant().options().must_capture

@@ -115,7 +115,7 @@ impl Worker<'_> {
             key,
             eval,
             estimate,
-            excess_error: self.state.errors.get(&contexts, &ERROR_WEIGHTS) as f32,
+            excess_error: self.excess_error(&contexts),
             in_check: survey.in_check,
             first: None,
             extension: 0.0,
@@ -204,6 +204,11 @@ impl Worker<'_> {
         let eval = score::from_raw(self.state.evaluator.raw_value(&self.game, survey));
         self.shared.table.store(key, &Entry::of_eval(eval));
         eval
+    }
+
+    #[inline]
+    fn excess_error(&self, contexts: &PositionContexts) -> f32 {
+        if self.widens() { self.state.errors.get(contexts, &ERROR_WEIGHTS) as f32 } else { 0.0 }
     }
 
     /// What is added to the depth of all the node's moves.

@@ -9,16 +9,16 @@ tunable! {
         /// Half the width of the first window around the last iteration's score.
         aspiration = 72.0, 5.0..=1000.0, step 20.0;
         /// An entry of the table answers a search that is up to this much deeper than its own.
-        table_slack = 0.78, 0.0..=2.0, step 0.2;
+        table_slack = 0.73, 0.0..=2.0, step 0.2;
 
         /// The weight of a move's history under the rule in force.
-        rule_history = 0.25, 0.0..=10.0, step 0.5;
+        rule_history = 0.35, 0.0..=10.0, step 0.5;
         /// The weight of its history at this ply of the game.
-        ply_history = 0.8, 0.0..=10.0, step 0.5;
+        ply_history = 1.07, 0.0..=10.0, step 0.5;
         /// The weight of its history as a reply to the last move.
-        reply_history = 0.18, 0.0..=10.0, step 0.5;
+        reply_history = 0.25, 0.0..=10.0, step 0.5;
         /// The weight of its history as a sequel to the mover's own last move.
-        sequel_history = 1.25, 0.0..=10.0, step 0.5;
+        sequel_history = 1.67, 0.0..=10.0, step 0.5;
         /// For each ply of depth, how far a cutoff moves a history towards 1.
         history_bonus = 0.05, 0.0..=0.5, step 0.02;
         /// The same towards −1, for the moves that were tried in vain before it.
@@ -44,7 +44,7 @@ tunable! {
         /// In check, moves are skipped as if there were this much more depth.
         check_width = 0.57, 0.0..=8.0, step 0.5;
         /// From this depth on, the table's move is extended if no other comes near its score.
-        singular_depth = 7.0, 2.0..=200.0, step 1.0;
+        singular_depth = 6.0, 2.0..=200.0, step 1.0;
         /// How near, for each ply of depth.
         singular_margin = 15.0, 0.0..=200.0, step 6.0;
         singular_extension = 0.8, 0.0..=1.0, step 0.25;
@@ -52,7 +52,7 @@ tunable! {
         /// Off the main line, a node returns at once if its value is this far above beta.
         cutoff_margin = -33.0, -200.0..=2000.0, step 30.0;
         /// And this much further for each ply of depth.
-        cutoff_margin_per_ply = 130.0, 0.0..=1000.0, step 18.0;
+        cutoff_margin_per_ply = 123.0, 0.0..=1000.0, step 18.0;
         /// And this much further in check, where the net is less sure.
         cutoff_margin_in_check = 380.0, 0.0..=2000.0, step 70.0;
         /// How far the score of such a cutoff is drawn back towards beta.
@@ -62,7 +62,7 @@ tunable! {
 
         /// From this depth on, a node whose value reaches beta tries a null move.
         null_depth = 2.0, 0.0..=200.0, step 0.5;
-        /// From this depth on, in a search that widens, the null move replaces the cutoff above.
+        /// From this depth on, the null move takes the place of the cutoff above.
         null_only_depth = 3.5, 0.0..=200.0, step 0.6;
         /// The plies that a null move costs.
         null_reduction = 3.5, 0.0..=10.0, step 0.5;
@@ -83,15 +83,15 @@ tunable! {
         futility_per_error = 0.8, 0.0..=5.0, step 0.3;
 
         /// A late move is reduced by this times the merit that it has less than the best.
-        merit_reduction = 1.0, 0.0..=4.0, step 0.15;
+        merit_reduction = 1.08, 0.0..=4.0, step 0.15;
         /// Plus this times the logarithm of its rank.
         rank_reduction = 0.87, 0.0..=4.0, step 0.2;
         /// Plus this times the logarithm of the depth.
-        depth_reduction = -0.65, -1.0..=2.0, step 0.2;
+        depth_reduction = -0.59, -1.0..=2.0, step 0.2;
         /// Plus this at a node that was expected to be cut off by its first move.
         cut_node_reduction = 0.04, -1.0..=4.0, step 0.35;
         /// Plus this for each 1000 that the value is below alpha.
-        deficit_reduction = 3.4, -2.0..=10.0, step 1.0;
+        deficit_reduction = 3.1, -2.0..=10.0, step 1.0;
         /// On the main line, reductions are multiplied by this.
         main_line_reduction = 0.9, 0.0..=2.0, step 0.15;
         /// A reduced move that beats alpha is tried with half the reduction, if that was over this.
@@ -101,7 +101,8 @@ tunable! {
 
         /// Beyond this depth a search widens, so that long ones see sacrifices.
         widening_depth = 0.5, 0.0..=200.0, step 0.7;
-        /// The same, in games where pieces change colour. Widening loses strength there.
+        /// The same, where pieces change colour. Those games play worse for it. At 200 there is no
+        /// widening, no null move and no use of the excess error.
         widening_depth_with_flips = 200.0, 0.0..=200.0, step 1.0;
         /// The cutoff's margin grows by this times the square of the plies beyond that depth.
         cutoff_widening = 50.0, 0.0..=500.0, step 12.0;

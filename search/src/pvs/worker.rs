@@ -136,6 +136,13 @@ impl<'a> Worker<'a> {
         }
     }
 
+    /// Whether this game's search widens at any depth. Only then does it use the null move and the
+    /// net's excess error.
+    #[inline]
+    pub fn widens(&self) -> bool {
+        self.widening_depth < MAX_PLY as f32
+    }
+
     /// The plies by which a search of this depth is past the start of widening.
     #[inline]
     pub fn widening(&self, depth: f32) -> f32 {
