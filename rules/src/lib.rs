@@ -46,6 +46,8 @@ mod square;
 #[doc(hidden)]
 pub mod suggest;
 mod survey;
+#[doc(hidden)]
+pub mod unclosed;
 mod variant;
 mod winnable;
 mod zobrist;

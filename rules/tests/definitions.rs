@@ -69,6 +69,30 @@ fn a_fault_is_refused_with_its_line_and_its_mend() {
 }
 
 #[test]
+fn a_quote_or_a_bracket_that_is_not_closed_is_blamed_on_its_own_line() {
+    let before = "extends = 'chess' # It's [fine\ndescription = \"A \\\" and a {\"\n[pieces]";
+    let cases = [
+        ("A = \"BN", "quote", "\""),
+        ("A = { name = \"archbishop\", moves = \"BN }", "quote", "\""),
+        ("A = { name = 'archbishop, moves = 'BN' }", "quote", "'"),
+        ("A = ['B', 'N]", "quote", "'"),
+        ("A = \"\"\"BN", "quote", "\"\"\""),
+        ("A = { moves = 'BN'", "bracket", "}"),
+        ("A = ['B',\n'N'", "bracket", "]"),
+        ("A = { moves = ['B', 'N' }", "bracket", "]"),
+    ];
+    for (line, what, closer) in cases {
+        let text = format!("{before}\n{line}\nC = \"RN\"\n\n[pawn]\npromotion = 'Q'\n");
+        let expected =
+            format!("mine.toml:4: a {what} on this line is not closed; add the missing {closer}");
+        assert_eq!(load(&text).unwrap_err(), expected, "{line}");
+        assert_eq!(load(&text.replace('\n', "\r\n")).unwrap_err(), expected, "{line}");
+    }
+    // An apostrophe in a word that lacks its quotes opens nothing.
+    assert!(load("name = Bob's").unwrap_err().contains("with text in quotes"));
+}
+
+#[test]
 fn the_engine_follows_from_the_definition() {
     let uses_bitboards =
         |text: &str| load(&format!("EXTENDS = 'chess'\n{text}")).unwrap().uses_bitboards();

@@ -9,6 +9,7 @@ use toml::{Table, Value};
 use super::fields::Fault;
 use super::{Variant, VariantError, name};
 use crate::fen;
+use crate::unclosed::Unclosed;
 
 /// The newest `format` that is read. The other crates check their versions through `support`, but
 /// this one is published alone and cannot depend on that internal crate, so it has its own check.
@@ -86,11 +87,15 @@ impl Source {
     /// The file as a table, with its keys in their one spelling, and without `format`.
     fn table(&self) -> Result<Table, VariantError> {
         let table = self.text.parse().map_err(|error: toml::de::Error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            if let Some(unclosed) = Unclosed::before(&self.text, offset) {
+                return self.refuse(unclosed.offset, unclosed);
+            }
             let fault = format!(
                 "{}; write each setting as key = value, with text in quotes",
                 error.message()
             );
-            self.refuse(error.span().map_or(0, |span| span.start), fault)
+            self.refuse(offset, fault)
         })?;
         let mut table = fold_keys(table);
         match table.remove("format") {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use andernach_rules::Variant;
 use andernach_rules::suggest::{quoted, unknown};
+use andernach_rules::unclosed::Unclosed;
 use andernach_support::{Mistake, check_version, refuse, text};
 use toml::Value;
 use toml::de::{DeTable, DeValue};
@@ -96,7 +97,11 @@ impl Changes {
             format!("{name}:{}", 1 + text.bytes().take(offset).filter(|&b| b == b'\n').count())
         };
         let not_toml = |error: toml::de::Error| {
-            let place = place(error.span().map_or(0, |span| span.start));
+            let offset = error.span().map_or(0, |span| span.start);
+            if let Some(unclosed) = Unclosed::before(text, offset) {
+                return Mistake(format!("{}: {unclosed}", place(unclosed.offset)));
+            }
+            let place = place(offset);
             Mistake(format!("{place}: {}; write each setting as key = value", error.message()))
         };
         let spans = DeTable::parse(text).map_err(not_toml)?;
@@ -250,7 +255,8 @@ mod tests {
             ),
             ("[learner]\nrate = nan", "2: learner.rate is nan; write a number from 0 to 1000000"),
             ("network.width = 100", "1: network.width is 100; write a multiple of 128"),
-            ("\n[learner", "2: unclosed table"),
+            ("\n[learner", "2: a bracket on this line is not closed"),
+            ("rules = ['stalemate=loss]\nseed = 1", "1: a quote on this line is not closed"),
             ("[rules]\nphase_length = 0", "2: phase_length is \"0\"; write a whole number from 1"),
             ("new = 1\nformat = 2", "2: the file has format version 2"),
         ];
