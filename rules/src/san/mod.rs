@@ -52,7 +52,9 @@ impl Game {
         if is_legal {
             self.play_unchecked(mv);
             let survey = self.survey();
-            if self.outcome_given(&survey).is_some_and(|outcome| outcome.winner.is_some()) {
+            // A move can end the game in the opponent's favour, and that is no mate.
+            let winner = self.outcome_given(&survey).and_then(|outcome| outcome.winner);
+            if winner == Some(!self.turn()) {
                 text.push('#');
             } else if survey.in_check {
                 text.push('+');

@@ -1,5 +1,7 @@
 //! A piece's moves as lines on an endless empty board, from which a diagram can be drawn.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::PieceKind;
@@ -69,20 +71,31 @@ fn route(way: &Way, course: &[Step]) -> Route {
     Route { passes: squares, stops, screen }
 }
 
+/// The courses of each diagram of a way. A bounce's would hide each other, so it gets a diagram
+/// with one example for each kind of step that it can start with.
+fn drawn_courses(way: &Way) -> Vec<Vec<&Vec<Step>>> {
+    if way.shape != Shape::Bounce {
+        return vec![way.courses.iter().rev().collect()];
+    }
+    let kind = |(x, y): Step| (x.abs().max(y.abs()), x.abs().min(y.abs()));
+    let examples: BTreeMap<_, _> =
+        way.courses.iter().map(|course| (kind(course[0]), course)).collect();
+    examples.into_values().map(|course| vec![course]).collect()
+}
+
 impl PieceKind {
     /// Each way in which it moves, for a diagram.
     #[doc(hidden)]
     pub fn patterns(&self) -> Vec<Pattern> {
-        let pattern = |way: &Way| {
-            let shown = if way.shape == Shape::Bounce { 1 } else { way.courses.len() };
-            let courses = way.courses.iter().rev().take(shown);
-            Pattern {
+        let mut patterns = Vec::new();
+        for way in &self.ways {
+            patterns.extend(drawn_courses(way).into_iter().map(|courses| Pattern {
                 words: way.caption(),
                 moves: way.mode.moves,
                 captures: way.mode.captures,
-                routes: courses.map(|course| route(way, course)).collect(),
-            }
-        };
-        self.ways.iter().map(pattern).collect()
+                routes: courses.into_iter().map(|course| route(way, course)).collect(),
+            }));
+        }
+        patterns
     }
 }

@@ -1,6 +1,6 @@
 //! What a board shows beside the position: diagrams of moves, and the waiting side's moves.
 
-use andernach_rules::{Game, Pattern, Variant};
+use andernach_rules::{Color, Game, Pattern, Variant};
 
 use crate::{moves, pick};
 
@@ -22,10 +22,37 @@ fn a_diagram_has_the_stops_and_screens_of_each_way() {
 
     // It turns on the last square that it passes, and its screen stands one new step behind that.
     let amiral = patterns("amiral", 'A');
-    let bounce = &amiral.iter().find(|pattern| pattern.captures).unwrap().routes[0];
-    let turn = bounce.passes[1];
-    let next = bounce.stops[0];
-    assert_eq!(bounce.screen, Some((2 * turn.0 - next.0, 2 * turn.1 - next.1)));
+    let mut turns = Vec::new();
+    for bounce in amiral.iter().filter(|pattern| pattern.captures).flat_map(|it| &it.routes) {
+        let turn = bounce.passes[1];
+        let next = bounce.stops[0];
+        assert_eq!(bounce.screen, Some((2 * turn.0 - next.0, 2 * turn.1 - next.1)));
+        turns.push(turn);
+    }
+    // It can set out along a rank or file, or along a diagonal.
+    assert_eq!(turns, [(2, 0), (2, 2)]);
+}
+
+#[test]
+fn an_ending_names_what_a_side_ran_out_of_and_only_a_winning_move_has_the_mate_sign() {
+    let cases = [
+        ("antichess", "8/8/8/8/8/8/p7/R7 w - - 0 1", "Rxa2", "no pieces"),
+        (
+            "extinction",
+            "rnb1kb1n/pppppppp/8/8/8/8/qPPPPPPP/RNBQKBNR w - - 0 1",
+            "Rxa2#",
+            "no queen",
+        ),
+        ("losers", "7k/8/8/8/8/8/p7/R3K3 w - - 0 1", "Rxa2", "only one piece"),
+    ];
+    for (name, fen, san, left) in cases {
+        let mut game = Game::from_fen(&Variant::builtin(name).unwrap(), fen).unwrap();
+        assert_eq!(game.shortage(), None, "{name}");
+        let mv = game.parse_move("a1a2").unwrap();
+        assert_eq!(game.san(mv), san, "{name}");
+        game.play_unchecked(mv);
+        assert_eq!(game.shortage(), Some((Color::Black, left.into())), "{name}");
+    }
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! How a game ends, in words.
 
 use super::{by_side, only_if, paragraph};
-use crate::Color;
 use crate::piece::RoleSet;
 use crate::variant::{Arrival, Extinction, Marriage, ReachGoal, Variant, Verdict, region};
+use crate::{Color, Game, Piece};
 
 fn result_in_words(verdict: Verdict) -> &'static str {
     match verdict {
@@ -147,5 +147,38 @@ impl Variant {
                 ),
             ),
         ])
+    }
+}
+
+impl Game {
+    /// In a game that has ended by extinction, the side that ran out of pieces, and what it has
+    /// left, such as "no queen".
+    #[doc(hidden)]
+    pub fn shortage(&self) -> Option<(Color, String)> {
+        let variant = self.variant();
+        let goal = variant.layout().extinction.as_ref()?;
+        let winner = self.outcome()?.winner;
+        let count = |color: Color, kind: RoleSet| -> usize {
+            let roles = variant.roles().filter(|&role| kind.contains(role));
+            let on_board = |piece| self.board().iter().filter(|&&it| it == Some(piece)).count();
+            roles
+                .map(|role| Piece::new(color, role))
+                .map(|it| on_board(it) + self.in_hand(it))
+                .sum()
+        };
+        // Both sides may be short, and then the result tells whose shortage counted.
+        let explains_result =
+            |&color: &Color| goal.result.winner(color, |side| self.owned(side).len()) == winner;
+        [!self.turn(), self.turn()].into_iter().filter(explains_result).find_map(|color| {
+            let kind = *goal.kinds[color].iter().find(|&&kind| count(color, kind) <= goal.left)?;
+            let name = variant.name_roles(kind);
+            let left = match count(color, kind) {
+                0 if kind == RoleSet::ALL => "no pieces".into(),
+                0 => format!("no {name}"),
+                1 => format!("only one {name}"),
+                left => format!("only {left} {name}s"),
+            };
+            Some((color, left))
+        })
     }
 }
