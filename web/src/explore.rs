@@ -9,16 +9,11 @@ use std::time::{Duration, Instant, SystemTime};
 use andernach_analysis::Job;
 use andernach_analysis::openings::{CountedTree, CountingPlan};
 use andernach_analysis::sources::{PgnFile, Source};
-use andernach_rules::Variant;
+use andernach_answers::GameSource;
+use andernach_rules::{Game, Variant};
 use andernach_support::{Observer, plural};
-use anyhow::{Result, anyhow, ensure};
-use axum::Json;
-use axum::extract::State;
-use serde::Deserialize;
+use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
-
-use crate::position::PositionRequest;
-use crate::{Answer, Library, Shared, answer};
 
 /// A tree lasts at least so many times as long as it took to count, so that following a run takes
 /// little time from its training.
@@ -56,6 +51,7 @@ pub struct Collection {
     name: String,
     /// It has one source.
     counting: CountingPlan,
+    threads: usize,
     latest: Mutex<Option<Arc<CachedTree>>>,
 }
 
@@ -71,15 +67,11 @@ impl Observer for FirstWarning {
 
 impl Collection {
     pub fn new(name: String, counting: CountingPlan) -> Collection {
-        Collection { name, counting, latest: Mutex::new(None) }
+        Collection { name, counting, threads: 1, latest: Mutex::new(None) }
     }
 
-    pub(crate) fn name(&self) -> &str {
-        &self.name
-    }
-
-    pub(crate) fn variant(&self) -> &Variant {
-        &self.counting.variant
+    pub(crate) fn on_threads(self, threads: usize) -> Collection {
+        Collection { threads, ..self }
     }
 
     fn version(&self) -> Result<SourceVersion> {
@@ -96,9 +88,10 @@ impl Collection {
         })
     }
 
-    fn count_source(&self, threads: usize) -> Result<CountedTree> {
+    fn count_source(&self) -> Result<CountedTree> {
         let observer = FirstWarning::default();
-        let job = Job { threads, observer: &observer, out: None, command: String::new() };
+        let job =
+            Job { threads: self.threads, observer: &observer, out: None, command: String::new() };
         self.counting.tree(&job).map_err(|error| match observer.0.take() {
             Some(warning) => anyhow!("{error:#} ({warning})"),
             None => error,
@@ -106,7 +99,7 @@ impl Collection {
     }
 
     /// The latest count, which is made anew if it is due.
-    fn count(&self, version: SourceVersion, threads: usize) -> Arc<CachedTree> {
+    fn count(&self, version: SourceVersion) -> Arc<CachedTree> {
         let mut latest = andernach_support::lock(&self.latest);
         if let Some(count) = latest.as_ref().filter(|count| !count.is_due(version)) {
             return count.clone();
@@ -116,7 +109,7 @@ impl Collection {
         let started = Instant::now();
         let counted = match version {
             SourceVersion::Run { games: 0 } => Err(anyhow!("the run has saved no games yet")),
-            _ => self.count_source(threads),
+            _ => self.count_source(),
         };
         let count =
             CachedTree { counted, version, finished: Instant::now(), took: started.elapsed() };
@@ -124,45 +117,36 @@ impl Collection {
     }
 }
 
-#[derive(Deserialize)]
-pub struct ExploreRequest {
-    #[serde(flatten)]
-    position: PositionRequest,
-    source: usize,
-}
-
-fn explore(library: &Library, request: &ExploreRequest) -> Result<Value> {
-    let game = request.position.game(library)?;
-    let collection = library.collection(request.source)?;
-    ensure!(
-        collection.variant() == game.variant(),
-        "the games of {} are of {}, not {}",
-        collection.name,
-        collection.variant(),
-        game.variant()
-    );
-    let version = collection.version()?;
-    let count = collection.count(version, library.threads);
-    let counted = count.counted.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-    let CountedTree { tree, games, omissions } = counted;
-    let mut warnings = omissions.warnings();
-    warnings.extend(omissions.errors.iter().take(MOST_FAULTS).cloned());
-    if omissions.filtered > 0 {
-        warnings
-            .push(format!("--since and --until leave out {}.", plural(omissions.filtered, "game")));
+impl GameSource for Collection {
+    fn name(&self) -> &str {
+        &self.name
     }
-    Ok(json!({
-        "depth": tree.depth,
-        "games": tree.games(&game),
-        "moves": tree.ranked(&game),
-        "total": games,
-        "ageSeconds": (version != SourceVersion::Shipped).then(|| count.finished.elapsed().as_secs()),
-        "isCurrent": count.version == version,
-        "warnings": warnings,
-    }))
-}
 
-/// The moves that a collection has in a position, the best first.
-pub async fn moves(State(app): Shared, Json(request): Json<ExploreRequest>) -> Answer {
-    answer(move || explore(&app.library, &request)).await
+    fn variant(&self) -> &Variant {
+        &self.counting.variant
+    }
+
+    fn explore(&self, game: &Game) -> Result<Value> {
+        let version = self.version()?;
+        let count = self.count(version);
+        let counted = count.counted.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        let CountedTree { tree, games, omissions } = counted;
+        let mut warnings = omissions.warnings();
+        warnings.extend(omissions.errors.iter().take(MOST_FAULTS).cloned());
+        if omissions.filtered > 0 {
+            warnings.push(format!(
+                "--since and --until leave out {}.",
+                plural(omissions.filtered, "game")
+            ));
+        }
+        Ok(json!({
+            "depth": tree.depth,
+            "games": tree.games(game),
+            "moves": tree.ranked(game),
+            "total": games,
+            "ageSeconds": (version != SourceVersion::Shipped).then(|| count.finished.elapsed().as_secs()),
+            "isCurrent": count.version == version,
+            "warnings": warnings,
+        }))
+    }
 }

@@ -1,17 +1,12 @@
 //! The local server and its page. Internal to `andernach`: nothing here is stable.
 //!
-//! The server keeps no games. Each request carries its variant and position, and the page knows no
-//! rules. `page/answers.d.ts` describes the answers as the page reads them.
+//! Most requests go to `andernach_answers`, which a published site has too. The routes that are
+//! named here need files or the server itself.
 
-mod exchange;
 mod explore;
 mod guard;
 mod library;
-mod movetext;
 mod page;
-mod position;
-mod rulebook;
-mod ruleset;
 mod searches;
 mod token;
 mod watch;
@@ -19,12 +14,14 @@ mod watch;
 use std::net::TcpListener;
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, State};
+use andernach_answers::Search;
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
-use serde_json::json;
+use serde_json::Value;
 
 pub use self::explore::Collection;
 use self::guard::Guard;
@@ -44,30 +41,45 @@ struct App {
 type Shared = State<Arc<App>>;
 
 /// What is wrong with a request, in words for the user.
-struct Refusal(String);
+struct Refusal(anyhow::Error);
 
 impl<E: Into<anyhow::Error>> From<E> for Refusal {
     fn from(error: E) -> Refusal {
-        Refusal(format!("{:#}", error.into()))
+        Refusal(error.into())
     }
 }
 
 type Reply<T> = Result<T, Refusal>;
-type Answer = Reply<Json<serde_json::Value>>;
+type Answer = Reply<Json<Value>>;
 
 /// Its status is 200, since a browser logs any failed request as an error of the page's, and a
 /// mistyped FEN is none.
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        Json(json!({ "error": self.0 })).into_response()
+        Json(andernach_answers::refusal(&self.0)).into_response()
     }
 }
 
 /// Works out an answer, which may take a while, where it holds up no other request.
-async fn answer(
-    work: impl FnOnce() -> anyhow::Result<serde_json::Value> + Send + 'static,
-) -> Answer {
+async fn answer(work: impl FnOnce() -> anyhow::Result<Value> + Send + 'static) -> Answer {
     Ok(Json(tokio::task::spawn_blocking(work).await??))
+}
+
+/// Hands a request to `andernach_answers`.
+async fn pass_on(
+    State(app): Shared,
+    Path(route): Path<String>,
+    Json(request): Json<Value>,
+) -> Response {
+    if let Some(search) = Search::at_route(&route) {
+        return searches::stream(app, search, request).await.into_response();
+    }
+    let work = move || andernach_answers::answer(&app.library.contents, &route, request);
+    answer(work).await.into_response()
+}
+
+async fn decode(file: Bytes) -> Answer {
+    answer(move || andernach_answers::decode(file.into())).await
 }
 
 fn routes() -> Router<Arc<App>> {
@@ -75,20 +87,10 @@ fn routes() -> Router<Arc<App>> {
         .route("/", get(page::index))
         .route("/{name}", get(page::file))
         .route("/api/library", get(library::contents))
-        .route("/api/rules", post(rulebook::rules))
-        .route("/api/position", post(position::state))
-        .route("/api/read-move", post(position::read_move))
-        .route("/api/line", post(exchange::line))
-        .route("/api/decode", post(exchange::decode))
-        .route("/api/games", post(exchange::games))
-        .route("/api/import", post(exchange::import))
-        .route("/api/export", post(exchange::export))
         .route("/api/searches", get(searches::running))
-        .route("/api/move", post(searches::choose))
-        .route("/api/analyse", post(searches::analyse))
-        .route("/api/graph", post(searches::graph))
-        .route("/api/explore", post(explore::moves))
         .route("/api/runs/{run}", get(watch::run))
+        .route("/api/decode", post(decode))
+        .route("/api/{route}", post(pass_on))
 }
 
 /// Serves until the process ends. Beside its own address, the page may be asked for by `hosts`.

@@ -4,6 +4,7 @@ mod charts;
 mod standing;
 
 use andernach_analysis::report::count;
+use andernach_answers::Ruleset;
 use andernach_store::{Progress, Run, Series, ShardId};
 use anyhow::{Context, Result};
 use axum::extract::{Path, State};
@@ -11,8 +12,7 @@ use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
 
 use self::standing::Standing;
-use crate::ruleset::Ruleset;
-use crate::{Answer, Library, Shared, answer, exchange};
+use crate::{Answer, Library, Shared, answer};
 
 /// The most saves that a curve shows. A longer run's are thinned out.
 const MOST_POINTS: usize = 80;
@@ -30,7 +30,7 @@ fn recent_game(library: &Library, run: &Run, latest: &Progress) -> Result<Option
         shard.games.iter().filter(|game| Some(game.random_plies) == fewest).collect();
     let Some(played) = games.choose(&mut rand::rng()) else { return Ok(None) };
     let game = played.replay(run.variant()).map_err(anyhow::Error::msg)?;
-    let mut loaded = exchange::loaded(library, &game, &[])?;
+    let mut loaded = andernach_answers::loaded(&library.contents, &game, &[])?;
     let player = format!("step {}", shard.header.net);
     loaded["tags"] = json!([["White", player], ["Black", player]]);
     Ok(Some(loaded))

@@ -3,13 +3,11 @@
 use andernach_analysis::report::art_name;
 use andernach_rules::{Color, ColorRule, Game, PieceKind, Variant};
 use anyhow::Result;
-use axum::Json;
-use axum::extract::State;
 use serde_json::{Value, json};
 
+use crate::Library;
 use crate::position::{by_side, square_names};
 use crate::ruleset::Ruleset;
-use crate::{Answer, Library, Shared, answer};
 
 fn piece(kind: &PieceKind) -> Value {
     json!({
@@ -48,6 +46,6 @@ fn rulebook(library: &Library, variant: &Variant) -> Result<Value> {
     }))
 }
 
-pub async fn rules(State(app): Shared, Json(ruleset): Json<Ruleset>) -> Answer {
-    answer(move || rulebook(&app.library, &ruleset.variant(&app.library)?)).await
+pub fn rules(library: &Library, ruleset: Ruleset) -> Result<Value> {
+    rulebook(library, &ruleset.variant(library)?)
 }

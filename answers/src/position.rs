@@ -2,13 +2,11 @@
 
 use andernach_rules::{Color, Game, Grid, IllegalMove, Move, Piece, Square};
 use anyhow::{Result, ensure};
-use axum::Json;
-use axum::extract::State;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::Library;
 use crate::ruleset::Ruleset;
-use crate::{Answer, Library, Shared, answer};
 
 pub const MOST_PLIES: usize = 5000;
 
@@ -192,8 +190,8 @@ fn state_of(game: &Game) -> Value {
     })
 }
 
-pub async fn state(State(app): Shared, Json(position): Json<PositionRequest>) -> Answer {
-    answer(move || Ok(state_of(&position.game(&app.library)?))).await
+pub fn state(library: &Library, position: PositionRequest) -> Result<Value> {
+    Ok(state_of(&position.game(library)?))
 }
 
 #[derive(Deserialize)]
@@ -203,10 +201,7 @@ pub struct MoveRequest {
     text: String,
 }
 
-pub async fn read_move(State(app): Shared, Json(request): Json<MoveRequest>) -> Answer {
-    answer(move || {
-        let game = request.position.game(&app.library)?;
-        Ok(json!({ "uci": game.variant().uci(game.parse_move(&request.text)?) }))
-    })
-    .await
+pub fn read_move(library: &Library, request: MoveRequest) -> Result<Value> {
+    let game = request.position.game(library)?;
+    Ok(json!({ "uci": game.variant().uci(game.parse_move(&request.text)?) }))
 }

@@ -7,16 +7,13 @@ use andernach_rules::pgn::{self, Entry, GameResult, Reader, Tree, Untagged, Writ
 use andernach_rules::{Color, Game, Record, Variant, has_move_number};
 use andernach_support::text;
 use anyhow::{Context, Result, anyhow, ensure};
-use axum::Json;
-use axum::body::Bytes;
-use axum::extract::State;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::Library;
 use crate::movetext::{self, Node};
 use crate::position::{MOST_PLIES, PositionRequest};
 use crate::ruleset::Ruleset;
-use crate::{Answer, Library, Shared, answer};
 
 const MOST_TAGS: usize = 100;
 const MOST_GAMES: usize = 5000;
@@ -61,28 +58,22 @@ pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> R
 }
 
 /// The game of a line of moves. With neither a FEN nor moves it is a new one, shuffled if need be.
-pub async fn line(State(app): Shared, Json(position): Json<PositionRequest>) -> Answer {
-    answer(move || {
-        let mut game = position.game(&app.library)?;
-        if position.fen.is_none() && position.moves.is_empty() {
-            game = Game::shuffled(game.variant(), rand::random());
-        }
-        let mut loaded = loaded(&app.library, &game, &[])?;
-        // The user's own text has their comments and their order.
-        if let Some(definition) = position.ruleset.definition {
-            loaded["ruleset"]["definition"] = definition.into();
-        }
-        Ok(loaded)
-    })
-    .await
+pub fn line(library: &Library, position: PositionRequest) -> Result<Value> {
+    let mut game = position.game(library)?;
+    if position.fen.is_none() && position.moves.is_empty() {
+        game = Game::shuffled(game.variant(), rand::random());
+    }
+    let mut loaded = loaded(library, &game, &[])?;
+    // The user's own text has their comments and their order.
+    if let Some(definition) = position.ruleset.definition {
+        loaded["ruleset"]["definition"] = definition.into();
+    }
+    Ok(loaded)
 }
 
 /// The text of a file that the user has opened, decoded as any other file is.
-pub async fn decode(file: Bytes) -> Answer {
-    answer(move || {
-        Ok(json!({ "text": text::from_bytes(file.into(), "that file", LARGEST_TEXT_MIB)? }))
-    })
-    .await
+pub fn decode(file: Vec<u8>) -> Result<Value> {
+    Ok(json!({ "text": text::from_bytes(file, "that file", LARGEST_TEXT_MIB)? }))
 }
 
 #[derive(Deserialize)]
@@ -121,14 +112,11 @@ fn title(entry: Result<Entry, pgn::Error>) -> String {
 }
 
 /// A title for each game of a PGN.
-pub async fn games(Json(request): Json<ImportRequest>) -> Answer {
-    answer(move || {
-        let most = if request.is_fen() { 0 } else { MOST_GAMES + 1 };
-        let titles: Vec<String> = request.entries().take(most).map(title).collect();
-        ensure!(titles.len() <= MOST_GAMES, "there are over {MOST_GAMES} games; paste fewer");
-        Ok(json!({ "titles": titles }))
-    })
-    .await
+pub fn games(request: ImportRequest) -> Result<Value> {
+    let most = if request.is_fen() { 0 } else { MOST_GAMES + 1 };
+    let titles: Vec<String> = request.entries().take(most).map(title).collect();
+    ensure!(titles.len() <= MOST_GAMES, "there are over {MOST_GAMES} games; paste fewer");
+    Ok(json!({ "titles": titles }))
 }
 
 fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
@@ -190,15 +178,12 @@ fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Resu
     Ok(loaded)
 }
 
-pub async fn import(State(app): Shared, Json(request): Json<ImportRequest>) -> Answer {
-    answer(move || {
-        let given = request.ruleset.variant(&app.library)?;
-        match request.is_fen() {
-            true => read_fen(&app.library, &given, request.text()),
-            false => read_pgn(&app.library, &given, &request),
-        }
-    })
-    .await
+pub fn import(library: &Library, request: ImportRequest) -> Result<Value> {
+    let given = request.ruleset.variant(library)?;
+    match request.is_fen() {
+        true => read_fen(library, &given, request.text()),
+        false => read_pgn(library, &given, &request),
+    }
 }
 
 #[derive(Deserialize)]
@@ -251,6 +236,6 @@ impl ExportRequest {
     }
 }
 
-pub async fn export(State(app): Shared, Json(request): Json<ExportRequest>) -> Answer {
-    answer(move || Ok(json!({ "pgn": request.pgn(&app.library)? }))).await
+pub fn export(library: &Library, request: ExportRequest) -> Result<Value> {
+    Ok(json!({ "pgn": request.pgn(library)? }))
 }

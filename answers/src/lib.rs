@@ -1,0 +1,48 @@
+//! The answers to the page's requests. Internal to `andernach`: nothing here is stable.
+//!
+//! The local server and a published site both answer through this crate, the site as WebAssembly.
+//! So nothing here may use files, threads or the network. A request that needs them is the
+//! server's own, in `web/src`.
+//!
+//! No games are kept. Each request carries its variant and position, and the page knows no rules.
+//! `web/page/answers.d.ts` describes the answers as the page reads them.
+
+mod exchange;
+mod explore;
+mod library;
+mod movetext;
+mod position;
+mod rulebook;
+mod ruleset;
+mod searches;
+
+use anyhow::{Result, bail};
+use serde_json::{Value, from_value, json};
+
+pub use self::exchange::{decode, loaded};
+pub use self::explore::GameSource;
+pub use self::library::{Library, NewerNet};
+pub use self::position::PositionRequest;
+pub use self::ruleset::Ruleset;
+pub use self::searches::{Listener, Search};
+
+/// Answers a request that has one answer. One that has many is a [`Search`].
+pub fn answer(library: &Library, route: &str, request: Value) -> Result<Value> {
+    match route {
+        "library" => library.describe(),
+        "rules" => rulebook::rules(library, from_value(request)?),
+        "position" => position::state(library, from_value(request)?),
+        "read-move" => position::read_move(library, from_value(request)?),
+        "line" => exchange::line(library, from_value(request)?),
+        "games" => exchange::games(from_value(request)?),
+        "import" => exchange::import(library, from_value(request)?),
+        "export" => exchange::export(library, from_value(request)?),
+        "explore" => explore::moves(library, from_value(request)?),
+        _ => bail!("there is no request {route:?} here; reload the page"),
+    }
+}
+
+/// The answer that says what is wrong with a request, in words for the user.
+pub fn refusal(error: &anyhow::Error) -> Value {
+    json!({ "error": format!("{error:#}") })
+}
