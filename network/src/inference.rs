@@ -114,7 +114,7 @@ impl Evaluator for SparseEvaluator {
         let units = self.cached_hidden(slot).iter().flat_map(|units| units.0);
         let terms = units.zip(weights.row(rule)).map(|(unit, weight)| f32::from(unit) * weight);
         let logit = terms.sum::<f32>() / HIDDEN_ONE + biases.values[rule];
-        Some(1.0 / (1.0 + (-logit).exp()))
+        Some(1.0 / (1.0 + math::exp(-logit)))
     }
 
     fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]) {

@@ -16,6 +16,7 @@ mod inference;
 mod loaded;
 mod loss;
 mod net;
+mod packed;
 mod quantised;
 #[cfg(feature = "torch")]
 pub mod resnet;

@@ -14,7 +14,7 @@ use crate::simd::{HEAD_LANES, HIDDEN_ONE, SUM_LANES, SUM_ONE, Sums, Weights};
 use crate::tensors::Matrix;
 
 /// The largest magnitude of an 8-bit weight.
-const LARGEST_BYTE: f32 = 127.0;
+pub(crate) const LARGEST_BYTE: f32 = 127.0;
 
 /// Sixteen units of a value head.
 #[derive(Debug)]
@@ -60,12 +60,18 @@ fn nearest(value: f32, most: f32) -> i32 {
 }
 
 #[inline]
-fn nearest_byte(value: f32) -> i8 {
+pub(crate) fn nearest_byte(value: f32) -> i8 {
     nearest(value, LARGEST_BYTE) as i8
 }
 
+/// An input weight as the table holds it.
+#[inline]
+pub(crate) fn nearest_sum(weight: f32) -> i16 {
+    nearest(weight * f32::from(SUM_ONE), i16::MAX.into()) as i16
+}
+
 /// The factor that takes the largest of these weights to [`LARGEST_BYTE`].
-fn byte_scale(weights: &[f32]) -> f32 {
+pub(crate) fn byte_scale(weights: &[f32]) -> f32 {
     // Positive floats are ordered as their bits are, and a maximum of integers vectorises.
     let largest = weights.iter().map(|weight| weight.abs().to_bits()).max().unwrap_or(0);
     LARGEST_BYTE / f32::from_bits(largest).max(1e-6)
@@ -79,7 +85,7 @@ fn quantise_input(input: &Matrix) -> Vec<Sums> {
         for (chunk, weights) in row.chunks_exact(64).enumerate() {
             let factor = chunk / parts;
             for (sum, weight) in sums[chunk % parts].0[factor * 64..].iter_mut().zip(weights) {
-                *sum = nearest(weight * f32::from(SUM_ONE), i16::MAX.into()) as i16;
+                *sum = nearest_sum(*weight);
             }
         }
     }

@@ -37,6 +37,7 @@ mod material;
 mod outcome;
 pub mod pgn;
 mod piece;
+mod position_id;
 mod record;
 mod san;
 mod schedule;
@@ -64,6 +65,8 @@ pub use grid::Grid;
 pub use legality::IllegalMove;
 pub use outcome::{Outcome, Reason};
 pub use piece::{Move, MoveKind, Piece, Role};
+#[doc(hidden)]
+pub use position_id::position_id;
 pub use record::{Record, RecordError};
 pub use san::MoveError;
 pub use schedule::{ColorRule, Phase};

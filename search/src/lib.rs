@@ -6,6 +6,8 @@
 
 mod alphabeta;
 mod evaluator;
+#[cfg(target_family = "wasm")]
+mod instant;
 mod limits;
 pub mod math;
 mod mcts;
@@ -16,10 +18,15 @@ mod solver;
 mod tunable;
 mod value;
 
+#[cfg(not(target_family = "wasm"))]
+pub use std::time::Instant;
+
 use rand::{RngCore, SeedableRng};
 
 pub use self::alphabeta::AlphaBeta;
 pub use self::evaluator::{Evaluator, Uniform};
+#[cfg(target_family = "wasm")]
+pub use self::instant::Instant;
 pub use self::limits::{Allowance, Clock, Limits, Time};
 pub use self::mcts::{
     Answer, Gumbel, Mcts, MctsSettings, Need, ParallelMcts, Request, Search, Step,

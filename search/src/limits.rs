@@ -3,9 +3,11 @@
 //! On a clock, a move's share is an equal part of the time left plus most of the increment. No move
 //! may take more than half of what is left, so the clock never runs out.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use andernach_rules::{ByColor, Color, Game, Move};
+
+use crate::Instant;
 
 /// A search reads the time only once in this many nodes or simulations, since that is slow.
 pub(crate) const NODES_PER_CLOCK_CHECK: u64 = 16;

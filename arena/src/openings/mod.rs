@@ -6,24 +6,12 @@
 mod suite;
 
 use andernach_rules::Game;
+pub use andernach_rules::position_id;
 use andernach_search::Random;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
 pub use self::suite::{Fault, Opening, Suite, is_pgn};
-
-/// 2⁶⁴ divided by the golden ratio. Its multiples differ in all their bits.
-const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-
-/// A hash that is equal for transpositions, but only at the same point of the cycle of rules.
-pub fn position_id(game: &Game) -> u64 {
-    let options = game.variant().options();
-    let cycle = match options.phases.len() {
-        1 => 1,
-        _ => options.cycle_plies(),
-    };
-    game.key() ^ u64::from(game.ply() % cycle).wrapping_mul(HASH_MULTIPLIER)
-}
 
 /// Whether this is the usual start of a variant that shuffles it, and so stands for any shuffle.
 pub fn is_shuffled(start: &Game) -> bool {

@@ -11,6 +11,8 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod portable;
+#[cfg(target_feature = "simd128")]
+mod simd128;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -45,6 +47,9 @@ enum Level {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    /// WebAssembly's. A module is compiled for it or not, so there is nothing to detect.
+    #[cfg(target_feature = "simd128")]
+    Simd128,
 }
 
 /// An instruction set that this processor has.
@@ -61,6 +66,8 @@ macro_rules! dispatch {
             #[cfg(target_arch = "x86_64")]
             // SAFETY: only `Simd::available` makes this level, once it has detected BW and VNNI.
             Level::Avx512 => unsafe { avx512::$kernel($($argument),*) },
+            #[cfg(target_feature = "simd128")]
+            Level::Simd128 => simd128::$kernel($($argument),*),
         }
     };
 }
@@ -77,6 +84,8 @@ impl Simd {
                 Level::Avx512,
                 is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni"),
             ),
+            #[cfg(target_feature = "simd128")]
+            (Level::Simd128, true),
         ];
         levels.into_iter().filter(|&(_, present)| present).map(|(level, _)| Simd(level)).collect()
     }
@@ -92,6 +101,8 @@ impl Simd {
             Level::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             Level::Avx512 => "avx512",
+            #[cfg(target_feature = "simd128")]
+            Level::Simd128 => "simd128",
         }
     }
 

@@ -5,14 +5,12 @@
 
 mod evaluation;
 
-use std::time::Instant;
-
 use andernach_rules::{Color, ColorRule, Game, Move, Square};
 use rand::seq::SliceRandom;
 
 use self::evaluation::{Positional, gain, material};
 use crate::limits::{NODES_PER_CLOCK_CHECK, is_past};
-use crate::{Forfeit, Limits, Line, Monitor, Random, Report, Searcher, seeded};
+use crate::{Forfeit, Instant, Limits, Line, Monitor, Random, Report, Searcher, seeded};
 
 /// A win at the root. One that is `n` plies away scores `n` less.
 const WIN: i32 = 1_000_000;

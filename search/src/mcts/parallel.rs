@@ -8,7 +8,6 @@
 
 use std::cmp::Reverse;
 use std::sync::OnceLock;
-use std::time::Instant;
 
 use andernach_rules::{Game, Move};
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -16,7 +15,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::tree::{Branch, Loan, Node, NodeId, ROOT, Tree};
 use super::{Counts, MctsSettings, Search};
 use crate::limits::{NODES_PER_CLOCK_CHECK, is_past};
-use crate::{Evaluator, Proof};
+use crate::{Evaluator, Instant, Proof};
 
 /// A round has at most one simulation for this many of the root's visits. It is distributed before
 /// any of its results are known, and a search needs many rounds to follow up what it finds: at

@@ -3,12 +3,12 @@
 //! [`Mcts`] keeps its tree from move to move. It runs the search a few milliseconds at a time, and
 //! in between checks the limits and reports its lines.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use andernach_rules::Game;
 
 use super::{MctsSettings, ParallelMcts, Search};
-use crate::{Forfeit, Limits, Monitor, Report, Searcher};
+use crate::{Forfeit, Instant, Limits, Monitor, Report, Searcher};
 
 /// The pause before the first report. Each later pause is twice as long, up to the longest.
 const FIRST_PAUSE: Duration = Duration::from_millis(40);

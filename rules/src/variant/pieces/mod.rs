@@ -51,6 +51,13 @@ impl PieceKind {
         self.mark != Mark::FromPawn && (self.appears || !"PK".contains(self.letter))
     }
 
+    /// The picture that stands for it on a page. `other` has room for its letter.
+    #[doc(hidden)]
+    pub fn art_name(&self) -> &'static str {
+        let drawn = ["pawn", "knight", "bishop", "rook", "queen", "king"];
+        drawn.into_iter().find(|&name| name == self.name).unwrap_or("other")
+    }
+
     /// How a FEN writes it for this side, such as `n`, `Q~` or `+B`.
     pub fn symbol(&self, color: Color) -> String {
         let symbol = match self.mark {
