@@ -50,10 +50,19 @@ impl<T: Copy> Spsa<T> {
 
 #[cfg(test)]
 mod tests {
-    use andernach_search::{MctsSettings, Tunable, seeded};
+    use andernach_search::{MctsSettings, PvsSettings, Tunable, seeded};
 
     use super::*;
     use crate::elo;
+
+    #[test]
+    fn no_trial_moves_a_switch() {
+        let parameters = PvsSettings::PARAMETERS.iter().collect();
+        let spsa = Spsa { settings: PvsSettings::default(), parameters };
+        let (_, players) = spsa.trial(&mut seeded(&[1]));
+        assert_ne!(players[0], players[1]);
+        assert_eq!(players.map(|player| player.widens_with_flips), [0.0; 2]);
+    }
 
     #[test]
     fn noisy_games_lead_to_the_best_constants() {

@@ -12,6 +12,7 @@ pub struct Parameter<T> {
     pub least: f32,
     pub most: f32,
     /// A change that should move the strength by a few Elo. SPSA probes this far to either side.
+    /// A switch has a step of 0, so that SPSA leaves it as it is.
     pub step: f32,
     pub field: fn(&mut T) -> &mut f32,
 }

@@ -72,10 +72,10 @@ fn other_variants(
 fn perft(time: Duration, rates: &mut Rates) -> Result<Map<String, Value>> {
     let variants = [Variant::builtin("chess")?, Variant::builtin("neo-andernach")?];
     let measured = bench::perft(&variants, time);
-    let cozy = measured[0];
+    let cozy = measured.cozy_chess;
     rates.add("perft nodes of cozy-chess", cozy, Some(cozy));
     let mut perft = Map::from_iter([("cozy-chess".into(), cozy.into())]);
-    for (variant, &rate) in variants.iter().zip(&measured[1..]) {
+    for (variant, &rate) in variants.iter().zip(&measured.own) {
         let name = variant.name();
         rates.add(&format!("  ours, of {name}"), rate, Some(cozy));
         perft.insert(name.into(), rate.into());

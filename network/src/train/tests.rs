@@ -26,6 +26,13 @@ fn positions(variant: &Variant) -> Vec<Game> {
 }
 
 #[test]
+fn stale_steps_lower_the_policys_rate_but_never_below_the_rest_of_the_nets() {
+    let rate = |policy_rate, lag| Optimizer { policy_rate, ..OPTIMIZER }.with_lag(lag).policy_rate;
+    assert_eq!([0, 1, 3, 15].map(|lag| rate(4.0, lag)), [4.0, 2.0, 1.0, 1.0]);
+    assert_eq!(rate(0.5, 15), 0.5);
+}
+
+#[test]
 fn threads_that_step_at_once_lose_no_step_and_leave_snapshots_as_they_were() {
     let variant = Variant::default();
     let games = positions(&variant);

@@ -96,7 +96,7 @@ impl Worker<'_> {
     fn may_pass(&self, task: Task, node: &Node) -> bool {
         let rule = self.game.phase().rule;
         task.depth >= self.settings.null_depth
-            && self.widens()
+            && self.widens
             && !node.in_check
             && task.ply != self.after_pass
             && !self.game.variant().options().must_capture

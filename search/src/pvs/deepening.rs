@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use andernach_rules::Game;
+use andernach_rules::{Game, Move};
 
 use super::root::{Root, RootMove};
 use super::score::Score;
@@ -58,8 +58,13 @@ pub struct Deepening<'a> {
 }
 
 impl<'a> Deepening<'a> {
-    /// Starts the search's clock.
-    pub fn new(game: &'a Game, limits: &'a Limits, nodes: &'a AtomicU64) -> Deepening<'a> {
+    /// Starts the search's clock. `moves` are the root's.
+    pub fn new(
+        game: &'a Game,
+        limits: &'a Limits,
+        moves: &[Move],
+        nodes: &'a AtomicU64,
+    ) -> Deepening<'a> {
         Deepening {
             game,
             limits,
@@ -69,7 +74,7 @@ impl<'a> Deepening<'a> {
             deepest: 0,
             last_score: None,
             last_lines: Vec::new(),
-            solving: Solving::new(limits.root_moves(game)),
+            solving: Solving::new(moves.to_vec()),
         }
     }
 

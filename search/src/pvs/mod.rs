@@ -133,8 +133,8 @@ impl Searcher for Pvs {
         monitor: &mut dyn Monitor,
     ) -> Result<Report, Forfeit> {
         let nodes = AtomicU64::new(0);
-        let mut deepening = Deepening::new(game, limits, &nodes);
         let moves = limits.root_moves(game);
+        let mut deepening = Deepening::new(game, limits, &moves, &nodes);
         if moves.is_empty() {
             return Ok(Report::default());
         }

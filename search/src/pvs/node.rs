@@ -167,7 +167,9 @@ impl Worker<'_> {
             let depth = task.depth.clamp(LEAST_CORRECTION_DEPTH, MOST_CORRECTION_DEPTH);
             let rate = self.settings.correction_rate * depth;
             self.state.corrections.update(&contexts, best.score - eval, rate);
-            self.state.errors.update(&contexts, (best.score - eval).abs() - USUAL_ERROR, rate);
+            if self.widens {
+                self.state.errors.update(&contexts, (best.score - eval).abs() - USUAL_ERROR, rate);
+            }
         }
         if bound == Bound::Exact || entry.is_none_or(|old| old.depth < task.depth + REPLACE_WITHIN)
         {
@@ -208,7 +210,7 @@ impl Worker<'_> {
 
     #[inline]
     fn excess_error(&self, contexts: &PositionContexts) -> f32 {
-        if self.widens() { self.state.errors.get(contexts, &ERROR_WEIGHTS) as f32 } else { 0.0 }
+        if self.widens { self.state.errors.get(contexts, &ERROR_WEIGHTS) as f32 } else { 0.0 }
     }
 
     /// What is added to the depth of all the node's moves.

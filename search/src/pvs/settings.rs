@@ -101,9 +101,9 @@ tunable! {
 
         /// Beyond this depth a search widens, so that long ones see sacrifices.
         widening_depth = 0.5, 0.0..=200.0, step 0.7;
-        /// The same, where pieces change colour. Those games play worse for it. At 200 there is no
-        /// widening, no null move and no use of the excess error.
-        widening_depth_with_flips = 200.0, 0.0..=200.0, step 1.0;
+        /// At 1, games in which pieces change colour also widen, pass and use the excess error.
+        /// Neo-Andernach plays worse for it.
+        widens_with_flips = 0.0, 0.0..=1.0, step 0.0;
         /// The cutoff's margin grows by this times the square of the plies beyond that depth.
         cutoff_widening = 50.0, 0.0..=500.0, step 12.0;
         /// `merit_reduction` is divided by 1 plus this times those plies.

@@ -96,8 +96,9 @@ pub struct Worker<'a> {
     pub game: Game,
     /// Whether a repeated position leads to a draw. Where it loses, no such move is generated.
     pub repetition_draws: bool,
-    /// The one of the settings' two that applies to this game.
-    widening_depth: f32,
+    /// Whether this game's search widens. Only then does it use the null move and the net's excess
+    /// error.
+    pub widens: bool,
     /// The ply after this line's last null move, or 0. Nothing before it counts as repeated.
     pub after_pass: usize,
     /// This thread's nodes.
@@ -118,8 +119,6 @@ impl<'a> Worker<'a> {
     ) -> Worker<'a> {
         let options = game.variant().options();
         let has_flips = game.variant().color_rules() != [ColorRule::None];
-        let widening_depth =
-            if has_flips { settings.widening_depth_with_flips } else { settings.widening_depth };
         Worker {
             state,
             shared,
@@ -127,7 +126,7 @@ impl<'a> Worker<'a> {
             stop_conditions: None,
             game: game.clone(),
             repetition_draws: options.repetition == Verdict::Draw && options.repetition_count != 0,
-            widening_depth,
+            widens: !has_flips || settings.widens_with_flips >= 1.0,
             after_pass: 0,
             nodes: 0,
             published: 0,
@@ -136,17 +135,10 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Whether this game's search widens at any depth. Only then does it use the null move and the
-    /// net's excess error.
-    #[inline]
-    pub fn widens(&self) -> bool {
-        self.widening_depth < MAX_PLY as f32
-    }
-
     /// The plies by which a search of this depth is past the start of widening.
     #[inline]
     pub fn widening(&self, depth: f32) -> f32 {
-        (depth - self.widening_depth).max(0.0)
+        if self.widens { (depth - self.settings.widening_depth).max(0.0) } else { 0.0 }
     }
 
     /// Adds this thread's latest nodes to the count of all threads, and returns that.

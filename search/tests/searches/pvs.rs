@@ -158,20 +158,20 @@ impl Evaluator for Misleading {
     }
 }
 
-/// The nodes in which a win in two is announced, by a net that hates every move of that win.
-fn nodes_to_win_in_two(game: &Game) -> Option<u64> {
-    let line = find_win(game, 2)?;
+/// Whether there is a win in two. If so, a net that hates every move of it must still announce it.
+fn check_win_in_two(game: &Game) -> bool {
+    let Some(line) = find_win(game, 2) else { return false };
     let mut searcher = Pvs::new(1, || Box::new(Misleading(line.clone())), PvsSettings::default());
     let report = think(&mut searcher, game, Limits::nodes(20_000));
     let is_announced = matches!(report.lines[0].proof.mate_in(), Some(1 | 2));
     assert!(is_announced && is_real(game, &report), "{}: {}", game.variant(), game.fen());
-    Some(report.nodes)
+    true
 }
 
 #[test]
 fn a_win_in_two_is_found_within_20_000_nodes_in_every_game_whatever_the_net_thinks() {
     let morphy = game("chess", "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1");
-    assert!(nodes_to_win_in_two(&morphy).is_some());
+    assert!(check_win_in_two(&morphy));
 
     let mut problems = 0;
     for name in Variant::builtin_names().chain(Variant::catalogue_names()) {
@@ -179,7 +179,7 @@ fn a_win_in_two_is_found_within_20_000_nodes_in_every_game_whatever_the_net_thin
         for seed in 0..4 {
             let mut game = random_game(&variant, seed);
             game.rewind(game.history().len().saturating_sub(3));
-            let is_problem = find_win(&game, 1).is_none() && nodes_to_win_in_two(&game).is_some();
+            let is_problem = find_win(&game, 1).is_none() && check_win_in_two(&game);
             problems += usize::from(is_problem);
         }
     }

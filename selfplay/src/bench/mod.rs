@@ -94,23 +94,31 @@ pub fn resnet(_: &Variant, _: Duration) -> Option<f64> {
     None
 }
 
-/// Nodes a second of `perft`: first the cozy-chess crate's, and then ours in each of these variants,
-/// which have the pieces and the board of chess.
+/// Nodes a second of `perft`.
+pub struct PerftRates {
+    pub cozy_chess: f64,
+    /// One for each variant that was measured.
+    pub own: Vec<f64>,
+}
+
+/// Measures the cozy-chess crate, and ours in these variants, which have the pieces and the board of
+/// chess.
 ///
 /// A shared machine's speed drifts by more than these differ. So they take turns, in short rounds.
-pub fn perft(variants: &[Variant], time: Duration) -> Vec<f64> {
+pub fn perft(variants: &[Variant], time: Duration) -> PerftRates {
     let round = time / PERFT_ROUNDS;
-    let mut rates = vec![0.0; 1 + variants.len()];
+    let mut sums = PerftRates { cozy_chess: 0.0, own: vec![0.0; variants.len()] };
     let started = Instant::now();
     let mut rounds = 0.0;
-    while rounds == 0.0 || started.elapsed() < time * rates.len() as u32 {
-        rates[0] += cozy_perft(round);
-        for (rate, variant) in rates[1..].iter_mut().zip(variants) {
-            *rate += own_perft(variant, round);
+    while rounds == 0.0 || started.elapsed() < time * (1 + variants.len() as u32) {
+        sums.cozy_chess += cozy_perft(round);
+        for (sum, variant) in sums.own.iter_mut().zip(variants) {
+            *sum += own_perft(variant, round);
         }
         rounds += 1.0;
     }
-    rates.iter().map(|sum| sum / rounds).collect()
+    let own = sums.own.iter().map(|sum| sum / rounds).collect();
+    PerftRates { cozy_chess: sums.cozy_chess / rounds, own }
 }
 
 fn own_perft(variant: &Variant, time: Duration) -> f64 {
