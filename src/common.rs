@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use andernach_rules::Variant;
 use andernach_rules::pgn::Untagged;
+pub use andernach_support::duration;
 use andernach_support::refuse;
 use anyhow::Result;
 use clap::{Args, value_parser};
@@ -43,6 +43,9 @@ pub struct Common {
     /// Prints one JSON object instead of text
     #[arg(long, global = true)]
     pub json: bool,
+    /// Saves and stops when standard input closes, as it does if the process that started this dies
+    #[arg(long, global = true, hide = true)]
+    pub supervised: bool,
 }
 
 impl Common {
@@ -96,17 +99,6 @@ impl Common {
     }
 }
 
-/// Reads `10m`, `1h 30m`, `1.5h`, or a number of seconds.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    const YEAR: Duration = Duration::from_secs(366 * 86_400);
-    // In lower case, `1M` is a minute and not a month.
-    let text = text.trim().to_lowercase();
-    let text = if text.parse::<f64>().is_ok() { text + "s" } else { text };
-    let time =
-        humantime::parse_duration(&text).ok().filter(|time| !time.is_zero() && *time <= YEAR);
-    time.ok_or_else(|| "write a time such as 90s, 10m or 1h30m, of up to a year".into())
-}
-
 /// A flag that Ctrl-C sets. A second Ctrl-C ends the process at once.
 pub fn interruption() -> &'static AtomicBool {
     const KILLED_BY_SIGINT: i32 = 130;
@@ -118,6 +110,15 @@ pub fn interruption() -> &'static AtomicBool {
         }
     });
     &STOP
+}
+
+/// Has the end of standard input act as Ctrl-C does.
+pub fn stop_when_input_closes() {
+    let stop = interruption();
+    std::thread::spawn(|| {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        stop.store(true, Ordering::Relaxed);
+    });
 }
 
 /// Ends a loop once the flag of [`interruption`] is set.

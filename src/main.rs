@@ -54,6 +54,9 @@ fn main() -> ExitCode {
         output::note(&Cli::command().render_help().to_string());
         return ExitCode::from(USER_ERROR);
     }
+    if common.supervised {
+        common::stop_when_input_closes();
+    }
     let result = common.select_device().and_then(|()| command.unwrap_or_default().run(&common));
     match result {
         Ok(()) => ExitCode::SUCCESS,

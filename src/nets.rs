@@ -1,11 +1,12 @@
-//! The flags that name a net and its search.
+//! The flags that name a net and its search, and learning a game on its first use.
 
 use andernach_network::{Checkpoint, LoadedNet, Net};
-use andernach_players::{Algorithm, NetSearcher, SearchOptions, checkpoints};
+use andernach_players::{Algorithm, FittedNet, NetSearcher, SearchOptions, Task, checkpoints};
 pub use andernach_players::{BUILTIN, NamedNet, builtin};
 use andernach_rules::Variant;
+use andernach_store::DataFolder;
 use andernach_store::out::OutFolder;
-use andernach_support::Mistake;
+use andernach_support::{Mistake, refuse};
 use anyhow::Result;
 use clap::Args;
 use serde_json::Value;
@@ -14,6 +15,8 @@ use crate::common::Common;
 use crate::output;
 
 pub const HELP: &str = "A checkpoint file, a run directory for its newest net, or \"builtin\"";
+
+pub const CAN_LEARN: bool = cfg!(feature = "torch");
 
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub struct SearchFlag {
@@ -36,8 +39,8 @@ impl NetPlayer {
         Ok(NetPlayer { net, options })
     }
 
-    pub fn searcher(&self, variant: &Variant) -> Result<NetSearcher> {
-        Ok(NetSearcher::new(loaded_net(&self.net, variant)?, self.options))
+    pub fn searcher(&self, variant: &Variant, common: &Common) -> Result<NetSearcher> {
+        Ok(NetSearcher::new(loaded_net(&self.net, variant, common)?, self.options))
     }
 }
 
@@ -77,7 +80,54 @@ pub fn former_builtin(
     Ok(folder.is_read_only().then(|| FormerBuiltin::Gone { checksum: checksum.into() }))
 }
 
-pub fn loaded_net(net: &NamedNet, variant: &Variant) -> Result<LoadedNet> {
+/// If the net is `builtin` and the variant has none, learns one now. A build that cannot will play
+/// with another game's net.
+pub fn learn_if_needed(net: &NamedNet, variant: &Variant, common: &Common) -> Result<()> {
+    if !CAN_LEARN || !net.needs_lesson(variant) {
+        return Ok(());
+    }
+    let data = DataFolder::of_user()?;
+    let time = output::clock(data.first_lesson.as_secs_f64());
+    output::note(&format!("{variant} has no net yet. Learning it takes {time}, this once."));
+    Task::learn(&data, variant, None, common.threads())?.run()?;
+    if net.needs_lesson(variant) {
+        refuse!(
+            "{variant} has not been learned; run the command again, or give a net with --net. If \
+             {} cannot be written, set ANDERNACH_DATA to a folder that can",
+            data.runs_folder().display()
+        );
+    }
+    output::note("To make it stronger, give \"andernach learn\" the same game and a --time.");
+    Ok(())
+}
+
+/// [`learn_if_needed`], for a judgement that another game's net must not give. `what` names it.
+pub fn require_learned(
+    net: &NamedNet,
+    variant: &Variant,
+    what: &str,
+    common: &Common,
+) -> Result<()> {
+    if !CAN_LEARN && net.needs_lesson(variant) {
+        refuse!(
+            "{what} needs a net of {variant}, which a build without libtorch cannot learn; give \
+             one with --net, or build without --no-default-features"
+        );
+    }
+    learn_if_needed(net, variant, common)
+}
+
+/// Has the name stand for one net from now on, though a learned game's run may train on.
+pub fn settle(net: &mut NamedNet, variant: &Variant, common: &Common) -> Result<()> {
+    learn_if_needed(net, variant, common)?;
+    let FittedNet { checkpoint, warning } = net.fit(variant)?;
+    output::warn_all(warning.as_slice());
+    net.replace(checkpoint);
+    Ok(())
+}
+
+pub fn loaded_net(net: &NamedNet, variant: &Variant, common: &Common) -> Result<LoadedNet> {
+    learn_if_needed(net, variant, common)?;
     Ok(net.loaded_net(variant, &output::warn)?)
 }
 

@@ -6,9 +6,11 @@ python-chess is the referee: it raises an error at any move that it finds illega
 """
 
 import logging
+import os
 import random
 import subprocess
 import sys
+import tempfile
 import unittest
 
 import chess
@@ -43,8 +45,12 @@ def random_move(board: chess.Board, chance: random.Random) -> chess.Move:
 
 class Bridge(unittest.TestCase):
     def setUp(self) -> None:
+        # The games that have no net are learned while they are played.
+        data = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self.addCleanup(data.cleanup)
+        settings = {"ANDERNACH_DATA": data.name, "ANDERNACH_FIRST_LESSON": "0.2s"}
         self.engine = chess.engine.SimpleEngine.popen_uci(
-            PROGRAM, timeout=120, stderr=subprocess.DEVNULL
+            PROGRAM, timeout=120, stderr=subprocess.DEVNULL, env=os.environ | settings
         )
         self.addCleanup(self.engine.close)
         self.engine.configure(

@@ -39,6 +39,11 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// For a net that has been read from no file.
+    pub fn of(net: Net) -> Checkpoint {
+        Checkpoint { file: NetFile(net.encode().into()), net }
+    }
+
     pub fn decode(file: &[u8]) -> Result<Checkpoint, FormatError> {
         Ok(Checkpoint { net: Net::decode(file)?, file: NetFile(file.into()) })
     }

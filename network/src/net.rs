@@ -137,12 +137,13 @@ impl Net {
         Ok(Net { variant, architecture, origin, weights })
     }
 
-    /// Why the net cannot play this variant, if it cannot. It can play its own under other options,
-    /// as long as it was trained with each of their colour-changing rules.
+    /// Why the net cannot play this variant, if it cannot. It can play its own shuffled, or under
+    /// other options, as long as it was trained with each of their colour-changing rules.
     pub fn mismatch(&self, variant: &Variant) -> Option<String> {
         let own = &self.variant;
         let other = variant.name();
-        if !own.is_named(other) {
+        let is_own_shuffled = variant.unshuffled_name().is_some_and(|name| own.is_named(name));
+        if !own.is_named(other) && !is_own_shuffled {
             return Some(format!("it plays {}, not {other}", own.name()));
         }
         let shape = |variant: &Variant| {

@@ -1,17 +1,22 @@
 //! What a NET on the command line means: a checkpoint file, a run's newest net, or `builtin`.
 //!
+//! `builtin` is the game's [`default_net`], which is shipped or has been learned. A front end has the
+//! game learned first if there is none. Where that cannot be done, another game's net is carried over.
+//!
 //! A net is made ready in three steps. A [`NamedNet`] is read before the variant is known, since it may
 //! be what decides the variant. A [`FittedNet`] has been checked against one variant. A [`LoadedNet`]
 //! has its weights laid out for inference.
 
 use std::path::Path;
 
-use andernach_network::{Checkpoint, LoadedNet, Net, NetFile};
+use andernach_network::{Architecture, Checkpoint, Inputs, LoadedNet, Net, NetFile};
 use andernach_rules::Variant;
-use andernach_store::{Run, is_url};
+use andernach_store::{DataFolder, Run, is_url};
 use andernach_support::{Mistake, Result, refuse};
 use include_dir::{Dir, include_dir};
 
+use crate::carrying::{best_source, carried};
+use crate::kinship::has_same_aim;
 use crate::options::split_settings;
 use crate::{SearchOptions, Warn, checkpoints};
 
@@ -27,10 +32,49 @@ pub fn builtin(variant: &Variant) -> Option<Net> {
 
 /// [`builtin`], with its file.
 pub fn builtin_checkpoint(variant: &Variant) -> Option<Checkpoint> {
-    let name = Variant::builtin_names().find(|name| variant.is_named(name))?;
+    let is_its_name =
+        |name: &&str| variant.is_named(name) || variant.unshuffled_name() == Some(name);
+    let name = Variant::builtin_names().find(is_its_name)?;
     let file = SHIPPED.get_file(format!("{name}.safetensors"))?;
     let checkpoint = Checkpoint::decode(file.contents()).expect("the shipped nets are whole");
-    checkpoint.net.mismatch(variant).is_none().then_some(checkpoint)
+    let net = &checkpoint.net;
+    (net.mismatch(variant).is_none() && has_same_aim(&net.variant, variant)).then_some(checkpoint)
+}
+
+/// The newest net of the user's run of these rules, once that has had its first lesson.
+fn learned(variant: &Variant) -> Option<Checkpoint> {
+    let data = DataFolder::of_user().ok()?;
+    let game = data.find(variant).filter(|game| data.is_ready(game))?;
+    game.mark_used();
+    checkpoints::read_newest(&game.run, &|_| {}).ok()
+}
+
+/// What `builtin` stands for: a shipped or learned net of these very rules, or else the shipped net of
+/// the game that they change.
+pub fn default_net(variant: &Variant) -> Option<Checkpoint> {
+    match builtin_checkpoint(variant) {
+        Some(shipped) if shipped.net.variant == *variant => Some(shipped),
+        shipped => learned(variant).or(shipped),
+    }
+}
+
+/// The best that can be had for a game that has not been learned.
+fn borrowed(variant: &Variant) -> FittedNet {
+    let source = best_source(variant, DataFolder::of_user().ok().as_ref(), 1);
+    let (net, stand_in) = match source.and_then(|net| Some((carried(&net, variant)?, net.variant)))
+    {
+        Some((net, game)) => (net, format!("the net of {game} stands in")),
+        None => {
+            let architecture = Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL };
+            let stand_in = "no other game's net helps, so an untrained one stands in";
+            (Net::random(variant, architecture, 0), stand_in.into())
+        }
+    };
+    let warning = format!(
+        "there is no net for {variant}, and {stand_in}; \"andernach learn\", in a build with \
+         libtorch, learns the game"
+    );
+    FittedNet { checkpoint: Checkpoint::of(net), warning: Some(warning) }
 }
 
 /// A NET as the user named it, before the variant is known.
@@ -46,13 +90,16 @@ pub struct NamedNet {
 /// What a NET comes to in one variant.
 #[derive(Clone, Debug)]
 pub struct FittedNet {
-    /// None if there is no net for the variant, so that search must do without.
-    pub net: Option<Net>,
+    pub checkpoint: Checkpoint,
     /// What the user should know about it.
     pub warning: Option<String>,
 }
 
 impl NamedNet {
+    pub fn builtin() -> NamedNet {
+        NamedNet { name: BUILTIN.into(), net: None, file: None }
+    }
+
     pub fn load(name: &str, warn: Warn) -> Result<NamedNet> {
         let path = Path::new(name);
         let checkpoint = match name {
@@ -82,8 +129,12 @@ impl NamedNet {
 
     /// The net that [`NamedNet::fit`] gives, with its file.
     pub fn checkpoint(&self, variant: &Variant) -> Result<Option<Checkpoint>> {
-        self.fit(variant)?;
-        Ok(self.own_checkpoint().or_else(|| builtin_checkpoint(variant)))
+        Ok(Some(self.fit(variant)?.checkpoint))
+    }
+
+    /// Whether this is `builtin`, and the variant has no net yet.
+    pub fn needs_lesson(&self, variant: &Variant) -> bool {
+        self.net.is_none() && default_net(variant).is_none()
     }
 
     /// Reads `NET@search=pvs` and the like. What follows the `@` changes the `options`.
@@ -108,13 +159,10 @@ impl NamedNet {
     /// with a warning.
     pub fn fit(&self, variant: &Variant) -> Result<FittedNet> {
         let name = &self.name;
-        let Some(net) = self.net.clone().or_else(|| builtin(variant)) else {
-            let warning = format!(
-                "there is no net for {variant}, so search uses uniform priors; \
-                 `andernach train --variant NAME --run DIR` makes one, for --net DIR"
-            );
-            return Ok(FittedNet { net: None, warning: Some(warning) });
+        let Some(checkpoint) = self.own_checkpoint().or_else(|| default_net(variant)) else {
+            return Ok(borrowed(variant));
         };
+        let net = &checkpoint.net;
         if let Some(why) = net.mismatch(variant) {
             refuse!(
                 "the net {name} does not fit: {why}; \
@@ -124,15 +172,15 @@ impl NamedNet {
         let warning = (net.variant != *variant).then(|| {
             format!("the net {name} was trained on {}, and here plays {variant}", net.variant)
         });
-        Ok(FittedNet { net: Some(net), warning })
+        Ok(FittedNet { checkpoint, warning })
     }
 
     /// [Fits](NamedNet::fit) the net to the variant, and makes it ready for inference.
     pub fn loaded_net(&self, variant: &Variant, warn: Warn) -> Result<LoadedNet> {
-        let FittedNet { net, warning } = self.fit(variant)?;
+        let FittedNet { checkpoint, warning } = self.fit(variant)?;
         if let Some(warning) = warning {
             warn(&warning);
         }
-        Ok(LoadedNet::new(net.as_ref()))
+        Ok(LoadedNet::new(Some(&checkpoint.net)))
     }
 }

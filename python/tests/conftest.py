@@ -9,6 +9,12 @@ ROOT = Path(__file__).parents[2]
 PROGRAM = os.environ.get("ANDERNACH", ROOT / "target/release/andernach")
 
 
+@pytest.fixture(autouse=True)
+def no_learned_games(tmp_path, monkeypatch):
+    """Keeps the user's own data folder out of the tests."""
+    monkeypatch.setenv("ANDERNACH_DATA", str(tmp_path / "data"))
+
+
 @pytest.fixture(scope="session")
 def program(tmp_path_factory):
     """Runs the command line in a folder of its own, and returns its output."""

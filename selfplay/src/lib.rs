@@ -3,12 +3,14 @@
 //!
 //! - A [`Worker`] plays games with a net, and gathers them into shards.
 //! - [`train`] runs workers and the learner as threads of one process, given the `torch` feature.
+//! - A [`Lesson`] does that for a game that has no net, in the user's data folder.
 //! - [`remote`] runs workers in another process, which meets the learner in the run's storage.
 //! - [`config`] has the settings of all that, [`sweep`] trains many runs for equal time,
 //!   [`screen`] trains many nets on stored games, and [`mod@bench`] measures speeds.
 
 pub mod bench;
 pub mod config;
+mod lesson;
 mod plan;
 pub mod remote;
 pub mod screen;
@@ -19,6 +21,7 @@ mod worker;
 
 #[cfg(feature = "torch")]
 pub use bench::torch::ingest_rates;
+pub use lesson::Lesson;
 pub use plan::{Budget, TrainingPlan};
 #[cfg(feature = "torch")]
 pub use training::train;

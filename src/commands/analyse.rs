@@ -78,12 +78,17 @@ impl Args {
         Question::Search(limits.with_lines(lines.into()))
     }
 
-    /// The solver needs no net, and so no warning that there is none.
-    fn loaded_net(&self, player: &NetPlayer, variant: &Variant) -> Result<LoadedNet> {
+    /// The solver needs no net, so none is learned for it.
+    fn loaded_net(
+        &self,
+        player: &NetPlayer,
+        variant: &Variant,
+        common: &Common,
+    ) -> Result<LoadedNet> {
         if self.mate.is_some() {
             Ok(LoadedNet::Uniform)
         } else {
-            nets::loaded_net(&player.net, variant)
+            nets::loaded_net(&player.net, variant, common)
         }
     }
 }
@@ -103,8 +108,9 @@ fn annotate(path: &Path, args: &Args, player: &NetPlayer, common: &Common) -> Re
     let file = PgnFile { path: path.into(), untagged: common.untagged(), measured: None };
     let tagged = file.variant(&usual)?;
     let variant = common.variant_or(Some(&tagged.unwrap_or(usual)))?;
+    nets::require_learned(&player.net, &variant, "a review", common)?;
     let mut analysts =
-        Analyst::several(&args.loaded_net(player, &variant)?, player.options, usize::MAX);
+        Analyst::several(&args.loaded_net(player, &variant, common)?, player.options, usize::MAX);
     analysing::annotate(
         &mut analysts,
         path,
@@ -124,8 +130,11 @@ fn analyse_positions(path: &Path, args: &Args, player: &NetPlayer, common: &Comm
     }
     let variant = nets::variant(common, [&player.net])?;
     let openings = &position::read_suite(path, &variant)?;
-    let mut analysts =
-        Analyst::several(&args.loaded_net(player, &variant)?, player.options, openings.len());
+    let mut analysts = Analyst::several(
+        &args.loaded_net(player, &variant, common)?,
+        player.options,
+        openings.len(),
+    );
     let question = args.question(args.lines.unwrap_or(USUAL_LINES));
     let scored_question = args.question(args.lines.unwrap_or(SCORED_LINES));
     SuiteTask { path, openings, question, scored_question }.run(&mut analysts, common)
@@ -133,7 +142,8 @@ fn analyse_positions(path: &Path, args: &Args, player: &NetPlayer, common: &Comm
 
 fn analyse_position(args: &Args, player: &NetPlayer, common: &Common) -> Result<()> {
     let game = args.position.open_game(&nets::variant(common, [&player.net])?)?;
-    let mut analyst = Analyst::new(&args.loaded_net(player, game.variant())?, player.options);
+    let mut analyst =
+        Analyst::new(&args.loaded_net(player, game.variant(), common)?, player.options);
     let question = args.question(args.lines.unwrap_or(USUAL_LINES));
     let mut stop = common::interruption();
     let mut answer = analyst.answer(&game, &question, &mut stop);

@@ -102,9 +102,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let named = nets::load(&args.net)?;
     let threads = common.threads();
     let variant = nets::variant(common, [&named])?;
-    let Some(net) = named.fit(&variant)?.net else {
-        refuse!("there is no builtin net for {variant}; train one, and give it as --net");
-    };
+    nets::learn_if_needed(&named, &variant, common)?;
+    let net = named.fit(&variant)?.checkpoint.net;
     if !net.architecture.is_sparse() {
         refuse!("bench measures sparse nets; for a resnet, see simulations_per_second in status");
     }

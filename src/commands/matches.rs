@@ -85,6 +85,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         pgn: args.terms.pgn.as_deref(),
         threads: common.threads(),
     };
+    // A folder that is only read has all its games.
+    if !folder.as_ref().is_some_and(OutFolder::is_read_only) {
+        for net in players.iter_mut().filter_map(Player::net_mut) {
+            nets::settle(net, &variant, common)?;
+        }
+    }
     let checksums = match &folder {
         Some(folder) => saved_terms::restore_nets(folder, &contest, &mut players)?,
         None => Vec::new(),

@@ -8,6 +8,7 @@ mod bench;
 mod completions;
 mod doctor;
 mod export;
+mod learn;
 mod matches;
 mod openings;
 mod perft;
@@ -33,6 +34,7 @@ use crate::common::Common;
 pub enum Command {
     Train(train::Args),
     Status(status::Args),
+    Learn(learn::Args),
     Serve(serve::Args),
     Play(play::Args),
     Balance(balance::Args),
@@ -65,6 +67,7 @@ impl Command {
         match self {
             Command::Train(args) => train::run(args, common),
             Command::Status(args) => status::run(args, common),
+            Command::Learn(args) => learn::run(args, common),
             Command::Balance(args) => balance::run(args, common),
             Command::Openings(args) => openings::run(args, common),
             Command::Export(args) => export::run(args, common),

@@ -226,7 +226,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let game = args.position.open_game(&nets::variant(common, [&player.net])?)?;
     let user = if args.side.eq_ignore_ascii_case("white") { Color::White } else { Color::Black };
     let mut session = Session {
-        searcher: player.searcher(game.variant())?,
+        searcher: player.searcher(game.variant(), common)?,
         first_ply: game.history().len(),
         game,
         user,

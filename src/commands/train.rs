@@ -1,7 +1,7 @@
 //! `train`: turns the flags into a plan for self-play, and prints the run's status at the end.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use andernach_rules::Variant;
@@ -46,16 +46,6 @@ pub struct Args {
     /// bucket]
     #[arg(long, value_name = "DIR")]
     events: Option<PathBuf>,
-    /// Saves and stops when standard input closes, as it does if the sweep that started this dies
-    #[arg(long, hide = true)]
-    supervised: bool,
-}
-
-fn stop_when_input_closes(stop: &'static AtomicBool) {
-    std::thread::spawn(|| {
-        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
-        stop.store(true, Ordering::Relaxed);
-    });
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -87,9 +77,6 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     };
 
     let stop = common::interruption();
-    if args.supervised {
-        stop_when_input_closes(stop);
-    }
     let meter = Meter::start();
     let run = andernach_selfplay::train(&plan, &meter, stop)?;
     drop(meter);

@@ -155,7 +155,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     };
     let net_player = NetPlayer::load(&args.net, args.terms.search, 1)?;
     let variant = nets::variant(common, [&net_player.net])?;
-    let loaded_net = nets::loaded_net(&net_player.net, &variant)?;
+    let loaded_net = nets::loaded_net(&net_player.net, &variant, common)?;
     let mut options = net_player.options.with_memory(MEMORY);
     options.algorithm =
         NetSearcher::new(loaded_net.clone(), options).algorithm(&limit.first_move());

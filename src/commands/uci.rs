@@ -29,7 +29,9 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let net_player =
         NetPlayer::load(args.net.as_deref().unwrap_or(nets::BUILTIN), args.search, threads)?;
     let variant = nets::variant(common, [&net_player.net])?;
-    net_player.net.fit(&variant)?;
+    if net_player.net.net.is_some() {
+        net_player.net.fit(&variant)?;
+    }
     let baseline = args.player.map(|name| -> Box<dyn Searcher> {
         match &*name {
             "random" => Box::new(RandomPlayer::default()),
@@ -42,6 +44,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         net: net_player.net,
         search: net_player.options,
         baseline,
+        can_learn: nets::CAN_LEARN,
         seed: common.seed(),
     };
     match serve(setup, io::stdin(), BufWriter::new(io::stdout())) {

@@ -6,6 +6,7 @@
 //!   no lock.
 //! - Its games are in shards, each of which is a file of [`Games`] and one of [`Targets`].
 //! - [`Progress`] has its figures at each save, and a [`Beacon`] tells remote workers what to play.
+//! - The [`DataFolder`] has the runs of the games that the program has learned by itself.
 //! - [`out`] writes the results of all other commands.
 //! - [`variant`] loads the variant that a user names.
 //!
@@ -13,6 +14,7 @@
 
 mod bucket;
 mod checksum;
+mod data;
 mod directory;
 mod frame;
 mod inventory;
@@ -29,6 +31,7 @@ mod variants;
 
 pub use bucket::Bucket;
 pub use checksum::checksum;
+pub use data::{DataFolder, LearnedGame};
 pub use directory::{Directory, write_whole};
 pub use inventory::{Gap, Inventory};
 pub use lock::Lock;

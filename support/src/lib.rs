@@ -7,6 +7,7 @@
 //! - An [`Observer`] hears how a long job is going.
 //! - [`in_order`] shares numbered jobs among threads.
 
+mod duration;
 mod error;
 mod numbers;
 mod observer;
@@ -15,6 +16,7 @@ mod sync;
 pub mod text;
 mod version;
 
+pub use duration::duration;
 pub use error::{Error, Fault, Mistake, Result};
 pub use numbers::{count, plural, signed};
 pub use observer::Observer;

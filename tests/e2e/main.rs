@@ -10,6 +10,7 @@ mod data;
 mod experiments;
 mod families;
 mod formats;
+mod learning;
 mod mock_s3;
 mod notation;
 mod omissions;

@@ -135,8 +135,8 @@ fn variants_are_listed_and_explained() {
             && text.contains("O, the rose, leaps again"),
         "{text}"
     );
-    let (_, warning) = desk.run("analyse --variant turncoats.toml --nodes 10");
-    assert!(warning.contains("uniform priors"), "{warning}");
+    let (_, notes) = desk.run("analyse --variant turncoats.toml --nodes 10");
+    assert!(notes.contains("no net") && notes.contains("turncoats"), "{notes}");
 }
 
 #[test]

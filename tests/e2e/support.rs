@@ -15,11 +15,16 @@ use tempfile::TempDir;
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_andernach");
 
 /// A folder to run the program in. Commands are split as a shell would split them.
-pub struct Desk(TempDir);
+pub struct Desk {
+    folder: TempDir,
+    /// Takes the place of the user's data folder.
+    data: TempDir,
+}
 
 impl Desk {
     pub fn new() -> Desk {
-        Desk(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
+        let new = || TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        Desk { folder: new(), data: new() }
     }
 
     /// With a copy of files that earlier releases made. `run` has 123 games of `variant.toml`, a
@@ -31,7 +36,7 @@ impl Desk {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -44,7 +49,8 @@ impl Desk {
 
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(PROGRAM);
-        command.args(shlex::split(words).unwrap()).current_dir(&self.0);
+        command.args(shlex::split(words).unwrap()).current_dir(&self.folder);
+        command.env("ANDERNACH_DATA", self.data.path()).env("ANDERNACH_FIRST_LESSON", "0.2s");
         command
     }
 

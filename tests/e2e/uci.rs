@@ -54,6 +54,41 @@ fn with_no_arguments_it_speaks_uci_in_any_order() {
     );
 }
 
+#[cfg(feature = "torch")]
+#[test]
+fn a_game_with_no_net_is_played_at_once_and_learned_meanwhile() {
+    let mut gui = Gui::start("uci");
+    let lines = gui.ask("setoption name UCI_Variant value 3check\ngo movetime 1", "bestmove");
+    assert!(lines[0].contains("learned while it is played"), "{lines:?}");
+    let mut heard = String::new();
+    crate::support::wait_until("the lesson has ended", || {
+        heard += &gui.ask("isready", "readyok").concat();
+        heard.contains("learned 3check")
+    });
+    assert!(heard.contains("info string learning 3check"), "{heard}");
+    let again = "setoption name UCI_Variant value chess\nsetoption name UCI_Variant value 3check";
+    assert_eq!(gui.ask(&format!("{again}\nisready"), "readyok"), ["readyok"]);
+}
+
+#[test]
+fn the_variant_chooses_from_a_list_of_nets() {
+    let shipped = |name| format!("{}/nets/{name}.safetensors", env!("CARGO_MANIFEST_DIR"));
+    let mut gui = Gui::start("uci");
+    let mut value = |list: &str| {
+        let lines =
+            gui.ask(&format!("setoption name EvalFile value {list}\neval\nisready"), "readyok");
+        lines.into_iter().find(|line| line.contains(" value ")).unwrap()
+    };
+    // This net brings its game along, and is the only one that can play it.
+    let stored = value(STORED_NET);
+    assert_eq!(value(&format!("{STORED_NET}:{}", shipped("amiral"))), stored);
+    let amiral = value(&format!("{}; {STORED_NET}", shipped("amiral")));
+    assert_ne!(amiral, stored);
+
+    let choose = "setoption name UCI_Variant value tiny\neval\nisready";
+    assert_eq!(gui.ask(choose, "readyok")[0], stored);
+}
+
 #[test]
 fn an_infinite_search_answers_while_it_runs() {
     let mut gui = Gui::start("uci");

@@ -10,14 +10,28 @@ use andernach_arena::uci::RULES_OPTION;
 use andernach_rules::{FenError, Record, Variant};
 
 use super::options::Outdated;
-use crate::{BUILTIN, FittedNet, NamedNet, builtin};
+use crate::{BUILTIN, NamedNet};
+
+/// The NETs of an `EvalFile`. Fairy-Stockfish parts them by `:`, or on Windows by `;`. Either may also
+/// be in a file's name, and `:` is in every address.
+fn split_list(list: &str) -> Vec<&str> {
+    let is_one = |text: &str| Path::new(text).exists();
+    let mut names = Vec::new();
+    for part in list.split(|c| c == ';' && !is_one(list)).map(str::trim) {
+        let is_whole = is_one(part) || andernach_store::is_url(part.as_ref());
+        names.extend(part.split(|c| c == ':' && !is_whole).map(str::trim));
+    }
+    names.retain(|name| !name.is_empty());
+    if names.is_empty() { vec![BUILTIN] } else { names }
+}
 
 pub struct GameChoice {
     /// The one being played: `base_variant`, with the `rules` changed.
     pub variant: Variant,
     /// The same with Chess960's castling, once a position has needed it. None if it cannot have that.
     shuffled: OnceCell<Option<Variant>>,
-    pub net: NamedNet,
+    /// `EvalFile`: at least one net, of which the variant chooses.
+    pub nets: Vec<NamedNet>,
     is_chess960: bool,
     base_variant: Variant,
     /// Whether the user has named a variant, so that a net does not bring its own.
@@ -35,7 +49,7 @@ impl GameChoice {
         GameChoice {
             variant: variant.clone(),
             shuffled: OnceCell::new(),
-            net,
+            nets: vec![net],
             is_chess960: false,
             base_variant: variant.clone(),
             is_variant_given,
@@ -59,15 +73,28 @@ impl GameChoice {
         Ok(plain.ok().filter(has_same_rights).unwrap_or(record))
     }
 
-    /// The net for the present variant. If the chosen one cannot play it, the builtin one does.
-    pub fn fitted_net(&self) -> FittedNet {
-        let GameChoice { net, variant, .. } = self;
-        net.fit(variant).unwrap_or_else(|_| {
-            let shipped = builtin(variant);
-            let instead = if shipped.is_some() { "the builtin net" } else { "uniform priors" };
-            let warning =
-                format!("the net {} cannot play {variant}, so search uses {instead}", net.name);
-            FittedNet { net: shipped, warning: Some(warning) }
+    /// The first of the nets that was trained on the present variant, or else that can play it.
+    fn own_net(&self) -> Option<&NamedNet> {
+        let variant = &self.variant;
+        let fits = |named: &&NamedNet| {
+            named.net.as_ref().is_some_and(|net| net.mismatch(variant).is_none())
+        };
+        let exact = self.nets.iter().find(|named| named.variant() == Some(variant));
+        exact.or_else(|| self.nets.iter().find(fits))
+    }
+
+    /// The net for the present variant, which is `builtin` if none of the list can play it.
+    pub fn net(&self) -> NamedNet {
+        self.own_net().cloned().unwrap_or_else(NamedNet::builtin)
+    }
+
+    /// What the user should be told if `builtin` takes the place of nets that were asked for.
+    pub fn substitution(&self) -> Option<String> {
+        let [named] = &self.nets[..] else { return None };
+        let is_replaced = named.net.is_some() && self.own_net().is_none();
+        let (name, variant) = (&named.name, &self.variant);
+        is_replaced.then(|| {
+            format!("the net {name} cannot play {variant}, so search uses the builtin net")
         })
     }
 
@@ -139,23 +166,28 @@ impl GameChoice {
         Ok(Outdated::Nothing)
     }
 
-    /// A net brings its variant along, unless the user has chosen one.
-    pub fn set_net(&mut self, name: &str) -> Result<Outdated, String> {
+    /// The first net of the list brings its variant along, unless the user has chosen one.
+    pub fn set_nets(&mut self, list: &str) -> Result<Outdated, String> {
         let warnings = RefCell::new(Vec::new());
-        let name = if name.is_empty() { BUILTIN } else { name };
-        let net = NamedNet::load(name, &|warning| warnings.borrow_mut().push(warning.to_string()));
-        let net = net.map_err(|error| error.to_string())?;
+        let warn = |warning: &str| warnings.borrow_mut().push(warning.to_string());
+        let nets = split_list(list).into_iter().map(|name| NamedNet::load(name, &warn));
+        let nets: Vec<NamedNet> =
+            nets.collect::<Result<_, _>>().map_err(|error| error.to_string())?;
         let mut outdated = Outdated::Net;
-        if let Some(variant) = net.variant().filter(|&variant| *variant != self.base_variant) {
-            if !self.is_variant_given {
+        for (place, variant) in nets.iter().filter_map(NamedNet::variant).enumerate() {
+            if *variant == self.base_variant {
+                continue;
+            }
+            let is_brought = place == 0 && !self.is_variant_given;
+            if is_brought {
                 outdated = self.switch_variant(variant.clone(), self.rules.clone())?;
             }
-            if !self.is_variant_given || Variant::builtin(variant.name()).is_err() {
+            if is_brought || Variant::builtin(variant.name()).is_err() {
                 self.offer(variant.clone());
             }
         }
         self.notes.extend(warnings.into_inner());
-        self.net = net;
+        self.nets = nets;
         Ok(outdated.max(self.follow_net()?))
     }
 
@@ -174,7 +206,8 @@ impl GameChoice {
             self.is_chess960
                 && own.unshuffled_name().is_some_and(|name| base_variant.is_named(name))
         };
-        let variant = self.net.variant().filter(is_meant).unwrap_or(base_variant).clone();
+        let own = self.nets.iter().filter_map(NamedNet::variant).find(is_meant);
+        let variant = own.unwrap_or(base_variant).clone();
         let changed = rules.split_whitespace().try_fold(variant, |old, rule| old.with_rule(rule));
         changed.map_err(|error| format!("in {RULES_OPTION}, {error}"))
     }

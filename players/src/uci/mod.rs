@@ -3,11 +3,12 @@
 //! One thread reads the input into an `Inbox`, and the caller's thread does the commands in turn.
 //! While it searches it polls the inbox for those that cannot wait. `options` has what `setoption`
 //! changes, and `games` the part of it that chooses the game. `go` reads a search's limits, and
-//! `search` runs the search and prints its lines.
+//! `search` runs the search and prints its lines. `lesson` learns a game that has no net.
 
 mod games;
 mod go;
 mod inbox;
+mod lesson;
 mod notation;
 mod options;
 mod search;
@@ -24,9 +25,10 @@ use rand::Rng;
 
 use self::go::Go;
 use self::inbox::Inbox;
+use self::lesson::{Lesson, News};
 use self::options::{Options, Outdated};
 use self::search::{Mover, Search};
-use crate::{Book, Evaluation, NamedNet, NetSearcher, SearchOptions};
+use crate::{Book, Evaluation, NamedNet, NetSearcher, SearchOptions, stand_in};
 
 const NO_POSITION: &str = "the last position was refused; send another";
 /// The answer to a `go` for which there is no move.
@@ -41,6 +43,8 @@ pub struct Setup {
     pub search: SearchOptions,
     /// A player that takes the net's place.
     pub baseline: Option<Box<dyn Searcher>>,
+    /// Whether this program can train.
+    pub can_learn: bool,
     pub seed: u64,
 }
 
@@ -54,9 +58,20 @@ struct Server<W> {
     /// The net for the present variant, and its search. Each is made when it is first needed.
     loaded_net: Option<LoadedNet>,
     searcher: Option<NetSearcher>,
+    can_learn: bool,
+    /// While there is one, the net is the newest that it has made.
+    lesson: Option<Lesson>,
     /// Read when it is first needed, since a GUI may name the variant after the book.
     book: Option<Book>,
     random: Random,
+}
+
+/// Whether a command may wait for a game's first lesson.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wait {
+    Briefly,
+    /// A clock may be running.
+    Never,
 }
 
 /// Why the engine has stopped.
@@ -82,6 +97,8 @@ pub fn serve(
         baseline: setup.baseline.take(),
         loaded_net: None,
         searcher: None,
+        can_learn: setup.can_learn,
+        lesson: None,
         book: None,
         random: seeded(&[setup.seed]),
         options: Options::new(setup),
@@ -98,7 +115,7 @@ pub fn serve(
         match &*command {
             "uci" => server.options.introduce(&mut server.output)?,
             "isready" => {
-                server.searcher()?.warm_up();
+                server.searcher(Wait::Briefly)?.warm_up();
                 server.load_book()?;
                 writeln!(server.output, "readyok")?;
             }
@@ -155,6 +172,7 @@ impl<W: Write> Server<W> {
         }
         if outdated >= Outdated::Net {
             self.loaded_net = None;
+            self.lesson = None;
         }
         if outdated >= Outdated::Game {
             self.game = Some(Game::new(&self.options.game.variant));
@@ -202,19 +220,68 @@ impl<W: Write> Server<W> {
         }
     }
 
-    fn loaded_net(&mut self) -> io::Result<LoadedNet> {
-        if let Some(loaded_net) = &self.loaded_net {
-            return Ok(loaded_net.clone());
+    /// Loads the variant's net, or starts to learn one.
+    fn choose_net(&mut self) -> io::Result<LoadedNet> {
+        let variant = &self.options.game.variant;
+        let net = self.options.game.net();
+        if let Some(substitution) = self.options.game.substitution() {
+            info_string(&mut self.output, &substitution)?;
         }
-        let fitted = self.options.game.fitted_net();
+        if self.baseline.is_some() && net.needs_lesson(variant) {
+            return Ok(stand_in(variant));
+        }
+        if self.can_learn && net.needs_lesson(variant) {
+            let message = match Lesson::start(variant, self.options.search.threads) {
+                Ok(lesson) => {
+                    self.lesson = Some(lesson);
+                    format!(
+                        "there is no net for {variant} yet, so it is learned while it is played"
+                    )
+                }
+                Err(error) => format!("error: cannot learn {variant}: {error}"),
+            };
+            info_string(&mut self.output, &message)?;
+            return Ok(stand_in(variant));
+        }
+        let fitted = net.fit(variant).expect("it was chosen to fit");
         if let Some(warning) = &fitted.warning {
             info_string(&mut self.output, warning)?;
         }
-        Ok(self.loaded_net.insert(LoadedNet::new(fitted.net.as_ref())).clone())
+        Ok(LoadedNet::new(Some(&fitted.checkpoint.net)))
     }
 
-    fn searcher(&mut self) -> io::Result<&mut NetSearcher> {
-        let loaded_net = self.loaded_net()?;
+    /// Takes up the nets that the lesson has made, and passes on its progress.
+    fn follow_lesson(&mut self, wait: Wait) -> io::Result<()> {
+        while let Some(news) =
+            self.lesson.as_ref().and_then(|lesson| lesson.news(wait == Wait::Briefly))
+        {
+            let message = match news {
+                News::Net { net, message } => {
+                    self.loaded_net = Some(net);
+                    self.searcher = None;
+                    message
+                }
+                News::Ended { message } => {
+                    self.lesson = None;
+                    message
+                }
+            };
+            info_string(&mut self.output, &message)?;
+            self.output.flush()?;
+        }
+        Ok(())
+    }
+
+    fn loaded_net(&mut self, wait: Wait) -> io::Result<LoadedNet> {
+        if self.loaded_net.is_none() {
+            self.loaded_net = Some(self.choose_net()?);
+        }
+        self.follow_lesson(wait)?;
+        Ok(self.loaded_net.clone().expect("it was chosen above"))
+    }
+
+    fn searcher(&mut self, wait: Wait) -> io::Result<&mut NetSearcher> {
+        let loaded_net = self.loaded_net(wait)?;
         Ok(self.searcher.get_or_insert_with(|| NetSearcher::new(loaded_net, self.options.search)))
     }
 
@@ -240,7 +307,7 @@ impl<W: Write> Server<W> {
 
     /// A `go` that cannot be searched still gets its `bestmove`, for which the GUI waits.
     fn go(&mut self, words: &[&str], arrived: Instant) -> io::Result<()> {
-        self.searcher()?;
+        self.searcher(Wait::Never)?;
         self.load_book()?;
         let parsed = match &self.game {
             Some(game) => Go::parse(words, game, &self.options).map(|go| (game, go)),
@@ -278,7 +345,7 @@ impl<W: Write> Server<W> {
 
     /// Prints the net's own value of the position, and its probability for each move.
     fn eval(&mut self) -> io::Result<()> {
-        let mut evaluator = self.loaded_net()?.evaluator();
+        let mut evaluator = self.loaded_net(Wait::Briefly)?.evaluator();
         let Some(game) = &self.game else {
             return self.report_error(NO_POSITION);
         };

@@ -16,7 +16,7 @@ use super::games::GameChoice;
 use super::notation::Notation;
 use super::{Setup, first_word};
 use crate::options::boolean;
-use crate::{Algorithm, Level, SearchOptions};
+use crate::{Algorithm, Level, SearchOptions, builtin};
 
 /// A whole-number option.
 struct Spin {
@@ -126,7 +126,7 @@ impl Options {
         combo("UCI_Variant", self.game.default_name(), &self.game.variant_names())?;
         let searches = Algorithm::ALL.map(|search| search.to_string());
         combo("Search", self.search.algorithm.name(), &searches)?;
-        let net = self.game.net.name.replace(char::is_control, " ");
+        let net = self.game.nets[0].name.replace(char::is_control, " ");
         writeln!(out, "option name EvalFile type string default {net}")?;
         for name in STRINGS {
             writeln!(out, "option name {name} type string default {EMPTY}")?;
@@ -173,7 +173,7 @@ impl Options {
             "uci_variant" => return self.game.set_variant(value),
             "variantpath" => return self.game.set_variant_file(value),
             "rules" => return self.game.set_rules(value),
-            "evalfile" => return self.game.set_net(value),
+            "evalfile" => return self.game.set_nets(value),
             "multipv" => self.lines = MULTI_PV.parse(value)? as usize,
             "move overhead" => self.overhead = Some(Duration::from_millis(OVERHEAD.parse(value)?)),
             "level" => {
@@ -196,9 +196,8 @@ impl Options {
             }
             "uci_showwdl" => {
                 self.shows_wdl = boolean(name, value)?;
-                if self.shows_wdl
-                    && !self.game.fitted_net().net.is_some_and(|net| net.has_draw_head())
-                {
+                let net = || self.game.net().net.or_else(|| builtin(&self.game.variant));
+                if self.shows_wdl && net().is_some_and(|net| !net.has_draw_head()) {
                     self.game
                         .notes
                         .push("the net does not tell draws apart, so lines have no wdl".into());

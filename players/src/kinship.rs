@@ -1,0 +1,33 @@
+//! How near one game is to another, for a net that knows only the first.
+
+use andernach_rules::{PieceKind, Variant};
+
+/// The games that come with a net.
+pub(crate) fn shipped_games() -> impl Iterator<Item = Variant> {
+    Variant::builtin_names().filter_map(|name| Variant::builtin(name).ok())
+}
+
+/// Whether a net of these very rules is shipped.
+pub fn comes_with_net(variant: &Variant) -> bool {
+    shipped_games().any(|game| game == *variant)
+}
+
+/// Whether the players of two games strive for the same thing, as far as their options tell.
+pub fn has_same_aim(one: &Variant, other: &Variant) -> bool {
+    let aim = |variant: &Variant| {
+        let rules = variant.options();
+        (rules.checkmate, rules.must_capture, rules.explosions, rules.may_check)
+    };
+    aim(one) == aim(other)
+}
+
+/// A rough count of what a net of `old` would have to learn anew for `new`.
+pub fn distance(old: &Variant, new: &Variant) -> usize {
+    let is_new = |kind: &&PieceKind| old.pieces().iter().all(|known| known.name != kind.name);
+    100 * usize::from(!has_same_aim(old, new))
+        + 20 * usize::from(old.color_rules() != new.color_rules())
+        + 4 * usize::from(old.outline() != new.outline())
+        + 2 * usize::from(old.grid() != new.grid())
+        + 2 * new.pieces().iter().filter(is_new).count()
+        + new.options().changes_from(old.options()).len()
+}

@@ -1,0 +1,78 @@
+//! Games that come without a net: learning them on first use, and playing them in a build that cannot.
+
+use crate::support::Desk;
+
+#[cfg(feature = "torch")]
+mod with_libtorch {
+    use std::process::Stdio;
+
+    use serde_json::Value;
+
+    use super::*;
+    use crate::support::number;
+
+    fn learned(desk: &Desk) -> Vec<Value> {
+        desk.json("learn")["learned"].as_array().unwrap().clone()
+    }
+
+    #[test]
+    fn a_game_is_learned_once_for_two_processes_and_can_be_trained_on_and_removed() {
+        let desk = Desk::new();
+        desk.write("hill.toml", "extends = 'kingofthehill'");
+        let analyse = "analyse --variant hill.toml --nodes 0 --threads 1";
+        let both = [(); 2].map(|()| {
+            desk.command(analyse).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        });
+        let [first, second] = both.map(|process| process.wait_with_output().unwrap());
+        let notes = String::from_utf8([first.stderr, second.stderr].concat()).unwrap();
+        assert!(first.status.success() && second.status.success(), "{notes}");
+        assert_eq!(notes.matches("carrying the net over from chess").count(), 1, "{notes}");
+        let [before] = &learned(&desk)[..] else { panic!("there is not one run") };
+
+        desk.write("hill.toml", "# Mine.\nextends = 'kingofthehill'\ndescription = 'A hill.'");
+        assert_eq!(desk.run(analyse).1, "");
+        let after = &desk.json("learn --variant hill.toml --time 0.3s --threads 1")["learned"][0];
+        assert_eq!(after["run"], before["run"]);
+        assert!(number(&after["seconds"]) > number(&before["seconds"]));
+
+        desk.run("learn --variant hill.toml --remove");
+        assert!(learned(&desk).is_empty());
+        desk.refuses("learn --variant hill.toml --remove", "has not been learned");
+        desk.refuses("learn --variant chess", "comes with a net");
+    }
+
+    #[test]
+    fn a_net_that_is_worse_than_none_is_not_started_from() {
+        // The chess net fits these rules, but plays for the opposite.
+        let game =
+            "--variant chess --rule must_capture=true --rule checkmate=win --rule stalemate=win";
+        let (_, notes) = Desk::new().run(&format!("analyse {game} --nodes 0 --threads 1"));
+        assert!(notes.contains("has no net yet"), "{notes}");
+        let (_, notes) = Desk::new().run("learn --variant antichess --threads 1");
+        assert!(notes.contains("starting from nothing"), "{notes}");
+    }
+
+    #[test]
+    fn a_data_folder_that_cannot_be_written_is_named_with_its_fix() {
+        let desk = Desk::new();
+        desk.write("file", "");
+        let mut command = desk.command("analyse --variant horde --nodes 0");
+        let output = command.env("ANDERNACH_DATA", desk.path("file")).output().unwrap();
+        let notes = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(2) && notes.contains("set ANDERNACH_DATA"), "{notes}");
+    }
+}
+
+#[test]
+fn chess960_is_played_by_the_chess_net() {
+    Desk::new().warns("analyse --variant chess960 --nodes 5", "was trained on chess");
+}
+
+#[cfg(not(feature = "torch"))]
+#[test]
+fn without_libtorch_another_games_net_plays_but_gives_no_judgement() {
+    let desk = Desk::new();
+    desk.warns("analyse --variant crazyhouse --nodes 5", "the net of chess stands in");
+    desk.write("game.pgn", "[Variant \"crazyhouse\"]\n\n1. e4 e5 *\n");
+    desk.refuses("analyse game.pgn --nodes 5", "a review needs a net of crazyhouse");
+}
