@@ -7,6 +7,7 @@
 //! No games are kept. Each request carries its variant and position, and the page knows no rules.
 //! `web/page/answers.d.ts` describes the answers as the page reads them.
 
+mod ending;
 mod exchange;
 mod explore;
 mod library;

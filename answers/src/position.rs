@@ -1,12 +1,12 @@
 //! A position as a request names it, and all that the board shows of it.
 
-use andernach_rules::{Color, Game, Grid, IllegalMove, Move, Piece, Square};
+use andernach_rules::{Color, Game, Grid, IllegalMove, Move, Piece, PieceKind, Square};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::Library;
 use crate::ruleset::Ruleset;
+use crate::{Library, ending};
 
 pub const MOST_PLIES: usize = 5000;
 
@@ -47,6 +47,18 @@ pub fn square_names(grid: &Grid, squares: impl Iterator<Item = Square>) -> Vec<S
     squares.map(|square| grid.name(square)).collect()
 }
 
+/// Whether it is still known to have been another piece, which its symbol in a FEN then shows.
+pub fn is_promoted(kind: &PieceKind) -> bool {
+    kind.symbol(Color::White) != kind.letter.to_string()
+}
+
+/// The square of the rook with which this move castles, if it does.
+fn castling_rook(game: &Game, mv: Move) -> Option<Square> {
+    let rooks = game.castling() & game.owned(game.turn());
+    let on_its_side = |&rook: &Square| (rook > mv.from) == (mv.to > mv.from);
+    rooks.iter().find(on_its_side).filter(|_| game.is_castling(mv))
+}
+
 fn describe_move(game: &Game, mv: Move) -> Value {
     let variant = game.variant();
     let arriving = mv.promotion.or(game.piece_at(mv.from).map(Piece::role));
@@ -56,6 +68,7 @@ fn describe_move(game: &Game, mv: Move) -> Value {
         "to": variant.grid().name(mv.to),
         "letter": arriving.map(|role| variant.kind(role).letter),
         "flips": game.changes_color(mv),
+        "rook": castling_rook(game, mv).map(|square| variant.grid().name(square)),
         "isDrop": mv.dropped().is_some(),
     })
 }
@@ -123,6 +136,7 @@ fn pieces(game: &Game) -> Vec<Value> {
             "letter": kind.letter,
             "symbol": kind.symbol(Color::White),
             "color": side(piece.color()),
+            "isPromoted": is_promoted(kind),
         }))
     };
     variant.grid().squares().iter().filter_map(piece_on).collect()
@@ -156,6 +170,7 @@ fn phase(game: &Game) -> Value {
     let phase = game.phase();
     let options = game.variant().options();
     json!({
+        "index": phase.index,
         "rule": phase.rule,
         "words": phase.rule.describe(),
         "next": (options.phases.len() > 1).then_some(phase.next),
@@ -168,6 +183,7 @@ fn state_of(game: &Game) -> Value {
     let variant = game.variant();
     let moves = Moves::of(game);
     let outcome = game.outcome();
+    let can_capture = || game.legal_moves().into_iter().any(|mv| game.victim(mv).is_some());
     let counts_checks = game.checks_left(Color::White).is_some();
     json!({
         "fen": game.fen(),
@@ -179,6 +195,7 @@ fn state_of(game: &Game) -> Value {
         "check": checked_royal(game).map(|square| variant.grid().name(square)),
         "last": last_move(game),
         "phase": phase(game),
+        "mustCapture": variant.options().must_capture && can_capture(),
         "legal": moves.legal,
         "barred": moves.barred,
         "waiting": moves.waiting,
@@ -186,6 +203,7 @@ fn state_of(game: &Game) -> Value {
         "ending": outcome.map(|outcome| json!({
             "winner": outcome.winner.map(side),
             "reason": outcome.reason.name(),
+            "words": ending::in_words(game, outcome),
         })),
     })
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::Library;
-use crate::position::{by_side, square_names};
+use crate::position::{by_side, is_promoted, square_names};
 use crate::ruleset::Ruleset;
 
 fn piece(kind: &PieceKind) -> Value {
@@ -18,6 +18,35 @@ fn piece(kind: &PieceKind) -> Value {
         "moves": kind.describe(),
         "patterns": kind.patterns(),
     })
+}
+
+/// Each phase of the cycle, with the move on which it first begins.
+fn phases(variant: &Variant) -> Vec<Value> {
+    let options = variant.options();
+    let mut phases = Vec::new();
+    let mut first_move = 1;
+    for (index, rule) in options.phases.iter().enumerate() {
+        let length = u32::from(options.moves_in_phase(index));
+        phases.push(json!({
+            "rule": rule,
+            "words": rule.describe(),
+            "firstMove": first_move,
+            "length": length,
+        }));
+        first_move += length;
+    }
+    phases
+}
+
+/// The letters of the pieces that a hand can hold.
+fn held_letters(start: &Game) -> Vec<char> {
+    let variant = start.variant();
+    let royals = start.royals(Color::White) | start.royals(Color::Black);
+    let is_royal =
+        |role| royals.iter().filter_map(|at| start.piece_at(at)).any(|it| it.role() == role);
+    let roles = variant.roles().filter(|&role| variant.has_hands() && !is_royal(role));
+    let kinds = roles.map(|role| variant.kind(role));
+    kinds.filter(|kind| kind.is_distinct() && !is_promoted(kind)).map(|kind| kind.letter).collect()
 }
 
 fn rulebook(library: &Library, variant: &Variant) -> Result<Value> {
@@ -32,6 +61,7 @@ fn rulebook(library: &Library, variant: &Variant) -> Result<Value> {
         "description": variant.description(),
         "words": variant.describe(),
         "definition": variant.as_defined()?.to_toml(),
+        "file": variant.to_toml(),
         "startFen": variant.start_fen(),
         "files": grid.files(),
         "ranks": grid.ranks(),
@@ -39,6 +69,10 @@ fn rulebook(library: &Library, variant: &Variant) -> Result<Value> {
         "pieces": pieces.map(piece).collect::<Vec<_>>(),
         "goals": by_side(|color| json!(square_names(grid, goals[color].iter()))),
         "changesColor": variant.color_rules() != [ColorRule::None],
+        "phases": phases(variant),
+        "held": held_letters(&start),
+        "marksPromoted": variant.pieces().iter().any(is_promoted),
+        "forcesCaptures": variant.options().must_capture,
         "hasRoyals": Color::ALL.into_iter().any(|color| !start.royals(color).is_empty()),
         "explosions": variant.options().explosions,
         "nets": library.nets_for(variant),

@@ -65,6 +65,8 @@ export interface Rules {
   words: string[];
   /** As a variant file, without the changed rules. */
   definition: string;
+  /** The same with them. */
+  file: string;
   startFen: string;
   files: number;
   ranks: number;
@@ -113,6 +115,8 @@ export interface Phase {
 export interface Ending {
   winner: Color | null;
   reason: string;
+  /** Why it is over, and who has won. */
+  words?: string;
 }
 
 /** All that the board shows of a position. */

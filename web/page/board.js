@@ -48,8 +48,13 @@ export const marks = {
 };
 
 export class Board {
-  constructor() {
-    this.element = find("board", SVGSVGElement);
+  /**
+   * @param {SVGSVGElement} [drawing]
+   * @param {() => boolean} [hasBlackBelow]
+   */
+  constructor(drawing = find("board", SVGSVGElement), hasBlackBelow = () => settings.isFlipped) {
+    this.element = drawing;
+    this.hasBlackBelow = hasBlackBelow;
     this.layers = Object.fromEntries(LAYERS.map((name) => [name, svg("g", { class: name })]));
     this.element.replaceChildren(...Object.values(this.layers));
     /** @type {Rules | null} */
@@ -144,7 +149,7 @@ export class Board {
    */
   drawSquares(rules) {
     this.rules = rules;
-    this.isFlipped = settings.isFlipped;
+    this.isFlipped = this.hasBlackBelow();
     this.corners.clear();
     this.layers.pieces.replaceChildren();
     for (const { name, file, rank } of rules.squares) {
@@ -186,12 +191,18 @@ export class Board {
    * @returns {void}
    */
   show(rules, position) {
-    if (rules !== this.rules || settings.isFlipped !== this.isFlipped) this.drawSquares(rules);
+    if (rules !== this.rules || this.hasBlackBelow() !== this.isFlipped) this.drawSquares(rules);
     this.position = position;
     this.element.dataset.fen = position.fen;
     this.drawPieces(rules, position.pieces);
     this.drawArrows([]);
     this.select(null, new Map());
+  }
+
+  /** @returns {void} */
+  clear() {
+    this.rules = null;
+    for (const layer of Object.values(this.layers)) layer.replaceChildren();
   }
 
   /**

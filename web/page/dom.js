@@ -106,6 +106,14 @@ export function percent(fraction, digits = 0) {
 }
 
 /**
+ * @param {number} time In milliseconds since 1970.
+ * @returns {string}
+ */
+export function dateAndTime(time) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/**
  * The parts of a bar for White, for neither and for Black.
  * @param {Chances} shares
  * @returns {HTMLElement[]}

@@ -3,14 +3,13 @@
 import { ask } from "./api.js";
 import { keptTree } from "./app.js";
 import { element, find, offer } from "./dom.js";
+import { onFile, textOf } from "./files.js";
 import { attemptBeside, notify, on } from "./notice.js";
 import { settings } from "./storage.js";
 
 /** @import { Loaded, Ruleset } from "./answers.js" */
 /** @import { App } from "./app.js" */
 /** @import { Tree } from "./tree.js" */
-
-const LARGEST_FILE = 2 ** 20;
 
 /**
  * The variant of a FEN, or of moves with no tags: the one on view, but without rules that only an
@@ -21,20 +20,6 @@ const LARGEST_FILE = 2 ** 20;
 function assumedRuleset(shown) {
   const chosen = settings.ruleset;
   return { ...shown, rules: chosen?.variant === shown.variant ? chosen.rules : [] };
-}
-
-/**
- * A file's text. The server decodes it, so that it reads as it does on the command line.
- * @param {File} file
- * @returns {Promise<string>}
- */
-async function textOf(file) {
-  if (file.size > LARGEST_FILE) {
-    throw new Error(`${file.name} is over 1 MiB long. Paste a part of it.`);
-  }
-  /** @type {{text: string}} */
-  const { text } = await ask("decode", file);
-  return text;
 }
 
 /**
@@ -77,7 +62,6 @@ async function copy(text) {
 export function exchange(app) {
   const pasted = find("pasted", HTMLTextAreaElement);
   const picker = find("pasted-game", HTMLSelectElement);
-  const file = find("file", HTMLInputElement);
   const fault = element("load-error");
   /** The text that the picker's games are from. */
   let source = {};
@@ -103,19 +87,14 @@ export function exchange(app) {
     picker.hidden = titles.length < 2;
     await loadPicked();
   };
-  const loadFile = async () => {
-    const chosen = file.files?.item(0);
-    if (!chosen) return;
-    // Otherwise the same file could not be opened again.
-    file.value = "";
-    pasted.value = await textOf(chosen);
+  const loadFile = async (/** @type {File} */ file) => {
+    pasted.value = await textOf(file, "Paste a part of it.");
     await load();
   };
 
   on("load", "click", () => attemptBeside(fault, load));
   on("pasted-game", "change", () => attemptBeside(fault, loadPicked));
-  on("open-file", "click", () => file.click());
-  on("file", "change", () => attemptBeside(fault, loadFile));
+  onFile("open-file", "file", (file) => attemptBeside(fault, () => loadFile(file)));
   on("copy-fen", "click", async () => copy((await app.stateOf(app.tree, app.tree.cursor)).fen));
   on("copy-pgn", "click", async () => copy(await pgnOf(app.tree)));
   on("copy-link", "click", () => copy(location.href));

@@ -8,11 +8,11 @@ import { settings } from "./storage.js";
 /** @import { View } from "./app.js" */
 
 /**
- * @param {View} view
+ * @param {Pick<View, "rules" | "state">} view
  * @param {Color} color
  * @returns {HTMLElement[]}
  */
-function holdings({ rules, state }, color) {
+export function holdings({ rules, state }, color) {
   const parts = [];
   if (state.hands) {
     for (const { letter, count } of state.hands[color]) {

@@ -94,6 +94,27 @@ export function button({ label, work }) {
 }
 
 /**
+ * Whether a click is a later one of a double click. It was aimed at what the first one found there,
+ * and may land on something else.
+ * @param {MouseEvent} event
+ * @returns {boolean}
+ */
+export function isRepeated(event) {
+  return event.detail > 1;
+}
+
+/**
+ * A button that a double click presses only once, for a list whose rows move.
+ * @param {Action} action
+ * @returns {HTMLButtonElement}
+ */
+export function singleClickButton({ label, work }) {
+  const made = html("button", { type: "button" }, label);
+  made.addEventListener("click", (event) => isRepeated(event) || attempt(work));
+  return made;
+}
+
+/**
  * @param {string} id
  * @param {"click" | "change" | "input" | "toggle"} event
  * @param {Work} work

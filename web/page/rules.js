@@ -82,10 +82,16 @@ function pieceRule(rules, kind) {
  * @param {Rules} rules
  * @returns {HTMLElement[]}
  */
-function rulebook(rules) {
-  const paragraphs = [`${rules.name}. ${rules.description}`, ...rules.words].map((text) =>
-    html("p", {}, text),
-  );
+export function ruleParagraphs(rules) {
+  return [`${rules.name}. ${rules.description}`, ...rules.words].map((text) => html("p", {}, text));
+}
+
+/**
+ * The diagram of each piece, after a key to their marks.
+ * @param {Rules} rules
+ * @returns {HTMLElement[]}
+ */
+export function pieceRules(rules) {
   const key = [
     entry(
       icon(svg("circle", { cx: 50, cy: 50, r: 17, class: "stop" })),
@@ -112,11 +118,7 @@ function rulebook(rules) {
     key.push(entry(icon(line), "One of its routes, as an example."));
   }
   const pieces = rules.pieces.map((kind) => pieceRule(rules, kind));
-  return [
-    ...paragraphs,
-    html("ul", { class: "key" }, ...key),
-    html("div", { class: "piece-rules" }, ...pieces),
-  ];
+  return [html("ul", { class: "key" }, ...key), html("div", { class: "piece-rules" }, ...pieces)];
 }
 
 /** @returns {Part} */
@@ -131,6 +133,6 @@ export function rulesPanel() {
     if (view.rules === drawn) return;
     drawn = view.rules;
     element("legend").replaceChildren(...legend(view));
-    element("rules").replaceChildren(...rulebook(view.rules));
+    element("rules").replaceChildren(...ruleParagraphs(view.rules), ...pieceRules(view.rules));
   };
 }

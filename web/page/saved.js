@@ -1,6 +1,6 @@
 // The list of earlier games and analyses.
 
-import { counted, element, find, html } from "./dom.js";
+import { counted, dateAndTime, element, find, html } from "./dom.js";
 import { Game } from "./game.js";
 import { button, notify, on } from "./notice.js";
 import { discard, restore, store, storedIds } from "./storage.js";
@@ -15,10 +15,7 @@ import { discard, restore, store, storedIds } from "./storage.js";
 function details(tree) {
   const moves = Math.ceil((tree.endOfLine().ply - tree.root.ply) / 2);
   const variant = [tree.ruleset.variant, ...tree.ruleset.rules].join(" ");
-  const time = new Date(tree.changed).toLocaleString(undefined, {
-    dateStyle: "medium",
-    timeStyle: "short",
-  });
+  const time = dateAndTime(tree.changed);
   return html("span", { class: "quiet" }, `${variant}, ${counted(moves, "move")}, ${time}`);
 }
 

@@ -25,7 +25,7 @@ import { newId, Tree } from "./tree.js";
  * @property {string} [analysis]
  * @property {Ruleset} [ruleset] The variant that the user last chose.
  * @property {string} [served] The key of the variant that the server last opened with.
- * @property {string} [definition] The text that the user last typed for a variant.
+ * @property {string} [definition] A variant's text that has yet to move to the library.
  * @property {Draft} [draft] The position that was last being set up.
  */
 
@@ -36,7 +36,7 @@ const TREE_PREFIX = "andernach.tree.";
  * @param {string} key
  * @returns {unknown} Null if there is nothing, or the browser allows no storage.
  */
-function read(key) {
+export function read(key) {
   try {
     return JSON.parse(localStorage.getItem(key) ?? "null");
   } catch {
@@ -49,7 +49,7 @@ function read(key) {
  * @param {object} value
  * @returns {boolean} Whether the browser took it.
  */
-function write(key, value) {
+export function write(key, value) {
   try {
     localStorage.setItem(key, JSON.stringify(value));
     return true;
@@ -106,16 +106,23 @@ export function restore(id) {
 }
 
 /**
+ * @param {string} prefix
+ * @returns {string[]} None if the browser allows no storage.
+ */
+export function storedKeys(prefix) {
+  try {
+    return Object.keys(localStorage).filter((key) => key.startsWith(prefix));
+  } catch {
+    return [];
+  }
+}
+
+/**
  * The ids of all stored trees.
  * @returns {string[]}
  */
 export function storedIds() {
-  try {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(TREE_PREFIX));
-    return keys.map((key) => key.slice(TREE_PREFIX.length));
-  } catch {
-    return [];
-  }
+  return storedKeys(TREE_PREFIX).map((key) => key.slice(TREE_PREFIX.length));
 }
 
 /**

@@ -1,16 +1,16 @@
-// Choosing the variant and the net, and the dialog in which a user defines a variant of their own.
+// Choosing the variant and the net.
 
 import { newGame, startOf } from "./app.js";
-import { element, find, html, offer } from "./dom.js";
-import { attemptBeside, on } from "./notice.js";
+import { Definer } from "./definer.js";
+import { find, html, offer } from "./dom.js";
+import { on } from "./notice.js";
+import { shelf } from "./shelf.js";
 import { remember, settings } from "./storage.js";
 import { rulesetKey, Tree } from "./tree.js";
 
-/** @import { Rules, Ruleset } from "./answers.js" */
+/** @import { Ruleset } from "./answers.js" */
 /** @import { App, Part } from "./app.js" */
-
-/** Typing is checked once it has paused for this long. */
-const PAUSE_MS = 300;
+/** @typedef {{name: string, ruleset: Ruleset}} Listed */
 
 /** @type {Tree | null} The last work that a change of variant left, which changing back resumes. */
 let left = null;
@@ -41,111 +41,30 @@ export async function chooseVariant(app, ruleset, tabName = app.tabName) {
 }
 
 /**
- * @param {string} label
- * @param {{name: string, ruleset: Ruleset}[]} variants
+ * The menu's groups. Each variant is in the first that has it.
+ * @param {App} app
+ * @param {Listed[]} seen Those that have been on view.
  * @returns {HTMLElement[]}
  */
-function group(label, variants) {
-  const options = variants.map(({ name, ruleset }) =>
-    html("option", { value: rulesetKey(ruleset) }, name),
-  );
-  return options.length > 0 ? [html("optgroup", { label }, ...options)] : [];
-}
-
-/** The dialog. It checks what is typed as it is typed, and says what is wrong beneath it. */
-class Definer {
-  /** @param {App} app */
-  constructor(app) {
-    this.app = app;
-    this.dialog = find("definer", HTMLDialogElement);
-    this.text = find("definition", HTMLTextAreaElement);
-    this.changes = find("changed-rules", HTMLInputElement);
-    /** The variant that was on view when it opened, and the text that stands for that. */
-    this.opened = { ruleset: app.game.ruleset, text: "" };
-    this.checks = 0;
-    let pause = 0;
-    on("definer", "input", () => {
-      if (this.text.value !== this.opened.text) remember({ definition: this.text.value });
-      clearTimeout(pause);
-      pause = setTimeout(() => this.check(), PAUSE_MS);
-    });
-    on("define", "click", () =>
-      app.view ? this.open(app.view.tree.ruleset, app.view.rules) : undefined,
-    );
-    on("definer-draft", "click", () => this.fill(settings.definition ?? ""));
-    on("definer-close", "click", () => this.dialog.close());
-    on("definer-play", "click", () => this.accept("play"));
-    on("definer-analyse", "click", () => this.accept("analyse"));
-  }
-
-  /**
-   * @param {Ruleset} ruleset
-   * @param {Rules} rules
-   * @returns {Promise<void>}
-   */
-  open(ruleset, rules) {
-    // A built-in name may not be given to other rules.
-    const text = ruleset.definition ?? rules.definition.replace(/^name = "/m, 'name = "my-');
-    this.opened = { ruleset, text: text.replace(/\r\n?/g, "\n") };
-    this.changes.value = ruleset.rules.join(" ");
-    this.dialog.showModal();
-    return this.fill(text);
-  }
-
-  /**
-   * @param {string} text
-   * @returns {Promise<void>}
-   */
-  fill(text) {
-    this.text.value = text;
-    element("definer-draft").hidden = !settings.definition || settings.definition === text;
-    return this.check();
-  }
-
-  /**
-   * A built-in variant whose text is untouched stays that variant, and so keeps its net.
-   * @returns {Ruleset}
-   */
-  ruleset() {
-    const rules = this.changes.value
-      .replace(/\s*=\s*/g, "=")
-      .split(/\s+/)
-      .filter(Boolean);
-    const text = this.text.value;
-    return text === this.opened.text
-      ? { ...this.opened.ruleset, rules }
-      : { variant: "", rules, definition: text };
-  }
-
-  /** @returns {Promise<void>} */
-  async check() {
-    const number = ++this.checks;
-    const verdict = await startOf(this.ruleset()).catch((/** @type {Error} */ error) => error);
-    if (number !== this.checks) return;
-    const fault = verdict instanceof Error ? verdict.message : "";
-    const line = this.text.value.split("\n")[Number(/^line (\d+)/.exec(fault)?.[1]) - 1];
-    element("definer-error").replaceChildren(fault, line ? html("code", {}, line) : "");
-    element("definer-verdict").textContent =
-      verdict instanceof Error ? "" : `${verdict.ruleset.variant} is ready to play.`;
-  }
-
-  /**
-   * @param {string} tabName
-   * @returns {Promise<void>}
-   */
-  async accept(tabName) {
-    await attemptBeside(element("definer-error"), async () => {
-      await chooseVariant(this.app, this.ruleset(), tabName);
-      this.dialog.close();
-    });
-    // The faulty line is selected, so that the user can find it.
-    const number = Number(/^line (\d+)/i.exec(element("definer-error").textContent)?.[1]);
-    if (!number) return;
-    const lines = this.text.value.split("\n");
-    const end = lines.slice(0, number).join("\n").length;
-    this.text.setSelectionRange(end - (lines[number - 1]?.length ?? 0), end);
-    this.text.focus();
-  }
+function groups({ library }, seen) {
+  const builtin = (/** @type {string} */ name) => ({ variant: name, rules: [], definition: null });
+  /** @type {Record<string, Listed[]>} */
+  const byLabel = {
+    Yours: shelf.versions().map((entry) => ({ name: shelf.title(entry), ruleset: entry.ruleset })),
+    "With nets or games": library.variants,
+    Catalogue: library.catalogue.map((name) => ({ name, ruleset: builtin(name) })),
+    "From links and games": seen,
+  };
+  const listed = new Set();
+  return Object.entries(byLabel).flatMap(([label, variants]) => {
+    const group = html("optgroup", { label });
+    for (const { name, ruleset } of variants) {
+      const value = rulesetKey(ruleset);
+      if (!listed.has(value)) group.append(html("option", { value }, name));
+      listed.add(value);
+    }
+    return group.children.length > 0 ? [group] : [];
+  });
 }
 
 /**
@@ -155,39 +74,34 @@ class Definer {
 export function variantMenu(app) {
   const menu = find("variant", HTMLSelectElement);
   const nets = find("net", HTMLSelectElement);
-  /** @type {Map<string, {name: string, ruleset: Ruleset}>} Those that were on view, and are not listed. */
-  const others = new Map();
+  /** @type {Map<string, Listed>} By the ruleset's key. */
+  const seen = new Map();
   let drawn = "";
-  new Definer(app);
+  const draw = () => {
+    if (!app.view) return;
+    const { ruleset } = app.view.tree;
+    const key = rulesetKey(ruleset);
+    // A variant that has been deleted from the library stays only while it is on view.
+    for (const entry of shelf.deleted) seen.delete(rulesetKey(entry.ruleset));
+    seen.set(key, { name: app.view.rules.name, ruleset });
+    // A menu that stays the same is left alone, since the user may have it open.
+    const isListed = [...menu.options].some(({ value }) => value === key);
+    const listed = JSON.stringify([app.library.variants, shelf.versions().map(({ id }) => id)]);
+    if (listed !== drawn || !isListed) menu.replaceChildren(...groups(app, [...seen.values()]));
+    drawn = listed;
+    menu.value = key;
+  };
+
+  new Definer(app, (ruleset, tabName) => chooseVariant(app, ruleset, tabName));
+  shelf.addEventListener("change", draw);
   on("variant", "change", () => chooseVariant(app, JSON.parse(menu.value)));
   on("net", "change", () => {
     remember({ net: nets.value });
     return app.show();
   });
 
-  return ({ tree: { ruleset }, rules }) => {
-    const { variants, catalogue } = app.library;
-    const key = rulesetKey(ruleset);
-    const plain = catalogue.map((name) => ({
-      name,
-      ruleset: { variant: name, rules: [], definition: null },
-    }));
-    const isAmong = (/** @type {{ruleset: Ruleset}[]} */ list, /** @type {string} */ wanted) =>
-      list.some((each) => rulesetKey(each.ruleset) === wanted);
-    if (!isAmong(variants, key) && !isAmong(plain, key)) {
-      others.set(key, { name: rules.name, ruleset });
-    }
-    const listed = JSON.stringify([variants, others.size]);
-    if (listed !== drawn) {
-      const rest = plain.filter((each) => !isAmong(variants, rulesetKey(each.ruleset)));
-      menu.replaceChildren(
-        ...group("Yours", [...others.values()]),
-        ...group("With nets or games", variants),
-        ...group("Catalogue", rest),
-      );
-    }
-    drawn = listed;
-    menu.value = key;
+  return ({ rules }) => {
+    draw();
     const names = rules.nets.map(({ name }) => ({ value: name, label: name }));
     offer(nets, [...names, { value: "", label: "no net" }], settings.net);
   };

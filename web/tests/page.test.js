@@ -6,6 +6,7 @@ import "./exchanging.js";
 import "./playing.js";
 import "./analysing.js";
 import "./variants.js";
+import "./inventing.js";
 import "./exploring.js";
 import "./watching.js";
 import "./reporting.js";

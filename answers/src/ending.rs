@@ -1,0 +1,52 @@
+//! How a game has ended, in words for a player who does not know the rules' names.
+
+use andernach_rules::{Color, Game, Outcome, Reason, Verdict};
+
+/// A sentence in which what has happened to one side explains the result.
+fn consequence(side: Color, fact: &str, winner: Option<Color>) -> String {
+    match winner {
+        Some(winner) if winner == side => format!("{side} {fact}, and so wins."),
+        Some(_) => format!("{side} {fact}, and so loses."),
+        None => format!("{side} {fact}, so the game is drawn."),
+    }
+}
+
+pub fn in_words(game: &Game, outcome: Outcome) -> String {
+    let Outcome { winner, reason } = outcome;
+    let options = game.variant().options();
+    let turn = game.turn();
+    let by = |means: &str| match winner {
+        Some(winner) => format!("{winner} wins by {means}."),
+        None => format!("Drawn by {means}."),
+    };
+    match (reason, winner) {
+        (Reason::Checkmate, _) if winner == Some(!turn) => by("checkmate"),
+        (Reason::Checkmate, _) => consequence(turn, "is checkmated", winner),
+        (Reason::Stalemate, Some(winner)) if options.stalemate == Verdict::FewerPieces => {
+            format!("{turn} has no legal move, and {winner} wins with fewer pieces.")
+        }
+        (Reason::Stalemate, _) => consequence(turn, "has no legal move", winner),
+        (Reason::Repetition, _) if options.repetition == Verdict::Loss => {
+            consequence(turn, "could only repeat a position", winner)
+        }
+        (Reason::Repetition, _) => {
+            let fact = format!("has made a position occur {} times", options.repetition_count);
+            consequence(!turn, &fact, winner)
+        }
+        (Reason::NoProgress, _) => by("too many moves without a capture or a pawn move"),
+        (Reason::InsufficientMaterial, _) => "Drawn: neither side has the pieces to win.".into(),
+        (Reason::Marriage, Some(winner)) => {
+            consequence(winner, "has its king next to its queen", Some(winner))
+        }
+        (Reason::Goal, None) => "Both sides have reached the goal, so the game is drawn.".into(),
+        (Reason::Goal, _) => by("reaching the goal"),
+        (Reason::Checks, _) if options.checks_to_win == 1 => by("giving check"),
+        (Reason::Checks, _) => by(&format!("giving check {} times", options.checks_to_win)),
+        (Reason::Explosion, _) => by("blowing up the king"),
+        (Reason::Extinction | Reason::BareKing, _) => match game.shortage() {
+            Some((side, left)) => consequence(side, &format!("has {left} left"), winner),
+            None => by(reason.name()),
+        },
+        _ => by(&reason.name().replace('-', " ")),
+    }
+}
