@@ -84,6 +84,9 @@ pub struct ImportRequest {
     text: String,
     /// Which of a PGN's games is wanted, from 0.
     game: Option<usize>,
+    /// Whether the user has said that a game with no `Variant` tag is of the ruleset's variant.
+    #[serde(default, rename = "assumesVariant")]
+    assumes_variant: bool,
 }
 
 impl ImportRequest {
@@ -100,9 +103,16 @@ impl ImportRequest {
     fn entries(&self) -> Reader<&[u8]> {
         Reader::new(self.text().as_bytes()).keeping_all()
     }
+
+    /// A game from another program is chess unless it says otherwise. Moves that are typed or
+    /// pasted with no tags, or only with our own `Rules`, are of the variant on view.
+    fn untagged(&self, entry: &Entry) -> Untagged {
+        let is_foreign = !entry.tags().is_empty() && entry.tag("Rules").is_none();
+        if is_foreign && !self.assumes_variant { Untagged::Chess } else { Untagged::Given }
+    }
 }
 
-fn title(entry: Result<Entry, pgn::Error>) -> String {
+fn title(entry: &Result<Entry, pgn::Error>) -> String {
     let Ok(entry) = entry else { return "a game that cannot be read".into() };
     let known = |name| entry.tag(name).filter(|value| !value.is_empty() && !value.starts_with('?'));
     let [white, black] = ["White", "Black"].map(|side| known(side).unwrap_or("?"));
@@ -111,12 +121,19 @@ fn title(entry: Result<Entry, pgn::Error>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// A title for each game of a PGN.
+/// A title for each game of a PGN, and for one that names no variant, what it is taken for.
 pub fn games(request: ImportRequest) -> Result<Value> {
     let most = if request.is_fen() { 0 } else { MOST_GAMES + 1 };
-    let titles: Vec<String> = request.entries().take(most).map(title).collect();
+    let assumption = |entry: Entry| match request.untagged(&entry) {
+        _ if entry.has_variant() => None,
+        Untagged::Chess => Some("chess"),
+        Untagged::Given => Some("given"),
+    };
+    let describe =
+        |entry: Result<Entry, pgn::Error>| (title(&entry), entry.ok().and_then(assumption));
+    let (titles, assumed): (Vec<_>, Vec<_>) = request.entries().take(most).map(describe).unzip();
     ensure!(titles.len() <= MOST_GAMES, "there are over {MOST_GAMES} games; paste fewer");
-    Ok(json!({ "titles": titles }))
+    Ok(json!({ "titles": titles, "assumed": assumed }))
 }
 
 fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
@@ -133,13 +150,6 @@ fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
     Ok(loaded)
 }
 
-/// A game from another program is chess unless it says otherwise. Moves that are typed or pasted with
-/// no tags, or only with our own `Rules`, are of the variant on view.
-fn untagged(entry: &Entry) -> Untagged {
-    let is_foreign = !entry.tags().is_empty() && entry.tag("Rules").is_none();
-    if is_foreign { Untagged::Chess } else { Untagged::Given }
-}
-
 fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Result<Value> {
     let mut entries = request.entries();
     let entry = entries.nth(request.game.unwrap_or(0));
@@ -147,18 +157,16 @@ fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Resu
     ensure!(entry.tags().len() <= MOST_TAGS, "the game has over {MOST_TAGS} tags; remove some");
     let other_name = entry.tag("Variant").filter(|name| !given.is_named(name));
     let named = other_name.and_then(|name| library.named(name));
-    let variant = entry.variant_assuming(named.unwrap_or(given), untagged(&entry))?;
-    let assumption = (!entry.has_variant() && !given.is_named(variant.name())).then(|| {
-        let tag = format!("[Variant \"{}\"]", given.name());
-        format!("a game with no Variant tag is read as chess; if it is not, add one such as {tag}")
-    });
+    let variant = entry.variant_assuming(named.unwrap_or(given), request.untagged(&entry))?;
+    let assumption = (!entry.has_variant())
+        .then(|| format!("the game has no Variant tag, so it was read as {variant}"));
     let record = entry.replay(&variant).map_err(|error| match &assumption {
         Some(assumption) => anyhow!("{error} ({assumption})"),
         None => error.into(),
     })?;
     let mut loaded = loaded(library, record.game(), entry.comments())?;
 
-    let mut notes = Vec::from_iter(assumption);
+    let mut notes = Vec::from_iter(assumption.filter(|_| !given.is_named(variant.name())));
     if request.game.is_none() && entries.next().is_some() {
         notes.push("only the first game is shown".into());
     }

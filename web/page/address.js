@@ -1,14 +1,14 @@
 // The page's address, such as `#analyse?variant=chess&moves=e2e4,e7e5&ply=1`.
 //
 // It names the variant and the line on view, and so means the same in anyone's browser. Beside it,
-// each entry of the browser's history holds the id of its tree, so that a reload, Back and Forward
-// find the whole tree, with its variations.
+// each entry of the browser's history holds the id of its tree and the branches of its line, so that
+// a reload, Back and Forward find the whole tree, and the same place among its variations.
 
 import { ask } from "./api.js";
 import { Game } from "./game.js";
 import { notify } from "./notice.js";
 import { settings, store } from "./storage.js";
-import { rulesetKey, Tree } from "./tree.js";
+import { branchesTo, rulesetKey, Tree } from "./tree.js";
 
 /** @import { Loaded, Place } from "./answers.js" */
 /** @import { App, View } from "./app.js" */
@@ -43,7 +43,7 @@ function addressOf(tab, { tree, node, rules }) {
 export function writeAddress(tab, view, isNewEntry) {
   try {
     history[isNewEntry ? "pushState" : "replaceState"](
-      { id: view.tree.id },
+      { id: view.tree.id, branches: branchesTo(view.tree.endOfLine(view.node)) },
       "",
       addressOf(tab, view),
     );
@@ -87,11 +87,12 @@ async function linkedTree(open, query) {
   if (!query.has("variant")) Object.assign(place, open.ruleset);
   /** @type {Loaded} */
   const loaded = await ask("line", place);
-  const end = open.nodeAfter(loaded.nodes.slice(1).map(({ uci }) => uci));
+  const ends = open.nodesAfter(loaded.nodes.slice(1).map(({ uci }) => uci));
+  const end = ends.find((node) => node === open.endOfLine(node));
   const hasSameStart =
     rulesetKey(open.ruleset) === rulesetKey(loaded.ruleset) && open.fen === loaded.fen;
   const hasSameSide = !(open instanceof Game) || open.side === sideIn(query);
-  if (hasSameStart && hasSameSide && end && end === open.endOfLine(end)) {
+  if (hasSameStart && hasSameSide && end) {
     open.cursor = end;
     return open;
   }
@@ -100,7 +101,9 @@ async function linkedTree(open, query) {
       ? new Game({ ...loaded, play: { side: sideIn(query) } })
       : new Tree(loaded);
   tree.cursor = tree.endOfLine();
-  if (place.fen || place.moves.length > 0) store(tree);
+  // The bot's first move is no work of the user's, and nor is a start that the page itself chose.
+  const hasMoves = tree instanceof Game ? tree.beforeLastTurn() !== null : place.moves.length > 0;
+  if (hasMoves || (place.fen && !history.state)) store(tree);
   return tree;
 }
 
@@ -117,7 +120,8 @@ async function treeAt(app, tab, query) {
   let tree = app.findTree(history.state?.id);
   if (tree) {
     // A game may have gone on since this address was written.
-    const end = tree instanceof Game ? tree.head : tree.nodeAfter(placeIn(query).moves);
+    const ends = tree instanceof Game ? [tree.head] : tree.nodesAfter(placeIn(query).moves);
+    const end = ends.find((node) => branchesTo(node) === history.state.branches) ?? ends.at(0);
     tree.cursor = end ?? tree.endOfLine();
   } else {
     tree = await linkedTree(open, query);
@@ -125,6 +129,21 @@ async function treeAt(app, tab, query) {
   const ply = tree.root.ply + Number(query.get("ply") ?? Infinity);
   while (tree.cursor.parent && tree.cursor.ply > ply) tree.cursor = tree.cursor.parent;
   return tree;
+}
+
+/**
+ * What to tell a user whose game or analysis an address replaces, if anything of theirs is involved.
+ * @param {App} app
+ * @param {Tree} before
+ * @param {Tree} tree
+ * @returns {string | undefined}
+ */
+function causeOfSwap(app, before, tree) {
+  const isFirstView = app.view === null;
+  const isLink = !history.state;
+  if (isFirstView ? !isLink || !before.isKept() : !before.isKept() && !tree.isKept()) return;
+  const other = `another ${tree instanceof Game ? "game" : "analysis"}`;
+  return isLink ? `The link has opened ${other}.` : `Back or Forward has opened ${other}.`;
 }
 
 /**
@@ -138,7 +157,10 @@ export async function followAddress(app) {
   const isCurrent = app.claimNavigation();
   try {
     const tree = await treeAt(app, tab, new URLSearchParams(rest.join("?")));
-    if (isCurrent()) await app.open(tab, tree, { isNewEntry: false });
+    if (!isCurrent()) return;
+    const cause = causeOfSwap(app, app.tabs[tab].tree(), tree);
+    const manner = { isNewEntry: false, cause };
+    await (cause ? app.replace(tab, tree, manner) : app.open(tab, tree, manner));
   } catch (error) {
     await app.open(tab, app.tabs[tab].tree(), { isNewEntry: false });
     notify(`This address cannot be opened: ${error instanceof Error ? error.message : error}`, {

@@ -6,7 +6,7 @@ import { element, find } from "./dom.js";
 import { Game, moverAt } from "./game.js";
 import { Graph } from "./graph.js";
 import { Lines } from "./lines.js";
-import { attempt, on } from "./notice.js";
+import { attempt, on, onSingleClick } from "./notice.js";
 import { review } from "./review.js";
 import { remember, settings } from "./storage.js";
 import { pathTo, Tree } from "./tree.js";
@@ -46,7 +46,7 @@ export function analyseTab(app, board) {
   on("next-mistake", "click", () => app.go(review.nextMistake(app.analysis)));
   on("edit", "click", () => app.open("edit", app.analysis));
   on("play-here", "click", () => playFromHere(app));
-  on("new-analysis", "click", async () =>
+  onSingleClick("new-analysis", async () =>
     app.replace("analyse", new Tree(await startOf(app.analysis.ruleset))),
   );
   // A window that nobody sees gives up its search.

@@ -28,6 +28,7 @@ export interface Choice {
 export interface Library {
   variants: { name: string; ruleset: Ruleset; sources: Choice[] }[];
   catalogue: string[];
+  hasServer: boolean;
   runs: string[];
   levels: string[];
 }
@@ -74,6 +75,13 @@ export interface Rules {
   pieces: Kind[];
   goals: BySide<string[]>;
   changesColor: boolean;
+  /** The cycle of colour-changing rules. */
+  phases: { rule: string; words: string; firstMove: number; length: number }[];
+  /** The letters of the pieces that a hand can hold. */
+  held: string[];
+  /** Whether a promoted piece differs from one that began as such. */
+  marksPromoted: boolean;
+  forcesCaptures: boolean;
   hasRoyals: boolean;
   explosions: boolean;
   nets: Choice[];
@@ -85,6 +93,7 @@ export interface Piece {
   letter: string;
   symbol: string;
   color: Color;
+  isPromoted?: boolean;
 }
 
 /** A move, which may be illegal. A drop starts on its target. */
@@ -96,6 +105,8 @@ export interface Step {
   letter: string;
   /** Whether the piece changes colour. */
   flips: boolean;
+  /** The square of the rook, if it is castling. */
+  rook: string | null;
   isDrop: boolean;
 }
 
@@ -105,6 +116,8 @@ export interface Move {
 }
 
 export interface Phase {
+  /** Its place in the cycle. */
+  index: number;
   rule: string;
   words: string;
   next: string | null;
@@ -116,7 +129,7 @@ export interface Ending {
   winner: Color | null;
   reason: string;
   /** Why it is over, and who has won. */
-  words?: string;
+  words: string;
 }
 
 /** All that the board shows of a position. */
@@ -132,6 +145,8 @@ export interface State {
   check: string | null;
   last: (Step & { blast: string[] }) | null;
   phase: Phase;
+  /** Whether a capture is possible, and so forced. */
+  mustCapture: boolean;
   legal: (Step & Move)[];
   barred: (Step & { why: string })[];
   /** Where the pieces of the side that is not to move could go. */
@@ -204,7 +219,9 @@ export interface Explored {
   /** In this position, and in the whole source. */
   games: number;
   total: number;
-  /** Of the count. The shipped games have none. */
+  /** The commonest positions in which the games start. */
+  starts?: { fen: string; games: number }[];
+  /** Of the count. Games that cannot change have none. */
   ageSeconds: number | null;
   isCurrent: boolean;
   warnings: string[];
@@ -216,6 +233,8 @@ export interface Run {
   state: "live" | "finished" | "stalled";
   standing: string;
   summary: string;
+  /** The ratings behind the standing. */
+  figures: string;
   warnings: string[];
   charts: { svg: string; caption: string; hasLine: boolean }[];
   game: Loaded | null;

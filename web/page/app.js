@@ -9,7 +9,7 @@ import { writeAddress } from "./address.js";
 import { ask, Offline } from "./api.js";
 import { ANALYSIS_SUFFIX, Game } from "./game.js";
 import { attempt, dismiss, notify } from "./notice.js";
-import { remember, restore, settings, store } from "./storage.js";
+import { remember, restore, setAside, settings, store } from "./storage.js";
 import { rulesetKey, Tree } from "./tree.js";
 
 /** @import { Library, Loaded, Move, Rules, Ruleset, State } from "./answers.js" */
@@ -226,12 +226,16 @@ export class App {
   }
 
   /**
-   * The played game as a tree to analyse, with any variations that the user has tried in it.
+   * The played game as a tree to analyse, with any variations that the user has tried in it. An
+   * analysis whose main line they have changed is work of its own, and stays as it is.
    * @returns {Tree}
    */
   analysisOfGame() {
-    const earlier = this.findTree(this.game.id + ANALYSIS_SUFFIX);
-    const tree = this.game.analysis(earlier?.isKept() ? earlier : undefined);
+    const found = this.findTree(this.game.id + ANALYSIS_SUFFIX);
+    const earlier = found?.isKept() ? found : undefined;
+    const hasLeft = earlier?.hasLeftGame();
+    if (earlier && hasLeft) setAside(earlier);
+    const tree = this.game.analysis(hasLeft ? undefined : earlier);
     if (tree.isKept()) store(tree);
     return tree;
   }
@@ -275,14 +279,20 @@ export class App {
    * Opens a new tree, and offers the way back to any work that it replaces.
    * @param {string} tabName
    * @param {Tree} tree
+   * @param {{isNewEntry?: boolean, cause?: string}} [manner] The cause is told if the user may not
+   *   have expected another tree.
    * @returns {Promise<void>}
    */
-  async replace(tabName, tree) {
+  async replace(tabName, tree, { isNewEntry, cause } = {}) {
     const before = this.tabs[tabName].tree();
-    await this.open(tabName, tree);
-    if (this.tree !== tree || tree === before || !before.isKept()) return;
-    const text = `The last ${before instanceof Game ? "game" : "analysis"} is kept under “Earlier games”.`;
-    notify(text, {
+    await this.open(tabName, tree, { isNewEntry });
+    if (this.tree !== tree || tree.id === before.id) return;
+    if (!before.isKept()) {
+      if (cause) notify(cause, { isBrief: true });
+      return;
+    }
+    const kept = `The last ${before instanceof Game ? "game" : "analysis"} is kept under “Earlier games”.`;
+    notify(cause ? `${cause} ${kept}` : kept, {
       action: { label: "Undo", work: () => this.open(tabName, this.findTree(before.id) ?? before) },
     });
   }
@@ -295,8 +305,9 @@ export class App {
   async switchTo(tabName) {
     if (tabName === this.tabName) return;
     const tree = this.tabs[tabName].tree();
-    const holdsOtherWork =
-      this.analysis.isKept() && this.analysis.id !== this.game.id + ANALYSIS_SUFFIX;
+    const isOfGame =
+      this.analysis.id === this.game.id + ANALYSIS_SUFFIX && !this.analysis.hasLeftGame();
+    const holdsOtherWork = this.analysis.isKept() && !isOfGame;
     const follows = this.tabName === "play" && tree === this.analysis && !holdsOtherWork;
     await this.open(tabName, follows ? this.analysisOfGame() : tree);
   }

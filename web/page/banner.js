@@ -3,7 +3,7 @@
 import { capitalised, counted, element, html } from "./dom.js";
 import { button } from "./notice.js";
 
-/** @import { Ending, Phase, Rules } from "./answers.js" */
+/** @import { Phase, Rules } from "./answers.js" */
 /** @import { View } from "./app.js" */
 /** @import { Action } from "./notice.js" */
 
@@ -11,47 +11,42 @@ import { button } from "./notice.js";
 const MOST_PIPS = 24;
 
 /**
- * The reasons whose names do not explain them.
- * @type {Record<string, string>}
- */
-const REASONS = {
-  "no-progress": "too many moves without a capture or a pawn move",
-  "insufficient-material": "too few pieces to win with",
-  "bare-king": "the bare king rule",
-  goal: "reaching the goal",
-  checks: "the count of checks",
-  explosion: "blowing up the king",
-};
-
-/**
- * @param {Ending} ending
- * @returns {string}
- */
-export function describeEnding({ winner, reason }) {
-  const result = winner ? `${capitalised(winner)} wins` : "Drawn";
-  return `${result} by ${REASONS[reason] ?? reason}.`;
-}
-
-/**
  * @param {Rules} rules
- * @param {Phase} phase
- * @returns {void}
+ * @param {Omit<Phase, "index">} phase
+ * @returns {HTMLElement}
  */
-export function showPhase(rules, { rule, words, next, movesLeft, length }) {
-  const bar = element("phase");
-  bar.dataset.rule = rule;
-  bar.hidden = !rules.changesColor;
+function phaseFace(rules, { rule, words, next, movesLeft, length }) {
   const countdown = next ? `${counted(movesLeft, "move")} until ${next}` : "";
   const exception = rule !== "none" && rules.hasRoyals ? " Kings never do." : "";
   const pipCount = next && length <= MOST_PIPS ? length : 0;
   const pips = Array.from({ length: pipCount }, (_, index) =>
     html("i", { class: index < length - movesLeft ? "spent" : "" }),
   );
-  bar.replaceChildren(
+  return html(
+    "div",
+    {},
     html("div", { class: "row" }, html("strong", {}, rule), html("span", {}, countdown)),
     html("p", {}, `${capitalised(words)}.${exception}`),
     html("div", { class: "pips" }, ...pips),
   );
+}
+
+/**
+ * Every phase lies unseen behind the one in force, so that the banner always has the height of the
+ * longest, and the board never jumps.
+ * @param {Rules} rules
+ * @param {Phase} phase
+ * @returns {void}
+ */
+export function showPhase(rules, phase) {
+  const bar = element("phase");
+  bar.dataset.rule = phase.rule;
+  bar.hidden = !rules.changesColor;
+  const all = rules.phases.map((each, index, cycle) => {
+    const next = phase.next && cycle[(index + 1) % cycle.length].rule;
+    return { ...each, next, movesLeft: each.length };
+  });
+  bar.replaceChildren(...[phase, ...all].map((each) => phaseFace(rules, each)));
 }
 
 /**
@@ -76,8 +71,10 @@ export function showBanner({ tree, rules, state }) {
   element("changes").textContent = changes && `Changed rules: ${changes}`;
   showPhase(rules, state.phase);
   if (state.ending) {
-    showStatus(describeEnding(state.ending), { kind: "ending" });
+    showStatus(state.ending.words, { kind: "ending" });
   } else {
-    showStatus(`${capitalised(state.turn)} to move${state.check ? ", in check" : ""}.`);
+    const check = state.check ? ", in check" : "";
+    const duty = state.mustCapture ? ", and must capture" : "";
+    showStatus(`${capitalised(state.turn)} to move${check}${duty}.`);
   }
 }

@@ -32,6 +32,10 @@ export const marks = {
   goal: (sides) =>
     svg("rect", { x: 7, y: 7, width: 86, height: 86, rx: 10, class: `goal for-${sides}` }),
   /** @type {() => SVGElement} */
+  forced: () => svg("rect", { x: 5, y: 5, width: 90, height: 90, class: "forced" }),
+  /** @type {() => SVGElement} */
+  promoted: () => svg("circle", { cx: 84, cy: 16, r: 10, class: "promoted" }),
+  /** @type {() => SVGElement} */
   blast: () =>
     svg("path", {
       d: "M50 8l9 25 24-14-11 25 21 11-25 7 9 25-23-15-14 21-3-26-27 3 19-19-17-20 26 3z",
@@ -172,14 +176,15 @@ export class Board {
   drawPieces(rules, pieces) {
     const layer = this.layers.pieces;
     const missing = new Map(
-      pieces.map((piece) => [`${piece.color} ${piece.letter} ${piece.square}`, piece]),
+      pieces.map((piece) => [`${piece.color} ${piece.symbol} ${piece.square}`, piece]),
     );
     for (const drawn of [...layer.children]) {
       drawn.classList.remove("lifted");
       if (!missing.delete(drawn.getAttribute("data-piece") ?? "")) drawn.remove();
     }
-    for (const [key, { square, letter, color }] of missing) {
+    for (const [key, { square, letter, color, isPromoted }] of missing) {
       const drawn = this.on(square, pieceArt(rules, letter, color));
+      if (isPromoted) drawn.append(marks.promoted());
       drawn.dataset.piece = key;
       layer.append(drawn);
     }
@@ -211,7 +216,8 @@ export class Board {
    * @returns {void}
    */
   select(square, hints) {
-    const { last, check } = this.position;
+    const { last, check, mustCapture, legal = [] } = this.position;
+    const capturers = new Set(mustCapture ? legal.map(({ from }) => from) : []);
     const tinted = [
       { squares: last ? [...new Set([last.from, last.to])] : [], kind: "moved" },
       { squares: check ? [check] : [], kind: "checked" },
@@ -222,6 +228,7 @@ export class Board {
         squares.map((name) => this.on(name, marks.tint(kind))),
       ),
       ...(last?.blast ?? []).map((name) => this.on(name, marks.blast())),
+      ...[...capturers].map((name) => this.on(name, marks.forced())),
     );
     this.layers.hints.replaceChildren(
       ...[...hints].map(([name, shapes]) => this.on(name, ...shapes)),

@@ -184,6 +184,8 @@ export class Definer {
 
   /** @returns {void} */
   keepDraft() {
+    // A deleted draft may come back, and must not then take the place of what was typed since.
+    if ([...shelf.deleted].some(({ id }) => id === this.draft.id)) this.draft.id = newId();
     const ruleset = this.ruleset();
     const isUntouched = rulesetKey(ruleset) === rulesetKey(this.opened.ruleset);
     if ((isUntouched && !this.draft.isOpened) || this.text.value.trim() === "") {

@@ -3,133 +3,64 @@
 import { ask } from "./api.js";
 import { keptTree } from "./app.js";
 import { showPhase, showStatus } from "./banner.js";
-import { element, find, html } from "./dom.js";
+import { counted, element, find, html } from "./dom.js";
+import { draftOf, fenOf, heldOf, piecesOf, rightsIn } from "./draft.js";
+import { changeBy, showCastling, showFields } from "./editor-fields.js";
 import { attempt, explain, on } from "./notice.js";
 import { icon, pieceArt } from "./pieces.js";
 import { remember, settings } from "./storage.js";
 import { rulesetKey } from "./tree.js";
 
-/** @import { Color, Piece, Rules, State } from "./answers.js" */
+/** @import { Color, Piece, State } from "./answers.js" */
 /** @import { App, Tab, View } from "./app.js" */
 /** @import { Board } from "./board.js" */
-
-/**
- * @typedef {object} Draft A position that is being set up. Its texts are fields of a FEN.
- * @property {string} origin The variant and the position that it began as.
- * @property {Piece[]} pieces
- * @property {string} hands
- * @property {string} turn
- * @property {string} castling
- * @property {string} enPassant
- * @property {string} checks
- * @property {string} halfmoves
- * @property {string} move
- */
+/** @import { Draft } from "./draft.js" */
 
 /** @typedef {Omit<Piece, "square"> | "move" | "remove"} Tool What a press on a square does. */
 
-/** The draft's texts that each have one control, by its id. */
-const FIELDS = /** @type {const} */ ({
-  "edit-turn": "turn",
-  "edit-move": "move",
-  "edit-en-passant": "enPassant",
-  "edit-halfmoves": "halfmoves",
-  "edit-hands": "hands",
-  "edit-checks": "checks",
-});
-
-/** @type {Record<string, string>} */
-const CASTLING_SIDES = { K: "O-O", Q: "O-O-O" };
-
-/**
- * @param {State} state
- * @param {string} origin
- * @returns {Draft}
- */
-function draftOf({ fen, pieces, checksLeft }, origin) {
-  const [placement, turn, castling, enPassant, ...counters] = fen.split(" ");
-  const checks = checksLeft ? counters[0] : "";
-  const [halfmoves, move] = counters.slice(-2);
-  const hands = /\[(.*)\]/.exec(placement)?.[1] ?? "";
-  const unlessDash = (/** @type {string} */ field) => (field === "-" ? "" : field);
-  return {
-    origin,
-    pieces,
-    hands,
-    turn,
-    castling: unlessDash(castling),
-    enPassant: unlessDash(enPassant),
-    checks,
-    halfmoves,
-    move,
-  };
-}
-
-/**
- * @param {Rules} rules
- * @param {Piece[]} pieces
- * @returns {string}
- */
-function placementOf(rules, pieces) {
-  const rows = Array.from({ length: rules.ranks }, () => Array(rules.files).fill("*"));
-  for (const { name, file, rank } of rules.squares) {
-    const piece = pieces.find(({ square }) => square === name);
-    rows[rules.ranks - 1 - rank][file] =
-      piece?.color === "black" ? piece.symbol.toLowerCase() : (piece?.symbol ?? " ");
-  }
-  return rows.map((row) => row.join("").replace(/ +/g, (gap) => String(gap.length))).join("/");
-}
-
-/**
- * @param {View} view
- * @param {Draft} draft
- * @returns {string}
- */
-function fenOf({ rules, state }, draft) {
-  const placement = placementOf(rules, draft.pieces) + (state.hands ? `[${draft.hands}]` : "");
-  const checks = state.checksLeft ? [draft.checks] : [];
-  const fields = [
-    placement,
-    draft.turn,
-    draft.castling || "-",
-    draft.enPassant || "-",
-    ...checks,
-    draft.halfmoves || "0",
-    draft.move || "1",
-  ];
-  return fields.map((field) => field.replace(/\s/g, "")).join(" ");
-}
-
-/**
- * @param {string} letter A right, as a FEN writes it.
- * @returns {string}
- */
-function castlingName(letter) {
-  const capital = letter.toUpperCase();
-  return `${letter === capital ? "White" : "Black"} ${CASTLING_SIDES[capital] ?? `with the ${letter.toLowerCase()}-rook`}`;
-}
+/** Rights that any variant reads, and drops if it cannot use them. */
+const USUAL_RIGHTS = [..."KQkq"];
 
 class Editor {
   /**
    * @param {App} app
    * @param {Board} board
    * @param {View} view The position to begin with.
+   * @param {Draft} [carried] What was being set up in another variant, which takes its place.
    */
-  constructor(app, board, view) {
+  constructor(app, board, view, carried) {
     this.app = app;
     this.board = board;
     this.view = view;
     const origin = rulesetKey(view.tree.ruleset) + view.state.fen;
-    this.draft = settings.draft?.origin === origin ? settings.draft : draftOf(view.state, origin);
+    const own = settings.draft?.origin === origin ? settings.draft : draftOf(view.state, origin);
+    /** The castling rights that the variant is known to have. */
+    this.rights = [view.state.fen, view.rules.startFen].flatMap(rightsIn);
+    this.draft = own;
+    if (carried) {
+      const known = [...this.rights, ...USUAL_RIGHTS];
+      const castling = [...carried.castling].filter((right) => known.includes(right)).join("");
+      this.draft = { ...carried, origin, castling, checks: carried.checks || own.checks };
+    }
     /** @type {Tool} */
     this.tool = "move";
     /** @type {string | null} The square of a piece that is being moved. */
     this.lifted = null;
     this.checking = new AbortController();
-    element("edit-hands").parentElement?.toggleAttribute("hidden", !view.state.hands);
-    element("edit-checks").parentElement?.toggleAttribute("hidden", !view.state.checksLeft);
     this.drawPalette();
-    this.drawFields();
+    showFields(view, this.draft);
+    showCastling({ offered: this.rights, usable: this.rights, ticked: [...this.draft.castling] });
+  }
+
+  /**
+   * The draft, unless it is only a variant's start, which the user would not miss.
+   * @returns {Draft | undefined}
+   */
+  work() {
+    const { tree, node, rules, state } = this.view;
+    const isFresh = node === tree.root && !tree.isKept();
+    const starts = isFresh ? [rules.startFen, state.fen] : [rules.startFen];
+    return starts.includes(fenOf(this.view, this.draft)) ? undefined : this.draft;
   }
 
   /** @returns {void} */
@@ -167,39 +98,29 @@ class Editor {
     );
   }
 
-  /** @returns {void} */
-  drawFields() {
-    for (const [id, field] of Object.entries(FIELDS)) {
-      Object.assign(element(id), { value: this.draft[field] });
-    }
-    const rights = [this.view.rules.startFen, this.view.state.fen].map((fen) => fen.split(" ")[2]);
-    const boxes = [...new Set(rights.join("").replaceAll("-", ""))].map((letter) => {
-      const box = html("input", { type: "checkbox", value: letter });
-      box.checked = this.draft.castling.includes(letter);
-      return html("label", {}, box, ` ${castlingName(letter)}`);
-    });
-    element("edit-castling").replaceChildren(...boxes);
-  }
-
-  /** @returns {Promise<void>} */
-  readFields() {
-    for (const [id, field] of Object.entries(FIELDS)) {
-      this.draft[field] = /** @type {HTMLInputElement} */ (element(id)).value;
-    }
-    const boxes = [...element("edit-castling").querySelectorAll("input")];
-    this.draft.castling = boxes.map((box) => (box.checked ? box.value : "")).join("");
-    return this.show();
-  }
-
   /**
    * @param {Partial<Draft>} changes
    * @returns {Promise<void>}
    */
   change(changes) {
+    // An en passant square is of the last move, which other pieces or another mover did not follow.
+    if (changes.pieces || changes.turn) {
+      this.draft.enPassant = changes.enPassant ?? "";
+      find("edit-en-passant", HTMLInputElement).value = this.draft.enPassant;
+    }
     Object.assign(this.draft, changes);
     this.lifted = null;
-    this.drawFields();
     return this.show();
+  }
+
+  /**
+   * As `change`, where the controls have yet to show it.
+   * @param {Partial<Draft>} changes
+   * @returns {Promise<void>}
+   */
+  overwrite(changes) {
+    showFields(this.view, { ...this.draft, ...changes });
+    return this.change(changes);
   }
 
   /**
@@ -209,7 +130,7 @@ class Editor {
    */
   touch(square, isPress) {
     const { tool, lifted } = this;
-    const { pieces } = this.draft;
+    const { pieces } = this.board.position;
     const standing = this.board.pieceAt(square);
     const others = pieces.filter((piece) => piece !== standing);
     if (tool === "move" && lifted && lifted !== square) {
@@ -229,25 +150,55 @@ class Editor {
   }
 
   /**
-   * Draws the draft, and then the phase of its move and any fault that it has.
+   * Says how to go on, and what of another variant's position has no place in this one.
+   * @returns {void}
+   */
+  showAdvice() {
+    const { draft } = this;
+    const { rules } = this.view;
+    const shown = piecesOf(rules, draft).length + heldOf(rules, draft).length;
+    const missing = draft.pieces.length + draft.hands.length - shown;
+    showStatus(
+      missing > 0
+        ? `This variant has no place for ${counted(missing, "piece")} of your position.`
+        : "Move pieces, or choose one and press squares to place it.",
+    );
+  }
+
+  /**
+   * Draws the draft, and then the phase of its move, its castling rights and any fault that it has.
    * @returns {Promise<void>}
    */
   async show() {
-    const { tree, rules } = this.view;
-    const fen = fenOf(this.view, this.draft);
-    remember({ draft: this.draft });
-    this.board.show(rules, { fen, pieces: this.draft.pieces });
-    element("edit-fen").textContent = fen;
+    const { view, draft } = this;
+    const { tree, rules } = view;
+    const fen = fenOf(view, draft);
+    remember({ draft });
+    this.board.show(rules, { fen, pieces: piecesOf(rules, draft) });
+    this.showAdvice();
     this.checking.abort();
     this.checking = new AbortController();
     const { signal } = this.checking;
     /** @type {(text: string) => Promise<State>} */
     const stateOf = (text) => ask("position", { ...tree.ruleset, fen: text }, signal);
-    // The phase goes by the move's number alone, so the start tells it even of a faulty position.
-    const start = stateOf(rules.startFen.replace(/\d+$/, fen.slice(fen.lastIndexOf(" ") + 1)));
-    const [numbered, whole] = await Promise.allSettled([start, stateOf(fen)]);
+    const castling = [...new Set([...draft.castling, ...this.rights, ...USUAL_RIGHTS])].join("");
+    const [numbered, whole, withAllRights] = await Promise.allSettled([
+      // The phase goes by the move's number alone, so the start tells it even of a faulty position.
+      stateOf(rules.startFen.replace(/\d+$/, fen.slice(fen.lastIndexOf(" ") + 1))),
+      stateOf(fen),
+      // The server drops the rights that cannot be used, and so tells which can.
+      stateOf(fenOf(view, { ...draft, castling, enPassant: "" })),
+    ]);
     if (signal.aborted) return;
-    if (numbered.status === "fulfilled") showPhase(rules, numbered.value.phase);
+    if (numbered.status === "fulfilled") {
+      showPhase(rules, numbered.value.phase);
+      find("edit-phase", HTMLSelectElement).selectedIndex = numbered.value.phase.index;
+    }
+    const read = whole.status === "fulfilled" ? whole.value.fen : fen;
+    const isLegal = withAllRights.status === "fulfilled";
+    const usable = isLegal ? rightsIn(withAllRights.value.fen) : this.rights;
+    showCastling({ offered: this.rights, usable, ticked: rightsIn(read) });
+    element("edit-fen").textContent = read;
     const fault =
       whole.status === "rejected"
         ? explain(whole.reason).replace(/^Bad FEN ".*?": /, "Not yet a position: ")
@@ -259,7 +210,7 @@ class Editor {
   /** @returns {Promise<void>} */
   async reset() {
     const { tree, rules } = this.view;
-    await this.change(
+    await this.overwrite(
       draftOf(await ask("position", { ...tree.ruleset, fen: rules.startFen }), this.draft.origin),
     );
   }
@@ -283,9 +234,12 @@ class Editor {
 export function editorTab(app, board) {
   /** @type {Editor | null} */
   let editor = null;
-  on("edit-fields", "input", () => editor?.readFields());
+  element("edit-fields").addEventListener("input", ({ target }) => {
+    const isControl = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+    if (isControl) attempt(() => editor?.change(changeBy(target)));
+  });
   on("edit-clear", "click", () =>
-    editor?.change({ pieces: [], hands: "", castling: "", enPassant: "" }),
+    editor?.overwrite({ pieces: [], hands: "", castling: "", enPassant: "" }),
   );
   on("edit-reset", "click", () => editor?.reset());
   on("edit-done", "click", () => editor?.finish());
@@ -303,8 +257,11 @@ export function editorTab(app, board) {
       editor = null;
     },
     show(view) {
-      if (editor?.view.node !== view.node) editor = new Editor(app, board, view);
-      showStatus("Move pieces, or choose one and press squares to place it.");
+      if (editor?.view.node !== view.node) {
+        const key = rulesetKey(view.tree.ruleset);
+        const hasOtherVariant = editor && rulesetKey(editor.view.tree.ruleset) !== key;
+        editor = new Editor(app, board, view, hasOtherVariant ? editor?.work() : undefined);
+      }
       return editor.show();
     },
   };

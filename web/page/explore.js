@@ -1,14 +1,23 @@
 // The opening tree of a run, a PGN file, or the shipped games.
 
 import { ask } from "./api.js";
-import { barParts, capitalised, counted, element, find, html, offer, percent } from "./dom.js";
+import { broughtFile } from "./brought.js";
+import { barParts, counted, element, find, html, offer, percent } from "./dom.js";
 import { attempt, button, explain, on } from "./notice.js";
 import { remember, settings } from "./storage.js";
+import { Tree } from "./tree.js";
 import { chooseVariant } from "./variants.js";
 
-/** @import { Choice, Color, Explored, PlayedMove } from "./answers.js" */
+/** @import { Choice, Explored, Loaded, Place, PlayedMove } from "./answers.js" */
 /** @import { App, Tab, View } from "./app.js" */
 /** @import { Board } from "./board.js" */
+
+/**
+ * @typedef {object} Source Games to explore.
+ * @property {string} name
+ * @property {boolean} isBrought Whether it is a file that was opened here, and not the server's.
+ * @property {(place: Place, signal: AbortSignal) => Promise<Explored>} explore
+ */
 
 /** How often the page asks whether the source has changed. */
 const POLL_MS = 3000;
@@ -28,30 +37,30 @@ function ago(seconds) {
 
 /**
  * @param {Explored} explored
+ * @param {Source} source
  * @returns {string}
  */
-function describeCount({ total, games, ageSeconds, isCurrent }) {
-  const age =
-    ageSeconds === null ? ", which come with the program" : `, counted ${ago(ageSeconds)}`;
+function describeCount({ total, games, ageSeconds, isCurrent }, { isBrought }) {
+  const origin = isBrought ? "" : ", which come with the program";
+  const age = ageSeconds === null ? origin : `, counted ${ago(ageSeconds)}`;
   const newer = isCurrent ? "" : " Newer games will be counted soon.";
   return `${counted(total, "game")} in all${age}. Of those, ${games.toLocaleString("en")} chose a move here.${newer}`;
 }
 
 /**
  * @param {PlayedMove} move
- * @param {Color} mover
  * @param {boolean} isBest
  * @returns {HTMLElement}
  */
-function row(move, mover, isBest) {
+function row(move, isBest) {
   const finished = Math.max(1, move.white_wins + move.draws + move.black_wins);
-  const own = (/** @type {number} */ whiteScore) =>
-    mover === "white" ? whiteScore : 1 - whiteScore;
-  const interval = move.interval?.map(own).sort((a, b) => a - b);
+  const { interval } = move;
   const cells = [
     [
       html("button", {}, move.san),
-      isBest ? html("span", { class: "best", title: "The best move" }, " ★") : "",
+      isBest
+        ? html("span", { class: "best", title: "The best move for the side that makes it" }, " ★")
+        : "",
     ],
     [move.games.toLocaleString("en"), html("span", { class: "quiet" }, ` ${percent(move.share)}`)],
     [
@@ -65,7 +74,7 @@ function row(move, mover, isBest) {
         ]),
       ),
     ],
-    [move.white_score === null ? "–" : percent(own(move.white_score), 1)],
+    [move.white_score === null ? "–" : percent(move.white_score, 1)],
     [interval ? `${(100 * interval[0]).toFixed(0)}–${percent(interval[1])}` : "–"],
   ];
   return html("tr", { "data-uci": move.uci }, ...cells.map((parts) => html("td", {}, ...parts)));
@@ -73,10 +82,9 @@ function row(move, mover, isBest) {
 
 /**
  * @param {Explored} explored
- * @param {Color} mover
  * @returns {HTMLElement}
  */
-function table({ moves, depth }, mover) {
+function table({ moves, depth }) {
   if (moves.length === 0) {
     return html(
       "p",
@@ -84,11 +92,11 @@ function table({ moves, depth }, mover) {
       `No game has a move here. Games are counted to ply ${depth}.`,
     );
   }
-  const titles = ["Move", "Games", "White, draw, Black", `${capitalised(mover)}'s score`, "95%"];
+  const titles = ["Move", "Games", "White, draw, Black", "White's score", "95%"];
   const heading = html("tr", {}, ...titles.map((title) => html("th", {}, title)));
   const rows = moves
     .toSorted((a, b) => b.games - a.games)
-    .map((move) => row(move, mover, moves.length > 1 && move === moves[0]));
+    .map((move) => row(move, moves.length > 1 && move === moves[0]));
   return html("table", {}, html("thead", {}, heading), html("tbody", {}, ...rows));
 }
 
@@ -99,6 +107,36 @@ function table({ moves, depth }, mover) {
  */
 function moveAt({ target }) {
   return target instanceof Element ? target.closest("tr")?.dataset.uci : undefined;
+}
+
+/**
+ * @param {Choice} choice
+ * @returns {Source}
+ */
+function servedSource({ id, name }) {
+  return {
+    name,
+    isBrought: false,
+    explore: (place, signal) => ask("explore", { ...place, source: id }, signal),
+  };
+}
+
+/**
+ * Lists the positions in which the games start, unless all start where the tree does.
+ * @param {Explored} explored
+ * @param {Tree} tree
+ * @returns {void}
+ */
+function showStarts({ starts = [] }, tree) {
+  const choices = starts.map(({ fen, games }) => ({
+    value: fen,
+    label: `${counted(games, "game")}: ${fen}`,
+  }));
+  if (!starts.some(({ fen }) => fen === tree.fen)) {
+    choices.unshift({ value: "", label: "other positions: choose one" });
+  }
+  offer(find("tree-start", HTMLSelectElement), choices, tree.fen);
+  element("tree-starts").hidden = choices.length < 2;
 }
 
 class Explorer {
@@ -134,16 +172,17 @@ class Explorer {
     this.list.replaceChildren(html("p", { class: style }, text));
     element("tree-count").textContent = "";
     element("tree-warnings").replaceChildren();
+    element("tree-starts").hidden = true;
   }
 
   /**
    * @param {Explored} explored
-   * @param {Color} mover
+   * @param {Source} source
    * @returns {void}
    */
-  draw(explored, mover) {
+  draw(explored, source) {
     const { list } = this;
-    element("tree-count").textContent = describeCount(explored);
+    element("tree-count").textContent = describeCount(explored, source);
     element("tree-depth").textContent = String(explored.depth);
     element("tree-warnings").replaceChildren(
       ...explored.warnings.map((warning) => html("li", {}, warning)),
@@ -152,7 +191,7 @@ class Explorer {
     if (moves === this.drawn) return;
     const focused = list.contains(document.activeElement) && document.activeElement?.textContent;
     const scrolled = this.drawn ? list.scrollTop : 0;
-    list.replaceChildren(table(explored, mover));
+    list.replaceChildren(table(explored));
     list.scrollTop = scrolled;
     const buttons = [...list.querySelectorAll("button")];
     const kept = this.drawn
@@ -163,25 +202,60 @@ class Explorer {
   }
 
   /**
-   * Shows a source's moves, and keeps them current for as long as the view lasts.
+   * Begins a new analysis in a position where games start.
+   * @param {string} fen
+   * @param {{isNewEntry?: boolean}} [manner]
+   * @returns {Promise<void>}
+   */
+  async startFrom(fen, manner) {
+    const { app } = this;
+    const isCurrent = app.claimNavigation();
+    /** @type {Loaded} */
+    const start = await ask("line", { ...app.analysis.ruleset, fen });
+    if (isCurrent()) await app.replace("explore", new Tree(start), manner);
+  }
+
+  /**
    * @param {View} view
-   * @param {Choice} source
+   * @param {Source} source
    * @param {AbortSignal} signal
    * @returns {Promise<void>}
    */
-  async follow({ tree, node, state }, source, signal) {
+  async update({ tree, node }, source, signal) {
+    const explored = await source.explore(tree.place(node), signal);
+    const { starts = [], games } = explored;
+    const isBlank = !tree.isKept() && tree.root.children.length === 0;
+    // A board with nothing of the user's on it goes to where the games are.
+    if (
+      isBlank &&
+      games === 0 &&
+      starts.length > 0 &&
+      starts.every(({ fen }) => fen !== tree.fen)
+    ) {
+      return this.startFrom(starts[0].fen, { isNewEntry: false });
+    }
+    this.draw(explored, source);
+    showStarts(explored, tree);
+  }
+
+  /**
+   * Shows a source's moves, and keeps them current for as long as the view lasts.
+   * @param {View} view
+   * @param {Source} source
+   * @param {AbortSignal} signal
+   * @returns {Promise<void>}
+   */
+  async follow(view, source, signal) {
     this.drawn = "";
     const slow = setTimeout(() => signal.aborted || this.tell("Counting the games…"), SLOW_MS);
     do {
       try {
-        this.draw(
-          await ask("explore", { ...tree.place(node), source: source.id }, signal),
-          state.turn,
-        );
+        await this.update(view, source, signal);
       } catch (error) {
         if (!signal.aborted) this.tell(explain(error), "error");
       }
       clearTimeout(slow);
+      if (source.isBrought) return;
       do await new Promise((resume) => setTimeout(resume, POLL_MS));
       while (document.hidden && !signal.aborted);
     } while (!signal.aborted);
@@ -218,6 +292,11 @@ class Explorer {
 export function exploreTab(app, board) {
   const explorer = new Explorer(app, board);
   const menu = find("source", HTMLSelectElement);
+  const file = broughtFile(app);
+  on("tree-start", "change", () => {
+    const fen = find("tree-start", HTMLSelectElement).value;
+    return fen ? explorer.startFrom(fen) : undefined;
+  });
   on("source", "change", () => {
     remember({ source: menu.value });
     explorer.tell("");
@@ -228,16 +307,16 @@ export function exploreTab(app, board) {
     tree: () => app.analysis,
     hide: () => explorer.tell(""),
     show(view, signal) {
-      const { name: variant, sources } = view.rules;
+      const { name: variant, sources: served } = view.rules;
+      const sources = [...served.map(servedSource), ...file.sourcesFor(view)];
       const choices = sources.map(({ name }) => ({ value: name, label: name }));
       offer(menu, choices, settings.source);
-      explorer.showOthers(sources);
+      explorer.showOthers(served);
       menu.parentElement?.toggleAttribute("hidden", sources.length === 0);
       element("tree-help").hidden = sources.length === 0;
       if (sources.length > 0) return explorer.follow(view, sources[menu.selectedIndex], signal);
-      explorer.tell(
-        `The server has no games of ${variant}. Give andernach serve some with --run DIR or --games FILE.`,
-      );
+      const advice = " Open a PGN file, or give andernach serve a --run DIR or --games FILE.";
+      explorer.tell(`There are no games of ${variant}.${app.library.hasServer ? advice : ""}`);
     },
   };
 }

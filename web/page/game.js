@@ -5,7 +5,8 @@ import { pathTo, Tree } from "./tree.js";
 /** @import { Color, Ending, Move, Tag } from "./answers.js" */
 /** @import { Node, SavedTree } from "./tree.js" */
 /** @typedef {Color | "both"} Side Whose moves are made at the board, and not by the bot. */
-/** @typedef {{side: Side, plies?: number, ending?: Ending | null}} Play */
+/** @typedef {Pick<Ending, "winner" | "reason">} Verdict */
+/** @typedef {{side: Side, plies?: number, ending?: Verdict | null, levels?: (number | null)[]}} Play */
 /** @typedef {SavedTree & {play: Play}} SavedGame */
 
 /** A game's analysis has the game's id with this after it. */
@@ -42,7 +43,7 @@ export class Game extends Tree {
   constructor(saved) {
     super(saved);
     this.side = saved.play.side;
-    /** @type {Ending | null} */
+    /** @type {Verdict | null} */
     this.ending = saved.play.ending ?? null;
     /** Where the game stands. Any moves after it were taken back, and can be made again. */
     this.head = this.root;
@@ -54,17 +55,47 @@ export class Game extends Tree {
       this.head = this.head.children[0];
     }
     this.cursor = this.head;
-    if (this.tags.length === 0) this.namePlayers("andernach");
+    this.end(this.ending);
+    /** @type {(number | null)[]} For each ply, the level at which the bot made it, if it did. */
+    this.levels = saved.play.levels ?? this.levelsInTags();
+    if (this.tags.length === 0) this.namePlayers();
   }
 
   /**
-   * @param {string} bot
-   * @returns {void}
+   * For a game that was stored with only its bot's name to tell the level.
+   * @returns {(number | null)[]}
    */
-  namePlayers(bot) {
+  levelsInTags() {
+    const name = this.tag(this.side === "white" ? "Black" : "White") ?? "";
+    const level = Number(/level (\d+)$/.exec(name)?.[1]) || null;
+    return pathTo(this.head).map((node) => (this.isUsersTurn(node) ? level : null));
+  }
+
+  /**
+   * The bot, with the levels at which it has made the moves so far.
+   * @returns {string}
+   */
+  botName() {
+    const moves = pathTo(this.head).flatMap(({ ply }, index) => {
+      const level = this.levels[index];
+      return level ? [{ level, number: Math.ceil(ply / 2) }] : [];
+    });
+    const changes = moves.filter(({ level }, index) => level !== moves[index - 1]?.level);
+    const [first, second] = changes;
+    if (!first) return "andernach";
+    if (!second) return `andernach, level ${first.level}`;
+    if (changes.length === 2) {
+      return `andernach, level ${first.level}, then ${second.level} from move ${second.number}`;
+    }
+    const levels = changes.map(({ level }) => level);
+    return `andernach, levels ${Math.min(...levels)} to ${Math.max(...levels)}`;
+  }
+
+  /** @returns {void} */
+  namePlayers() {
     const name = (/** @type {Color} */ color, /** @type {string} */ seat) => {
       if (this.side === "both") return seat;
-      return this.side === color ? "Human" : bot;
+      return this.side === color ? "Human" : this.botName();
     };
     /** @type {Tag[]} */
     const tags = [
@@ -99,12 +130,13 @@ export class Game extends Tree {
   }
 
   /**
-   * @param {Ending | null} ending
+   * @param {Verdict | null} ending
    * @returns {void}
    */
   end(ending) {
     this.ending = ending;
-    this.result = ending
+    this.gameEnd = this.head;
+    this.gameResult = ending
       ? { white: "1-0", black: "0-1", none: "1/2-1/2" }[ending.winner ?? "none"]
       : "*";
   }
@@ -119,12 +151,15 @@ export class Game extends Tree {
   /**
    * Makes the next move. A user who is looking at an earlier position stays there.
    * @param {Move} move
+   * @param {number | null} [level] The bot's, if the move is.
    * @returns {void}
    */
-  play(move) {
+  play(move, level = null) {
     const isFollowed = this.cursor === this.head;
     this.head.children = [];
+    this.levels[this.head.ply - this.root.ply] = level;
     this.head = this.add(this.head, move);
+    this.namePlayers();
     if (isFollowed) this.cursor = this.head;
   }
 
@@ -144,6 +179,7 @@ export class Game extends Tree {
   takeBack() {
     if (this.ending?.reason !== "resignation") this.head = this.beforeLastTurn() ?? this.head;
     this.end(null);
+    this.namePlayers();
     this.cursor = this.head;
   }
 
@@ -155,6 +191,7 @@ export class Game extends Tree {
     do {
       this.head = this.head.children[0] ?? this.head;
     } while (!this.isUsersTurn(this.head) && this.head.children.length > 0);
+    this.namePlayers();
     this.cursor = this.head;
   }
 
@@ -166,7 +203,7 @@ export class Game extends Tree {
   analysis(earlier) {
     const tree = earlier ?? new Tree({ ...this.start(), id: this.id + ANALYSIS_SUFFIX });
     tree.tags = this.root.children.length > 0 ? this.tags : [];
-    tree.result = this.result;
+    tree.gameResult = this.result;
     tree.cursor = tree.root;
     let node = tree.root;
     for (const played of pathTo(this.head)) {
@@ -174,12 +211,14 @@ export class Game extends Tree {
       if (played === this.cursor) tree.cursor = node;
     }
     tree.promote(node);
+    tree.gameEnd = node;
     return tree;
   }
 
   /** @returns {SavedGame} */
   saved() {
-    const play = { side: this.side, plies: this.head.ply - this.root.ply, ending: this.ending };
+    const { side, ending, levels } = this;
+    const play = { side, plies: this.head.ply - this.root.ply, ending, levels };
     return { ...super.saved(), play };
   }
 }

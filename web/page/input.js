@@ -47,7 +47,8 @@ function hintsFor({ rules, state }, piece) {
   for (const { to } of state.barred.filter((move) => makes(piece, move))) {
     hints.set(to, [marks.cross()]);
   }
-  for (const { to, flips } of state.legal.filter((move) => makes(piece, move))) {
+  for (const { to, flips, rook } of state.legal.filter((move) => makes(piece, move))) {
+    if (rook) hints.set(rook, [marks.target(true, "hint")]);
     const shapes = isTaken(to) || !flips ? [marks.target(isTaken(to), "hint")] : [];
     if (flips) {
       shapes.push(marks.ghost(pieceArt(rules, piece.letter, other(piece.color)), isTaken(to)));
@@ -127,7 +128,7 @@ export class BoardInput {
   }
 
   /**
-   * Moves the chosen piece there, or says what bars it.
+   * Moves the chosen piece there, or says what bars it. A king that is put on its rook castles.
    * @param {string} to
    * @returns {boolean} Whether it goes there.
    */
@@ -135,7 +136,8 @@ export class BoardInput {
     const { chosen } = this;
     const view = this.app.currentView();
     if (!view || chosen?.color !== view.state.turn) return false;
-    const fits = (/** @type {Step} */ move) => makes(chosen, move) && move.to === to;
+    const fits = (/** @type {Step} */ move) =>
+      makes(chosen, move) && [move.to, move.rook].includes(to);
     const legal = view.state.legal.filter(fits);
     const barred = view.state.barred.filter(fits);
     const refusal = legal.length > 0 ? this.app.tab.obstacle?.() : barred.at(0)?.why;
@@ -262,7 +264,10 @@ export class BoardInput {
     board.layers.cursor.replaceChildren(board.on(this.keySquare, marks.tint("key-square")));
     if (document.activeElement !== board.element) return;
     const piece = board.pieceAt(this.keySquare);
-    const holding = piece ? `${piece.color} ${pieceName(board.rules, piece.letter)}` : "empty";
+    const promoted = piece?.isPromoted ? "promoted " : "";
+    const holding = piece
+      ? `${promoted}${piece.color} ${pieceName(board.rules, piece.letter)}`
+      : "empty";
     element("spoken").textContent = `${this.keySquare}, ${holding}`;
   }
 

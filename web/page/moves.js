@@ -1,8 +1,9 @@
 // The list of moves, with its variations, and the buttons that promote and delete them.
 
+import { annotator } from "./annotator.js";
 import { element, find, html } from "./dom.js";
-import { attempt, notify, on } from "./notice.js";
-import { pathTo } from "./tree.js";
+import { attempt, notifyDeletion, on, onSingleClick } from "./notice.js";
+import { isOnMainLine } from "./tree.js";
 
 /** @import { App, Part } from "./app.js" */
 /** @import { Node, Tree } from "./tree.js" */
@@ -69,6 +70,8 @@ class MoveList {
     /** @type {Tree | null} The tree that is drawn, and its revision then. */
     this.tree = null;
     this.revision = 0;
+    /** @type {Node | null} The bot's first move extends a game without a new revision. */
+    this.end = null;
   }
 
   /**
@@ -115,7 +118,9 @@ class MoveList {
   show(tree, node) {
     const list = this.element;
     const hadFocus = list.contains(document.activeElement);
-    if (tree !== this.tree || tree.revision !== this.revision) {
+    const end = tree.endOfLine();
+    if (tree !== this.tree || tree.revision !== this.revision || end !== this.end) {
+      this.end = end;
       this.tree = tree;
       this.revision = tree.revision;
       this.buttons.clear();
@@ -151,7 +156,7 @@ async function deleteFromCursor(app) {
     putBack();
     return app.commit(analysis);
   };
-  notify(`Deleted ${moveName(node)} and all after it.`, { action: { label: "Undo", work: undo } });
+  notifyDeletion(`Deleted ${moveName(node)} and all after it.`, undo);
   await app.commit(analysis);
 }
 
@@ -161,18 +166,19 @@ async function deleteFromCursor(app) {
  */
 export function moveList(app) {
   const list = new MoveList(app);
-  on("delete", "click", () => deleteFromCursor(app));
+  const showAnnotations = annotator(app, ({ tree, node }) => list.show(tree, node));
+  onSingleClick("delete", () => deleteFromCursor(app));
   on("promote", "click", () => {
     app.analysis.promote(app.analysis.cursor);
     return app.commit(app.analysis);
   });
 
-  return ({ tree, node }) => {
+  return (view) => {
+    const { tree, node } = view;
     element("players").textContent = tree.title();
     list.show(tree, node);
+    showAnnotations(view);
     find("delete", HTMLButtonElement).disabled = node === tree.root;
-    find("promote", HTMLButtonElement).disabled = pathTo(node).every(
-      (step) => step.parent?.children[0] === step,
-    );
+    find("promote", HTMLButtonElement).disabled = isOnMainLine(node);
   };
 }

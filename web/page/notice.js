@@ -11,10 +11,13 @@ import { capitalised, element, html } from "./dom.js";
 const BRIEF_MS = 2500;
 
 let fading = 0;
+/** @type {Work[]} What undoes each of the deletions that the notice is about, the latest first. */
+let undos = [];
 
 /** @returns {void} */
 export function dismiss() {
   clearTimeout(fading);
+  undos = [];
   element("notice").replaceChildren();
 }
 
@@ -39,6 +42,22 @@ export function notify(text, { isAlarm = false, isBrief = false, action } = {}) 
   close.ariaLabel = "Close";
   notice.append(close);
   if (isBrief) fading = setTimeout(dismiss, BRIEF_MS);
+}
+
+/**
+ * Tells of a deletion. Its Undo also takes back those whose notices this one replaces.
+ * @param {string} text
+ * @param {Work} undo
+ * @returns {void}
+ */
+export function notifyDeletion(text, undo) {
+  const all = [undo, ...undos];
+  const work = async () => {
+    for (const each of all) await each();
+  };
+  const more = all.length > 1 ? ` Undo takes back the last ${all.length} deletions.` : "";
+  notify(text + more, { action: { label: "Undo", work } });
+  undos = all;
 }
 
 /**
@@ -99,7 +118,7 @@ export function button({ label, work }) {
  * @param {MouseEvent} event
  * @returns {boolean}
  */
-export function isRepeated(event) {
+function isRepeated(event) {
   return event.detail > 1;
 }
 
@@ -122,4 +141,14 @@ export function singleClickButton({ label, work }) {
  */
 export function on(id, event, work) {
   element(id).addEventListener(event, () => attempt(work));
+}
+
+/**
+ * For a button whose work a double click must not do twice.
+ * @param {string} id
+ * @param {Work} work
+ * @returns {void}
+ */
+export function onSingleClick(id, work) {
+  element(id).addEventListener("click", (event) => isRepeated(event) || attempt(work));
 }

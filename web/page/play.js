@@ -2,10 +2,10 @@
 
 import { listen } from "./api.js";
 import { newGame, startOf } from "./app.js";
-import { describeEnding, showStatus } from "./banner.js";
-import { counted, element, find, offer } from "./dom.js";
+import { showStatus } from "./banner.js";
+import { capitalised, counted, element, find, offer } from "./dom.js";
 import { moveName } from "./moves.js";
-import { attempt, notify, on } from "./notice.js";
+import { attempt, notify, on, onSingleClick } from "./notice.js";
 import { review } from "./review.js";
 import { remember, settings, store } from "./storage.js";
 
@@ -77,13 +77,13 @@ class Bot {
         pause,
       ]);
       if (signal.aborted || game.head !== head || !game.awaitsBot()) return;
-      game.namePlayers(`andernach, level ${level}`);
-      game.play(move);
+      game.play(move, level);
     } finally {
       // After a failure, the next update tries again.
       if (!signal.aborted) this.head = null;
     }
-    await this.app.commit(game);
+    // A game is stored from the user's first move on.
+    await (game.isKept() ? this.app.commit(game) : this.app.show());
   }
 }
 
@@ -92,7 +92,7 @@ class Bot {
  * @returns {Promise<void>}
  */
 async function reviewGame(app) {
-  await app.open("analyse", app.analysisOfGame());
+  await app.replace("analyse", app.analysisOfGame());
   await review.run(app);
 }
 
@@ -102,7 +102,7 @@ async function reviewGame(app) {
  * @param {View} view
  * @returns {void}
  */
-function showGameStatus(app, { node }) {
+function showGameStatus(app, { node, state }) {
   const { game } = app;
   if (node !== game.head) {
     const place = node.parent ? `after ${moveName(node)}` : "at the start";
@@ -116,7 +116,8 @@ function showGameStatus(app, { node }) {
     const verdict =
       game.side === "both" || !winner ? "" : `You ${winner === game.side ? "won" : "lost"}. `;
     const action = { label: "Review the game", work: () => reviewGame(app) };
-    showStatus(verdict + describeEnding(game.ending), { kind: "ending", action });
+    const words = state.ending?.words ?? `${capitalised(winner ?? "nobody")} wins by resignation.`;
+    showStatus(verdict + words, { kind: "ending", action });
   } else if (game.awaitsBot()) {
     showStatus("The bot is thinking…");
   }
@@ -164,14 +165,14 @@ async function hint(app, board) {
 }
 
 /**
- * A game that has begun keeps its sides, and the choice waits for the next.
+ * A game in which the user has moved keeps its sides, and the choice waits for the next.
  * @param {App} app
  * @returns {Promise<void>}
  */
 async function chooseSide(app) {
   remember({ side: /** @type {Side} */ (find("side", HTMLSelectElement).value) });
   const { game } = app;
-  const hasBegun = game.root.children.length > 0;
+  const hasBegun = game.isKept() && game.root.children.length > 0;
   await (hasBegun ? app.show() : app.open("play", newGame(game.start()), { isNewEntry: false }));
 }
 
@@ -188,7 +189,7 @@ export function playTab(app, board) {
   };
   on("side", "change", () => chooseSide(app));
   on("level", "change", () => remember({ level: find("level", HTMLSelectElement).value }));
-  on("new-game", "click", async () =>
+  onSingleClick("new-game", async () =>
     app.replace("play", newGame(await startOf(app.game.ruleset))),
   );
   on(

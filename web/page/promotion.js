@@ -43,20 +43,20 @@ export class Chooser {
    * @returns {void}
    */
   open({ rules, state }, moves) {
-    const buttons = moves.map(({ uci, letter, flips, why }) => {
-      const name = pieceName(rules, letter);
+    const buttons = moves.map(({ uci, to, rook, letter, flips, why }) => {
+      // A king may have two ways to castle with one rook.
+      const name = rook ? `castle to ${to}` : pieceName(rules, letter);
       const art = pieceArt(rules, letter, flips ? other(state.turn) : state.turn);
-      const choice = html(
-        "button",
-        { value: uci, "aria-label": name, title: why ?? name },
-        icon(art),
-      );
+      const choice = html("button", { value: uci, title: why ?? name }, icon(art), name);
       choice.disabled = why !== undefined;
       return choice;
     });
     this.opener = document.activeElement;
     this.wasPressed = false;
-    this.element.replaceChildren(...buttons);
+    // A finger cannot hover, so the reasons are written out.
+    const reasons = new Set(moves.flatMap(({ why }) => (why ? [why] : [])));
+    const notes = [...reasons].map((why) => html("p", {}, `Greyed out: ${why}`));
+    this.element.replaceChildren(...buttons, ...notes);
     this.element.hidden = false;
     buttons[0].focus({ preventScroll: true });
   }

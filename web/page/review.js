@@ -1,6 +1,7 @@
 // The review of a game: it searches each position of the main line, and marks the moves that gave
 // away much of their player's expected score.
 
+import { judge, judgementOf, JUDGEMENTS } from "./annotator.js";
 import { listen } from "./api.js";
 import { capitalised, counted, element, find, html, percent } from "./dom.js";
 import { moverAt } from "./game.js";
@@ -21,8 +22,8 @@ const MARKS = [
   { name: "mistake", names: "mistakes", loss: 0.1, glyph: 2 },
   { name: "inaccuracy", names: "inaccuracies", loss: 0.05, glyph: 6 },
 ];
-/** PGN's glyphs up to this one judge a move. */
-const LAST_MOVE_GLYPH = 6;
+/** The sentence that an earlier review has added to a comment. */
+const OWN_REMARK = / ?\w+: \w+'s score falls from \d+% to \d+%\./;
 /** For each position. The server gives a long game's less. */
 const SEARCH_MS = 60;
 const SECOND_LOOK_MS = 400;
@@ -46,17 +47,17 @@ function scoreForMover(node, { whiteScore }) {
 }
 
 /**
- * The mark that a move deserves, if any. One that someone has judged already gets no other.
+ * The mark that a move deserves, if any. One that is marked as at least that bad keeps its mark.
  * @param {Node} node
  * @param {Judgement} before
  * @param {Judgement} after
  * @returns {Mark | undefined}
  */
 function markFor(node, before, after) {
-  const isJudged = node.glyphs.some((glyph) => glyph <= LAST_MOVE_GLYPH);
-  if (isJudged || before.best?.uci === node.uci) return undefined;
+  if (before.best?.uci === node.uci) return undefined;
   const lost = scoreForMover(node, before) - scoreForMover(node, after);
-  return MARKS.find(({ loss }) => lost >= loss);
+  const mark = MARKS.find(({ loss }) => lost >= loss);
+  return mark && mark.loss > (markOf(node)?.loss ?? 0) ? mark : undefined;
 }
 
 /**
@@ -72,8 +73,16 @@ function annotate(tree, node, before, after) {
   if (!mark || !before.best || !node.parent) return;
   const [from, to] = [before, after].map((judgement) => percent(scoreForMover(node, judgement)));
   const fall = `${capitalised(moverAt(node.ply - 1))}'s score falls from ${from} to ${to}`;
-  node.glyphs.unshift(mark.glyph);
-  node.comment = `${node.comment} ${capitalised(mark.name)}: ${fall}.`.trim();
+  const comment = node.comment.replace(OWN_REMARK, "");
+  // A mark that someone else gave is not lost, but goes into the comment.
+  const given = comment === node.comment && JUDGEMENTS.get(judgementOf(node) ?? 0);
+  const remarks = [
+    comment,
+    given && `(It was marked ${given})`,
+    `${capitalised(mark.name)}: ${fall}.`,
+  ];
+  node.comment = remarks.filter(Boolean).join(" ").trim();
+  judge(node, mark.glyph);
   tree.add(node.parent, before.best);
 }
 
@@ -89,7 +98,7 @@ function annotate(tree, node, before, after) {
 async function judgeLine(tree, nodes, net, signal) {
   const progress = element("review-result");
   /** @type {(first: number, last: number, milliseconds: number) => Promise<Judgement[]>} */
-  const judge = async (first, last, milliseconds) => {
+  const search = async (first, last, milliseconds) => {
     /** @type {Judgement[]} */
     const answers = [];
     const order = { ...tree.place(nodes[last]), net, milliseconds, skip: first };
@@ -104,12 +113,12 @@ async function judgeLine(tree, nodes, net, signal) {
     return answers;
   };
 
-  const judged = await judge(0, nodes.length - 1, SEARCH_MS);
+  const judged = await search(0, nodes.length - 1, SEARCH_MS);
   const suspects = [];
   for (let index = 1; index < nodes.length; index++) {
     const node = nodes[index];
     if (!markFor(node, judged[index - 1], judged[index])) continue;
-    const [before, after] = await judge(index - 1, index, SECOND_LOOK_MS);
+    const [before, after] = await search(index - 1, index, SECOND_LOOK_MS);
     judged.splice(index - 1, 2, before, after);
     suspects.push({ node, before, after });
   }

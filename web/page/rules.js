@@ -50,6 +50,12 @@ function legend({ rules, state }) {
   if (rules.explosions) {
     entries.push(entry(icon(marks.blast()), "The last capture blew up what stood here."));
   }
+  if (rules.forcesCaptures) {
+    entries.push(entry(icon(marks.forced()), "This piece can capture, and captures are forced."));
+  }
+  if (rules.marksPromoted) {
+    entries.push(entry(icon(marks.promoted()), "This piece has been promoted."));
+  }
   if (state.hands) {
     entries.push(
       entry(

@@ -2,7 +2,7 @@
 
 import { counted, dateAndTime, element, find, html } from "./dom.js";
 import { Game } from "./game.js";
-import { button, notify, on } from "./notice.js";
+import { notifyDeletion, on, singleClickButton } from "./notice.js";
 import { discard, restore, store, storedIds } from "./storage.js";
 
 /** @import { App, Part } from "./app.js" */
@@ -29,7 +29,7 @@ function item(app, tree) {
   const isOpen = [app.game.id, app.analysis.id].includes(tree.id);
   const title = [isGame ? "Game" : "Analysis", tree.title()].filter(Boolean).join(": ");
   const reopen = () => app.open(isGame ? "play" : "analyse", app.findTree(tree.id) ?? tree);
-  const open = button({ label: title, work: reopen });
+  const open = singleClickButton({ label: title, work: reopen });
   open.append(details(tree));
   open.ariaCurrent = String(tree.id === app.tree.id);
 
@@ -37,12 +37,12 @@ function item(app, tree) {
     store(tree);
     showList(app);
   };
-  const remove = button({
+  const remove = singleClickButton({
     label: "Delete",
     work() {
       discard(tree.id);
       showList(app);
-      notify(`Deleted “${title}”.`, { action: { label: "Undo", work: undo } });
+      notifyDeletion(`Deleted “${title}”.`, undo);
     },
   });
   // Its next move would store it again.

@@ -7,7 +7,7 @@ import { Game } from "./game.js";
 import { newId, Tree } from "./tree.js";
 
 /** @import { Ruleset } from "./answers.js" */
-/** @import { Draft } from "./editor.js" */
+/** @import { Draft } from "./draft.js" */
 /** @import { SavedGame, Side } from "./game.js" */
 /** @import { SavedTree } from "./tree.js" */
 
@@ -81,14 +81,16 @@ export function remember(changes) {
 /**
  * Stores a tree that has changed. If another window has changed it too, both versions are kept.
  * @param {Tree} tree
- * @returns {void}
+ * @returns {boolean} Whether the browser took it.
  */
 export function store(tree) {
   const stored = /** @type {SavedTree | null} */ (read(TREE_PREFIX + tree.id));
   if (stored && stored.revision !== tree.revision) tree.id = newId();
   tree.revision += 1;
   tree.changed = Date.now();
-  element("unstored").hidden = write(TREE_PREFIX + tree.id, tree.saved());
+  const isStored = write(TREE_PREFIX + tree.id, tree.saved());
+  element("unstored").hidden = isStored;
+  return isStored;
 }
 
 /**
@@ -131,4 +133,15 @@ export function storedIds() {
  */
 export function discard(id) {
   localStorage.removeItem(TREE_PREFIX + id);
+}
+
+/**
+ * Moves a tree to an id of its own, so that its old one is free.
+ * @param {Tree} tree
+ * @returns {void}
+ */
+export function setAside(tree) {
+  const { id } = tree;
+  tree.id = newId();
+  if (store(tree)) discard(id);
 }

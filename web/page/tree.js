@@ -14,7 +14,15 @@
  * @property {number[]} glyphs
  */
 
-/** @typedef {Loaded & {id?: string, revision?: number, changed?: number}} SavedTree */
+/**
+ * @typedef {object} Stored
+ * @property {string} [id]
+ * @property {number} [revision]
+ * @property {number} [changed]
+ * @property {number} [gameEnd] The place of that node, or -1. By default the main line's end.
+ */
+
+/** @typedef {Loaded & Stored} SavedTree */
 
 /**
  * @param {Node | null} parent
@@ -37,6 +45,25 @@ export function pathTo(node) {
   const path = [];
   for (let at = node; at.parent; at = at.parent) path.push(at);
   return path.reverse();
+}
+
+/**
+ * False also for a node that has been deleted.
+ * @param {Node} node
+ * @returns {boolean}
+ */
+export function isOnMainLine(node) {
+  return pathTo(node).every((step) => step.parent?.children[0] === step);
+}
+
+/**
+ * Which branch is taken at each move on the way to a node. The moves alone do not tell, since a
+ * variation may repeat the main line's.
+ * @param {Node} node
+ * @returns {string}
+ */
+export function branchesTo(node) {
+  return String(pathTo(node).map((step) => step.parent?.children.indexOf(step)));
 }
 
 /**
@@ -65,7 +92,8 @@ export class Tree {
     this.fen = saved.fen;
     /** @type {Tag[]} */
     this.tags = saved.tags ?? [];
-    this.result = saved.result ?? "*";
+    /** Of the game that the tree began as, whatever its main line is now. */
+    this.gameResult = saved.result ?? "*";
 
     const [start, ...moves] = saved.nodes;
     this.root = newNode(null, saved.ply, start);
@@ -76,6 +104,24 @@ export class Tree {
     }
     /** The position that the user is looking at. */
     this.cursor = this.root;
+    /** @type {Node | undefined} Where that game ends, unless the user has deleted it. */
+    this.gameEnd = saved.gameEnd === undefined ? this.endOfLine() : nodes[saved.gameEnd];
+  }
+
+  /**
+   * The main line's. The game's result says nothing of any other line.
+   * @returns {string}
+   */
+  get result() {
+    return this.endOfLine() === this.gameEnd ? this.gameResult : "*";
+  }
+
+  /**
+   * Whether the user has taken moves of the game out of the main line.
+   * @returns {boolean}
+   */
+  hasLeftGame() {
+    return !this.gameEnd || !isOnMainLine(this.gameEnd);
   }
 
   /**
@@ -127,17 +173,16 @@ export class Tree {
   }
 
   /**
-   * The node after these moves, if the tree has them.
+   * The nodes after these moves, the main line's first. A variation may repeat another's moves.
    * @param {string[]} moves
-   * @returns {Node | undefined}
+   * @returns {Node[]}
    */
-  nodeAfter(moves) {
-    /** @type {Node | undefined} */
-    let node = this.root;
+  nodesAfter(moves) {
+    let nodes = [this.root];
     for (const uci of moves) {
-      node = node && this.continuations(node).find((child) => child.uci === uci);
+      nodes = nodes.flatMap((node) => this.continuations(node).filter((it) => it.uci === uci));
     }
-    return node;
+    return nodes;
   }
 
   /**
@@ -183,23 +228,34 @@ export class Tree {
   }
 
   /**
+   * Each node after its parent, with that parent's place in the list.
    * @param {(node: Node) => Node[]} childrenOf
-   * @returns {FlatNode[]}
+   * @returns {{node: Node, parent: number}[]}
    */
-  flatten(childrenOf) {
+  listed(childrenOf) {
     const queue = [{ node: this.root, parent: 0 }];
     // The loop also visits what it appends.
     for (const [index, { node }] of queue.entries()) {
       queue.push(...childrenOf(node).map((child) => ({ node: child, parent: index })));
     }
-    return queue.map(({ node: { uci, san, preface, comment, glyphs }, parent }) => ({
-      parent,
-      uci,
-      san,
-      ...(preface && { preface }),
-      ...(comment && { comment }),
-      ...(glyphs.length > 0 && { glyphs }),
-    }));
+    return queue;
+  }
+
+  /**
+   * @param {(node: Node) => Node[]} childrenOf
+   * @returns {FlatNode[]}
+   */
+  flatten(childrenOf) {
+    return this.listed(childrenOf).map(
+      ({ node: { uci, san, preface, comment, glyphs }, parent }) => ({
+        parent,
+        uci,
+        san,
+        ...(preface && { preface }),
+        ...(comment && { comment }),
+        ...(glyphs.length > 0 && { glyphs }),
+      }),
+    );
   }
 
   /**
@@ -224,14 +280,15 @@ export class Tree {
 
   /** @returns {SavedTree} */
   saved() {
-    const { id, revision, changed, tags, result } = this;
+    const { id, revision, changed, tags } = this;
     return {
       ...this.start(),
       id,
       revision,
       changed,
       tags,
-      result,
+      result: this.gameResult,
+      gameEnd: this.listed((node) => node.children).findIndex(({ node }) => node === this.gameEnd),
       nodes: this.flatten((node) => node.children),
     };
   }

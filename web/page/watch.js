@@ -55,7 +55,8 @@ class Watcher {
     const standing = element("run-standing");
     standing.className = run.state;
     standing.textContent = run.standing;
-    element("run-summary").textContent = run.summary;
+    element("run-summary").textContent = `${run.summary} ${run.figures}`;
+    element("run-figures").hidden = false;
     element("run-warnings").replaceChildren(
       ...run.warnings.map((warning) => html("li", {}, `Warning: ${warning}.`)),
     );
@@ -73,6 +74,7 @@ class Watcher {
     this.run = null;
     this.drawn = "";
     for (const id of ["run-summary", "run-warnings", "charts"]) element(id).replaceChildren();
+    element("run-figures").hidden = true;
     element("run-standing").className = "";
     element("run-standing").textContent = text;
   }
@@ -124,7 +126,7 @@ class Watcher {
   async analyse() {
     const { cursor } = this.tree;
     const copy = keptTree({ ...this.tree.saved(), id: undefined });
-    copy.cursor = copy.nodeAfter(this.tree.place(cursor).moves) ?? copy.root;
+    copy.cursor = copy.nodesAfter(this.tree.place(cursor).moves).at(0) ?? copy.root;
     await this.app.replace("analyse", copy);
   }
 
@@ -166,6 +168,7 @@ export function watchTab(app) {
     remember({ run: watcher.menu.value });
     watcher.stop();
     watcher.tell("");
+    watcher.tree = new Tree(watcher.tree.start());
     return app.show();
   });
 

@@ -15,6 +15,8 @@ use andernach_support::{Observer, plural};
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 
+use crate::watch;
+
 /// A tree lasts at least so many times as long as it took to count, so that following a run takes
 /// little time from its training.
 const LIFETIME_FACTOR: u32 = 10;
@@ -24,7 +26,7 @@ const MOST_FAULTS: usize = 5;
 /// What changes when a source does.
 #[derive(Clone, Copy, PartialEq)]
 enum SourceVersion {
-    Shipped,
+    Fixed,
     Run { games: u64 },
     File { bytes: u64, modified: SystemTime },
 }
@@ -76,9 +78,13 @@ impl Collection {
 
     fn version(&self) -> Result<SourceVersion> {
         Ok(match self.counting.sources.first() {
-            Some(Source::Shipped) | None => SourceVersion::Shipped,
+            Some(Source::Shipped | Source::Text { .. }) | None => SourceVersion::Fixed,
             Some(Source::Run(run)) => {
-                SourceVersion::Run { games: run.latest_progress()?.totals.games }
+                let games = run.latest_progress()?.totals.games;
+                if games == 0 {
+                    watch::check_exists(run)?;
+                }
+                SourceVersion::Run { games }
             }
             Some(Source::Pgn(PgnFile { path, .. })) => {
                 let file = path.metadata();
@@ -88,13 +94,23 @@ impl Collection {
         })
     }
 
+    /// Advice about flags is of no use for a file that was opened on the page, and is left out.
+    fn for_page(&self, message: &str) -> String {
+        let is_brought = matches!(self.counting.sources[..], [Source::Text { .. }]);
+        let is_useful = |clause: &&str| !is_brought || !clause.contains(" --");
+        message.split("; ").filter(is_useful).collect::<Vec<_>>().join("; ")
+    }
+
     fn count_source(&self) -> Result<CountedTree> {
         let observer = FirstWarning::default();
         let job =
             Job { threads: self.threads, observer: &observer, out: None, command: String::new() };
-        self.counting.tree(&job).map_err(|error| match observer.0.take() {
-            Some(warning) => anyhow!("{error:#} ({warning})"),
-            None => error,
+        self.counting.tree(&job).map_err(|error| {
+            let error = self.for_page(&format!("{error:#}"));
+            match observer.0.take() {
+                Some(warning) => anyhow!("{error} ({})", self.for_page(&warning)),
+                None => anyhow!(error),
+            }
         })
     }
 
@@ -130,7 +146,7 @@ impl GameSource for Collection {
         let version = self.version()?;
         let count = self.count(version);
         let counted = count.counted.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-        let CountedTree { tree, games, omissions } = counted;
+        let CountedTree { tree, games, starts, omissions } = counted;
         let mut warnings = omissions.warnings();
         warnings.extend(omissions.errors.iter().take(MOST_FAULTS).cloned());
         if omissions.filtered > 0 {
@@ -144,9 +160,10 @@ impl GameSource for Collection {
             "games": tree.games(game),
             "moves": tree.ranked(game),
             "total": games,
-            "ageSeconds": (version != SourceVersion::Shipped).then(|| count.finished.elapsed().as_secs()),
+            "starts": starts,
+            "ageSeconds": (version != SourceVersion::Fixed).then(|| count.finished.elapsed().as_secs()),
             "isCurrent": count.version == version,
-            "warnings": warnings,
+            "warnings": warnings.iter().map(|warning| self.for_page(warning)).collect::<Vec<_>>(),
         }))
     }
 }

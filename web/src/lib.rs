@@ -3,6 +3,7 @@
 //! Most requests go to `andernach_answers`, which a published site has too. The routes that are
 //! named here need files or the server itself.
 
+mod brought;
 mod explore;
 mod guard;
 mod library;
@@ -23,6 +24,7 @@ use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use serde_json::Value;
 
+use self::brought::LastFile;
 pub use self::explore::Collection;
 use self::guard::Guard;
 pub use self::guard::HostName;
@@ -36,6 +38,7 @@ const LARGEST_REQUEST: usize = 1 << 20;
 struct App {
     library: Library,
     searches: Searches,
+    last_file: LastFile,
 }
 
 type Shared = State<Arc<App>>;
@@ -89,6 +92,8 @@ fn routes() -> Router<Arc<App>> {
         .route("/api/library", get(library::contents))
         .route("/api/searches", get(searches::running))
         .route("/api/runs/{run}", get(watch::run))
+        .route("/api/file-variant", post(brought::variant))
+        .route("/api/explore-file", post(brought::moves))
         .route("/api/decode", post(decode))
         .route("/api/{route}", post(pass_on))
 }
@@ -102,7 +107,8 @@ pub fn serve(
     token: Option<Token>,
 ) -> anyhow::Result<()> {
     let guard = Arc::new(Guard { address: listener.local_addr()?, hosts, token });
-    let app = Arc::new(App { searches: Searches::new(library.threads), library });
+    let searches = Searches::new(library.threads);
+    let app = Arc::new(App { library, searches, last_file: LastFile::default() });
     let router = routes()
         .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
         .layer(axum::middleware::from_fn_with_state(guard, guard::check))

@@ -88,6 +88,30 @@ pageTest(
 );
 
 pageTest(
+  "the editor sets the phase and the hands, drops stale rights, and outlasts a change of variant",
+  "#edit?variant=neo-andernach&moves=e2e4,a7a6,e4e5,d7d5",
+  async (visit) => {
+    await visit.at("#edit-phase").selectOption("anti-andernach, from move 9");
+    await visit.sees("#phase strong", /^anti-andernach$/);
+    await visit.button("Remove pieces");
+    await visit.squares("h1", "d5");
+    const position = "rnbqkbnr/1pp1pppp/p7/4P3/8/8/PPPP1PPP/RNBQKBN1";
+    await visit.sees("#edit-fen", `${position} w Qkq - 0 9`);
+    const box = visit.page.getByLabel("White O-O", { exact: true });
+    assert.deepEqual([await box.isChecked(), await box.isDisabled()], [false, true]);
+    assert.ok(await visit.at("#edit-done").isEnabled());
+
+    await visit.at("#variant").selectOption({ label: "gardner" });
+    await visit.sees("#status", "This variant has no place for 20 pieces");
+    await visit.at("#variant").selectOption({ label: "crazyhouse" });
+    await visit.page.getByLabel("Black's knight in hand").last().fill("2");
+    await visit.sees("#edit-fen", `${position}[nn] w Qkq - 0 9`);
+    await visit.press("#edit-done");
+    await visit.sees('#far-hand [data-letter="N"]', "2");
+  },
+);
+
+pageTest(
   "two open analyses do not hold up a move in Play",
   "#play",
   async (visit, open) => {

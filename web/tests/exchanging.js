@@ -48,7 +48,7 @@ pageTest(
     await visit.sees("#promote:disabled");
     assert.match(
       movetext(await visit.copyPgn()),
-      /^\{Intro\} \{Or\} 1\. d4 \$5 \(1\. e4 .*\{oops\}\) 1\.\.\. Nf6 .* \(1\.\.\. d5 2\. c4\) 2\. c4 /,
+      /^\{Intro\} \{Or\} 1\. d4 \$5 \(1\. e4 .*\{oops 0-1\}\) 1\.\.\. Nf6 .* \(1\.\.\. d5 2\. c4\) 2\. c4 /,
     );
   },
 );
@@ -101,6 +101,41 @@ pageTest(
     assert.equal(await visit.variant(), "chess");
   },
 );
+
+pageTest(
+  "a game with no Variant tag names the rules that refuse it, and can be read by others",
+  "#analyse?variant=neo-andernach",
+  async (visit) => {
+    await visit.load("1. e4 d5 2. exd5 Qxd5");
+    await visit.sees("#load-error", /illegal.*no Variant tag, so it was read as neo-andernach/);
+    await visit.button("Read it as chess");
+    await visit.sees("#moves", "Qxd5");
+    assert.equal(await visit.variant(), "chess");
+
+    await visit.at("#variant").selectOption({ label: "andernach" });
+    await visit.sees("#phase");
+    await visit.load('[White "Ann"]\n\n1. e4 d5 2. exd5 d4');
+    await visit.sees("#load-error", "so it was read as chess");
+    await visit.button("Read it as andernach");
+    await visit.sees("#moves", "exd5(=bP) d4");
+  },
+);
+
+pageTest("comments and marks are edited", "#analyse?variant=chess", async (visit) => {
+  await visit.load("1. e4 $1 $14 {old} ({Or} 1. d4) *");
+  await visit.button("1. e4! +=");
+  await visit.reaches(1);
+  assert.equal(await visit.at("#comment").inputValue(), "old");
+  await visit.at("#comment").fill("a {fine} move");
+  await visit.at("#mark").selectOption("!?");
+  await visit.button("1. d4");
+  await visit.at("#preface").fill("Better");
+  await visit.sees("#moves", "Better");
+  await visit.page.reload();
+  await visit.reaches(1);
+  const pgn = await visit.copyPgn();
+  assert.equal(movetext(pgn), "1. e4 $5 $14 {a (fine) move} ({Better} 1. d4) *");
+});
 
 test("whatever a movetext says is kept, if only as a comment", async () => {
   const kept = [

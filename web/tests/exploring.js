@@ -13,9 +13,11 @@ pageTest(
     const { games } = JSON.parse(run("status", "first", "--json"));
     await visit.sees("#tree-count", `${games.toLocaleString("en")} games in all, counted`);
     const played = [];
-    for (const mover of ["White", "Black"]) {
+    for (const ply of [0, 1]) {
       const { moves } = JSON.parse(run("openings", "first", "--json", "--moves", played.join(" ")));
-      await visit.sees("#tree th", `${mover}'s score`);
+      await visit.reaches(ply);
+      await visit.sees(`#tree [data-uci="${moves[0].uci}"]`);
+      await visit.sees("#tree th", "White's score");
       const rows = await visit.at("#tree tbody tr").allInnerTexts();
       const counts = rows.map((row) =>
         row
@@ -24,7 +26,7 @@ pageTest(
           .join(),
       );
       assert.deepEqual(counts.sort(), moves.map((move) => `${move.san},${move.games}`).sort());
-      const score = mover === "White" ? moves[0].white_score : 1 - moves[0].white_score;
+      const score = moves[0].white_score;
       const best = rows.find((row) => row.includes("★"));
       assert.ok(
         best.startsWith(`${moves[0].san} ★`) && best.includes(`${(100 * score).toFixed(1)}%`),
@@ -50,7 +52,7 @@ test("with no run the shipped openings show, a double click plays one move, and 
     await visit.at("#tree tbody tr").nth(1).hover();
     await visit.page.mouse.down();
     await visit.page.mouse.up();
-    await visit.sees("#tree th", "Black's score");
+    await visit.sees('#tree [data-uci="e7e5"]');
     assert.equal(await list.evaluate((element) => element.scrollTop), 0);
     // The second click of a double click, which finds the next table already there.
     await visit.page.mouse.down({ clickCount: 2 });
@@ -86,3 +88,35 @@ test("a source says what it could not read, follows its file, and leaves no tabl
     await visit.sees("#tree td", "Nf3");
     assert.equal(await visit.variant(), "atomic");
   }));
+
+pageTest(
+  "a PGN file is opened on the page, and its games show from where they start",
+  "#explore?variant=andernach",
+  async (visit) => {
+    const game = (fen, moves) => `[FEN "${fen} w - - 0 1"]\r\n\r\n${moves}\r\n\r\n`;
+    const [rook, pawn] = ["4k3/8/8/8/8/8/8/R3K3", "4k3/8/8/8/8/8/P7/4K3"];
+    const games = [
+      game(pawn, "1. a4 1-0"),
+      game(rook, "1. Ra7 1-0").repeat(2),
+      game(rook, "1. b4 *"),
+    ];
+    const buffer = Buffer.from(games.join(""));
+    await visit.at("#pgn-file").setInputFiles({ name: "ends.pgn", mimeType: "text/plain", buffer });
+    await visit.sees("#tree td", "Ra7");
+    await visit.shows(rook);
+    assert.equal(await visit.variant(), "chess");
+    await visit.sees("#tree-count", "3 games in all. Of those, 2");
+    assert.match(await visit.at("#tree-warnings").innerText(), /ends\.pgn: line \d+: game 4/);
+    assert.doesNotMatch(await visit.at("#tree-warnings").innerText(), /--/);
+    await visit.at("#tree-start").selectOption({ index: 1 });
+    await visit.sees("#tree td", "a4");
+
+    await visit.press("#explore-otherwise");
+    await visit.sees("#tree td", "Ra7");
+    assert.equal(await visit.variant(), "andernach");
+
+    const faulty = Buffer.from('[Variant "andernach"]\n\n1. e5 *');
+    await visit.at("#pgn-file").setInputFiles({ name: "bad.pgn", mimeType: "", buffer: faulty });
+    await visit.sees("#tree .error", /^No game could be read as andernach \(bad\.pgn: line 3/);
+  },
+);

@@ -1,7 +1,7 @@
 // Touch and the keyboard.
 
 import assert from "node:assert/strict";
-import { pageTest, PHONE } from "./support.js";
+import { pageTest, PHONE, SIDEWAYS } from "./support.js";
 
 const PROMOTING = "#analyse?variant=chess&fen=8/4P3/8/8/8/8/k7/7K+w+-+-+0+1";
 
@@ -22,6 +22,7 @@ pageTest(
     await visit.squares("e7", "e8");
     await visit.page.waitForFunction(() => window.clicks === 2);
     assert.ok(await visit.at("#promotion").isVisible());
+    assert.match(await visit.at("#promotion").innerText(), /queen\s+rook\s+bishop\s+knight/);
     await visit.button("rook");
     await visit.shows("4R3");
   },
@@ -138,4 +139,36 @@ pageTest(
     await visit.sees("#notice", "illegal");
     assert.equal(await visit.at("#typed").inputValue(), "Kh5");
   },
+);
+
+pageTest(
+  "a phone on its side shows the whole board, and a king put on its rook castles",
+  "#analyse?variant=chess&fen=r3k2r/8/8/8/8/8/8/R3K2R+w+KQkq+-+0+1",
+  async (visit) => {
+    await visit.at("#copy-pgn").scrollIntoViewIfNeeded();
+    const { x, y, width, height } = await visit.at("#board").boundingBox();
+    assert.ok(y >= 0 && y + height <= 375 && height > 340);
+    assert.ok((await visit.at("#copy-pgn").boundingBox()).x > x + width);
+    assert.ok(await visit.page.evaluate(() => document.documentElement.scrollWidth <= 667));
+    await visit.moves("e1h1", "e8a8");
+    assert.equal(await visit.list(), "1. O-O O-O-O");
+  },
+  { device: SIDEWAYS },
+);
+
+pageTest(
+  "the rule in force can be read on a phone, and its length does not move the board",
+  "#analyse?variant=neo-andernach&rule=phase_length=1&moves=e2e4,e7e5,a2a3,a7a6&ply=0",
+  async (visit) => {
+    const tops = new Set();
+    for (let ply = 0; ply <= 4; ply++) {
+      await visit.reaches(ply);
+      tops.add(await visit.at("#board").evaluate((at) => at.getBoundingClientRect().y + scrollY));
+      await visit.press("#forward");
+    }
+    assert.equal(tops.size, 1);
+    const rule = visit.at("#phase p").first();
+    assert.ok(await rule.evaluate((text) => parseFloat(getComputedStyle(text).fontSize) >= 13));
+  },
+  { device: PHONE },
 );

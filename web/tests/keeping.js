@@ -204,3 +204,121 @@ test("the page goes on once the server is back, with the move that was made mean
     },
     { losesRequests: true },
   ));
+
+pageTest(
+  "a double click deletes one thing, and Undo takes back a run of deletions",
+  "#analyse?variant=chess",
+  async (visit) => {
+    for (const move of ["a3", "b3", "c3", "d3 d6 2. e3"]) {
+      await visit.load(`1. ${move}`);
+      await visit.sees("#moves", move);
+    }
+    await visit.press("#saved-panel summary");
+    const rows = visit.at("#saved li");
+    const deletable = visit.at("#saved button:enabled", "Delete").first();
+    await deletable.dblclick();
+    assert.equal(await rows.count(), 3);
+    await visit.press(deletable);
+    await visit.sees("#notice", "the last 2 deletions");
+    await visit.button("Undo");
+    await rows.nth(3).waitFor();
+
+    await visit.button("2. e3");
+    await visit.reaches(3);
+    await visit.at("#delete").dblclick();
+    await visit.reaches(2);
+    assert.equal(await visit.list(), "1. d3 d6");
+  },
+);
+
+pageTest(
+  "a changed main line outlasts a visit to Play, and has no result of the game's",
+  "#play?variant=chess&side=both&moves=e2e4,e7e5",
+  async (visit) => {
+    const visitPlay = async () => {
+      await visit.tab("Play");
+      await visit.tab("Analyse");
+    };
+    await visit.press("#resign");
+    await visit.tab("Analyse");
+    await visit.sees("#players", "0-1");
+    await visit.press("#back");
+    await visit.reaches(1);
+    await visit.moves("c7c5");
+    await visit.press("#promote");
+    await visit.sees("#promote:disabled");
+    await visit.page.reload();
+    await visit.reaches(2);
+    await visitPlay();
+    assert.equal(await visit.at("#players").innerText(), "Player 1 – Player 2");
+    assert.match(await visit.copyPgn(), /\[Result "\*"\][^]*1\. e4 c5 \(1\.\.\. e5 \{0-1\}\) \*/);
+    await visit.button("1... e5");
+    await visit.press("#promote");
+    await visit.sees("#players", "0-1");
+
+    await visit.press("#delete");
+    await visit.reaches(1);
+    await visitPlay();
+    assert.equal(await visit.list(), "1. e4 c5");
+    await visit.tab("Play");
+    await visit.press("#analyse-game");
+    await visit.sees("#notice", "The last analysis is kept");
+    assert.equal(await visit.list(), "1. e4 e5");
+    await visit.button("Undo");
+    await visit.sees("#moves", "c5");
+  },
+);
+
+pageTest(
+  "a reload finds its place in a variation that repeats the main move",
+  "#analyse?variant=chess",
+  async (visit) => {
+    await visit.load("1. e4 (1. e4 c5 2. c3) (1. e4 e5 {again}) e5 *");
+    for (const move of [visit.at("#moves button", "c5"), visit.at(".variation button", "e5")]) {
+      await visit.press(move);
+      const chosen = move.and(visit.at('[aria-current="true"]'));
+      await chosen.waitFor();
+      await visit.page.reload();
+      await chosen.waitFor();
+    }
+  },
+);
+
+pageTest(
+  "the bot's first move neither stores a game nor fixes the sides, and each move keeps its level",
+  "#play?variant=chess&side=black",
+  async (visit) => {
+    const stored = () =>
+      visit.page.evaluate(() => Object.keys(localStorage).filter((key) => key.includes(".tree.")));
+    await visit.sees("#moves", "1.");
+    await visit.page.reload();
+    await visit.reaches(1);
+    assert.deepEqual(await stored(), []);
+    await visit.at("#level").selectOption("1");
+    await visit.at("#side").selectOption("white");
+    await visit.reaches(0);
+
+    await visit.moves("a2a3");
+    await visit.reaches(2);
+    await visit.at("#level").selectOption("2");
+    await visit.moves("h2h3");
+    await visit.reaches(4);
+    await visit.page.reload();
+    await visit.sees("#players", "Human – andernach, level 1, then 2 from move 2");
+    await visit.press("#take-back");
+    await visit.sees("#players", /level 1$/);
+  },
+);
+
+pageTest("a link or Back that swaps the game says so", GAME, async (visit) => {
+  await visit.page.goto(visit.page.url().replace(LINE, "d2d4,d7d5"));
+  await visit.sees("#notice", "The link has opened another game. The last game is kept");
+  await visit.page.goBack();
+  await visit.sees("#notice", "Back or Forward has opened another game.");
+  assert.equal(await visit.list(), LIST);
+  await visit.button("Undo");
+  await visit.sees("#moves", "d5");
+  await visit.page.reload();
+  await visit.sees("#moves", "d5");
+  assert.ok(await visit.at("#notice").isHidden());
+});

@@ -1,7 +1,8 @@
 // A game, from its first move to its review.
 
 import assert from "node:assert/strict";
-import { pageTest, run } from "./support.js";
+import { test } from "node:test";
+import { pageTest, post, run } from "./support.js";
 
 /** Plays nine moves and sees the bot's answers. False if the game ends before that. */
 async function playIntoSecondPhase(visit) {
@@ -147,3 +148,36 @@ pageTest(
     await visit.reaches(4);
   },
 );
+
+pageTest(
+  "a review marks a blunder that had another mark",
+  "#analyse?variant=chess",
+  async (visit) => {
+    await visit.load("1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6!? {bold} 4. Qxf7#");
+    await visit.sees("#moves", "bold");
+    await visit.press("#review");
+    await visit.sees("#review-result", /Black: 1 blunder/);
+    assert.match(await visit.list(), /Nf6\?\? bold \(It was marked !\?\) Blunder: /);
+  },
+);
+
+test("an ending is told in plain words", async () => {
+  const mate = "f3 e5 g4 Qh4";
+  const shuffle = "Nf3 Nf6 Ng1 Ng8 ".repeat(2).trim();
+  const cases = [
+    ["antichess", "8/8/8/8/8/8/p7/R7 w - - 0 1", "Rxa2", "Black has no pieces left, and so wins."],
+    ["antichess", "8/8/8/8/p7/8/P7/8 w - - 0 1", "a3", "Black has no legal move, and so wins."],
+    ["misere", null, mate, "White is checkmated, and so wins."],
+    [
+      "chess",
+      "k7/8/8/1Q6/8/8/8/K7 w - - 0 1",
+      "Qb6",
+      "Black has no legal move, so the game is drawn.",
+    ],
+    ["chess", null, shuffle, "Black has made a position occur 3 times, so the game is drawn."],
+  ];
+  for (const [variant, fen, moves, words] of cases) {
+    const { error, ending } = await post("position", { variant, fen, moves: moves.split(" ") });
+    assert.equal(error ?? ending.words, words);
+  }
+});

@@ -11,6 +11,7 @@ import { chromium } from "playwright-core";
 
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 390, height: 667 }, hasTouch: true, isMobile: true };
+export const SIDEWAYS = { ...PHONE, viewport: { width: 667, height: 375 } };
 export const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR";
 
 const program = resolve(
@@ -226,7 +227,7 @@ export async function inBrowser(
     { hasEngine },
   );
   const open = async (address) => {
-    const visit = new Visit(await context.newPage(), device === PHONE);
+    const visit = new Visit(await context.newPage(), device.hasTouch);
     await visit.page.goto(new URL(address, url).href);
     await visit.sees("#board[data-fen]");
     return visit;

@@ -160,3 +160,22 @@ pageTest(
     await visit.sees("#notice", "captures are forced");
   },
 );
+
+pageTest(
+  "forced captures and promoted pieces are marked, and the amiral has both its captures",
+  "#analyse?variant=antichess&moves=e2e4,d7d5",
+  async (visit) => {
+    await visit.sees("#status", "White to move, and must capture.");
+    assert.deepEqual(await marked(visit, ".forced"), ["e4"]);
+
+    await visit.page.goto(
+      `${url}#analyse?variant=crazyhouse&fen=8/P6k/8/8/8/8/8/K1Q5[]+b+-+-+0+1&moves=h7g7,a7a8q`,
+    );
+    await visit.sees("#legend", "This piece has been promoted.");
+    assert.deepEqual(await marked(visit, ".promoted"), ["a8"]);
+
+    await visit.at("#variant").selectOption({ label: "amiral" });
+    await visit.shows("nrabqkbarn");
+    assert.equal(await visit.at(".piece-rule", "Amiral").locator(".screen").count(), 2);
+  },
+);

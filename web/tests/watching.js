@@ -63,10 +63,10 @@ test("the sentence gives the time left, a stall and the gain, and an empty plot 
     });
     write("copy/.lock", "");
     save({ seconds_left: 620, ratings: [rating(0, 100)] });
-    const visit = await open(`${await addressOf(serve("--run", "copy"))}#watch`);
+    const visit = await open(`${await addressOf(serve("--run", "copy", "--run", "first"))}#watch`);
     await visit.sees(
       "#run-standing",
-      "The run is live, with about 10 minutes left, and too few of its nets are rated",
+      "The run is live, with about 10 minutes left. Its games do not yet show whether the bot has improved.",
     );
     assert.match(await visit.at("#charts figure").first().innerText(), /too few points/);
 
@@ -76,8 +76,11 @@ test("the sentence gives the time left, a stall and the gain, and an empty plot 
     await visit.page.reload();
     await visit.sees(
       "#run-standing.stalled",
-      /no save for 60 minutes.*step 32 is about 300 Elo stronger than that of step 0/,
+      /no save for 60 minutes.*would now win about 85 games in 100/,
     );
+    assert.doesNotMatch(await visit.at("#run-standing").innerText(), /Elo/);
+    await visit.press("#run-figures summary");
+    await visit.sees("#run-summary", "step 32 is about 300 Elo stronger than that of step 0");
     await visit.page.waitForFunction(
       () => document.querySelector("#charts figure:first-child img")?.naturalWidth > 0,
     );
@@ -85,4 +88,14 @@ test("the sentence gives the time left, a stall and the gain, and an empty plot 
     rmSync(join(folder, "copy/.lock"));
     await visit.page.reload();
     await visit.sees("#run-standing", "The run was stopped 60 minutes ago, with 10 minutes to go");
+
+    await visit.press("#replay");
+    await visit.sees("#players", /step \d+/);
+    await visit.at("#run").selectOption("first");
+    await visit.sees("#run-standing", "The run finished");
+    assert.equal(await visit.list(), "");
+
+    rmSync(join(folder, "copy"), { recursive: true });
+    await visit.at("#run").selectOption("copy");
+    await visit.sees("#run-standing", "The run copy is gone");
   }));

@@ -5,7 +5,7 @@ use andernach_rules::{Game, Variant};
 use anyhow::Result;
 
 use super::history::History;
-use super::starts::Starts;
+use super::starts::{Start, Starts};
 use super::tree::{Opening, Tree, TreeBuilder};
 use crate::sources::{Filter, GameReader, Source};
 use crate::{Job, Omissions};
@@ -28,6 +28,8 @@ pub struct CountedTree {
     pub tree: Tree,
     /// From whatever position they start.
     pub games: u64,
+    /// The commonest of those positions.
+    pub starts: Vec<Start>,
     pub omissions: Omissions,
 }
 
@@ -78,6 +80,6 @@ impl CountingPlan {
         let Counter { tree, starts, omissions, .. } = self.count(None, job)?;
         let main = starts.main();
         let games = main.counts.games() + main.others;
-        Ok(CountedTree { tree: tree.finish(), games, omissions })
+        Ok(CountedTree { tree: tree.finish(), games, starts: starts.commonest(), omissions })
     }
 }

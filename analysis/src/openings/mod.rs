@@ -33,6 +33,7 @@ use self::forced::Forcer;
 pub use self::forced::{Forced, Forcing};
 pub use self::history::Era;
 pub use self::listing::{MoveFigures, Origin, TreePosition};
+pub use self::starts::Start;
 use self::tree::Opening;
 pub use self::tree::{Diversity, Tree};
 use crate::report::{Report, line};

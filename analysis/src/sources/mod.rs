@@ -13,6 +13,7 @@ mod repeats;
 mod run;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use andernach_rules::Variant;
 use andernach_rules::pgn::Untagged;
@@ -32,6 +33,11 @@ const LARGEST_TERMS_MIB: u64 = 64;
 pub enum Source {
     Run(Run),
     Pgn(PgnFile),
+    /// A PGN file that is in memory, as UTF-8. Its path only names it.
+    Text {
+        file: PgnFile,
+        text: Arc<[u8]>,
+    },
     /// Games of the builtin net against itself, in the default variant.
     Shipped,
 }
@@ -66,7 +72,7 @@ impl Source {
         match self {
             Source::Run(run) => Some(run.location().into()),
             Source::Pgn(file) => Some(file.path.clone()),
-            Source::Shipped => None,
+            Source::Text { .. } | Source::Shipped => None,
         }
     }
 
@@ -76,6 +82,7 @@ impl Source {
             Source::Run(run) => Some(run.variant().clone()),
             Source::Shipped => Some(Variant::default()),
             Source::Pgn(file) => file.variant(usual)?,
+            Source::Text { file, text } => file.variant_in(&text[..], usual),
         })
     }
 }

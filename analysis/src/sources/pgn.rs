@@ -2,6 +2,7 @@
 //! replay the batch before it.
 
 use std::fmt::Display;
+use std::io::BufRead;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -36,8 +37,12 @@ impl PgnFile {
         if self.measured.is_some() {
             return Ok(self.measured.clone());
         }
-        let mut entries = Reader::new(text::open(&self.path)?).take(GAMES_TRIED_FOR_VARIANT);
-        Ok(entries.find_map(|entry| entry.ok()?.variant_assuming(usual, self.untagged).ok()))
+        Ok(self.variant_in(text::open(&self.path)?, usual))
+    }
+
+    pub(super) fn variant_in(&self, text: impl BufRead, usual: &Variant) -> Option<Variant> {
+        let mut entries = Reader::new(text).take(GAMES_TRIED_FOR_VARIANT);
+        entries.find_map(|entry| entry.ok()?.variant_assuming(usual, self.untagged).ok())
     }
 }
 

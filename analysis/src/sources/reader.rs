@@ -1,5 +1,7 @@
 //! What reading has in common for all sources: the threads, the counts, and the order of games.
 
+use std::io::Cursor;
+
 use andernach_rules::Variant;
 use andernach_rules::pgn::Untagged;
 use andernach_support::{count, refuse, text};
@@ -92,6 +94,10 @@ impl<'a> GameReader<'a> {
             Source::Pgn(file) => {
                 let (stream, gauge) = text::open_gauged(&file.path)?;
                 self.read_pgn(file, stream, &|| gauge.part(), &digest, &mut take)
+            }
+            Source::Text { file, text } => {
+                let stream = Box::new(Cursor::new(text.clone()));
+                self.read_pgn(file, stream, &|| 0.0, &digest, &mut take)
             }
             Source::Shipped => {
                 let path = "the shipped games".into();

@@ -6,7 +6,7 @@ mod standing;
 use andernach_analysis::report::count;
 use andernach_answers::Ruleset;
 use andernach_store::{Progress, Run, Series, ShardId};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::extract::{Path, State};
 use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
@@ -36,9 +36,20 @@ fn recent_game(library: &Library, run: &Run, latest: &Progress) -> Result<Option
     Ok(Some(loaded))
 }
 
+/// A run that has been deleted reads like one that has saved nothing yet, but for its manifest.
+pub fn check_exists(run: &Run) -> Result<()> {
+    let location = run.location();
+    let found = Run::find(andernach_store::storage(location.as_ref())?)?;
+    ensure!(found.is_some(), "the run {location} is gone: it has been deleted or moved");
+    Ok(())
+}
+
 fn describe(library: &Library, index: usize) -> Result<Value> {
     let run = library.runs.get(index).context("there is no such run; reload the page")?;
     let files = run.files_after(Series::Progress, None)?;
+    if files.is_empty() {
+        check_exists(run)?;
+    }
     let stride = files.len().div_ceil(MOST_POINTS).max(1);
     let thinned = files.iter().rev().step_by(stride).rev().map(|&(number, _)| number);
     let saves = run.progress(thinned).collect::<Result<Vec<_>, _>>()?;
@@ -57,7 +68,8 @@ fn describe(library: &Library, index: usize) -> Result<Value> {
         "save": files.last().map(|(number, _)| number),
         "ruleset": Ruleset::describe(run.variant())?,
         "state": standing.name(),
-        "standing": format!("{standing}, and {}.{lately}", standing::strength(&latest)),
+        "standing": format!("{standing}. {}", standing::progress(&latest)),
+        "figures": format!("{}{lately}", standing::ratings(&latest)),
         "summary": summary,
         "warnings": latest.warnings,
         "charts": charts::all(&saves, &latest),

@@ -118,17 +118,36 @@ impl fmt::Display for Standing {
     }
 }
 
-/// The second half of a sentence about the run.
-pub fn strength(latest: &Progress) -> String {
+/// The earliest and the newest net that are rated, if those are two.
+fn rated_span(latest: &Progress) -> Option<(&Rating, &Rating)> {
     let mut nets = latest.ratings.iter().filter(|rating| rating.step.is_some());
-    let Some((first, last)) = nets.next().zip(nets.next_back()) else {
-        return "too few of its nets are rated to tell how much it has gained".into();
+    nets.next().zip(nets.next_back())
+}
+
+/// How much the run has learned, in one sentence for a reader who has never heard of Elo.
+pub fn progress(latest: &Progress) -> String {
+    let are_apart = |(first, last): &(&Rating, &Rating)| {
+        last.interval[0] > first.interval[1] || last.interval[1] < first.interval[0]
     };
+    let Some((first, last)) = rated_span(latest).filter(are_apart) else {
+        return "Its games do not yet show whether the bot has improved.".into();
+    };
+    let score = 100.0 / (1.0 + 10_f64.powf((first.elo - last.elo) / 400.0));
+    format!(
+        "Against its early self the bot would now win about {:.0} games in 100, counting a draw \
+         as half.",
+        score.clamp(1.0, 99.0)
+    )
+}
+
+/// The ratings behind [`progress`], if there are any.
+pub fn ratings(latest: &Progress) -> String {
+    let Some((first, last)) = rated_span(latest) else { return String::new() };
     let gain = last.elo - first.elo;
     let [low, high] = last.interval;
     format!(
-        "its net of {} is about {:.0} Elo {} than that of {}, or {:+.0} against {} \
-         ({low:+.0} to {high:+.0}, from {} games)",
+        "The net of {} is about {:.0} Elo {} than that of {}, or {:+.0} against {} \
+         ({low:+.0} to {high:+.0}, from {} games).",
         last.player,
         gain.abs(),
         if gain < 0.0 { "weaker" } else { "stronger" },
