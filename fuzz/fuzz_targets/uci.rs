@@ -17,12 +17,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> Corpus {
         return Corpus::Reject;
     }
     let setup = uci::Setup {
-        // A small game with no net starts quickly.
-        variant: Variant::builtin("gardner").expect("it is built in"),
+        // A game with a small net starts quickly.
+        variant: Variant::builtin("andernach").expect("it is built in"),
         is_variant_given: false,
-        net: NamedNet::load("builtin", &|_| ()).expect("it needs no file"),
+        net: NamedNet::builtin(),
         search: Default::default(),
         baseline: None,
+        can_learn: false,
         seed: 1,
     };
     // Each line is followed by `stop`, or a search might never end.
