@@ -5,7 +5,6 @@
 
 use andernach_rules::pgn::{self, Entry, GameResult, Reader, Tree, Untagged, Writer};
 use andernach_rules::{Color, Game, Record, Variant, has_move_number};
-use andernach_support::text;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -19,8 +18,6 @@ const MOST_TAGS: usize = 100;
 const MOST_GAMES: usize = 5000;
 /// The notes on one game that are given. The rest are counted.
 const MOST_NOTES: usize = 5;
-/// A file is unpacked to no more than a request can bring back.
-const LARGEST_TEXT_MIB: u64 = 1;
 
 /// A game as the page loads it. `comments` are its main line's, each with the moves before it.
 pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> Result<Value> {
@@ -69,11 +66,6 @@ pub fn line(library: &Library, position: PositionRequest) -> Result<Value> {
         loaded["ruleset"]["definition"] = definition.into();
     }
     Ok(loaded)
-}
-
-/// The text of a file that the user has opened, decoded as any other file is.
-pub fn decode(file: Vec<u8>) -> Result<Value> {
-    Ok(json!({ "text": text::from_bytes(file, "that file", LARGEST_TEXT_MIB)? }))
 }
 
 #[derive(Deserialize)]

@@ -16,11 +16,20 @@ mod position;
 mod rulebook;
 mod ruleset;
 mod searches;
+pub mod site;
+
+// `rulebook` names a piece's picture by the path that the reports' crate gave it.
+extern crate self as andernach_analysis;
+mod report {
+    pub fn art_name(kind: &andernach_rules::PieceKind) -> &'static str {
+        kind.art_name()
+    }
+}
 
 use anyhow::{Result, bail};
 use serde_json::{Value, from_value, json};
 
-pub use self::exchange::{decode, loaded};
+pub use self::exchange::loaded;
 pub use self::explore::GameSource;
 pub use self::library::{Library, NewerNet};
 pub use self::position::PositionRequest;

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
+use andernach_bot::{Algorithm, Level};
 use andernach_network::{LoadedNet, Net};
-use andernach_players::{Algorithm, Level};
 use andernach_rules::Variant;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
@@ -102,6 +102,12 @@ impl Library {
         }
     }
 
+    /// The newest version of a net that can play this variant.
+    pub fn net(&self, index: usize, variant: &Variant) -> Result<Net> {
+        self.loaded_net(Some(index), variant)?;
+        Ok(andernach_support::lock(&self.nets[index].current).net.clone())
+    }
+
     /// The nets that can play this variant.
     pub(crate) fn nets_for(&self, variant: &Variant) -> Vec<Value> {
         let fits = |(_, offered): &(usize, &OfferedNet)| {
@@ -130,7 +136,7 @@ impl Library {
         };
         Ok(json!({
             "variants": self.variants.iter().map(variant).collect::<Result<Vec<_>>>()?,
-            "catalogue": Variant::catalogue_names().collect::<Vec<_>>(),
+            "catalogue": [],
             "hasServer": false,
             "runs": [],
             "levels": Level::all().map(|level| level.describe()).collect::<Vec<_>>(),

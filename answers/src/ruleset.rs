@@ -106,6 +106,8 @@ fn read_definition(text: &str) -> Result<Variant> {
     );
     let source = Source { place: PLACE.into(), text: text.trim_start_matches('\u{feff}').into() };
     if is_ini(&source.text) {
+        // A site has no editor to paste one into, and so its module does without their reader.
+        ensure!(!cfg!(target_family = "wasm"), "a variants.ini needs andernach serve");
         // The sections before the last are there to be extended.
         let file = IniFile::parse(source).map_err(by_line)?;
         let last = file.names().last().context("there is no section; start one with [name]")?;

@@ -1,13 +1,14 @@
 //! The requests that search. Each sends lines of JSON, and ends when nobody reads them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use andernach_players::{Level, NetSearcher, SearchOptions, wdl};
+use andernach_bot::{Level, NetSearcher, SearchOptions, wdl};
 use andernach_rules::{Color, Game};
 use andernach_search::{
-    Evaluator, Limits, Line, Monitor, Report, Searcher, Unwatched, Value, WhiteValue, seeded,
+    Evaluator, Instant, Limits, Line, Monitor, Report, Searcher, Unwatched, Value, WhiteValue,
+    seeded,
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -82,6 +83,14 @@ struct SearchRequest {
     /// The first positions of the game that a graph leaves out.
     #[serde(default)]
     skip: usize,
+    // The page sends none of the rest. With them a search repeats, and so can be compared between
+    // a server and a published site.
+    /// Of a move's random choices.
+    seed: Option<u64>,
+    /// At which an analysis ends.
+    nodes: Option<u64>,
+    /// `mcts` or `pvs`, in place of the library's choice.
+    search: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -124,7 +133,8 @@ impl<'a> Task<'a> {
         let request: SearchRequest = serde_json::from_value(request)?;
         let game = request.position.game(library)?;
         let loaded_net = library.loaded_net(request.net, game.variant())?;
-        let options = SearchOptions::new(library.algorithm, 1).with_memory(MEMORY);
+        let asked = request.search.as_deref().map(str::parse).transpose().map_err(Error::msg)?;
+        let options = SearchOptions::new(asked.unwrap_or(library.algorithm), 1).with_memory(MEMORY);
         Ok(Task { request, connection, game, searcher: NetSearcher::new(loaded_net, options) })
     }
 }
@@ -135,7 +145,7 @@ fn white_score(value: Value, mover: Color) -> f32 {
 
 fn choose_move(mut task: Task) -> Result<()> {
     let level = task.request.level.and_then(Level::new).context("there is no such level")?;
-    let mut random = seeded(&[rand::random()]);
+    let mut random = seeded(&[task.request.seed.unwrap_or_else(rand::random)]);
     let chosen = level.choose(&mut task.searcher, &task.game, &mut random, &mut task.connection);
     task.connection.send(json!({
         "uci": chosen.map(|mv| task.game.variant().uci(mv)),
@@ -193,7 +203,7 @@ impl Monitor for Analysis<'_> {
 fn find_lines(mut task: Task) -> Result<()> {
     let evaluator = task.searcher.evaluator();
     let mut analysis = Analysis { game: &task.game, connection: task.connection, evaluator };
-    let limits = Limits::default().with_lines(LINES);
+    let limits = Limits { nodes: task.request.nodes, ..Limits::default() }.with_lines(LINES);
     let report = task.searcher.search(&task.game, &limits, &mut analysis);
     analysis.send(&report.unwrap_or_default());
     Ok(())

@@ -3,7 +3,7 @@
 //!
 //! - [`NamedNet`] is what the command line calls a NET, and [`builtin`] has the shipped ones.
 //! - A game with no net is learned by a [`Task`], from the [`best_source`] among other games' nets.
-//! - [`NetSearcher`] searches with a net, as its [`SearchOptions`] say, and a [`Level`] weakens it.
+//! - [`NetSearcher`] and [`Level`], which play with a net, come from `andernach_bot`.
 //! - [`Book`] is an opening book.
 //! - [`Player`] is a PLAYER of a match: a net, a baseline or another program.
 //! - [`uci`] is our engine, as a GUI sees it.
@@ -11,24 +11,20 @@
 mod book;
 mod carrying;
 pub mod checkpoints;
-mod evaluation;
 mod job;
 pub mod kinship;
-mod level;
-mod net_searcher;
 mod nets;
-mod options;
 mod player;
 pub mod uci;
 
+use andernach_bot::options;
+pub use andernach_bot::{
+    Algorithm, Evaluation, Level, LineSummary, NetSearcher, SearchOptions, wdl,
+};
 pub use book::Book;
 pub use carrying::{best_source, stand_in};
-pub use evaluation::{Evaluation, LineSummary, wdl};
 pub use job::{Job, JobState, Task};
-pub use level::Level;
-pub use net_searcher::NetSearcher;
 pub use nets::{BUILTIN, FittedNet, NamedNet, builtin, builtin_checkpoint, default_net};
-pub use options::{Algorithm, SearchOptions};
 pub use player::Player;
 
 /// Is called with each warning: something that the user should know, but that does not stop the work.

@@ -34,26 +34,32 @@ static KEYS: [[u64; Square::LIMIT]; ROWS] = {
     keys
 };
 
+/// WebAssembly computes it instead, since a visitor would have to download the table.
+#[inline(always)]
+fn key(row: usize, column: usize) -> u64 {
+    if cfg!(target_family = "wasm") { mix(row * Square::LIMIT + column) } else { KEYS[row][column] }
+}
+
 pub const BLACK_TO_MOVE: u64 = mix(ROWS * Square::LIMIT);
 
 #[inline]
 pub fn piece(piece: Piece, square: Square) -> u64 {
-    KEYS[piece.index()][square.index()]
+    key(piece.index(), square.index())
 }
 
 #[inline]
 pub fn castling(rook: Square) -> u64 {
-    KEYS[CASTLING][rook.index()]
+    key(CASTLING, rook.index())
 }
 
 #[inline]
 pub fn en_passant(square: Square) -> u64 {
-    KEYS[EN_PASSANT][square.index()]
+    key(EN_PASSANT, square.index())
 }
 
 #[inline]
 pub fn rule(rule: ColorRule) -> u64 {
-    KEYS[RULE][rule as usize]
+    key(RULE, rule as usize)
 }
 
 /// A counter's key. It is 0 for a count of 0, so that games without the counter need not know it.

@@ -42,6 +42,9 @@ pub use self::value::{Proof, Value, WhiteValue};
 /// constants and limit. A measurement stores it, and is not continued by another version.
 pub const PLAYER_VERSION: u32 = 1;
 
+/// A browser has none, and saying so keeps their code out of what its visitor downloads.
+const HAS_THREADS: bool = !cfg!(target_family = "wasm");
+
 /// The generator behind every random choice. Its output is the same on every platform.
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
 

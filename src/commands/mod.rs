@@ -13,6 +13,7 @@ mod matches;
 mod openings;
 mod perft;
 mod play;
+mod publish;
 mod screen;
 mod serve;
 mod show;
@@ -40,6 +41,7 @@ pub enum Command {
     Balance(balance::Args),
     Openings(openings::Args),
     Study(study::Args),
+    Publish(publish::Args),
     Export(export::Args),
     Match(matches::Args),
     Analyse(analyse::Args),
@@ -78,6 +80,7 @@ impl Command {
             Command::Perft(args) => perft::run(args, common),
             Command::Variants(args) => variants::run(args, common),
             Command::Study(args) => study::run(args, common),
+            Command::Publish(args) => publish::run(args, common),
             Command::Screen(args) => screen::run(args, common),
             Command::Sweep(args) => sweep::run(args, common),
             Command::Tune(args) => tune::run(args, common),

@@ -13,6 +13,8 @@ mod numbers;
 mod observer;
 mod parallel;
 mod sync;
+// A browser has decoders of its own, and these would be a fifth of the module.
+#[cfg(not(target_family = "wasm"))]
 pub mod text;
 mod version;
 

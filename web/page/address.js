@@ -5,6 +5,7 @@
 // a reload, Back and Forward find the whole tree, and the same place among its variations.
 
 import { ask } from "./api.js";
+import { receiveLink } from "./friend.js";
 import { Game } from "./game.js";
 import { notify } from "./notice.js";
 import { settings, store } from "./storage.js";
@@ -26,10 +27,13 @@ function addressOf(tab, { tree, node, rules }) {
   const query = new URLSearchParams({ variant });
   for (const rule of changed) query.append("rule", rule);
   if (tree.fen !== rules.startFen) query.set("fen", tree.fen);
-  if (tree instanceof Game) query.set("side", tree.side);
+  if (tree instanceof Game && !tree.match) query.set("side", tree.side);
   if (moves.length > 0) query.set("moves", moves.join(","));
   if (node !== end) query.set("ply", String(node.ply - tree.root.ply));
   if (definition) query.set("definition", definition);
+  if (tree instanceof Game && tree.resigner) query.set("resigned", tree.resigner);
+  // It comes last, so that a link which a chat has cut short cannot pass for the game.
+  if (tree instanceof Game && tree.match) query.set("match", tree.match);
   // These need no escaping after a "#", and the address reads better with them.
   return `#${tab}?${String(query).replace(/%2C|%2F|%40/g, decodeURIComponent)}`;
 }
@@ -87,12 +91,18 @@ async function linkedTree(open, query) {
   if (!query.has("variant")) Object.assign(place, open.ruleset);
   /** @type {Loaded} */
   const loaded = await ask("line", place);
+  const resigned = query.get("resigned");
+  const resigner = resigned === "white" || resigned === "black" ? resigned : null;
+  const match = query.get("match");
+  if (match && open instanceof Game) return receiveLink(open, loaded, match, resigner);
   const ends = open.nodesAfter(loaded.nodes.slice(1).map(({ uci }) => uci));
   const end = ends.find((node) => node === open.endOfLine(node));
   const hasSameStart =
     rulesetKey(open.ruleset) === rulesetKey(loaded.ruleset) && open.fen === loaded.fen;
-  const hasSameSide = !(open instanceof Game) || open.side === sideIn(query);
-  if (hasSameStart && hasSameSide && end) {
+  const hasSamePlay =
+    !(open instanceof Game) ||
+    (open.side === sideIn(query) && open.resigner === resigner && !open.match);
+  if (hasSameStart && hasSamePlay && end) {
     open.cursor = end;
     return open;
   }
@@ -100,6 +110,7 @@ async function linkedTree(open, query) {
     open instanceof Game
       ? new Game({ ...loaded, play: { side: sideIn(query) } })
       : new Tree(loaded);
+  if (resigner && tree instanceof Game) tree.resign(resigner);
   tree.cursor = tree.endOfLine();
   // The bot's first move is no work of the user's, and nor is a start that the page itself chose.
   const hasMoves = tree instanceof Game ? tree.beforeLastTurn() !== null : place.moves.length > 0;
@@ -139,6 +150,7 @@ async function treeAt(app, tab, query) {
  * @returns {string | undefined}
  */
 function causeOfSwap(app, before, tree) {
+  if (before.id === tree.id) return;
   const isFirstView = app.view === null;
   const isLink = !history.state;
   if (isFirstView ? !isLink || !before.isKept() : !before.isKept() && !tree.isKept()) return;

@@ -1,4 +1,14 @@
 // The calls to the server, and whether it answers. `answers.d.ts` has what it says.
+//
+// A published site has no server. There the same calls go to workers, which run the same code.
+
+import { decodeFile } from "./decoding.js";
+import * as workers from "./workers.js";
+
+/** The name of the game, if this page is a published site. */
+export const siteName = document
+  .querySelector("meta[name=andernach-site]")
+  ?.getAttribute("content");
 
 const LARGEST_REQUEST = 2 ** 20;
 const RETRY_MS = 500;
@@ -49,6 +59,18 @@ async function overNetwork(transfer, signal) {
 }
 
 /**
+ * @param {object} body
+ * @returns {Uint8Array<ArrayBuffer>}
+ */
+function encoded(body) {
+  const bytes = new TextEncoder().encode(JSON.stringify(body));
+  if (bytes.length > LARGEST_REQUEST) {
+    throw new Error("That is over 1 MiB long. Take a part of it.");
+  }
+  return bytes;
+}
+
+/**
  * @param {string} path
  * @param {object} [body]
  * @param {AbortSignal} [signal]
@@ -63,10 +85,7 @@ async function send(path, body, signal) {
   } else if (body) {
     request.method = "POST";
     request.headers = { "Content-Type": "application/json" };
-    request.body = JSON.stringify(body);
-    if (new TextEncoder().encode(request.body).length > LARGEST_REQUEST) {
-      throw new Error("That is over 1 MiB long. Take a part of it.");
-    }
+    request.body = encoded(body);
   }
   const response = await overNetwork(fetch(`api/${path}`, request), signal);
   // A proxy answers so for a server that is down.
@@ -86,6 +105,16 @@ function checked(answer) {
 }
 
 /**
+ * @param {string} path
+ * @param {object} [body]
+ * @returns {Promise<any>}
+ */
+async function askSite(path, body = {}) {
+  if (body instanceof Blob) return { text: await decodeFile(body) };
+  return workers.ask(path, encoded(body));
+}
+
+/**
  * @template T
  * @param {string} path
  * @param {object} [body]
@@ -93,14 +122,15 @@ function checked(answer) {
  * @returns {Promise<T>}
  */
 export async function ask(path, body, signal) {
-  const response = await send(path, body, signal);
-  const answer = await overNetwork(response.json(), signal);
+  const answer = siteName
+    ? await askSite(path, body)
+    : await overNetwork((await send(path, body, signal)).json(), signal);
   signal?.throwIfAborted();
   return checked(answer);
 }
 
 /**
- * Gives each line of a search to `hear`. Aborting ends the search on the server.
+ * Gives each line of a search to `hear`. Aborting ends the search.
  * @template T
  * @param {string} path
  * @param {object} body
@@ -109,6 +139,7 @@ export async function ask(path, body, signal) {
  * @returns {Promise<void>}
  */
 export async function listen(path, body, signal, hear) {
+  if (siteName) return workers.listen(path, encoded(body), signal, (line) => hear(checked(line)));
   const response = await send(path, body, signal);
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
@@ -120,4 +151,16 @@ export async function listen(path, body, signal, hear) {
     unfinished = lines.pop() ?? "";
     for (const line of lines) hear(checked(JSON.parse(line)));
   }
+}
+
+/**
+ * Asks the server for a file.
+ * @param {string} path
+ * @param {object} body
+ * @returns {Promise<Blob>}
+ */
+export async function askForFile(path, body) {
+  const file = await overNetwork((await send(path, body)).blob());
+  if (file.type === "application/json") checked(JSON.parse(await file.text()));
+  return file;
 }

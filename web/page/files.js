@@ -73,14 +73,25 @@ async function fileOf(ruleset) {
 }
 
 /**
+ * Has the browser save a file, under a name that is made from the title.
+ * @param {Blob} file
+ * @param {string} title
+ * @param {string} extension
+ * @returns {void}
+ */
+export function save(file, title, extension) {
+  const stem = title.match(/[\p{L}\p{M}\p{N}]+/gu)?.join("-") ?? "variant";
+  const href = URL.createObjectURL(file);
+  html("a", { href, download: `${stem}.${extension}` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
+
+/**
  * @param {string} title
  * @param {Ruleset} ruleset
  * @returns {Promise<void>}
  */
 export async function downloadVariant(title, ruleset) {
   const text = await fileOf(ruleset);
-  const stem = title.match(/[\p{L}\p{M}\p{N}]+/gu)?.join("-") ?? "variant";
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  html("a", { href, download: `${stem}.${isIni(text) ? "ini" : "toml"}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+  save(new Blob([text], { type: "application/octet-stream" }), title, isIni(text) ? "ini" : "toml");
 }

@@ -6,7 +6,14 @@ import { pathTo, Tree } from "./tree.js";
 /** @import { Node, SavedTree } from "./tree.js" */
 /** @typedef {Color | "both"} Side Whose moves are made at the board, and not by the bot. */
 /** @typedef {Pick<Ending, "winner" | "reason">} Verdict */
-/** @typedef {{side: Side, plies?: number, ending?: Verdict | null, levels?: (number | null)[]}} Play */
+/**
+ * @typedef {object} Play
+ * @property {Side} side
+ * @property {number} [plies]
+ * @property {Verdict | null} [ending]
+ * @property {(number | null)[]} [levels]
+ * @property {string | null} [match]
+ */
 /** @typedef {SavedTree & {play: Play}} SavedGame */
 
 /** A game's analysis has the game's id with this after it. */
@@ -43,6 +50,8 @@ export class Game extends Tree {
   constructor(saved) {
     super(saved);
     this.side = saved.play.side;
+    /** The id of a game by link, in which a friend has the other side, and not the bot. */
+    this.match = saved.play.match ?? null;
     /** @type {Verdict | null} */
     this.ending = saved.play.ending ?? null;
     /** Where the game stands. Any moves after it were taken back, and can be made again. */
@@ -94,7 +103,7 @@ export class Game extends Tree {
   /** @returns {void} */
   namePlayers() {
     const name = (/** @type {Color} */ color, /** @type {string} */ seat) => {
-      if (this.side === "both") return seat;
+      if (this.side === "both" || this.match) return seat;
       return this.side === color ? "Human" : this.botName();
     };
     /** @type {Tag[]} */
@@ -126,7 +135,7 @@ export class Game extends Tree {
 
   /** @returns {boolean} */
   awaitsBot() {
-    return !this.ending && !this.isUsersTurn(this.head);
+    return !this.ending && !this.match && !this.isUsersTurn(this.head);
   }
 
   /**
@@ -141,9 +150,17 @@ export class Game extends Tree {
       : "*";
   }
 
-  /** @returns {void} */
-  resign() {
-    const loser = this.side === "both" ? moverAt(this.head.ply) : this.side;
+  /** @returns {Color | null} */
+  get resigner() {
+    const { reason, winner } = this.ending ?? {};
+    return reason === "resignation" && winner ? other(winner) : null;
+  }
+
+  /**
+   * @param {Color} [loser] By default the user.
+   * @returns {void}
+   */
+  resign(loser = this.side === "both" ? moverAt(this.head.ply) : this.side) {
     this.end({ winner: other(loser), reason: "resignation" });
     this.cursor = this.head;
   }
@@ -170,6 +187,15 @@ export class Game extends Tree {
   beforeLastTurn() {
     const { parent } = this.head;
     return parent && !this.isUsersTurn(parent) ? parent.parent : parent;
+  }
+
+  /**
+   * What a friend has sent cannot be taken back.
+   * @returns {boolean}
+   */
+  canTakeBack() {
+    if (this.resigner) return !this.match || this.resigner === this.side;
+    return this.beforeLastTurn() !== null && !(this.match && this.isUsersTurn(this.head));
   }
 
   /**
@@ -217,8 +243,8 @@ export class Game extends Tree {
 
   /** @returns {SavedGame} */
   saved() {
-    const { side, ending, levels } = this;
-    const play = { side, plies: this.head.ply - this.root.ply, ending, levels };
+    const { side, ending, levels, match } = this;
+    const play = { side, plies: this.head.ply - this.root.ply, ending, levels, match };
     return { ...super.saved(), play };
   }
 }

@@ -11,6 +11,7 @@ import { element } from "./dom.js";
 import { editorTab } from "./editor.js";
 import { exchange } from "./exchange.js";
 import { exploreTab } from "./explore.js";
+import { friendPanel } from "./friend.js";
 import { Game } from "./game.js";
 import { BoardInput } from "./input.js";
 import { moveList } from "./moves.js";
@@ -18,6 +19,7 @@ import { attempt } from "./notice.js";
 import { playTab } from "./play.js";
 import { rulesPanel } from "./rules.js";
 import { earlierGames } from "./saved.js";
+import { sitePart } from "./site.js";
 import { remember, restore, settings } from "./storage.js";
 import { rulesetKey } from "./tree.js";
 import { variantMenu } from "./variants.js";
@@ -88,6 +90,7 @@ async function start() {
     watch: watchTab(app),
   };
   app.parts = [
+    sitePart(app),
     navigation(app),
     variantMenu(app),
     showBanner,
@@ -96,6 +99,7 @@ async function start() {
     rulesPanel(),
     earlierGames(app),
     typedMoves(app),
+    friendPanel(app),
   ];
   exchange(app);
   window.addEventListener("popstate", () => attempt(() => followAddress(app)));

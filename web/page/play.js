@@ -1,9 +1,10 @@
-// A game against the bot, or between two people at one board.
+// A game against the bot, between two people at one board, or with a friend by link.
 
 import { listen } from "./api.js";
 import { newGame, startOf } from "./app.js";
 import { showStatus } from "./banner.js";
 import { capitalised, counted, element, find, offer } from "./dom.js";
+import { copyLink, hasNewsForFriend, startMatch } from "./friend.js";
 import { moveName } from "./moves.js";
 import { attempt, notify, on, onSingleClick } from "./notice.js";
 import { review } from "./review.js";
@@ -120,6 +121,9 @@ function showGameStatus(app, { node, state }) {
     showStatus(verdict + words, { kind: "ending", action });
   } else if (game.awaitsBot()) {
     showStatus("The bot is thinking…");
+  } else if (hasNewsForFriend(game)) {
+    const action = { label: "Copy the link", work: copyLink };
+    showStatus("It is your friend's move. Send them the link.", { action });
   }
 }
 
@@ -130,11 +134,10 @@ function showGameStatus(app, { node, state }) {
  */
 function showControls(app, { node, rules }) {
   const { game } = app;
-  const canTakeBack = game.beforeLastTurn() !== null || game.ending?.reason === "resignation";
   const enabled = {
-    "take-back": canTakeBack,
+    "take-back": game.canTakeBack(),
     redo: !game.ending && game.head.children.length > 0,
-    hint: !game.ending && node === game.head && game.isUsersTurn(node),
+    hint: !game.ending && !game.match && node === game.head && game.isUsersTurn(node),
     resign: !game.ending && game.head !== game.root,
   };
   for (const [id, isEnabled] of Object.entries(enabled)) {
@@ -144,7 +147,7 @@ function showControls(app, { node, rules }) {
   const levels = app.library.levels.map((label, index) => ({ value: String(index + 1), label }));
   offer(find("level", HTMLSelectElement), levels, settings.level);
   element("next-side").hidden = settings.side === game.side;
-  element("no-net").hidden = app.net(rules) !== null || game.side === "both";
+  element("no-net").hidden = app.net(rules) !== null || game.side === "both" || !!game.match;
 }
 
 /**
@@ -173,7 +176,9 @@ async function chooseSide(app) {
   remember({ side: /** @type {Side} */ (find("side", HTMLSelectElement).value) });
   const { game } = app;
   const hasBegun = game.isKept() && game.root.children.length > 0;
-  await (hasBegun ? app.show() : app.open("play", newGame(game.start()), { isNewEntry: false }));
+  if (hasBegun) return app.show();
+  if (game.match) return startMatch(app);
+  return app.open("play", newGame(game.start()), { isNewEntry: false });
 }
 
 /**
@@ -219,6 +224,7 @@ export function playTab(app, board) {
         return "This is an earlier position. Go back to the game, or try moves in Analyse.";
       }
       if (game.ending) return "The game is over.";
+      if (hasNewsForFriend(game)) return "It is your friend's move.";
       return game.awaitsBot() ? "It is the bot's move." : null;
     },
     async show(view, signal) {

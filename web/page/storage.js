@@ -2,6 +2,7 @@
 //
 // Each tree has a key of its own, and nothing is deleted unless the user asks for it.
 
+import { siteName } from "./api.js";
 import { element } from "./dom.js";
 import { Game } from "./game.js";
 import { newId, Tree } from "./tree.js";
@@ -29,8 +30,10 @@ import { newId, Tree } from "./tree.js";
  * @property {Draft} [draft] The position that was last being set up.
  */
 
-const SETTINGS_KEY = "andernach.settings";
-const TREE_PREFIX = "andernach.tree.";
+/** Published sites may share a host, and with it this storage. */
+const OWNER = siteName ? `andernach.site.${siteName}` : "andernach";
+const SETTINGS_KEY = `${OWNER}.settings`;
+const TREE_PREFIX = `${OWNER}.tree.`;
 
 /**
  * @param {string} key

@@ -9,6 +9,7 @@ mod guard;
 mod library;
 mod page;
 mod searches;
+pub mod site;
 mod token;
 mod watch;
 
@@ -16,13 +17,14 @@ use std::net::TcpListener;
 use std::sync::Arc;
 
 use andernach_answers::Search;
+use andernach_support::text;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::brought::LastFile;
 pub use self::explore::Collection;
@@ -81,8 +83,12 @@ async fn pass_on(
     answer(work).await.into_response()
 }
 
+/// The text of a file that the user has opened, decoded as any other file is. It is unpacked to no
+/// more than a request can bring back.
 async fn decode(file: Bytes) -> Answer {
-    answer(move || andernach_answers::decode(file.into())).await
+    let mebibytes = LARGEST_REQUEST as u64 >> 20;
+    answer(move || Ok(json!({ "text": text::from_bytes(file.into(), "that file", mebibytes)? })))
+        .await
 }
 
 fn routes() -> Router<Arc<App>> {
@@ -94,6 +100,7 @@ fn routes() -> Router<Arc<App>> {
         .route("/api/runs/{run}", get(watch::run))
         .route("/api/file-variant", post(brought::variant))
         .route("/api/explore-file", post(brought::moves))
+        .route("/api/site", post(site::download))
         .route("/api/decode", post(decode))
         .route("/api/{route}", post(pass_on))
 }

@@ -49,6 +49,7 @@ pub async fn contents(app: Shared) -> Answer {
     answer(move || {
         let mut described = app.library.contents.describe()?;
         described["hasServer"] = true.into();
+        described["catalogue"] = Variant::catalogue_names().collect();
         described["runs"] = app.library.runs.iter().map(Run::location).collect();
         Ok(described)
     })

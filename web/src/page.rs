@@ -8,8 +8,12 @@ use include_dir::{Dir, include_dir};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
 
+pub fn index_html() -> String {
+    include_str!("../page/index.html").replace("<!-- pieces -->", PIECE_ART)
+}
+
 pub async fn index() -> Html<String> {
-    Html(include_str!("../page/index.html").replace("<!-- pieces -->", PIECE_ART))
+    Html(index_html())
 }
 
 /// None for a file that no browser loads.
@@ -19,6 +23,13 @@ fn content_type(name: &str) -> Option<&'static str> {
         (_, "js") => Some("text/javascript; charset=utf-8"),
         _ => None,
     }
+}
+
+/// Each with its name.
+pub fn scripts_and_styles() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let files =
+        PAGE.files().filter_map(|file| Some((file.path().to_str()?, file.contents_utf8()?)));
+    files.filter(|(name, _)| content_type(name).is_some())
 }
 
 pub async fn file(Path(name): Path<String>) -> Response {

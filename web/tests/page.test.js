@@ -12,3 +12,4 @@ import "./watching.js";
 import "./reporting.js";
 import "./input.js";
 import "./server.js";
+import "./publishing.js";

@@ -215,7 +215,7 @@ export async function inBrowser(
   context.on("weberror", (fault) => faults.push(fault.error().stack));
   context.on(
     "request",
-    (sent) => /^(http:\/\/127\.0\.0\.1:|data:)/.test(sent.url()) || faults.push(sent.url()),
+    (sent) => /^((blob:)?http:\/\/127\.0\.0\.1:|data:)/.test(sent.url()) || faults.push(sent.url()),
   );
   // Most tests have no use for the engine's lines, which would take a core from them.
   await context.addInitScript(

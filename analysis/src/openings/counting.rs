@@ -1,14 +1,16 @@
 //! Reading games into all that is counted of them: the tree, the history of first moves, and where
 //! they start.
 
+use andernach_rules::pgn::GameResult;
 use andernach_rules::{Game, Variant};
 use anyhow::Result;
 
 use super::history::History;
 use super::starts::{Start, Starts};
 use super::tree::{Opening, Tree, TreeBuilder};
-use crate::sources::{Filter, GameReader, Source};
-use crate::{Job, Omissions};
+use crate::playouts::{Playouts, Series};
+use crate::sources::{Filter, GameReader, Source, StoredGame};
+use crate::{Bot, Job, Omissions, Variety};
 
 /// Which games to count, and how far.
 #[derive(Debug)]
@@ -49,6 +51,13 @@ impl Counter {
         self.history.add(opening, &self.usual_start);
         self.starts.add(opening);
     }
+
+    fn finish(self) -> CountedTree {
+        let Counter { tree, starts, omissions, .. } = self;
+        let main = starts.main();
+        let games = main.counts.games() + main.others;
+        CountedTree { tree: tree.finish(), games, starts: starts.commonest(), omissions }
+    }
 }
 
 impl CountingPlan {
@@ -77,9 +86,34 @@ impl CountingPlan {
     }
 
     pub fn tree(&self, job: &Job) -> Result<CountedTree> {
-        let Counter { tree, starts, omissions, .. } = self.count(None, job)?;
-        let main = starts.main();
-        let games = main.counts.games() + main.others;
-        Ok(CountedTree { tree: tree.finish(), games, starts: starts.commonest(), omissions })
+        Ok(self.count(None, job)?.finish())
+    }
+
+    /// The same, with so many games of the bot against itself beside those of the sources.
+    pub fn tree_of_fresh_games(
+        &self,
+        bot: &Bot,
+        games: u64,
+        nodes: u64,
+        seed: u64,
+        job: &Job,
+    ) -> Result<CountedTree> {
+        let mut counter = self.count(None, job)?;
+        let start = Game::new(&self.variant);
+        let variety = Variety::default();
+        let series = Series { key: "fresh".into(), start, bot, variety, nodes, games };
+        let opening = |game: Game| {
+            let result = GameResult::of(game.outcome());
+            let stored =
+                StoredGame { game, result, random_plies: 0, generation: None, targets: None };
+            Opening::of(stored, self.depth)
+        };
+        let take = |opening: Opening| {
+            counter.add(&opening);
+            Ok(())
+        };
+        let mut playouts = Playouts::new(job, seed, std::iter::once(&series));
+        playouts.play(&series, |game, _| opening(game.clone()), take)?;
+        Ok(counter.finish())
     }
 }

@@ -12,12 +12,6 @@ const MARGIN: usize = 50;
 const DARK_AND_LIGHT: [&str; 2] = ["#b58b67", "#eedab8"];
 const MARKED_DARK_AND_LIGHT: [&str; 2] = ["#b5b04e", "#dcdc85"];
 
-/// The symbol for a kind of piece. `other` has room for its letter.
-pub fn art_name(kind: &PieceKind) -> &'static str {
-    let drawn = ["pawn", "knight", "bishop", "rook", "queen", "king"];
-    drawn.into_iter().find(|&name| name == kind.name).unwrap_or("other")
-}
-
 /// The top left corner of a square.
 pub(super) fn corner(grid: &Grid, square: Square) -> [usize; 2] {
     [SQUARE * grid.file(square), SQUARE * (grid.ranks() - grid.rank(square) - 1)]
@@ -25,7 +19,7 @@ pub(super) fn corner(grid: &Grid, square: Square) -> [usize; 2] {
 
 /// A piece on the square with this corner.
 fn piece_at(kind: &PieceKind, color: Color, [x, y]: [usize; 2]) -> String {
-    let art = art_name(kind);
+    let art = kind.art_name();
     let [body, marks] = color.pick(["#fff", "#1b1b1b"], ["#333", "#eee"]);
     let place = format!(r#"x="{x}" y="{y}" width="{SQUARE}" height="{SQUARE}""#);
     let mut svg = format!(r##"<use href="#{art}" {place} fill="{body}" color="{marks}"/>"##);

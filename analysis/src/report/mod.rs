@@ -19,7 +19,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub use self::axis::Axis;
-pub use self::board::{PIECE_ART, art_name, standalone_svg};
+pub use self::board::{PIECE_ART, standalone_svg};
 pub use self::chart::{Chart, Mark, Point};
 pub use self::csv::csv_text;
 pub(crate) use self::csv::to_csv;

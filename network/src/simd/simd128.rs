@@ -9,6 +9,10 @@ use bytemuck::{cast, cast_mut, cast_ref, cast_slice};
 
 use super::{HEAD_LANES, SUM_ONE, Sums, Units, Weights};
 
+/// Input rows are added so many at a time. Their cache misses then overlap, and the sums, which do
+/// not fit in the registers, are stored less often.
+const ROWS_AT_ONCE: usize = 8;
+
 /// Eight signed bytes as 16-bit lanes. This compiles to one widening load.
 #[inline]
 fn widen(bytes: u64) -> v128 {
@@ -20,23 +24,21 @@ pub fn hidden(table: &[Sums], rows: &[u16], hidden: &mut [Units]) {
     let one = i16x8_splat(SUM_ONE);
     let parts = hidden.len();
     for (part, units) in hidden.iter_mut().enumerate() {
-        // Half of the first factors and their second ones at a time, which fit in the registers.
-        for (half, units) in cast_mut::<Units, [[v128; 2]; 2]>(units).iter_mut().enumerate() {
-            let mut sums = [[zero; 4]; 2];
-            for &row in rows {
-                let terms: &[[[v128; 4]; 2]; 2] = cast_ref(&table[usize::from(row) * parts + part]);
-                for (sums, terms) in sums.iter_mut().zip(terms) {
-                    for (sum, &term) in sums.iter_mut().zip(&terms[half]) {
-                        *sum = i16x8_add(*sum, term);
-                    }
-                }
-            }
-            let clipped = |sum| i16x8_min(i16x8_max(sum, zero), one);
-            let product = |i: usize| {
-                i16x8_q15mulr_sat(i16x8_shl(clipped(sums[0][i]), 2), clipped(sums[1][i]))
-            };
-            *units = from_fn(|i| u8x16_narrow_i16x8(product(2 * i), product(2 * i + 1)));
+        let terms = |row: u16| -> &[v128; 16] { cast_ref(&table[usize::from(row) * parts + part]) };
+        let mut sums = [zero; 16];
+        let (groups, rest) = rows.as_chunks::<ROWS_AT_ONCE>();
+        for group in groups {
+            let group = group.map(terms);
+            sums = from_fn(|i| group.iter().fold(sums[i], |sum, row| i16x8_add(sum, row[i])));
         }
+        for &row in rest {
+            let row = terms(row);
+            sums = from_fn(|i| i16x8_add(sums[i], row[i]));
+        }
+        let clipped = |i: usize| i16x8_min(i16x8_max(sums[i], zero), one);
+        let product = |i| i16x8_q15mulr_sat(i16x8_shl(clipped(i), 2), clipped(i + 8));
+        *cast_mut::<Units, [v128; 4]>(units) =
+            from_fn(|i| u8x16_narrow_i16x8(product(2 * i), product(2 * i + 1)));
     }
 }
 

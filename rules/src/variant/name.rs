@@ -3,8 +3,14 @@
 //! A name is limited to characters that are safe in a path, a PGN tag or a web page. Two names are
 //! the same if [`fold_name`] makes them so.
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+#[cfg(all(target_family = "wasm", feature = "host-unicode"))]
+mod host_unicode;
+
+#[cfg(not(all(target_family = "wasm", feature = "host-unicode")))]
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+#[cfg(all(target_family = "wasm", feature = "host-unicode"))]
+use self::host_unicode::{UnicodeNormalization, is_combining_mark};
 
 /// The most characters in a name, with accents composed.
 const LONGEST: usize = 40;

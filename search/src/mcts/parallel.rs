@@ -15,7 +15,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::tree::{Branch, Loan, Node, NodeId, ROOT, Tree};
 use super::{Counts, MctsSettings, Search};
 use crate::limits::{NODES_PER_CLOCK_CHECK, is_past};
-use crate::{Evaluator, Instant, Proof};
+use crate::{Evaluator, HAS_THREADS, Instant, Proof};
 
 /// A round has at most one simulation for this many of the root's visits. It is distributed before
 /// any of its results are known, and a search needs many rounds to follow up what it finds: at
@@ -55,7 +55,7 @@ impl ParallelMcts {
     /// If the system refuses to start the threads, the caller's thread works alone.
     pub fn new(threads: usize, new_evaluator: impl FnMut() -> Box<dyn Evaluator>) -> ParallelMcts {
         let start_pool = || ThreadPoolBuilder::new().num_threads(threads).build().ok();
-        let pool = if threads > 1 { start_pool() } else { None };
+        let pool = if HAS_THREADS && threads > 1 { start_pool() } else { None };
         let count = if pool.is_some() { threads } else { 1 };
         let evaluators = std::iter::repeat_with(new_evaluator).take(count).collect();
         ParallelMcts { evaluators, pool }
@@ -65,7 +65,8 @@ impl ParallelMcts {
     /// any `deadline`. False if the root is proved.
     pub fn run(&mut self, search: &mut Search, most: u64, deadline: Option<Instant>) -> bool {
         let ParallelMcts { evaluators, pool } = self;
-        let Some(pool) = pool.as_ref().filter(|_| search.round_size(most).threads > 1) else {
+        let is_shared = HAS_THREADS && pool.is_some() && search.round_size(most).threads > 1;
+        let Some(pool) = pool.as_ref().filter(|_| is_shared) else {
             return evaluators[0].run(search, most.max(1));
         };
         // From within the pool, a thread takes back the work that no other has begun, and waits for

@@ -6,7 +6,6 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 use andernach_rules::{Game, Move};
 
@@ -15,7 +14,7 @@ use super::score::Score;
 use super::solving::Solving;
 use super::table::TranspositionTable;
 use super::worker::{Stopped, Worker};
-use crate::{Allowance, Limits, Line, Proof, Report};
+use crate::{Allowance, Instant, Limits, Line, Proof, Report};
 
 pub const MAX_DEPTH: u32 = 150;
 /// An attempt to confirm a result may take a quarter of the nodes so far, and at least this many.

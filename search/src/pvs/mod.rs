@@ -36,7 +36,7 @@ use self::root::Root;
 pub use self::settings::PvsSettings;
 use self::table::{Key, TranspositionTable};
 use self::worker::{Shared, StopConditions, ThreadState, Worker};
-use crate::{Evaluator, Forfeit, Limits, Monitor, Report, Searcher};
+use crate::{Evaluator, Forfeit, HAS_THREADS, Limits, Monitor, Report, Searcher};
 
 pub struct Pvs {
     settings: PvsSettings,
@@ -56,7 +56,7 @@ impl Pvs {
         settings: PvsSettings,
     ) -> Pvs {
         let start_pool = || ThreadPoolBuilder::new().num_threads(threads - 1).build().ok();
-        let pool = if threads > 1 { start_pool() } else { None };
+        let pool = if HAS_THREADS && threads > 1 { start_pool() } else { None };
         let count = if pool.is_some() { threads } else { 1 };
         Pvs {
             settings,
@@ -101,7 +101,9 @@ impl Pvs {
             worker.publish_nodes();
             pause
         };
-        let Some(pool) = &self.pool else { return run_main_thread() };
+        let Some(pool) = self.pool.as_ref().filter(|_| HAS_THREADS) else {
+            return run_main_thread();
+        };
         pool.in_place_scope(|scope| {
             for (state, root) in threads {
                 scope.spawn(move |_| {

@@ -5,7 +5,6 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::time::Instant;
 
 use andernach_rules::{ColorRule, Game, Move, Verdict};
 
@@ -17,7 +16,7 @@ use super::ordering::MoveList;
 use super::score::MAX_PLY;
 use super::table::TranspositionTable;
 use crate::limits::{NODES_PER_CLOCK_CHECK, is_past};
-use crate::{Evaluator, Monitor};
+use crate::{Evaluator, Instant, Monitor};
 
 /// After this many nodes a thread adds them to the shared count, and the main one asks the monitor.
 const POLL_EVERY: u64 = 512;

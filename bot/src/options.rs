@@ -152,7 +152,7 @@ fn set_constant<T: Tunable>(
 }
 
 /// Reads a setting's value, which must be from `least` to `most`.
-pub(crate) fn number<T>(key: &str, value: &str, least: T, most: T) -> Result<T, String>
+pub fn number<T>(key: &str, value: &str, least: T, most: T) -> Result<T, String>
 where
     T: Copy + FromStr + PartialOrd + fmt::Display,
 {
@@ -162,14 +162,14 @@ where
 }
 
 /// Reads a setting's value, which must be true or false, in any case.
-pub(crate) fn boolean(key: &str, value: &str) -> Result<bool, String> {
+pub fn boolean(key: &str, value: &str) -> Result<bool, String> {
     let fault = || format!("{key} is {}; write true or false", quoted(value));
     value.to_lowercase().parse().map_err(|_| fault())
 }
 
 /// Splits `NAME@KEY=VALUE,KEY=VALUE` into the name and its keys with their values. If the whole
 /// text is the path of a file, it is all name.
-pub(crate) fn split_settings(text: &str) -> (&str, impl Iterator<Item = (&str, &str)>) {
+pub fn split_settings(text: &str) -> (&str, impl Iterator<Item = (&str, &str)>) {
     let (name, settings) = match text.rsplit_once('@') {
         Some((name, rest)) if rest.contains('=') && !Path::new(text).exists() => (name, rest),
         _ => (text, ""),
