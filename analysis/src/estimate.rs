@@ -86,6 +86,23 @@ impl Estimate {
         })
     }
 
+    /// From one value for each of two runs or more. A few runs can agree by chance, so the interval
+    /// is never narrower than the standard error `luck` of their games would make it.
+    pub(crate) fn of_values(values: &[f64], luck: f64) -> Estimate {
+        let (mean, spread) = mean_and_error(values);
+        let reach = |(error, freedom): (f64, f64)| quantile(freedom, 0.975) * error;
+        let by_runs = (spread, values.len() as f64 - 1.0);
+        let by_games = (luck, f64::INFINITY);
+        let wider = if reach(by_runs) > reach(by_games) { by_runs } else { by_games };
+        let (error, freedom) = wider;
+        let above_half = match freedom.is_finite() {
+            true => student(freedom).cdf((mean - 0.5) / error),
+            false => Normal::standard().cdf((mean - 0.5) / error),
+        };
+        let reach = reach(wider);
+        Estimate { mean, interval: [mean - reach, mean + reach], above_half, error, freedom }
+    }
+
     /// With an interval that reaches so many times as far on either side.
     pub fn widened(self, factor: f64) -> Estimate {
         let stretch = |end: f64| (self.mean + factor * (end - self.mean)).clamp(0.0, 1.0);

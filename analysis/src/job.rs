@@ -134,7 +134,7 @@ impl<'a> Job<'a> {
         bots: &[Bot],
         seed: Option<u64>,
     ) -> Result<u64> {
-        let checksums: Vec<_> = bots.iter().map(|bot| &bot.checksum).collect();
+        let checksums: Vec<_> = bots.iter().map(Bot::identity).collect();
         let earlier = self.read_state(name)?.unwrap_or_default();
         let known = earlier["nets"].as_array().map_or(bots.len(), Vec::len).min(bots.len());
         terms["player"] = Bot::player();

@@ -15,13 +15,15 @@ mod playouts;
 pub mod report;
 pub mod sources;
 pub mod study;
+mod taste;
+pub mod tweak;
 mod variety;
 pub mod verdict;
 
-pub use bot::Bot;
+pub use bot::{Bot, MoveLimit, OwnSearch};
 pub use counts::Counts;
 pub use estimate::{Estimate, mean_with_interval};
 pub use forced_win::{ForcedWin, WinSearch};
 pub use job::{Interrupted, Job, LongFile};
 pub use sources::Omissions;
-pub use variety::Variety;
+pub use variety::{Method, SearchChoice, Variety};

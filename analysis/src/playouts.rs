@@ -1,4 +1,4 @@
-//! Fresh games of a net against itself, which an interrupted job need not play twice.
+//! Fresh games of a player against itself, which an interrupted job need not play twice.
 //!
 //! A game's seed comes from its series and its number there, so it is the same on any number of
 //! threads. A journal saves the games as they finish. A later job reads those back, and plays only
@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use andernach_arena::Played;
 use andernach_rules::Game;
 use andernach_rules::pgn::GameResult;
-use andernach_search::{Evaluator, seeded};
+use andernach_search::{Evaluator, Random, seeded};
 use andernach_store::{Directory, Games, PlayedGame, ShardHeader, ShardId, Storage};
 use andernach_support::in_order;
 use anyhow::{Context, Result};
@@ -20,7 +20,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::report::count;
 use crate::variety::SelfPlayer;
-use crate::{Bot, Counts, Job, Variety};
+use crate::{Bot, Counts, Job, MoveLimit, Variety};
 
 const SAVE_EVERY: Duration = Duration::from_secs(5);
 const MOST_UNSAVED: usize = 5000;
@@ -40,7 +40,12 @@ impl Series<'_> {
     /// One of its games.
     pub fn pgn(&self, game: &Game, event: &str) -> String {
         let played = Played::by_the_rules(game.clone());
-        played.pgn([&self.bot.name; 2]).tag("Event", event).tag("Nodes", self.nodes).to_string()
+        let pgn = played.pgn([&self.bot.name; 2]).tag("Event", event);
+        match self.bot.own_search.as_ref().and_then(|own| own.limit) {
+            None => pgn.tag("Nodes", self.nodes).to_string(),
+            Some(MoveLimit::Nodes(nodes)) => pgn.tag("Nodes", nodes).to_string(),
+            Some(MoveLimit::Time(_)) => pgn.to_string(),
+        }
     }
 }
 
@@ -69,7 +74,7 @@ impl Summary {
             result: GameResult::of(game.outcome()),
             plies: (game.history().len() - first_ply) as u64,
             hash: hash_from(game, first_ply),
-            hash_after_opening: hash_from(game, first_ply + series.variety.sample_plies),
+            hash_after_opening: hash_from(game, first_ply + series.variety.sampled_plies()),
         }
     }
 }
@@ -103,8 +108,20 @@ impl Tally {
 
 /// What one thread plays and examines games with.
 struct Worker {
-    player: SelfPlayer,
+    /// It may be another program, so it is started only when a game is to be played.
+    player: Option<SelfPlayer>,
     evaluator: Box<dyn Evaluator>,
+}
+
+impl Worker {
+    fn play(&mut self, series: &Series, random: &mut Random) -> Result<Game> {
+        let Series { start, bot, variety, nodes, .. } = series;
+        let player = match &mut self.player {
+            Some(player) => player,
+            None => self.player.insert(variety.player(bot, start, *nodes)?),
+        };
+        variety.play(player, bot, start, *nodes, random)
+    }
 }
 
 /// Plays series one after another, and shows the progress of them all.
@@ -152,10 +169,7 @@ impl<'a> Playouts<'a> {
         mut take: impl FnMut(T) -> Result<()>,
     ) -> Result<Tally> {
         let Playouts { job, seed, .. } = *self;
-        let new_worker = |_| Worker {
-            player: series.variety.player(series.bot),
-            evaluator: series.bot.loaded_net.evaluator(),
-        };
+        let new_worker = |_| Worker { player: None, evaluator: series.bot.loaded_net.evaluator() };
         let mut workers: Vec<Worker> = (0..job.threads).map(new_worker).collect();
         let mut journal = Journal::new(job, &series.key);
         let mut tally = Tally::default();
@@ -178,15 +192,19 @@ impl<'a> Playouts<'a> {
 
         let play = |worker: &mut Worker, index: u64| {
             let mut random = seeded(&[seed, xxh3_64(series.key.as_bytes()), index]);
-            let game =
-                series.variety.play(&mut worker.player, &series.start, series.nodes, &mut random);
-            (Summary::of(&game, series), digest(&game, &mut *worker.evaluator), game)
+            let game = worker.play(series, &mut random)?;
+            Ok((Summary::of(&game, series), digest(&game, &mut *worker.evaluator), game))
         };
         let unplayed = journal.next..series.games;
         if !unplayed.is_empty() {
             job.check_can_play()?;
         }
-        let mut accept = |(summary, digested, game)| {
+        let mut accept = |played: Result<(Summary, T, Game)>| {
+            if played.is_err() {
+                // Ctrl-C ends an outside engine too, which is then no fault of its own.
+                job.check_stop()?;
+            }
+            let (summary, digested, game) = played?;
             journal.add(&game)?;
             self.done += series.nodes as f64;
             self.show_one_more();

@@ -21,5 +21,5 @@ pub use duel::{Contestant, Played, Termination, play_pair};
 pub use limit::{Limit, TimeControl, milliseconds};
 pub use ratings::{Meeting, Ratings};
 pub use spsa::{Direction, Spsa};
-pub use tally::{GameSummary, Tally};
+pub use tally::{ColourTally, GameSummary, Tally};
 pub use tournament::{Pairing, Results, Tournament};

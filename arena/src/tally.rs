@@ -49,6 +49,21 @@ impl GameSummary {
     }
 }
 
+/// A player's results with one colour.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ColourTally {
+    pub wins: u64,
+    pub losses: u64,
+    pub games: u64,
+}
+
+impl ColourTally {
+    /// An unfinished game counts as a draw does. With no games it is a half.
+    pub fn score(&self) -> f64 {
+        0.5 + (self.wins as f64 - self.losses as f64) / (2 * self.games.max(1)) as f64
+    }
+}
+
 /// The results of paired games, for the first player.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
@@ -56,6 +71,8 @@ pub struct Tally {
     pub draws: u64,
     pub losses: u64,
     pub unfinished: u64,
+    /// The first player's games with White, and with Black.
+    pub by_colour: [ColourTally; 2],
     /// The games that each player lost by forfeit. They are among the wins and losses too.
     pub forfeits: [u64; 2],
     /// The games that the players' scores decided. They are among the wins, draws and losses too.
@@ -74,14 +91,18 @@ impl Tally {
     pub fn add(&mut self, pair: [GameSummary; 2]) {
         let mut half_points = 0;
         for (game, is_white) in pair.into_iter().zip([true, false]) {
+            let with_colour = &mut self.by_colour[usize::from(!is_white)];
+            with_colour.games += 1;
             match game.white_won.map(|white_won| white_won == is_white) {
                 Some(true) => {
                     self.wins += 1;
+                    with_colour.wins += 1;
                     self.forfeits[1] += u64::from(game.is_forfeit);
                     half_points += 2;
                 }
                 Some(false) => {
                     self.losses += 1;
+                    with_colour.losses += 1;
                     self.forfeits[0] += u64::from(game.is_forfeit);
                 }
                 None => {
@@ -108,6 +129,12 @@ impl Tally {
 
     pub fn games(&self) -> u64 {
         2 * self.pairs.count()
+    }
+
+    /// In all the games, whichever player had White.
+    pub fn white_score(&self) -> f64 {
+        let [as_white, as_black] = self.by_colour.map(|tally| tally.score());
+        (as_white + 1.0 - as_black) / 2.0
     }
 
     /// The pairs, weighted by Kish's effective sample size, `(Σ copies)² / Σ copies²`.
@@ -140,6 +167,22 @@ mod tests {
             tally.add(pair.map(drawn));
         }
         tally.sample().weight
+    }
+
+    #[test]
+    fn each_colour_has_its_own_score() {
+        let game = |white_won| GameSummary {
+            white_won,
+            is_finished: true,
+            is_forfeit: false,
+            is_adjudicated: false,
+            hash: 0,
+        };
+        let mut tally = Tally::default();
+        tally.add([Some(true), Some(true)].map(game));
+        tally.add([Some(true), None].map(game));
+        assert_eq!(tally.by_colour.map(|colour| colour.score()), [1.0, 0.25]);
+        assert_eq!(tally.white_score(), 0.875);
     }
 
     #[test]

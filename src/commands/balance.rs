@@ -2,27 +2,28 @@
 
 use std::path::PathBuf;
 
-use andernach_analysis::Variety;
 use andernach_analysis::balance::{self, BalancePlan, Size};
+use andernach_analysis::{SearchChoice, Variety};
 use andernach_players::Algorithm;
 use anyhow::Result;
 use clap::value_parser;
 
 use crate::common::Common;
-use crate::measuring::{self, SamplingFlags};
+use crate::measuring::{self, Entrants, RuleSets, SamplingFlags};
 use crate::nets;
 use crate::output::{self, Meter};
 use crate::position::PositionFlags;
 
-/// Measures the first player's advantage, by fresh games of a net against itself
+/// Measures the first player's advantage, by fresh games of a player against itself
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Example:\n  andernach balance --net runs/first --games 2000 --nodes 30,100,300 \
         --out reports/first"
 )]
 pub struct Args {
-    /// A checkpoint file, a run directory or "builtin". Give several to cover the luck of training
-    #[arg(long = "net", value_name = "NET", default_value = nets::BUILTIN)]
+    /// A run directory, a checkpoint file, "builtin", or any other player of a match, such as
+    /// uci:COMMAND. A verdict takes three runs or more
+    #[arg(long = "net", visible_alias = "player", value_name = "PLAYER", default_value = nets::BUILTIN)]
     nets: Vec<String>,
     #[command(flatten)]
     position: PositionFlags,
@@ -37,22 +38,18 @@ pub struct Args {
     /// Instead of --games: enough to pin White's score down to plus or minus this, as in 1%
     #[arg(long, value_name = "N%", conflicts_with = "games", value_parser = precision)]
     precision: Option<f64>,
-    /// The search budgets, in nodes a move
+    /// The search budgets, in nodes a move [default: 100, and 5000 for another engine]
     #[arg(
         long,
         value_name = "N,…",
         value_delimiter = ',',
-        default_value = "100",
         value_parser = value_parser!(u64).range(1..=100_000_000)
     )]
     nodes: Vec<u64>,
-    /// pvs plays the moves after the sampled ones by alpha-beta. auto is mcts, as for any limit of
-    /// nodes
+    /// The search of a net. auto is mcts, and from 600 nodes on pvs, unless plies are sampled
     #[arg(long, value_name = "auto|mcts|pvs", default_value_t)]
     search: Algorithm,
-    /// Another rule set to measure beside the first, as in phase_length=6. Spaces part several
-    /// rules
-    #[arg(long, value_name = "RULES")]
+    #[arg(long, value_name = "RULES", help = measuring::COMPARE_HELP)]
     compare: Vec<String>,
     #[command(flatten)]
     sampling: SamplingFlags,
@@ -73,17 +70,31 @@ fn precision(text: &str) -> Result<f64, String> {
 }
 
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
-    let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
-    let sets = measuring::rule_sets(nets::variant(common, &nets)?, &args.compare)?;
+    let entrants = Entrants::parse(&args.nets, !args.nodes.is_empty())?;
+    let sets = RuleSets::new(entrants.variant(common)?, &args.compare)?;
+    if args.nodes.is_empty() {
+        args.nodes.push(entrants.usual_nodes());
+    }
     args.nodes.sort_unstable();
     args.nodes.dedup();
+    let search = match args.search {
+        Algorithm::Auto => SearchChoice::Auto,
+        Algorithm::Mcts => SearchChoice::Mcts,
+        Algorithm::Pvs => SearchChoice::Pvs,
+    };
+    let variety = Variety { search, ..args.sampling.variety(args.out.as_deref(), balance::TERMS) };
+    entrants.check_nets(variety, false)?;
+    let starts = sets.all.iter().map(|set| args.position.open_game(set));
+    let starts = starts.collect::<Result<Vec<_>>>()?;
     let mut plan = BalancePlan {
-        starts: sets.iter().map(|set| args.position.open_game(set)).collect::<Result<_>>()?,
-        bots: measuring::bots(&nets, &sets)?,
+        sequel: measuring::sequel(&starts[0], &args.compare, common),
+        starts,
+        bots: entrants.bots(&sets)?,
         budgets: args.nodes,
         size: args.precision.map_or(Size::Games(args.games), Size::Precision),
-        variety: Variety { pvs: args.search == Algorithm::Pvs, ..args.sampling.variety() },
+        variety,
         seed: common.seed,
+        always_curves: false,
     };
     let out = args.out.as_deref().map(balance::claim).transpose()?;
     measuring::restore_builtin(&mut plan.bots, out.as_ref(), balance::TERMS)?;

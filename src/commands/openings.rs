@@ -10,8 +10,7 @@ use anyhow::Result;
 use clap::value_parser;
 
 use crate::common::Common;
-use crate::measuring::{self, GenerationFlags, SamplingFlags};
-use crate::nets;
+use crate::measuring::{self, Entrants, GenerationFlags, RuleSets, SamplingFlags};
 use crate::output::{self, Meter};
 use crate::position::PositionFlags;
 
@@ -44,9 +43,14 @@ pub struct Args {
         value_parser = value_parser!(u32).range(1..=100_000)
     )]
     positions: u32,
-    /// Forces each first move, and has this net play it out. Give several to cover the luck of
-    /// training
-    #[arg(long = "net", value_name = "NET", help_heading = "With a net")]
+    /// Forces each first move, and has this net play it out, or any other player of a match, such as
+    /// uci:COMMAND. Give several to cover the luck of training
+    #[arg(
+        long = "net",
+        visible_alias = "player",
+        value_name = "PLAYER",
+        help_heading = "With a net"
+    )]
     nets: Vec<String>,
     /// The games for each first move and net; 0 forces none
     #[arg(
@@ -58,16 +62,15 @@ pub struct Args {
         value_parser = value_parser!(u64).range(..=1_000_000)
     )]
     games: u64,
-    /// Nodes a move in those games
+    /// Nodes a move in those games [default: 100, and 5000 for another engine]
     #[arg(
         long,
         value_name = "N",
-        default_value_t = 100,
         requires = "nets",
         help_heading = "With a net",
         value_parser = value_parser!(u64).range(1..=100_000_000)
     )]
-    nodes: u64,
+    nodes: Option<u64>,
     /// Grows a book of this many positions by search, with the first net
     #[arg(
         long,
@@ -160,7 +163,7 @@ impl Args {
                 "--since and --until choose among a SOURCE's games; give one, or leave them out"
             );
         }
-        if self.nets.is_empty() && self.sampling.variety() != Default::default() {
+        if self.nets.is_empty() && self.sampling.is_given() {
             refuse!(
                 "--sample-plies, --temperature and --max-plies are for fresh games; give --net, or \
                  leave them out"
@@ -173,19 +176,21 @@ impl Args {
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let sources = args.sources.iter().map(|path| Source::open(path, common.untagged()));
     let sources = sources.collect::<Result<Vec<_>>>()?;
-    let nets = args.nets.iter().map(|name| nets::load(name)).collect::<Result<Vec<_>>>()?;
-    let usual = nets::variant(common, &nets)?;
+    let entrants = Entrants::parse(&args.nets, args.nodes.is_some())?;
+    let usual = entrants.variant(common)?;
     let of_first_source =
         sources.first().map(|source| source.variant(&usual)).transpose()?.flatten();
     let variant = common.variant_or(Some(&of_first_source.unwrap_or(usual)))?;
     let has_own_root = args.position.fen.is_some() || args.position.moves.is_some();
     args.check(&variant)?;
-    let variety = args.sampling.variety();
-    let forcing = Forcing { games: args.games, nodes: args.nodes, variety, is_raced: false };
+    let variety = args.sampling.variety(args.out.as_deref(), openings::TERMS);
+    entrants.check_nets(variety, args.book.is_some())?;
+    let nodes = args.nodes.unwrap_or_else(|| entrants.usual_nodes());
+    let forcing = Forcing { games: args.games, nodes, variety, is_raced: false };
     let mut plan = OpeningsPlan {
         root: has_own_root.then(|| args.position.open_game(&variant)).transpose()?,
         positions: args.positions as usize,
-        bots: measuring::bots(&nets, std::slice::from_ref(&variant))?,
+        bots: entrants.bots(&RuleSets::new(variant.clone(), &[])?)?,
         forcing: (args.games > 0).then_some(forcing),
         book: args.book.map(|size| BookSize {
             positions: size as usize,

@@ -6,19 +6,23 @@ use std::time::Duration;
 use andernach_analysis::study::{self, Init, Request, RunPlan, Trained, Trainer};
 use andernach_network::{Checkpoint, Net};
 use andernach_players::{builtin_checkpoint, checkpoints};
-use andernach_rules::Variant;
+use andernach_rules::{Game, Variant};
 use andernach_selfplay::config::{Changes, Config};
 use andernach_selfplay::{Budget, TrainingPlan};
-use andernach_store::{Run, Series};
+use andernach_store::Run;
 use andernach_support::{Observer, refuse};
 use anyhow::Result;
 use clap::value_parser;
 use serde_json::{Value, json};
 
 use crate::common::{self, Common};
-use crate::measuring::{self, SamplingFlags};
+use crate::measuring::{self, RuleSets, SamplingFlags};
 use crate::nets::{self, NamedNet};
 use crate::output::{self, Meter};
+
+/// The simulations for each move with which a run begins, if its config leaves the choice to it. When
+/// it takes more, it also uses each position more often.
+const FIRST_SIMULATIONS: u32 = 24;
 
 /// Trains several nets for a game, measures its balance and openings, and writes one report
 #[derive(Debug, clap::Args)]
@@ -30,26 +34,23 @@ pub struct Args {
     /// Changes one of those
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// The time for all of it, which the rule sets share equally. With the same --out, what was
-    /// spent before counts
+    /// The time for all of it. With the same --out, what was spent before counts
     #[arg(long, value_name = "T", value_parser = common::duration)]
     time: Duration,
     /// Keeps the runs and writes the reports here, and resumes or enlarges the study that is here
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Another rule set: changes to the first, as in phase_length=6, or a variant and any changes
-    /// to it
-    #[arg(long, value_name = "RULES")]
+    #[arg(long, value_name = "RULES", help = measuring::COMPARE_HELP)]
     compare: Vec<String>,
-    /// The independently trained nets for each rule set
+    /// The independently trained nets for each rule set [default: from 3 to 8, as the time allows]
     #[arg(
         long,
         value_name = "N",
-        default_value_t = 4,
         value_parser = value_parser!(u64).range(2..=Request::MOST_NETS)
     )]
-    nets: u64,
-    /// Starts every run from this net. The nets are then stronger, but not independent
+    nets: Option<u64>,
+    /// Starts every run from this net. The nets are then stronger, but not independent, so they give
+    /// no verdict
     #[arg(long, value_name = "NET")]
     init: Option<String>,
     /// The search budgets, in nodes a move
@@ -79,6 +80,30 @@ struct LocalTrainer<'a> {
     meter: &'a Meter,
 }
 
+impl LocalTrainer<'_> {
+    /// Trains within the budget, if there is one, and gives the run as it then stands.
+    fn train_for(&self, run: RunPlan, budget: Option<Budget>) -> Result<Trained> {
+        if let Some(budget) = budget {
+            let plan = TrainingPlan {
+                run: run.folder.into(),
+                events: None,
+                changes: self.changes.for_run(run.variant, run.seed),
+                init: run.init.cloned(),
+                budget,
+                threads: self.common.threads(),
+                workers: self.common.threads(),
+            };
+            andernach_selfplay::train(&plan, self.meter, common::interruption())?;
+        }
+        let run = Run::open(run.folder)?;
+        let checkpoint = checkpoints::read_newest(&run, &|fault| self.meter.warn(fault))?;
+        Ok(Trained {
+            checkpoint,
+            gain: run.latest_progress().ok().and_then(|progress| progress.gain),
+        })
+    }
+}
+
 impl Trainer for LocalTrainer<'_> {
     /// `builtin` is the rule set's own net if it has one, and else the first rule set's.
     fn first_net(&self, variant: &Variant) -> Result<Option<Checkpoint>> {
@@ -100,42 +125,33 @@ impl Trainer for LocalTrainer<'_> {
         }
         let carried = init.and_then(|net| net.continued(variant, self.config.inputs).ok());
         let trained = carried.or_else(|| nets::builtin(variant));
-        Ok(trained.unwrap_or_else(|| Net::random(variant, configured, 0)))
+        Ok(trained.unwrap_or_else(|| self.untrained(variant)))
     }
 
-    fn train(&self, RunPlan { folder, variant, seed, init, time }: RunPlan) -> Result<Trained> {
-        let progress = || Run::open(folder).and_then(|run| run.latest_progress()).ok();
-        let spent = progress().map_or(0.0, |progress| progress.totals.seconds);
-        let left = time.saturating_sub(Duration::try_from_secs_f64(spent).unwrap_or(time));
-        if !left.is_zero() {
-            let plan = TrainingPlan {
-                run: folder.into(),
-                events: None,
-                changes: self.changes.for_run(variant, seed),
-                init: init.cloned(),
-                budget: Budget::Time(left),
-                threads: self.common.threads(),
-                workers: self.common.threads(),
-            };
-            andernach_selfplay::train(&plan, self.meter, common::interruption())?;
-        }
-        let checkpoint =
-            checkpoints::read_newest(&Run::open(folder)?, &|fault| self.meter.warn(fault))?;
-        Ok(Trained { checkpoint, gain: progress().and_then(|progress| progress.gain) })
+    fn untrained(&self, variant: &Variant) -> Net {
+        Net::random(variant, self.config.architecture(), 0)
+    }
+
+    fn train(&self, run: RunPlan) -> Result<Trained> {
+        let progress = Run::open(run.folder).and_then(|run| run.latest_progress());
+        let spent = progress.map_or(0.0, |progress| progress.totals.seconds);
+        let left = run.time.saturating_sub(Duration::try_from_secs_f64(spent).unwrap_or(run.time));
+        self.train_for(run, (!left.is_zero()).then_some(Budget::Time(left)))
+    }
+
+    fn train_on(&self, run: RunPlan, steps: u64) -> Result<Trained> {
+        self.train_for(run, Some(Budget::Steps(steps)))
+    }
+
+    fn simulations_per_step(&self) -> f64 {
+        let Config { selfplay, learner, .. } = &self.config;
+        let simulations =
+            if selfplay.simulations == 0 { FIRST_SIMULATIONS } else { selfplay.simulations };
+        f64::from(learner.batch) * f64::from(simulations) / learner.uses
     }
 
     fn checkpoint(&self, folder: &Path, step: u64) -> Result<Net> {
-        let run = Run::open(folder)?;
-        let mut steps = run.numbers(Series::Nets)?;
-        steps.sort_by_key(|kept| kept.abs_diff(step));
-        for kept in steps {
-            match checkpoints::at_step(&run, kept) {
-                Ok(Some(net)) => return Ok(net),
-                Ok(None) => {}
-                Err(error) => self.meter.warn(&format!("{error}; using the next nearest net")),
-            }
-        }
-        refuse!("{} has no whole net; delete it, and run the study again", folder.display())
+        measuring::nearest_net(&Run::open(folder)?, step, &|fault| self.meter.warn(fault))
     }
 }
 
@@ -186,15 +202,20 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     let main = changes.variant(&Variant::default())?;
     let init = args.init.as_deref().map(nets::load).transpose()?;
     let init_file = init.as_ref().and_then(NamedNet::own_checkpoint).map(|first| first.file);
+    let RuleSets { all: sets, tweaks } = RuleSets::new(main.clone(), &args.compare)?;
     let request = Request {
-        sets: measuring::rule_sets(main.clone(), &args.compare)?,
+        sets,
+        tweaks,
         time: args.time,
         nets: args.nets,
         budgets: args.nodes,
-        variety: args.sampling.variety(),
+        variety: args.sampling.variety(Some(&args.out), study::TERMS),
         training: json!(config),
         init: init.as_ref().map(|named| Init::new(&named.name, init_file.as_ref())),
         seed: changes.seed,
+        sequel: measuring::sequel(&Game::new(&main), &args.compare, common),
+        // The study remembers its rule sets.
+        command: measuring::command_without(&["--time", "--nets", "--compare", "--json"]),
     };
     if let Some(recalled) = study::recall(&request, &args.out)? {
         drop(meter);
@@ -211,7 +232,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         return common.print(&forecast, || text.join("\n"));
     }
     meter.note(&text.join("\n"));
-    let (study, report) = study::conduct(&request, &trainer, &job)?;
+    let (study, report) = study::conduct(&request, &forecast, &trainer, &job)?;
     drop(meter);
     measuring::print(&study, &report, out.as_ref(), common)
 }

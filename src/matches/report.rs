@@ -1,5 +1,6 @@
 //! A tournament's results, in words and in JSON.
 
+use andernach_analysis::report::percent;
 use andernach_arena::elo::Sprt;
 use andernach_arena::{Ratings, Results, Tally};
 use andernach_players::Player;
@@ -18,6 +19,11 @@ fn record(tally: &Tally) -> String {
     let Tally { wins, draws, losses, unfinished, .. } = tally;
     let games = tally.games();
     format!("{games} games: {wins} won, {draws} drawn, {losses} lost, {unfinished} unfinished")
+}
+
+/// The first player's, with White and with Black.
+fn scores_by_colour(tally: &Tally) -> [String; 2] {
+    tally.by_colour.map(|colour| percent(colour.score()))
 }
 
 /// The first player's lead, with its interval.
@@ -49,6 +55,9 @@ fn describe(tally: &Tally, names: [&str; 2]) -> Value {
         "distinct_games": tally.distinct_games(),
         "pentanomial": tally.pairs,
         "score": sample.score(),
+        "score_as_white": tally.by_colour[0].score(),
+        "score_as_black": tally.by_colour[1].score(),
+        "white_score": tally.white_score(),
         "interval": sample.interval(),
         "elo": sample.elo(),
         "elo_interval": sample.elo_interval(),
@@ -68,6 +77,13 @@ fn forfeits(results: &Results, players: usize) -> Vec<u64> {
 
 fn distinct_games(results: &Results) -> u64 {
     results.tallies.iter().map(|(_, tally)| tally.distinct_games()).sum()
+}
+
+/// In all the games of all the meetings.
+fn white_score(results: &Results) -> f64 {
+    let points =
+        results.tallies.iter().map(|(_, tally)| tally.white_score() * tally.games() as f64);
+    points.sum::<f64>() / results.games().max(1) as f64
 }
 
 fn adjudicated(results: &Results) -> u64 {
@@ -106,6 +122,9 @@ pub fn duel(
     let mut text = format!("{a} against {b} at {variant}, seed {seed}\n{}\n", record(tally));
     text += &caveats(results, players);
     let score = 100.0 * tally.sample().score();
+    let [as_white, as_black] = scores_by_colour(tally);
+    let white = percent(tally.white_score());
+    text += &format!("{as_white} as White and {as_black} as Black; White scored {white} in all\n");
     text += &format!("score {score:.1}%, Elo {} at 95%\n", elo(tally));
     if let Some(sprt) = sprt {
         let ratio = sprt.log_likelihood_ratio(&tally.sample());
@@ -169,13 +188,15 @@ pub fn ratings(results: &Results, players: &[Player], seed: u64) -> Summary {
         "forfeits": forfeits.iter().sum::<u64>(),
         "adjudicated": adjudicated(results),
         "distinct_games": distinct_games(results),
+        "white_score": white_score(results),
         "seed": seed,
         "ratings": rated.collect::<Vec<_>>(),
         "meetings": meetings.collect::<Vec<_>>(),
     });
     let text = format!(
-        "{} games, seed {seed}; Elo above {}\n{}{}{}",
+        "{} games, in which White scored {}, seed {seed}; Elo above {}\n{}{}{}",
         count(results.games()),
+        percent(white_score(results)),
         players[0].name,
         caveats(results, players),
         rating_table(&ratings, players, &order, 0),
@@ -189,8 +210,10 @@ pub fn gauntlet(results: &Results, players: &[Player]) -> String {
     let rows = results.tallies.iter().map(|&([_, opponent], ref tally)| {
         let score = format!("{:.1}%", 100.0 * tally.sample().score());
         let [wins, draws, losses] = [tally.wins, tally.draws, tally.losses].map(count);
-        vec![players[opponent].name.clone(), wins, draws, losses, score, elo(tally)]
+        let [as_white, as_black] = scores_by_colour(tally);
+        let name = players[opponent].name.clone();
+        vec![name, wins, draws, losses, score, elo(tally), as_white, as_black]
     });
     let heading = format!("{} against", players[0].name);
-    table(&[&heading, "won", "drawn", "lost", "score", "Elo at 95%"], rows)
+    table(&[&heading, "won", "drawn", "lost", "score", "Elo at 95%", "as White", "as Black"], rows)
 }

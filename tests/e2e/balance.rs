@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, number, trained, wait_until};
+use crate::support::{Desk, PROGRAM, number, trained, wait_until};
 
 fn score(desk: &Desk, variant: &'static str, fen: &str) -> Value {
     desk.json(&format!(
@@ -17,7 +17,8 @@ fn two_rooks_fewer_is_clearly_worse_either_way_round() {
     let black = score(&desk, "chess", "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/1NBQKBN1 w kq - 0 1");
     let white = score(&desk, "chess", "1nbqkbn1/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQ - 0 1");
     assert!(number(&black["interval"][1]) < 0.4 && number(&white["interval"][0]) > 0.6);
-    assert!(black["verdict"].as_str().unwrap().starts_with("Black is favoured"));
+    // However clear its games are, one weak net earns no verdict.
+    assert!(black["conclusion"] == "unknown" && black["doubt"] == "shallow_search");
     assert!(number(&white["white_favoured"]) > 0.999);
 }
 
@@ -76,7 +77,7 @@ fn no_randomness_and_no_result_give_no_interval() {
     assert!(
         [fixed, cut]
             .iter()
-            .all(|result| result["verdict"].as_str().unwrap().contains("cannot tell"))
+            .all(|result| result["verdict"].as_str().unwrap().contains("not known yet"))
     );
 }
 
@@ -240,4 +241,112 @@ fn pvs_plays_after_the_sampled_plies_and_does_not_resume_other_games() {
     assert_ne!(mcts.1, pvs.1);
     assert!(desk.read("pvs/report.html").contains("alpha-beta"));
     desk.refuses(&format!("{command} --out mcts --search pvs"), "sampling");
+}
+
+#[test]
+fn one_net_gives_no_verdict_but_a_command_that_can() {
+    let desk = Desk::new();
+    let start = "--variant chess --rule stalemate=loss --moves 'e4 e5 Nf3'";
+    let result = desk.json(&format!("balance --games 2 --max-plies 4 {start}"));
+    assert_eq!(json!([result["conclusion"], result["doubt"]]), json!(["unknown", "other_rules"]));
+    let command = result["next"]["command"].as_str().unwrap().strip_prefix("andernach ").unwrap();
+    let forecast = desk.json(&format!("{} 1s --dry-run", command.rsplit_once(' ').unwrap().0));
+    assert!(forecast["forecasts"][0].as_str().unwrap().starts_with("chess (stalemate=loss): "));
+    assert!(forecast["forecasts"][1].as_str().unwrap().starts_with("chess-start-"));
+
+    let (text, _) = desk.run("balance --games 2 --max-plies 4");
+    assert!(text.contains("not known yet who is favoured: it takes 3 separate runs"), "{text}");
+    assert!(text.contains("andernach study --variant neo-andernach --out "), "{text}");
+}
+
+#[test]
+fn three_runs_earn_a_verdict_unless_they_sample_or_began_from_one_net() {
+    let desk = Desk::new();
+    let small = "extends = 'chess'\nstart = '1k3/pp3/5/5/5/PPPPP/1RKR1'";
+    desk.write("small.toml", small);
+    let flags = "--variant small.toml --threads 1 --set learner.batch=64 --set rating.share=0";
+    desk.run(&format!("train --run weak --seed 9 --steps 40 {flags}"));
+    let weak = andernach_store::Run::open(&desk.path("weak")).unwrap();
+    let mut net = andernach_players::checkpoints::newest(&weak, &|_| ()).unwrap();
+    for seed in 1..=3 {
+        // Two more rooks need little training, so each run is only credited with enough of it.
+        net.origin = andernach_network::Origin { seed, step: 2000, inherited: 0 };
+        desk.write("first.safetensors", net.encode());
+        desk.run(&format!(
+            "train --run {seed} --init first.safetensors --steps 70 --seed {seed} {flags}"
+        ));
+    }
+    let balance = |more: &str| desk.json(&format!("balance --net 1 --net 2 --seed 1 {more}"));
+    let earned = balance("--net 3 --games 30");
+    assert!(earned["conclusion"] == "white" && number(&earned["range"][0]) > 0.5, "{earned}");
+    assert!(earned["next"].is_null() && earned["rule_sets"][0]["curves"]["pvs"][0]["nodes"] == 200);
+
+    desk.run(&format!("train --run heir --init 1 --seed 4 --steps 1 {flags}"));
+    let doubts = [
+        ("--net 3 --sample-plies 4", "sampled"),
+        ("--net heir", "few_runs"),
+        ("--net 3/nets/0000000070.safetensors", "no_earlier_nets"),
+        ("--net weak", "weak_nets"),
+        ("--net 3 --net random", "other_player"),
+    ];
+    for (more, doubt) in doubts {
+        assert_eq!(balance(&format!("--games 2 {more}"))["doubt"], doubt, "{more}");
+    }
+}
+
+#[test]
+fn both_searches_vary_their_first_moves_and_the_budget_chooses_between_them() {
+    let desk = Desk::new();
+    let games = |name: &str, flags: &str| {
+        let result =
+            desk.json(&format!("balance --games 20 --max-plies 6 --seed 1 --out {name} {flags}"));
+        assert!(number(&result["distinct"]) >= 10.0, "{flags}: {}", result["distinct"]);
+        desk.read(&format!("{name}/games.pgn"))
+    };
+    assert_eq!(games("a", "--nodes 100"), games("b", "--nodes 100 --search mcts"));
+    assert_eq!(games("c", "--nodes 600"), games("d", "--nodes 600 --search pvs"));
+}
+
+#[test]
+fn another_engine_gives_a_second_opinion_with_games_that_differ() {
+    let desk = Desk::new();
+    let engine = shlex::try_quote(&format!("uci:{PROGRAM} uci@nodes=20")).unwrap().into_owned();
+    let command = format!("balance --net {engine} --games 6 --max-plies 40 --threads 1 --out b");
+    let result = desk.json(&command);
+    assert_eq!(json!([result["nodes"], result["doubt"]]), json!([20, "other_player"]));
+    assert!(number(&result["distinct"]) > 3.0 && result["warnings"] == json!([]), "{result}");
+    assert_eq!(result, desk.json(&command));
+    desk.refuses_harmlessly(&command.replace("=20", "=21"), "differs in its nets");
+    desk.refuses(&format!("balance --net {engine} --sample-plies 4"), "cannot be sampled");
+    desk.refuses(&format!("openings --net {engine} --book 4"), "cannot grow a book");
+    desk.refuses_harmlessly("balance --net uci:./absent --out none", "cannot be started");
+
+    let moves = desk.json("openings --player alphabeta --games 2 --nodes 50 --max-plies 4");
+    assert_eq!(moves["forced"]["games"], 40);
+}
+
+#[test]
+fn a_net_is_carried_over_to_a_tweak_of_any_key() {
+    let desk = Desk::with_fixtures();
+    let compare = "--compare 'start=k2/1p1/3/PP1/2K w - - 0 1' --compare pieces.K.moves=KN";
+    let result = desk.json(&format!("balance --net run --games 4 --nodes 4 {compare}"));
+    assert!(result["cells"].as_array().unwrap().len() == 3, "{result}");
+    assert_eq!(result["rule_sets"][1]["fen"], "k2/1p1/3/PP1/2K w - - 0 1");
+    assert!(result["standings"]["verdict"].as_str().unwrap().contains("cannot tell"));
+    desk.refuses("balance --net run --compare start=k2/3", "--compare: start=k2/3: ");
+}
+
+#[test]
+fn an_unfair_game_gets_its_fairest_first_moves() {
+    // White can take the queen, or let it go.
+    let fen = "4k3/pp4pp/8/3q4/4P3/8/PP4PP/3QK3 w - - 0 1";
+    let command = format!(
+        "openings --net builtin --variant chess --fen '{fen}' --games 12 --nodes 16 --seed 1"
+    );
+    let desk = Desk::new();
+    let forced = desk.json(&command)["forced"].take();
+    let lead = |mv: &Value| (number(&mv["white_score"]) - 0.5).abs();
+    let least = forced["moves"].as_array().unwrap().iter().map(lead).fold(1.0, f64::min);
+    assert_eq!(lead(&forced["fairest"][0]), least);
+    assert!(desk.run(&command).0.replace('\n', " ").contains("the pie rule"));
 }

@@ -28,11 +28,20 @@ fn a_study_says_what_it_buys_and_resumes() {
     assert!(first["balance"]["warnings"].to_string().contains("steps of training are weak"));
 
     let curves = &first["curves"];
-    let steps = [0, 1, 2].map(|point| number(&curves["training"][point]["steps"]));
-    assert!(steps[0] <= steps[1] && steps[1] < steps[2], "{steps:?}");
-    assert_eq!(curves["mcts"][1]["white_score"], first["balance"]["white_score"]);
-    assert!(curves["pvs"][1]["search"] == "pvs" && curves["pvs"][1]["nodes"] == 8);
-    assert_eq!(desk.read("s/curves.csv").lines().count(), 1 + 2 * 6);
+    let training = curves["training"].as_array().unwrap();
+    let steps: Vec<f64> = training.iter().map(|point| number(&point["steps"])).collect();
+    assert!(steps.len() > 1 && steps.is_sorted_by(|a, b| a < b), "{steps:?}");
+    assert_eq!(curves["mcts"][2]["white_score"], first["balance"]["white_score"]);
+    assert!(curves["pvs"][0]["search"] == "pvs" && curves["pvs"][0]["nodes"] == 16);
+    let points = |finding: &Value| length(&finding["curves"]["training"]) + 3;
+    assert_eq!(desk.read("s/curves.csv").lines().count(), 1 + points(first) + points(second));
+
+    assert!(first["balance"]["conclusion"] == "unknown" && second["is_tweak"] == false);
+    let markdown = desk.read("s/report.md");
+    assert!(markdown.contains("**We cannot tell which rule set is the fairest"), "{markdown}");
+    assert!(markdown.contains("- [How to open: neo-andernach](#how-to-open-neo-andernach)"));
+    let advice = markdown.split("## How to open: neo-andernach\n\n").nth(1).unwrap();
+    assert!(advice.lines().next().unwrap().contains(". The main line is 1. "), "{advice}");
 
     assert!(desk.read("s/report.md").contains("](plots/1.svg)"));
     assert!(desk.read("s/plots/1.svg").starts_with("<svg"));
@@ -124,4 +133,35 @@ fn a_forced_win_is_announced_before_any_training_and_does_not_mislead_the_plan()
     let words: Vec<&str> = forecast["forecasts"][0].as_str().unwrap().split(' ').collect();
     let games = |place: usize| words[place].replace(',', "").parse::<f64>().unwrap();
     assert!(games(8) > 100.0 * games(16), "{words:?}");
+}
+
+#[test]
+fn a_study_says_in_advance_when_it_cannot_buy_a_verdict() {
+    let desk = Desk::new();
+    let forecast = |flags: &str| desk.json(&format!("study --out s --dry-run {flags}"));
+    let short = forecast("--time 1s --threads 1");
+    assert!(short["doubt"] == "weak_nets" && short["nets"] == 3, "{short}");
+    assert!(short["notes"][0].as_str().unwrap().contains("so give --time "));
+    assert_eq!(forecast("--time 1s --init builtin")["doubt"], "shared_start");
+    assert_eq!(forecast("--time 1s --sample-plies 8")["doubt"], "sampled");
+}
+
+#[test]
+fn each_net_of_a_tweak_starts_from_its_own_net_of_the_first_set() {
+    let desk = Desk::with_fixtures();
+    let command = "study --variant variant.toml --nets 2 --nodes 4 --out s \
+                   --compare 'start=1k1/1p1/3/1P1/1K1'";
+    let study = desk.json(&format!("{command} --time 1s"));
+    let [first, tweak] = [0, 1].map(|set| &study["findings"][set]);
+    let ratio = number(&first["training_seconds"]) / number(&tweak["training_seconds"]);
+    assert!(tweak["is_tweak"] == true && (ratio - 3.0).abs() < 1e-9);
+    let folder = tweak["folder"].as_str().unwrap();
+    for number in 1..=2 {
+        let parent = desk.files(&format!("s/1-tiny/run-{number}/nets")).pop_last().unwrap().1;
+        let init = desk.path(&format!("s/{folder}/resume/init-{number}.safetensors"));
+        assert!(std::fs::read(init).unwrap() == parent);
+    }
+    assert_eq!(tweak["balance"]["doubt"], "shallow_search", "and not a shared start");
+    // The parents have trained on by then, which must not stop their heirs.
+    assert_eq!(desk.json(&format!("{command} --time 2s"))["round"], 2);
 }

@@ -8,7 +8,7 @@ import { remember, settings } from "./storage.js";
 import { Tree } from "./tree.js";
 import { chooseVariant } from "./variants.js";
 
-/** @import { Choice, Explored, Loaded, Place, PlayedMove } from "./answers.js" */
+/** @import { Choice, Color, Explored, Loaded, Place, PlayedMove } from "./answers.js" */
 /** @import { App, Tab, View } from "./app.js" */
 /** @import { Board } from "./board.js" */
 
@@ -23,6 +23,8 @@ import { chooseVariant } from "./variants.js";
 const POLL_MS = 3000;
 /** A count that takes longer than this is announced. */
 const SLOW_MS = 200;
+/** A move with fewer games is too little known to be starred, or to deny another its star. */
+const LEAST_GAMES = 20;
 
 /**
  * @param {number} seconds
@@ -48,6 +50,22 @@ function describeCount({ total, games, ageSeconds, isCurrent }, { isBrought }) {
 }
 
 /**
+ * The move whose interval lies wholly above those of all other well-tried moves, if there is one.
+ * @param {PlayedMove[]} moves
+ * @param {Color} mover
+ * @returns {PlayedMove | undefined}
+ */
+function surelyBest(moves, mover) {
+  const tried = moves.flatMap((move) => {
+    if (!move.interval || move.games < LEAST_GAMES) return [];
+    const [low, high] = move.interval;
+    return [mover === "white" ? { move, low, high } : { move, low: 1 - high, high: 1 - low }];
+  });
+  if (tried.length < 2) return undefined;
+  return tried.find((own) => tried.every((other) => other === own || own.low > other.high))?.move;
+}
+
+/**
  * @param {PlayedMove} move
  * @param {boolean} isBest
  * @returns {HTMLElement}
@@ -58,9 +76,7 @@ function row(move, isBest) {
   const cells = [
     [
       html("button", {}, move.san),
-      isBest
-        ? html("span", { class: "best", title: "The best move for the side that makes it" }, " ★")
-        : "",
+      isBest ? html("span", { class: "best", title: "Surely the best for its side" }, " ★") : "",
     ],
     [move.games.toLocaleString("en"), html("span", { class: "quiet" }, ` ${percent(move.share)}`)],
     [
@@ -82,9 +98,10 @@ function row(move, isBest) {
 
 /**
  * @param {Explored} explored
+ * @param {Color} mover
  * @returns {HTMLElement}
  */
-function table({ moves, depth }) {
+function table({ moves, depth }, mover) {
   if (moves.length === 0) {
     return html(
       "p",
@@ -94,9 +111,8 @@ function table({ moves, depth }) {
   }
   const titles = ["Move", "Games", "White, draw, Black", "White's score", "95%"];
   const heading = html("tr", {}, ...titles.map((title) => html("th", {}, title)));
-  const rows = moves
-    .toSorted((a, b) => b.games - a.games)
-    .map((move) => row(move, moves.length > 1 && move === moves[0]));
+  const best = surelyBest(moves, mover);
+  const rows = moves.toSorted((a, b) => b.games - a.games).map((move) => row(move, move === best));
   return html("table", {}, html("thead", {}, heading), html("tbody", {}, ...rows));
 }
 
@@ -178,9 +194,10 @@ class Explorer {
   /**
    * @param {Explored} explored
    * @param {Source} source
+   * @param {Color} mover
    * @returns {void}
    */
-  draw(explored, source) {
+  draw(explored, source, mover) {
     const { list } = this;
     element("tree-count").textContent = describeCount(explored, source);
     element("tree-depth").textContent = String(explored.depth);
@@ -191,7 +208,7 @@ class Explorer {
     if (moves === this.drawn) return;
     const focused = list.contains(document.activeElement) && document.activeElement?.textContent;
     const scrolled = this.drawn ? list.scrollTop : 0;
-    list.replaceChildren(table(explored));
+    list.replaceChildren(table(explored, mover));
     list.scrollTop = scrolled;
     const buttons = [...list.querySelectorAll("button")];
     const kept = this.drawn
@@ -221,7 +238,7 @@ class Explorer {
    * @param {AbortSignal} signal
    * @returns {Promise<void>}
    */
-  async update({ tree, node }, source, signal) {
+  async update({ tree, node, state }, source, signal) {
     const explored = await source.explore(tree.place(node), signal);
     const { starts = [], games } = explored;
     const isBlank = !tree.isKept() && tree.root.children.length === 0;
@@ -234,7 +251,7 @@ class Explorer {
     ) {
       return this.startFrom(starts[0].fen, { isNewEntry: false });
     }
-    this.draw(explored, source);
+    this.draw(explored, source, state.turn);
     showStarts(explored, tree);
   }
 

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { addressOf, folder, inBrowser, pageTest, run, serve, write } from "./support.js";
 
 pageTest(
-  "the explorer has the counts and the best move of the openings command",
+  "the explorer has the counts and the scores of the openings command",
   "#explore",
   async (visit) => {
     const { games } = JSON.parse(run("status", "first", "--json"));
@@ -27,11 +27,8 @@ pageTest(
       );
       assert.deepEqual(counts.sort(), moves.map((move) => `${move.san},${move.games}`).sort());
       const score = moves[0].white_score;
-      const best = rows.find((row) => row.includes("★"));
-      assert.ok(
-        best.startsWith(`${moves[0].san} ★`) && best.includes(`${(100 * score).toFixed(1)}%`),
-        best,
-      );
+      const first = rows.find((row) => row.split(/\s/)[0] === moves[0].san);
+      assert.ok(first.includes(`${(100 * score).toFixed(1)}%`), first);
       const top = visit.at("#tree tbody button").first();
       played.push(await top.innerText());
       await visit.press(top);
@@ -120,3 +117,16 @@ pageTest(
     await visit.sees("#tree .error", /^No game could be read as andernach \(bad\.pgn: line 3/);
   },
 );
+
+test("a move is starred only if the games show it to be the best", () =>
+  inBrowser(async (open) => {
+    const games = (text, count) => `[Variant "neo-andernach"]\n\n${text}\n\n`.repeat(count);
+    const clear = games("1. e4 e5 1-0", 25) + games("1. e4 d5 1-0", 2) + games("1. d4 0-1", 20);
+    write("starred.pgn", clear);
+    const visit = await open(`${await addressOf(serve("--games", "starred.pgn"))}#explore`);
+    await visit.sees("#tree tbody", "e4 ★");
+    // Both of Black's replies lost all their games.
+    await visit.press(visit.at("#tree tbody button").first());
+    await visit.sees('#tree [data-uci="d7d5"]');
+    assert.equal(await visit.at("#tree .best").count(), 0);
+  }));

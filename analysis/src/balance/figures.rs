@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 
 use andernach_arena::elo;
-use andernach_rules::Color;
 use serde::Serialize;
 
-use super::RuleSet;
 use crate::playouts::Tally;
-use crate::report::{Point, percent, percents};
+use crate::report::Point;
 use crate::{Counts, Estimate};
 
 /// Scores leave the unfinished games out. Play with no randomness has no intervals.
@@ -26,7 +24,7 @@ pub struct Figures {
     pub interval: Option<[f64; 2]>,
     pub elo: Option<f64>,
     pub elo_interval: Option<[f64; 2]>,
-    /// The probability that White's true score is over a half.
+    /// The probability that White's true score with these players is over a half.
     pub white_favoured: Option<f64>,
     /// The score of all games, if White had lost the unfinished ones and if White had won them.
     pub score_bounds: [f64; 2],
@@ -36,9 +34,9 @@ pub struct Figures {
     pub white_share_interval: Option<[f64; 2]>,
     pub mean_plies: f64,
     #[serde(skip)]
-    score: Option<Estimate>,
+    pub(super) score: Option<Estimate>,
     #[serde(skip)]
-    decisive: Option<Estimate>,
+    pub(super) decisive: Option<Estimate>,
 }
 
 /// What is added up over the games, apart from their results.
@@ -139,79 +137,5 @@ impl Figures {
             score: sure_score,
             decisive: sure_decisive,
         }
-    }
-
-    /// The side that the interval shows to be ahead, however the unfinished games would have gone.
-    pub fn favourite(&self) -> Option<Color> {
-        let [low, high] = self.interval?;
-        let [least, most] = self.score_bounds;
-        if low > 0.5 && least > 0.5 {
-            Some(Color::White)
-        } else if high < 0.5 && most < 0.5 {
-            Some(Color::Black)
-        } else {
-            None
-        }
-    }
-
-    /// `start` names the start, if it is not the game's usual one.
-    pub fn verdict(&self, start: Option<&str>) -> String {
-        let start = start.map_or(String::new(), |start| format!(" {start}"));
-        let score = percent(self.white_score);
-        let range = percents(self.interval);
-        if let Some(side) = self.favourite() {
-            return format!(
-                "{side} is favoured{start}: White scores {score}, with a 95% interval of {range}."
-            );
-        }
-        let reason = match self.interval {
-            _ if self.white_score.is_none() => "no game was finished".into(),
-            None => format!(
-                "White scores {score}, but the play had no randomness, so there is no interval"
-            ),
-            Some([low, high]) if (low..=high).contains(&0.5) => {
-                format!("White scores {score}, and the 95% interval, {range}, holds 50%")
-            }
-            Some(_) => format!(
-                "White scores {score} of the finished games, but the unfinished ones could make \
-                 that anything from {}",
-                percents(self.score_bounds)
-            ),
-        };
-        format!("We cannot tell who is favoured{start}: {reason}.")
-    }
-}
-
-/// The probabilities that one rule set is fairer and more decisive than another.
-#[derive(Clone, Debug, Serialize)]
-pub struct Comparison {
-    pub rules: String,
-    pub than: String,
-    /// That White's true score is nearer a half.
-    pub fairer: Option<f64>,
-    pub more_decisive: Option<f64>,
-}
-
-impl Comparison {
-    pub fn of(set: &RuleSet, other: &RuleSet) -> Comparison {
-        let ours = &set.top().figures;
-        let theirs = &other.top().figures;
-        let is_fairer = |a: f64, b: f64| (a - 0.5).abs() < (b - 0.5).abs();
-        let decisive = ours.decisive.zip(theirs.decisive);
-        Comparison {
-            rules: set.rules.clone(),
-            than: other.rules.clone(),
-            fairer: ours.score.zip(theirs.score).map(|(a, b)| a.chance(&b, is_fairer)),
-            more_decisive: decisive.map(|(a, b)| a.chance(&b, |a, b| a > b)),
-        }
-    }
-
-    /// Of each rule set with each one before it.
-    pub fn all(sets: &[RuleSet]) -> Vec<Comparison> {
-        let mut comparisons = Vec::new();
-        for (index, earlier) in sets.iter().enumerate() {
-            comparisons.extend(sets[index + 1..].iter().map(|set| Comparison::of(set, earlier)));
-        }
-        comparisons
     }
 }

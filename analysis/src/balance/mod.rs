@@ -4,22 +4,29 @@
 //! Each net plays itself at each budget of search under each rule set. Those games are a [`Cell`].
 //! The cells of one budget give its [`Figures`], with the training run as the unit, and the games
 //! at the largest budget also give the [`Anatomy`]. A forced win, if one is found, is the verdict.
+//! Otherwise there is one only if several runs and their [`Curves`] earn it (`evidence`, `judgement`).
 
 mod anatomy;
 mod calibration;
+mod comparison;
+mod curves;
+mod doubt;
 mod drama;
+mod evidence;
 mod figures;
 mod games_report;
+mod judgement;
 mod pieces;
 mod regression;
 mod report;
+mod sequel;
 mod short_wins;
 mod warnings;
 
 use std::path::Path;
 
 use andernach_arena::elo::Z95;
-use andernach_rules::{Color, Game};
+use andernach_rules::Game;
 use andernach_search::Evaluator;
 use andernach_store::out::{Claim, OutFolder};
 use anyhow::Result;
@@ -28,8 +35,18 @@ use serde_json::{Value, json};
 
 pub use self::anatomy::Anatomy;
 use self::anatomy::{AnatomyBuilder, Observation};
-pub use self::figures::{Comparison, Figures, Fraction, Statistic};
+pub use self::comparison::{Comparison, Standings};
+use self::curves::CurvePlan;
+pub use self::curves::Curves;
+pub(crate) use self::curves::{low_budget, other_search};
+pub use self::doubt::Doubt;
+pub(crate) use self::doubt::{LEAST_NODES, LEAST_RUNS};
+pub use self::evidence::Conclusion;
+pub(crate) use self::evidence::FAIR_SCORES;
+pub use self::figures::{Figures, Fraction, Statistic};
+pub use self::judgement::Judgement;
 pub use self::pieces::{PieceValue, PieceValues};
+pub use self::sequel::{Enlargement, NextStep, Sequel};
 use crate::playouts::{Playouts, Series};
 use crate::report::{Report, count, line, to_csv, unusual_start};
 use crate::{Bot, Counts, ForcedWin, Job, Variety, WinSearch};
@@ -62,6 +79,9 @@ pub struct BalancePlan {
     pub size: Size,
     pub variety: Variety,
     pub seed: Option<u64>,
+    /// Whether the curves are measured even where they cannot bring a verdict.
+    pub always_curves: bool,
+    pub sequel: Sequel,
 }
 
 /// The games of one net at one budget under one rule set.
@@ -90,7 +110,10 @@ pub struct RuleSet {
     pub fen: String,
     #[serde(flatten)]
     pub proof: WinSearch,
+    #[serde(flatten)]
+    pub judgement: Judgement,
     pub budgets: Vec<Budget>,
+    pub curves: Option<Curves>,
     /// Of the games at the largest budget.
     #[serde(flatten)]
     pub anatomy: Anatomy,
@@ -109,17 +132,11 @@ impl RuleSet {
         self.anatomy.captures as f64 / self.top().figures.games as f64
     }
 
-    /// By a proof, or else by the games.
-    pub fn favourite(&self) -> Option<Color> {
-        let winner = self.proof.forced_win.as_ref().map(|win| win.winner);
-        winner.or(self.top().figures.favourite())
-    }
-
     pub fn verdict(&self) -> String {
         let start = unusual_start(&self.start);
         match &self.proof.forced_win {
             Some(win) => win.verdict(start.as_deref()),
-            None => self.top().figures.verdict(start.as_deref()),
+            None => self.judgement.in_words(&self.top().figures, start.as_deref()),
         }
     }
 }
@@ -130,11 +147,15 @@ pub struct Balance {
     #[serde(flatten)]
     pub top: Budget,
     pub verdict: String,
+    #[serde(flatten)]
+    pub judgement: Judgement,
     pub forced_win: Option<ForcedWin>,
     pub warnings: Vec<String>,
     pub cells: Vec<Cell>,
     pub rule_sets: Vec<RuleSet>,
     pub comparisons: Vec<Comparison>,
+    /// None if there is one rule set.
+    pub standings: Option<Standings>,
     pub nets: Vec<Bot>,
     pub seed: u64,
     #[serde(flatten)]
@@ -189,6 +210,33 @@ impl BalancePlan {
         let total: u64 = all.iter().flatten().map(|series| series.games).sum();
         job.observer.note(&format!("the pilot asks for {} games", count(total)));
         Ok(all)
+    }
+
+    /// What a rule set's games show, with the curves if they were needed for that.
+    fn judge(
+        &self,
+        proof: &WinSearch,
+        games: &CurvePlan,
+        job: &Job,
+    ) -> Result<(Judgement, Option<Curves>)> {
+        if let Some(win) = &proof.forced_win {
+            return Ok((Judgement::proved(win.winner), None));
+        }
+        let bots: Vec<&Bot> = self.players(games.start).into_iter().map(|(_, bot)| bot).collect();
+        let nodes = self.budgets[self.budgets.len() - 1];
+        let doubt = Doubt::beforehand(&bots, games.start.variant(), self.variety, nodes);
+        let mut curves = None;
+        if doubt.is_none() || self.always_curves {
+            curves = match games.measure(job) {
+                Ok(curves) => Some(curves),
+                // Another version's measurement may lack these games, and cannot get them now.
+                Err(_) if job.check_can_play().is_err() => None,
+                Err(error) => return Err(error),
+            };
+            job.check_stop()?;
+        }
+        let evidence = curves.as_ref().and_then(|curves| curves.evidence.as_ref());
+        Ok((Judgement::new(doubt, evidence, &bots, &self.sequel), curves))
     }
 
     /// All that gives saved games their meaning, beside the bots.
@@ -249,7 +297,7 @@ pub fn measure(plan: &BalancePlan, job: &Job) -> Result<Balance> {
     let writes_pgn = job.out.is_some();
     let mut cells = Vec::new();
     let mut rule_sets = Vec::new();
-    for (start, of_set) in plan.starts.iter().zip(&all) {
+    for (set, (start, of_set)) in plan.starts.iter().zip(&all).enumerate() {
         let rules = start.variant().to_string();
         let proof = search_for_win(start, of_set);
         let first_ply = start.history().len();
@@ -265,18 +313,22 @@ pub fn measure(plan: &BalancePlan, job: &Job) -> Result<Balance> {
             };
             let tally = playouts.play(series, digest, |(observation, text)| {
                 if let Some(observation) = observation {
-                    anatomy.add(bot.run, observation);
+                    anatomy.add(bot.unit(), observation);
                 }
                 pgn.write(&text.unwrap_or_default())
             })?;
             let figures = Figures::of_one(&tally);
             let net = bot.name.clone();
-            cells.push(Cell { rules: rules.clone(), net, nodes, figures, run: bot.run });
+            cells.push(Cell { rules: rules.clone(), net, nodes, figures, run: bot.unit() });
         }
+        let curve_plan = CurvePlan { set, start, main: of_set, cells: &cells[first_cell..], seed };
+        let (judgement, curves) = plan.judge(&proof, &curve_plan, job)?;
         rule_sets.push(RuleSet {
             rules,
             fen: start.fen(),
             proof,
+            judgement,
+            curves,
             budgets: by_budget(&cells[first_cell..]),
             anatomy: anatomy.finish(),
             start: start.clone(),
@@ -288,10 +340,12 @@ pub fn measure(plan: &BalancePlan, job: &Job) -> Result<Balance> {
     let mut balance = Balance {
         top: main.top().clone(),
         verdict: main.verdict(),
+        judgement: main.judgement.clone(),
         forced_win: main.proof.forced_win.clone(),
         warnings: Vec::new(),
         cells,
         comparisons: Comparison::all(&rule_sets),
+        standings: Standings::of(&rule_sets.iter().collect::<Vec<_>>()),
         rule_sets,
         nets: plan.bots.clone(),
         seed,

@@ -1,11 +1,11 @@
 //! A balance measurement's scores in words, tables and plots, and the order of its whole report.
 
 use super::{Balance, Figures, RuleSet, Statistic};
-use crate::Job;
 use crate::report::{
     Axis, Block, Chart, Mark, Report, chance, count, percent, percent_within, percents, plural,
     signed,
 };
+use crate::{Bot, Job};
 
 const COLUMNS: [&str; 9] = [
     "White's score",
@@ -55,7 +55,7 @@ impl Balance {
         }
         if figures.white_favoured.is_some() && self.forced_win.is_none() {
             let chance = chance(figures.white_favoured);
-            sentences.push(format!("The probability that White is favoured is {chance}."));
+            sentences.push(format!("With these players, the probability that White's true score is over 50% is {chance}."));
         }
         if figures.white_share_of_decisive.is_some() {
             sentences.push(format!(
@@ -81,14 +81,18 @@ impl Balance {
     /// How the games were played, and what the interval does not cover.
     pub fn method(&self, report: &mut Report) {
         let scope = match self.top.figures.runs {
+            1 if !self.nets.iter().any(Bot::has_net) => {
+                "The interval covers only the luck of these games.".into()
+            }
             1 => "The interval covers only the luck of these games. It leaves out that another \
                   training run gives another net, which can move the score by more; give several \
                   nets to measure that."
                 .into(),
-            runs => format!(
+            runs if self.nets.iter().all(Bot::has_net) => format!(
                 "The interval is Student's on the means of {runs} separately trained nets, so it \
                  covers the luck of training too."
             ),
+            runs => format!("The interval is Student's on the means of {runs} players."),
         };
         let play = self.variety.describe();
         report.text(format!("{scope} The scores describe these players, not perfect play. {play}"));
@@ -130,7 +134,7 @@ impl Balance {
     }
 
     /// Of the first rule set: each net's figures at this budget.
-    pub(crate) fn by_net(&self, nodes: u64) -> impl Iterator<Item = &Figures> {
+    fn by_net(&self, nodes: u64) -> impl Iterator<Item = &Figures> {
         let rules = &self.rule_sets[0].rules;
         let cells =
             self.cells.iter().filter(move |cell| cell.rules == *rules && cell.nodes == nodes);
@@ -166,6 +170,7 @@ impl Balance {
         for set in &self.rule_sets[1..] {
             report.text(format!("{}: {}", set.rules, set.verdict()));
         }
+        report.tweaks(self.rule_sets.iter().map(|set| set.start.variant()));
         report.text(
             "The probability, at the largest budget, that White's true score is nearer 50%, and \
              that fewer games are drawn.",
@@ -189,7 +194,14 @@ pub fn whole(balance: &Balance, job: &Job) -> Report {
     let main = &balance.rule_sets[0];
     let has_others = balance.rule_sets.len() > 1;
     let mut report = Report::new(format!("Balance of {}", main.rules));
-    report.add(Block::Verdict(balance.verdict.clone()));
+    if let Some(standings) = &balance.standings {
+        report.add(Block::Verdict(standings.verdict.clone()));
+    }
+    let name = if has_others { format!("{}: ", main.rules) } else { String::new() };
+    report.add(Block::Verdict(name + &balance.verdict));
+    if let Some(next) = &balance.judgement.next {
+        report.add(Block::Code(next.command.clone()));
+    }
     report.text(main.draws_and_length());
     if let Some(worth) = main.worth_of_pieces() {
         report.text(worth);
@@ -216,6 +228,11 @@ pub fn whole(balance: &Balance, job: &Job) -> Report {
     }
     for (index, set) in balance.rule_sets.iter().enumerate() {
         let of = if has_others { format!(": {}", set.rules) } else { String::new() };
+        if let Some(curves) = &set.curves {
+            report.heading(format!("Weaker and stronger play{of}"));
+            set.judgement.explain(&mut report);
+            curves.describe(&mut report);
+        }
         report.heading(format!("How games go{of}"));
         set.course_of_games(&mut report);
         report.heading(format!("How games end{of}"));

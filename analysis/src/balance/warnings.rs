@@ -3,26 +3,24 @@
 use std::collections::HashSet;
 
 use super::{Balance, BalancePlan, Cell, RuleSet, Size};
-use crate::Bot;
 use crate::report::{count, list};
+use crate::{Bot, Variety};
 
-/// Nets with 6,000 steps of Neo-Andernach agree on a score for White that is four points below
-/// what those with 40,000 or more give.
-const LEAST_STEPS: u64 = 10_000;
 /// A net that has been trained for long gains about 70 Elo each time that its steps double.
 const MOST_GAIN: f64 = 150.0;
 /// A game is all but a dead draw with so many draws for each win, in at least `LEAST_DRAWS`.
 const DRAWS_PER_WIN: u32 = 20;
 const LEAST_DRAWS: u32 = 100;
 
-fn few_distinct(cell: &Cell) -> Option<String> {
+fn few_distinct(cell: &Cell, variety: Variety) -> Option<String> {
     let Cell { net, nodes, figures, .. } = cell;
     let games = figures.games;
     let distinct = figures.distinct_after_opening;
     (2 * distinct < games).then(|| {
         format!(
             "of {games} games by {net} at {nodes} nodes only {distinct} are distinct after the \
-             opening, so a few lines decide the score; raise --sample-plies or --temperature."
+             opening, so a few lines decide the score{}",
+            variety.advice_for_more()
         )
     })
 }
@@ -43,15 +41,14 @@ fn dead_draw(set: &RuleSet) -> Option<String> {
 
 fn too_young(bots: &[Bot]) -> Option<String> {
     let steps = |bot: &Bot| {
-        let steps = bot.all_steps.filter(|&steps| steps < LEAST_STEPS)?;
-        Some(format!("{} has {}", bot.name, count(steps)))
+        let [had, needed] = [bot.all_steps.unwrap_or(0), bot.least_steps].map(count);
+        format!("{} has {had} of the {needed}", bot.name)
     };
-    let young: Vec<String> = bots.iter().filter_map(steps).collect();
+    let young: Vec<String> = bots.iter().filter(|bot| bot.is_weak()).map(steps).collect();
     (!young.is_empty()).then(|| {
         format!(
-            "nets with under {} steps of training are weak, and can agree on a score that stronger \
-             ones do not confirm; {}. Train for longer.",
-            count(LEAST_STEPS),
+            "nets with few steps of training are weak, and can agree on a score that stronger \
+             ones do not confirm; {} that a verdict needs. Train for longer.",
             list(young)
         )
     })
@@ -79,11 +76,15 @@ pub fn all(balance: &Balance, plan: &BalancePlan) -> Vec<String> {
         balance.rule_sets.iter().any(|set| set.rules == rules && set.proof.forced_win.is_none())
     };
     let open_cells = balance.cells.iter().filter(|cell| is_open(&cell.rules));
-    warnings.extend(open_cells.filter_map(few_distinct));
+    warnings.extend(open_cells.filter_map(|cell| few_distinct(cell, plan.variety)));
     if balance.rule_sets.iter().any(|set| is_open(&set.rules)) {
         warnings.extend(too_young(&plan.bots));
+    }
+    // Curves measure what the gain did to the score, which says more.
+    if balance.rule_sets.iter().any(|set| is_open(&set.rules) && set.curves.is_none()) {
         warnings.extend(still_gaining(&plan.bots));
     }
+    warnings.extend(plan.bots.iter().filter_map(|bot| bot.other_limit(&plan.budgets)));
     let figures = &balance.top.figures;
     if figures.runs < plan.players(&plan.starts[0]).len() {
         let text = "nets with the same run's seed are not independent, so they count as one.";
@@ -117,8 +118,8 @@ mod tests {
             gain: Some(Gain { from_step: 0, step: steps, elo, interval: [elo; 2], games: 100 }),
             ..Bot::new("", None, &Variant::default())
         };
-        let mixed = [bot(9_999, 260.0), bot(10_000, 60.0)];
-        assert!(too_young(&mixed).unwrap().contains("; net-9999 has 9,999. "));
+        let mixed = [bot(1_999, 260.0), bot(2_000, 60.0)];
+        assert!(too_young(&mixed).unwrap().contains("net-1999 has 1,999 of the 2,000"));
         assert!(still_gaining(&mixed).unwrap().contains("160 Elo"));
         assert!(too_young(&mixed[1..]).is_none() && still_gaining(&mixed[1..]).is_none());
     }

@@ -20,6 +20,7 @@ use crate::{Bot, Counts, Estimate, Job, LongFile, Variety};
 /// The stages' names are in the seeds of their games.
 const FORCED: &str = "forced";
 const CONFIRMED: &str = "confirmed";
+const FAIREST_MOVES: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Forcing {
@@ -54,6 +55,16 @@ pub struct Forced {
     pub moves: Vec<ForcedMove>,
     /// The first two again, on fresh games.
     pub confirmation: Vec<MoveFigures>,
+    /// The few after which White's score is nearest to a half, the nearest first.
+    pub fairest: Vec<MoveFigures>,
+}
+
+fn fairest(moves: &[ForcedMove]) -> Vec<MoveFigures> {
+    let with_lead =
+        |mv: &ForcedMove| Some(((mv.figures.white_score? - 0.5).abs(), mv.figures.clone()));
+    let mut all: Vec<(f64, MoveFigures)> = moves.iter().filter_map(with_lead).collect();
+    all.sort_by(|a, b| a.0.total_cmp(&b.0));
+    all.into_iter().take(FAIREST_MOVES).map(|(_, figures)| figures).collect()
 }
 
 /// What some moves' games came to.
@@ -106,7 +117,7 @@ impl Forcer<'_> {
             let mut runs = ByRun::default();
             for series in of_move {
                 let tally = play(&mut playouts, series)?;
-                *runs.counts.entry(series.bot.run).or_default() += tally.counts;
+                *runs.counts.entry(series.bot.unit()).or_default() += tally.counts;
                 // A move that ends the game needs no variety to be sure of its result.
                 runs.varies |= tally.distinct() > 1 || series.start.outcome().is_some();
                 results.distinct_after_opening += tally.distinct_after_opening();
@@ -193,13 +204,16 @@ impl Forcer<'_> {
             ForcedMove { tier, figures, reply }
         };
         let confirmed = |(&mv, runs)| self.figures(mv, runs, all_games, false);
+        let ranked_moves: Vec<ForcedMove> =
+            ranking.iter().zip(race::tiers(&ranked, is_raced)).map(forced_move).collect();
         Ok(Forced {
             nodes,
             runs: ranked.first().map_or(0, |runs| runs.counts.len()),
             games: all_games,
             distinct_after_opening: results.distinct_after_opening,
             is_raced,
-            moves: ranking.iter().zip(race::tiers(&ranked, is_raced)).map(forced_move).collect(),
+            fairest: fairest(&ranked_moves),
+            moves: ranked_moves,
             confirmation: leaders.iter().zip(&again.by_move).map(confirmed).collect(),
         })
     }

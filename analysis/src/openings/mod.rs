@@ -4,6 +4,7 @@
 //! games show which first move is better (`forced`), and make the tree if there are no stored ones.
 //! The `book` needs no games at all.
 
+mod advice;
 mod book;
 mod counting;
 mod export;
@@ -38,7 +39,7 @@ use self::tree::Opening;
 pub use self::tree::{Diversity, Tree};
 use crate::report::{Report, line};
 use crate::sources::Source;
-use crate::{Bot, Counts, Job, Omissions};
+use crate::{Bot, Counts, Job, Omissions, Variety};
 
 /// The file of a measurement's terms, in its folder.
 pub const TERMS: &str = "resume/openings.json";
@@ -84,10 +85,13 @@ impl OpeningsPlan {
         if self.bots.is_empty() {
             return Ok(None);
         }
+        // A book alone is the same under any sampling, so it takes that of the folder.
+        let stored = job.read_state(TERMS)?.map(|mut terms| terms["sampling"].take());
+        let sampling = self.forcing.map(|forcing| json!(forcing.variety)).or(stored);
         let terms = json!({
             "rules": [&self.counting.variant],
             "position": (root.start_fen(), line(root, 0)),
-            "sampling": self.forcing.map(|forcing| forcing.variety).unwrap_or_default(),
+            "sampling": sampling.unwrap_or_else(|| json!(Variety::default())),
         });
         job.check_terms_of_bots(TERMS, terms, &self.bots, self.seed).map(Some)
     }
@@ -105,7 +109,7 @@ pub struct Openings {
     #[serde(flatten)]
     pub omissions: Omissions,
     pub depth: usize,
-    /// The root's, the best first.
+    /// The root's, in the order of their scores.
     pub moves: Vec<MoveFigures>,
     pub diversity: Vec<Diversity>,
     pub history: Vec<Era>,
@@ -162,12 +166,16 @@ fn warnings(openings: &Openings, plan: &OpeningsPlan) -> Vec<String> {
             openings.other_starts
         ));
     }
+    if let Some(Forcing { nodes, .. }) = plan.forcing {
+        warnings.extend(plan.bots.iter().filter_map(|bot| bot.other_limit(&[nodes])));
+    }
     if let Some(Forced { games, distinct_after_opening: distinct, .. }) = openings.forced
+        && let Some(forcing) = plan.forcing
         && 2 * distinct < games
     {
         warnings.push(format!(
-            "of {games} forced games only {distinct} are distinct after the opening; raise \
-             --sample-plies or --temperature."
+            "of {games} forced games only {distinct} are distinct after the opening{}",
+            forcing.variety.advice_for_more()
         ));
     }
     warnings

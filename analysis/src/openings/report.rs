@@ -8,22 +8,20 @@ use andernach_arena::openings::position_id;
 use super::{BookPosition, Diversity, Era, Forced, MoveFigures, Openings};
 use crate::Job;
 use crate::report::{
-    Axis, Block, Chart, Diagram, Mark, Point, Report, Viewer, count, line, list, numbered, percent,
+    Axis, Block, Chart, Diagram, Mark, Point, Report, Viewer, count, line, list, percent,
     percent_within, percents, plural, unusual_start,
 };
 
 const RESULTS: [&str; 6] =
     ["White's score", "95% interval", "games", "White wins", "draws", "Black wins"];
 const MOST_PLOTTED_MOVES: usize = 40;
-/// The most moves that a sentence names.
-const MOST_NAMED_MOVES: usize = 8;
 const MOST_DIAGRAMS: usize = 4;
 const MOST_BOOK_LINES: usize = 8;
 const MOST_FAVOURITES: usize = 6;
 /// The tree in the page has so many of the most played positions, to keep the page small.
 const TREE_POSITIONS: usize = 300;
 /// A played line goes on while it has so many games.
-const LEAST_LINE_GAMES: u64 = 5;
+pub(super) const LEAST_LINE_GAMES: u64 = 5;
 
 /// A cell for each of [`RESULTS`].
 fn results(figures: &MoveFigures) -> Vec<String> {
@@ -53,14 +51,14 @@ impl Forced {
             false => format!("Each move was forced in {most} games at {nodes} nodes a move."),
             true => format!(
                 "Each move was forced in at least {fewest} games at {nodes} nodes a move, and the \
-                 best in {most}. A move that was clearly worse got no more, and the intervals are \
+                 leaders in {most}. A move that was clearly worse got no more, and the intervals are \
                  widened to allow for that."
             ),
         };
         let nets = match self.runs {
-            1 => "The intervals are for this one net.".into(),
+            1 => "The intervals are for this one player.".into(),
             runs => format!(
-                "The intervals are Student's on {runs} nets, which must also agree on a tier's end."
+                "The intervals are Student's on {runs} players, which must also agree on a tier's end."
             ),
         };
         report.text(format!(
@@ -89,45 +87,6 @@ impl Forced {
 }
 
 impl Openings {
-    /// How to open, in a sentence or two. Only forced games can show one move to be better than
-    /// another, since players choose a move when it suits them.
-    pub fn advice(&self) -> Option<String> {
-        let name = |figures: &MoveFigures| numbered(self.root(), figures.mv);
-        let scoring = |figures: &MoveFigures| {
-            let score = percent_within(figures.white_score, figures.interval);
-            match figures.white_score {
-                Some(_) => format!("{}, after which White scores {score}", name(figures)),
-                None => name(figures),
-            }
-        };
-        let Some(forced) = &self.forced else {
-            let favourite = self.moves.iter().max_by_key(|figures| figures.games)?;
-            return Some(format!("The most played move is {}.", scoring(favourite)));
-        };
-        let best = &forced.moves.first()?.figures;
-        let leaders = forced.moves.iter().take_while(|mv| mv.tier == 1).count();
-        let worst = &forced.moves.last()?.figures;
-        Some(match leaders {
-            _ if forced.moves.len() == 1 => format!("The only move is {}.", scoring(best)),
-            _ if leaders == forced.moves.len() => {
-                "No first move was shown to be better than another.".into()
-            }
-            1 => format!("Open with {}. No other move comes close.", scoring(best)),
-            2..=MOST_NAMED_MOVES => format!(
-                "The best first moves are {}, which the games cannot tell apart. The worst is {}.",
-                list(forced.moves[..leaders].iter().map(|mv| name(&mv.figures))),
-                scoring(worst)
-            ),
-            _ => format!(
-                "No first move was shown to be the best: {leaders} of the {} cannot be told from \
-                 {}. The worst is {}.",
-                forced.moves.len(),
-                name(best),
-                scoring(worst)
-            ),
-        })
-    }
-
     fn played_moves(&self, report: &mut Report) {
         let chosen: u64 = self.moves.iter().map(|figures| figures.games).sum();
         if chosen < self.games {
@@ -174,7 +133,7 @@ impl Openings {
             .enumerate()
             .map(|(place, at)| (position_id(&at.game), place))
             .collect();
-        let caption = "The opening tree, with the best moves first. Choose a move to follow it.";
+        let caption = "The opening tree, with moves in order of score. Choose one to follow it.";
         let columns = ["White's score", "95% interval", "games"];
         let mut viewer = Viewer::tree(caption.into(), self.root(), &columns);
         for position in positions {
@@ -286,6 +245,12 @@ pub fn whole(openings: &Openings, job: &Job) -> Report {
     });
     if let Some(advice) = openings.advice() {
         report.add(Block::Verdict(advice));
+    }
+    if let Some(line) = openings.main_line() {
+        report.text(format!("The main line is {line}."));
+    }
+    if let Some(fairest) = openings.fairest_moves().filter(|_| openings.seems_unfair()) {
+        report.text(fairest);
     }
     if openings.games > 0 {
         report.text(format!(

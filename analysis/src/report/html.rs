@@ -2,7 +2,7 @@
 
 use html_escape::encode_safe as escape;
 
-use super::{Block, Link, PIECE_ART, Report, Table};
+use super::{Block, Link, PIECE_ART, Report, Table, anchor};
 
 const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("viewer.js");
@@ -38,9 +38,15 @@ fn link(link: &Link) -> String {
     format!("<li><a href=\"{path}\">{}</a></li>\n", escape(&link.text))
 }
 
+fn contents(headings: &[&str]) -> String {
+    let item = |&text: &&str| link(&Link { text: text.into(), path: format!("#{}", anchor(text)) });
+    let items: String = headings.iter().map(item).collect();
+    format!("<nav aria-label=Contents><ul>\n{items}</ul></nav>")
+}
+
 fn block(block: &Block) -> String {
     match block {
-        Block::Heading(text) => format!("<h2>{}</h2>", escape(text)),
+        Block::Heading(text) => format!("<h2 id=\"{}\">{}</h2>", anchor(text), escape(text)),
         Block::Verdict(text) => format!("<p class=verdict>{}</p>", escape(text)),
         Block::Text(text) => format!("<p>{}</p>", escape(text)),
         Block::Warning(text) => format!("<p class=warning>Warning: {}</p>", escape(text)),
@@ -63,6 +69,10 @@ impl Report {
     pub fn html(&self) -> String {
         let title = escape(&self.title);
         let mut body: Vec<String> = self.blocks.iter().map(block).collect();
+        if let Some(headings) = self.contents() {
+            let first = self.blocks.iter().position(|block| matches!(block, Block::Heading(_)));
+            body.insert(first.unwrap_or(0), contents(&headings));
+        }
         if self.blocks.iter().any(|block| matches!(block, Block::Viewer(_))) {
             body.push(format!("<script type=module>\n{SCRIPT}</script>"));
         }

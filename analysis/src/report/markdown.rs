@@ -1,6 +1,6 @@
 //! A report as Markdown, for a repository or a blog.
 
-use super::{Block, Link, Report, Table};
+use super::{Block, Link, Report, Table, anchor};
 
 fn escape(text: &str) -> String {
     let mut escaped = String::new();
@@ -30,14 +30,23 @@ fn links(links: &[Link]) -> String {
     links.iter().map(item).collect::<Vec<_>>().join("\n")
 }
 
+fn list_of(headings: &[&str]) -> String {
+    let link = |&text: &&str| Link { text: text.into(), path: format!("#{}", anchor(text)) };
+    links(&headings.iter().map(link).collect::<Vec<_>>())
+}
+
 impl Report {
     /// The names and texts of `report.md` and of its plots. It has no boards.
     pub fn markdown(&self) -> Vec<(String, String)> {
         let mut parts = vec![format!("# {}", escape(&self.title))];
         let mut files = Vec::new();
+        let mut contents = self.contents();
         for block in &self.blocks {
             match block {
-                Block::Heading(text) => parts.push(format!("## {}", escape(text))),
+                Block::Heading(text) => {
+                    parts.extend(contents.take().map(|headings| list_of(&headings)));
+                    parts.push(format!("## {}", escape(text)));
+                }
                 Block::Verdict(text) => parts.push(format!("**{}**", escape(text))),
                 Block::Text(text) => parts.push(escape(text)),
                 Block::Warning(text) => parts.push(format!("> Warning: {}", escape(text))),

@@ -33,6 +33,8 @@ use crate::{Bot, Job};
 
 /// Where a terminal's lines are wrapped.
 const WIDTH: usize = 100;
+/// A report with so many sections gets a list of them.
+const LEAST_LISTED_SECTIONS: usize = 6;
 
 /// A board with a caption.
 #[derive(Clone, Debug)]
@@ -152,6 +154,15 @@ impl Report {
         }
     }
 
+    /// The headings, if there are enough of them to be listed before the first.
+    fn contents(&self) -> Option<Vec<&str>> {
+        let headings = self.blocks.iter().filter_map(|block| match block {
+            Block::Heading(text) => Some(text.as_str()),
+            _ => None,
+        });
+        Some(headings.collect::<Vec<_>>()).filter(|all| all.len() >= LEAST_LISTED_SECTIONS)
+    }
+
     /// For a terminal.
     pub fn plain(&self) -> String {
         let mut text = format!("{}\n", self.title);
@@ -173,6 +184,12 @@ impl Report {
         }
         text
     }
+}
+
+/// The name by which a link finds a heading, as GitHub forms it.
+fn anchor(heading: &str) -> String {
+    let is_kept = |c: &char| c.is_alphanumeric() || " -_".contains(*c);
+    heading.to_lowercase().chars().filter(is_kept).map(|c| if c == ' ' { '-' } else { c }).collect()
 }
 
 /// One JSON object with the keys of two.

@@ -29,6 +29,13 @@ fn unusual_pieces(variant: &Variant) -> Vec<Diagram> {
 }
 
 impl Report {
+    /// What each rule set is that `--compare` has made, since its name cannot say it all.
+    pub(crate) fn tweaks<'a>(&mut self, sets: impl Iterator<Item = &'a Variant>) {
+        for set in sets.filter(|set| crate::tweak::is_made_here(set)) {
+            self.text(format!("{set}: {}", set.description()));
+        }
+    }
+
     /// The rules in words, with diagrams of the start and of each piece that chess lacks.
     pub(crate) fn rules(&mut self, start: &Game) {
         let variant = start.variant();

@@ -150,6 +150,15 @@ impl MainLine {
 }
 
 impl MainLines {
+    /// Of the lines after these first moves, the one from which the searches expect the most.
+    pub fn after_one_of(&self, moves: &[&str], start: &Game) -> Option<&str> {
+        let merit = |line: &MainLine| {
+            line.white_score.map_or(f64::MIN, |score| start.turn().pick(score, -score))
+        };
+        let lines = self.lines.iter().filter(|line| moves.contains(&&*line.first_move));
+        Some(&lines.max_by(|a, b| merit(a).total_cmp(&merit(b)))?.line)
+    }
+
     /// Where the first few lines lead, with each position once.
     fn boards(&self, start: &Game) -> Vec<(Game, String)> {
         let ends = self.lines.iter().filter_map(|line| Some((line.end(start)?, line.line.clone())));
@@ -177,7 +186,7 @@ impl MainLines {
             ]
         };
         report.table_of_lines(
-            &["move", "White's score", "best reply", "its votes", "moves with a majority", "line"],
+            &["move", "White's score", "reply", "its votes", "moves with a majority", "line"],
             self.lines.iter().map(row),
         );
         let boards = self.boards(start).into_iter();

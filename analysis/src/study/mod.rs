@@ -1,10 +1,10 @@
 //! The whole job for some rule sets: several nets, balance, openings, and one report.
 //!
-//! For each rule set in turn a study trains its nets, fixes the numbers of games (`sizes`), and then
+//! A study first says what its time will buy (`forecast`). For each rule set in turn it trains its nets, fixes the numbers of games (`sizes`), and then
 //! measures the balance, its curves, the first moves and their main lines. Every part saves its
 //! work in the rule set's folder, so the same command resumes and a larger one adds to it (`terms`).
 
-mod curves;
+mod forecast;
 mod lines;
 mod report;
 mod schedule;
@@ -23,33 +23,29 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use self::curves::CurvePlan;
-pub use self::curves::Curves;
+pub use self::forecast::{Forecast, forecast};
 pub use self::lines::MainLines;
 use self::schedule::in_round;
 pub use self::sizes::Sizes;
 use self::sizes::{BOOK_NODES, Trial};
 use self::terms::Scope;
-pub use self::terms::{Recalled, recall, stored_training};
-use crate::balance::{self, Balance, Comparison, Size};
+pub use self::terms::{Recalled, TERMS, recall, stored_training};
+use crate::balance::{self, Balance, Comparison, Curves, Enlargement, Sequel, Size, Standings};
 use crate::openings::{self, BookSize, CountingPlan, Forcing, Openings};
-use crate::report::{Report, count, joined, plural, to_csv};
-use crate::{Bot, Job, Variety, WinSearch};
+use crate::report::{Report, joined, to_csv};
+use crate::{Bot, Job, Variety};
 
-/// The most seconds of trial games at each budget, for a forecast and for the study itself.
-const FORECAST_TRIAL_SECONDS: f64 = 1.0;
+/// The most seconds of trial games at each budget.
 const TRIAL_SECONDS: f64 = 10.0;
-/// The first search for a forced win gets this part of the study's time, and two seconds at most.
-const CHECK_PART: f64 = 0.002;
-const MOST_CHECK_SECONDS: f64 = 2.0;
+/// A net whose time has bought this part of the steps that a verdict needs trains on until it has
+/// them all, so that a slightly wrong forecast does not waste the whole study.
+const NEARLY_ENOUGH: f64 = 0.75;
 /// The opening tree's plies, its memory in bytes, and the positions that are exported.
 const TREE_DEPTH: usize = 20;
 const TREE_MEMORY: usize = 600 << 20;
 const TREE_POSITIONS: usize = 5000;
 /// Times whose ratio is under this are the same but for rounding.
 const TIME_TOLERANCE: f64 = 1.001;
-/// In a rule set's folder, the copy of the net that its runs start from.
-const INIT_COPY: &str = "resume/init.safetensors";
 
 /// The net that runs start from.
 #[derive(Debug)]
@@ -71,9 +67,12 @@ impl Init {
 #[derive(Debug)]
 pub struct Request {
     pub sets: Vec<Variant>,
+    /// Those of the sets that are changes to the first. Their nets start from its nets.
+    pub tweaks: Vec<Variant>,
     /// For the whole study, with what earlier commands have spent.
     pub time: Duration,
-    pub nets: u64,
+    /// For each rule set. With None, as many as the time can make strong enough.
+    pub nets: Option<u64>,
     /// In rising order.
     pub budgets: Vec<u64>,
     pub variety: Variety,
@@ -82,18 +81,23 @@ pub struct Request {
     /// What every run starts from, if not from random weights.
     pub init: Option<Init>,
     pub seed: Option<u64>,
+    /// For advice on a new study.
+    pub sequel: Sequel,
+    /// The command that resumes this one, but for its `--time` and `--nets`.
+    pub command: String,
 }
 
 impl Request {
     pub const MOST_NETS: u64 = 100;
 
-    /// Forced moves and curves need many games, so they get the second smallest of three budgets or more.
+    /// Forced moves need many games, so they get the second smallest of three budgets or more.
     fn middle_budget(&self) -> u64 {
         self.budgets[usize::from(self.budgets.len() > 2)]
     }
 }
 
 /// One of a study's runs.
+#[derive(Clone, Copy)]
 pub struct RunPlan<'a> {
     pub folder: &'a Path,
     pub variant: &'a Variant,
@@ -113,10 +117,16 @@ pub struct Trained {
 pub trait Trainer {
     /// A net that plays at the speed that a trained one will.
     fn stand_in(&self, variant: &Variant) -> Result<Net>;
+    /// Random weights, with the architecture that runs will have.
+    fn untrained(&self, variant: &Variant) -> Net;
     /// The net that runs of this variant start from, if not from random weights.
     fn first_net(&self, variant: &Variant) -> Result<Option<Checkpoint>>;
     /// Trains the run, if need be, until it has had its time.
     fn train(&self, run: RunPlan) -> Result<Trained>;
+    /// Trains it for so many more steps, whatever its time.
+    fn train_on(&self, run: RunPlan, steps: u64) -> Result<Trained>;
+    /// The simulations of self-play that pay for one step.
+    fn simulations_per_step(&self) -> f64;
     /// The run's kept net that is nearest to this step.
     fn checkpoint(&self, folder: &Path, step: u64) -> Result<Net>;
 }
@@ -126,6 +136,10 @@ pub struct Finding {
     /// Its folder in the study's.
     pub folder: String,
     pub rules: String,
+    /// Whether each net started from the net of the same number of the first rule set.
+    pub is_tweak: bool,
+    /// Of each net.
+    pub training_seconds: f64,
     pub sizes: Sizes,
     pub balance: Balance,
     pub curves: Option<Curves>,
@@ -138,7 +152,7 @@ pub struct Finding {
 pub struct Study {
     pub seed: u64,
     pub threads: usize,
-    /// Of each net.
+    /// Of each net of the first rule set.
     pub training_seconds: f64,
     /// From 1. It rises each time that the nets are trained further.
     pub round: usize,
@@ -146,6 +160,8 @@ pub struct Study {
     pub findings: Vec<Finding>,
     /// Of each later rule set with the first.
     pub comparisons: Vec<Comparison>,
+    /// None if there is one rule set.
+    pub standings: Option<Standings>,
 }
 
 /// Takes a folder for a study. Each rule set's measurements have their own folders inside it.
@@ -202,62 +218,86 @@ impl<'a> Part<'a> {
         Ok(Some(sizes))
     }
 
-    fn sizes_by_trial(&self, bot: &Bot, threads: usize, most_seconds: f64) -> Sizes {
-        let trial = Trial { bot, variant: self.variant, threads, most_seconds };
-        Sizes::by_trial(self.request, self.scope, &trial)
+    fn sizes_by_trial(&self, bot: &Bot, threads: usize) -> Sizes {
+        let trial = Trial { bot, variant: self.variant, threads, most_seconds: TRIAL_SECONDS };
+        let has_curves = forecast::forced_win(self.variant, self.scope).is_none();
+        Sizes::by_trial(self.request, self.scope, &trial, has_curves)
     }
 
-    /// It is kept from the first run on, so that runs which are added later start from the same net.
-    fn first_net(&self, trainer: &dyn Trainer) -> Result<Option<Net>> {
-        let copy = self.path.join(INIT_COPY);
-        if let Some(file) = Directory(self.path.clone()).get(INIT_COPY)? {
-            let Ok(net) = Net::decode(&file) else {
-                refuse!("{} is damaged; delete it", copy.display());
-            };
-            return Ok(Some(net));
+    /// The net that runs start from, if any. Its copy under `name` is kept from the first run on,
+    /// since the original may change before a run is resumed or added.
+    fn kept_net(
+        &self,
+        name: &str,
+        original: impl FnOnce() -> Result<Option<NetFile>>,
+    ) -> Result<Option<Net>> {
+        let name = format!("resume/{name}.safetensors");
+        let copy = self.path.join(&name);
+        let file = match Directory(self.path.clone()).get(&name)? {
+            Some(file) => file,
+            None => {
+                let Some(file) = original()? else { return Ok(None) };
+                write_whole(&copy, file.bytes())?;
+                file.bytes().to_vec()
+            }
+        };
+        let Ok(net) = Net::decode(&file) else {
+            refuse!("{} is damaged; delete it", copy.display());
+        };
+        Ok(Some(net))
+    }
+
+    /// What the run of this number starts from. Each run of a tweak has a parent of its own, so the
+    /// runs stay independent of one another.
+    fn first_net(&self, number: u64, firsts: &[Bot], trainer: &dyn Trainer) -> Result<Option<Net>> {
+        if self.scope.is_tweak(self.index) {
+            let parent = &firsts[number as usize - 1];
+            return self.kept_net(&format!("init-{number}"), || Ok(parent.file.clone()));
         }
-        let Some(first) = trainer.first_net(self.variant)? else { return Ok(None) };
-        write_whole(&copy, first.file.bytes())?;
-        Ok(Some(first.net))
+        self.kept_net("init", || Ok(trainer.first_net(self.variant)?.map(|first| first.file)))
     }
 
-    fn train(&self, study_seed: u64, trainer: &dyn Trainer, job: &Job) -> Result<Vec<Bot>> {
+    fn train(
+        &self,
+        study_seed: u64,
+        firsts: &[Bot],
+        trainer: &dyn Trainer,
+        job: &Job,
+    ) -> Result<Vec<Bot>> {
         let balance = out::read_state(&self.path.join(self.in_round("balance")), balance::TERMS)?;
         let measured = balance.and_then(|terms| Some(terms["nets"].as_array()?.len())).unwrap_or(0);
-        let full_time = Duration::from_secs_f64(self.scope.schedule.current().training);
-        let init = self.first_net(trainer)?;
+        let full_time = Duration::from_secs_f64(self.scope.training_seconds(self.index));
         let mut bots = Vec::new();
         for number in 1..=self.scope.nets {
             job.observer.note(&format!("{}: net {number} of {}", self.variant, self.scope.nets));
             let name = format!("run-{number}");
-            let folder = self.run_folder(&name);
+            let folder = &self.run_folder(&name);
             // A net that has been measured must stay as it is, even if its run's record of time is lost.
             let is_measured = number <= measured as u64 && folder.exists();
             let time = if is_measured { Duration::ZERO } else { full_time };
             let seed = study_seed + 1000 * self.index as u64 + number;
-            let run =
-                RunPlan { folder: &folder, variant: self.variant, seed, init: init.as_ref(), time };
-            let Trained { checkpoint, gain } = trainer.train(run)?;
-            job.check_stop()?;
-            // Nets from one `--init` carry that net's seed, but each run is still a unit of its own.
-            let bot = Bot::of_checkpoint(&name, &checkpoint, self.variant);
-            bots.push(Bot { run: Some(seed), gain, ..bot });
+            let init = self.first_net(number, firsts, trainer)?;
+            let run = RunPlan { folder, variant: self.variant, seed, init: init.as_ref(), time };
+            let as_bot = |Trained { checkpoint, gain }| {
+                job.check_stop()?;
+                // Nets from one `--init` carry that net's seed, but each run is a unit of its own.
+                let bot = Bot::of_checkpoint(&name, &checkpoint, self.variant);
+                anyhow::Ok(Bot { run: Some(seed), gain, ..bot })
+            };
+            let mut bot = as_bot(trainer.train(run)?)?;
+            let steps = bot.all_steps.unwrap_or(0);
+            if !is_measured
+                && bot.is_weak()
+                && steps as f64 >= NEARLY_ENOUGH * bot.least_steps as f64
+            {
+                bot = as_bot(trainer.train_on(run, bot.least_steps - steps)?)?;
+            }
+            bots.push(bot.with_earlier_nets(|step| trainer.checkpoint(folder, step))?);
         }
         Ok(bots)
     }
 
-    /// For each run, its checkpoints on the curve over training.
-    fn earlier_nets(&self, bots: &[Bot], trainer: &dyn Trainer) -> Result<Vec<Vec<Bot>>> {
-        let at_part = |last: &Bot, part: f64| {
-            let step = (part * last.step.unwrap_or(0) as f64) as u64;
-            let net = trainer.checkpoint(&self.run_folder(&last.name), step)?;
-            Ok(Bot { run: last.run, ..Bot::new(&last.name, Some(&net), self.variant) })
-        };
-        let of_run = |last| curves::EARLIER_PARTS.iter().map(|&part| at_part(last, part)).collect();
-        bots.iter().map(of_run).collect()
-    }
-
-    fn openings(&self, bots: &[Bot], sizes: Sizes, seed: u64, job: &Job) -> Result<Openings> {
+    fn openings(&self, balance: &Balance, sizes: Sizes, job: &Job) -> Result<Openings> {
         let plan = openings::OpeningsPlan {
             counting: CountingPlan {
                 sources: Vec::new(),
@@ -268,19 +308,20 @@ impl<'a> Part<'a> {
             },
             root: None,
             positions: TREE_POSITIONS,
-            bots: bots.into(),
+            bots: balance.nets.clone(),
             forcing: Some(Forcing {
                 games: sizes.forced_games,
                 nodes: self.request.middle_budget(),
                 variety: self.request.variety,
-                is_raced: true,
+                // In an unfair game the worse moves matter too, since they may make it fair.
+                is_raced: !balance.judgement.conclusion.names_a_side(),
             }),
             book: Some(BookSize {
                 positions: sizes.book_positions as usize,
                 nodes: BOOK_NODES,
                 plies: 0,
             }),
-            seed: Some(seed),
+            seed: Some(balance.seed),
         };
         let out = plan.claim(&self.path.join(self.in_round("openings")))?;
         let job = job.within(&out);
@@ -291,7 +332,25 @@ impl<'a> Part<'a> {
         Ok(openings)
     }
 
-    fn examine(&self, study_seed: u64, trainer: &dyn Trainer, job: &Job) -> Result<Finding> {
+    fn sequel(&self, threads: usize) -> Sequel {
+        let enlargement = Enlargement {
+            command: self.request.command.clone(),
+            seconds: self.scope.seconds(),
+            threads,
+            nets: self.scope.nets,
+            most_nets: Request::MOST_NETS,
+        };
+        Sequel { enlargement: Some(enlargement), ..self.request.sequel.clone() }
+    }
+
+    /// `firsts` are the nets of the first rule set, unless this is it.
+    fn examine(
+        &self,
+        study_seed: u64,
+        firsts: &[Bot],
+        trainer: &dyn Trainer,
+        job: &Job,
+    ) -> Result<Finding> {
         let Part { request, variant, .. } = *self;
         let claim = Claim { command: "study", results: &[], inputs: &[] };
         let out = OutFolder::claim(&self.path, claim)?;
@@ -301,13 +360,12 @@ impl<'a> Part<'a> {
         let seed = study_seed + self.index as u64;
 
         let stored_sizes = self.stored_sizes()?;
-        let bots = self.train(study_seed, trainer, &job)?;
-        let sizes = stored_sizes
-            .unwrap_or_else(|| self.sizes_by_trial(&bots[0], job.threads, TRIAL_SECONDS));
+        let bots = self.train(study_seed, firsts, trainer, &job)?;
+        let sizes = stored_sizes.unwrap_or_else(|| self.sizes_by_trial(&bots[0], job.threads));
         job.write_state(&self.state_file("sizes"), &sizes)?;
         let sizes = sizes.extended(self.scope);
 
-        stage("balance");
+        stage("balance, and its drift with training and search");
         let plan = balance::BalancePlan {
             starts: vec![start.clone()],
             bots: bots.clone(),
@@ -315,24 +373,16 @@ impl<'a> Part<'a> {
             size: Size::Games(sizes.balance_games),
             variety: request.variety,
             seed: Some(seed),
+            always_curves: true,
+            sequel: self.sequel(job.threads),
         };
         let balance_out = balance::claim(&self.path.join(self.in_round("balance")))?;
         let balance_job = job.within(&balance_out);
         let balance = balance::measure(&plan, &balance_job)?;
         balance.publish(&balance_job)?;
 
-        let mut curves = None;
-        if balance.forced_win.is_none() {
-            stage("curves over training and search");
-            let earlier = &self.earlier_nets(&bots, trainer)?;
-            let middle_budget = request.middle_budget();
-            let plan =
-                CurvePlan { balance: &balance, earlier, middle_budget, games: sizes.curve_games };
-            curves = Some(plan.measure(&balance_job)?);
-        }
-
         stage("openings");
-        let openings = self.openings(&bots, sizes, seed, &job)?;
+        let openings = self.openings(&balance, sizes, &job)?;
 
         stage("main lines");
         let moves: Vec<_> = openings.moves.iter().map(|figures| figures.mv).collect();
@@ -342,76 +392,23 @@ impl<'a> Part<'a> {
         Ok(Finding {
             folder: self.scope.folder(self.index),
             rules: variant.to_string(),
+            is_tweak: self.scope.is_tweak(self.index),
+            training_seconds: self.scope.training_seconds(self.index),
             sizes,
+            curves: balance.rule_sets[0].curves.clone(),
             balance,
-            curves,
             openings,
             main_lines,
         })
     }
 }
 
-/// What a study would do.
-#[derive(Debug, Serialize)]
-pub struct Forecast {
-    /// What the time buys for each rule set.
-    pub forecasts: Vec<String>,
-    /// What the user should know before the time is spent.
-    pub notes: Vec<String>,
-}
-
-/// How the study in a folder goes beyond what this command asks for.
-fn beyond_request(request: &Request, scope: &Scope) -> Option<String> {
-    let is_larger = scope.sets.len() > request.sets.len()
-        || scope.nets > request.nets
-        || scope.seconds() > TIME_TOLERANCE * request.time.as_secs_f64();
-    is_larger.then(|| {
-        format!(
-            "A study keeps all its work, and gives each net the same time. So this one comes to {} \
-             with {} nets each, and {} s in all, of which earlier commands have spent some.",
-            plural(scope.sets.len() as u64, "rule set"),
-            scope.nets,
-            count(scope.seconds().round() as u64)
-        )
-    })
-}
-
-/// Says what the time buys for the study in this folder, and writes nothing.
-pub fn forecast(
-    request: &Request,
-    trainer: &dyn Trainer,
-    path: &Path,
-    threads: usize,
-) -> Result<Forecast> {
-    let scope = Scope::of(request, path)?;
-    let mut forecasts = Vec::new();
-    let mut notes = Vec::from_iter(beyond_request(request, &scope));
-    let check_seconds = (CHECK_PART * scope.seconds()).min(MOST_CHECK_SECONDS);
-    for part in Part::all(request, &scope, path) {
-        let variant = part.variant;
-        let sizes = match part.stored_sizes()? {
-            Some(sizes) => sizes,
-            None => {
-                let bot = Bot::new("", Some(&trainer.stand_in(variant)?), variant);
-                part.sizes_by_trial(&bot, threads, FORECAST_TRIAL_SECONDS)
-            }
-        };
-        forecasts.push(sizes.extended(&scope).forecast(variant, &scope));
-        let start = Game::new(variant);
-        let nodes = check_seconds * WinSearch::nodes_in_a_second(&start) as f64;
-        if let Some(win) = WinSearch::run(&start, None, nodes as u64).forced_win {
-            notes.push(format!("{variant} needs no study of its balance. {}", win.verdict(None)));
-        }
-    }
-    Ok(Forecast { forecasts, notes })
-}
-
 impl Study {
     fn write_tables(&self, job: &Job) -> Result<()> {
-        let overview = self
-            .findings
-            .iter()
-            .map(|finding| joined(json!({ "rules": finding.rules }), &finding.balance.top));
+        let overview = self.findings.iter().map(|Finding { rules, balance, .. }| {
+            let row = joined(json!({ "rules": rules }), &balance.top);
+            joined(row, &json!({ "conclusion": balance.judgement.conclusion }))
+        });
         job.write("study.csv", to_csv(overview)?)?;
         let curves = self.findings.iter().flat_map(|finding| {
             finding.curves.iter().flat_map(|curves| curves.rows(&finding.rules))
@@ -420,22 +417,29 @@ impl Study {
     }
 }
 
-pub fn conduct(request: &Request, trainer: &dyn Trainer, job: &Job) -> Result<(Study, Report)> {
+/// Makes the study that was forecast.
+pub fn conduct(
+    request: &Request,
+    Forecast { scope, .. }: &Forecast,
+    trainer: &dyn Trainer,
+    job: &Job,
+) -> Result<(Study, Report)> {
     let path = job.folder().unwrap_or(Path::new(""));
-    let scope = Scope::of(request, path)?;
     let seed = scope.check_terms(request, job)?;
-    let parts = Part::all(request, &scope, path);
-    let findings =
-        parts.map(|part| part.examine(seed, trainer, job)).collect::<Result<Vec<_>>>()?;
-    let first = &findings[0].balance.rule_sets[0];
-    let compare = |finding: &Finding| Comparison::of(&finding.balance.rule_sets[0], first);
+    let mut findings: Vec<Finding> = Vec::new();
+    for part in Part::all(request, scope, path) {
+        let firsts = findings.first().map_or(&[][..], |first| &first.balance.nets);
+        findings.push(part.examine(seed, firsts, trainer, job)?);
+    }
+    let sets: Vec<_> = findings.iter().map(|finding| &finding.balance.rule_sets[0]).collect();
     let study = Study {
         seed,
         threads: job.threads,
         training_seconds: scope.schedule.current().training,
         round: scope.schedule.round(),
         init: request.init.as_ref().map(|init| init.name.clone()),
-        comparisons: findings[1..].iter().map(compare).collect(),
+        comparisons: sets[1..].iter().map(|set| Comparison::of(set, sets[0])).collect(),
+        standings: Standings::of(&sets),
         findings,
     };
     let report = report::whole(&study, job);

@@ -5,7 +5,7 @@ use andernach_arena::openings::is_shuffled;
 use super::schedule::in_round;
 use super::{Finding, Study};
 use crate::Job;
-use crate::balance::{Figures, Statistic};
+use crate::balance::{Conclusion, Figures, Statistic};
 use crate::report::{
     Axis, Block, Chart, Link, Mark, Report, chance, count, percent, percents, plural,
 };
@@ -20,12 +20,15 @@ impl Finding {
             true => format!("{rules}: {verdict}"),
             false => verdict.clone(),
         }));
+        if let Some(next) = &balance.judgement.next {
+            report.add(Block::Code(next.command.clone()));
+        }
         // Advice for one shuffled start is no advice for the game.
         let needs_advice = balance.forced_win.is_none() && !is_shuffled(&set.start);
         let sentences = [
-            self.curves.as_ref().map(|curves| curves.summary()),
             Some(set.draws_and_length()),
             openings.advice().filter(|_| needs_advice),
+            self.fairest_moves().filter(|_| needs_advice),
             set.worth_of_pieces(),
         ];
         for sentence in sentences.into_iter().flatten() {
@@ -34,8 +37,38 @@ impl Finding {
         report.warnings(&balance.warnings);
     }
 
+    /// Only for a game that is not known to be fair.
+    fn fairest_moves(&self) -> Option<String> {
+        let conclusion = self.balance.judgement.conclusion;
+        let is_unfair = conclusion.names_a_side()
+            || conclusion == Conclusion::Unknown && self.openings.seems_unfair();
+        self.openings.fairest_moves().filter(|_| is_unfair)
+    }
+
+    /// The advice and the main line, before the figures that they rest on.
+    fn how_to_open(&self, report: &mut Report) {
+        let Finding { balance, openings, main_lines, .. } = self;
+        let start = &balance.rule_sets[0].start;
+        if let Some(win) = &balance.forced_win {
+            report.text(win.verdict(None));
+        } else {
+            let main_line = main_lines.after_one_of(&openings.leading_moves(), start);
+            let main_line = main_line.map(|line| format!("The main line is {line}."));
+            let sentences: Vec<String> = openings.advice().into_iter().chain(main_line).collect();
+            report.text(sentences.join(" "));
+        }
+        if let Some(fairest) = self.fairest_moves() {
+            report.text(fairest);
+        }
+        report.warnings(&openings.warnings);
+        if let Some(forced) = &openings.forced {
+            forced.describe(report);
+        }
+        report.viewer(openings.tree_viewer());
+    }
+
     fn details(&self, is_named: bool, report: &mut Report) {
-        let Finding { rules, balance, openings, .. } = self;
+        let Finding { rules, balance, .. } = self;
         let set = &balance.rule_sets[0];
         let titled =
             |title: &str| if is_named { format!("{title}: {rules}") } else { title.into() };
@@ -48,6 +81,7 @@ impl Finding {
         balance.evidence(report);
         match &self.curves {
             Some(curves) => {
+                balance.judgement.explain(report);
                 curves.describe(report);
                 report.add(Block::Charts(vec![balance.nets_chart(), balance.draws_chart()]));
             }
@@ -60,11 +94,7 @@ impl Finding {
         }
 
         report.heading(titled("How to open"));
-        report.warnings(&openings.warnings);
-        if let Some(forced) = &openings.forced {
-            forced.describe(report);
-        }
-        report.viewer(openings.tree_viewer());
+        self.how_to_open(report);
         report.heading(titled("Main lines"));
         self.main_lines.describe(&set.start, report);
         report.heading(titled("How games go"));
@@ -101,7 +131,12 @@ fn side_by_side(study: &Study, report: &mut Report) {
             format!("{number}. {}", finding.rules),
             percent(figures.white_score),
             percents(figures.interval),
-            set.favourite().map_or("cannot tell".into(), |side| side.to_string()),
+            match set.judgement.conclusion {
+                Conclusion::White => "White".into(),
+                Conclusion::Black => "Black".into(),
+                Conclusion::Fair => "neither".into(),
+                Conclusion::Unknown => "not known".into(),
+            },
             percent(draws.value),
             percents(draws.interval),
             format!("{:.1}", set.captures()),
@@ -119,8 +154,9 @@ fn side_by_side(study: &Study, report: &mut Report) {
         "games",
     ];
     report.table(&heading, (1..).zip(&study.findings).map(row));
+    report.tweaks(study.findings.iter().map(|found| found.balance.rule_sets[0].start.variant()));
     report.text(format!(
-        "The probability that a rule set is fairer (nearer 50%), and more decisive, than {}:",
+        "With these nets, the probability that a rule set is fairer (nearer 50%), and more decisive, than {}:",
         study.findings[0].rules
     ));
     let rows = study
@@ -149,9 +185,17 @@ fn training(study: &Study) -> String {
         None => "from random weights".into(),
         Some(net) => format!("from the net {net}"),
     };
+    let tweak = study.findings.iter().find(|finding| finding.is_tweak);
+    let tweaks = tweak.map_or(String::new(), |tweak| {
+        format!(
+            " But in a set that only changes the first, each net began as the first set's net of \
+             the same number, and trained for {:.0} seconds.",
+            tweak.training_seconds
+        )
+    });
     format!(
-        "Each rule set has {} nets, each trained {start} for {:.0} seconds on {}. Each net then \
-         played itself, and the main figures are at {} nodes a move.",
+        "Each rule set has {} nets, each trained {start} for {:.0} seconds on {}.{tweaks} Each net \
+         then played itself, and the main figures are at {} nodes a move.",
         balance.nets.len(),
         study.training_seconds,
         plural(study.threads as u64, "thread"),
@@ -164,6 +208,9 @@ pub fn whole(study: &Study, job: &Job) -> Report {
     let has_others = study.findings.len() > 1;
     let others = if has_others { " and others" } else { "" };
     let mut report = Report::new(format!("A study of {}{others}", first.rules));
+    if let Some(standings) = &study.standings {
+        report.add(Block::Verdict(standings.verdict.clone()));
+    }
     for finding in &study.findings {
         finding.summary(has_others, &mut report);
     }

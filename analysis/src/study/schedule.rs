@@ -8,7 +8,7 @@
 use serde::{Deserialize, Serialize};
 
 /// The part of a round's new time that goes to training.
-const TRAINING: f64 = 0.55;
+pub const TRAINING: f64 = 0.7;
 /// Shares that differ by less than this part are the same but for rounding.
 const TOLERANCE: f64 = 1e-6;
 
@@ -90,10 +90,10 @@ mod tests {
     fn more_time_is_spent_once_and_less_changes_nothing() {
         let mut schedule = Schedule::new(100.0);
         for (share, round, training, extra) in [
-            (50.0, 1, 55.0, 0.0),
-            (150.0, 1, 55.0, 50.0),
-            (150.0, 1, 55.0, 50.0),
-            (350.0, 2, 165.0, 0.0),
+            (50.0, 1, 70.0, 0.0),
+            (150.0, 1, 70.0, 50.0),
+            (150.0, 1, 70.0, 50.0),
+            (350.0, 2, 210.0, 0.0),
         ] {
             schedule.extend_to(share);
             let current = schedule.current();

@@ -13,26 +13,32 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::schedule::Schedule;
+use super::schedule::{Schedule, TRAINING};
 use super::{Request, TIME_TOLERANCE};
 use crate::report::joined;
 use crate::{Bot, Job};
 
-const FILE: &str = "resume/study.json";
+/// The file of a study's terms, in its folder.
+pub const TERMS: &str = "resume/study.json";
 const MAX_REPORT_MIB: u64 = 64;
+/// A tweak's nets start from those of the first rule set, and train for this part of their time.
+const TWEAK_TRAINING: f64 = 1.0 / 3.0;
 
 /// All that the study is to hold, of this command and of those before it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scope {
     #[serde(rename = "rules")]
     pub sets: Vec<Variant>,
+    /// The places of those sets that are tweaks of the first.
+    #[serde(default)]
+    tweaks: Vec<usize>,
     pub nets: u64,
     pub schedule: Schedule,
 }
 
-/// The seconds of each net, when all have so many together.
-fn share(seconds: f64, sets: usize, nets: u64) -> f64 {
-    seconds / (sets as f64 * nets as f64)
+/// The time of so many rule sets, of which some are tweaks, in times that of the first.
+pub fn weight(sets: usize, tweaks: usize) -> f64 {
+    sets as f64 - tweaks as f64 * TRAINING * (1.0 - TWEAK_TRAINING)
 }
 
 /// What no later command may change, beside the way of training.
@@ -46,7 +52,7 @@ fn fixed_terms(request: &Request) -> Value {
 
 /// The [`Request::training`] of the study in this folder, if one can be read there.
 pub fn stored_training(folder: &Path) -> Option<Value> {
-    Some(out::read_state(folder, FILE).ok()??["settings"].take())
+    Some(out::read_state(folder, TERMS).ok()??["settings"].take())
 }
 
 /// What a finished study has reported.
@@ -58,15 +64,15 @@ pub struct Recalled {
 /// The findings of the study in this folder, if another player made them. A request for more than
 /// it holds is refused.
 pub fn recall(request: &Request, folder: &Path) -> Result<Option<Recalled>> {
-    if !out::has_other_player(folder, FILE, &Bot::player())? {
+    if !out::has_other_player(folder, TERMS, &Bot::player())? {
         return Ok(None);
     }
-    let stored = out::read_state(folder, FILE)?.unwrap_or_default();
+    let stored = out::read_state(folder, TERMS)?.unwrap_or_default();
     out::check_same_terms(folder, &stored, &fixed_terms(request))?;
     let sets = Vec::<Variant>::deserialize(&stored["rules"]).unwrap_or_default();
     let is_covered = request.sets.iter().all(|set| sets.contains(set))
         && request.seed.is_none_or(|seed| stored["seed"] == seed)
-        && stored["nets"].as_u64() >= Some(request.nets)
+        && stored["nets"].as_u64() >= request.nets
         && stored["time"].as_f64() >= Some(request.time.as_secs_f64() / TIME_TOLERANCE);
     let Some(json) = out::read_state(folder, "study.json")?.filter(|_| is_covered) else {
         return Err(out::player_is_gone(folder).into());
@@ -79,20 +85,29 @@ impl Scope {
     fn stored(file: Value, folder: &Path) -> Result<Scope> {
         let scope = serde_json::from_value(file).ok();
         let is_sound = |scope: &Scope| {
-            !scope.sets.is_empty() && scope.nets <= Request::MOST_NETS && scope.schedule.is_sound()
+            !scope.sets.is_empty()
+                && scope.tweaks.is_sorted_by(|a, b| a < b)
+                && scope.tweaks.iter().all(|set| (1..scope.sets.len()).contains(set))
+                && (1..=Request::MOST_NETS).contains(&scope.nets)
+                && scope.schedule.is_sound()
         };
         match scope.filter(is_sound) {
             Some(scope) => Ok(scope),
-            None => refuse!("{} is damaged; choose another --out", folder.join(FILE).display()),
+            None => refuse!("{} is damaged; choose another --out", folder.join(TERMS).display()),
         }
     }
 
-    /// The study in this folder, if there is one, enlarged by the request.
-    pub fn of(request: &Request, folder: &Path) -> Result<Scope> {
+    /// The study in this folder, if there is one, enlarged by the request. A new one gets the
+    /// `affordable` number of nets, unless the request has its own.
+    pub fn of(request: &Request, folder: &Path, affordable: u64) -> Result<Scope> {
         let seconds = request.time.as_secs_f64();
-        let Some(stored) = out::read_state(folder, FILE)? else {
-            let schedule = Schedule::new(share(seconds, request.sets.len(), request.nets));
-            return Ok(Scope { sets: request.sets.clone(), nets: request.nets, schedule });
+        let Some(stored) = out::read_state(folder, TERMS)? else {
+            let nets = request.nets.unwrap_or(affordable);
+            let shares = nets as f64 * weight(request.sets.len(), request.tweaks.len());
+            let schedule = Schedule::new(seconds / shares);
+            let mut scope = Scope { sets: Vec::new(), tweaks: Vec::new(), nets, schedule };
+            scope.add_sets(request);
+            return Ok(scope);
         };
         let mut scope = Scope::stored(stored.clone(), folder)?;
         out::check_same_terms(folder, &stored, &fixed_terms(request))?;
@@ -104,19 +119,38 @@ impl Scope {
                 scope.sets[0]
             );
         }
+        scope.add_sets(request);
+        scope.nets = scope.nets.max(request.nets.unwrap_or(0));
+        scope.schedule.extend_to(seconds / scope.shares());
+        Ok(scope)
+    }
+
+    fn add_sets(&mut self, request: &Request) {
         for set in &request.sets {
-            if !scope.sets.contains(set) {
-                scope.sets.push(set.clone());
+            if !self.sets.contains(set) {
+                self.tweaks.extend(request.tweaks.contains(set).then_some(self.sets.len()));
+                self.sets.push(set.clone());
             }
         }
-        scope.nets = scope.nets.max(request.nets);
-        scope.schedule.extend_to(share(seconds, scope.sets.len(), scope.nets));
-        Ok(scope)
+    }
+
+    /// The study's time, in times that of one net of the first rule set.
+    fn shares(&self) -> f64 {
+        self.nets as f64 * weight(self.sets.len(), self.tweaks.len())
     }
 
     /// All the study's time, what it has spent included.
     pub fn seconds(&self) -> f64 {
-        self.schedule.share() * self.sets.len() as f64 * self.nets as f64
+        self.schedule.share() * self.shares()
+    }
+
+    pub fn is_tweak(&self, set: usize) -> bool {
+        self.tweaks.contains(&set)
+    }
+
+    /// Of each net of this rule set, in all rounds so far.
+    pub fn training_seconds(&self, set: usize) -> f64 {
+        self.schedule.current().training * if self.is_tweak(set) { TWEAK_TRAINING } else { 1.0 }
     }
 
     /// A rule set's folder in the study's.
@@ -131,9 +165,9 @@ impl Scope {
         let whole = joined(joined(fixed.clone(), &others), self);
         let folders: Vec<String> = (0..self.sets.len()).map(|set| self.folder(set)).collect();
         let work: Vec<&str> = folders.iter().map(String::as_str).collect();
-        let terms = if job.read_state(FILE)?.is_some() { fixed } else { whole.clone() };
-        let seed = job.check_terms(FILE, terms, &work, request.seed)?;
-        job.write_state(FILE, &joined(whole, &json!({ "seed": seed })))?;
+        let terms = if job.read_state(TERMS)?.is_some() { fixed } else { whole.clone() };
+        let seed = job.check_terms(TERMS, terms, &work, request.seed)?;
+        job.write_state(TERMS, &joined(whole, &json!({ "seed": seed })))?;
         Ok(seed)
     }
 }
