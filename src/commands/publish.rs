@@ -25,10 +25,7 @@ const REPORT: &str = "report.html";
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Example:\n  andernach publish --variant my.toml --out site",
-    mut_arg("depth", only_with_games),
-    mut_arg("since", only_with_games),
-    mut_arg("until", only_with_games),
-    mut_arg("memory_mb", only_with_games)
+    mut_args(counting_needs_games)
 )]
 pub struct Args {
     /// The site's folder. A site that is there already is replaced, and other files are left alone
@@ -49,8 +46,10 @@ pub struct Args {
     counting: CountingFlags,
 }
 
-fn only_with_games(flag: clap::Arg) -> clap::Arg {
-    flag.requires("games")
+/// The flags that say how games are counted would otherwise be ignored without a word.
+fn counting_needs_games(flag: clap::Arg) -> clap::Arg {
+    let counts = ["depth", "since", "until", "memory_mb"].contains(&flag.get_id().as_str());
+    if counts { flag.requires("games") } else { flag }
 }
 
 /// A finished study.
