@@ -1,6 +1,6 @@
 // The opening tree of a run, a PGN file, or the shipped games.
 
-import { ask } from "./api.js";
+import { ask, siteName } from "./api.js";
 import { broughtFile } from "./brought.js";
 import { barParts, counted, element, find, html, offer, percent } from "./dom.js";
 import { attempt, button, explain, on } from "./notice.js";
@@ -43,7 +43,7 @@ function ago(seconds) {
  * @returns {string}
  */
 function describeCount({ total, games, ageSeconds, isCurrent }, { isBrought }) {
-  const origin = isBrought ? "" : ", which come with the program";
+  const origin = isBrought || siteName ? "" : ", which come with the program";
   const age = ageSeconds === null ? origin : `, counted ${ago(ageSeconds)}`;
   const newer = isCurrent ? "" : " Newer games will be counted soon.";
   return `${counted(total, "game")} in all${age}. Of those, ${games.toLocaleString("en")} chose a move here.${newer}`;
