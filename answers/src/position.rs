@@ -1,6 +1,6 @@
 //! A position as a request names it, and all that the board shows of it.
 
-use andernach_rules::{Color, Game, Grid, IllegalMove, Move, Piece, PieceKind, Square};
+use andernach_rules::{Color, Game, Grid, IllegalMove, Move, MoveKind, Piece, PieceKind, Square};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -59,17 +59,25 @@ fn castling_rook(game: &Game, mv: Move) -> Option<Square> {
     rooks.iter().find(on_its_side).filter(|_| game.is_castling(mv))
 }
 
-fn describe_move(game: &Game, mv: Move) -> Value {
+fn describe_move(game: &Game, whole: Move) -> Value {
     let variant = game.variant();
+    let ungated = game.ungated(whole);
+    let mv = ungated.unwrap_or(whole);
+    let is_drop = game.move_kind(mv) == MoveKind::Drop;
     let arriving = mv.promotion.or(game.piece_at(mv.from).map(Piece::role));
+    let held = whole.promotion.filter(|_| is_drop || ungated.is_some());
     json!({
-        "uci": variant.uci(mv),
+        "uci": variant.uci(whole),
         "from": variant.grid().name(mv.from),
         "to": variant.grid().name(mv.to),
         "letter": arriving.map(|role| variant.kind(role).letter),
         "flips": game.changes_color(mv),
         "rook": castling_rook(game, mv).map(|square| variant.grid().name(square)),
-        "isDrop": mv.dropped().is_some(),
+        "isDrop": is_drop,
+        "isPass": mv.is_pass(),
+        "isPromoted": arriving.is_some_and(|role| is_promoted(variant.kind(role))),
+        "held": held.map(|role| variant.kind(variant.role_in_hand(role)).letter),
+        "gate": ungated.map(|_| variant.grid().name(whole.from)),
     })
 }
 
@@ -105,6 +113,8 @@ impl Moves {
                     entry["san"] = game.san(mv).into();
                     moves.legal.push(entry);
                 }
+                // A pass that is not allowed is no move that a player tries.
+                Err(_) if mv.is_pass() => {}
                 Err(fault) => {
                     entry["why"] = explain(fault).into();
                     moves.barred.push(entry);
@@ -112,7 +122,7 @@ impl Moves {
             }
         }
         let grid = game.variant().grid();
-        let waiting = game.waiting_moves().into_iter().filter(|mv| mv.dropped().is_none());
+        let waiting = game.waiting_moves().into_iter().filter(|mv| mv.from != mv.to);
         let ends = |mv: Move| json!({ "from": grid.name(mv.from), "to": grid.name(mv.to) });
         moves.waiting = waiting.map(ends).collect();
         moves
@@ -185,6 +195,7 @@ fn state_of(game: &Game) -> Value {
     let outcome = game.outcome();
     let can_capture = || game.legal_moves().into_iter().any(|mv| game.victim(mv).is_some());
     let counts_checks = game.checks_left(Color::White).is_some();
+    let has_gating = !game.gates().is_empty() && variant.outline().has_gating;
     json!({
         "fen": game.fen(),
         "ply": game.ply(),
@@ -192,6 +203,8 @@ fn state_of(game: &Game) -> Value {
         "pieces": pieces(game),
         "hands": variant.has_hands().then(|| by_side(|color| hand(game, color))),
         "checksLeft": counts_checks.then(|| by_side(|color| json!(game.checks_left(color)))),
+        "countLeft": game.count_left(),
+        "gates": square_names(variant.grid(), game.gates().iter().filter(|_| has_gating)),
         "check": checked_royal(game).map(|square| variant.grid().name(square)),
         "last": last_move(game),
         "phase": phase(game),

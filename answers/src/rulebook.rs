@@ -1,7 +1,7 @@
 //! What the page shows of a variant whatever the position: its board, its pieces, and its rules.
 
 use andernach_analysis::report::art_name;
-use andernach_rules::{Color, ColorRule, Game, PieceKind, Variant};
+use andernach_rules::{Color, ColorRule, Game, Look, PieceKind, Variant};
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -49,12 +49,31 @@ fn held_letters(start: &Game) -> Vec<char> {
     kinds.filter(|kind| kind.is_distinct() && !is_promoted(kind)).map(|kind| kind.letter).collect()
 }
 
+fn look(variant: &Variant) -> Value {
+    let grid = variant.grid();
+    let Look { palaces, river, has_wedges } = variant.look();
+    let mut diagonals = Vec::new();
+    for &[low, high] in &palaces {
+        let corner = |file, rank| grid.square(grid.file(file), grid.rank(rank));
+        let across = corner(high, low).zip(corner(low, high));
+        diagonals.extend(
+            [(low, high)].into_iter().chain(across).map(|(a, b)| [grid.name(a), grid.name(b)]),
+        );
+    }
+    let shape = match has_wedges {
+        true => "wedge",
+        false if palaces.is_empty() => "figure",
+        false => "disc",
+    };
+    json!({ "shape": shape, "diagonals": diagonals, "river": river })
+}
+
 fn rulebook(library: &Library, variant: &Variant) -> Result<Value> {
     let grid = variant.grid();
     let square =
         |at| json!({ "name": grid.name(at), "file": grid.file(at), "rank": grid.rank(at) });
     let pieces = variant.pieces().iter().filter(|kind| kind.is_distinct());
-    let goals = variant.outline().goals;
+    let outline = variant.outline();
     let start = Game::new(variant);
     Ok(json!({
         "name": variant.to_string(),
@@ -66,13 +85,17 @@ fn rulebook(library: &Library, variant: &Variant) -> Result<Value> {
         "files": grid.files(),
         "ranks": grid.ranks(),
         "squares": grid.squares().iter().map(square).collect::<Vec<_>>(),
+        "look": look(variant),
         "pieces": pieces.map(piece).collect::<Vec<_>>(),
-        "goals": by_side(|color| json!(square_names(grid, goals[color].iter()))),
+        "goals": by_side(|color| json!(square_names(grid, outline.goals[color].iter()))),
         "changesColor": variant.color_rules() != [ColorRule::None],
         "phases": phases(variant),
         "held": held_letters(&start),
         "marksPromoted": variant.pieces().iter().any(is_promoted),
         "forcesCaptures": variant.options().must_capture,
+        "hasPasses": outline.has_passes,
+        "hasGating": outline.has_gating,
+        "hasDrops": outline.has_drops,
         "hasRoyals": Color::ALL.into_iter().any(|color| !start.royals(color).is_empty()),
         "explosions": variant.options().explosions,
         "nets": library.nets_for(variant),

@@ -39,7 +39,8 @@ pub struct SparseEvaluator {
 #[inline]
 fn cache_key(game: &Game) -> u64 {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-    let counters = u64::from(game.ply()) << 32 | u64::from(game.halfmoves());
+    let counters =
+        u64::from(game.ply()) << 32 | u64::from(game.halfmoves() ^ game.unhashed_state() << 23);
     game.key() ^ counters.wrapping_mul(GOLDEN_RATIO)
 }
 

@@ -21,7 +21,7 @@ fn row(label: &str, cells: impl Iterator<Item = char>) -> String {
     format!("{label:>2} {cells}").trim_end().to_owned()
 }
 
-/// Draws the board in letters, with White at the bottom, and then any hands and counts of checks.
+/// Draws the board in letters, with White at the bottom, and then any hands and counts.
 impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let letter = |square| self.piece_at(square).map_or('.', |piece| self.variant.letter(piece));
@@ -37,6 +37,9 @@ impl fmt::Display for Game {
             if let Some(left) = self.checks_left(color) {
                 write!(f, "\n{color}'s checks to go: {left}")?;
             }
+        }
+        if let Some(left) = self.count_left() {
+            write!(f, "\nPlies until the count draws: {left}")?;
         }
         Ok(())
     }

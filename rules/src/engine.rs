@@ -4,11 +4,24 @@
 //! anything that a variant file can define. Both know only one position. Repetition, goals and
 //! draws are built on this trait, in `history` and `goals`, and so are written once.
 
+use crate::count::Count;
 use crate::hand::Hands;
 use crate::piece::RoleSet;
 use crate::schedule::Clock;
 use crate::setup::Setup;
 use crate::{Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Variant};
+
+/// What the rules need to know of the move that led to a position. No FEN has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LastMove {
+    Other,
+    Drop,
+    Pass,
+    /// A pass in answer to a pass.
+    SecondPass,
+    /// Castling of a kind that wins the game.
+    WinningCastle,
+}
 
 /// A position without its history. "Legal" here leaves repetition and goals aside.
 pub(crate) trait Engine: Clone {
@@ -69,6 +82,44 @@ pub(crate) trait Engine: Clone {
     /// See [`Game::pass`](crate::Game::pass).
     fn pass(&mut self, variant: &Variant);
 
+    // The defaults are right for the rules that the bitboard engine plays.
+
+    /// The pieces of the first and last ranks that have not moved, where that is remembered.
+    fn gates(&self) -> SquareSet {
+        SquareSet::EMPTY
+    }
+
+    fn count(&self) -> Count {
+        Count::default()
+    }
+
+    fn last_move(&self) -> LastMove {
+        LastMove::Other
+    }
+
+    /// Whether two enemy kings share a file or a rank with nothing between them. Only a variant
+    /// with a rule on that may ask.
+    fn kings_face(&self, _: &Variant) -> bool {
+        false
+    }
+
+    /// The mover's pieces that the move from the position before this one chases.
+    fn chased(&self, _: &Variant, _before: &Self) -> SquareSet {
+        SquareSet::EMPTY
+    }
+
+    /// The move without its gating, if it has one.
+    fn ungated(&self, _: &Variant, _: Move) -> Option<Move> {
+        None
+    }
+
+    /// The squares of the move that led here from this position, if one piece went to another.
+    fn move_since(&self, before: &Self) -> Option<Move> {
+        let mover = before.clock().turn();
+        let [old, new] = [before.owned(mover), self.owned(mover)];
+        Some(Move::new((old & !new).single()?, (new & !old).single()?))
+    }
+
     /// The position in the form that [`Engine::new`] takes.
     fn to_setup(&self) -> Setup {
         let clock = self.clock();
@@ -76,6 +127,8 @@ pub(crate) trait Engine: Clone {
             board: self.board().to_vec(),
             turn: clock.turn(),
             castling: self.castling(),
+            gates: self.gates(),
+            count: self.count(),
             en_passant: self.en_passant(),
             double_stepper: self.double_stepper(),
             hands: *self.hands(),

@@ -4,12 +4,12 @@
 //! variant needs. Most methods here only pass the question on to that history or its last position.
 //! Notation, and the reasons why a move is illegal, add their methods in other files.
 
-use crate::engine::Engine;
+use crate::engine::{Engine, LastMove};
 use crate::history::History;
 use crate::setup::Setup;
 use crate::{
-    Checks, Color, FenError, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason, Record,
-    Role, Square, SquareSet, Survey, Variant, bitboard, fen, general,
+    Checks, Color, Facing, FenError, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason,
+    Record, Role, Square, SquareSet, Survey, Variant, bitboard, fen, general,
 };
 
 /// A game's positions, on one engine or the other.
@@ -71,7 +71,14 @@ impl Game {
     pub(crate) fn from_setup(variant: &Variant, setup: &Setup) -> Result<Game, String> {
         setup.validate(variant)?;
         let game = Game::from_valid(variant, setup);
-        match game.checkers(!setup.turn).first() {
+        let rule = variant.options().facing_kings;
+        let kings_face = rule != Facing::Allowed
+            && with_position!(game, position => position.kings_face(variant));
+        if kings_face && rule == Facing::Illegal {
+            return Err("the kings face each other; move one, or put a piece between them".into());
+        }
+        // A player in check may have passed to accept bikjang.
+        match game.checkers(!setup.turn).first().filter(|_| !kings_face) {
             None => Ok(game),
             Some(checker) => Err(format!(
                 "it is {}'s move, but {}'s king is attacked from {}; change the side to move, or \
@@ -162,8 +169,8 @@ impl Game {
         with_position!(self, position => position.clock().phase)
     }
 
-    /// A hash of placement, side to move, castling rights, en passant, hands and counts of checks.
-    /// It is not for storing: another version may give another.
+    /// A hash of placement, side to move, castling rights, gates, en passant, hands and counts of
+    /// checks. It is not for storing: another version may give another.
     #[inline]
     pub fn key(&self) -> u64 {
         with_position!(self, position => position.key())
@@ -220,6 +227,32 @@ impl Game {
         with_position!(self, position => position.castling())
     }
 
+    /// The pieces of the first and last ranks that have not moved, in games that remember them.
+    #[inline]
+    pub fn gates(&self) -> SquareSet {
+        with_position!(self, position => position.gates())
+    }
+
+    /// The plies until a count as in makruk draws the game, if one is running.
+    #[inline]
+    pub fn count_left(&self) -> Option<u16> {
+        with_position!(self, position => position.count().plies_left())
+    }
+
+    /// Whether the last move was a pass, so that another would end the game.
+    #[inline]
+    pub fn follows_pass(&self) -> bool {
+        with_position!(self, position => position.last_move() == LastMove::Pass)
+    }
+
+    /// A number for what [`Game::count_left`] and [`Game::follows_pass`] say, which the key leaves
+    /// out. It is below 512, and is 0 in games without those rules.
+    #[doc(hidden)]
+    #[inline]
+    pub fn unhashed_state(&self) -> u32 {
+        2 * u32::from(self.count_left().unwrap_or(0).min(255)) + u32::from(self.follows_pass())
+    }
+
     /// The square on which a pawn can capture en passant, if one legally can.
     #[inline]
     pub fn en_passant(&self) -> Option<Square> {
@@ -255,7 +288,16 @@ impl Game {
         self.outcome_given(&self.survey())
     }
 
-    /// The draw that ends the game here, if the mover has a move.
+    /// Whether the moves since this position last occurred would draw, if they were played again
+    /// and again. It is for games in which [repetition draws](crate::Options::repetition).
+    #[doc(hidden)]
+    #[inline]
+    pub fn repeating_would_draw(&self) -> bool {
+        !self.variant.has_rulings()
+            || with_history!(&self.positions, history => history.repeating_would_draw(&self.variant))
+    }
+
+    /// What ends the game here, if the mover has a move. In most games that is a draw.
     #[doc(hidden)]
     #[inline]
     pub fn draw(&self) -> Option<Reason> {
@@ -300,30 +342,43 @@ impl Game {
 
     /// What this legal move does.
     pub fn move_kind(&self, mv: Move) -> MoveKind {
-        if mv.dropped().is_some() {
+        if mv.is_pass() {
+            MoveKind::Pass
+        } else if self.piece_at(mv.from).is_none() {
             MoveKind::Drop
         } else if self.is_castling(mv) {
             MoveKind::Castling
         } else if self.en_passant_victim(mv).is_some() {
             MoveKind::EnPassant
-        } else if self.piece_at(mv.to).is_some() {
+        } else if self.victim(mv).is_some() {
             MoveKind::Capture
         } else {
             MoveKind::Quiet
         }
     }
 
+    /// This legal move without its gating, if it brings a piece from the hand to its origin. That
+    /// piece is then its [`Move::promotion`].
+    #[inline]
+    pub fn ungated(&self, mv: Move) -> Option<Move> {
+        mv.promotion?;
+        with_position!(self, position => position.ungated(&self.variant, mv))
+    }
+
     /// Whether this legal move changes the colour of the piece that makes it.
     #[inline]
     pub fn changes_color(&self, mv: Move) -> bool {
+        let mv = self.ungated(mv).unwrap_or(mv);
         let Some(piece) = self.piece_at(mv.from) else { return false };
         self.variant.flips(self.phase().rule, piece, mv.promotion, self.victim(mv))
             && !self.is_castling(mv)
+            && !mv.is_pass()
     }
 
     /// Whether this legal move is castling.
     pub fn is_castling(&self, mv: Move) -> bool {
         let turn = self.turn();
+        let mv = self.ungated(mv).unwrap_or(mv);
         self.piece_at(mv.from) == Some(Piece::new(turn, self.variant.king()))
             && (self.variant.castles_from(turn, mv.from).iter())
                 .any(|castle| castle.written == mv && self.castling().contains(castle.rook.from))

@@ -1,12 +1,13 @@
-//! Whether a goal has ended the game: extinction, an explosion, reaching squares, or checks.
+//! Whether a goal has ended the game: extinction, an explosion, reaching squares, checks,
+//! castling, or a pass.
 //!
 //! Goals are asked before any move is generated, and only through [`Engine`], so they work on
 //! either engine. If several hold at once, the first in that order decides.
 
-use crate::engine::Engine;
+use crate::engine::{Engine, LastMove};
 use crate::piece::RoleSet;
 use crate::variant::{Arrival, Extinction, ReachGoal};
-use crate::{Color, Outcome, Reason, SquareSet, Variant};
+use crate::{Color, Facing, Outcome, Reason, SquareSet, Variant};
 
 pub fn decide(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
     let layout = variant.layout();
@@ -16,6 +17,49 @@ pub fn decide(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
         .or_else(|| explosion(variant, position))
         .or_else(by_reach)
         .or_else(|| checks(variant, position))
+        .or_else(|| variant.has_side_effects().then(|| by_last_move(variant, position))?)
+        .map(|outcome| variant.break_tie(outcome, position))
+}
+
+#[inline(never)]
+fn by_last_move(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
+    castling(variant, position).or_else(|| passes(variant, position))
+}
+
+/// Where castling wins, a side that can no longer castle like that has lost.
+fn castling(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
+    let letters = &variant.options().castling_wins;
+    if letters.is_empty() {
+        return None;
+    }
+    let has_lost = |&color: &Color| {
+        let own = variant.castles().iter().filter(|castle| castle.color == color);
+        let mut winning = own.filter(|castle| letters.contains(castle.side_letter())).peekable();
+        winning.peek().is_some() && winning.all(|it| !position.castling().contains(it.rook.from))
+    };
+    let winner = match position.last_move() {
+        LastMove::WinningCastle => !position.clock().turn(),
+        _ => !last_mover_first(position).into_iter().find(has_lost)?,
+    };
+    Some(Outcome { winner: Some(winner), reason: Reason::Goal })
+}
+
+/// Two passes in a row draw, and so does one that accepts bikjang.
+fn passes(variant: &Variant, position: &impl Engine) -> Option<Outcome> {
+    let last = position.last_move();
+    // A FEN does not tell of the pass, unless it has left the passer in check.
+    let has_passed = || {
+        last == LastMove::Pass || !position.checkers(variant, !position.clock().turn()).is_empty()
+    };
+    let is_bikjang = variant.options().facing_kings == Facing::Bikjang
+        && position.kings_face(variant)
+        && has_passed();
+    let reason = match last {
+        LastMove::SecondPass => Reason::Passes,
+        _ if is_bikjang => Reason::Bikjang,
+        _ => return None,
+    };
+    Some(Outcome { winner: None, reason })
 }
 
 /// Counts a check, if the move just played gave one.

@@ -10,6 +10,7 @@ use crate::{Color, Square, SquareSet};
 pub struct Grid {
     files: u8,
     ranks: u8,
+    wraps: bool,
     squares: SquareSet,
 }
 
@@ -21,7 +22,16 @@ impl Grid {
 
     pub(crate) fn new(files: usize, ranks: usize, missing: SquareSet) -> Grid {
         let all: SquareSet = (0..files * ranks).map(Square::at).collect();
-        Grid { files: files as u8, ranks: ranks as u8, squares: all & !missing }
+        Grid { files: files as u8, ranks: ranks as u8, wraps: false, squares: all & !missing }
+    }
+
+    pub(crate) fn with_wrapping(self, wraps: bool) -> Grid {
+        Grid { wraps, ..self }
+    }
+
+    /// Whether the last file lies beside the first, as on a cylinder.
+    pub fn wraps(&self) -> bool {
+        self.wraps
     }
 
     /// The board's width.
@@ -96,15 +106,14 @@ impl Grid {
     }
 
     pub(crate) fn is_chessboard(&self) -> bool {
-        (self.files, self.ranks, self.squares.len()) == (8, 8, 64)
+        (self.files, self.ranks, self.squares.len()) == (8, 8, 64) && !self.wraps
     }
 
     /// The square `x` files to the right and `y` ranks up, if it exists.
     pub(crate) fn step(&self, from: Square, (x, y): (i32, i32)) -> Option<Square> {
-        self.square(
-            self.file(from).checked_add_signed(x as isize)?,
-            self.rank(from).checked_add_signed(y as isize)?,
-        )
+        let file = self.file(from) as i32 + x;
+        let file = if self.wraps { file.rem_euclid(self.files.into()) } else { file };
+        self.square(file.try_into().ok()?, self.rank(from).checked_add_signed(y as isize)?)
     }
 
     /// The squares reached by taking these steps in a cycle, at most `most` times. The path ends
@@ -124,11 +133,8 @@ impl Grid {
 
     /// The squares that touch this one at a side or a corner.
     pub fn neighbours(&self, square: Square) -> SquareSet {
-        let near = |at: usize| at.saturating_sub(1)..=at + 1;
-        let mut block = SquareSet::EMPTY;
-        for file in near(self.file(square)) {
-            block |= near(self.rank(square)).filter_map(|rank| self.square(file, rank)).collect();
-        }
+        let steps = (-1..=1).flat_map(|x| (-1..=1).map(move |y| (x, y)));
+        let block: SquareSet = steps.filter_map(|step| self.step(square, step)).collect();
         block & !SquareSet::from(square)
     }
 

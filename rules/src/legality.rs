@@ -44,6 +44,33 @@ pub enum IllegalMove {
     /// Its explosion would take the mover's king.
     #[error("it blows up the mover's king")]
     BlowsUpKing,
+    /// It leaves the kings facing each other.
+    #[error("it leaves the kings facing each other")]
+    KingsFace,
+    /// The king leaves a check other than by taking the checker, where it may not.
+    #[error("a king in check may move only to take the checking piece")]
+    KingFlees,
+    /// It is a first move that the piece has lost, or may not make in check.
+    #[error("the piece has lost that first move, or is in check")]
+    NoFirstMove,
+    /// It is a standing promotion that attacks a piece or gives check.
+    #[error("a promotion may neither attack a piece nor give check")]
+    PromotionAttacks,
+    /// It leaves no way to put a pair of pieces on squares of both colours.
+    #[error("the pieces that need squares of both colours would not get them")]
+    SameColor,
+    /// It is not the drop that must be made.
+    #[error("a piece in hand must be placed first")]
+    DeclinesDrop,
+    /// It is a pass by a player who has a move, where only one without may pass.
+    #[error("a player who can move may not pass")]
+    NeedlessPass,
+    /// The piece is attacked by one of its own kind, where that paralyses.
+    #[error("the piece is paralysed by an enemy of its own kind")]
+    Paralysed,
+    /// The capturer cannot be reborn, where it must be.
+    #[error("the capturer cannot be reborn on its home square")]
+    HomeOccupied,
 }
 
 impl Game {

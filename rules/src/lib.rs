@@ -20,6 +20,7 @@
 mod archive;
 mod bitboard;
 mod color;
+mod count;
 mod cpu;
 mod diagram;
 mod engine;
@@ -47,6 +48,7 @@ mod square;
 #[doc(hidden)]
 pub mod suggest;
 mod survey;
+mod tiebreak;
 #[doc(hidden)]
 pub mod unclosed;
 mod variant;
@@ -74,8 +76,8 @@ pub use square::{Square, SquareSet};
 #[doc(hidden)]
 pub use survey::{Checks, Outline, Survey};
 pub use variant::{
-    IniFile, InsufficientMaterial, Marriage, Options, PieceKind, SelfCheck, Sides, Source, Variant,
-    VariantError, Verdict,
+    Counting, Facing, IniFile, InsufficientMaterial, Loser, Marriage, Options, Passing, PieceKind,
+    Rebirth, SelfCheck, Sides, Source, Tiebreak, Variant, VariantError, Verdict,
 };
 #[doc(hidden)]
-pub use variant::{Pattern, Route, Targets};
+pub use variant::{Look, Pattern, Route, Targets};

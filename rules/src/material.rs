@@ -6,7 +6,10 @@
 use crate::engine::Engine;
 use crate::piece::RoleSet;
 use crate::setup::Setup;
-use crate::{Color, Game, InsufficientMaterial, Piece, Role, Square, SquareSet, Variant, Verdict};
+use crate::{
+    Color, Facing, Game, InsufficientMaterial, Loser, Piece, Role, Square, SquareSet, Variant,
+    Verdict,
+};
 
 /// The material that draws under the rules in force.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +91,7 @@ impl DeadMaterial {
             && options.checks_to_win == 0
             && variant.grid().is_chessboard()
             && !variant.changes_color()
+            && !variant.has_unusual_mates()
             && layout.drops.is_none()
             && layout.reach.is_none();
         if !is_plain {
@@ -120,7 +124,11 @@ impl DeadMaterial {
         let only_mate_wins = options.stalemate == Verdict::Draw && !variant.has_goals();
         // Two pieces on the board need not be a dead position if there are hands, if they need not
         // be the kings, or if repeating wins.
-        if layout.drops.is_some() || !layout.royalty.is_usual || options.repetition == Verdict::Win
+        if layout.drops.is_some()
+            || !layout.royalty.is_usual
+            || options.repetition == Verdict::Win
+            || options.repetition_loser != Loser::Nobody
+            || options.facing_kings != Facing::Allowed
         {
             return DeadMaterial::None;
         }
@@ -130,7 +138,9 @@ impl DeadMaterial {
         let kings_are_harmless = orthodox('K').is_some()
             && (is_rectangle || only_mate_wins)
             && layout.reach.is_none()
-            && layout.extinction.is_none();
+            && layout.extinction.is_none()
+            && !options.rebirth.moves_capturer();
+        let only_mate_wins = only_mate_wins && !variant.has_unusual_mates();
         match options.insufficient_material {
             InsufficientMaterial::Never => DeadMaterial::None,
             // Even a bare king can leave the other nothing but repetitions.

@@ -32,6 +32,18 @@ pub enum Reason {
     BareKing,
     /// A player's king has been blown up.
     Explosion,
+    /// A player has repeated a position by giving check with every move.
+    PerpetualCheck,
+    /// A player has repeated a position by threatening one piece with every move.
+    PerpetualChase,
+    /// A player has mated by a drop, where that loses.
+    DropMate,
+    /// The moves allowed for a mate have been counted out.
+    Counting,
+    /// Both players have passed in turn.
+    Passes,
+    /// A player has left the kings facing each other, by passing.
+    Bikjang,
 }
 
 impl Reason {
@@ -50,6 +62,12 @@ impl Reason {
             Reason::Extinction => "extinction",
             Reason::BareKing => "bare-king",
             Reason::Explosion => "explosion",
+            Reason::PerpetualCheck => "perpetual-check",
+            Reason::PerpetualChase => "perpetual-chase",
+            Reason::DropMate => "drop-mate",
+            Reason::Counting => "counting",
+            Reason::Passes => "passes",
+            Reason::Bikjang => "bikjang",
         }
     }
 }

@@ -114,14 +114,15 @@ impl Piece {
 /// A move as UCI gives it. [`Game::move_kind`](crate::Game::move_kind) tells what it does.
 ///
 /// Castling is the king's move, or the king's move onto its rook where the start is shuffled or
-/// the king could go there without castling. A drop has its square twice: see [`Move::drop`].
+/// the king could go there without castling. A drop has its square twice, and so have a pass and a
+/// promotion on the spot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Move {
     /// Where the piece stands.
     pub from: Square,
     /// Where it lands.
     pub to: Square,
-    /// What the piece becomes, or what is dropped.
+    /// What the piece becomes, what is dropped, or what enters on the square that it leaves.
     pub promotion: Option<Role>,
 }
 
@@ -141,7 +142,19 @@ impl Move {
         Move { from: to, to, promotion: Some(role) }
     }
 
-    /// What this move drops, if it is a drop.
+    /// Whether it only gives the turn away.
+    #[inline]
+    pub fn is_pass(self) -> bool {
+        self.from == self.to && self.promotion.is_none()
+    }
+
+    #[inline]
+    pub(crate) fn unpromoted(self) -> Move {
+        Move::new(self.from, self.to)
+    }
+
+    /// What this move drops, if it is a drop. Sittuyin's promotion on the spot looks like one, and
+    /// only [`Game::move_kind`](crate::Game::move_kind) can tell them apart.
     #[inline]
     pub fn dropped(self) -> Option<Role> {
         self.promotion.filter(|_| self.from == self.to)
@@ -162,4 +175,6 @@ pub enum MoveKind {
     Castling,
     /// A piece comes from the hand.
     Drop,
+    /// Nothing moves.
+    Pass,
 }

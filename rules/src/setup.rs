@@ -3,6 +3,7 @@
 //! A FEN is parsed into a [`Setup`], which becomes a game only after [`Setup::validate`]. The one
 //! check that needs an engine, that the waiting side is not in check, is made by `Game`.
 
+use crate::count::Count;
 use crate::hand::Hands;
 use crate::variant::Castle;
 use crate::{ByColor, Color, Piece, Square, SquareSet, Variant};
@@ -14,6 +15,8 @@ pub(crate) struct Setup {
     pub turn: Color,
     /// The squares of the rooks that may castle.
     pub castling: SquareSet,
+    /// The pieces of the first and last ranks that have not moved, where that is remembered.
+    pub gates: SquareSet,
     /// The square that a piece has just skipped.
     pub en_passant: Option<Square>,
     /// Where that piece stands.
@@ -21,6 +24,7 @@ pub(crate) struct Setup {
     pub hands: Hands,
     /// The checks that each side has given.
     pub checks: ByColor<u8>,
+    pub count: Count,
     pub halfmoves: u32,
     pub fullmove: u32,
 }
@@ -32,10 +36,12 @@ impl Setup {
             board: vec![None; variant.grid().area()],
             turn,
             castling: SquareSet::EMPTY,
+            gates: SquareSet::EMPTY,
             en_passant: None,
             double_stepper: None,
             hands: Hands::EMPTY,
             checks: ByColor::default(),
+            count: Count::default(),
             halfmoves: 0,
             fullmove: 1,
         }

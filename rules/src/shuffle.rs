@@ -59,6 +59,7 @@ fn arranged(variant: &Variant, squares: &[ByColor<Square>], order: &[usize]) -> 
     }
     let place = |square: Square| places[square.index()];
     setup.castling = start.castling.iter().map(place).collect();
+    setup.gates = start.gates.iter().map(place).collect();
     let keeps_sides = start
         .castles(variant)
         .all(|castle| (place(castle.rook.from) > place(castle.king.from)) == castle.is_kingside());

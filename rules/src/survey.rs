@@ -55,6 +55,18 @@ pub struct Outline {
     pub counts_checks: bool,
     /// Whether pieces can be in hand.
     pub has_hands: bool,
+    /// Whether they can be dropped from there, as a move of its own.
+    pub has_drops: bool,
+    /// Whether a piece of the first rank can do more until it has moved.
+    pub has_gates: bool,
+    /// Whether a move can bring a piece from the hand to its origin.
+    pub has_gating: bool,
+    /// Whether a count as in makruk can run.
+    pub has_count: bool,
+    /// Whether a player can ever pass.
+    pub has_passes: bool,
+    /// Whether the material decides a game that would be drawn.
+    pub weighs_ties: bool,
     /// The squares that each side wins by reaching.
     pub goals: ByColor<SquareSet>,
     /// The roles that count there.

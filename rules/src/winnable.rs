@@ -16,6 +16,7 @@ fn is_won_by_checks_alone(variant: &Variant) -> bool {
         && options.stalemate == Verdict::Draw
         && options.repetition == Verdict::Draw
         && options.phases.iter().all(keeps_sides)
+        && !variant.has_unusual_mates()
         && layout.royalty.is_usual
         && layout.reach.is_none()
         && layout.extinction.is_none()

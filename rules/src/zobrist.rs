@@ -53,6 +53,11 @@ pub fn castling(rook: Square) -> u64 {
 }
 
 #[inline]
+pub fn gate(square: Square) -> u64 {
+    castling(square).rotate_left(1)
+}
+
+#[inline]
 pub fn en_passant(square: Square) -> u64 {
     key(EN_PASSANT, square.index())
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use andernach_analysis::WinSearch;
 use andernach_rules::{Color, Game, Variant};
 use andernach_store::{ini_file, is_ini};
-use andernach_support::refuse;
+use andernach_support::{Mistake, refuse};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -20,7 +20,8 @@ use crate::output::{joined, table, wrapped};
   andernach variants amiral
   andernach variants my-game.toml
   andernach variants variants.ini
-  andernach variants variants.ini:coffeehouse --toml")]
+  andernach variants variants.ini:coffeehouse --toml
+  andernach variants my-game.toml --ini")]
 pub struct Args {
     /// A variant, its file, a net or run that carries it, or a variants.ini to list
     #[arg(value_name = "NAME|FILE|FILE.ini:NAME")]
@@ -28,6 +29,9 @@ pub struct Args {
     /// Prints the variant's whole definition as a variant file
     #[arg(long)]
     toml: bool,
+    /// Prints the variant as a section of Fairy-Stockfish's variants.ini
+    #[arg(long, conflicts_with = "toml")]
+    ini: bool,
 }
 
 const SKETCH_LEGEND: &str =
@@ -150,13 +154,19 @@ fn find(name: String, common: &Common) -> Result<Variant> {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let name = match (args.name.or(common.variant.clone()), args.toml) {
-        (None, true) => refuse!("--toml needs a variant; name one"),
+    let name = match (args.name.or(common.variant.clone()), args.toml || args.ini) {
+        (None, true) => {
+            refuse!("--{} needs a variant; name one", if args.ini { "ini" } else { "toml" })
+        }
         (None, false) => return list(common),
         (Some(path), false) if is_ini(&path) => return list_sections(&path, common),
         (Some(name), _) => name,
     };
     let variant = find(name, common)?;
+    if args.ini {
+        let ini = variant.to_ini().map_err(|lack| Mistake(lack.to_string()))?;
+        return common.print(&json!({ "ini": ini }), || ini.trim_end().into());
+    }
     if !args.toml {
         return explain(&variant, common);
     }

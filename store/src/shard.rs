@@ -20,7 +20,7 @@ const MOST_GAMES: usize = 1 << 17;
 /// The code in place of a reason, for a game that was stopped before its end.
 const UNFINISHED: u8 = 0;
 /// A reason's code is its place here, from 1, so new ones go at the end.
-const REASONS: [Reason; 11] = [
+const REASONS: [Reason; 17] = [
     Reason::Checkmate,
     Reason::Stalemate,
     Reason::Repetition,
@@ -32,6 +32,12 @@ const REASONS: [Reason; 11] = [
     Reason::Extinction,
     Reason::BareKing,
     Reason::Explosion,
+    Reason::PerpetualCheck,
+    Reason::PerpetualChase,
+    Reason::DropMate,
+    Reason::Counting,
+    Reason::Passes,
+    Reason::Bikjang,
 ];
 /// A winner's code is its place here, from 0.
 const WINNERS: [Option<Color>; 3] = [None, Some(Color::White), Some(Color::Black)];

@@ -24,6 +24,7 @@ fn read_toml(name: &str, folder: &Path) -> Result<Source, String> {
     let path = folder.join(name);
     let is_path = path.is_file() || name.contains(['.', '/', '\\']);
     match Variant::builtin(name) {
+        Err(lack) if !is_path && Variant::is_unsupported(name) => Err(lack.to_string()),
         Err(unknown) if !is_path => Err(format!("{unknown} (or give the path of a variant file)")),
         _ => Ok(Source {
             text: text::read(&path, MOST_MEBIBYTES).map_err(|error| error.to_string())?,

@@ -23,6 +23,16 @@ fn an_ini_file_is_listed_played_and_written_as_toml() {
 }
 
 #[test]
+fn a_game_is_written_as_a_section_or_the_missing_rule_is_named() {
+    let desk = Desk::new();
+    let written = desk.json("variants atomic --rule must_capture=true --ini");
+    let section = written["ini"].as_str().unwrap();
+    assert!(section.starts_with("[my-atomic:chess]\n") && section.contains("mustCapture = true"));
+    desk.refuses("variants circe --ini", "it lacks rebirth");
+    desk.refuses("show --variant duck", "that rule is not supported");
+}
+
+#[test]
 fn a_section_that_is_there_twice_is_played_with_a_warning() {
     let desk = Desk::new();
     desk.write("twice.ini", "[tall:gardner]\n\n[tall:chess]\n");

@@ -59,6 +59,16 @@ export interface Square {
   rank: number;
 }
 
+/** How the board and the pieces are drawn. */
+export interface Look {
+  /** Figures stand on chequered squares, wedges in a grid, and discs on the points of one. */
+  shape: "figure" | "wedge" | "disc";
+  /** The ends of each line that crosses a palace. */
+  diagonals: [string, string][];
+  /** The number of ranks on White's side of the river. */
+  river: number | null;
+}
+
 export interface Rules {
   /** With any changed rules. */
   name: string;
@@ -72,6 +82,7 @@ export interface Rules {
   files: number;
   ranks: number;
   squares: Square[];
+  look: Look;
   pieces: Kind[];
   goals: BySide<string[]>;
   changesColor: boolean;
@@ -82,6 +93,9 @@ export interface Rules {
   /** Whether a promoted piece differs from one that began as such. */
   marksPromoted: boolean;
   forcesCaptures: boolean;
+  hasPasses: boolean;
+  hasGating: boolean;
+  hasDrops: boolean;
   hasRoyals: boolean;
   explosions: boolean;
   nets: Choice[];
@@ -96,7 +110,7 @@ export interface Piece {
   isPromoted?: boolean;
 }
 
-/** A move, which may be illegal. A drop starts on its target. */
+/** A move, which may be illegal. A drop starts on its target, and a pass on the king. */
 export interface Step {
   uci: string;
   from: string;
@@ -108,6 +122,13 @@ export interface Step {
   /** The square of the rook, if it is castling. */
   rook: string | null;
   isDrop: boolean;
+  isPass: boolean;
+  /** Whether the piece arrives promoted. */
+  isPromoted: boolean;
+  /** The letter of what leaves the hand, by a drop or at a gate. */
+  held: string | null;
+  /** The square on which that piece enters, if it is a gating. */
+  gate: string | null;
 }
 
 export interface Move {
@@ -146,6 +167,10 @@ export interface State {
   last: (Step & { blast: string[] }) | null;
   phase: Phase;
   /** Whether a capture is possible, and so forced. */
+  /** The plies until a count draws, if one is running. */
+  countLeft: number | null;
+  /** The squares at which a piece from the hand can still enter. */
+  gates: string[];
   mustCapture: boolean;
   legal: (Step & Move)[];
   barred: (Step & { why: string })[];

@@ -2,6 +2,7 @@
 
 import { find, svg } from "./dom.js";
 import { other } from "./game.js";
+import { gridLines, shadeOf } from "./ground.js";
 import { pieceArt, SQUARE } from "./pieces.js";
 import { settings } from "./storage.js";
 
@@ -35,6 +36,8 @@ export const marks = {
   forced: () => svg("rect", { x: 5, y: 5, width: 90, height: 90, class: "forced" }),
   /** @type {() => SVGElement} */
   promoted: () => svg("circle", { cx: 84, cy: 16, r: 10, class: "promoted" }),
+  /** @type {() => SVGElement} */
+  gate: () => svg("path", { d: "M6 6h22L6 28z", class: "gate" }),
   /** @type {() => SVGElement} */
   blast: () =>
     svg("path", {
@@ -128,9 +131,10 @@ export class Board {
    * @param {Square} square
    * @returns {SVGElement[]}
    */
-  squareShapes(rules, { name, file, rank }) {
+  squareShapes(rules, square) {
+    const { name } = square;
     const { x, y } = this.corner(name);
-    const shade = (file + rank) % 2 ? "light" : "dark";
+    const shade = shadeOf(rules, square);
     const shapes = [
       svg("rect", { x, y, width: SQUARE, height: SQUARE, class: shade, "data-square": name }),
     ];
@@ -154,6 +158,7 @@ export class Board {
   drawSquares(rules) {
     this.rules = rules;
     this.isFlipped = this.hasBlackBelow();
+    this.element.dataset.below = this.isFlipped ? "black" : "white";
     this.corners.clear();
     this.layers.pieces.replaceChildren();
     for (const { name, file, rank } of rules.squares) {
@@ -164,6 +169,7 @@ export class Board {
     this.element.setAttribute("viewBox", `0 0 ${SQUARE * rules.files} ${SQUARE * rules.ranks}`);
     this.layers.squares.replaceChildren(
       ...rules.squares.flatMap((square) => this.squareShapes(rules, square)),
+      ...gridLines(rules, this),
     );
   }
 
@@ -182,9 +188,9 @@ export class Board {
       drawn.classList.remove("lifted");
       if (!missing.delete(drawn.getAttribute("data-piece") ?? "")) drawn.remove();
     }
-    for (const [key, { square, letter, color, isPromoted }] of missing) {
-      const drawn = this.on(square, pieceArt(rules, letter, color));
-      if (isPromoted) drawn.append(marks.promoted());
+    for (const [key, { square, letter, symbol, color, isPromoted }] of missing) {
+      const drawn = this.on(square, pieceArt(rules, letter, color, isPromoted ? symbol : ""));
+      if (isPromoted && rules.look.shape === "figure") drawn.append(marks.promoted());
       drawn.dataset.piece = key;
       layer.append(drawn);
     }
@@ -216,7 +222,7 @@ export class Board {
    * @returns {void}
    */
   select(square, hints) {
-    const { last, check, mustCapture, legal = [] } = this.position;
+    const { last, check, mustCapture, legal = [], gates = [] } = this.position;
     const capturers = new Set(mustCapture ? legal.map(({ from }) => from) : []);
     const tinted = [
       { squares: last ? [...new Set([last.from, last.to])] : [], kind: "moved" },
@@ -229,6 +235,7 @@ export class Board {
       ),
       ...(last?.blast ?? []).map((name) => this.on(name, marks.blast())),
       ...[...capturers].map((name) => this.on(name, marks.forced())),
+      ...gates.map((name) => this.on(name, marks.gate())),
     );
     this.layers.hints.replaceChildren(
       ...[...hints].map(([name, shapes]) => this.on(name, ...shapes)),
@@ -289,7 +296,7 @@ export class Board {
   }
 
   /**
-   * An arrow for a move, or for a drop a ring with the piece in it.
+   * An arrow for a move, or for a drop or a pass a ring with the piece in it.
    * @param {Step} move
    * @param {Color} mover
    * @param {number} weight From 0 to 1.
@@ -298,7 +305,7 @@ export class Board {
   arrow(move, mover, weight) {
     const width = 7 + 9 * weight;
     const style = { class: "arrow", opacity: 0.3 + 0.45 * weight, "data-uci": move.uci };
-    if (move.isDrop && this.rules) {
+    if (move.from === move.to && this.rules) {
       const ring = svg("circle", {
         cx: 50,
         cy: 50,

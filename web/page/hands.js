@@ -1,4 +1,4 @@
-// What each side has off the board, shown at its edge: pieces in hand, and checks still to give.
+// What each side has off the board, shown at its edge: pieces in hand, checks still to give, and a count.
 
 import { capitalised, counted, element, html } from "./dom.js";
 import { icon, pieceArt, pieceName } from "./pieces.js";
@@ -39,6 +39,10 @@ export function holdings({ rules, state }, color) {
   if (state.checksLeft) {
     const checks = counted(state.checksLeft[color], "more check");
     parts.push(html("span", { class: "checks" }, `${capitalised(color)} needs ${checks}.`));
+  }
+  if (state.countLeft && color === "white") {
+    const moves = counted(Math.ceil(state.countLeft / 2), "move");
+    parts.push(html("span", { class: "checks" }, `The count ends in ${moves}.`));
   }
   return parts;
 }

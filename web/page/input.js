@@ -28,7 +28,7 @@ const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], A
  * @returns {boolean}
  */
 function makes({ square, letter }, move) {
-  return move.isDrop ? square === null && move.letter === letter : square === move.from;
+  return move.isDrop ? square === null && move.held === letter : square === move.from;
 }
 
 /**
@@ -143,7 +143,8 @@ export class BoardInput {
     const refusal = legal.length > 0 ? this.app.tab.obstacle?.() : barred.at(0)?.why;
     if (refusal) notify(refusal, { isAlarm: true });
     if (refusal || legal.length === 0) return false;
-    if (legal.length + barred.length === 1) {
+    // A second press on a piece may be meant to let it go, so a move on the spot is confirmed.
+    if (legal.length + barred.length === 1 && to !== chosen.square) {
       attempt(() => this.app.play(legal[0].uci));
     } else {
       this.chooser.open(view, [...legal.toReversed(), ...barred]);

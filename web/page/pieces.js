@@ -21,13 +21,38 @@ export function pieceName(rules, letter) {
 }
 
 /**
+ * A wedge of shogi or a disc of xiangqi, with its letter.
+ * @param {"wedge" | "disc"} shape
+ * @param {string} letter
+ * @param {string} promotion What it is called as a promoted piece, if it is one.
+ * @returns {SVGElement}
+ */
+function tile(shape, letter, promotion) {
+  const outline =
+    shape === "wedge"
+      ? svg("path", { d: "M50 6l29 14 9 74H12l9-74z" })
+      : svg("circle", { cx: 50, cy: 50, r: 43 });
+  return svg(
+    "g",
+    { class: promotion ? `${shape} is-promoted` : shape },
+    outline,
+    svg("text", { x: 50, y: promotion ? 60 : shape === "wedge" ? 72 : 67 }, letter),
+    promotion ? svg("text", { x: 50, y: 87, class: "origin" }, promotion) : "",
+  );
+}
+
+/**
  * A piece that fills a square. One that has no drawing of its own shows its letter.
  * @param {Rules} rules
  * @param {string} letter
  * @param {Color} color
+ * @param {string} [promotion] Its symbol, such as +P, if it has been promoted.
  * @returns {SVGElement}
  */
-export function pieceArt(rules, letter, color) {
+export function pieceArt(rules, letter, color, promotion = "") {
+  if (rules.look.shape !== "figure") {
+    return svg("g", { class: color }, tile(rules.look.shape, letter, promotion));
+  }
   const art = rules.pieces.find((kind) => kind.letter === letter)?.art ?? "other";
   const shape = svg("use", { href: `#${art}`, width: SQUARE, height: SQUARE });
   return svg(

@@ -1,4 +1,4 @@
-// The chooser that asks what a piece shall become.
+// The chooser that asks what a piece shall become, or which of several moves is meant.
 
 import { element, html } from "./dom.js";
 import { other } from "./game.js";
@@ -6,6 +6,19 @@ import { icon, pieceArt, pieceName } from "./pieces.js";
 
 /** @import { Step } from "./answers.js" */
 /** @import { View } from "./app.js" */
+
+/**
+ * What sets a move apart from the others between its squares.
+ * @param {View["rules"]} rules
+ * @param {Step} move
+ * @returns {string}
+ */
+function nameOf(rules, { to, rook, letter, isPass, held, gate }) {
+  if (isPass) return "pass";
+  if (held && gate) return `${pieceName(rules, held)} enters on ${gate}`;
+  // A king may have two ways to castle with one rook.
+  return rook ? `castle to ${to}` : pieceName(rules, letter);
+}
 
 export class Chooser {
   /**
@@ -43,10 +56,11 @@ export class Chooser {
    * @returns {void}
    */
   open({ rules, state }, moves) {
-    const buttons = moves.map(({ uci, to, rook, letter, flips, why }) => {
-      // A king may have two ways to castle with one rook.
-      const name = rook ? `castle to ${to}` : pieceName(rules, letter);
-      const art = pieceArt(rules, letter, flips ? other(state.turn) : state.turn);
+    const buttons = moves.map((move) => {
+      const { uci, letter, held, gate, flips, isPromoted, why } = move;
+      const name = nameOf(rules, move);
+      const color = flips && !gate ? other(state.turn) : state.turn;
+      const art = pieceArt(rules, (gate && held) ?? letter, color, isPromoted ? "+" : "");
       const choice = html("button", { value: uci, title: why ?? name }, icon(art), name);
       choice.disabled = why !== undefined;
       return choice;

@@ -23,7 +23,7 @@ function entry(picture, text) {
  * @param {View} view
  * @returns {HTMLElement[]}
  */
-function legend({ rules, state }) {
+function legend({ rules }) {
   const entries = [entry(icon(marks.target(false, "hint")), "The chosen piece can go here.")];
   if (rules.changesColor) {
     const ghost = marks.ghost(pieceArt(rules, rules.pieces[0].letter, "black"), false);
@@ -53,10 +53,20 @@ function legend({ rules, state }) {
   if (rules.forcesCaptures) {
     entries.push(entry(icon(marks.forced()), "This piece can capture, and captures are forced."));
   }
-  if (rules.marksPromoted) {
+  if (rules.marksPromoted && rules.look.shape === "figure") {
     entries.push(entry(icon(marks.promoted()), "This piece has been promoted."));
   }
-  if (state.hands) {
+  if (rules.look.shape === "wedge") {
+    const promoted = pieceArt(rules, rules.pieces[0].letter, "white", "+");
+    entries.push(entry(icon(promoted), "A piece points away from its owner. Red means promoted."));
+  }
+  if (rules.hasGating) {
+    entries.push(entry(icon(marks.gate()), "A piece from the hand can enter as this one leaves."));
+  }
+  if (rules.hasPasses) {
+    entries.push(entry(icon(marks.target(true, "hint")), "To pass, press the ringed piece again."));
+  }
+  if (rules.hasDrops) {
     entries.push(
       entry(
         html("code", {}, "N@f3"),

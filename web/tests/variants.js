@@ -179,3 +179,30 @@ pageTest(
     assert.equal(await visit.at(".piece-rule", "Amiral").locator(".screen").count(), 2);
   },
 );
+
+pageTest(
+  "a wedge is dropped with either side up",
+  "#analyse?variant=kyotoshogi&moves=e1e2%2B,a5a4%2B,e2e5-,a4a1-",
+  async (visit) => {
+    await visit.button("White's lance in hand: 1");
+    await visit.squares("c3");
+    await visit.at("#promotion button", "gold").click();
+    await visit.sees("#moves", "3. G@c3");
+    await visit.sees('#board [data-on="c3"] .white > .wedge.is-promoted', "+L");
+  },
+);
+
+pageTest("a pass is confirmed, on a board of lines", "#analyse?variant=janggi", async (visit) => {
+  await visit.at("#board .grid-lines").waitFor();
+  await visit.squares("e2", "e2");
+  await visit.at("#promotion button", "pass").click();
+  await visit.sees("#moves", "1. Ke2");
+});
+
+pageTest("a piece is chosen to enter at a gate", "#analyse?variant=seirawan", async (visit) => {
+  await visit.at("#board .gate").first().waitFor();
+  await visit.squares("g1", "f3");
+  await visit.at("#promotion button", "hawk enters on g1").click();
+  await visit.sees("#moves", "1. Nf3/H");
+  assert.equal((await marked(visit, ".gate")).length, 15);
+});

@@ -1,4 +1,4 @@
-//! Rows and planes for goals, hands and counters. A game that lacks those has none of them.
+//! Rows and planes for goals, hands, gates and counters. A game that lacks those has none of them.
 //!
 //! They come after all other rows and planes, and the variant's [`Outline`] decides which there
 //! are. A runner is a piece that wins by reaching a goal square.
@@ -8,9 +8,10 @@ use andernach_rules::{ByColor, Color, Game, Outline, Piece, Role, Square, Varian
 use super::groups::{Axis, RowGroup, SIDE};
 use super::layout::RowAllocator;
 use super::position::PieceCounts;
+use super::views::View;
 
 /// A hand with more of a piece looks like one with this many.
-const HELD: usize = 4;
+pub const HELD: usize = 4;
 
 // How many cases each feature tells apart. Larger numbers fall into the last case.
 
@@ -22,6 +23,8 @@ const DISTANCES: usize = 8;
 const COUNTS: usize = 9;
 /// A side's pieces in all.
 const TOTALS: usize = 17;
+/// Plies until a count runs out: exact up to 8, and then in steps of 8.
+const COUNTDOWN: usize = 24;
 
 /// Where each group of rows starts, if the game has it. "Side" is the mover, and then the other.
 #[derive(Debug)]
@@ -38,6 +41,25 @@ pub struct Extras {
     goals: Option<usize>,
     /// Role × side × how many there are; then side × how many pieces in all.
     counts: Option<usize>,
+    /// Side × the file of a gate.
+    gates: Option<usize>,
+    /// The plies until a running count draws.
+    countdown: Option<usize>,
+    /// The last move was a pass.
+    passed: Option<usize>,
+    /// The side that would win a draw.
+    tiebreak: Option<usize>,
+}
+
+/// The case of [`COUNTDOWN`], if a count is running.
+fn countdown(game: &Game) -> Option<usize> {
+    let left = usize::from(game.count_left()?);
+    Some(left.min(7 + left / 8).min(COUNTDOWN - 1))
+}
+
+/// 0 if the mover would win a draw, and 1 if the other side would.
+fn tiebreak_side(game: &Game) -> Option<usize> {
+    game.tiebreak_winner().map(|winner| usize::from(winner != game.turn()))
 }
 
 /// By square, a king's steps from there to this side's nearest goal square.
@@ -71,6 +93,10 @@ impl Extras {
             checks: outline.counts_checks.then(|| rows.take(CHECKS * CHECKS)),
             goals: has_goal.then(|| rows.take((2 * roles + DISTANCES) * DISTANCES)),
             counts: outline.counts_pieces.then(|| rows.take(2 * (roles * COUNTS + TOTALS))),
+            gates: outline.has_gates.then(|| rows.take(2 * variant.grid().files())),
+            countdown: outline.has_count.then(|| rows.take(COUNTDOWN)),
+            passed: outline.has_passes.then(|| rows.take(1)),
+            tiebreak: outline.weighs_ties.then(|| rows.take(2)),
             outline,
             roles,
             distances,
@@ -79,7 +105,7 @@ impl Extras {
     }
 
     pub fn groups(&self) -> Vec<RowGroup> {
-        use Axis::{Fixed, Role};
+        use Axis::{File, Fixed, Role};
         let mut groups = Vec::new();
         if let Some(first) = self.hands {
             groups.push(RowGroup::new("hands", first, &[SIDE, Role, Fixed(HELD)]));
@@ -97,6 +123,10 @@ impl Extras {
             groups.push(RowGroup::new("counts", first, &[Role, SIDE, Fixed(COUNTS)]));
             groups.push(RowGroup::new("totals", totals, &[SIDE, Fixed(TOTALS)]));
         }
+        groups.extend(self.gates.map(|first| RowGroup::new("gates", first, &[SIDE, File])));
+        groups.extend(self.countdown.map(|it| RowGroup::new("countdown", it, &[Fixed(COUNTDOWN)])));
+        groups.extend(self.passed.map(|first| RowGroup::new("passed", first, &[])));
+        groups.extend(self.tiebreak.map(|first| RowGroup::new("tiebreak", first, &[SIDE])));
         groups
     }
 
@@ -115,7 +145,7 @@ impl Extras {
     }
 
     /// Appends the position's rows.
-    pub fn position(&self, game: &Game, counts: &PieceCounts, rows: &mut Vec<u16>) {
+    pub fn position(&self, game: &Game, view: &View, counts: &PieceCounts, rows: &mut Vec<u16>) {
         let mut push = |row: usize| rows.push(row as u16);
         if let Some(first) = self.hands {
             for (place, count) in self.held(game).enumerate() {
@@ -140,6 +170,28 @@ impl Extras {
                 push(first + 2 * self.roles * COUNTS + side * TOTALS + total);
             }
         }
+        if let Some(first) = self.gates {
+            let files = game.variant().grid().files();
+            for gate in game.gates().iter() {
+                let side = usize::from(!game.owned(game.turn()).contains(gate));
+                push(first + side * files + usize::from(view[gate.index()]) % files);
+            }
+        }
+        if let Some(first) = self.countdown
+            && let Some(case) = countdown(game)
+        {
+            push(first + case);
+        }
+        if let Some(row) = self.passed
+            && game.follows_pass()
+        {
+            push(row);
+        }
+        if let Some(first) = self.tiebreak
+            && let Some(side) = tiebreak_side(game)
+        {
+            push(first + side);
+        }
     }
 
     fn runners(&self, game: &Game, first: usize, push: &mut impl FnMut(usize)) {
@@ -159,10 +211,15 @@ impl Extras {
 
     pub fn plane_count(&self) -> usize {
         let planes = |group: Option<usize>, count: usize| group.map_or(0, |_| count);
-        1 + planes(self.hands, 2 * self.roles) + planes(self.checks, 2) + planes(self.goals, 2)
+        let singles = [self.gates, self.countdown, self.passed, self.tiebreak];
+        1 + singles.iter().flatten().count()
+            + planes(self.hands, 2 * self.roles)
+            + planes(self.checks, 2)
+            + planes(self.goals, 2)
     }
 
-    /// One square's planes: whether Black is to move, the hands, the checks, and the goals.
+    /// One square's planes: whether Black is to move, the hands, the checks, the goals, the gates,
+    /// the count, a pass, and who would win a draw.
     pub fn planes(&self, game: &Game, square: Square) -> impl Iterator<Item = f32> {
         let us = game.turn();
         let hands = self.hands.map(|_| self.held(game).map(|count| count as f32 / 2.0));
@@ -173,5 +230,12 @@ impl Extras {
             .chain(hands.into_iter().flatten())
             .chain(checks.into_iter().flatten())
             .chain(goals.into_iter().flatten().map(f32::from))
+            .chain(self.gates.map(|_| f32::from(game.gates().contains(square))))
+            .chain(
+                self.countdown
+                    .map(|_| countdown(game).unwrap_or(COUNTDOWN) as f32 / COUNTDOWN as f32),
+            )
+            .chain(self.passed.map(|_| f32::from(game.follows_pass())))
+            .chain(self.tiebreak.map(|_| tiebreak_side(game).map_or(1.0, |side| 2.0 * side as f32)))
     }
 }

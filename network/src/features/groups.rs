@@ -66,6 +66,7 @@ impl Features {
         groups.extend(input.extras.iter().flat_map(|extras| extras.groups()));
         groups.extend(input.pawns.iter().flat_map(|pawns| pawns.groups()));
         groups.extend(input.activity.iter().flat_map(|activity| activity.groups()));
+        groups.extend(input.big_counts.iter().flat_map(|counts| counts.groups()));
         groups
     }
 

@@ -12,6 +12,7 @@ pub struct Inputs {
     pub threats: bool,
     pub king_safety: bool,
     pub handover: bool,
+    pub big_counts: bool,
 }
 
 impl Inputs {
@@ -22,6 +23,7 @@ impl Inputs {
         threats: true,
         king_safety: true,
         handover: true,
+        big_counts: true,
     };
 
     /// The groups that are in either.
@@ -33,6 +35,7 @@ impl Inputs {
             threats: self.threats || other.threats,
             king_safety: self.king_safety || other.king_safety,
             handover: self.handover || other.handover,
+            big_counts: self.big_counts || other.big_counts,
         }
     }
 }

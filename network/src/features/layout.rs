@@ -7,6 +7,7 @@
 use andernach_rules::{Survey, Variant};
 
 use super::activity::ActivityRows;
+use super::big_counts::BigCountRows;
 use super::extras::Extras;
 use super::pawns::PawnRows;
 use super::tactics::TacticsRows;
@@ -81,6 +82,7 @@ pub struct InputRows {
     pub extras: Option<Box<Extras>>,
     pub pawns: Option<PawnRows>,
     pub activity: Option<ActivityRows>,
+    pub big_counts: Option<BigCountRows>,
     /// The rows of the whole table.
     pub count: usize,
 }
@@ -107,6 +109,7 @@ impl InputRows {
             extras: Extras::new(variant, &mut rows).map(Box::new),
             pawns: inputs.pawns.then(|| PawnRows::new(variant, &mut rows)),
             activity: ActivityRows::new(variant, inputs, &mut rows),
+            big_counts: inputs.big_counts.then(|| BigCountRows::new(variant, &mut rows)).flatten(),
             count: rows.used,
         }
     }
@@ -121,8 +124,9 @@ pub struct PolicyRows {
     pub from: usize,
     /// Rule × role × victim × (target attacked, target defended, gives check, uncovers check).
     pub kind: usize,
-    /// Role × target, which a drop has in place of an origin.
+    /// Role × target, which a drop has in place of an origin. A gating has the entering role × the gate.
     pub dropped: Option<usize>,
+    pub has_gating: bool,
     /// A game with all four rules and over 22 roles has no room for these, and goes without.
     pub tactics: Option<TacticsRows>,
     /// The rows of the whole table.
@@ -140,6 +144,7 @@ impl PolicyRows {
             from: rows.take(roles * area),
             kind: rows.take(rules * roles * (roles + 1) * MOVE_FLAGS),
             dropped: variant.outline().has_hands.then(|| rows.take(roles * area)),
+            has_gating: variant.outline().has_gating,
             tactics: (inputs.tactics && rows.used + TacticsRows::count(variant) <= MAX_ROWS)
                 .then(|| TacticsRows::new(variant, &mut rows)),
             count: rows.used,

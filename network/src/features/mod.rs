@@ -11,6 +11,7 @@
 
 mod activity;
 mod attacks;
+mod big_counts;
 mod extras;
 mod groups;
 mod handover;

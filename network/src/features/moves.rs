@@ -104,6 +104,9 @@ impl Features {
         let defended = [survey.attacked_twice[us], survey.attacked[us]];
 
         for (rows, &mv) in rows.chunks_exact_mut(self.rows_per_move()).zip(moves) {
+            let ungated = if DROPS && policy.has_gating { game.ungated(mv) } else { None };
+            let entering = mv.promotion.filter(|_| ungated.is_some()).map(|role| (role, mv.from));
+            let mv = ungated.unwrap_or(mv);
             let from = mv.from.index();
             let to = mv.to.index();
             let (role, from_rows) = match mv.dropped().zip(policy.dropped).filter(|_| DROPS) {
@@ -122,9 +125,15 @@ impl Features {
                 | bit(defended[usize::from(is_push)], to) << 1
                 | bit(checks.direct[role_after], to) << 2
                 | bit(uncovering, from) << 3;
+            let origin = match entering.zip(policy.dropped) {
+                Some(((role, gate), drop_rows)) => {
+                    drop_rows + role.index() * area + usize::from(view[gate.index()])
+                }
+                None => from_rows + role * area + usize::from(view[from]),
+            };
             rows[..3].copy_from_slice(&[
                 (to_rows + role_after * area + usize::from(view[to])) as u16,
-                (from_rows + role * area + usize::from(view[from])) as u16,
+                origin as u16,
                 (kind_rows + (role * (roles + 1) + victim) * MOVE_FLAGS + flags) as u16,
             ]);
         }

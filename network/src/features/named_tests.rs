@@ -103,11 +103,17 @@ fn free_moves_are_counted_under_this_rule_and_the_next() {
 /// Stored nets depend on every row. If this fails, the change needs a new group or a new `VERSION`.
 #[test]
 fn the_rows_are_those_of_this_version() {
+    let without_big_counts = hash_of_rows(Inputs { big_counts: false, ..Inputs::ALL });
+    assert_eq!((VERSION, without_big_counts), (2, 13_552_322_566_656_618_067));
+    assert_eq!(hash_of_rows(Inputs::ALL), 5_404_916_320_142_530_485);
+}
+
+fn hash_of_rows(inputs: Inputs) -> u64 {
     let mut hash = Xxh3::new();
     let mut random = andernach_search::seeded(&[3]);
     for name in ["neo-andernach", "chess", "crazyhouse", "capablanca", "antichess", "amiral"] {
         let mut game = Game::new(&Variant::builtin(name).unwrap());
-        let features = Features::new(game.variant(), Inputs::ALL);
+        let features = Features::new(game.variant(), inputs);
         let mut moves = game.legal_moves();
         while !moves.is_empty() && game.ply() < 150 {
             moves.sort();
@@ -120,5 +126,29 @@ fn the_rows_are_those_of_this_version() {
             moves = game.legal_moves();
         }
     }
-    assert_eq!((VERSION, hash.digest()), (2, 13_552_322_566_656_618_067));
+    hash.digest()
+}
+
+#[test]
+fn large_hands_and_many_moves_are_told_apart() {
+    let holding = |hand: &str| game("shogi", &format!("4k4/9/9/9/9/9/9/9/4K4[{hand}] w - - 0 1"));
+    assert!(selected(&holding("PPPP"), "big hands").is_empty());
+    assert_eq!(selected(&holding("PPPPP"), "big hands"), [0]);
+    assert_eq!(selected(&holding(&"P".repeat(18)), "big hands"), [13]);
+    assert!(selected(&holding(""), "many moves").is_empty());
+    // These hands give 84, 163 and 321 moves.
+    assert_eq!(
+        ["G", "GS", "GSRB"].map(|hand| selected(&holding(hand), "many moves")),
+        [[4], [8], [12]]
+    );
+}
+
+#[test]
+fn gates_counts_passes_and_points_are_seen() {
+    assert_eq!(selected(&game("cambodian", "4k3/8/8/8/8/8/8/R2K4 w De -"), "gates"), [3, 12]);
+    assert_eq!(selected(&game("makruk", "k7/7R/8/8/8/8/8/4K1R1 w - 16 14 9"), "countdown"), [3]);
+    let mut janggi = Game::new(&Variant::builtin("janggi").unwrap());
+    assert_eq!([selected(&janggi, "passed"), selected(&janggi, "tiebreak")], [vec![], vec![1]]);
+    janggi.play(janggi.parse_move("pass").unwrap()).unwrap();
+    assert_eq!([selected(&janggi, "passed"), selected(&janggi, "tiebreak")], [[0], [0]]);
 }

@@ -18,6 +18,9 @@ impl Features {
             #[inline(always)]
             || self.basic_rows(game, survey, rows),
         );
+        if let Some(big_counts) = &self.input.big_counts {
+            big_counts.position(game, survey, rows);
+        }
         if self.input.pawns.is_none() && self.input.activity.is_none() {
             return;
         }
@@ -102,7 +105,7 @@ impl Features {
             rows.push(row as u16);
         }
         if let Some(extras) = &input.extras {
-            extras.position(game, &counts, rows);
+            extras.position(game, view, &counts, rows);
         }
     }
 

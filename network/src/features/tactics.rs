@@ -121,7 +121,8 @@ impl TacticsRows {
     ) {
         let game = scene.game;
         let piece = scene.piece(0, role);
-        let may_drop = !ORTHODOX && self.has_hands && game.in_hand(piece) > 0;
+        let held = || scene.piece(0, game.variant().role_in_hand(role));
+        let may_drop = !ORTHODOX && self.has_hands && game.in_hand(held()) > 0;
         if !may_drop && !scene.pieces(role).meets(scene.owned[0]) {
             return;
         }
@@ -205,6 +206,8 @@ impl TacticsRows {
                 scene.owned[1].bit(to) * DANGERS + 2 * fled[1].bit(from) + fled[0].bit(from);
             let origin = if is_drop { ORIGINS - 1 } else { moved };
             let target = number(&outlooks[role % ROLE_SLOTS][usize::from(is_drop)], to);
+            // A pass and a promotion on the spot look like drops, but have no outlook.
+            let target = if is_drop && board[to.index()].is_some() { 0 } else { target };
             rows[3] = (first + role * CASES + origin * THREATS * DANGERS + target) as u16;
         }
     }

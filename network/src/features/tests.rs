@@ -1,5 +1,7 @@
 //! The features are the same from either engine, and show all that a rule depends on.
 
+use std::collections::HashSet;
+
 use andernach_rules::Move;
 use rand::seq::IndexedRandom;
 
@@ -119,6 +121,8 @@ fn every_game_of_the_catalogue_keeps_within_its_rows() {
             assert!(inputs.iter().all(|&row| usize::from(row) < features.input_rows()), "{name}");
             let is_within = |&row: &u16| usize::from(row) < features.policy_rows();
             assert!(policy.iter().all(is_within), "{name}");
+            let distinct: HashSet<&[u16]> = policy.chunks(features.rows_per_move()).collect();
+            assert_eq!(distinct.len(), moves.len(), "two moves look alike in {}", game.fen());
             game.play_unchecked(*moves.choose(&mut random).unwrap());
         }
     }

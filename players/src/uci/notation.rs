@@ -16,7 +16,9 @@ pub enum Notation {
 
 impl Notation {
     fn name(self, game: &Game, mv: Move) -> String {
-        if self == Notation::Standard || !game.is_castling(mv) {
+        // Castling that brings a piece to the rook's square starts there, in both notations.
+        let is_from_rook = game.castling().contains(mv.from);
+        if self == Notation::Standard || !game.is_castling(mv) || is_from_rook {
             return game.variant().uci(mv);
         }
         let grid = game.variant().grid();
@@ -24,7 +26,7 @@ impl Notation {
             grid.rank(square) == grid.rank(mv.from) && (square > mv.from) == (mv.to > mv.from)
         };
         let rook = game.castling().iter().find(is_its_rook);
-        game.variant().uci(rook.map_or(mv, |rook| Move::new(mv.from, rook)))
+        game.variant().uci(rook.map_or(mv, |rook| Move { to: rook, ..mv }))
     }
 
     /// The names of moves that follow each other from this position.

@@ -1,5 +1,7 @@
 //! Forsyth–Edwards notation, with Fairy-Stockfish's additions: `*` for a missing square, `+P` and
 //! `Q~` for promoted pieces, the hands in brackets, and the checks that remain, as `3+3`.
+//! Gates are files among the castling rights. While a count runs, its limit stands in place of the
+//! en passant square, and its plies in place of the halfmove clock.
 //!
 //! Reading is lenient, since programs differ: the counters may be missing, and Lichess's and
 //! Shredder's forms are read too. It gives a [`Setup`], which is validated apart from its syntax.
@@ -16,10 +18,10 @@ use self::fields::DASHES;
 pub use self::fields::has_move_number;
 pub(crate) use self::fields::{Fields, is_number};
 pub(crate) use self::placement::{expand, split_hands};
+use crate::count::Count;
 use crate::setup::Setup;
 use crate::suggest::quoted;
-use crate::variant::Castle;
-use crate::{ByColor, Color, Variant};
+use crate::{ByColor, Color, Counting, Variant};
 
 /// Far beyond any game, and small enough that counting on from it cannot overflow.
 const MOST_MOVES: u32 = 1_000_000;
@@ -66,11 +68,18 @@ pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Parsed, String> {
     };
     let rights = castling::parse(variant, &setup, castling)?;
     setup.castling = rights.rooks;
-    parse_en_passant(variant, en_passant, &mut setup)?;
+    setup.gates = rights.gates;
+    let is_counting = variant.options().counting != Counting::None && is_number(en_passant);
+    if !is_counting {
+        parse_en_passant(variant, en_passant, &mut setup)?;
+    }
     if let Some(text) = checks {
         setup.checks = parse_checks(variant.options().checks_to_win, text)?;
     }
     setup.halfmoves = parse_counter(halfmoves, "halfmove clock")?;
+    if is_counting {
+        setup.count = parse_count(en_passant, std::mem::take(&mut setup.halfmoves))?;
+    }
     // Some programs number the first move 0.
     setup.fullmove = parse_counter(fullmove, "move number")?.max(1);
     Ok(Parsed { setup, dropped_rights: rights.dropped })
@@ -82,6 +91,14 @@ fn parse_counter(text: Option<&str>, name: &str) -> Result<u32, String> {
     text.parse().ok().filter(|&count| count <= MOST_MOVES).ok_or_else(|| {
         format!("the {name} is {}; write a whole number up to {MOST_MOVES}", quoted(text))
     })
+}
+
+fn parse_count(limit: &str, plies: u32) -> Result<Count, String> {
+    let limit: u8 = limit.parse().map_err(|_| {
+        format!("the count's limit is {}; write up to {} plies, or \"-\"", quoted(limit), u8::MAX)
+    })?;
+    let plies = if limit == 0 { 0 } else { plies.try_into().unwrap_or(u16::MAX) };
+    Ok(Count { limit, plies })
 }
 
 /// The checks that each side has given, from those that remain (`3+2`) or Lichess's `+0+1`.
@@ -124,7 +141,8 @@ fn parse_en_passant(variant: &Variant, text: &str, setup: &mut Setup) -> Result<
 
 pub(crate) fn write(variant: &Variant, setup: &Setup) -> String {
     let grid = variant.grid();
-    let rights: String = setup.castles(variant).map(|castle: &Castle| castle.letter).collect();
+    let rights = castling::write(variant, setup);
+    let count = Some(setup.count).filter(|count| count.is_running());
     let en_passant = match setup.en_passant.zip(setup.double_stepper) {
         None => "-".into(),
         Some((skipped, double_stepper)) if grid.file(skipped) == grid.file(double_stepper) => {
@@ -138,12 +156,13 @@ pub(crate) fn write(variant: &Variant, setup: &Setup) -> String {
         placement::write(variant, setup),
         setup.turn.pick("w", "b").into(),
         if rights.is_empty() { "-".into() } else { rights },
-        en_passant,
+        count.map_or(en_passant, |count| count.limit.to_string()),
     ];
     if let needed @ 1.. = variant.options().checks_to_win {
         let [white, black] = Color::ALL.map(|color| needed.saturating_sub(setup.checks[color]));
         fields.push(format!("{white}+{black}"));
     }
-    fields.extend([setup.halfmoves.to_string(), setup.fullmove.to_string()]);
+    let halfmoves = count.map_or(setup.halfmoves, |count| count.plies.into());
+    fields.extend([halfmoves.to_string(), setup.fullmove.to_string()]);
     fields.join(" ")
 }

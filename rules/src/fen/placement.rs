@@ -77,6 +77,7 @@ fn piece(variant: &Variant, Cell { letter, sign }: Cell, place: &str) -> Result<
         Some('+') => variant.role_where(|kind| kind.mark == Mark::Promoted(capital)),
         Some(_) => variant
             .role_where(|kind| kind.mark == Mark::FromPawn && kind.letter == capital)
+            .map(|role| variant.layout().landing_role(role))
             .or(variant.role(letter)),
         None => variant.role(letter),
     };

@@ -6,11 +6,14 @@
 use super::Board;
 use crate::engine::Engine;
 use crate::variant::Castle;
-use crate::{Color, Move, Piece, SquareSet, Variant, zobrist};
+use crate::{Color, Move, Piece, Square, SquareSet, Variant, zobrist};
 
 impl Board {
     /// The mover's ways to castle that no piece stands in the way of.
-    fn open_castles<'a>(&self, variant: &'a Variant) -> impl Iterator<Item = &'a Castle> {
+    pub(super) fn open_castles<'a>(
+        &self,
+        variant: &'a Variant,
+    ) -> impl Iterator<Item = &'a Castle> {
         let us = self.clock.turn();
         let obstacles = self.occupied() | !variant.grid().squares();
         variant.castles_from(us, self.castling_kings[us]).iter().filter(move |castle| {
@@ -28,11 +31,9 @@ impl Board {
         let us = self.clock.turn();
         // Two ways to castle can be written as the same move, which must be given only once.
         let mut last = None;
-        for &Castle { king, written, .. } in self.open_castles(variant) {
-            let path = SquareSet::span(king.from.min(king.to), king.from.max(king.to));
-            let crossed = path & !SquareSet::from(king.to) | king.from.into();
+        for castle @ &Castle { king, written, .. } in self.open_castles(variant) {
             let is_royal = self.royals(variant, us).contains(king.from);
-            let is_stopped = is_royal && !(crossed & threatened).is_empty();
+            let is_stopped = is_royal && !(castle.crossed() & threatened).is_empty();
             if !is_stopped && last.replace(written) != Some(written) {
                 found(written);
             }
@@ -60,6 +61,34 @@ impl Board {
         self.put(variant, Piece::new(if flips { !us } else { us }, rook.role()), castle.rook.to);
         self.lose_rights(variant, castle.king.from.into());
         self.pass_turn(variant, false, false);
+    }
+
+    pub(super) fn grant_right(&mut self, castle: &Castle) {
+        if !self.castling.contains(castle.rook.from) {
+            self.castling |= castle.rook.from.into();
+            self.key ^= zobrist::castling(castle.rook.from);
+            self.castling_kings[castle.color] = castle.king.from;
+        }
+    }
+
+    /// Gives the rights for which a drop on this square has put both king and rook in place.
+    pub(super) fn grant_rights_by_drop(&mut self, variant: &Variant, square: Square) {
+        for castle in variant.castles() {
+            let pieces = [(castle.king.from, variant.king()), (castle.rook.from, castle.rook_role)];
+            let stands = |&(at, role): &(Square, _)| {
+                self.board[at.index()] == Some(Piece::new(castle.color, role))
+            };
+            if pieces.iter().any(|&(at, _)| at == square) && pieces.iter().all(stands) {
+                self.grant_right(castle);
+            }
+        }
+    }
+
+    /// Ends the opponent's right to castle on the side where this castling took place.
+    pub(super) fn close_side_to_opponent(&mut self, variant: &Variant, castle: &Castle) {
+        let theirs = variant.castles_from(!castle.color, self.castling_kings[!castle.color]).iter();
+        let on_side = theirs.filter(|other| other.is_kingside() == castle.is_kingside());
+        self.lose_rights(variant, on_side.map(|other| other.rook.from).collect());
     }
 
     /// Ends the rights of the kings and rooks that stood on these squares.

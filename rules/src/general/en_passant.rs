@@ -77,7 +77,9 @@ impl Board {
         self.en_passant = Some(double_step);
         self.key ^= double_step.key();
         let mut is_possible = false;
-        self.en_passant_moves(variant, |mv| is_possible |= self.is_safe(variant, mv));
+        self.en_passant_moves(variant, |mv| {
+            is_possible |= self.is_safe(variant, mv) && self.condition_on(variant, mv).is_none();
+        });
         if !is_possible {
             self.withdraw_en_passant();
         }

@@ -79,7 +79,7 @@ impl Board {
         let theirs = self.royal_candidates & self.colors[!us];
         let changes_royals = !(blast & self.royal_candidates).is_empty()
             || royals != self.royal_candidates & !theirs;
-        if changes_royals {
+        if changes_royals || variant.has_conditions() {
             return self.after(variant, mv).checkers(variant, us).is_empty();
         }
         let enemies = self.colors[!us] & !blast;

@@ -5,23 +5,31 @@
 //! ones, and each family of rules, such as castling or drops, has a file beside those.
 
 mod castling;
+mod chase;
+mod conditions;
+mod counting;
 mod drops;
 mod en_passant;
 mod explosions;
+mod facing;
+mod gates;
 mod movegen;
+mod passing;
 mod play;
 mod restrictions;
 mod royalty;
+mod standing;
 
-use crate::engine::Engine;
+use crate::count::Count;
+use crate::engine::{Engine, LastMove};
 use crate::hand::Hands;
 use crate::piece::RoleSet;
 use crate::schedule::Clock;
 use crate::setup::Setup;
 use crate::variant::Tables;
 use crate::{
-    ByColor, Checks, Color, IllegalMove, Move, Piece, Role, Square, SquareSet, Survey, Variant,
-    with_bit_instructions, zobrist,
+    ByColor, Checks, Color, IllegalMove, Move, Passing, Piece, Role, Square, SquareSet, Survey,
+    Variant, with_bit_instructions, zobrist,
 };
 
 #[derive(Clone, Debug)]
@@ -38,6 +46,9 @@ pub(crate) struct Board {
     /// What [`Engine::king`] gives for a side that has no royal piece.
     corners: ByColor<Square>,
     en_passant: Option<en_passant::DoubleStep>,
+    gates: gates::PackedGates,
+    count: Count,
+    last_move: LastMove,
     /// How much of `board` the variant's grid uses.
     area: u8,
     hands: Hands,
@@ -118,6 +129,47 @@ impl Board {
         });
         attackers
     }
+
+    /// This side's pieces that could capture on the target.
+    #[inline]
+    fn attackers_of(&self, variant: &Variant, target: Square, by: Color) -> SquareSet {
+        let attackers = self.attackers(variant.tables(), target, self.colors[by], self.occupied());
+        if variant.has_conditions() {
+            self.able_attackers(variant, target, attackers)
+        } else {
+            attackers
+        }
+    }
+
+    /// Appends the pseudo-legal moves that `movegen` knows.
+    fn unrestricted_moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
+        let us = self.clock.turn();
+        let occupied = self.occupied();
+        for from in self.colors[us].iter() {
+            let reached = self.targets_from(variant, from, occupied);
+            let targets = reached.captures & self.colors[!us] | reached.moves & !occupied;
+            let special = targets & variant.layout().promotions.special(self.piece(from), from);
+            for to in targets.iter() {
+                if special.contains(to) {
+                    self.moves_between(variant, from, to, |mv| moves.push(mv));
+                } else {
+                    moves.push(Move::new(from, to));
+                }
+            }
+        }
+        self.en_passant_moves(variant, |mv| moves.push(mv));
+        if !(self.castling & self.colors[us]).is_empty() {
+            let threatened = if variant.has_conditions() {
+                self.closed_to_castling(variant)
+            } else {
+                self.safety(variant, &mut Survey::default()).threatened
+            };
+            self.castles(variant, threatened, |mv| moves.push(mv));
+        }
+        self.drop_targets(variant, |role, targets| {
+            moves.extend(targets.iter().map(|to| Move::drop(role, to)));
+        });
+    }
 }
 
 impl Engine for Board {
@@ -135,6 +187,9 @@ impl Engine for Board {
             castling_kings: corners,
             corners,
             en_passant: None,
+            gates: Default::default(),
+            count: setup.count,
+            last_move: LastMove::Other,
             area: variant.grid().area() as u8,
             hands: Hands::EMPTY,
             board: [None; Square::LIMIT],
@@ -145,11 +200,16 @@ impl Engine for Board {
         for (piece, count) in Color::ALL.into_iter().flat_map(|color| setup.hands.of(color)) {
             board.set_hand(piece, count);
         }
+        let mut gates = setup.gates;
         for castle in setup.castles(variant) {
             board.castling_kings[castle.color] = castle.king.from;
+            gates |= SquareSet::from(castle.king.from) | castle.rook.from.into();
         }
         for rook in setup.castling.iter() {
             board.key ^= zobrist::castling(rook);
+        }
+        if variant.has_gates() {
+            board.set_gates(variant, gates);
         }
         if let Some((skipped, double_stepper)) = setup.en_passant.zip(setup.double_stepper) {
             board.offer_en_passant(variant, skipped, double_stepper);
@@ -255,7 +315,7 @@ impl Engine for Board {
     }
 
     fn is_attacked(&self, variant: &Variant, square: Square, by: Color) -> bool {
-        !self.attackers(variant.tables(), square, self.colors[by], self.occupied()).is_empty()
+        !self.attackers_of(variant, square, by).is_empty()
     }
 
     fn checkers(&self, variant: &Variant, color: Color) -> SquareSet {
@@ -305,21 +365,12 @@ impl Engine for Board {
     }
 
     fn pseudo_moves(&self, variant: &Variant, moves: &mut Vec<Move>) {
-        let tables = variant.tables();
-        let us = self.clock.turn();
-        let occupied = self.occupied();
-        for from in self.colors[us].iter() {
-            let reached = tables.targets(tables.reach(self.piece(from), from), occupied);
-            for to in (reached.captures & self.colors[!us] | reached.moves & !occupied).iter() {
-                self.moves_between(variant, from, to, |mv| moves.push(mv));
-            }
+        let start = moves.len();
+        self.unrestricted_moves(variant, moves);
+        self.add_special_moves(variant, moves, start);
+        if variant.options().passing != Passing::Never {
+            moves.extend(self.passing_move(variant));
         }
-        self.en_passant_moves(variant, |mv| moves.push(mv));
-        let threatened = self.safety(variant, &mut Survey::default()).threatened;
-        self.castles(variant, threatened, |mv| moves.push(mv));
-        self.drop_targets(variant, |role, targets| {
-            moves.extend(targets.iter().map(|to| Move::drop(role, to)));
-        });
     }
 
     fn reaches(&self, variant: &Variant, from: Square, to: Square) -> bool {
@@ -328,8 +379,9 @@ impl Engine for Board {
         let reached = tables.targets(tables.reach(piece, from), self.occupied());
         // A pawn that has changed sides on leaving its first rank cannot go back unpromoted. No
         // count of pieces is needed, since a promotion zone forces its choice whatever they are.
-        let may_stay =
-            || variant.layout().promotions.choices(piece, Move::new(from, to), |_| 0).may_stay;
+        let may_stay = || {
+            variant.layout().promotions.choices(piece, Move::new(from, to), false, |_| 0).may_stay
+        };
         !self.is_married(variant) && reached.moves.contains(to) && may_stay()
     }
 
@@ -337,7 +389,7 @@ impl Engine for Board {
         if self.blows_up_royal(variant, mv) {
             Some(IllegalMove::BlowsUpKing)
         } else {
-            self.restriction_on(variant, mv)
+            self.condition_on(variant, mv).or_else(|| self.restriction_on(variant, mv))
         }
     }
 
@@ -351,12 +403,38 @@ impl Engine for Board {
     }
 
     fn play(&mut self, variant: &Variant, mv: Move) {
-        if let Some(role) = mv.dropped() {
-            self.play_drop(variant, role, mv.to);
-        } else if let Some(castle) = self.castle_of(variant, mv) {
-            self.play_castle(variant, castle);
+        if variant.has_side_effects() {
+            self.play_with_side_effects(variant, mv);
         } else {
-            self.play_ordinary(variant, mv);
+            self.play_plainly(variant, mv);
         }
+    }
+
+    #[inline]
+    fn gates(&self) -> SquareSet {
+        self.open_gates()
+    }
+
+    #[inline]
+    fn count(&self) -> Count {
+        self.count
+    }
+
+    #[inline]
+    fn last_move(&self) -> LastMove {
+        self.last_move
+    }
+
+    fn kings_face(&self, variant: &Variant) -> bool {
+        self.has_facing_kings(variant)
+    }
+
+    fn chased(&self, variant: &Variant, before: &Board) -> SquareSet {
+        self.chased_since(variant, before)
+    }
+
+    #[inline]
+    fn ungated(&self, variant: &Variant, mv: Move) -> Option<Move> {
+        self.without_gating(variant, mv)
     }
 }

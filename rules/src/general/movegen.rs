@@ -91,8 +91,9 @@ impl Board {
         let layout = variant.layout();
         let piece = self.piece(from);
         let count = |role: Role| self.holding(piece.color(), layout.alike(role)).len();
+        let captures = self.occupied().contains(to);
         let Choices { may_stay, roles } =
-            layout.promotions.choices(piece, Move::new(from, to), count);
+            layout.promotions.choices(piece, Move::new(from, to), captures, count);
         if may_stay {
             found(Move::new(from, to));
         }
@@ -104,10 +105,10 @@ impl Board {
     /// The moves of a side whose opponent is married: none if marriage wins at once, and else those
     /// that end it.
     #[cold]
-    fn moves_ending_marriage(&self, variant: &Variant, sink: &mut impl Sink) {
+    pub(super) fn moves_ending_marriage(&self, variant: &Variant, sink: &mut impl Sink) {
         let mut moves = Vec::new();
         if variant.options().marriage == Marriage::MustSurvive {
-            self.pseudo_moves(variant, &mut moves);
+            self.unrestricted_moves(variant, &mut moves);
         }
         for mv in moves.into_iter().filter(|&mv| self.is_safe(variant, mv)) {
             let mut after = self.after(variant, mv);

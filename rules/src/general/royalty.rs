@@ -7,8 +7,8 @@
 
 use super::Board;
 use crate::engine::Engine;
-use crate::variant::Tables;
-use crate::{Color, Move, Piece, Square, SquareSet, Survey, Variant};
+use crate::variant::{Mark, Tables};
+use crate::{Color, Move, Piece, Role, Square, SquareSet, Survey, Variant};
 
 /// What is known of the threats to the mover's king before any move is generated.
 #[derive(Default)]
@@ -65,7 +65,7 @@ impl Board {
             if shelter.contains(square) {
                 SquareSet::EMPTY
             } else {
-                self.attackers(variant.tables(), square, self.colors[!color], self.occupied())
+                self.attackers_of(variant, square, !color)
             }
         };
         let mut checked = self.royals(variant, color);
@@ -89,7 +89,20 @@ impl Board {
             self.is_safe_blast(variant, mv)
         } else {
             self.after(variant, mv).checkers(variant, us).is_empty()
+                && (mv.promotion.is_none() || self.is_safe_without_new_piece(variant, mv))
         }
+    }
+
+    /// A piece that enters at a gate cannot make the move that lets it in safe, and in some games
+    /// nor can a promotion to one more royal piece.
+    #[inline(never)]
+    fn is_safe_without_new_piece(&self, variant: &Variant, mv: Move) -> bool {
+        let is_upgrade = |role: Role| matches!(variant.kind(role).mark, Mark::Promoted(_));
+        let is_discounted = !variant.layout().royalty.promotion_ends_check
+            && mv.from != mv.to
+            && mv.promotion.is_some_and(is_upgrade);
+        let bare = if is_discounted { Some(mv.unpromoted()) } else { self.ungated(variant, mv) };
+        bare.is_none_or(|mv| self.is_safe(variant, mv))
     }
 
     /// Finds the threats to the mover's king. It also notes in the survey what the waiting side

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::variant_tags::LastDefinition;
 use super::{Element, Error, GameResult, Tree, Unplayed, tree_builder};
 use crate::suggest::quoted;
-use crate::{Game, Outcome, Record, Variant};
+use crate::{Game, Outcome, Passing, Record, Variant};
 
 /// The ways in which programs write that a player passed.
 const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
@@ -114,7 +114,7 @@ impl Entry {
         let mut record = start.playing_past_draws();
         for token in &self.moves {
             let text = self.text_of(token);
-            if is_null_move(text) {
+            if is_null_move(text) && variant.options().passing == Passing::Never {
                 record.note("the game has a null move, and is read only up to it".into());
                 break;
             }

@@ -32,6 +32,7 @@ mod writer;
 
 use self::element::Element;
 pub use self::entry::Entry;
+pub(crate) use self::entry::is_null_move;
 pub use self::reader::Reader;
 pub use self::result::GameResult;
 pub use self::tree::{Annotations, Cursor, Node, NodeId, Tree};

@@ -13,7 +13,7 @@ use crate::{Game, Variant, VariantError};
 
 /// What Lichess, Chess.com, FICS and python-chess call the built-in variants. These count only in a
 /// tag, so they stay free as names for users' own variants.
-const SITE_NAMES: [(&str, &[&str]); 8] = [
+const SITE_NAMES: [(&str, &[&str]); 12] = [
     ("chess", &["Classical", "From Position", "Odds", "Orthodox", "Blitz", "Lightning", "Untimed"]),
     ("fischerandom", &["960", "FRC", "DFRC", "Freestyle", "Chess9LX", "wild/fr"]),
     ("antichess", &["Anti"]),
@@ -22,6 +22,10 @@ const SITE_NAMES: [(&str, &[&str]); 8] = [
     ("kingofthehill", &["KOTH"]),
     ("racingkings", &["Racing", "Race"]),
     ("caparandom", &["Capablanca Random", "CRC"]),
+    ("seirawan", &["S-Chess", "SHarper"]),
+    ("cambodian", &["Ouk", "Ouk Chaktrang", "Ouk Chatrang"]),
+    ("micro", &["Micro Shogi"]),
+    ("makruk", &["Thai"]),
 ];
 
 /// What a game is taken for if its tags give no variant.

@@ -4,8 +4,9 @@
 //! several readings, and what comes after it is the suffix, with any promotion or colour mark.
 
 use crate::grid::{parse_file, parse_rank};
+use crate::pgn::is_null_move;
 use crate::variant::Mark;
-use crate::{Color, Role, Square, Variant};
+use crate::{Color, Passing, Role, Square, Variant};
 
 /// The letters of Unicode's chess pieces, in its order. The white ones are followed by the black.
 const FIGURINES: [char; 6] = ['K', 'Q', 'R', 'B', 'N', 'P'];
@@ -32,6 +33,8 @@ pub struct Suffix {
     pub color_is_promotion: bool,
     /// Whether the move is two squares and a `+`, which in UCI promotes a piece that can.
     pub has_uci_plus: bool,
+    /// Whether it is two squares and a `-`, which turns a promoted piece back.
+    pub has_uci_minus: bool,
 }
 
 /// The moves that a text could mean.
@@ -39,9 +42,15 @@ pub struct Suffix {
 pub enum Pattern {
     Castle {
         kingside: bool,
+        /// What enters at a gate.
+        entering: Option<Role>,
+        gate: Option<Square>,
     },
+    Pass,
     Drop {
         role: Role,
+        /// If not, it may also be a promoted piece that has this role's letter.
+        is_exact: bool,
         to: Square,
     },
     Move {
@@ -127,27 +136,60 @@ fn suffix(variant: &Variant, mut text: &str) -> Option<Suffix> {
     }
 }
 
+/// `rest` follows the noughts. It may bring a piece in at a gate, as in `O-O/He1`.
+fn castling(variant: &Variant, kingside: bool, rest: &str) -> Option<Pattern> {
+    let Some(gating) = rest.strip_prefix('/') else {
+        suffix(variant, rest)?;
+        return Some(Pattern::Castle { kingside, entering: None, gate: None });
+    };
+    let (letter, rest) = gating.split_at_checked(1)?;
+    let entering = Some(role(variant, letter.chars().next()?)?);
+    let (gate, rest) =
+        rest.split_at(rest.rfind(|c: char| c.is_ascii_digit()).map_or(0, |at| at + 1));
+    let gate = if gate.is_empty() { None } else { Some(variant.grid().parse(gate)?) };
+    suffix(variant, rest).map(|_| Pattern::Castle { kingside, entering, gate })
+}
+
+/// The piece before a drop's `@`, such as `N` or `+P`. A pawn needs no letter.
+fn dropped(variant: &Variant, text: &str) -> Option<Role> {
+    match *text.chars().collect::<Vec<_>>() {
+        [] => role(variant, 'P'),
+        [letter] => role(variant, letter),
+        ['+', letter] => {
+            variant.role_where(|kind| kind.mark == Mark::Promoted(letter.to_ascii_uppercase()))
+        }
+        _ => None,
+    }
+}
+
 impl Pattern {
     pub fn parse(variant: &Variant, text: &str) -> Option<Pattern> {
+        let is_pass = is_null_move(text) || text.eq_ignore_ascii_case("pass");
+        if is_pass && variant.options().passing != Passing::Never {
+            return Some(Pattern::Pass);
+        }
         let is_castling = |c| matches!(c, 'O' | 'o' | '0' | '-' | '–');
         let rest = text.trim_start_matches(is_castling);
         let noughts = text[..text.len() - rest.len()].matches(['O', 'o', '0']).count();
-        if matches!(noughts, 2 | 3) && !rest.contains(|c: char| c.is_ascii_digit()) {
-            return suffix(variant, rest).map(|_| Pattern::Castle { kingside: noughts == 2 });
+        if matches!(noughts, 2 | 3)
+            && (rest.starts_with('/') || !rest.contains(|c: char| c.is_ascii_digit()))
+        {
+            return castling(variant, noughts == 2, rest);
         }
 
         let end = text.rfind(|c: char| c.is_ascii_digit())? + 1;
         let start =
             text[..end].trim_end_matches(|c: char| c.is_ascii_digit()).len().checked_sub(1)?;
         let to = variant.grid().parse(text.get(start..end)?)?;
-        let mut suffix = suffix(variant, &text[end..])?;
+        let has_two_squares = variant.grid().parse(&text[..start]).is_some();
+        let has_uci_minus = has_two_squares && &text[end..] == "-";
+        let mut suffix = suffix(variant, if has_uci_minus { "" } else { &text[end..] })?;
         if let Some(piece) = text[..start].strip_suffix('@') {
-            let mut letters = piece.chars();
-            let role = role(variant, letters.next().unwrap_or('P'))?;
-            let is_plain = letters.next().is_none() && suffix.promotion.is_none();
-            return is_plain.then_some(Pattern::Drop { role, to });
+            let role = dropped(variant, piece).filter(|_| suffix.promotion.is_none())?;
+            return Some(Pattern::Drop { role, is_exact: piece.starts_with('+'), to });
         }
-        suffix.has_uci_plus = &text[end..] == "+" && variant.grid().parse(&text[..start]).is_some();
+        suffix.has_uci_plus = has_two_squares && &text[end..] == "+";
+        suffix.has_uci_minus = has_uci_minus;
         let origins = origins(variant, &text[..start]);
         origins.iter().any(Option::is_some).then_some(Pattern::Move { origins, to, suffix })
     }

@@ -91,10 +91,22 @@ impl Game {
 
     fn keep_fitting(&self, pattern: &Pattern, moves: &mut Vec<Move>) {
         match *pattern {
-            Pattern::Castle { kingside } => {
-                moves.retain(|&mv| self.is_castling(mv) && (mv.to > mv.from) == kingside);
+            Pattern::Castle { kingside, entering, gate } => moves.retain(|&mv| {
+                let bare = self.ungated(mv).unwrap_or(mv);
+                self.is_castling(mv)
+                    && (bare.to > bare.from) == kingside
+                    && mv.promotion == entering
+                    && gate.is_none_or(|gate| gate == mv.from)
+            }),
+            Pattern::Pass => moves.retain(|mv| mv.is_pass()),
+            Pattern::Drop { role, is_exact, to } => {
+                let is_plain = self.variant.kind(role).mark == Mark::None;
+                let is_exact = is_exact || is_plain && moves.contains(&Move::drop(role, to));
+                let fits = |other| other == role || !is_exact && self.variant.is_alike(role, other);
+                moves.retain(|mv| {
+                    mv.to == to && self.piece_at(to).is_none() && mv.dropped().is_some_and(fits)
+                });
             }
-            Pattern::Drop { role, to } => moves.retain(|&mv| mv == Move::drop(role, to)),
             Pattern::Move { origins, to, suffix } => {
                 moves.retain(|mv| mv.to == to);
                 let mut origins = origins.into_iter().flatten();
@@ -148,6 +160,9 @@ fn keep_promotion(variant: &Variant, suffix: &Suffix, moves: &mut Vec<Move>) {
     let is_marked = |role: Role| matches!(variant.kind(role).mark, Mark::Promoted(_));
     let by_plus = moves.iter().filter_map(|mv| mv.promotion).find(|&role| is_marked(role));
     let may_stay = moves.iter().any(|mv| mv.promotion.is_none());
+    if suffix.has_uci_minus {
+        return moves.retain(|mv| mv.promotion.is_some_and(|role| variant.is_demotion(role)));
+    }
     let promotion = (suffix.promotion)
         .or(by_plus.filter(|_| suffix.has_uci_plus))
         .or(suffix.implied_promotion.filter(|_| !may_stay));

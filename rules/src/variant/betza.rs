@@ -15,7 +15,7 @@ const MODIFIERS: [char; 7] = ['m', 'c', 'e', 'i', 'n', 'p', 'g'];
 const DIRECTIONS: [char; 7] = ['f', 'b', 'v', 'l', 'r', 's', 'h'];
 
 /// The steps of the atom with this letter.
-fn atom_steps(letter: char) -> Option<&'static [Step]> {
+pub fn atom_steps(letter: char) -> Option<&'static [Step]> {
     Some(match letter {
         'W' | 'R' => &[(1, 0)],
         'F' | 'B' => &[(1, 1)],
@@ -144,7 +144,7 @@ impl Term {
                     "leave {letter} no direction; put h after another direction, as in fh"
                 ));
             }
-            ways.push(Way { shape, mode, range, courses, is_first });
+            ways.push(Way { shape, mode, range, courses, is_first, bounds: None });
         }
         Ok(ways)
     }

@@ -47,6 +47,13 @@ impl Castle {
         SquareSet::span(low, ends.into_iter().fold(ends[0], Ord::max))
     }
 
+    /// The squares on which the king may not be attacked before it arrives.
+    #[inline]
+    pub fn crossed(&self) -> SquareSet {
+        let Move { from, to, .. } = self.king;
+        SquareSet::span(from.min(to), from.max(to)) & !SquareSet::from(to) | from.into()
+    }
+
     /// Whether it is castling as in chess.
     pub fn is_usual(&self) -> bool {
         const ROOK: usize = 3;
@@ -74,8 +81,14 @@ fn read_move(field: &Field, grid: &Grid, color: Color) -> Result<Move, Fault> {
     mv.ok_or_else(|| field.expected(WANTED))
 }
 
-/// None if the side lacks the pieces at the start, and so can never castle like this.
-fn read_castle(item: &Field, scope: &Scope, color: Color) -> Result<Option<Castle>, Fault> {
+/// None if the side lacks the pieces at the start, and so can never castle like this. With
+/// `by_drops`, K and R may come to their squares later.
+fn read_castle(
+    item: &Field,
+    scope: &Scope,
+    color: Color,
+    by_drops: bool,
+) -> Result<Option<Castle>, Fault> {
     item.check_keys(&["king", "rook"])?;
     let grid = scope.grid;
     let king = read_move(&item.get("king"), grid, color)?;
@@ -89,8 +102,8 @@ fn read_castle(item: &Field, scope: &Scope, color: Color) -> Result<Option<Castl
         plain.iter().find(|&role| scope.start_squares(Piece::new(color, role)).contains(square))
     };
     let king_role = Role::at(scope.pieces.len() - 1);
-    let Some(rook_role) = standing(rook.from).filter(|_| standing(king.from) == Some(king_role))
-    else {
+    let in_place = standing(rook.from).filter(|_| standing(king.from) == Some(king_role));
+    let Some(rook_role) = in_place.or(scope.marked('R', Mark::None).filter(|_| by_drops)) else {
         return Ok(None);
     };
     let reaches = |way: &Way| way.targets(grid, king.from, color).contains(king.to);
@@ -101,11 +114,11 @@ fn read_castle(item: &Field, scope: &Scope, color: Color) -> Result<Option<Castl
     Ok(Some(Castle { letter: castle.side_letter(), ..castle }))
 }
 
-pub fn read(list: &Field, scope: &Scope) -> Result<Vec<Castle>, Fault> {
+pub fn read(list: &Field, scope: &Scope, by_drops: bool) -> Result<Vec<Castle>, Fault> {
     let mut castles: Vec<Castle> = Vec::new();
     for color in Color::ALL {
         for item in list.items(Grid::MOST_FILES)? {
-            let Some(castle) = read_castle(&item, scope, color)? else { continue };
+            let Some(castle) = read_castle(&item, scope, color, by_drops)? else { continue };
             if castles.iter().any(|other| other.rook.from == castle.rook.from) {
                 return Err(item.fault("two ways of castling have the same rook; keep one"));
             }

@@ -18,7 +18,7 @@ pub fn plain_text(value: &Value) -> String {
     }
 }
 
-fn name_of(choice: &impl Serialize) -> String {
+pub fn name_of(choice: &impl Serialize) -> String {
     plain_text(&Value::try_from(choice).expect("a choice is a plain value"))
 }
 

@@ -15,14 +15,17 @@ use crate::suggest::quoted;
 use crate::{Game, fen, shuffle};
 
 /// A definition's keys, in the order in which they are written.
-pub const KEYS: [&str; 15] = [
+pub const KEYS: [&str; 19] = [
     "name",
     "description",
     "extends",
     "start",
+    "wrap",
     "castling",
+    "gates",
     "first_squares",
     "dead_ends",
+    "own_letters",
     "pawn",
     "pieces",
     "promotion",
@@ -30,6 +33,7 @@ pub const KEYS: [&str; 15] = [
     "reach",
     "extinction",
     "hands",
+    "chase",
     "rules",
 ];
 
@@ -149,7 +153,10 @@ impl Variant {
         }
         let variant =
             self.recompiled(options, false).map_err(|conflict| VariantError(conflict.message))?;
-        match Game::new(&variant).outcome() {
+        let start = Game::from_setup(&variant, variant.start()).map_err(|fault| {
+            VariantError(format!("at the start of {variant}, {fault}; or leave that rule out"))
+        })?;
+        match start.outcome() {
             Some(outcome) => Err(VariantError(format!(
                 "{variant} is over at its start ({outcome}); leave that rule out"
             ))),

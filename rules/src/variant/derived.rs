@@ -5,11 +5,14 @@
 
 use std::sync::Arc;
 
-use super::castling::Castling;
+use super::castling::{Castle, Castling};
 use super::fields::Fault;
-use super::{Layout, Marriage, Options, PieceKind, Sides, Tables, Verdict};
+use super::{
+    Counting, Facing, Gates, Layout, Loser, Marriage, Options, Passing, PieceKind, Rebirth, Sides,
+    Tables, Tiebreak, Verdict, homes,
+};
 use crate::piece::RoleSet;
-use crate::{ByColor, Color, ColorRule, Piece, Role};
+use crate::{ByColor, Color, ColorRule, Piece, Role, Square};
 
 /// Rules that do not go together.
 pub struct Conflict {
@@ -28,6 +31,15 @@ impl Conflict {
     }
 }
 
+/// The roles that the rules of makruk and its relatives name. They are known by their moves.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedKinds {
+    pub rooks: RoleSet,
+    /// Those that move as shogi's silver.
+    pub khons: RoleSet,
+    pub knights: RoleSet,
+}
+
 #[derive(Clone, Debug)]
 pub struct Derived {
     pub changes_color: bool,
@@ -41,6 +53,21 @@ pub struct Derived {
     pub has_one_king: bool,
     /// Whether only an ordinary quiet move can restore a position, and such a move is always legal.
     pub repeats_simply: bool,
+    /// Whether what a piece can do depends on which pieces stand around it.
+    pub has_conditions: bool,
+    /// Whether some rule, other than forced captures, works on the list of moves.
+    pub lists_moves: bool,
+    /// Whether a move can do more than move, capture, promote, flip and explode.
+    pub has_side_effects: bool,
+    /// Whether a position remembers which pieces of the first and last ranks have not moved.
+    pub has_gates: bool,
+    /// See [`Variant::has_rulings`](super::Variant::has_rulings).
+    pub has_rulings: bool,
+    /// Whether a position can occur again after a capture or a pawn's move.
+    pub pieces_return: bool,
+    pub named_kinds: NamedKinds,
+    /// By piece and the square of a capture, where the piece is reborn. Empty if none ever is.
+    pub homes: Vec<Square>,
     /// Only if the general engine plays it.
     pub tables: Option<Arc<Tables>>,
 }
@@ -64,7 +91,76 @@ fn check_conflicts(layout: &Layout, options: &Options) -> Result<(), Conflict> {
         let fault = "repetition loses at the second occurrence; leave out repetition_count";
         return Err(Conflict::new(&["rules", "repetition_count"], fault));
     }
+    if options.repetition != Verdict::Draw && options.repetition_loser != Loser::Nobody {
+        let fault = "repetition_loser decides a repetition that would draw; set repetition = draw";
+        return Err(Conflict::new(&["rules", "repetition_loser"], fault));
+    }
+    if options.tiebreak == Tiebreak::Points && layout.pieces.iter().all(|kind| kind.points == 0) {
+        let fault = "no piece has points to break a tie; give some, as in points = 5";
+        return Err(Conflict::new(&["rules", "tiebreak"], fault));
+    }
+    let changes_color = options.phases.iter().any(|&rule| rule != ColorRule::None);
+    if layout.chase.is_some() && (changes_color || !layout.royalty.is_usual) {
+        let fault =
+            "[chase] needs one king a side and pieces that keep their colour; set order = []";
+        return Err(Conflict::new(&["chase"], fault));
+    }
+    let comes_back = options.rebirth != Rebirth::None || options.shuffle;
+    if !options.castling_wins.is_empty() && (comes_back || layout.castles.is_empty()) {
+        let fault = "castling_wins needs castling, without rebirth or a shuffle; leave one out";
+        return Err(Conflict::new(&["rules", "castling_wins"], fault));
+    }
+    if options.rebirth != Rebirth::None {
+        check_rebirth(layout, options).map_err(|it| Conflict::new(&["rules", "rebirth"], it))?;
+    }
     Ok(())
+}
+
+fn check_rebirth(layout: &Layout, options: &Options) -> Result<(), &'static str> {
+    let grid = &layout.grid;
+    let has_gate = |it: &Castle| grid.relative_rank(it.color, it.king.from) == 0;
+    let has_gates = grid.files() <= Gates::MOST_FILES && layout.castles.iter().all(has_gate);
+    if options.explosions || options.shuffle || layout.recycles_captures() {
+        Err("rebirth does not go with explosions, a shuffle or captures to the hand; leave one out")
+    } else if layout.gates != Gates::None {
+        Err("rebirth does not go with gates; leave one out")
+    } else if !layout.castles.is_empty() && !has_gates {
+        Err("with rebirth, castling must be on the first rank of at most 10 files; leave one out")
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether some rule that is not a condition adds moves to the list, or bars some.
+fn edits_move_list(layout: &Layout, options: &Options) -> bool {
+    !options.may_check
+        || !options.king_may_flee
+        || options.facing_kings != Facing::Allowed
+        || options.passing != Passing::Never
+        || layout.gates != Gates::None
+        || layout.promotions.has_standing
+        || layout.drops.as_ref().is_some_and(|drops| drops.bars_some())
+}
+
+fn has_side_effects(layout: &Layout, options: &Options) -> bool {
+    options.rebirth != Rebirth::None
+        || options.passing != Passing::Never
+        || options.counting != Counting::None
+        || options.opposite_castling
+        || !options.castling_wins.is_empty()
+        || layout.gates != Gates::None
+        || layout.promotions.has_standing
+        || layout.drops.as_ref().is_some_and(|drops| drops.gives_castling)
+}
+
+fn has_rulings(layout: &Layout, options: &Options) -> bool {
+    options.repetition_loser != Loser::Nobody
+        || options.perpetual_check_loses
+        || options.shuttling_loses
+        || options.tiebreak != Tiebreak::None
+        || options.counting != Counting::None
+        || layout.chase.is_some()
+        || layout.promotions.has_standing
 }
 
 fn roles_where(layout: &Layout, test: impl Fn(Role, &PieceKind) -> bool) -> RoleSet {
@@ -103,7 +199,13 @@ impl Derived {
         let flips_plainly = options.flipping_sides == Sides::Both
             && options.like_captures_flip
             && layout.pieces.iter().all(|kind| kind.flips);
-        let moves_plainly = !options.must_capture && options.may_check && !options.explosions;
+        let is_reborn = options.rebirth != Rebirth::None;
+        let has_conditions = is_reborn || options.paralysis || !layout.shunning.is_empty();
+        let lists_moves = has_conditions || edits_move_list(layout, options);
+        let has_side_effects = has_side_effects(layout, options);
+        let moves_plainly =
+            !options.must_capture && !options.explosions && !lists_moves && !has_side_effects;
+        let moving_as = |moves| roles_where(layout, |_, kind| kind.moves_as(moves));
         let fits_bitboards = layout.is_orthodox()
             && moves_plainly
             && (flips_plainly || !changes_color)
@@ -124,12 +226,29 @@ impl Derived {
             has_goals: layout.reach.is_some()
                 || layout.extinction.is_some()
                 || options.checks_to_win != 0
-                || options.explosions,
+                || options.explosions
+                || options.passing != Passing::Never
+                || !options.castling_wins.is_empty()
+                || options.facing_kings == Facing::Bikjang,
             has_one_king: layout.royalty.is_usual && !options.explosions,
             repeats_simply: moves_plainly
                 && options.checks_to_win == 0
                 && layout.drops.is_none()
                 && layout.promotions.has_only_zones(),
+            has_conditions,
+            lists_moves,
+            has_side_effects,
+            has_gates: is_reborn || layout.gates != Gates::None,
+            has_rulings: has_rulings(layout, options),
+            pieces_return: layout.recycles_captures()
+                || layout.promotions.demotes
+                || options.rebirth == Rebirth::Circe,
+            named_kinds: NamedKinds {
+                rooks: moving_as("R"),
+                khons: moving_as("FfW"),
+                knights: moving_as("N"),
+            },
+            homes: if is_reborn { homes::all(layout) } else { Vec::new() },
             tables,
         })
     }

@@ -3,13 +3,16 @@
 //! All its rules on where a piece may be dropped are combined here into one set of squares for each
 //! piece, so that the engine has only occupied squares and full files left to remove.
 
+use toml::Value;
+
 use super::fields::{Fault, Field};
 use super::pawns::Pawns;
 use super::pieces::Mark;
 use super::promotion::Promotions;
 use super::region;
 use super::scope::{self, Scope};
-use crate::{Piece, Role, SquareSet};
+use crate::piece::RoleSet;
+use crate::{ByColor, Piece, Role, SquareSet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Drops {
@@ -24,6 +27,26 @@ pub struct Drops {
     /// By role, the most that a drop may leave on one file.
     pub per_file: Vec<Option<u8>>,
     pub may_check: bool,
+    /// What a move can drop. It is empty where pieces enter only at gates.
+    pub droppable: Vec<Droppable>,
+    /// By role, what its drop takes from the hand.
+    pub taken_from: Vec<Role>,
+    /// The roles whose drop loses if it mates.
+    pub may_not_mate: ByColor<RoleSet>,
+    /// The roles that must be dropped before any other move is made.
+    pub forced: ByColor<RoleSet>,
+    /// The roles that must be shared out between the light squares and the dark.
+    pub both_colors: ByColor<RoleSet>,
+    /// Whether a king and a rook that are dropped in place may castle.
+    pub gives_castling: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Droppable {
+    /// What lands on the board.
+    pub role: Role,
+    /// What leaves the hand.
+    pub held: Role,
 }
 
 /// The most pieces that `per_file` may allow.
@@ -59,6 +82,12 @@ impl Drops {
             "piece_squares",
             "per_file",
             "may_check",
+            "drops",
+            "promoted",
+            "may_not_mate",
+            "forced",
+            "both_colors",
+            "castling",
         ])?;
         let grid = scope.grid;
         let Recycling { captures, demotes } = Recycling::read(field)?;
@@ -72,6 +101,22 @@ impl Drops {
             plain.unwrap_or(piece.role())
         };
 
+        let drops_promoted = field.get("promoted").flag(false)?;
+        let taken_from = |role: Role| match scope.kind(role).mark {
+            Mark::Promoted(origin) if drops_promoted => {
+                scope.marked(origin, Mark::None).unwrap_or(role)
+            }
+            _ => role,
+        };
+        let roles = || scope.roles_where(|_| true).iter();
+        let may_drop = field.get("drops").flag(true)?;
+        let droppable = roles().map(|role| Droppable { role, held: taken_from(role) });
+        let forced = match field.get("forced").value {
+            Some(Value::Boolean(true)) => ByColor::from_fn(|_| roles().collect()),
+            Some(Value::Boolean(false)) => ByColor::default(),
+            _ => scope.roles(&field.get("forced"), RoleSet::EMPTY)?,
+        };
+
         let everywhere = grid.squares();
         let shared = region::read(&field.get("squares"), grid, everywhere)?;
         let own = scope::by_letter(&field.get("piece_squares"), scope.known, |field| {
@@ -80,7 +125,8 @@ impl Drops {
         let squares = |piece: Piece| {
             let color = piece.color();
             let kind = scope.kind(piece.role());
-            let own = match own.get(&kind.letter) {
+            let held = taken_from(piece.role());
+            let own = match own.get(&scope.kind(held).letter) {
                 Some(squares) => squares[color],
                 None if pawns.roles[color].contains(piece.role()) => {
                     !(grid.whole_rank(color, 0) | promotions.pawn_zone(piece))
@@ -102,6 +148,22 @@ impl Drops {
             squares: scope.all_pieces().map(squares).collect(),
             per_file: per_file.collect(),
             may_check: field.get("may_check").flag(true)?,
+            droppable: droppable.filter(|_| may_drop).collect(),
+            taken_from: roles().map(taken_from).collect(),
+            may_not_mate: scope.roles(&field.get("may_not_mate"), RoleSet::EMPTY)?,
+            forced,
+            both_colors: ByColor::try_from_fn(|color| {
+                let listed = scope.roles(&field.get("both_colors"), RoleSet::EMPTY)?[color];
+                Ok(roles()
+                    .filter(|&it| listed.contains(it) && scope.kind(it).mark == Mark::None)
+                    .collect())
+            })?,
+            gives_castling: field.get("castling").flag(false)?,
         })
+    }
+
+    /// Whether some rule on drops must look at each move.
+    pub fn bars_some(&self) -> bool {
+        !self.may_check || [self.forced, self.both_colors] != [ByColor::default(); 2]
     }
 }

@@ -4,7 +4,10 @@
 //! the pieces, then the promotions as letters, which decide what roles there are. With those in a
 //! [`Scope`], each family of rules is read by its own module.
 
+use serde::Serialize;
+
 use super::castling::{self, Castle};
+use super::chase::Chase;
 use super::drops::{Drops, Recycling};
 use super::fields::{Fault, Field};
 use super::goals::{Extinction, ReachGoal};
@@ -13,10 +16,10 @@ use super::pieces::{self, Mark, PieceKind};
 use super::promotion::{Promotions, WrittenPromotions};
 use super::royalty::Royalty;
 use super::scope::Scope;
-use super::way;
+use super::way::{self, Shape};
 use crate::piece::RoleSet;
 use crate::suggest::quoted;
-use crate::{Color, Grid, Piece, Role, Square, fen};
+use crate::{Color, Grid, Piece, Role, Square, SquareSet, fen};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
@@ -34,6 +37,30 @@ pub struct Layout {
     pub drops: Option<Drops>,
     /// The roles that outlive an explosion beside them.
     pub blast_proof: RoleSet,
+    /// The roles that neither capture their own kind nor use it as a screen.
+    pub shunning: RoleSet,
+    pub gates: Gates,
+    pub chase: Option<Chase>,
+    /// By piece, where it stands at the start.
+    pub start_squares: Vec<SquareSet>,
+    /// Whether SAN writes a promoted piece, and a P that is no pawn, by its own letter.
+    pub has_own_letters: bool,
+}
+
+/// What a piece of the first rank has until it moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gates {
+    None,
+    /// As it leaves, a piece from the hand may enter on its square.
+    Entry,
+    /// Its first moves.
+    FirstMoves,
+}
+
+impl Gates {
+    /// A FEN names a gate by its file, in the field where K is a right to castle.
+    pub const MOST_FILES: usize = 10;
 }
 
 /// The board of a definition's start, which is read before its pieces are known.
@@ -101,7 +128,7 @@ fn roles(
         if is_kept(kind) || is_chess_set && kind.is_orthodox() {
             kinds.push(PieceKind { appears: appears(kind.letter), ..kind.clone() });
         }
-        if demotes && written.is_choice(kind.letter) {
+        if (demotes || written.has_standing()) && written.is_choice(kind.letter) {
             kinds.push(PieceKind { mark: Mark::FromPawn, ..kind.clone() });
         }
         for pair in pairs().filter(|pair| pair.to == kind.letter) {
@@ -130,6 +157,7 @@ impl Layout {
         let fields: Vec<&str> = start_fen.split_whitespace().collect();
         let (placement, hands) = fen::split_hands(fields.first().unwrap_or(&""));
         let StartBoard { grid, letters } = board(placement).map_err(|fault| start.fault(fault))?;
+        let grid = grid.with_wrapping(root.get("wrap").flag(false)?);
         let defined = pieces::read_all(&root.get("pieces"), &grid)?;
         let known: String = defined.iter().map(|kind| kind.letter).collect();
 
@@ -151,23 +179,89 @@ impl Layout {
         let pawns = Pawns::read(root, &written, &promotions, &scope)?;
         let has_hands = hands.is_some() || root.get("hands").is_given();
         let drops = has_hands.then(|| Drops::read(&root.get("hands"), &scope, &pawns, &promotions));
-        let may_castle = fields.get(2).is_some_and(|&rights| rights != "-");
-        let castles =
-            if may_castle { castling::read(&root.get("castling"), &scope)? } else { Vec::new() };
+        let drops = drops.transpose()?;
+        let by_drops = drops.as_ref().is_some_and(|drops| drops.gives_castling);
+        let castles = if by_drops || fields.get(2).is_some_and(|&rights| rights != "-") {
+            castling::read(&root.get("castling"), &scope, by_drops)?
+        } else {
+            Vec::new()
+        };
         let is_pawn = |letter: char| written.pawns.iter().any(|pawns| pawns.contains(letter));
-        Ok(Layout {
+        let layout = Layout {
             alike: pieces.iter().map(|kind| scope.lettered(&kind.letter.to_string())).collect(),
             castles,
             royalty: Royalty::read(&root.get("royal"), &scope)?,
             reach: ReachGoal::read(&root.get("reach"), &scope)?,
             extinction: Extinction::read(&root.get("extinction"), &scope)?,
-            drops: drops.transpose()?,
+            drops,
+            shunning: scope.roles_where(|kind| kind.shuns_own_kind),
+            gates: root.get("gates").choice(&[Gates::None, Gates::Entry, Gates::FirstMoves])?,
+            chase: Chase::read(&root.get("chase"), &scope)?,
+            start_squares: scope.all_pieces().map(|piece| scope.start_squares(piece)).collect(),
+            has_own_letters: root.get("own_letters").flag(false)?,
             blast_proof: scope.roles_where(|kind| kind.blast_proof.unwrap_or(is_pawn(kind.letter))),
             pawns,
             promotions,
             grid,
             pieces,
-        })
+        };
+        layout.check_gates().map_err(|fault| root.get("gates").fault(fault))?;
+        layout.check_wrapping().map_err(|fault| root.get("wrap").fault(fault))?;
+        Ok(layout)
+    }
+
+    fn check_gates(&self) -> Result<(), &'static str> {
+        let is_on_first_rank = |it: &Castle| self.grid.relative_rank(it.color, it.king.from) == 0;
+        match self.gates {
+            Gates::None => Ok(()),
+            _ if self.grid.files() > Gates::MOST_FILES => {
+                Err("gates need a board of at most 10 files; narrow it")
+            }
+            _ if !self.castles.iter().all(is_on_first_rank) => {
+                Err("with gates, castling must be on the first rank; move it there")
+            }
+            Gates::Entry if self.drops.is_none() => {
+                Err("no piece can enter at a gate; put some in the start's hands, as in [HEhe]")
+            }
+            Gates::Entry if self.promotions.demotes => {
+                Err("pieces that turn back cannot go with entry at gates; leave one out")
+            }
+            Gates::Entry | Gates::FirstMoves => Ok(()),
+        }
+    }
+
+    fn check_wrapping(&self) -> Result<(), &'static str> {
+        if !self.grid.wraps() {
+            return Ok(());
+        }
+        let mut ways = self.pieces.iter().flat_map(|kind| &kind.ways);
+        if ways.any(|way| matches!(way.shape, Shape::Hop | Shape::Bounce)) {
+            return Err("a board that wraps cannot have pieces that hop or bounce; leave one out");
+        }
+        let roles = (0..self.pieces.len()).map(Role::at);
+        let mut pieces = roles.flat_map(|role| Color::ALL.map(|color| Piece::new(color, role)));
+        let steps_aside = |piece: Piece| {
+            self.grid.squares().iter().any(|from| {
+                let mut targets = self.double_steps(piece, from).iter();
+                targets.any(|to| self.grid.file(to) != self.grid.file(from))
+            })
+        };
+        if self.pawns.en_passant != Default::default() && pieces.any(steps_aside) {
+            return Err("on a board that wraps, only straight double steps can be taken en \
+                        passant; set en_passant = false");
+        }
+        Ok(())
+    }
+
+    /// What stands on the board after a move that promotes to this role. A standing promotion
+    /// names a role of its own, which lasts only where a captured piece must remember its past.
+    pub fn landing_role(&self, role: Role) -> Role {
+        let remembers = self.drops.as_ref().is_some_and(|drops| drops.demotes);
+        if remembers || self.pieces[role.index()].mark != Mark::FromPawn {
+            return role;
+        }
+        let mut alike = self.alike(role).iter();
+        alike.find(|other| self.pieces[other.index()].mark == Mark::None).unwrap_or(role)
     }
 
     /// The roles of this role's kind, promoted or not.
@@ -206,6 +300,7 @@ impl Layout {
             && self.promotions.has_only_zones()
             && self.royalty.is_usual
             && self.drops.is_none()
+            && self.chase.is_none()
     }
 
     /// Whether all pieces move alike to the left and to the right.

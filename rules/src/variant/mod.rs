@@ -9,6 +9,7 @@
 mod betza;
 mod builtin;
 mod castling;
+mod chase;
 mod choice;
 mod compile;
 mod derived;
@@ -16,8 +17,10 @@ mod describe;
 mod drops;
 mod fields;
 mod goals;
+mod homes;
 mod ini;
 mod layout;
+mod look;
 mod name;
 mod options;
 mod outline;
@@ -40,12 +43,18 @@ use std::sync::{Arc, OnceLock};
 use thiserror::Error;
 
 pub(crate) use self::castling::Castle;
-use self::derived::Derived;
+pub(crate) use self::chase::Chase;
+use self::derived::{Derived, NamedKinds};
+pub(crate) use self::drops::{Droppable, Drops};
 pub(crate) use self::goals::{Arrival, Extinction, ReachGoal};
 pub use self::ini::IniFile;
-pub(crate) use self::layout::Layout;
+pub(crate) use self::layout::{Gates, Layout};
+pub use self::look::Look;
 pub(crate) use self::name::fold_name;
-pub use self::options::{InsufficientMaterial, Marriage, Options, SelfCheck, Sides, Verdict};
+pub use self::options::{
+    Counting, Facing, InsufficientMaterial, Loser, Marriage, Options, Passing, Rebirth, SelfCheck,
+    Sides, Tiebreak, Verdict,
+};
 pub use self::pattern::{Pattern, Route};
 use self::pawns::Pawns;
 pub(crate) use self::pieces::Mark;
@@ -105,8 +114,17 @@ impl Variant {
         builtin::WITH_NETS.into_iter().map(|file| file.name)
     }
 
-    /// The names of the other built-in variants, which are Fairy-Stockfish's names for them.
+    /// The names of the other built-in variants, which are Fairy-Stockfish's where it has them.
     pub fn catalogue_names() -> impl Iterator<Item = &'static str> {
+        let mut names: Vec<&str> = Variant::fairy_stockfish_names().collect();
+        names.extend(builtin::OTHERS.map(|file| file.name));
+        names.sort_unstable();
+        names.into_iter()
+    }
+
+    /// Those of the catalogue that are built into Fairy-Stockfish too.
+    #[doc(hidden)]
+    pub fn fairy_stockfish_names() -> impl Iterator<Item = &'static str> {
         builtin::CATALOGUE.into_iter().map(|file| file.name)
     }
 
@@ -115,8 +133,14 @@ impl Variant {
         builtin::find(name).cloned().ok_or_else(|| {
             let names: Vec<&str> =
                 Variant::builtin_names().chain(Variant::catalogue_names()).collect();
-            VariantError(unknown("variant", name, &names))
+            VariantError(builtin::why_unsupported(name).unwrap_or(unknown("variant", name, &names)))
         })
+    }
+
+    /// Whether this names a well-known game that needs a rule which no file can give.
+    #[doc(hidden)]
+    pub fn is_unsupported(name: &str) -> bool {
+        builtin::why_unsupported(name).is_some()
     }
 
     /// Reads a variant file. If it extends one that is not built in, `find` gets the file that says
@@ -230,7 +254,8 @@ impl Variant {
     pub fn role(&self, letter: char) -> Option<Role> {
         let letter = letter.to_ascii_uppercase();
         let plain = self.role_where(|kind| kind.letter == letter && kind.mark == Mark::None);
-        plain.or_else(|| self.role_where(|kind| kind.letter == letter))
+        let any = plain.or_else(|| self.role_where(|kind| kind.letter == letter));
+        any.or_else(|| self.role_where(|kind| kind.san_letter == letter))
     }
 
     pub(crate) fn role_where(&self, test: impl Fn(&PieceKind) -> bool) -> Option<Role> {
@@ -272,22 +297,70 @@ impl Variant {
         &self.0.start_fen
     }
 
-    /// A move in UCI's notation, such as `e7e8q`. A drop is `N@f3`, and the promotion of a piece
-    /// that has only one is `c1h6+`.
+    /// A move in UCI's notation, such as `e7e8q`. A drop is `N@f3`, the promotion of a piece that
+    /// has only one is `c1h6+`, and its demotion is `h6c1-`.
     pub fn uci(&self, mv: Move) -> String {
         let from = self.grid().name(mv.from);
         let to = self.grid().name(mv.to);
-        match mv.promotion.and_then(|role| self.pieces().get(role.index())) {
-            None => from + &to,
-            Some(kind) if mv.dropped().is_some() => format!("{}@{to}", kind.letter),
-            Some(PieceKind { mark: Mark::Promoted(_), .. }) => format!("{from}{to}+"),
-            Some(kind) => format!("{from}{to}{}", kind.letter.to_ascii_lowercase()),
+        let Some(role) = mv.promotion.filter(|role| role.index() < self.pieces().len()) else {
+            return from + &to;
+        };
+        let kind = self.kind(role);
+        match kind.mark {
+            Mark::None | Mark::Promoted(_) if mv.dropped().is_some() => {
+                format!("{}@{to}", kind.symbol(Color::White))
+            }
+            Mark::Promoted(_) => format!("{from}{to}+"),
+            Mark::None if self.is_demotion(role) => format!("{from}{to}-"),
+            _ => format!("{from}{to}{}", kind.letter.to_ascii_lowercase()),
         }
+    }
+
+    /// Whether a move on the board that names this role turns a promoted piece back.
+    pub(crate) fn is_demotion(&self, role: Role) -> bool {
+        let kind = self.kind(role);
+        self.layout().promotions.demotes
+            && kind.mark == Mark::None
+            && self.role_where(|other| other.mark == Mark::Promoted(kind.letter)).is_some()
+    }
+
+    /// What a drop of this role takes from the hand. That is another role if it is dropped promoted.
+    #[inline]
+    pub fn role_in_hand(&self, role: Role) -> Role {
+        self.layout().drops.as_ref().map_or(role, |drops| drops.taken_from[role.index()])
     }
 
     /// Whether pieces can be in hand.
     pub fn has_hands(&self) -> bool {
         self.layout().drops.is_some()
+    }
+
+    /// Whether a game from the start can have a piece of this role in a hand.
+    pub(crate) fn can_be_held(&self, role: Role) -> bool {
+        let Some(drops) = &self.layout().drops else { return false };
+        let in_hand = |color| self.start().hands.count(Piece::new(color, role)) > 0;
+        let is_captured =
+            drops.captures && drops.held_as.contains(&role) && self.kind(role).appears;
+        let is_the_king = self.layout().royalty.is_usual && role == self.king();
+        !is_the_king && (is_captured || Color::ALL.into_iter().any(in_hand))
+    }
+
+    /// False if this side neither starts with the piece, nor can gain pieces of new kinds.
+    pub(crate) fn can_belong(&self, piece: Piece) -> bool {
+        let promotes_to_it = |role: Role| {
+            let rules = self.layout().promotions.of(Piece::new(piece.color(), role));
+            rules.upgrade.iter().any(|upgrade| upgrade.role == piece.role())
+                || rules
+                    .zones
+                    .iter()
+                    .chain(&rules.standing)
+                    .any(|it| it.choices.contains(piece.role()))
+        };
+        self.start().board.contains(&Some(piece))
+            || self.start().hands.count(piece) > 0
+            || self.layout().recycles_captures()
+            || self.changes_color()
+            || self.roles().any(promotes_to_it)
     }
 
     /// Whether any piece can move without capturing.
@@ -307,6 +380,32 @@ impl Variant {
             || self.layout().reach.is_some()
             || self.layout().extinction.is_some()
             || options.explosions
+            || !options.castling_wins.is_empty()
+            || self.has_rulings()
+            || self.layout().drops.as_ref().is_some_and(|it| it.may_not_mate != Default::default())
+    }
+
+    /// Whether the result of a repetition or of a long game can depend on how it came about.
+    #[doc(hidden)]
+    #[inline]
+    pub fn has_rulings(&self) -> bool {
+        self.0.derived.has_rulings
+    }
+
+    /// Whether material that cannot win in chess might do so here, through a rule on how pieces
+    /// attack, how kings escape or who wins a draw.
+    pub(crate) fn has_unusual_mates(&self) -> bool {
+        let options = self.options();
+        self.has_conditions()
+            || self.grid().wraps()
+            || self.layout().chase.is_some()
+            || options.facing_kings != Facing::Allowed
+            || options.repetition_loser != Loser::Nobody
+            || options.tiebreak != Tiebreak::None
+            || options.perpetual_check_loses
+            || options.shuttling_loses
+            || !options.king_may_flee
+            || !options.castling_wins.is_empty()
     }
 
     /// Whether K is the other side's royal piece, and no game from the start gives this side one.
@@ -389,6 +488,42 @@ impl Variant {
     #[inline]
     pub(crate) fn has_one_king(&self) -> bool {
         self.0.derived.has_one_king
+    }
+
+    #[inline]
+    pub(crate) fn has_conditions(&self) -> bool {
+        self.0.derived.has_conditions
+    }
+
+    #[inline]
+    pub(crate) fn lists_moves(&self) -> bool {
+        self.0.derived.lists_moves
+    }
+
+    #[inline]
+    pub(crate) fn has_side_effects(&self) -> bool {
+        self.0.derived.has_side_effects
+    }
+
+    #[inline]
+    pub(crate) fn has_gates(&self) -> bool {
+        self.0.derived.has_gates
+    }
+
+    #[inline]
+    pub(crate) fn pieces_return(&self) -> bool {
+        self.0.derived.pieces_return
+    }
+
+    #[inline]
+    pub(crate) fn named_kinds(&self) -> NamedKinds {
+        self.0.derived.named_kinds
+    }
+
+    /// Where this piece is reborn after a capture on this square.
+    #[inline]
+    pub(crate) fn home(&self, piece: Piece, capture: Square) -> Square {
+        self.0.derived.homes[piece.index() * self.grid().area() + capture.index()]
     }
 
     #[inline]

@@ -4,7 +4,7 @@
 //! Black's side as White's. So each side's regions and roles are listed in the same order, and
 //! compared.
 
-use super::{Arrival, Sides, Variant, way};
+use super::{Arrival, Counting, Gates, Loser, Passing, Rebirth, Sides, Tiebreak, Variant, way};
 use crate::piece::RoleSet;
 use crate::{ByColor, Color, Outline, Piece, SquareSet};
 
@@ -21,6 +21,9 @@ impl Variant {
             regions.push(self.kind(role).region(color) & grid.squares());
             regions.push(layout.pawns.first_squares[piece.index()]);
             regions.extend(promotions.zones.iter().map(|zone| zone.squares));
+            regions.extend(promotions.standing.iter().map(|zone| zone.squares));
+            let bounds = self.kind(role).ways.iter().filter_map(|way| way.bounds.as_ref());
+            regions.extend(bounds.flat_map(|bounds| [bounds.from[color], bounds.to[color]]));
             regions.extend(promotions.upgrade.iter().map(|upgrade| upgrade.squares));
             regions.extend(layout.drops.iter().map(|drops| drops.squares[piece.index()]));
         }
@@ -68,18 +71,29 @@ impl Variant {
         let counts_on_goal =
             |color: Color, role| layout.reach.iter().any(|reach| reach.roles[color].contains(role));
         Outline {
-            has_even_regions: white.iter().chain(&black).all(is_even),
+            has_even_regions: white.iter().chain(&black).all(is_even)
+                && options.rebirth == Rebirth::None
+                && options.castling_wins.is_empty(),
             sides_differ: !regions_face
                 || self.role_sets(Color::White) != self.role_sets(Color::Black)
                 || layout.royalty.at_start[Color::White] != layout.royalty.at_start[Color::Black]
                 || layout.reach.as_ref().is_some_and(|reach| reach.arrival == Arrival::Race)
-                || options.flipping_sides != Sides::Both,
+                || options.flipping_sides != Sides::Both
+                || !options.castling_wins.is_empty()
+                || matches!(options.repetition_loser, Loser::White | Loser::Black)
+                || !matches!(options.tiebreak, Tiebreak::None | Tiebreak::Pieces),
             is_race: has_no_forward
                 && goals[Color::White] == goals[Color::Black]
                 && grid.flipped(goals[Color::White]) != goals[Color::White],
             counts_pieces: layout.extinction.is_some() || !layout.royalty.is_usual,
             counts_checks: options.checks_to_win != 0,
             has_hands: layout.drops.is_some(),
+            has_drops: layout.drops.as_ref().is_some_and(|drops| !drops.droppable.is_empty()),
+            has_gates: layout.gates != Gates::None,
+            has_gating: layout.gates == Gates::Entry,
+            has_count: options.counting != Counting::None,
+            has_passes: options.passing != Passing::Never,
+            weighs_ties: matches!(options.tiebreak, Tiebreak::Pieces | Tiebreak::Points),
             goals,
             runners: ByColor::from_fn(|color| {
                 self.roles().filter(|&role| counts_on_goal(color, role)).collect()

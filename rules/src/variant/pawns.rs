@@ -104,8 +104,14 @@ fn doubled(way: &Way) -> Option<Way> {
         _ => None,
     });
     let mode = Mode { moves: true, captures: false };
-    let double =
-        Way { shape: Shape::Lame, mode, range: 1, courses: twice.collect(), is_first: true };
+    let double = Way {
+        shape: Shape::Lame,
+        mode,
+        range: 1,
+        courses: twice.collect(),
+        is_first: true,
+        bounds: way.bounds.clone(),
+    };
     (way.shape == Shape::Ride && way.range == 1 && way.mode.moves).then_some(double)
 }
 
@@ -126,8 +132,8 @@ impl Layout {
         ways
     }
 
-    /// Where the piece goes by skipping one square in line, and can go only as a first move.
-    pub fn double_steps(&self, piece: Piece, from: Square) -> SquareSet {
+    /// Where the piece can go only as a first move.
+    pub fn first_targets(&self, piece: Piece, from: Square) -> SquareSet {
         let grid = &self.grid;
         let mut targets = SquareSet::EMPTY;
         for way in self.ways_from(piece, from).iter().filter(|way| way.is_first) {
@@ -136,12 +142,17 @@ impl Layout {
         if targets.is_empty() {
             return targets;
         }
+        targets & !self.pieces[piece.role().index()].quiet_targets(grid, piece.color(), from)
+    }
+
+    /// Those of its first targets to which the piece goes by skipping one square in line.
+    pub fn double_steps(&self, piece: Piece, from: Square) -> SquareSet {
+        let grid = &self.grid;
         let skips_one = |&to: &Square| {
             let distances =
                 [grid.file(to).abs_diff(grid.file(from)), grid.rank(to).abs_diff(grid.rank(from))];
             distances.iter().all(|distance| matches!(distance, 0 | 2))
         };
-        let ordinary = self.pieces[piece.role().index()].quiet_targets(grid, piece.color(), from);
-        (targets & !ordinary).iter().filter(skips_one).collect()
+        self.first_targets(piece, from).iter().filter(skips_one).collect()
     }
 }

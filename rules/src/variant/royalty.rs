@@ -19,13 +19,21 @@ pub struct Royalty {
     pub last_count: usize,
     /// Whether it is check if all the `last` pieces are attacked at once.
     pub duple_check: bool,
+    /// Whether a piece of `[promotion]` can end a check by becoming one more of the `last` pieces.
+    pub promotion_ends_check: bool,
     /// Whether the side starts with any of these pieces.
     pub at_start: ByColor<bool>,
 }
 
 impl Royalty {
     pub fn read(field: &Field, scope: &Scope) -> Result<Royalty, Fault> {
-        field.check_keys(&["pieces", "last", "last_count", "duple_check"])?;
+        field.check_keys(&[
+            "pieces",
+            "last",
+            "last_count",
+            "duple_check",
+            "promotion_ends_check",
+        ])?;
         let last = scope.roles(&field.get("last"), RoleSet::EMPTY)?;
         let default = if field.get("last").is_given() { "" } else { "K" };
         let mut royalty = Royalty {
@@ -34,6 +42,7 @@ impl Royalty {
             last,
             last_count: field.get("last_count").count(1..=MOST_PIECES, 1)?,
             duple_check: field.get("duple_check").flag(false)?,
+            promotion_ends_check: field.get("promotion_ends_check").flag(true)?,
             at_start: ByColor::default(),
         };
         if royalty.duple_check && royalty.last.iter().all(|roles| roles.is_empty()) {

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Color, Grid, Square, SquareSet};
+use crate::{ByColor, Color, Grid, Square, SquareSet};
 
 /// Files to the right, and ranks forward, as White sees them.
 pub type Step = (i32, i32);
@@ -35,7 +35,16 @@ pub struct Mode {
     pub captures: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The part of the board to which a way is kept.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub from: ByColor<SquareSet>,
+    pub to: ByColor<SquareSet>,
+    /// The same in words, such as `only from ranks 6, 7`.
+    pub words: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Way {
     pub shape: Shape,
     pub mode: Mode,
@@ -45,6 +54,7 @@ pub struct Way {
     pub courses: BTreeSet<Vec<Step>>,
     /// Whether it is open only from the piece's first squares.
     pub is_first: bool,
+    pub bounds: Option<Bounds>,
 }
 
 /// A range that is longer than any line on any board.
@@ -67,7 +77,7 @@ pub fn all_courses(steps: &[Step]) -> BTreeSet<Vec<Step>> {
 }
 
 /// A lame leap, square by square.
-fn lame_steps((x, y): Step) -> Vec<Step> {
+pub fn lame_steps((x, y): Step) -> Vec<Step> {
     let straight = if x.abs() > y.abs() { (x.signum(), 0) } else { (0, y.signum()) };
     let diagonals = x.abs().min(y.abs()) as usize;
     let mut steps = vec![straight; x.abs().abs_diff(y.abs()) as usize];
@@ -94,7 +104,7 @@ pub struct Atom {
 /// The ways split into their atoms, so that two spellings of one piece compare equal.
 pub fn atoms(ways: &[Way]) -> BTreeSet<Atom> {
     let mut atoms = BTreeSet::new();
-    for &Way { shape, mode, range, ref courses, is_first } in ways {
+    for &Way { shape, mode, range, ref courses, is_first, .. } in ways {
         for course in courses {
             let atom = |captures| Atom { shape, captures, is_first, range, course: course.clone() };
             if mode.moves {
@@ -147,6 +157,16 @@ impl Way {
     /// Where this side's piece could land on an empty board.
     pub fn targets(&self, grid: &Grid, from: Square, color: Color) -> SquareSet {
         let landings = |course: &Vec<Step>| self.landings(grid, from, &oriented(course, color));
-        self.courses.iter().flat_map(landings).map(|landing| landing.to).collect()
+        let targets = self.courses.iter().flat_map(landings).map(|landing| landing.to);
+        targets.collect::<SquareSet>() & self.allowed_targets(color, from)
+    }
+
+    /// The squares on which its bounds let it land.
+    pub fn allowed_targets(&self, color: Color, from: Square) -> SquareSet {
+        match &self.bounds {
+            None => SquareSet::ALL,
+            Some(bounds) if bounds.from[color].contains(from) => bounds.to[color],
+            Some(_) => SquareSet::EMPTY,
+        }
     }
 }

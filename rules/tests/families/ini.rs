@@ -6,7 +6,7 @@ use crate::{ini, moves, pick, sorted_uci};
 
 #[test]
 fn each_parent_is_the_game_of_its_name() {
-    for name in Variant::catalogue_names().chain(["chess"]) {
+    for name in Variant::fairy_stockfish_names().chain(["chess"]) {
         let heir = ini(&format!("[heir:{name}]")).variant("heir").unwrap();
         let variants = [Variant::builtin(name).unwrap(), heir];
         assert_eq!(variants[0].options(), variants[1].options(), "{name}");
@@ -19,6 +19,9 @@ fn each_parent_is_the_game_of_its_name() {
                 });
                 assert_eq!(ours, theirs, "{name}");
                 let Some(text) = pick(&ours.1, &games[0], seed) else { break };
+                let [ours, theirs] =
+                    games.each_ref().map(|game| game.san(game.parse_move(&text).unwrap()));
+                assert!(ours == theirs || !variants[0].to_toml().contains("own_letters"), "{name}");
                 for game in &mut games {
                     game.play_unchecked(game.parse_move(&text).unwrap());
                 }
@@ -30,16 +33,16 @@ fn each_parent_is_the_game_of_its_name() {
 #[test]
 fn a_section_that_cannot_be_played_says_why() {
     for (text, expected) in [
-        ("[a:chess]\n\ngating = true", "mine.ini:3: [a]: andernach lacks the rule of gating"),
+        ("[a:chess]\n\nconnectN = 4", "mine.ini:3: [a]: andernach lacks the rule of connectN"),
         (
-            "[b:chess]\npassWhite = true\n[a:b]",
-            "mine.ini:2: [a]: andernach lacks the rule of passWhite",
+            "[b:chess]\nwallingRegionWhite = *4\n[a:b]",
+            "mine.ini:2: [a]: andernach lacks the rule of wallingRegionWhite",
         ),
         (
             "[a:chess]\nmustCaptur = true",
             "mine.ini:2: [a]: unknown option \"mustCaptur\"; did you mean \"mustCapture\"?",
         ),
-        ("[a:shogi]", "mine.ini:1: [a]: it needs \"shogi\", which is neither"),
+        ("[a:duck]", "mine.ini:1: [a]: it needs \"duck\", which is neither"),
         ("[a:a]", "mine.ini:1: [a]: it needs \"a\""),
         ("[a:chess]\ncastling = no", "mine.ini:2: [a]: castling is \"no\"; write true or false"),
         (
@@ -73,7 +76,7 @@ fn a_file_reads_as_people_save_it() {
         "\u{feff}[a:chess]\r\nmustCapture=true\r\n",
         "; notes\r [ a : Chess ] # mine\r\tmustCapture = true\r",
         "[a:chess]\n\nmustCapture = true\nnMoveRule = 50 # as usual\npieceDrops = False ; none\n",
-        "[b:chess]\ngating = true\npocketSize = 2\n[a:b]\ngating = false\nmustCapture = true",
+        "[b:chess]\ntwoBoards = true\npocketSize = 2\n[a:b]\ntwoBoards = false\nmustCapture = true",
     ] {
         assert_eq!(ini(text).variant("a").unwrap(), clean, "{text:?}");
     }
@@ -92,12 +95,13 @@ fn the_older_options_for_ranks_are_read() {
 }
 
 #[test]
-fn a_piece_that_promotes_to_a_pseudo_royal_is_refused() {
+fn a_piece_that_promotes_to_a_first_pseudo_royal_is_refused() {
     let text = "[heirs:chess]\nking = -\ncommoner = k\ncastlingKingPiece = k\n\
                 extinctionValue = loss\n\
-                extinctionPieceTypes = k\nextinctionPseudoRoyal = true\npromotedPieceType = q:k";
+                extinctionPieceTypes = ka\nextinctionPseudoRoyal = true\n\
+                amazon = a\npromotedPieceType = q:a";
     let refusal = ini(text).variant("heirs").unwrap_err().to_string();
-    assert!(refusal.contains("promotedPieceType to a pseudo-royal"), "{refusal}");
+    assert!(refusal.contains("promotedPieceType to a side's first pseudo-royal"), "{refusal}");
 }
 
 /// Each section is `[a:chess]` with these lines, the last of which is to blame.
@@ -159,6 +163,10 @@ fn rules_that_the_programs_would_play_differently_are_refused() {
         ("spartan", "pieceDrops = true\ncapturesToHand = true", "dropping a pseudo-royal"),
         ("3check", "mobilityRegionWhiteRook = *1", "checks from beyond a mobilityRegion"),
         ("chess", "nFoldValue = none", "lacks the rule of nFoldValue = none"),
+        ("janggi", "passWhite = false", "lacks pass for one side alone"),
+        ("chess", "gating = true", "gating goes with one of"),
+        ("xiangqi", "queen = q", "only for the pieces of xiangqi"),
+        ("makruk", "materialCounting = unweighted", "leaves the draws of goals and counts out"),
         ("3check", &checks("10+10 0 1"), "misreads the checks \"10+10\""),
         ("3check", &checks("+0+0 0 1"), "misreads the checks \"+0+0\""),
         ("3check", &checks("0 1 3+3"), "misreads the checks \"3+3\""),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use andernach_rules::{Game, IllegalMove, Move, MoveKind, Variant, Verdict, pgn};
+use andernach_rules::{Facing, Game, IllegalMove, Move, MoveKind, Rebirth, Variant, Verdict, pgn};
 
 use crate::{INVENTED, ini, load, moves, pick};
 
@@ -22,13 +22,18 @@ fn variants() -> Vec<Variant> {
     let catalogue = Variant::catalogue_names().map(|name| Variant::builtin(name).unwrap());
     let mut variants: Vec<_> =
         catalogue.chain(file.names().filter_map(|name| file.variant(name).ok())).collect();
-    let bases = "chess 3check antichess crazyhouse spartan coregal horde racingkings grand dobutsu";
+    let bases = "chess 3check antichess crazyhouse spartan coregal horde racingkings grand dobutsu \
+                 kyotoshogi janggi seirawan sittuyin cambodian cylinder";
     let bases = bases.split(' ').map(|name| Variant::builtin(name).unwrap());
     let mixes = [
         "phases=andernach:3,anti-andernach:1,super-andernach:2 repetition=loss",
         "phases=super-andernach flipping_sides=black like_captures_flip=false must_capture=true",
         "explosions=true phases=none,anti-andernach",
         "shuffle=true castling_rook_flips=false phases=andernach",
+        "rebirth=circe paralysis=true facing_kings=bikjang passing=always tiebreak=pieces",
+        "rebirth=anti-circe-cheylan phases=andernach king_may_flee=false passing=when-stuck",
+        "paralysis=true facing_kings=illegal counting=cambodian opposite_castling=true",
+        "may_check=false facing_kings=illegal",
     ];
     for base in bases.chain([load(MIXED_RULES).unwrap()]) {
         let mixed =
@@ -73,12 +78,14 @@ fn check_position(game: &Game, seen: &HashSet<u64>) {
         match game.check(mv) {
             Ok(()) => {
                 assert!(is_safe(game, mv) && !repeats, "{place}");
+                assert!(variant.options().may_check || !after.is_check(), "{place}");
                 assert_eq!(game.parse_move(&game.san(mv)), Ok(mv), "{place}");
                 assert_eq!(game.parse_move(&variant.uci(mv)), Ok(mv), "{place}");
                 let flipped =
                     after.piece_at(mv.to).is_some_and(|piece| piece.color() != game.turn());
-                let is_plain =
-                    game.move_kind(mv) != MoveKind::Castling && after.piece_at(mv.to).is_some();
+                let is_plain = game.move_kind(mv) != MoveKind::Castling
+                    && variant.options().rebirth == Rebirth::None
+                    && after.piece_at(mv.to).is_some();
                 assert!(!is_plain || flipped == game.changes_color(mv), "{place}");
             }
             Err(IllegalMove::Repeats) => assert!(repeats, "{place}"),
@@ -86,6 +93,25 @@ fn check_position(game: &Game, seen: &HashSet<u64>) {
             Err(IllegalMove::DeclinesCapture) => assert!(game.victim(mv).is_none(), "{place}"),
             Err(IllegalMove::BlowsUpKing) => assert!(game.victim(mv).is_some(), "{place}"),
             Err(IllegalMove::GameOver(_)) => assert!(legal.is_empty(), "{place}"),
+            Err(IllegalMove::HomeOccupied) => assert!(game.victim(mv).is_some(), "{place}"),
+            Err(IllegalMove::KingFlees) => assert!(game.is_check(), "{place}"),
+            Err(IllegalMove::NeedlessPass) => assert!(mv.is_pass(), "{place}"),
+            Err(IllegalMove::SameColor) => {
+                assert_eq!(game.move_kind(mv), MoveKind::Drop, "{place}")
+            }
+            Err(IllegalMove::PromotionAttacks) => assert!(mv.promotion.is_some(), "{place}"),
+            // `world` has the positions that these decide.
+            Err(
+                IllegalMove::KingsFace
+                | IllegalMove::NoFirstMove
+                | IllegalMove::DeclinesDrop
+                | IllegalMove::Paralysed,
+            ) => {}
+            Err(IllegalMove::SelfCheck) if is_safe(game, mv) => {
+                // It would be unsafe without its gating or promotion, or it brings about bikjang.
+                let is_bikjang = variant.options().facing_kings == Facing::Bikjang;
+                assert!(mv.promotion.is_some() || is_bikjang, "{place}");
+            }
             Err(_) => assert!(!is_safe(game, mv), "{place}"),
         }
     }

@@ -1,11 +1,15 @@
 //! Goals, royal pieces, drops and the other families of rules, and Fairy-Stockfish's format.
 
+mod cycles;
 mod ini;
 mod invariants;
 mod oracles;
+mod popeye;
 mod positions;
 mod rulings;
+mod sections;
 mod showing;
+mod world;
 
 use andernach_rules::{Game, IniFile, Move, Source, Variant};
 

@@ -8,21 +8,21 @@ use andernach_rules::{
 
 use crate::{load, sorted_uci};
 
-fn at(name: &str, fen: &str) -> Game {
+pub fn at(name: &str, fen: &str) -> Game {
     Game::from_fen(&Variant::builtin(name).unwrap(), fen).unwrap()
 }
 
-fn after(game: &Game, moves: &str) -> Game {
+pub fn after(game: &Game, moves: &str) -> Game {
     let mut record = Record::new(game.clone());
     record.push_all(moves).unwrap();
     record.into_game()
 }
 
-fn ending(game: &Game, moves: &str) -> String {
+pub fn ending(game: &Game, moves: &str) -> String {
     after(game, moves).outcome().map_or("none".into(), |outcome| outcome.to_string())
 }
 
-fn refusal(game: &Game, text: &str) -> IllegalMove {
+pub fn refusal(game: &Game, text: &str) -> IllegalMove {
     match game.parse_move(text) {
         Err(MoveError::Illegal { why, .. }) => why,
         other => panic!("{text}: {other:?}"),

@@ -5,7 +5,7 @@
 
 mod evaluation;
 
-use andernach_rules::{Color, ColorRule, Game, Move, Square};
+use andernach_rules::{Color, ColorRule, Game, Move, Rebirth, Square};
 use rand::seq::SliceRandom;
 
 use self::evaluation::{Positional, gain, material};
@@ -133,7 +133,11 @@ impl MoveSearch<'_> {
         let Task { alpha, beta, .. } = task;
         let mut next_material = -task.material - gain(&self.game, mv);
         self.game.play_unchecked(mv);
-        if self.game.variant().has_hands() || self.game.variant().options().explosions {
+        let options = self.game.variant().options();
+        if self.game.variant().has_hands()
+            || options.explosions
+            || options.rebirth == Rebirth::Circe
+        {
             next_material = material(&self.game);
         }
         let full = Task {

@@ -91,7 +91,8 @@ impl Worker<'_> {
         (surplus >= margin).then(|| node.estimate - (surplus * settings.cutoff_damping) as Score)
     }
 
-    /// Where captures are forced, the game is all about zugzwang, and no trial is needed.
+    /// Where captures are forced, the game is all about zugzwang, and no trial is needed. After
+    /// a real pass, another would end the game, which the trial would not see.
     #[inline]
     fn may_pass(&self, task: Task, node: &Node) -> bool {
         let rule = self.game.phase().rule;
@@ -100,6 +101,7 @@ impl Worker<'_> {
             && !node.in_check
             && task.ply != self.after_pass
             && !self.game.variant().options().must_capture
+            && !self.game.follows_pass()
             && self.state.zugzwangs.are_rarer_than(rule, self.settings.zugzwang_limit)
     }
 

@@ -114,6 +114,7 @@ impl<'a> Deepening<'a> {
     /// Whether to begin no further iteration.
     fn is_finished(&self, root: &Root) -> bool {
         let is_settled = |root_move: &RootMove| match root_move.proof {
+            Proof::Win(plies) if self.solving.may_shorten(plies) => false,
             Proof::Win(plies) | Proof::Loss(plies) => {
                 plies == 1 || root.depth >= u32::from(plies) + PLIES_PAST_PROOF
             }

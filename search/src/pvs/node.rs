@@ -180,7 +180,8 @@ impl Worker<'_> {
     }
 
     /// The score of a game that is over, or that has come back to a position of this line. What
-    /// could be repeated once can be repeated again, so that already counts as the draw.
+    /// could be repeated once can be repeated again, so that already counts as the draw. A
+    /// repetition that somebody would lose is played out instead.
     #[inline]
     fn terminal_score(&self, survey: &Survey, ply: usize) -> Option<Score> {
         if let Some(outcome) = self.game.outcome_given(survey) {
@@ -191,7 +192,8 @@ impl Worker<'_> {
         // Only every second position has the same side to move.
         let (_, pairs) = self.state.frames[self.after_pass..ply].as_rchunks();
         let key = self.game.key();
-        (self.repetition_draws && pairs.iter().any(|[frame, _]| frame.key == key)).then_some(0)
+        let is_repeated = self.repetition_draws && pairs.iter().any(|[frame, _]| frame.key == key);
+        (is_repeated && self.game.repeating_would_draw()).then_some(0)
     }
 
     #[inline]

@@ -62,8 +62,10 @@ impl Worker<'_> {
     /// Whether each of these moves is shown to end the game as this decisive score says, or sooner.
     fn confirm(&mut self, moves: &[RootMove], score: Score, nodes: u64) -> Result<bool, Stopped> {
         let mover = self.game.turn();
-        let may_remember =
-            self.repetition_draws && self.game.variant().color_rules() == [ColorRule::None];
+        let variant = self.game.variant();
+        let may_remember = self.repetition_draws
+            && !variant.has_rulings()
+            && variant.color_rules() == [ColorRule::None];
         let mut prover = Prover {
             winner: if score > 0 { mover } else { !mover },
             last_node: self.nodes + nodes,

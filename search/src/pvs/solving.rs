@@ -70,6 +70,12 @@ impl Solving {
         }
     }
 
+    /// Whether the solver may yet find one of its urgent wins, in place of a win in so many plies.
+    pub fn may_shorten(&self, plies: u8) -> bool {
+        let has_urgent_work = !self.has_won && self.attempts < URGENT_MOVES * self.keys.len();
+        has_urgent_work && usize::from(plies) > 2 * URGENT_MOVES
+    }
+
     /// How many moves the solver may play now, in looking for a win of this length.
     fn allowance(&self, worker: &mut Worker, moves: usize) -> u64 {
         let share = if moves <= URGENT_MOVES { URGENT_SHARE } else { worker.settings.solver_share };

@@ -56,7 +56,8 @@ impl Key {
             0 => 0,
             limit => game.halfmoves().saturating_sub(limit / 2) / HALFMOVES_PER_KEY,
         };
-        Key(game.key() ^ mix(u64::from(progress) << 32 | cycle))
+        let counts = u64::from(game.unhashed_state()) << 55 | u64::from(progress) << 32;
+        Key(game.key() ^ mix(counts | cycle))
     }
 
     /// Adds the number of moves that repetition bars, and stays in the same bucket.

@@ -82,6 +82,12 @@ fn endings_have_the_documented_codes() {
         (9, Extinction),
         (10, BareKing),
         (11, Explosion),
+        (12, PerpetualCheck),
+        (13, PerpetualChase),
+        (14, DropMate),
+        (15, Counting),
+        (16, Passes),
+        (17, Bikjang),
     ];
     for (reason_code, reason) in reasons {
         for (winner_code, winner) in [(0, None), (1, Some(Color::White)), (2, Some(Color::Black))] {
@@ -114,7 +120,7 @@ fn a_shard_has_at_most_131072_games() {
 #[test]
 fn a_bad_game_is_refused() {
     let cases: [(&[u8], &str); 7] = [
-        (&[0, 0, 0, 0, 0, 0, 12, 0], "ending is unknown"),
+        (&[0, 0, 0, 0, 0, 0, 18, 0], "ending is unknown"),
         (&[0, 0, 0, 0, 0, 0, 1, 3], "ending is unknown"),
         (&[0, 0, 1, 0, 2, 0, 0, 0, 1, 2, 0], "more random moves than moves"),
         (&[1, 0, 0, 0, 0, 0, 0, 0, 0xff], "invalid utf-8"),
@@ -202,6 +208,31 @@ fn a_game_replays_only_if_it_is_legal_and_ends_as_recorded() {
     // Stored draws by material are believed, unless the game has ended otherwise.
     assert_eq!(replay(&mate[..3], ended(None, Reason::InsufficientMaterial)), Ok(()));
     assert_eq!(replay(mate, ended(None, Reason::InsufficientMaterial)), wrong_end);
+}
+
+#[test]
+fn every_kind_of_move_is_stored_and_replayed() {
+    for (name, start, moves) in [
+        ("kyotoshogi", "4k/5/5/5/+L3K[P] w - -", "a1a2- e5d5 +P@c3"),
+        ("janggi", "3k5/9/9/9/9/9/9/9/4K4/R8 w - -", "e2e2 d10d10"),
+        ("seirawan", "4k3/8/8/8/8/8/8/1N2K2R[EH] w KB -", "h1e1e e8d8 b1c3h"),
+        ("sittuyin", "4k3/8/8/3P4/8/8/P7/K7[] w - -", "d5d5f"),
+        ("minishogi", "k4/2G2/1G3/5/4K[P] w - -", "P@a4"),
+    ] {
+        let variant = Variant::builtin(name).unwrap();
+        let mut game = Game::from_fen(&variant, start).unwrap();
+        for text in moves.split(' ') {
+            game.play(game.parse_move(text).unwrap()).unwrap();
+        }
+        let played = PlayedGame {
+            start: Some(start.into()),
+            moves: game.history().to_vec(),
+            random_plies: 0,
+            outcome: game.outcome(),
+        };
+        let read = Games::decode(&shard(vec![played]).encode().unwrap()).unwrap();
+        assert_eq!(read.games[0].replay(&variant).unwrap().fen(), game.fen(), "{name}");
+    }
 }
 
 #[test]

@@ -89,7 +89,10 @@ impl Variant {
             Verdict::Win => {
                 format!("Whoever brings about the {nth} occurrence of a position wins.")
             }
-            _ => format!("The {nth} occurrence of a position is a draw."),
+            _ => match self.describe_repetition_loser() {
+                Some(loser) => format!("The {nth} occurrence of a position is a loss for {loser}."),
+                None => format!("The {nth} occurrence of a position is a draw."),
+            },
         }
     }
 
@@ -99,10 +102,14 @@ impl Variant {
         let has_mate = layout.royalty.has_any();
         let reach = layout.reach.as_ref().map(|goal| self.describe_reach(goal));
         let extinction = layout.extinction.as_ref().map(|goal| self.describe_extinction(goal));
+        let mut pawns = self.pawns().roles.iter().flat_map(|roles| roles.iter());
+        let has_pawns = pawns.any(|role| self.kind(role).appears);
         let progress = match self.pawns().clock_roles {
-            None => "pawn move".into(),
+            None if !has_pawns => String::new(),
+            None => " or pawn move".into(),
+            Some(roles) if roles == Default::default() => " or promotion".into(),
             Some(roles) => format!(
-                "promotion, or a lasting move of a {}",
+                " or promotion, or a lasting move of a {}",
                 by_side(|c| self.name_roles(roles[c]))
             ),
         };
@@ -127,12 +134,14 @@ impl Variant {
                 format!("Giving check {} times wins.", options.checks_to_win),
             ),
             reach.unwrap_or_default(),
+            self.describe_winning_castles(),
             extinction.unwrap_or_default(),
             match options.stalemate {
                 Verdict::Draw => "Stalemate is a draw.".into(),
                 verdict => format!("A stalemated player {}.", result_in_words(verdict)),
             },
             self.describe_repetition(),
+            self.describe_perpetuals(),
             only_if(
                 options.repetition_includes_phase,
                 "Positions under different rules count as different.",
@@ -141,11 +150,12 @@ impl Variant {
             only_if(
                 options.no_progress_plies != 0,
                 format!(
-                    "{} plies without a capture{} or {progress} are a draw.",
+                    "{} plies without a capture{}{progress} are a draw.",
                     options.no_progress_plies,
                     only_if(layout.drops.is_some(), ", drop")
                 ),
             ),
+            self.describe_long_games(),
         ])
     }
 }

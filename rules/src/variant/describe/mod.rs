@@ -4,6 +4,7 @@
 //! variant lacks is the empty string, and is dropped when they are joined.
 
 mod endings;
+mod families;
 mod moves;
 mod way;
 
@@ -52,6 +53,16 @@ impl Variant {
         by_side(|color| region::describe(self.grid(), regions[color]))
     }
 
+    /// Makes "an elephant" of "a elephant". A name that starts with u may need either.
+    fn mend_articles(&self, mut text: String) -> String {
+        let names = self.pieces().iter().map(|kind| &kind.name);
+        for name in names.filter(|name| name.starts_with(['a', 'e', 'i', 'o'])) {
+            text = text.replace(&format!(" a {name}"), &format!(" an {name}"));
+            text = text.replace(&format!("A {name}"), &format!("An {name}"));
+        }
+        text
+    }
+
     /// The rules apart from the pieces' moves, in a few paragraphs.
     pub fn describe(&self) -> Vec<String> {
         let paragraphs = [
@@ -61,9 +72,18 @@ impl Variant {
             self.describe_pieces(),
             self.describe_castling(),
             self.describe_captures(),
-            self.describe_drops(),
+            self.describe_conditions(),
+            paragraph([
+                self.describe_drops(),
+                self.describe_placing(),
+                self.describe_gates().into(),
+            ]),
             self.describe_endings(),
         ];
-        paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect()
+        paragraphs
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .map(|it| self.mend_articles(it))
+            .collect()
     }
 }

@@ -86,13 +86,15 @@ impl Variant {
 
     fn describe_zones(&self, color: Color) -> String {
         let Some(pawn) = self.pawns().roles[color].iter().next() else { return String::new() };
-        let zones = &self.layout().promotions.of(Piece::new(color, pawn)).zones;
-        let zones = zones.iter().map(|zone| {
+        let rules = self.layout().promotions.of(Piece::new(color, pawn));
+        let zones = rules.zones.iter().chain(&rules.standing).map(|zone| {
             let place = region::describe(self.grid(), zone.squares);
             let letters: Vec<String> =
                 zone.choices.iter().map(|role| self.kind(role).letter.into()).collect();
             let verb = if zone.is_optional { "may" } else { "must" };
-            if letters.is_empty() {
+            if zone.is_standing {
+                format!("may promote from {place}, to one of {}", letters.join(", "))
+            } else if letters.is_empty() {
                 format!("may not stay a pawn on {place}")
             } else {
                 format!("{verb} promote on {place}, to one of {}", letters.join(", "))
@@ -137,6 +139,12 @@ impl Variant {
             only_if(!can_be_passed, "A pawn has no double step."),
             en_passant,
             if zones.is_empty() { "It has no choice of promotions.".into() } else { zones },
+            only_if(
+                self.layout().promotions.has_standing,
+                "That is a move of its own, which a side's last pawn may make from anywhere. The new \
+                 piece stays on the square or moves once to an empty one, and may neither attack a \
+                 piece nor give check. A king and pawn with no other move are stalemated.",
+            ),
         ])
     }
 
@@ -144,6 +152,8 @@ impl Variant {
     pub(super) fn describe_pieces(&self) -> String {
         let promotions = &self.layout().promotions;
         let mut sentences = Vec::new();
+        let mut upgrades = Vec::new();
+        let mut zone = ByColor::default();
         for role in self.roles().filter(|&role| self.kind(role).mark != Mark::FromPawn) {
             let kind = self.kind(role);
             let name = &self.kind(role).name;
@@ -160,14 +170,20 @@ impl Variant {
                 ));
             }
             let upgrade = |color: Color| promotions.of(piece(color)).upgrade.as_ref();
-            if let (Some(white), Some(black)) = (upgrade(Color::White), upgrade(Color::Black)) {
-                sentences.push(format!(
-                    "A {name} {} become a {} on a move from or to {}.",
-                    if white.is_forced { "must" } else { "may" },
-                    self.kind(white.role).name,
-                    self.name_regions(ByColor::new(white.squares, black.squares))
-                ));
+            if let (Some(white), Some(black)) = (upgrade(Color::White), upgrade(Color::Black))
+                && kind.mark == Mark::None
+            {
+                let verb = if white.is_forced { "must" } else { "may" };
+                upgrades.push(format!("a {name} {verb} become a {}", self.kind(white.role).name));
+                zone = ByColor::new(white.squares, black.squares);
             }
+        }
+        if !upgrades.is_empty() {
+            let occasion = if promotions.needs_capture { "capture" } else { "move" };
+            let zone = self.name_regions(zone);
+            sentences.push(format!("On a {occasion} from or to {zone}, {}.", upgrades.join(", ")));
+            sentences
+                .push(only_if(promotions.demotes, "A promoted piece turns back in the same way."));
         }
         let limit = |role: Role| {
             Some(format!("{} {}", promotions.limits[role.index()]?, self.kind(role).letter))
@@ -204,6 +220,10 @@ impl Variant {
                 ways => format!("White castles by {ways}{black}."),
             },
             only_if(
+                self.options().opposite_castling,
+                "Once one player has castled, the other may do so only on the other side.",
+            ),
+            only_if(
                 shuffle && !castles.is_empty(),
                 "Each rook starts on its side of the king, and castling ends on those squares \
                  wherever it begins.",
@@ -236,8 +256,10 @@ impl Variant {
     pub(super) fn describe_drops(&self) -> String {
         let Some(drops) = &self.layout().drops else { return String::new() };
         let mut sentences = vec![
-            "In place of a move, a player may drop a piece from the hand on an empty square."
-                .into(),
+            only_if(
+                !drops.droppable.is_empty(),
+                "In place of a move, a player may drop a piece from the hand on an empty square.",
+            ),
             only_if(
                 drops.captures && drops.demotes,
                 "A captured piece goes to its capturer's hand, as what it was before any \
@@ -249,14 +271,7 @@ impl Variant {
             ),
             only_if(!drops.may_check, "No drop may give check."),
         ];
-        let is_held = |role: Role| {
-            let in_hand = |color| self.start().hands.count(Piece::new(color, role)) > 0;
-            let is_captured =
-                drops.captures && drops.held_as.contains(&role) && self.kind(role).appears;
-            let is_the_king = self.layout().royalty.is_usual && role == self.king();
-            !is_the_king && (is_captured || Color::ALL.into_iter().any(in_hand))
-        };
-        for role in self.roles().filter(|&role| is_held(role)) {
+        for role in self.roles().filter(|&role| self.can_be_held(role)) {
             let name = &self.kind(role).name;
             let squares = ByColor::from_fn(|color| drops.squares[Piece::new(color, role).index()]);
             if squares.iter().any(|&squares| squares != self.grid().squares()) {

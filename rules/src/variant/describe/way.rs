@@ -93,6 +93,8 @@ impl Way {
             Mode { captures: false, .. } => ", but not to capture",
             _ => "",
         };
-        action + &limit + purpose + if self.is_first { ", as a first move" } else { "" }
+        let place = self.bounds.as_ref().map(|bounds| format!(", {}", bounds.words));
+        let time = if self.is_first { ", as a first move" } else { "" };
+        action + &limit + purpose + time + &place.unwrap_or_default()
     }
 }

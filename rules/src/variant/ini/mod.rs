@@ -2,12 +2,14 @@
 //! settings, which are then put as one of our definitions and checked like any other.
 //!
 //! There are three steps. `sections` splits the text, `settings` applies a section's entries to
-//! what it inherits, and `translate` writes the result as a definition.
+//! what it inherits, and `translate` writes the result as a definition. `write` goes the other
+//! way.
 
 mod castling;
 mod sections;
 mod settings;
 mod translate;
+mod write;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -55,7 +57,7 @@ fn inherited(name: &str) -> Option<Settings> {
 /// Whether these settings give other rules to the name of a game that Fairy-Stockfish has built in.
 fn redefines_builtin(name: &str, settings: &Settings) -> bool {
     let definition = |settings: &Settings| translate::definition(name, settings);
-    Variant::catalogue_names().any(|builtin| builtin == name)
+    Variant::fairy_stockfish_names().any(|builtin| builtin == name)
         && inherited(name).is_some_and(|builtin| definition(&builtin) != definition(settings))
 }
 

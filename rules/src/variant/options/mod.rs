@@ -1,102 +1,18 @@
 //! The rules that `KEY=VALUE` can change, which are also a variant file's `[rules]`.
 //!
-//! This file has their types and writes them as text, through serde. `parse` reads them.
+//! This file writes them as text, through serde. `choices` has their types, and `parse` reads them.
 
+mod choices;
 mod parse;
-
-use std::cmp::Ordering;
 
 use serde::Serialize;
 
+pub use self::choices::{
+    Counting, Facing, InsufficientMaterial, Loser, Marriage, Passing, Rebirth, SelfCheck, Sides,
+    Tiebreak, Verdict,
+};
 use super::choice::plain_text;
-use crate::{Color, ColorRule};
-
-/// What an ending means for the player whom it befalls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// The game is drawn.
-    Draw,
-    /// The player loses.
-    Loss,
-    /// The player wins.
-    Win,
-    /// Whoever has fewer pieces on the board wins.
-    FewerPieces,
-}
-
-impl Verdict {
-    /// Who wins if it befalls this player. `pieces` counts a side's.
-    pub(crate) fn winner(self, player: Color, pieces: impl Fn(Color) -> usize) -> Option<Color> {
-        match self {
-            Verdict::Draw => None,
-            Verdict::Loss => Some(!player),
-            Verdict::Win => Some(player),
-            Verdict::FewerPieces => match pieces(player).cmp(&pieces(!player)) {
-                Ordering::Less => Some(player),
-                Ordering::Equal => None,
-                Ordering::Greater => Some(!player),
-            },
-        }
-    }
-}
-
-/// Whose pieces a rule applies to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Sides {
-    /// Either player's.
-    Both,
-    /// Only White's.
-    White,
-    /// Only Black's.
-    Black,
-}
-
-impl Sides {
-    pub(crate) fn includes(self, color: Color) -> bool {
-        self != color.pick(Sides::Black, Sides::White)
-    }
-}
-
-/// Which material draws at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum InsufficientMaterial {
-    /// None does.
-    Never,
-    /// The two kings alone.
-    BareKings,
-    /// Also a lone knight, or only bishops, all on one colour.
-    Chess,
-}
-
-/// How a record that ends in self-check is read. No such move is ever generated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum SelfCheck {
-    /// As an error.
-    Illegal,
-    /// As a loss for the mover.
-    Loss,
-}
-
-/// Whether a king next to its own queen wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Marriage {
-    /// It does not.
-    None,
-    /// At once.
-    Immediate,
-    /// Unless the opponent answers with a capture that leaves no such queen.
-    MustSurvive,
-}
+use crate::ColorRule;
 
 /// The rules of a variant apart from its board and pieces.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -147,6 +63,32 @@ pub struct Options {
     pub explosions: bool,
     /// Whether games start from a shuffled first rank, and castle as in Chess960.
     pub shuffle: bool,
+    /// Who loses by a repetition that would draw.
+    pub repetition_loser: Loser,
+    /// Whether a player loses who has given check with every move of a repetition.
+    pub perpetual_check_loses: bool,
+    /// Whether a player loses who moves one piece five times running, back and forth.
+    pub shuttling_loses: bool,
+    /// What it means if the kings face each other.
+    pub facing_kings: Facing,
+    /// Whether a king in check may move other than to take the checking piece.
+    pub king_may_flee: bool,
+    /// When a player may pass.
+    pub passing: Passing,
+    /// Who wins a game that would be drawn.
+    pub tiebreak: Tiebreak,
+    /// The lead in points with which White wins such a game.
+    pub tiebreak_lead: u16,
+    /// Whose rules limit the moves in which an endgame must be won.
+    pub counting: Counting,
+    /// Whether castling ends the opponent's right to castle on the same side.
+    pub opposite_castling: bool,
+    /// The rights, of `KQkq`, by which a side wins if it castles, and loses if it has none left.
+    pub castling_wins: String,
+    /// Which piece goes back to its home square after a capture.
+    pub rebirth: Rebirth,
+    /// Whether a piece that an enemy of its own kind attacks can neither move nor give check.
+    pub paralysis: bool,
 }
 
 /// Those of chess.
@@ -174,6 +116,19 @@ impl Default for Options {
             may_check: true,
             explosions: false,
             shuffle: false,
+            repetition_loser: Loser::Nobody,
+            perpetual_check_loses: false,
+            shuttling_loses: false,
+            facing_kings: Facing::Allowed,
+            king_may_flee: true,
+            passing: Passing::Never,
+            tiebreak: Tiebreak::None,
+            tiebreak_lead: 1,
+            counting: Counting::None,
+            opposite_castling: false,
+            castling_wins: String::new(),
+            rebirth: Rebirth::None,
+            paralysis: false,
         }
     }
 }

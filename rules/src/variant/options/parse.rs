@@ -8,7 +8,10 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use super::{InsufficientMaterial, Marriage, Options, SelfCheck, Sides, Verdict};
+use super::{
+    Counting, Facing, InsufficientMaterial, Loser, Marriage, Options, Passing, Rebirth, SelfCheck,
+    Sides, Tiebreak, Verdict,
+};
 use crate::ColorRule;
 use crate::suggest::{quoted, unknown};
 use crate::variant::fields::{Fault, Field};
@@ -17,6 +20,7 @@ use crate::variant::{choice, fold_name};
 const MOST_PHASES: usize = 64;
 const PHASE_LENGTHS: RangeInclusive<u32> = 1..=1000;
 const NO_PROGRESS_PLIES: RangeInclusive<u32> = 0..=10_000;
+const LEADS: RangeInclusive<u32> = 0..=10_000;
 /// For the counts of repetitions and of checks.
 const SMALL_COUNTS: RangeInclusive<u32> = 0..=99;
 
@@ -37,6 +41,15 @@ fn color_rule(name: &str) -> Result<ColorRule, String> {
         "chess" => Ok(ColorRule::None),
         _ => one_of("phases", name, &ColorRule::ALL),
     }
+}
+
+/// Some of `KQkq`, in that order. A dash is none.
+fn castling_rights(value: &str) -> Result<String, String> {
+    const RIGHTS: &str = "KQkq";
+    if value.contains(|letter| !RIGHTS.contains(letter) && letter != '-') {
+        return Err(format!("castling_wins is {}; write some of {RIGHTS}, or -", quoted(value)));
+    }
+    Ok(RIGHTS.matches(|letter| value.contains(letter)).collect())
 }
 
 fn unquote(text: &str) -> &str {
@@ -127,6 +140,45 @@ impl Options {
             "may_check" => self.may_check = flag()?,
             "explosions" => self.explosions = flag()?,
             "shuffle" => self.shuffle = flag()?,
+            "perpetual_check_loses" => self.perpetual_check_loses = flag()?,
+            "shuttling_loses" => self.shuttling_loses = flag()?,
+            "king_may_flee" => self.king_may_flee = flag()?,
+            "opposite_castling" => self.opposite_castling = flag()?,
+            "paralysis" => self.paralysis = flag()?,
+            "castling_wins" => self.castling_wins = castling_rights(value)?,
+            "tiebreak_lead" => self.tiebreak_lead = number(key, value, LEADS)? as u16,
+            "repetition_loser" => {
+                let choices = [Loser::Nobody, Loser::Mover, Loser::White, Loser::Black];
+                self.repetition_loser = one_of(key, value, &choices)?;
+            }
+            "facing_kings" => {
+                let choices = [Facing::Allowed, Facing::Illegal, Facing::Bikjang];
+                self.facing_kings = one_of(key, value, &choices)?;
+            }
+            "passing" => {
+                let choices = [Passing::Never, Passing::Always, Passing::WhenStuck];
+                self.passing = one_of(key, value, &choices)?;
+            }
+            "tiebreak" => {
+                let choices = [
+                    Tiebreak::None,
+                    Tiebreak::White,
+                    Tiebreak::Black,
+                    Tiebreak::Pieces,
+                    Tiebreak::Points,
+                ];
+                self.tiebreak = one_of(key, value, &choices)?;
+            }
+            "counting" => {
+                let choices =
+                    [Counting::None, Counting::Makruk, Counting::Cambodian, Counting::Asean];
+                self.counting = one_of(key, value, &choices)?;
+            }
+            "rebirth" => {
+                let choices =
+                    [Rebirth::None, Rebirth::Circe, Rebirth::AntiCirce, Rebirth::AntiCirceCheylan];
+                self.rebirth = one_of(key, value, &choices)?;
+            }
             _ => {
                 let keys: Vec<String> = self.entries().into_iter().map(|(key, _)| key).collect();
                 return Err(unknown("rule", key, &keys));

@@ -30,6 +30,12 @@ pub struct PieceKind {
     pub name: String,
     /// A rough worth in hundredths of a pawn, for players that have no net.
     pub value: i32,
+    /// The letter that SAN has for it. A FEN may have that one too.
+    pub(crate) san_letter: char,
+    /// What it counts for where points break a tie.
+    pub(crate) points: i32,
+    /// Whether it neither captures its own kind nor uses it as a screen.
+    pub(crate) shuns_own_kind: bool,
     pub(crate) ways: Vec<Way>,
     pub(crate) mark: Mark,
     /// The squares that it is confined to.
@@ -94,16 +100,27 @@ impl PieceKind {
     /// Whether it moves the same for both sides.
     pub(crate) fn is_same_for_both_sides(&self) -> bool {
         self.regions.is_none()
+            && !self.has_bounded_way()
             && !self.has_first_move()
             && way::is_symmetric(&self.ways, |(x, y)| (-x, -y))
+    }
+
+    pub(crate) fn has_bounded_way(&self) -> bool {
+        self.ways.iter().any(|way| way.bounds.is_some())
+    }
+
+    /// Whether these are its moves, in Betza's notation, wherever it stands.
+    pub(crate) fn moves_as(&self, moves: &str) -> bool {
+        let ways = if moves.is_empty() { Ok(Vec::new()) } else { betza::parse(moves) };
+        !self.has_bounded_way() && ways.is_ok_and(|it| way::atoms(&it) == way::atoms(&self.ways))
     }
 
     /// Whether it moves as the piece of its letter does in chess.
     pub(crate) fn is_orthodox(&self) -> bool {
         let letter = self.letter.to_string();
-        let usual = betza::parse(if self.letter == 'P' { betza::PAWN } else { &letter });
         "PNBRQK".contains(self.letter)
             && self.regions.is_none()
-            && usual.is_ok_and(|usual| way::atoms(&usual) == way::atoms(&self.ways))
+            && !self.shuns_own_kind
+            && self.moves_as(if self.letter == 'P' { betza::PAWN } else { &letter })
     }
 }

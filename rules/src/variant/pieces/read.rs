@@ -8,9 +8,9 @@ use toml::Value;
 use super::{Mark, PieceKind};
 use crate::suggest::quoted;
 use crate::variant::fields::{Fault, Field};
-use crate::variant::way::{self, Mode, Shape, Step, UNLIMITED, Way, all_courses};
+use crate::variant::way::{self, Bounds, Mode, Shape, Step, UNLIMITED, Way, all_courses};
 use crate::variant::{betza, region};
-use crate::{Grid, Square};
+use crate::{ByColor, Color, Grid, Square, SquareSet};
 
 /// The most items in a piece's list of moves.
 const MOST_MOVES: usize = 32;
@@ -85,10 +85,28 @@ fn read_mode(only: &Field, is_first: bool) -> Result<Mode, Fault> {
     }
 }
 
+/// Reads a move's `from` and `to`.
+fn read_bounds(field: &Field, grid: &Grid) -> Result<Option<Bounds>, Fault> {
+    let from = region::read(&field.get("from"), grid, grid.squares())?;
+    let to = region::read(&field.get("to"), grid, grid.squares())?;
+    let everywhere = ByColor::from_fn(|_| grid.squares());
+    let name = |squares: ByColor<SquareSet>| region::describe(grid, squares[Color::White]);
+    let words = match (from == everywhere, to == everywhere) {
+        (true, true) => return Ok(None),
+        (false, true) => format!("only from {}", name(from)),
+        (true, false) => format!("only to {}", name(to)),
+        _ if from == to => format!("only among {}", name(from)),
+        _ => format!("only from {} to {}", name(from), name(to)),
+    };
+    Ok(Some(Bounds { from, to, words }))
+}
+
 /// Reads a move that is written as a table.
-fn read_way(field: &Field) -> Result<Way, Fault> {
+fn read_way(field: &Field, grid: &Grid) -> Result<Way, Fault> {
     const LETTERS: &str = "Betza's direction letters, such as \"f\" or \"fh\"";
-    field.check_keys(&[&SHAPES[..], &["range", "only", "directions", "first"]].concat())?;
+    field.check_keys(
+        &[&SHAPES[..], &["range", "only", "directions", "first", "from", "to"]].concat(),
+    )?;
     let given: Vec<&str> = SHAPES.into_iter().filter(|key| field.get(key).is_given()).collect();
     let [key] = given[..] else {
         let fault = "a move needs exactly one of leap, slide, ride, hop, bounce, bend and path";
@@ -110,7 +128,7 @@ fn read_way(field: &Field) -> Result<Way, Fault> {
     if courses.is_empty() {
         return Err(directions.expected(LETTERS));
     }
-    Ok(Way { shape, mode, range, courses, is_first })
+    Ok(Way { shape, mode, range, courses, is_first, bounds: read_bounds(field, grid)? })
 }
 
 /// How many squares the piece can expect to reach from this one, on a partly filled board.
@@ -129,7 +147,9 @@ fn mobility(ways: &[Way], grid: &Grid, from: Square) -> f64 {
             if matches!(way.shape, Shape::Ride | Shape::Bend) { 1.0 } else { CONDITIONAL };
         for course in &way.courses {
             let mut chance = by_mode * by_shape;
-            for landing in way.landings(grid, from, course) {
+            let allowed = way.allowed_targets(Color::White, from);
+            let landings = way.landings(grid, from, course).into_iter();
+            for landing in landings.filter(|landing| allowed.contains(landing.to)) {
                 let best = &mut chances[landing.to.index()];
                 *best = best.max(chance);
                 chance *= EMPTY;
@@ -158,7 +178,7 @@ struct Moves {
     takes_en_passant: bool,
 }
 
-fn read_moves(field: &Field, letter: char) -> Result<Moves, Fault> {
+fn read_moves(field: &Field, letter: char, grid: &Grid) -> Result<Moves, Fault> {
     if !field.is_given() {
         let fault = format!("the piece {letter} has no moves; write some, as in moves = \"BN\"");
         return Err(field.fault(fault));
@@ -167,7 +187,7 @@ fn read_moves(field: &Field, letter: char) -> Result<Moves, Fault> {
     let mut takes_en_passant = false;
     for item in field.items(MOST_MOVES)? {
         if item.value.is_some_and(Value::is_table) {
-            ways.push(read_way(&item)?);
+            ways.push(read_way(&item, grid)?);
             continue;
         }
         // A piece with no moves at all is written "".
@@ -195,10 +215,20 @@ fn read_piece(key: &str, field: &Field, grid: &Grid) -> Result<PieceKind, Fault>
     let moves = if is_short {
         field.clone()
     } else {
-        field.check_keys(&["name", "moves", "value", "squares", "flips", "blast_proof"])?;
+        field.check_keys(&[
+            "name",
+            "moves",
+            "value",
+            "squares",
+            "flips",
+            "blast_proof",
+            "points",
+            "shuns_own_kind",
+            "san",
+        ])?;
         field.get("moves")
     };
-    let Moves { ways, takes_en_passant } = read_moves(&moves, letter)?;
+    let Moves { ways, takes_en_passant } = read_moves(&moves, letter, grid)?;
     let name = field.get("name");
     let name = match letter {
         _ if name.is_given() => name.name()?.to_lowercase(),
@@ -215,10 +245,19 @@ fn read_piece(key: &str, field: &Field, grid: &Grid) -> Result<PieceKind, Fault>
     };
     let regions =
         field.get("squares").optional(|field| region::read(field, grid, grid.squares()))?;
+    let san_letter = field.get("san").optional(|field| {
+        let letter = field.text("a letter")?.to_uppercase().parse().ok();
+        letter
+            .filter(char::is_ascii_uppercase)
+            .ok_or_else(|| field.expected("one letter from A to Z"))
+    })?;
     Ok(PieceKind {
         letter,
         name,
         value,
+        san_letter: san_letter.unwrap_or(letter),
+        points: field.get("points").count(0..=MOST_VALUE, 0)? as i32,
+        shuns_own_kind: field.get("shuns_own_kind").flag(false)?,
         ways,
         mark: Mark::None,
         regions,
@@ -238,6 +277,16 @@ pub fn read_all(table: &Field, grid: &Grid) -> Result<Vec<PieceKind>, Fault> {
     for (key, moves) in [("P", betza::PAWN), ("K", "K")] {
         if pieces.iter().all(|kind| !key.contains(kind.letter)) {
             pieces.push(read_piece(key, &Field::root(&moves.into()), grid)?);
+        }
+    }
+    // A piece's own letter comes before another's letter in SAN.
+    for index in 0..pieces.len() {
+        let PieceKind { letter, san_letter, .. } = pieces[index];
+        let has_it = |it: &PieceKind| {
+            it.letter != letter && [it.letter, it.san_letter].contains(&san_letter)
+        };
+        if pieces.iter().any(has_it) {
+            pieces[index].san_letter = letter;
         }
     }
     for kind in &pieces {

@@ -23,9 +23,12 @@ pub struct Zone<T> {
     pub squares: SquareSet,
     pub choices: T,
     pub is_optional: bool,
+    /// Whether the pawn promotes not as it arrives, but later, by a move of its own.
+    pub is_standing: bool,
 }
 
-/// The promotion that `[promotion]` gives a piece, on a move from or to these squares.
+/// The promotion that `[promotion]` gives a piece, or the demotion that it gives a promoted one, on
+/// a move from or to these squares.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Upgrade {
     pub role: Role,
@@ -41,6 +44,8 @@ pub struct PiecePromotions {
     /// The squares from which it can promote whatever its target.
     special_origins: SquareSet,
     pub zones: Vec<Zone<RoleSet>>,
+    /// The zones from which it promotes by a move of its own.
+    pub standing: Vec<Zone<RoleSet>>,
     pub upgrade: Option<Upgrade>,
     /// Squares on which it may not stay, since it could never move again.
     dead_ends: SquareSet,
@@ -61,6 +66,11 @@ pub struct Promotions {
     /// By role, the most of its kind that a promotion may leave on the board.
     pub limits: Vec<Option<usize>>,
     pub allows_dead_ends: bool,
+    /// Whether a promoted piece turns back in the way that it promoted.
+    pub demotes: bool,
+    /// Whether only a capture promotes or demotes a piece.
+    pub needs_capture: bool,
+    pub has_standing: bool,
 }
 
 /// The zones with their choices as roles, less those that change nothing.
@@ -70,7 +80,8 @@ fn zones_by_role(written: &[Zone<String>], scope: &Scope) -> Vec<Zone<RoleSet>> 
     for zone in written {
         let choices: RoleSet = zone.choices.chars().filter_map(role).collect();
         if !zone.is_optional || !choices.is_empty() {
-            zones.push(Zone { squares: zone.squares, choices, is_optional: zone.is_optional });
+            let &Zone { squares, is_optional, is_standing, .. } = zone;
+            zones.push(Zone { squares, choices, is_optional, is_standing });
         }
     }
     zones
@@ -84,7 +95,7 @@ impl Promotions {
     ) -> Result<Promotions, Fault> {
         let field = root.get("promotion");
         let grid = scope.grid;
-        field.check_keys(&["pieces", "squares", "forced", "limits"])?;
+        field.check_keys(&["pieces", "squares", "forced", "limits", "demote", "on_capture"])?;
         let squares = ByColor::try_from_fn(|color| {
             let squares = region::of_side(&field.get("squares"), grid, color)?;
             Ok(squares.unwrap_or(grid.whole_rank(color, grid.ranks() - 1)))
@@ -95,17 +106,27 @@ impl Promotions {
             _ => scope.roles(&field.get("forced"), RoleSet::EMPTY)?,
         };
         let allows_dead_ends = root.get("dead_ends").flag(true)?;
+        let demotes = field.get("demote").flag(false)?;
+        if demotes && written.pairs.iter().any(|pair| written.is_choice(pair.from)) {
+            let fault = "a pawn cannot become a piece that promotes and turns back; choose another";
+            return Err(field.get("demote").fault(fault));
+        }
 
         let of_piece = |piece: Piece| {
             let color = piece.color();
             let kind = scope.kind(piece.role());
             let mut rules = PiecePromotions::default();
             if written.pawns[color].contains(kind.letter) {
-                rules.zones = zones_by_role(&written.zones[color], scope);
+                let zones = zones_by_role(&written.zones[color], scope).into_iter();
+                (rules.standing, rules.zones) = zones.partition(|zone| zone.is_standing);
             }
             let promoted = scope.roles_where(|other| other.mark == Mark::Promoted(kind.letter));
-            if let Some(role) = promoted.iter().next() {
-                let is_forced = forced[color].contains(piece.role());
+            let demoted = match kind.mark {
+                Mark::Promoted(origin) if demotes => scope.marked(origin, Mark::None),
+                _ => None,
+            };
+            if let Some(role) = demoted.or(promoted.iter().next()) {
+                let is_forced = forced[color].contains(demoted.unwrap_or(piece.role()));
                 rules.upgrade = Some(Upgrade { role, squares: squares[color], is_forced });
                 rules.special_origins = squares[color];
             }
@@ -124,6 +145,9 @@ impl Promotions {
             by_piece: scope.all_pieces().map(of_piece).collect(),
             limits: scope.pieces.iter().map(|kind| limits.get(&kind.letter).copied()).collect(),
             allows_dead_ends,
+            demotes,
+            needs_capture: field.get("on_capture").flag(false)?,
+            has_standing: written.has_standing(),
         })
     }
 
@@ -139,13 +163,23 @@ impl Promotions {
         if rules.special_origins.contains(from) { SquareSet::ALL } else { rules.special }
     }
 
-    /// What the piece can be after this move. `count` tells how many of a kind its side has on the
-    /// board.
+    /// Whether a side may have one more of this kind. `count` tells how many it has on the board.
     #[inline]
-    pub fn choices(&self, piece: Piece, mv: Move, count: impl Fn(Role) -> usize) -> Choices {
+    pub fn has_room(&self, role: Role, count: impl Fn(Role) -> usize) -> bool {
+        self.limits[role.index()].is_none_or(|most| count(role) < most)
+    }
+
+    /// What the piece can be after this move. `count` is as for [`Promotions::has_room`].
+    #[inline]
+    pub fn choices(
+        &self,
+        piece: Piece,
+        mv: Move,
+        captures: bool,
+        count: impl Fn(Role) -> usize,
+    ) -> Choices {
         let rules = self.of(piece);
-        let is_under_limit =
-            |&role: &Role| self.limits[role.index()].is_none_or(|most| count(role) < most);
+        let is_under_limit = |&role: &Role| self.has_room(role, &count);
         let mut may_stay = !rules.dead_ends.contains(mv.to);
         let mut roles = RoleSet::EMPTY;
         if let Some(zone) = rules.zones.iter().find(|zone| zone.squares.contains(mv.to)) {
@@ -154,6 +188,7 @@ impl Promotions {
         }
         if let Some(Upgrade { role, squares, is_forced }) = rules.upgrade
             && (squares.contains(mv.from) || squares.contains(mv.to))
+            && (captures || !self.needs_capture)
             && is_under_limit(&role)
         {
             may_stay &= !is_forced;
@@ -181,13 +216,14 @@ impl Promotions {
     pub fn changes(&self, role: Role) -> bool {
         Color::ALL.into_iter().any(|color| {
             let rules = self.of(Piece::new(color, role));
-            !rules.zones.is_empty() || rules.upgrade.is_some()
+            !rules.zones.is_empty() || !rules.standing.is_empty() || rules.upgrade.is_some()
         })
     }
 
     /// Whether nothing can bar a move, or force a promotion, but a pawn's zones.
     pub fn has_only_zones(&self) -> bool {
         self.allows_dead_ends
+            && !self.has_standing
             && self.limits.iter().all(Option::is_none)
             && self.by_piece.iter().all(|rules| rules.upgrade.is_none())
     }

@@ -35,7 +35,7 @@ struct RankedZone {
 fn read_zone(item: &Field, grid: &Grid, color: Color, allowed: &str) -> Result<RankedZone, Fault> {
     let is_short = item.value.is_some_and(Value::is_str);
     if !is_short {
-        item.check_keys(&["rank", "squares", "to", "optional", "barred"])?;
+        item.check_keys(&["rank", "squares", "to", "optional", "barred", "standing"])?;
     }
     let to = if is_short { item.clone() } else { item.get("to") };
     let is_barred = item.get("barred").flag(false)?;
@@ -56,6 +56,7 @@ fn read_zone(item: &Field, grid: &Grid, color: Color, allowed: &str) -> Result<R
     let zone = Zone {
         squares: squares.unwrap_or_else(|| grid.select(|at| grid.relative_rank(color, at) >= rank)),
         is_optional: (item.get("optional").flag(false)? || choices.is_empty()) && !is_barred,
+        is_standing: item.get("standing").flag(false)?,
         choices,
     };
     Ok(RankedZone { rank, zone })
@@ -123,7 +124,16 @@ impl WrittenPromotions {
                 )));
             }
         }
-        Ok(WrittenPromotions { pawns, zones, pairs })
+        let written = WrittenPromotions { pawns, zones, pairs };
+        if written.has_standing() && written.zones.iter().flatten().any(|zone| !zone.is_standing) {
+            let fault = "some zones are standing and some are not; make them all alike";
+            return Err(pawn.get("promotion").fault(fault));
+        }
+        Ok(written)
+    }
+
+    pub fn has_standing(&self) -> bool {
+        self.zones.iter().flatten().any(|zone| zone.is_standing)
     }
 
     /// Whether some pawn can become this.

@@ -5,8 +5,8 @@
 //! as few layers as possible.
 
 use super::{Layer, Leg, Reach, Tables};
-use crate::variant::Layout;
 use crate::variant::way::{Landing, Mode, Shape, Step, Way, oriented};
+use crate::variant::{Gates, Layout};
 use crate::{Color, Grid, Piece, Role, Square, SquareSet};
 
 /// The most bytes that a variant's tables may take.
@@ -35,7 +35,7 @@ fn routes(grid: &Grid, from: Square, way: &Way, course: &[Step]) -> Vec<Route> {
 
 /// The legs of a hop or a bounce in one direction: one for each square at which it could turn or
 /// find its screen.
-fn legs(grid: &Grid, from: Square, way: &Way, course: &[Step]) -> Vec<Leg> {
+fn legs(grid: &Grid, from: Square, way: &Way, course: &[Step], allowed: SquareSet) -> Vec<Leg> {
     let onward = course[course.len() - 1];
     let mut passed = SquareSet::EMPTY;
     let mut legs = Vec::new();
@@ -51,7 +51,7 @@ fn legs(grid: &Grid, from: Square, way: &Way, course: &[Step]) -> Vec<Leg> {
                 approach,
                 ray,
                 screen: screen.into(),
-                targets: ray,
+                targets: ray & allowed,
                 rises: first > corner,
                 followers: 0,
                 mode: way.mode,
@@ -76,6 +76,11 @@ impl Tables {
             sources: vec![SquareSet::EMPTY; slots],
             double_steps: vec![SquareSet::EMPTY; slots],
             neighbours: (0..area).map(|at| grid.neighbours(Square::at(at))).collect(),
+            first_moves: vec![SquareSet::EMPTY; slots],
+            files: (0..area)
+                .map(|at| (at % grid.files()..area).step_by(grid.files()).map(Square::at).collect())
+                .collect(),
+            light_squares: grid.select(|at| (grid.file(at) + grid.rank(at)) % 2 == 1),
             ..Tables::default()
         };
         for role in (0..layout.pieces.len()).map(Role::at) {
@@ -115,6 +120,9 @@ impl Tables {
             let slot = self.slot(piece, from);
             self.reaches[slot] = reach;
             self.double_steps[slot] = layout.double_steps(piece, from);
+            if layout.gates == Gates::FirstMoves {
+                self.first_moves[slot] = layout.first_targets(piece, from);
+            }
         }
         Some(())
     }
@@ -125,17 +133,25 @@ impl Tables {
         let first_layer = self.layers.len();
         let first_leg = self.legs.len();
         let mut all_routes = Vec::new();
+        let region = layout.pieces[piece.role().index()].region(piece.color());
         for way in layout.ways_from(piece, from) {
+            let allowed = region & way.allowed_targets(piece.color(), from);
+            if allowed.is_empty() {
+                continue;
+            }
             for course in &way.courses {
                 let course = oriented(course, piece.color());
                 match way.shape {
-                    Shape::Bounce | Shape::Hop => self.legs.extend(legs(grid, from, &way, &course)),
-                    _ => all_routes.extend(routes(grid, from, &way, &course)),
+                    Shape::Bounce | Shape::Hop => {
+                        self.legs.extend(legs(grid, from, &way, &course, allowed))
+                    }
+                    _ => {
+                        let routes = routes(grid, from, &way, &course).into_iter();
+                        all_routes.extend(routes.filter(|route| allowed.contains(route.to)));
+                    }
                 }
             }
         }
-        let region = layout.pieces[piece.role().index()].region(piece.color());
-        all_routes.retain(|route| region.contains(route.to));
 
         let mut reach = Reach::default();
         // The shortest come first, since only a shorter route can make another needless.
@@ -152,8 +168,7 @@ impl Tables {
                 reach.far |= layer.targets;
             }
         }
-        for leg in &mut self.legs[first_leg..] {
-            leg.targets = leg.ray & region;
+        for leg in &self.legs[first_leg..] {
             if leg.mode.captures {
                 reach.far |= leg.targets;
             }

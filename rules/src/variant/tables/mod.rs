@@ -96,6 +96,11 @@ pub struct Tables {
     double_steps: Vec<SquareSet>,
     /// By square, the squares that touch it.
     pub neighbours: Vec<SquareSet>,
+    /// By piece and square, the targets of its first moves, in games where it can lose them.
+    first_moves: Vec<SquareSet>,
+    /// By square, its file, missing squares included.
+    pub files: Vec<SquareSet>,
+    light_squares: SquareSet,
 }
 
 impl std::fmt::Debug for Tables {
@@ -125,6 +130,16 @@ impl Tables {
     #[inline]
     pub fn is_double_step(&self, piece: Piece, mv: Move) -> bool {
         self.double_steps[self.slot(piece, mv.from)].contains(mv.to)
+    }
+
+    #[inline]
+    pub fn is_first_move(&self, piece: Piece, mv: Move) -> bool {
+        self.first_moves[self.slot(piece, mv.from)].contains(mv.to)
+    }
+
+    /// The squares that are as light or as dark as this one.
+    pub fn squares_of_color(&self, square: Square) -> SquareSet {
+        if self.light_squares.contains(square) { self.light_squares } else { !self.light_squares }
     }
 
     /// Whether the piece could take this move back on an empty board.
@@ -157,21 +172,33 @@ impl Tables {
 
     #[inline(always)]
     pub fn targets(&self, reach: &Reach, occupied: SquareSet) -> Targets {
+        self.targets_over(reach, occupied, occupied)
+    }
+
+    /// The targets if only some of the occupied squares can serve as screens.
+    #[inline(always)]
+    pub fn targets_over(&self, reach: &Reach, occupied: SquareSet, screens: SquareSet) -> Targets {
         let mut targets = self.plain_targets(reach, occupied);
         if !reach.legs.is_empty() {
-            self.add_screened(reach, occupied, &mut targets);
+            self.add_screened(reach, occupied, screens, &mut targets);
         }
         targets
     }
 
-    fn add_screened(&self, reach: &Reach, occupied: SquareSet, targets: &mut Targets) {
+    fn add_screened(
+        &self,
+        reach: &Reach,
+        occupied: SquareSet,
+        screens: SquareSet,
+        targets: &mut Targets,
+    ) {
         let legs = self.legs(reach);
         let mut next = 0;
         while let Some(leg) = legs.get(next) {
             next += 1;
             if !(leg.approach & occupied).is_empty() {
                 next += leg.followers;
-            } else if !(leg.screen & occupied).is_empty() {
+            } else if !(leg.screen & screens).is_empty() {
                 targets.add(leg.until(occupied) & leg.targets, leg.mode);
             }
         }

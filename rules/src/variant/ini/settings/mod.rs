@@ -13,6 +13,7 @@ mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use self::names::{CUSTOM_PIECES, TYPES};
 use super::sections::Refusal;
 use crate::variant::region;
 use crate::{ByColor, Color, Grid, SquareSet};
@@ -26,6 +27,8 @@ pub struct Piece {
     pub letter: char,
     /// In Betza's notation.
     pub moves: String,
+    /// The letter that SAN has for it, if a built-in game gives it another.
+    pub synonym: Option<char>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -4,7 +4,7 @@
 //! not that it has misspelled something.
 
 /// The types with moves of their own, in the order in which a section gives them their letters.
-pub const TYPES: [(&str, &str); 35] = [
+pub const TYPES: [(&str, &str); 36] = [
     ("pawn", "fmWfcF"),
     ("knight", "N"),
     ("bishop", "B"),
@@ -32,6 +32,7 @@ pub const TYPES: [(&str, &str); 35] = [
     ("breakthrough", "fmWfF"),
     ("immobile", ""),
     ("cannon", "mRcpR"),
+    ("janggiCannon", "pR"),
     ("soldier", "fsW"),
     ("horse", "nN"),
     ("elephant", "nA"),
@@ -51,6 +52,8 @@ pub enum Form {
     Number,
     File,
     Result,
+    /// One of the [`WORDS`] of its option.
+    Word,
     Text,
     Types,
     Region,
@@ -64,18 +67,22 @@ impl Form {
 }
 
 /// The options that we read, by form. Spaces part their names.
-const OPTIONS: [(Form, &str); 7] = [
+const OPTIONS: [(Form, &str); 8] = [
     (
         Form::Flag,
-        "blastOnCapture capturesToHand castling checkCounting checking chess960 doubleStep \
-         dropChecks dropLoop dupleCheck extinctionClaim extinctionPseudoRoyal firstRankPawnDrops \
-         flagMove flagPieceBlockedWin flagPieceSafe immobilityIllegal mandatoryPawnPromotion \
-         mandatoryPiecePromotion mustCapture pieceDrops promotionZonePawnDrops stalematePieceCount",
+        "bikjangRule blastOnCapture cambodianMoves capturesToHand castling castlingDroppedPiece \
+         checkCounting checking chess960 doubleStep dropChecks dropLoop dropOppositeColoredBishop \
+         dropPromoted dupleCheck extinctionClaim extinctionPseudoRoyal firstRankPawnDrops \
+         flagMove flagPieceBlockedWin flagPieceSafe flyingGeneral gating immobilityIllegal \
+         makpongRule mandatoryPawnPromotion mandatoryPiecePromotion moveRepetitionIllegal \
+         mustCapture mustDrop nFoldValueAbsolute oppositeCastling perpetualCheckIllegal \
+         pieceDemotion pieceDrops piecePromotionOnCapture promotionZonePawnDrops seirawanGating \
+         shogiPawnDropMateIllegal sittuyinPromotion sittuyinRookDrop stalematePieceCount",
     ),
     (
         Form::Number,
         "castlingRank dropNoDoubledCount extinctionOpponentPieceCount extinctionPieceCount \
-         flagPieceCount maxRank nFoldRule nMoveRule",
+         flagPieceCount maxRank nFoldRule nMoveRule soldierPromotionRank",
     ),
     (
         Form::File,
@@ -83,22 +90,40 @@ const OPTIONS: [(Form, &str); 7] = [
          castlingRookQueensideFile maxFile",
     ),
     (Form::Result, "checkmateValue extinctionValue nFoldValue stalemateValue"),
-    (Form::Text, "startFen"),
+    (Form::Word, "chasingRule countingRule materialCounting"),
+    (Form::Text, "castlingWins startFen"),
     (
         Form::Types,
         "castlingKingPiece castlingRookPieces dropNoDoubled enPassantTypes extinctionPieceTypes \
-         flagPiece nMoveRuleTypes promotionPawnTypes promotionPieceTypes",
+         flagPiece mustDropType nMoveRuleTypes promotionPawnTypes promotionPieceTypes",
     ),
-    (Form::Region, "doubleStepRegion dropRegion enPassantRegion flagRegion promotionRegion"),
+    (
+        Form::Region,
+        "diagonalLines doubleStepRegion dropRegion enPassantRegion flagRegion promotionRegion",
+    ),
+];
+
+pub const WORDS: [(&str, &[&str]); 3] = [
+    ("chasingRule", &["axf", "none"]),
+    ("countingRule", &["makruk", "cambodian", "asean", "none"]),
+    ("materialCounting", &["janggi", "unweighted", "whitedrawodds", "blackdrawodds", "none"]),
+];
+
+/// The flags that each side has for itself, and the names that set them.
+pub const SIDED_FLAGS: [(&str, [&str; 2]); 2] = [
+    ("pass", ["passWhite", "passBlack"]),
+    ("passOnStalemate", ["passOnStalemateWhite", "passOnStalemateBlack"]),
 ];
 
 /// The regions that must be set for each side, and the lists that cannot be.
 pub const ONLY_FOR_EACH: [&str; 3] = ["doubleStepRegion", "dropRegion", "promotionRegion"];
-pub const ONLY_FOR_BOTH: [&str; 2] = ["dropNoDoubled", "extinctionPieceTypes"];
+pub const ONLY_FOR_BOTH: [&str; 4] =
+    ["diagonalLines", "dropNoDoubled", "extinctionPieceTypes", "mustDropType"];
 /// The options that take one type of piece, and not a list.
-pub const ONE_PIECE: [&str; 3] = ["castlingKingPiece", "dropNoDoubled", "flagPiece"];
+pub const ONE_PIECE: [&str; 4] =
+    ["castlingKingPiece", "dropNoDoubled", "flagPiece", "mustDropType"];
 /// The options in which `*` stands for any piece.
-pub const ANY_PIECE: [&str; 2] = ["extinctionPieceTypes", "flagPiece"];
+pub const ANY_PIECE: [&str; 3] = ["extinctionPieceTypes", "flagPiece", "mustDropType"];
 
 /// Every option that we read, with its form.
 pub fn options() -> impl Iterator<Item = (Form, &'static str)> {
@@ -123,13 +148,8 @@ pub const DISPLAY: [&str; 3] = ["pieceToCharTable", "pocketSize", "variantTempla
 
 /// The options for rules that we lack, without any side at their end.
 pub const LACKING: &str = "\
-    adjudicateFullBoard bikjangRule blastImmuneTypes cambodianMoves castlingDroppedPiece \
-    castlingWins chasingRule collinearN connectDiagonal connectHorizontal connectN connectNxN \
-    connectPieceTypes connectRegion1 connectRegion2 connectValue connectVertical countingRule \
-    diagonalLines dropOnTop dropOppositeColoredBishop dropPromoted enclosingDrop \
-    enclosingDropStart flipEnclosedPieces flyingGeneral gating janggiCannon makpongRule \
-    materialCounting moveRepetitionIllegal mustDrop mustDropType mutuallyImmuneTypes \
-    nFoldValueAbsolute oppositeCastling pass passOnStalemate perpetualCheckIllegal \
-    petrifyBlastPieces petrifyOnCaptureTypes pieceDemotion piecePromotionOnCapture \
-    seirawanGating shatarMateRule shogiPawnDropMateIllegal sittuyinPromotion sittuyinRookDrop \
-    soldierPromotionRank tripleStepRegion twoBoards wallOrMove wallingRegion wallingRule";
+    adjudicateFullBoard blastImmuneTypes collinearN connectDiagonal \
+    connectHorizontal connectN connectNxN connectPieceTypes connectRegion1 connectRegion2 \
+    connectValue connectVertical dropOnTop enclosingDrop enclosingDropStart flipEnclosedPieces \
+    mutuallyImmuneTypes petrifyBlastPieces petrifyOnCaptureTypes shatarMateRule tripleStepRegion \
+    twoBoards wallOrMove wallingRegion wallingRule";

@@ -4,7 +4,7 @@
 //! last, since they name pieces and squares. Any entry that has not been asked for by the end is
 //! either a rule that we lack or a mistake.
 
-use super::names::{self, CUSTOM_PIECES, Form, TYPES};
+use super::names::{self, CUSTOM_PIECES, Form, SIDED_FLAGS, TYPES};
 use super::reader::SectionReader;
 use super::values::{self, BoardSize, expected};
 use super::{Piece, Settings};
@@ -68,7 +68,14 @@ impl Settings {
                 en_passant_roles[color].insert(name.into());
             }
         }
-        let piece = Piece { letter: letter.to_ascii_uppercase(), moves: moves.trim().into() };
+        let piece = Piece {
+            letter: letter.to_ascii_uppercase(),
+            moves: moves.trim().into(),
+            synonym: None,
+        };
+        if name == "king" {
+            self.numbers.remove("wazirKing");
+        }
         self.pieces.insert(name.into(), piece);
         Ok(())
     }
@@ -99,6 +106,9 @@ impl Settings {
             }
             Form::Result => {
                 self.texts.insert(key, values::result(entry)?);
+            }
+            Form::Word => {
+                self.texts.insert(key, values::word(key, entry)?);
             }
             _ => {
                 let number = match form {
@@ -179,6 +189,33 @@ impl Settings {
         Ok(())
     }
 
+    fn read_sided_flags(&mut self, section: &mut SectionReader) -> Result<(), Refusal> {
+        for (shared, keys) in SIDED_FLAGS {
+            let for_both = section.get(shared);
+            for key in keys {
+                if let Some(entry) = section.get(key).or(for_both) {
+                    self.read_scalar(Form::Flag, key, entry)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads what Fairy-Stockfish's built-in games have, and no option can say: that the king is a
+    /// `wazir`, and pairs such as `n:h` of a piece's letter and the one that it has in SAN.
+    fn read_builtin_only(&mut self, section: &mut SectionReader) -> Result<(), Refusal> {
+        if let Some(entry) = section.get("wazirKing") {
+            self.read_scalar(Form::Flag, "wazirKing", entry)?;
+        }
+        let synonyms = section.get("synonyms").map_or(String::new(), |it| it.value.to_uppercase());
+        for piece in self.pieces.values_mut() {
+            let mut pairs = synonyms.split_whitespace();
+            let pair = pairs.find(|pair| pair.starts_with(piece.letter));
+            piece.synonym = pair.and_then(|pair| pair.chars().last()).or(piece.synonym);
+        }
+        Ok(())
+    }
+
     /// Notes whether an entry for a rule that we lack turns it on or off.
     fn read_lacking(&mut self, entry: &Entry) {
         if ["false", "none", "0", "-"].contains(&&*entry.value.to_lowercase()) {
@@ -221,8 +258,13 @@ impl Settings {
             }
         }
         let own_size = BoardSize { files: self.number("maxFile"), ranks: self.number("maxRank") };
+        let is_builtin = size.is_some();
         let size = size.unwrap_or(own_size);
+        self.read_sided_flags(&mut section)?;
         self.read_pieces(&mut section, size)?;
+        if is_builtin {
+            self.read_builtin_only(&mut section)?;
+        }
         self.read_ranks(&mut section, size)?;
         for (form, key) in names::options().filter(|(form, _)| form.is_sided()) {
             self.read_sided(form, key, &mut section, size)?;

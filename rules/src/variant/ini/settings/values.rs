@@ -3,7 +3,7 @@
 //! Fairy-Stockfish makes something of any value: to it `True` is false, and `*` is no square. A value
 //! that it would take otherwise than its author means is refused, since neither reading would be safe.
 
-use super::names::{ANY_PIECE, ONE_PIECE};
+use super::names::{ANY_PIECE, ONE_PIECE, WORDS};
 use crate::grid::{parse_file, parse_rank};
 use crate::suggest::quoted;
 use crate::variant::ini::sections::{Entry, Refusal};
@@ -54,12 +54,21 @@ pub fn result(entry: &Entry) -> Result<String, Refusal> {
     }
 }
 
+pub fn word(key: &str, entry: &Entry) -> Result<String, Refusal> {
+    let words = WORDS.iter().find(|(option, _)| *option == key).map_or(&[][..], |(_, words)| words);
+    match &*entry.value {
+        other if other.eq_ignore_ascii_case("none") => Ok("none".into()),
+        word if words.contains(&word) => check_ends_line(entry).map(|()| word.into()),
+        _ => Err(expected(entry, &format!("one of {}, in lower case", words.join(", ")))),
+    }
+}
+
 /// The letters of the option `key`, with `*` for any piece.
 pub fn letters(key: &str, entry: &Entry) -> Result<Vec<char>, Refusal> {
     let letters: Vec<char> = entry.value.chars().filter(|c| !c.is_whitespace()).collect();
     match (key, &letters[..]) {
         // That program has one code for "no piece" and "any piece".
-        ("flagPiece", ['-']) => Ok(vec!['*']),
+        ("flagPiece" | "mustDropType", ['-']) => Ok(vec!['*']),
         ("castlingKingPiece", ['-']) => Err(expected(entry, "a letter, or castling = false")),
         (_, ['-']) => Ok(Vec::new()),
         (_, [_, _, ..]) if ONE_PIECE.contains(&key) => {

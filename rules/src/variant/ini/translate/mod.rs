@@ -1,9 +1,10 @@
 //! Puts Fairy-Stockfish's settings as one of our definitions.
 //!
 //! This file reads the start and assembles the definition. Each of its tables comes from one method
-//! of [`Translation`], in `pieces` or `rules`. Values that are our defaults are left out, so that
+//! of [`Translation`], in `pieces`, `rules` or `families`. Values that are our defaults are left out, so that
 //! the definition reads like one written by hand. Settings that we cannot play alike are refused.
 
+mod families;
 mod moves;
 mod pieces;
 mod rules;
@@ -162,9 +163,14 @@ pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
     let mut counters: Vec<&str> = fields.collect();
     let checks = take_checks(&mut counters)?.filter(|_| settings.flag("checkCounting"));
     let checks = checks.as_deref();
-    let castling = castling::translate(settings, &grid, &board, rights)?;
-    let placement =
-        if settings.flag("pieceDrops") { placement } else { placement.trim_end_matches("[]") };
+    let by_drops = families::castles_by_drops(settings);
+    let castling = castling::translate(settings, &grid, &board, rights, by_drops)?;
+    let has_hands = settings.flag("pieceDrops") || settings.flag("seirawanGating");
+    let placement = if has_hands {
+        placement
+    } else {
+        placement.trim_end_matches("[]").trim_end_matches("[-]")
+    };
     let start =
         [placement, turn, &castling.rights, en_passant].into_iter().chain(checks).chain(counters);
 
@@ -174,17 +180,26 @@ pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
     keys.set("description", "");
     keys.set("start", start.collect::<Vec<_>>().join(" "));
     keys.set_unless_default("castling", castling.ways, Vec::new());
-    if settings.pieces.iter().any(|(name, piece)| translation.moves(name, piece).contains('i')) {
+    keys.set_unless_default("gates", translation.gates()?, "");
+    keys.set_unless_default("own_letters", families::has_own_letters(settings), false);
+    if settings.flag("cambodianMoves") {
+        keys.set("first_squares", "*1");
+    } else if settings
+        .pieces
+        .iter()
+        .any(|(name, piece)| translation.moves(name, piece).contains('i'))
+    {
         keys.set("first_squares", translation.squares(translation.double_step()));
     }
     keys.set_unless_default("dead_ends", !settings.flag("immobilityIllegal"), true);
     keys.nest("pieces", translation.pieces()?);
-    keys.nest("pawn", translation.pawns());
+    keys.nest("pawn", translation.pawns()?);
     keys.nest("promotion", translation.promotion());
     keys.nest("royal", translation.royal()?);
     keys.nest("reach", translation.reach()?);
     keys.nest("extinction", translation.extinction());
     keys.nest("hands", translation.hands()?);
+    keys.nest("chase", translation.chase()?);
     keys.nest("rules", translation.rules(checks)?);
     Ok(keys.0)
 }

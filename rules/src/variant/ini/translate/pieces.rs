@@ -2,6 +2,7 @@
 
 use toml::Value;
 
+use super::families::JANGGI_POINTS;
 use super::{TableBuilder, Translation, moves, sided};
 use crate::variant::fields::MOST_PIECES;
 use crate::variant::ini::settings::Piece;
@@ -21,8 +22,13 @@ fn spaced(name: &str) -> String {
 impl Translation<'_> {
     /// A piece's moves. A pawn has its double step among them if our `double_step` does not fit.
     pub(super) fn moves(&self, name: &str, piece: &Piece) -> String {
-        let double_step = if name == "pawn" && !self.has_plain_pawns() { "ifmnD" } else { "" };
-        format!("{}{double_step}", piece.moves)
+        let first_move = match name {
+            "pawn" if !self.has_plain_pawns() => "ifmnD",
+            "king" if self.settings.flag("cambodianMoves") => "imfsN",
+            "fers" if self.settings.flag("cambodianMoves") => "imfD",
+            _ => "",
+        };
+        format!("{}{first_move}", piece.moves)
     }
 
     pub(super) fn pieces(&self) -> Result<TableBuilder, String> {
@@ -35,7 +41,16 @@ impl Translation<'_> {
             } else if "PK".contains(piece.letter) {
                 keys.set("name", format!("piece {}", piece.letter));
             }
-            keys.set("moves", self.moves(name, piece));
+            keys.set("moves", self.moves_by_square(name, self.moves(name, piece)));
+            keys.set_unless_default("shuns_own_kind", name == "janggiCannon", false);
+            if let Some(letter) = piece.synonym {
+                keys.set("san", letter.to_string());
+            }
+            if let Some((_, points)) = JANGGI_POINTS.iter().find(|(counted, _)| counted == name)
+                && self.settings.text("materialCounting") == "janggi"
+            {
+                keys.set("points", *points);
+            }
             let regions = self.region(name);
             if regions != ByColor::default() {
                 let whole = |squares: SquareSet| {
@@ -75,6 +90,13 @@ impl Translation<'_> {
         let squares = self.region("promotionRegion")[color];
         let choices = self.letters("promotionPieceTypes", color);
         let is_forced = self.settings.flag("mandatoryPawnPromotion");
+        if self.settings.flag("sittuyinPromotion") && !choices.is_empty() {
+            let mut zone = TableBuilder::default();
+            zone.set("squares", self.squares(self.region("promotionRegion")));
+            zone.set("to", choices);
+            zone.set("standing", true);
+            return vec![zone.0].into();
+        }
         if squares.is_empty() || choices.is_empty() && !is_forced {
             return Value::Array(Vec::new());
         }
@@ -92,18 +114,23 @@ impl Translation<'_> {
         vec![zone.0].into()
     }
 
-    pub(super) fn pawns(&self) -> TableBuilder {
+    pub(super) fn pawns(&self) -> Result<TableBuilder, String> {
+        if self.settings.flag("sittuyinPromotion") && !self.has_plain_pawns() {
+            return Err(
+                "andernach has sittuyinPromotion only where the type pawn alone promotes".into()
+            );
+        }
         let mut keys = TableBuilder::default();
         let pawns = sided(|color| self.with_pawn("promotionPawnTypes", color));
         keys.set_unless_default("pieces", pawns.clone(), "P".into());
         if self.has_plain_pawns() {
             keys.set_unless_default("double_step", self.squares(self.double_step()), "".into());
         }
-        keys.set_unless_default(
-            "en_passant",
-            self.squares(self.region("enPassantRegion")),
-            "*".into(),
-        );
+        // The leap of Cambodian chess is no double step.
+        let has_leaps = self.settings.flag("cambodianMoves");
+        let en_passant =
+            if has_leaps { ByColor::default() } else { self.region("enPassantRegion") };
+        keys.set_unless_default("en_passant", self.squares(en_passant), "*".into());
         let en_passant_roles = sided(|color| self.with_pawn("enPassantTypes", color));
         if en_passant_roles != pawns
             || self.settings.pieces.values().any(|piece| piece.moves.contains('e'))
@@ -115,7 +142,7 @@ impl Translation<'_> {
             keys.set("resets_clock", resets);
         }
         keys.set("promotion", sided(|color| self.zones(color)));
-        keys
+        Ok(keys)
     }
 
     pub(super) fn promotion(&self) -> TableBuilder {
@@ -129,6 +156,8 @@ impl Translation<'_> {
         let mut keys = TableBuilder::default();
         if !pairs.0.is_empty() {
             keys.set("squares", self.squares(self.region("promotionRegion")));
+            keys.set_unless_default("demote", settings.flag("pieceDemotion"), false);
+            keys.set_unless_default("on_capture", settings.flag("piecePromotionOnCapture"), false);
             if settings.flag("mandatoryPiecePromotion") {
                 // For the type `pawn`, mandatoryPawnPromotion decides.
                 let forced = pairs.0.keys().filter(|&from| *from != self.pawn());

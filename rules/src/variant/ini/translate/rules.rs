@@ -2,14 +2,42 @@
 //! `[rules]`.
 
 use super::{TableBuilder, Translation, sided};
+use crate::variant::betza;
 use crate::variant::drops::MOST_PER_FILE;
 use crate::variant::fields::MOST_PIECES;
-use crate::variant::ini::settings::Types;
+use crate::variant::ini::settings::{Piece, Types};
 use crate::{ByColor, Color, SquareSet};
 
 impl Translation<'_> {
     fn count_at_start(&self, letter: char) -> usize {
         self.board.iter().filter(|&&other| other == letter).count()
+    }
+
+    /// Whether a piece with a `mobilityRegion` could attack the enemy king, but for that region.
+    fn would_check_beyond_region(&self, name: &str, piece: &Piece) -> bool {
+        let ways = betza::parse(&piece.moves).unwrap_or_default();
+        let whole =
+            |squares: SquareSet| if squares.is_empty() { self.grid.squares() } else { squares };
+        Color::ALL.into_iter().any(|color| {
+            let own = whole(self.region(name)[color]);
+            let forbidden = whole(self.region("king")[!color]) & !own;
+            let letter = color.pick(piece.letter, piece.letter.to_ascii_lowercase());
+            let starts = self.grid.select(|at| self.board[at.index()] == letter);
+            let reaches = |from| {
+                ways.iter()
+                    .any(|way| !(way.targets(&self.grid, from, color) & forbidden).is_empty())
+            };
+            (own | starts).iter().any(reaches)
+        })
+    }
+
+    /// Each promotion of a piece to one of these pseudo-royal ones, as the two letters.
+    fn royal_promotions(&self, last: &str) -> Vec<[char; 2]> {
+        let settings = self.settings;
+        let pair =
+            |(from, to): (&Piece, &str)| Some([from.letter, settings.pieces.get(to)?.letter]);
+        let pairs = settings.table("promotedPieceType").filter_map(pair);
+        pairs.filter(|&[_, to]| last.contains(to)).collect()
     }
 
     /// Refuses rules on checks that the two programs would apply differently. `last` has the letters
@@ -19,12 +47,16 @@ impl Translation<'_> {
         let about_checks = settings.flag("checkCounting")
             || !settings.flag("checking")
             || !settings.flag("dropChecks");
-        let is_confined = |name: &String| name != "king" && self.region(name) != ByColor::default();
+        let about_kings = ["perpetualCheckIllegal", "flyingGeneral", "bikjangRule", "makpongRule"];
+        let about_king = about_checks || about_kings.iter().any(|key| settings.flag(key));
+        let checks_from_beyond = |(name, piece): (&String, &Piece)| {
+            name != "king" && self.would_check_beyond_region(name, piece)
+        };
         if settings.flag("blastOnCapture") {
             Err("blastOnCapture does not go with a king; make it a commoner")
-        } else if about_checks && !last.is_empty() {
+        } else if about_king && !last.is_empty() {
             Err("andernach's rules on checks cannot tell a king from a pseudo-royal piece")
-        } else if about_checks && settings.pieces.keys().any(is_confined) {
+        } else if about_checks && settings.pieces.iter().any(checks_from_beyond) {
             Err("Fairy-Stockfish bars and counts checks from beyond a mobilityRegion; remove that")
         } else {
             Ok(())
@@ -51,8 +83,11 @@ impl Translation<'_> {
         let always_ends = settings.text("extinctionValue") != "none"
             && settings.number("extinctionOpponentPieceCount") == 0
             && !settings.flag("extinctionClaim");
-        let promoted = settings.table("promotedPieceType");
-        let mut promoted = promoted.filter_map(|(_, to)| settings.pieces.get(to));
+        let is_on_both_sides = |letter: char| {
+            [letter, letter.to_ascii_lowercase()].iter().all(|&it| self.count_at_start(it) > 0)
+        };
+        let makes_first_royal =
+            |&[from, to]: &[char; 2]| !last.contains(from) && !is_on_both_sides(to);
         if last.contains('*') {
             Err("extinctionPseudoRoyal needs types of piece, and not *; list them")
         } else if settings.flag("blastOnCapture") && !always_ends {
@@ -60,10 +95,9 @@ impl Translation<'_> {
                 "andernach lacks play after a pseudo-royal piece is blown up; set extinctionValue, \
                  and no extinctionClaim or extinctionOpponentPieceCount",
             )
-        } else if promoted.any(|piece| last.contains(piece.letter)) {
-            // Fairy-Stockfish lets a pawn's promotion end a check by adding a royal piece, as we do,
-            // but not a piece's.
-            Err("andernach lacks the rule of promotedPieceType to a pseudo-royal")
+        } else if self.royal_promotions(last).iter().any(makes_first_royal) {
+            // There such a piece may appear on an attacked square.
+            Err("andernach lacks the rule of promotedPieceType to a side's first pseudo-royal")
         } else if settings.flag("pieceDrops")
             && last.chars().any(|letter| self.can_be_in_hand(letter))
         {
@@ -96,6 +130,9 @@ impl Translation<'_> {
             keys.set("pieces", king);
         }
         if !last.is_empty() {
+            // There a pawn's promotion can end a check by adding a royal piece, but not a piece's.
+            let has_heirs = !self.royal_promotions(&last).is_empty();
+            keys.set_unless_default("promotion_ends_check", !has_heirs, true);
             keys.set("last", last);
             let last_count = settings.number("extinctionPieceCount") as i64 + 1;
             keys.set_unless_default("last_count", last_count.min(MOST_PIECES.into()), 1);
@@ -163,7 +200,7 @@ impl Translation<'_> {
         let settings = self.settings;
         let grid = &self.grid;
         let mut keys = TableBuilder::default();
-        if !settings.flag("pieceDrops") {
+        if !settings.flag("pieceDrops") && !settings.flag("seirawanGating") {
             return if settings.flag("capturesToHand") {
                 Err("capturesToHand needs pieceDrops; set that too".into())
             } else {
@@ -192,6 +229,11 @@ impl Translation<'_> {
                 piece_squares.set(&letter, squares);
             }
         }
+        for letter in
+            self.letters_of(&["rook"]).chars().filter(|_| settings.flag("sittuyinRookDrop"))
+        {
+            piece_squares.set(&letter.to_string(), "*1");
+        }
         keys.nest("piece_squares", piece_squares);
         let mut per_file = TableBuilder::default();
         for letter in self.letters("dropNoDoubled", Color::White).chars() {
@@ -199,11 +241,12 @@ impl Translation<'_> {
             per_file.set(&letter.to_string(), most.min(MOST_PER_FILE.into()));
         }
         keys.nest("per_file", per_file);
+        self.add_drop_rules(&mut keys);
         Ok(keys)
     }
 
     /// That program's rules on checks concern only the type `king`.
-    fn has_king(&self) -> bool {
+    pub(super) fn has_king(&self) -> bool {
         self.settings.pieces.contains_key("king")
     }
 
@@ -226,13 +269,16 @@ impl Translation<'_> {
         // `nFoldValue` is the result for the side to move, and `repetition` for the side that
         // moved.
         match settings.text("nFoldValue") {
+            "loss" if settings.flag("nFoldValueAbsolute") => keys.set("repetition_loser", "white"),
+            "win" if settings.flag("nFoldValueAbsolute") => keys.set("repetition_loser", "black"),
+            "win" if settings.number("nFoldRule") != 0 => keys.set("repetition_loser", "mover"),
             "loss" => {
                 keys.set("repetition", "win");
                 let can_tie = settings.number("nMoveRule") != 0;
                 keys.set_unless_default("no_progress_first", can_tie, false);
             }
-            value @ ("win" | "none") if settings.number("nFoldRule") != 0 => {
-                return Err(format!("andernach lacks the rule of nFoldValue = {value}"));
+            "none" if settings.number("nFoldRule") != 0 => {
+                return Err("andernach lacks the rule of nFoldValue = none".into());
             }
             _ => {}
         }
@@ -247,6 +293,7 @@ impl Translation<'_> {
                 checks.unwrap_or_default().split('+').filter_map(|count| count.parse::<i64>().ok());
             keys.set("checks_to_win", counts.max().unwrap_or(1));
         }
+        self.add_family_rules(&mut keys)?;
         Ok(keys)
     }
 }

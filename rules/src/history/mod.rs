@@ -3,10 +3,12 @@
 //! A move is played on a copy of the last position, so taking it back only shortens the list. A
 //! repetition is found by walking back as far as the last irreversible move; positions too old for
 //! that walk are counted in an [`Archive`]. Goals and draws are also applied here, on top of either
-//! engine's moves.
+//! engine's moves. `rulings` has the endings of games that judge a repetition or count moves.
+
+mod rulings;
 
 use crate::archive::Archive;
-use crate::engine::Engine;
+use crate::engine::{Engine, LastMove};
 use crate::{Color, Move, Outcome, Reason, Survey, Variant, Verdict, goals, zobrist};
 
 /// The number of latest positions that are never archived. Older ones are archived in bulk, once
@@ -49,7 +51,9 @@ impl<E: Engine> History<E> {
     /// A copy from which play goes on in the same way, but without the positions that cannot recur
     /// or are archived. So its size does not grow with the length of the game.
     pub fn tail(&self) -> Self {
-        let positions = self.positions[self.first_recent()..].to_vec();
+        // Whether a position is a chase depends on the one before it.
+        let first = self.first_recent().saturating_sub(1).max(self.archived);
+        let positions = self.positions[first..].to_vec();
         History { positions, archived: 0, archive: self.archive.clone() }
     }
 
@@ -227,7 +231,10 @@ impl<E: Engine> History<E> {
         if survey.moves == 0 {
             return Some(self.outcome_without_moves(variant, survey));
         }
-        let reason = self.draw(variant)?;
+        if variant.has_rulings() {
+            return self.ruling(variant);
+        }
+        let reason = self.plain_draw(variant)?;
         let is_won = reason == Reason::Repetition && variant.options().repetition == Verdict::Win;
         Some(Outcome { winner: is_won.then(|| !self.current().clock().turn()), reason })
     }
@@ -240,16 +247,40 @@ impl<E: Engine> History<E> {
         let (reason, verdict) = match survey {
             _ if current.is_married(variant) => (Reason::Marriage, Verdict::Loss),
             Survey { barred: 1.., .. } => (Reason::Repetition, Verdict::Loss),
+            Survey { in_check: true, .. } if self.is_barred_drop_check(variant) => {
+                (Reason::DropMate, Verdict::Win)
+            }
             Survey { in_check: true, .. } => (Reason::Checkmate, variant.options().checkmate),
             _ => (Reason::Stalemate, variant.options().stalemate),
         };
         let pieces = |color: Color| current.owned(color).len();
-        Outcome { winner: verdict.winner(current.clock().turn(), pieces), reason }
+        let outcome = Outcome { winner: verdict.winner(current.clock().turn(), pieces), reason };
+        variant.break_tie(outcome, current)
     }
 
-    /// What ends the game although the mover has a move: a draw, unless repetition wins.
+    /// Whether the check comes from a piece that has just been dropped, and may not mate like that.
+    fn is_barred_drop_check(&self, variant: &Variant) -> bool {
+        let current = self.current();
+        let turn = current.clock().turn();
+        let drops = variant.layout().drops.as_ref();
+        drops.filter(|_| current.last_move() == LastMove::Drop).is_some_and(|drops| {
+            let barred = current.holding(!turn, drops.may_not_mate[!turn]);
+            (current.checkers(variant, turn) & !barred).is_empty()
+        })
+    }
+
+    /// What ends the game although the mover has a move. In most games that is a draw.
     #[inline]
     pub fn draw(&self, variant: &Variant) -> Option<Reason> {
+        if variant.has_rulings() {
+            self.ruling(variant).map(|outcome| outcome.reason)
+        } else {
+            self.plain_draw(variant)
+        }
+    }
+
+    #[inline]
+    fn plain_draw(&self, variant: &Variant) -> Option<Reason> {
         let options = variant.options();
         let current = self.current();
         let lacks_progress = (1..=current.clock().halfmoves).contains(&options.no_progress_plies);
