@@ -223,10 +223,7 @@ impl Bot {
                  that need the net itself are only in the stored report.",
                 self.name
             )),
-            None => Some(format!(
-                "there is no net for {rules}, so search uses uniform priors and plays badly; \
-                 `andernach train --variant NAME --run DIR` makes one, for --net DIR."
-            )),
+            None => Some(format!("these games of {rules} were played with no net, and so badly.")),
         }
     }
 

@@ -31,7 +31,7 @@ use serde_json::{Value, from_value, json};
 
 pub use self::exchange::loaded;
 pub use self::explore::GameSource;
-pub use self::library::{Library, NewerNet};
+pub use self::library::{Learner, Library, NetChoice, NewerNet};
 pub use self::position::PositionRequest;
 pub use self::ruleset::Ruleset;
 pub use self::searches::{Listener, Search};

@@ -2,10 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
+use andernach_bot::kinship::{comes_with_net, has_same_aim};
 use andernach_bot::{Algorithm, Level};
 use andernach_network::{LoadedNet, Net};
 use andernach_rules::Variant;
 use anyhow::{Context, Result, bail};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::GameSource;
@@ -13,6 +15,25 @@ use crate::ruleset::{Definitions, Ruleset};
 
 /// Is given the version of a net that is in use, and returns a newer one if there is one.
 pub type NewerNet = Box<dyn Fn(&Net) -> Result<Option<Net>> + Send + Sync>;
+
+/// Has a net for any game, by learning it. Only a server can.
+pub trait Learner: Send + Sync {
+    /// The best that it has of the game so far.
+    fn loaded_net(&self, variant: &Variant) -> Result<LoadedNet>;
+
+    /// The same, but it refuses while that is too little to review a game by, or to publish.
+    fn net(&self, variant: &Variant) -> Result<Net>;
+}
+
+/// How a request names its net.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NetChoice {
+    Learned,
+    /// A place in the library's list.
+    #[serde(untagged)]
+    Listed(usize),
+}
 
 struct ReadyNet {
     net: Net,
@@ -36,6 +57,7 @@ pub struct Library {
     variants: Vec<Variant>,
     nets: Vec<OfferedNet>,
     sources: Vec<Arc<dyn GameSource>>,
+    pub learner: Option<Box<dyn Learner>>,
     pub(crate) definitions: Definitions,
     pub(crate) algorithm: Algorithm,
 }
@@ -46,6 +68,7 @@ impl Library {
             variants: vec![first],
             nets: Vec::new(),
             sources: Vec::new(),
+            learner: None,
             definitions: Definitions::default(),
             algorithm,
         }
@@ -86,9 +109,21 @@ impl Library {
         self.variants.iter().find(|variant| variant.is_named(name))
     }
 
-    /// With no net, search has uniform priors.
-    pub(crate) fn loaded_net(&self, net: Option<usize>, variant: &Variant) -> Result<LoadedNet> {
-        let Some(index) = net else { return Ok(LoadedNet::Uniform) };
+    fn learner(&self) -> Result<&dyn Learner> {
+        self.learner.as_deref().context("no game can be learned here; choose another net")
+    }
+
+    /// A user who asks for no net gets search with uniform priors.
+    pub(crate) fn loaded_net(
+        &self,
+        net: Option<NetChoice>,
+        variant: &Variant,
+    ) -> Result<LoadedNet> {
+        let index = match net {
+            Some(NetChoice::Listed(index)) => index,
+            Some(NetChoice::Learned) => return self.learner()?.loaded_net(variant),
+            None => return Ok(LoadedNet::Uniform),
+        };
         let offered = self.nets.get(index).context("there is no such net; reload the page")?;
         let mut current = andernach_support::lock(&offered.current);
         if let Some(newer) = &offered.newer
@@ -103,18 +138,28 @@ impl Library {
     }
 
     /// The newest version of a net that can play this variant.
-    pub fn net(&self, index: usize, variant: &Variant) -> Result<Net> {
-        self.loaded_net(Some(index), variant)?;
+    pub fn net(&self, net: NetChoice, variant: &Variant) -> Result<Net> {
+        let NetChoice::Listed(index) = net else { return self.learner()?.net(variant) };
+        self.loaded_net(Some(net), variant)?;
         Ok(andernach_support::lock(&self.nets[index].current).net.clone())
     }
 
-    /// The nets that can play this variant.
+    /// The nets that can play this variant. The first is the one to use unless the user chooses.
     pub(crate) fn nets_for(&self, variant: &Variant) -> Vec<Value> {
-        let fits = |(_, offered): &(usize, &OfferedNet)| {
-            offered.current.lock().is_ok_and(|current| current.net.mismatch(variant).is_none())
-        };
-        let nets = self.nets.iter().enumerate().filter(fits);
-        nets.map(|(id, net)| json!({ "id": id, "name": net.name })).collect()
+        let mut suited = Vec::new();
+        let mut unsuited = Vec::new();
+        for (id, offered) in self.nets.iter().enumerate() {
+            let net = &andernach_support::lock(&offered.current).net;
+            if net.mismatch(variant).is_none() {
+                let list =
+                    if has_same_aim(&net.variant, variant) { &mut suited } else { &mut unsuited };
+                list.push(json!({ "id": id, "name": offered.name }));
+            }
+        }
+        if self.learner.is_some() && !comes_with_net(variant) {
+            suited.push(json!({ "id": "learned", "name": "learned net" }));
+        }
+        [suited, unsuited].concat()
     }
 
     /// The sources of games of this variant.

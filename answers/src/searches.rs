@@ -12,6 +12,7 @@ use anyhow::{Context, Error, Result};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::library::NetChoice;
 use crate::{Library, PositionRequest, refusal};
 
 const LONGEST_SEARCH: Duration = Duration::from_secs(30);
@@ -75,10 +76,10 @@ impl Search {
 struct SearchRequest {
     #[serde(flatten)]
     position: PositionRequest,
-    net: Option<usize>,
+    net: Option<NetChoice>,
     /// Of a move.
     level: Option<u8>,
-    /// For each position of a graph.
+    /// For each position of a review. A plain graph has none.
     milliseconds: Option<u16>,
     /// The first positions of the game that a graph leaves out.
     #[serde(default)]
@@ -132,6 +133,11 @@ impl<'a> Task<'a> {
     ) -> Result<Task<'a>> {
         let request: SearchRequest = serde_json::from_value(request)?;
         let game = request.position.game(library)?;
+        let is_review = request.milliseconds.is_some();
+        if is_review && request.net == Some(NetChoice::Learned) {
+            // Its marks are kept, so a net that is still learning must not give them.
+            library.net(NetChoice::Learned, game.variant())?;
+        }
         let loaded_net = library.loaded_net(request.net, game.variant())?;
         let asked = request.search.as_deref().map(str::parse).transpose().map_err(Error::msg)?;
         let options = SearchOptions::new(asked.unwrap_or(library.algorithm), 1).with_memory(MEMORY);

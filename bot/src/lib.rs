@@ -5,6 +5,7 @@
 //! `andernach_players`.
 
 mod evaluation;
+pub mod kinship;
 mod level;
 mod net_searcher;
 pub mod options;

@@ -32,13 +32,20 @@ pub fn builtin(variant: &Variant) -> Option<Net> {
 
 /// [`builtin`], with its file.
 pub fn builtin_checkpoint(variant: &Variant) -> Option<Checkpoint> {
-    let is_its_name =
-        |name: &&str| variant.is_named(name) || variant.unshuffled_name() == Some(name);
-    let name = Variant::builtin_names().find(is_its_name)?;
+    let unshuffled = || shipped(variant.unshuffled_name()?, variant);
+    let checkpoint = named_after(variant).or_else(unshuffled)?;
+    has_same_aim(&checkpoint.net.variant, variant).then_some(checkpoint)
+}
+
+/// The shipped net of this variant's name, if it can play these rules at all.
+pub fn named_after(variant: &Variant) -> Option<Checkpoint> {
+    shipped(Variant::builtin_names().find(|name| variant.is_named(name))?, variant)
+}
+
+fn shipped(name: &str, variant: &Variant) -> Option<Checkpoint> {
     let file = SHIPPED.get_file(format!("{name}.safetensors"))?;
     let checkpoint = Checkpoint::decode(file.contents()).expect("the shipped nets are whole");
-    let net = &checkpoint.net;
-    (net.mismatch(variant).is_none() && has_same_aim(&net.variant, variant)).then_some(checkpoint)
+    checkpoint.net.mismatch(variant).is_none().then_some(checkpoint)
 }
 
 /// The newest net of the user's run of these rules, once that has had its first lesson.
@@ -128,8 +135,8 @@ impl NamedNet {
     }
 
     /// The net that [`NamedNet::fit`] gives, with its file.
-    pub fn checkpoint(&self, variant: &Variant) -> Result<Option<Checkpoint>> {
-        Ok(Some(self.fit(variant)?.checkpoint))
+    pub fn checkpoint(&self, variant: &Variant) -> Result<Checkpoint> {
+        Ok(self.fit(variant)?.checkpoint)
     }
 
     /// Whether this is `builtin`, and the variant has no net yet.

@@ -70,7 +70,7 @@ fn precision(text: &str) -> Result<f64, String> {
 }
 
 pub fn run(mut args: Args, common: &Common) -> Result<()> {
-    let entrants = Entrants::parse(&args.nets, !args.nodes.is_empty())?;
+    let mut entrants = Entrants::parse(&args.nets, !args.nodes.is_empty())?;
     let sets = RuleSets::new(entrants.variant(common)?, &args.compare)?;
     if args.nodes.is_empty() {
         args.nodes.push(entrants.usual_nodes());
@@ -86,6 +86,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
     entrants.check_nets(variety, false)?;
     let starts = sets.all.iter().map(|set| args.position.open_game(set));
     let starts = starts.collect::<Result<Vec<_>>>()?;
+    entrants.learn(&sets, args.out.as_deref(), balance::TERMS, common)?;
     let mut plan = BalancePlan {
         sequel: measuring::sequel(&starts[0], &args.compare, common),
         starts,

@@ -176,7 +176,7 @@ impl Args {
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let sources = args.sources.iter().map(|path| Source::open(path, common.untagged()));
     let sources = sources.collect::<Result<Vec<_>>>()?;
-    let entrants = Entrants::parse(&args.nets, args.nodes.is_some())?;
+    let mut entrants = Entrants::parse(&args.nets, args.nodes.is_some())?;
     let usual = entrants.variant(common)?;
     let of_first_source =
         sources.first().map(|source| source.variant(&usual)).transpose()?.flatten();
@@ -187,10 +187,13 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     entrants.check_nets(variety, args.book.is_some())?;
     let nodes = args.nodes.unwrap_or_else(|| entrants.usual_nodes());
     let forcing = Forcing { games: args.games, nodes, variety, is_raced: false };
+    let root = has_own_root.then(|| args.position.open_game(&variant)).transpose()?;
+    let sets = RuleSets::new(variant.clone(), &[])?;
+    entrants.learn(&sets, args.out.as_deref(), openings::TERMS, common)?;
     let mut plan = OpeningsPlan {
-        root: has_own_root.then(|| args.position.open_game(&variant)).transpose()?,
+        root,
         positions: args.positions as usize,
-        bots: entrants.bots(&RuleSets::new(variant.clone(), &[])?)?,
+        bots: entrants.bots(&sets)?,
         forcing: (args.games > 0).then_some(forcing),
         book: args.book.map(|size| BookSize {
             positions: size as usize,

@@ -61,8 +61,7 @@ fn list(common: &Common) -> Result<()> {
         table(&["name", "in short"], variants.iter().map(row))
     };
     common.print(&json!({ "variants": summaries(&ours), "catalogue": summaries(&others) }), || {
-        let heading =
-            "These come without nets; `andernach train --variant NAME --run DIR` makes one.";
+        let heading = "These come without nets, and are learned on first use.";
         format!("{}\n\n{heading}\n\n{}", tabled(&ours), tabled(&others))
     })
 }

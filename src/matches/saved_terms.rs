@@ -41,11 +41,13 @@ pub fn restore_nets(
     let variant = contest.tournament.starts[0].variant();
     let mut checksums = Vec::new();
     for (place, player) in players.iter_mut().enumerate() {
-        let Some(net) = player.net_mut() else {
+        // In the oldest folders, `builtin` played with no net where none was shipped.
+        let had_net = !folder.is_read_only() || !stored["nets"][place].is_null();
+        let Some(net) = player.net_mut().filter(|_| had_net) else {
             checksums.push(None);
             continue;
         };
-        let present = net.checkpoint(variant)?.map(|checkpoint| checkpoint.file.checksum());
+        let present = Some(net.checkpoint(variant)?.file.checksum());
         let former = nets::former_builtin(folder, &stored, place, &net.name, present.as_deref())?;
         checksums.push(match former {
             None => present,
@@ -114,9 +116,8 @@ pub fn check(
     folder.write_state(FILE, joined(joined(terms, &as_written), &names))?;
     let variant = contest.tournament.starts[0].variant();
     for net in players.iter().filter_map(Player::net) {
-        if let Some(checkpoint) = net.checkpoint(variant)? {
-            folder.keep_net(&checkpoint.file.checksum(), checkpoint.file.bytes())?;
-        }
+        let file = net.checkpoint(variant)?.file;
+        folder.keep_net(&file.checksum(), file.bytes())?;
     }
     Ok(())
 }

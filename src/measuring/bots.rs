@@ -6,9 +6,9 @@ use std::sync::Arc;
 use andernach_analysis::{Bot, Method, MoveLimit, OwnSearch, Variety};
 use andernach_arena::Limit;
 use andernach_network::{Checkpoint, Net};
-use andernach_players::{Player, checkpoints};
+use andernach_players::{Player, checkpoints, named_after};
 use andernach_rules::Variant;
-use andernach_store::out::OutFolder;
+use andernach_store::out::{self, OutFolder};
 use andernach_store::{Run, Series};
 use andernach_support::refuse;
 use anyhow::Result;
@@ -30,6 +30,8 @@ struct Entrant {
     net: Option<NamedNet>,
     /// None for a net with no settings, which the measurement's own searches play.
     own_search: Option<OwnSearch>,
+    /// Whether `builtin` means what it did in the oldest folders: a shipped net, or else none.
+    is_shipped_only: bool,
 }
 
 /// The players that a command names, each of which becomes one bot or more.
@@ -80,7 +82,7 @@ impl Entrant {
         let net = player.net().cloned();
         let is_plain = net.as_ref().is_some_and(|net| net.name == text);
         let own_search = (!is_plain).then(|| own_search(&player, has_budget)).transpose()?;
-        Ok(Entrant { name: text.into(), net, own_search })
+        Ok(Entrant { name: text.into(), net, own_search, is_shipped_only: false })
     }
 
     /// Its run, if it is the newest net of one on this machine.
@@ -93,7 +95,11 @@ impl Entrant {
     /// An error says why it cannot play these rules.
     fn bot(&self, set: &Variant) -> Result<Bot> {
         let own_search = self.own_search.clone();
-        let checkpoint = self.net.as_ref().map(|net| net.checkpoint(set)).transpose()?;
+        let checkpoint = match &self.net {
+            Some(named) if named.net.is_none() && self.is_shipped_only => Some(named_after(set)),
+            Some(named) => Some(Some(named.checkpoint(set)?)),
+            None => None,
+        };
         let mut bot = match checkpoint {
             Some(Some(checkpoint)) => Bot::of_checkpoint(&self.name, &checkpoint, set),
             Some(None) => Bot::new(&self.name, None, set),
@@ -156,6 +162,28 @@ impl Entrants {
             }
             if net.is_none() && grows_book && place == 0 {
                 refuse!("{name} is no net, so it cannot grow a book; give a net first");
+            }
+        }
+        Ok(())
+    }
+
+    /// Has `builtin` learn each of the rule sets that it has no net for. `terms` is the file in which
+    /// the `--out` folder keeps its measurement's terms.
+    pub fn learn(
+        &mut self,
+        sets: &RuleSets,
+        folder: Option<&Path>,
+        terms: &str,
+        common: &Common,
+    ) -> Result<()> {
+        let stored = folder.and_then(|folder| out::read_state(folder, terms).ok().flatten());
+        // Such a folder is only read, so nothing need be learned for it.
+        let is_oldest = stored.is_some_and(|terms| terms["player"].is_null());
+        for entrant in &mut self.0 {
+            entrant.is_shipped_only = is_oldest;
+            let Some(net) = entrant.net.as_ref().filter(|_| !is_oldest) else { continue };
+            for set in &sets.all {
+                nets::require_learned(net, set, "a measurement", common)?;
             }
         }
         Ok(())

@@ -159,12 +159,16 @@ fn a_net_ranks_every_first_move_and_grows_a_book_that_a_match_can_use() {
 
 #[test]
 fn each_compared_game_gets_the_builtin_net_that_fits_it() {
-    let result = Desk::new().json("balance --games 4 --nodes 4 --compare amiral --compare phases=none --compare phase_length=6");
+    let desk = Desk::new();
+    let result = desk.json("balance --games 4 --nodes 4 --compare amiral --compare phases=none --compare phase_length=6");
     let nets = result["nets"].as_array().unwrap();
     let warnings = result["warnings"].to_string();
+    assert_eq!(desk.json("learn")["learned"][0]["rules"][0], "phases=none");
     assert!(nets.len() == 3 && result["cells"].as_array().unwrap().len() == 4, "{result}");
     assert!(
-        warnings.contains("no net for neo-andernach (phases=none)") && !warnings.contains("amiral"),
+        warnings.contains("here plays neo-andernach (phase_length=6)")
+            && !warnings.contains("phases=none")
+            && !warnings.contains("amiral"),
         "{warnings}"
     );
 }

@@ -98,6 +98,18 @@ fn stored_measurements_by_a_former_builtin_net_are_read_without_it() {
 }
 
 #[test]
+fn stored_measurements_in_which_builtin_had_no_net_are_read_without_learning_one() {
+    let desk = Desk::with_fixtures();
+    let terms = "--variant variant.toml --nodes 4 --games 2";
+    let balance = format!("balance {terms} --compare stalemate=win --out builtin-no-net");
+    assert_eq!(read_back(&desk, &balance)["cells"][1]["games"], 2);
+    let played =
+        read_back(&desk, &format!("match builtin random {terms} --out builtin-no-net-match"));
+    assert_eq!(played["games"], 2);
+    assert_eq!(desk.json("learn")["learned"], json!([]));
+}
+
+#[test]
 fn a_stored_match_gives_its_figures_again_and_does_not_grow() {
     let desk = Desk::with_fixtures();
     let command = "match builtin alphabeta --nodes 4 --max-plies 12 --out match";

@@ -75,4 +75,5 @@ fn without_libtorch_another_games_net_plays_but_gives_no_judgement() {
     desk.warns("analyse --variant crazyhouse --nodes 5", "the net of chess stands in");
     desk.write("game.pgn", "[Variant \"crazyhouse\"]\n\n1. e4 e5 *\n");
     desk.refuses("analyse game.pgn --nodes 5", "a review needs a net of crazyhouse");
+    desk.refuses("balance --variant crazyhouse", "a measurement needs a net of crazyhouse");
 }

@@ -12,7 +12,7 @@ import { attempt, dismiss, notify } from "./notice.js";
 import { remember, restore, setAside, settings, store } from "./storage.js";
 import { rulesetKey, Tree } from "./tree.js";
 
-/** @import { Library, Loaded, Move, Rules, Ruleset, State } from "./answers.js" */
+/** @import { Library, Loaded, Move, NetId, Rules, Ruleset, State } from "./answers.js" */
 /** @import { Node, SavedTree } from "./tree.js" */
 
 /**
@@ -67,6 +67,8 @@ export class App {
     this.navigations = 0;
     /** Whether the next address is a new entry of the browser's history. */
     this.owesEntry = false;
+    /** Counts the times that the learned net has changed under its name. */
+    this.netVersion = 0;
     /** @type {Map<string, Rules>} By the ruleset's key. */
     this.knownRules = new Map();
     /** @type {WeakMap<Node, State>} */
@@ -86,7 +88,7 @@ export class App {
   /**
    * The net that the user chose if it fits, or else the first that does.
    * @param {Rules} rules
-   * @returns {number | null}
+   * @returns {NetId | null}
    */
   net(rules) {
     if (settings.net === "") return null;

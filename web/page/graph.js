@@ -22,8 +22,8 @@ export class Graph {
     this.nodes = [];
     /** @type {WeakMap<Node, number>} As far as `net` has judged them. */
     this.scores = new WeakMap();
-    /** @type {number | null} */
-    this.net = null;
+    /** The net and its version. */
+    this.net = "";
     this.search = new AbortController();
     /** @type {Node | null} The end of the line that is being searched. */
     this.searched = null;
@@ -82,9 +82,10 @@ export class Graph {
   async show({ tree, node, rules }, maySearch) {
     const net = this.app.net(rules);
     const end = tree.endOfLine(node);
-    if (!maySearch || net !== this.net || end !== this.searched) this.stop();
-    if (net !== this.net) this.scores = new WeakMap();
-    this.net = net;
+    const version = `${net} ${this.app.netVersion}`;
+    if (!maySearch || version !== this.net || end !== this.searched) this.stop();
+    if (version !== this.net) this.scores = new WeakMap();
+    this.net = version;
     this.nodes = [tree.root, ...pathTo(end)];
     const isWhole = this.nodes.every((each) => this.scoreOf(each) !== undefined);
     this.element.toggleAttribute("hidden", end === tree.root || !(maySearch || isWhole));

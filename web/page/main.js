@@ -24,6 +24,7 @@ import { remember, restore, settings } from "./storage.js";
 import { rulesetKey } from "./tree.js";
 import { variantMenu } from "./variants.js";
 import { watchTab } from "./watch.js";
+import { workshopPanel } from "./workshop.js";
 
 /** @import { Library } from "./answers.js" */
 /** @import { Tree } from "./tree.js" */
@@ -100,6 +101,7 @@ async function start() {
     earlierGames(app),
     typedMoves(app),
     friendPanel(app),
+    workshopPanel(app),
   ];
   exchange(app);
   window.addEventListener("popstate", () => attempt(() => followAddress(app)));

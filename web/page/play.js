@@ -10,7 +10,7 @@ import { attempt, notify, on, onSingleClick } from "./notice.js";
 import { review } from "./review.js";
 import { remember, settings, store } from "./storage.js";
 
-/** @import { Move, Rules } from "./answers.js" */
+/** @import { Move, NetId, Rules } from "./answers.js" */
 /** @import { App, Tab, View } from "./app.js" */
 /** @import { Board } from "./board.js" */
 /** @import { Game, Side } from "./game.js" */
@@ -23,7 +23,7 @@ const HINT_LEVEL = 7;
 /**
  * The move that the bot would make where the game stands.
  * @param {Game} game
- * @param {{net: number | null, level: number}} player
+ * @param {{net: NetId | null, level: number}} player
  * @param {AbortSignal} signal
  * @returns {Promise<Move>}
  */

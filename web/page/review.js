@@ -8,7 +8,7 @@ import { moverAt } from "./game.js";
 import { store } from "./storage.js";
 import { pathTo } from "./tree.js";
 
-/** @import { Color, Judgement } from "./answers.js" */
+/** @import { Color, Judgement, NetId } from "./answers.js" */
 /** @import { App } from "./app.js" */
 /** @import { Node, Tree } from "./tree.js" */
 /** @typedef {{name: string, names: string, loss: number, glyph: number}} Mark */
@@ -91,7 +91,7 @@ function annotate(tree, node, before, after) {
  * mistake gets a longer second look.
  * @param {Tree} tree
  * @param {Node[]} nodes From the start.
- * @param {number | null} net
+ * @param {NetId | null} net
  * @param {AbortSignal} signal
  * @returns {Promise<{judged: Judgement[], suspects: {node: Node, before: Judgement, after: Judgement}[]}>}
  */

@@ -12,11 +12,13 @@ mod searches;
 pub mod site;
 mod token;
 mod watch;
+mod workshop;
 
 use std::net::TcpListener;
 use std::sync::Arc;
 
 use andernach_answers::Search;
+use andernach_store::DataFolder;
 use andernach_support::text;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, State};
@@ -33,6 +35,7 @@ pub use self::guard::HostName;
 pub use self::library::Library;
 use self::searches::Searches;
 pub use self::token::Token;
+use self::workshop::{LearnedNets, Workshop};
 
 /// The most bytes in a request.
 const LARGEST_REQUEST: usize = 1 << 20;
@@ -41,6 +44,7 @@ struct App {
     library: Library,
     searches: Searches,
     last_file: LastFile,
+    workshop: Workshop,
 }
 
 type Shared = State<Arc<App>>;
@@ -101,6 +105,8 @@ fn routes() -> Router<Arc<App>> {
         .route("/api/file-variant", post(brought::variant))
         .route("/api/explore-file", post(brought::moves))
         .route("/api/site", post(site::download))
+        .route("/studies/{*path}", get(workshop::reports::file))
+        .route("/api/workshop", post(workshop::respond))
         .route("/api/decode", post(decode))
         .route("/api/{route}", post(pass_on))
 }
@@ -109,13 +115,17 @@ fn routes() -> Router<Arc<App>> {
 /// If there is a `token`, every request must have it.
 pub fn serve(
     listener: TcpListener,
-    library: Library,
+    mut library: Library,
     hosts: Vec<HostName>,
     token: Option<Token>,
 ) -> anyhow::Result<()> {
     let guard = Arc::new(Guard { address: listener.local_addr()?, hosts, token });
     let searches = Searches::new(library.threads);
-    let app = Arc::new(App { library, searches, last_file: LastFile::default() });
+    let data = DataFolder::of_user()?;
+    let can_learn = cfg!(feature = "torch");
+    library.contents.learner = Some(Box::new(LearnedNets::new(data.clone(), can_learn)));
+    let workshop = Workshop::new(data, can_learn, library.threads);
+    let app = Arc::new(App { library, searches, last_file: LastFile::default(), workshop });
     let router = routes()
         .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
         .layer(axum::middleware::from_fn_with_state(guard, guard::check))

@@ -7,6 +7,7 @@ import "./playing.js";
 import "./analysing.js";
 import "./variants.js";
 import "./inventing.js";
+import "./learning.js";
 import "./exploring.js";
 import "./watching.js";
 import "./reporting.js";

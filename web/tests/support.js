@@ -21,6 +21,9 @@ const program = resolve(
   "release/andernach",
 );
 export const folder = mkdtempSync(join(tmpdir(), "andernach-"));
+// The program's processes inherit these, and so keep out of the user's own data folder.
+process.env.ANDERNACH_DATA = join(folder, "data");
+process.env.ANDERNACH_FIRST_LESSON = "0.2s";
 const children = [];
 let browser;
 /** The address of the server that most tests use. */

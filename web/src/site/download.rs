@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use andernach_analysis::Job;
-use andernach_answers::Ruleset;
+use andernach_answers::{NetChoice, Ruleset};
 use andernach_support::Observer;
 use anyhow::{Context, Result};
 use axum::Json;
@@ -21,7 +21,7 @@ use crate::{Library, Reply, Shared};
 pub struct Request {
     #[serde(flatten)]
     ruleset: Ruleset,
-    net: Option<usize>,
+    net: Option<NetChoice>,
 }
 
 /// The page shows only that it is waiting.

@@ -45,7 +45,7 @@ pub fn check_exists(run: &Run) -> Result<()> {
 }
 
 fn describe(library: &Library, index: usize) -> Result<Value> {
-    let run = library.runs.get(index).context("there is no such run; reload the page")?;
+    let run = &library.run(index).context("there is no such run; reload the page")?;
     let files = run.files_after(Series::Progress, None)?;
     if files.is_empty() {
         check_exists(run)?;

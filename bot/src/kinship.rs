@@ -3,7 +3,7 @@
 use andernach_rules::{PieceKind, Variant};
 
 /// The games that come with a net.
-pub(crate) fn shipped_games() -> impl Iterator<Item = Variant> {
+pub fn shipped_games() -> impl Iterator<Item = Variant> {
     Variant::builtin_names().filter_map(|name| Variant::builtin(name).ok())
 }
 
