@@ -88,7 +88,7 @@ function sideIn(query) {
  */
 async function linkedTree(open, query) {
   const place = placeIn(query);
-  if (!query.has("variant")) Object.assign(place, open.ruleset);
+  if (!query.has("variant") && !place.definition) Object.assign(place, open.ruleset);
   /** @type {Loaded} */
   const loaded = await ask("line", place);
   const resigned = query.get("resigned");

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { addressOf, inBrowser, post, serve } from "./support.js";
 
-const DEFINITION = "name = 'Tiny duel'\nstart = 'k2/1p1/3/1P1/2K w - - 0 1'\npawn.promotion = 'R'";
+const DEFINITION = "name = 'Tiny duel'\nextends = 'chess'\nstart = 'k2/1p1/3/1P1/2K w - - 0 1'";
 const ADDRESS = `#play?definition=${encodeURIComponent(DEFINITION)}`;
 const LONG = { timeout: 120_000 };
 
