@@ -13,7 +13,9 @@ fn command_line(words: &[String]) -> String {
 
 /// This process's command line, less these flags and their values. Only `--json` has no value.
 pub fn command_without(flags: &[&str]) -> String {
-    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    // The server adds this to the studies that it starts, and a user has no need of it.
+    let mut words = words.filter(|word| word != "--supervised");
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
         let flag = word.split('=').next().unwrap_or_default();

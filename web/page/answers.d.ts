@@ -24,6 +24,31 @@ export interface Choice {
   name: string;
 }
 
+export type NetId = number | "learned";
+
+/** The server's last job, which may have ended. */
+export interface WorkshopJob {
+  kind: "firstLesson" | "learning" | "study";
+  game: string;
+  /** Whether that is the game that was asked about. */
+  isOnView: boolean;
+  state: "running" | "finished" | "stopped" | "failed";
+  /** What it is doing, or why it failed. */
+  message: string;
+  /** The seconds since it began, and those that it was given. */
+  spent: number;
+  seconds: number;
+}
+
+/** Where learning and studying stand for one game. */
+export interface Workshop {
+  canLearn: boolean;
+  job: WorkshopJob | null;
+  learned: { seconds: number; games: number; run: string } | null;
+  /** The address of its study's report. */
+  report: string | null;
+}
+
 /** What the server was started with. */
 export interface Library {
   variants: { name: string; ruleset: Ruleset; sources: Choice[] }[];
@@ -98,7 +123,8 @@ export interface Rules {
   hasDrops: boolean;
   hasRoyals: boolean;
   explosions: boolean;
-  nets: Choice[];
+  /** The first is the one to use unless the user chooses. */
+  nets: { id: NetId; name: string }[];
   sources: Choice[];
 }
 

@@ -28,7 +28,7 @@ pageTest(
         { amiral: 68, "bachelor-nearlydouble": 81, small: 24, dobutsu: 12 }[label] ?? 64;
       assert.equal(await visit.at("[data-square]").count(), squares, label);
     }
-    await visit.sees("#no-net");
+    assert.equal(await visit.at("#net").inputValue(), "learned net");
   },
 );
 

@@ -159,7 +159,6 @@ fn work(app: &App, request: Request) -> Result<Value> {
         learned = json!({
             "seconds": game.seconds,
             "games": game.run.latest_progress()?.totals.games,
-            "isReady": workshop.data.is_ready(&game),
             "run": game.run.location(),
         });
     }
