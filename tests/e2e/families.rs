@@ -50,9 +50,7 @@ fn the_catalogue_follows_our_games_and_says_how_to_get_a_net() {
     assert!(
         desk.run("variants kingofthehill").0.contains("White wins with a king on d4, e4, d5, e5.")
     );
-    assert!(
-        desk.run("analyse --variant atomic --nodes 10").1.contains("andernach train --variant")
-    );
+    assert!(desk.run("analyse --variant atomic --nodes 10").1.contains("\"andernach learn\""));
 }
 
 #[test]
