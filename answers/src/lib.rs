@@ -18,14 +18,6 @@ mod ruleset;
 mod searches;
 pub mod site;
 
-// `rulebook` names a piece's picture by the path that the reports' crate gave it.
-extern crate self as andernach_analysis;
-mod report {
-    pub fn art_name(kind: &andernach_rules::PieceKind) -> &'static str {
-        kind.art_name()
-    }
-}
-
 use anyhow::{Result, bail};
 use serde_json::{Value, from_value, json};
 

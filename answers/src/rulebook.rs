@@ -1,6 +1,5 @@
 //! What the page shows of a variant whatever the position: its board, its pieces, and its rules.
 
-use andernach_analysis::report::art_name;
 use andernach_rules::{Color, ColorRule, Game, Look, PieceKind, Variant};
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -14,7 +13,7 @@ fn piece(kind: &PieceKind) -> Value {
         "letter": kind.letter,
         "symbol": kind.symbol(Color::White),
         "name": kind.name,
-        "art": art_name(kind),
+        "art": kind.art_name(),
         "moves": kind.describe(),
         "patterns": kind.patterns(),
     })
