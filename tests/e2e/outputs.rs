@@ -72,7 +72,7 @@ fn saved_games_whose_terms_are_gone_are_credited_to_no_net() {
     for (command, folder) in [("balance", "balance"), ("openings", "o")] {
         let terms = format!("{folder}/resume/{command}.json");
         desk.delete(&terms);
-        let again = format!("{command} {other} --out {folder}");
+        let again = format!("{command} --net run --nodes 4 --out {folder}");
         desk.refuses_harmlessly(&again, &format!("{terms} is missing"));
     }
 }

@@ -16,7 +16,8 @@ fn a_mate_in_one_is_the_verdict() {
     desk.write("broken.toml", BROKEN_GAME);
     let verdict = "White wins by force, within 1 move: 1. Zd5#";
     assert!(desk.run("variants broken.toml").0.contains(verdict));
-    let result = desk.json("balance --variant broken.toml --games 20 --nodes 60 --seed 1 --out b");
+    let result = desk
+        .json("balance --variant broken.toml --net uniform --games 20 --nodes 60 --seed 1 --out b");
     assert_eq!(result["verdict"], verdict);
     assert_eq!(result["forced_win"]["winner"], "white");
     assert_eq!(result["rule_sets"][0]["short_wins"]["lines"][0]["plies"], 1);
