@@ -115,7 +115,8 @@ impl Variant {
     /// ```
     /// # use andernach_rules::Variant;
     /// let glutton = Variant::builtin("chess")?.with_rule("must_capture=true")?;
-    /// assert_eq!(glutton.to_ini()?, "[my-chess:chess]\nmustCapture = true\n");
+    /// let section = "[my-chess:chess]\npromotionPieceTypes = bnqr\nmustCapture = true\n";
+    /// assert_eq!(glutton.to_ini()?, section);
     /// # Ok::<(), andernach_rules::VariantError>(())
     /// ```
     pub fn to_ini(&self) -> Result<String, VariantError> {
