@@ -47,7 +47,7 @@ fn candidates(variant: &Variant, data: Option<&DataFolder>) -> Vec<Net> {
 }
 
 /// What this net has learned, as a net of the variant. None for a ResNet of another game.
-pub(crate) fn carried(net: &Net, variant: &Variant) -> Option<Net> {
+pub fn carried(net: &Net, variant: &Variant) -> Option<Net> {
     net.continued(variant, net.architecture.inputs()).ok()
 }
 

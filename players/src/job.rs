@@ -44,7 +44,10 @@ impl Task {
         threads: usize,
     ) -> Result<Task> {
         let task = Task::new("learn", variant, &data.run_path(variant), threads)?;
-        Ok(time.into_iter().fold(task, Task::lasting))
+        Ok(match time {
+            Some(time) => task.lasting(time),
+            None => task,
+        })
     }
 
     /// Measures a game's balance, into its folder among the studies.

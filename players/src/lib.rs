@@ -21,11 +21,9 @@ pub use andernach_bot::{
     Algorithm, Evaluation, Level, LineSummary, NetSearcher, SearchOptions, kinship, wdl,
 };
 pub use book::Book;
-pub use carrying::{best_source, stand_in};
+pub use carrying::{best_source, carried, stand_in};
 pub use job::{Job, JobState, Task};
-pub use nets::{
-    BUILTIN, FittedNet, NamedNet, builtin, builtin_checkpoint, default_net, named_after,
-};
+pub use nets::{BUILTIN, FittedNet, NamedNet, builtin, builtin_checkpoint, named_after};
 pub use player::Player;
 
 /// Is called with each warning: something that the user should know, but that does not stop the work.

@@ -1,6 +1,6 @@
 //! What a NET on the command line means: a checkpoint file, a run's newest net, or `builtin`.
 //!
-//! `builtin` is the game's [`default_net`], which is shipped or has been learned. A front end has the
+//! `builtin` is the game's `default_net`, which is shipped or has been learned. A front end has the
 //! game learned first if there is none. Where that cannot be done, another game's net is carried over.
 //!
 //! A net is made ready in three steps. A [`NamedNet`] is read before the variant is known, since it may
@@ -16,7 +16,7 @@ use andernach_support::{Mistake, Result, refuse};
 use include_dir::{Dir, include_dir};
 
 use crate::carrying::{best_source, carried};
-use crate::kinship::has_same_aim;
+use crate::kinship::{comes_with_net, has_same_aim};
 use crate::options::split_settings;
 use crate::{SearchOptions, Warn, checkpoints};
 
@@ -58,7 +58,7 @@ fn learned(variant: &Variant) -> Option<Checkpoint> {
 
 /// What `builtin` stands for: a shipped or learned net of these very rules, or else the shipped net of
 /// the game that they change.
-pub fn default_net(variant: &Variant) -> Option<Checkpoint> {
+fn default_net(variant: &Variant) -> Option<Checkpoint> {
     match builtin_checkpoint(variant) {
         Some(shipped) if shipped.net.variant == *variant => Some(shipped),
         shipped => learned(variant).or(shipped),
@@ -141,7 +141,8 @@ impl NamedNet {
 
     /// Whether this is `builtin`, and the variant has no net yet.
     pub fn needs_lesson(&self, variant: &Variant) -> bool {
-        self.net.is_none() && default_net(variant).is_none()
+        // The second test only saves decoding a shipped net, which its user is about to do anyway.
+        self.net.is_none() && !comes_with_net(variant) && default_net(variant).is_none()
     }
 
     /// Reads `NET@search=pvs` and the like. What follows the `@` changes the `options`.

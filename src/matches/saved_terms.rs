@@ -41,7 +41,7 @@ pub fn restore_nets(
     let variant = contest.tournament.starts[0].variant();
     let mut checksums = Vec::new();
     for (place, player) in players.iter_mut().enumerate() {
-        // In the oldest folders, `builtin` played with no net where none was shipped.
+        // In 0.1.0, `builtin` played with no net where none was shipped.
         let had_net = !folder.is_read_only() || !stored["nets"][place].is_null();
         let Some(net) = player.net_mut().filter(|_| had_net) else {
             checksums.push(None);

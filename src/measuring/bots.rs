@@ -6,7 +6,7 @@ use std::sync::Arc;
 use andernach_analysis::{Bot, Method, MoveLimit, OwnSearch, Variety};
 use andernach_arena::Limit;
 use andernach_network::{Checkpoint, Net};
-use andernach_players::{Player, checkpoints, named_after};
+use andernach_players::{Player, carried, checkpoints, named_after};
 use andernach_rules::Variant;
 use andernach_store::out::{self, OutFolder};
 use andernach_store::{Run, Series};
@@ -30,7 +30,7 @@ struct Entrant {
     net: Option<NamedNet>,
     /// None for a net with no settings, which the measurement's own searches play.
     own_search: Option<OwnSearch>,
-    /// Whether `builtin` means what it did in the oldest folders: a shipped net, or else none.
+    /// Whether `builtin` means what it did in 0.1.0: a shipped net, or else none.
     is_shipped_only: bool,
 }
 
@@ -95,14 +95,12 @@ impl Entrant {
     /// An error says why it cannot play these rules.
     fn bot(&self, set: &Variant) -> Result<Bot> {
         let own_search = self.own_search.clone();
-        let checkpoint = match &self.net {
-            Some(named) if named.net.is_none() && self.is_shipped_only => Some(named_after(set)),
-            Some(named) => Some(Some(named.checkpoint(set)?)),
-            None => None,
-        };
-        let mut bot = match checkpoint {
-            Some(Some(checkpoint)) => Bot::of_checkpoint(&self.name, &checkpoint, set),
-            Some(None) => Bot::new(&self.name, None, set),
+        let of_checkpoint = |checkpoint| Bot::of_checkpoint(&self.name, &checkpoint, set);
+        let mut bot = match &self.net {
+            Some(named) if named.net.is_none() && self.is_shipped_only => {
+                named_after(set).map_or_else(|| Bot::new(&self.name, None, set), of_checkpoint)
+            }
+            Some(named) => of_checkpoint(named.checkpoint(set)?),
             None => Bot { name: self.name.clone(), ..Bot::new("", None, set) },
         };
         // An engine that cannot play is refused before anything is written.
@@ -117,8 +115,7 @@ impl Entrant {
     fn carried_to(&self, tweak: &Variant) -> Option<Bot> {
         let named = self.net.as_ref().filter(|_| self.own_search.is_none())?;
         let net = named.net.as_ref()?;
-        let carried = net.continued(tweak, net.architecture.inputs()).ok()?;
-        let checkpoint = Checkpoint::of(carried);
+        let checkpoint = Checkpoint::of(carried(net, tweak)?);
         let original = Bot::new(&self.name, Some(net), tweak);
         let Bot { checksum, file, loaded_net, .. } = Bot::of_checkpoint("", &checkpoint, tweak);
         Some(Bot { checksum, file, loaded_net, ..original })
@@ -177,7 +174,7 @@ impl Entrants {
         common: &Common,
     ) -> Result<()> {
         let stored = folder.and_then(|folder| out::read_state(folder, terms).ok().flatten());
-        // Such a folder is only read, so nothing need be learned for it.
+        // Only 0.1.0 recorded no player. Its folders are only read, so nothing is learned for them.
         let is_oldest = stored.is_some_and(|terms| terms["player"].is_null());
         for entrant in &mut self.0 {
             entrant.is_shipped_only = is_oldest;
