@@ -6,9 +6,10 @@ use std::{fs, io};
 
 use xxhash_rust::xxh3::Xxh3;
 
-const FOLDERS: [&str; 8] = [
+const FOLDERS: [&str; 9] = [
     "../answers/src",
     "../bot/src",
+    "../messages/src",
     "../network/src",
     "../rules/src",
     "../rules/variants",

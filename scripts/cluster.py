@@ -51,11 +51,11 @@ AWS_GROUPS = {
 
 
 class Died(Exception):
-    """The program ended in a way that a second try may mend."""
+    """The program ended in a way that a second try may fix."""
 
 
 class CannotRun(Exception):
-    """The program ended in a way that no second try mends."""
+    """The program ended in a way that no second try fixes."""
 
 
 @dataclass(frozen=True)
@@ -345,7 +345,7 @@ def parse() -> argparse.Namespace:
         parser.error("--learner-gpus and --worker-gpus must be 0 or more")
     for path in (args.config, args.program, args.worker_program):
         if path and not path.is_file():
-            parser.error(f"there is no file {path}; mend the path, or build it with scripts/run")
+            parser.error(f"there is no file {path}; fix the path, or build it with scripts/run")
     return args
 
 

@@ -24,7 +24,7 @@ pub struct Common {
     /// Changes one of the variant's rules, as in phase_length=6
     #[arg(long = "rule", global = true, value_name = "KEY=VALUE")]
     pub rules: Vec<String>,
-    /// [default: one for each core, and 1 for uci]
+    /// How many threads to use [default: one for each core, and 1 for uci]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
     /// Fixes every random choice. A result then repeats, unless it depends on a limit of time, or
@@ -53,7 +53,7 @@ impl Common {
     pub fn variant_or(&self, usual: Option<&Variant>) -> Result<Variant> {
         let named = match (&self.variant, usual) {
             (Some(name), Some(usual)) if usual.is_named(name) => usual.clone(),
-            (Some(name), _) => andernach_store::variant(name, Path::new(""))?,
+            (Some(name), _) => andernach_files::variant(name, Path::new(""))?,
             (None, usual) => usual.cloned().unwrap_or_default(),
         };
         if let Some(note) = named.note() {

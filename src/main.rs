@@ -4,12 +4,11 @@
 mod analysing;
 mod commands;
 mod common;
-mod matches;
+mod match_terms;
 mod measuring;
 mod nets;
 mod output;
 mod position;
-mod tables;
 mod trying;
 
 use std::io::IsTerminal;
@@ -22,7 +21,7 @@ use clap::{CommandFactory, Parser};
 use crate::commands::Command;
 use crate::common::Common;
 
-/// The exit code for something that the user can mend, as clap has for a wrong flag.
+/// The exit code for something that the user can fix, as clap has for a wrong flag.
 const USER_ERROR: u8 = 2;
 
 /// Trains bots for Neo-Andernach chess and other variants by self-play, and measures the games.

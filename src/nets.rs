@@ -1,15 +1,13 @@
 //! The flags that name a net and its search, and learning a game on its first use.
 
-use andernach_network::{Checkpoint, LoadedNet, Net};
-use andernach_players::{Algorithm, FittedNet, NetSearcher, SearchOptions, Task, checkpoints};
+use andernach_network::{LoadedNet, Net};
+use andernach_players::{Algorithm, FittedNet, NetSearcher, SearchOptions, Task};
 pub use andernach_players::{BUILTIN, NamedNet, builtin};
 use andernach_rules::Variant;
 use andernach_store::DataFolder;
-use andernach_store::out::OutFolder;
 use andernach_support::{Mistake, refuse};
 use anyhow::Result;
 use clap::Args;
-use serde_json::Value;
 
 use crate::common::Common;
 use crate::output;
@@ -20,8 +18,8 @@ pub const CAN_LEARN: bool = cfg!(feature = "torch");
 
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub struct SearchFlag {
-    /// pvs is alpha-beta over the net. auto takes it for a limit of time, and mcts for a limit of
-    /// nodes or a resnet
+    /// How a net searches: pvs is alpha-beta, and mcts is Monte Carlo tree search. auto uses pvs
+    /// for a limit of time, and mcts for a limit of nodes or a resnet
     #[arg(long = "search", value_name = "auto|mcts|pvs", default_value_t)]
     pub algorithm: Algorithm,
 }
@@ -46,38 +44,6 @@ impl NetPlayer {
 
 pub fn load(name: &str) -> Result<NamedNet> {
     Ok(NamedNet::load(name, &output::warn)?)
-}
-
-/// The net that `builtin` meant when a measurement began.
-pub enum FormerBuiltin {
-    /// From the folder's copy.
-    Kept(Box<Checkpoint>),
-    /// The folder is read-only, so its games can do without it.
-    Gone { checksum: String },
-}
-
-/// For the net at this place of the folder's `stored` terms, which the command calls `name` and which
-/// now has the checksum `present`. None unless it is `builtin`, and an upgrade has changed that.
-pub fn former_builtin(
-    folder: &OutFolder,
-    stored: &Value,
-    place: usize,
-    name: &str,
-    present: Option<&str>,
-) -> Result<Option<FormerBuiltin>> {
-    let Some((checksum, present)) = stored["nets"][place].as_str().zip(present) else {
-        return Ok(None);
-    };
-    let was_builtin = stored["net_names"][place].as_str().is_none_or(|then| then == BUILTIN);
-    if name != BUILTIN || !was_builtin || checksum == present {
-        return Ok(None);
-    }
-    let copy = folder.net_copy(checksum);
-    if copy.is_file() {
-        output::note(&format!("the builtin net has changed, so this uses {}", copy.display()));
-        return Ok(Some(FormerBuiltin::Kept(checkpoints::read(&copy)?.into())));
-    }
-    Ok(folder.is_read_only().then(|| FormerBuiltin::Gone { checksum: checksum.into() }))
 }
 
 /// If the net is `builtin` and the variant has none, learns one now. A build that cannot will play

@@ -14,9 +14,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::Value;
 
-/// The warnings that this process has given, up to [`MOST_WARNINGS`] of them.
+/// The warnings that this process has given, up to [`MAX_WARNINGS`] of them.
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
-const MOST_WARNINGS: usize = 1000;
+const MAX_WARNINGS: usize = 1000;
 const WIDTH: usize = 100;
 
 /// A reader that has gone, as `head` does, is no error.
@@ -42,7 +42,7 @@ pub fn warn(text: &str) {
     if said.iter().any(|earlier| earlier == text) {
         return;
     }
-    if said.len() < MOST_WARNINGS {
+    if said.len() < MAX_WARNINGS {
         said.push(text.into());
     }
     note(&format!("warning: {text}"));
@@ -147,6 +147,12 @@ impl Meter {
             done: Cell::new(f64::INFINITY),
             last_line: Cell::new(Instant::now()),
         }
+    }
+
+    /// Starts a meter for work that Ctrl-C stops from now on, in place of ending the process.
+    pub fn stoppable() -> Meter {
+        crate::common::interruption();
+        Meter::start()
     }
 
     /// Runs code that prints, with the bar out of its way.

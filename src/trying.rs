@@ -9,7 +9,7 @@ use andernach_support::refuse;
 use anyhow::Result;
 
 use crate::common::Common;
-use crate::nets;
+use crate::{nets, output};
 
 /// One way to train that is compared with the others.
 pub struct Setting {
@@ -32,6 +32,7 @@ pub fn changes(config: Option<&Path>, settings: &[String], common: &Common) -> R
     for rule in &common.rules {
         changes.set_rule(rule);
     }
+    output::warn_all(&changes.warnings);
     changes.seed = common.seed.or(changes.seed);
     Ok(changes)
 }
@@ -60,6 +61,7 @@ pub fn settings(
         for setting in words.split_whitespace() {
             changes.set_by("--try", setting)?;
         }
+        output::warn_all(&changes.warnings);
         let config = changes.config(defaults.clone())?;
         if changes.variant(variant)? != *variant || changes.seed != base.seed {
             refuse!("--try {words:?} changes the game or the seed; try only settings of training");

@@ -19,10 +19,10 @@ use xxhash_rust::xxh3::xxh3_64;
 const SEARCH_MEMORY: usize = 64 << 20;
 
 /// The steps of training under which a net is too weak for a verdict.
-pub const LEAST_STEPS: u64 = 2_000;
+pub const MIN_STEPS: u64 = 2_000;
 /// The same for a net with no named inputs, which learns several times as slowly. With 6,000 steps
 /// of Neo-Andernach such nets gave White four points less than with 40,000 or more.
-const LEAST_STEPS_WITHOUT_INPUTS: u64 = 10_000;
+const MIN_STEPS_WITHOUT_INPUTS: u64 = 10_000;
 /// The earlier nets that show the drift with training have had about these parts of a net's steps.
 const EARLIER_PARTS: [f64; 2] = [0.25, 0.5];
 
@@ -116,7 +116,7 @@ pub struct Bot {
     pub lineage: Option<u64>,
     /// The steps that it needs for a verdict.
     #[serde(skip)]
-    pub least_steps: u64,
+    pub min_steps: u64,
 }
 
 impl Bot {
@@ -160,7 +160,7 @@ impl Bot {
             own_search: None,
             earlier: Vec::new(),
             lineage: net.map(|net| net.origin.seed),
-            least_steps: if lacks_inputs { LEAST_STEPS_WITHOUT_INPUTS } else { LEAST_STEPS },
+            min_steps: if lacks_inputs { MIN_STEPS_WITHOUT_INPUTS } else { MIN_STEPS },
         }
     }
 
@@ -191,7 +191,7 @@ impl Bot {
     }
 
     pub(crate) fn is_weak(&self) -> bool {
-        self.all_steps.is_some_and(|steps| steps < self.least_steps)
+        self.all_steps.is_some_and(|steps| steps < self.min_steps)
     }
 
     pub(crate) fn has_sparse_net(&self) -> bool {

@@ -11,7 +11,7 @@ use crate::Bot;
 use crate::report::{line, plural};
 
 /// The solver gives up here even in a tree so narrow that its nodes would last.
-const MOST_MOVES: usize = 40;
+const MAX_MOVES: usize = 40;
 /// A node of a net's search takes about as long as so many of the solver's.
 const NET_NODE_COST: u64 = 10;
 
@@ -70,7 +70,7 @@ impl WinSearch {
         if start.outcome().is_some() || andernach_arena::openings::is_shuffled(start) {
             return WinSearch::default();
         }
-        match Solver::new(start, MOST_MOVES, &mut Unwatched).with_node_limit(nodes).solve() {
+        match Solver::new(start, MAX_MOVES, &mut Unwatched).with_node_limit(nodes).solve() {
             Solution::Won(winner, win) => WinSearch {
                 forced_win: Some(ForcedWin::new(start, winner, win.moves, &win.line)),
                 no_win_within: win.moves - 1,

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use andernach_store::out::{NewFile, OutFolder, versioned};
+use andernach_files::NewFile;
+use andernach_files::out::{OutFolder, versioned};
 use andernach_support::Observer;
 use anyhow::Result;
 use serde::Serialize;
@@ -84,12 +85,13 @@ impl<'a> Job<'a> {
         let edited = out.outdated_but_changed()?;
         for path in out.remove_outdated()? {
             let path = path.display();
-            self.observer.warn(&format!("deleted {path}, which went with the last report"));
+            self.observer.warn(&format!("deleted {path}, which belonged to the previous report"));
         }
         for path in edited {
             let path = path.display();
             self.observer.warn(&format!(
-                "{path} went with the last report, and stays only because it was changed since"
+                "{path} belonged to the previous report, and stays only because it was changed \
+                 since"
             ));
         }
         Ok(())

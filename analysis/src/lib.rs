@@ -3,6 +3,7 @@
 //! There are three measurements: [`balance`], [`openings`], and a [`study`], which trains nets and
 //! then makes the other two. Each takes a plan and a [`Job`], and gives figures and a [`report`].
 //! Their games are either read from [`sources`] or played afresh by a [`Bot`] (`playouts`).
+//! Games that were read can also be written out as [`tables`].
 
 pub mod balance;
 mod bot;
@@ -13,11 +14,12 @@ mod job;
 pub mod openings;
 mod playouts;
 pub mod report;
+mod sampling;
 pub mod sources;
 pub mod study;
+pub mod tables;
 mod taste;
 pub mod tweak;
-mod variety;
 pub mod verdict;
 
 pub use bot::{Bot, MoveLimit, OwnSearch};
@@ -25,5 +27,5 @@ pub use counts::Counts;
 pub use estimate::{Estimate, mean_with_interval};
 pub use forced_win::{ForcedWin, WinSearch};
 pub use job::{Interrupted, Job, LongFile};
+pub use sampling::{Method, MoveSampling, SearchChoice};
 pub use sources::Omissions;
-pub use variety::{Method, SearchChoice, Variety};

@@ -19,11 +19,11 @@ use anyhow::{Context, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::report::count;
-use crate::variety::SelfPlayer;
-use crate::{Bot, Counts, Job, MoveLimit, Variety};
+use crate::sampling::SelfPlayer;
+use crate::{Bot, Counts, Job, MoveLimit, MoveSampling};
 
 const SAVE_EVERY: Duration = Duration::from_secs(5);
-const MOST_UNSAVED: usize = 5000;
+const MAX_UNSAVED: usize = 5000;
 
 /// Games that differ only in their seeds.
 pub(crate) struct Series<'a> {
@@ -31,7 +31,7 @@ pub(crate) struct Series<'a> {
     pub key: String,
     pub start: Game,
     pub bot: &'a Bot,
-    pub variety: Variety,
+    pub sampling: MoveSampling,
     pub nodes: u64,
     pub games: u64,
 }
@@ -74,7 +74,7 @@ impl Summary {
             result: GameResult::of(game.outcome()),
             plies: (game.history().len() - first_ply) as u64,
             hash: hash_from(game, first_ply),
-            hash_after_opening: hash_from(game, first_ply + series.variety.sampled_plies()),
+            hash_after_opening: hash_from(game, first_ply + series.sampling.sampled_plies()),
         }
     }
 }
@@ -115,12 +115,12 @@ struct Worker {
 
 impl Worker {
     fn play(&mut self, series: &Series, random: &mut Random) -> Result<Game> {
-        let Series { start, bot, variety, nodes, .. } = series;
+        let Series { start, bot, sampling, nodes, .. } = series;
         let player = match &mut self.player {
             Some(player) => player,
-            None => self.player.insert(variety.player(bot, start, *nodes)?),
+            None => self.player.insert(sampling.player(bot, start, *nodes)?),
         };
-        variety.play(player, bot, start, *nodes, random)
+        sampling.play(player, bot, start, *nodes, random)
     }
 }
 
@@ -278,7 +278,7 @@ impl<'a> Journal<'a> {
             random_plies: 0,
             outcome: game.outcome(),
         });
-        if self.saved.elapsed() >= SAVE_EVERY || self.unsaved.len() >= MOST_UNSAVED {
+        if self.saved.elapsed() >= SAVE_EVERY || self.unsaved.len() >= MAX_UNSAVED {
             self.save()?;
         }
         Ok(())

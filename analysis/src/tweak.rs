@@ -9,22 +9,8 @@ use anyhow::Result;
 use toml::{Table, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// The keys at the top of a variant file that `--compare` can set. No option has such a name.
-const FILE_KEYS: [&str; 13] = [
-    "name",
-    "start",
-    "castling",
-    "first_squares",
-    "dead_ends",
-    "pawn",
-    "pieces",
-    "promotion",
-    "royal",
-    "reach",
-    "extinction",
-    "hands",
-    "rules",
-];
+/// The one key of a variant file that `--compare` cannot set, since a tweak extends its base.
+const EXTENDS: &str = "extends";
 /// The most characters of a new variant's name before its hash. A name may have 40.
 const LONGEST_STEM: usize = 35;
 /// How the description of a variant that is made here begins.
@@ -51,8 +37,10 @@ fn path_of(key: &str) -> Vec<String> {
     key.split('.').map(fold).collect()
 }
 
+/// No option has the name of a file's key.
 fn is_file_key(key: &str) -> bool {
-    key.contains('.') || FILE_KEYS.contains(&path_of(key)[0].as_str())
+    let first = &*path_of(key)[0];
+    key.contains('.') || first != EXTENDS && Variant::FILE_KEYS.contains(&first)
 }
 
 /// Whether it is a string, a list or a table of TOML that has not ended yet.
@@ -116,7 +104,6 @@ impl Tweak {
         let mut file = Table::new();
         file.insert("extends".into(), "./base".into());
         file.insert("name".into(), self.name(base, &changes).into());
-        file.insert("description".into(), format!("{DESCRIPTION} {base}, with {changes}").into());
         for (key, value) in &self.entries {
             if is_open(value) {
                 refuse!("{key}={value} is not a whole value; close its quotes and brackets");
@@ -128,6 +115,8 @@ impl Tweak {
             })?;
             file.insert(path[0].clone(), whole[&path[0]].clone());
         }
+        // It lists every change, and so also a description that the user has given.
+        file.insert("description".into(), format!("{DESCRIPTION} {base}, with {changes}").into());
         let source = Source { place: String::new(), text: file.to_string() };
         Variant::load(source, |_, _| Ok(base_file.clone())).map_err(|error| {
             // The user never saw this file, so its line number would not help.
@@ -191,6 +180,18 @@ mod tests {
             tweaked("chess", "name=hill reach.pieces=K reach.squares=d4 e4").unwrap().name(),
             "hill"
         );
+    }
+
+    #[test]
+    fn every_key_of_a_file_is_told_from_the_options() {
+        let options = Variant::default().options().entries();
+        for key in Variant::FILE_KEYS.iter().filter(|&&key| key != EXTENDS) {
+            assert_eq!(Tweak::parse(&format!("{key}=1")).entries.len(), 1, "{key}");
+            assert!(options.iter().all(|(option, _)| option != key), "{key}");
+        }
+        assert!(tweaked("chess", "wrap=true").unwrap().grid().wraps());
+        let described = tweaked("chess", "description=Mine wrap=true").unwrap();
+        assert!(is_made_here(&described) && described.description().contains("Mine"));
     }
 
     #[test]

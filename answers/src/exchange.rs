@@ -3,28 +3,27 @@
 //! Whatever comes in is answered by [`loaded`], as a tree of moves (`movetext`) with its variant.
 //! The page sends such a tree back to have it written as PGN.
 
+use andernach_messages::{FlatNode, Loaded, MainLineMove, Place, PlainGame, Ruleset, Tag};
 use andernach_rules::pgn::{self, Entry, GameResult, Reader, Tree, Untagged, Writer};
 use andernach_rules::{Color, Game, Record, Variant, has_move_number};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::Library;
-use crate::movetext::{self, Node};
-use crate::position::{MOST_PLIES, PositionRequest};
-use crate::ruleset::Ruleset;
+use crate::position::MAX_PLIES;
+use crate::{Library, movetext, ruleset_of};
 
-const MOST_TAGS: usize = 100;
-const MOST_GAMES: usize = 5000;
+const MAX_TAGS: usize = 100;
+const MAX_GAMES: usize = 5000;
 /// The notes on one game that are given. The rest are counted.
-const MOST_NOTES: usize = 5;
+const MAX_NOTES: usize = 5;
 
 /// A game as the page loads it. `comments` are its main line's, each with the moves before it.
-pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> Result<Value> {
+pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> Result<Loaded> {
     let history = game.history();
     ensure!(
-        history.len() <= MOST_PLIES,
-        "the game is over {MOST_PLIES} plies long; paste a part of it"
+        history.len() <= MAX_PLIES,
+        "the game is over {MAX_PLIES} plies long; paste a part of it"
     );
     let variant = game.variant();
     let index = library.place_of(variant);
@@ -39,31 +38,38 @@ pub fn loaded(library: &Library, game: &Game, comments: &[(usize, String)]) -> R
         }
     }
     let moves = history.iter().zip(start.san_line(history)).zip(&by_ply[1..]);
-    let moves = moves.map(|((&mv, san), texts)| {
-        json!({ "uci": variant.uci(mv), "san": san, "comment": texts.join(" ") })
+    let moves = moves.map(|((&mv, san), texts)| MainLineMove {
+        uci: variant.uci(mv),
+        san,
+        comment: texts.join(" "),
     });
-    Ok(json!({
-        "ruleset": Ruleset::describe(variant)?,
-        "fen": start.fen(),
-        "ply": start.ply(),
-        "nodes": movetext::from_tree(&Tree::new(game))?,
-        // For simpler clients: the variant by its place in the library, and the main line alone.
-        "variant": index,
-        "rules": listed.map(|listed| variant.options().changes_from(listed.options())),
-        "moves": moves.collect::<Vec<_>>(),
-    }))
+    let plain = PlainGame {
+        variant: index,
+        rules: listed.map(|listed| variant.options().changes_from(listed.options())),
+        moves: moves.collect(),
+    };
+    Ok(Loaded {
+        ruleset: ruleset_of(variant)?,
+        fen: start.fen(),
+        ply: start.ply(),
+        nodes: movetext::from_tree(&Tree::new(game))?,
+        tags: None,
+        result: None,
+        notes: None,
+        plain,
+    })
 }
 
 /// The game of a line of moves. With neither a FEN nor moves it is a new one, shuffled if need be.
-pub fn line(library: &Library, position: PositionRequest) -> Result<Value> {
-    let mut game = position.game(library)?;
+pub fn line(library: &Library, position: Place) -> Result<Loaded> {
+    let mut game = library.game_at(&position)?;
     if position.fen.is_none() && position.moves.is_empty() {
         game = Game::shuffled(game.variant(), rand::random());
     }
     let mut loaded = loaded(library, &game, &[])?;
     // The user's own text has their comments and their order.
     if let Some(definition) = position.ruleset.definition {
-        loaded["ruleset"]["definition"] = definition.into();
+        loaded.ruleset.definition = Some(definition);
     }
     Ok(loaded)
 }
@@ -115,7 +121,7 @@ fn title(entry: &Result<Entry, pgn::Error>) -> String {
 
 /// A title for each game of a PGN, and for one that names no variant, what it is taken for.
 pub fn games(request: ImportRequest) -> Result<Value> {
-    let most = if request.is_fen() { 0 } else { MOST_GAMES + 1 };
+    let most = if request.is_fen() { 0 } else { MAX_GAMES + 1 };
     let assumption = |entry: Entry| match request.untagged(&entry) {
         _ if entry.has_variant() => None,
         Untagged::Chess => Some("chess"),
@@ -124,11 +130,11 @@ pub fn games(request: ImportRequest) -> Result<Value> {
     let describe =
         |entry: Result<Entry, pgn::Error>| (title(&entry), entry.ok().and_then(assumption));
     let (titles, assumed): (Vec<_>, Vec<_>) = request.entries().take(most).map(describe).unzip();
-    ensure!(titles.len() <= MOST_GAMES, "there are over {MOST_GAMES} games; paste fewer");
+    ensure!(titles.len() <= MAX_GAMES, "there are over {MAX_GAMES} games; paste fewer");
     Ok(json!({ "titles": titles, "assumed": assumed }))
 }
 
-fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
+fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Loaded> {
     let record = Record::from_fen(given, text)?;
     let game = record.game();
     let mut notes = record.notes().to_vec();
@@ -136,17 +142,14 @@ fn read_fen(library: &Library, given: &Variant, text: &str) -> Result<Value> {
         let rule = game.phase().rule;
         notes.push(format!("the FEN has no move number, so this is move 1, in the {rule} phase"));
     }
-    let mut loaded = loaded(library, game, &[])?;
-    loaded["tags"] = json!([]);
-    loaded["notes"] = json!(notes);
-    Ok(loaded)
+    Ok(Loaded { tags: Some(Vec::new()), notes: Some(notes), ..loaded(library, game, &[])? })
 }
 
-fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Result<Value> {
+fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Result<Loaded> {
     let mut entries = request.entries();
     let entry = entries.nth(request.game.unwrap_or(0));
     let entry = entry.context("there is no game here; paste a FEN or a PGN")??;
-    ensure!(entry.tags().len() <= MOST_TAGS, "the game has over {MOST_TAGS} tags; remove some");
+    ensure!(entry.tags().len() <= MAX_TAGS, "the game has over {MAX_TAGS} tags; remove some");
     let other_name = entry.tag("Variant").filter(|name| !given.is_named(name));
     let named = other_name.and_then(|name| library.named(name));
     let variant = entry.variant_assuming(named.unwrap_or(given), request.untagged(&entry))?;
@@ -156,7 +159,7 @@ fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Resu
         Some(assumption) => anyhow!("{error} ({assumption})"),
         None => error.into(),
     })?;
-    let mut loaded = loaded(library, record.game(), entry.comments())?;
+    let loaded = loaded(library, record.game(), entry.comments())?;
 
     let mut notes = Vec::from_iter(assumption.filter(|_| !given.is_named(variant.name())));
     if request.game.is_none() && entries.next().is_some() {
@@ -167,19 +170,22 @@ fn read_pgn(library: &Library, given: &Variant, request: &ImportRequest) -> Resu
         notes.push(format!("the last move, {}, loses at once: {outcome}", record.game().san(mv)));
     }
     let (tree, unplayed) = entry.tree(&record);
-    notes.extend(unplayed.iter().take(MOST_NOTES).map(ToString::to_string));
-    if unplayed.len() > MOST_NOTES {
-        notes.push(format!("so are {} more lines", unplayed.len() - MOST_NOTES));
+    notes.extend(unplayed.iter().take(MAX_NOTES).map(ToString::to_string));
+    if unplayed.len() > MAX_NOTES {
+        notes.push(format!("so are {} more lines", unplayed.len() - MAX_NOTES));
     }
-    loaded["nodes"] = json!(movetext::from_tree(&tree)?);
-    loaded["tags"] = json!(entry.tags());
-    loaded["result"] = entry.result(&record).name().into();
-    loaded["notes"] = json!(notes);
-    Ok(loaded)
+    let tags = entry.tags().iter().map(|(name, value)| Tag(name.clone(), value.clone()));
+    Ok(Loaded {
+        nodes: movetext::from_tree(&tree)?,
+        tags: Some(tags.collect()),
+        result: Some(entry.result(&record).name()),
+        notes: Some(notes),
+        ..loaded
+    })
 }
 
-pub fn import(library: &Library, request: ImportRequest) -> Result<Value> {
-    let given = request.ruleset.variant(library)?;
+pub fn import(library: &Library, request: ImportRequest) -> Result<Loaded> {
+    let given = library.variant_of(&request.ruleset)?;
     match request.is_fen() {
         true => read_fen(library, &given, request.text()),
         false => read_pgn(library, &given, &request),
@@ -189,27 +195,27 @@ pub fn import(library: &Library, request: ImportRequest) -> Result<Value> {
 #[derive(Deserialize)]
 pub struct ExportRequest {
     #[serde(flatten)]
-    position: PositionRequest,
+    position: Place,
     #[serde(default)]
-    tags: Vec<(String, String)>,
+    tags: Vec<Tag>,
     /// One for each of the position's moves.
     #[serde(default)]
     comments: Vec<String>,
     /// A whole tree from the position's start, which is written in place of its moves and comments.
-    nodes: Option<Vec<Node>>,
+    nodes: Option<Vec<FlatNode>>,
 }
 
 impl ExportRequest {
     /// A game may have ended by resignation or agreement, which only its tag tells.
     fn stated_result(&self) -> Option<GameResult> {
-        let (_, stated) = self.tags.iter().find(|(name, _)| name == "Result")?;
+        let Tag(_, stated) = self.tags.iter().find(|Tag(name, _)| name == "Result")?;
         let results =
             [GameResult::Win(Color::White), GameResult::Win(Color::Black), GameResult::Draw];
         results.into_iter().find(|result| result.name() == stated)
     }
 
     fn tree(&self, library: &Library) -> Result<Tree> {
-        let mut tree = Tree::new(&self.position.game(library)?);
+        let mut tree = Tree::new(&library.game_at(&self.position)?);
         if let Some(nodes) = &self.nodes {
             return movetext::to_tree(tree.start(), nodes);
         }
@@ -225,7 +231,7 @@ impl ExportRequest {
     fn pgn(&self, library: &Library) -> Result<String> {
         let tree = self.tree(library)?;
         let mut writer = Writer::of_tree(&tree);
-        for (name, value) in self.tags.iter().take(MOST_TAGS + 1) {
+        for Tag(name, value) in self.tags.iter().take(MAX_TAGS + 1) {
             writer = writer.given_tag(name, value);
         }
         if let Some(result) = self.stated_result().filter(|_| tree.main_game().outcome().is_none())

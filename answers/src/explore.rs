@@ -1,11 +1,11 @@
 //! The moves that were played in a position.
 
+use andernach_messages::{Explored, Place};
 use andernach_rules::{Game, Variant};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
-use serde_json::Value;
 
-use crate::{Library, PositionRequest};
+use crate::Library;
 
 /// Games that the explorer can walk.
 pub trait GameSource: Send + Sync {
@@ -13,19 +13,19 @@ pub trait GameSource: Send + Sync {
 
     fn variant(&self) -> &Variant;
 
-    /// The page's `Explored`: the moves that it has in this position of its variant, the best first.
-    fn explore(&self, game: &Game) -> Result<Value>;
+    /// The moves that it has in this position of its variant, the best first.
+    fn explore(&self, game: &Game) -> Result<Explored>;
 }
 
 #[derive(Deserialize)]
 pub struct ExploreRequest {
     #[serde(flatten)]
-    position: PositionRequest,
+    position: Place,
     source: usize,
 }
 
-pub fn moves(library: &Library, request: ExploreRequest) -> Result<Value> {
-    let game = request.position.game(library)?;
+pub fn moves(library: &Library, request: ExploreRequest) -> Result<Explored> {
+    let game = library.game_at(&request.position)?;
     let source = library.source(request.source)?;
     ensure!(
         source.variant() == game.variant(),

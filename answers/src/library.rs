@@ -4,14 +4,13 @@ use std::sync::{Arc, Mutex};
 
 use andernach_bot::kinship::{comes_with_net, has_same_aim};
 use andernach_bot::{Algorithm, Level};
+use andernach_messages::{self as messages, Choice, ListedVariant, NetChoice, NetId};
 use andernach_network::{LoadedNet, Net};
 use andernach_rules::Variant;
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
-use serde_json::{Value, json};
 
 use crate::GameSource;
-use crate::ruleset::{Definitions, Ruleset};
+use crate::ruleset::{Definitions, ruleset_of};
 
 /// Is given the version of a net that is in use, and returns a newer one if there is one.
 pub type NewerNet = Box<dyn Fn(&Net) -> Result<Option<Net>> + Send + Sync>;
@@ -23,16 +22,6 @@ pub trait Learner: Send + Sync {
 
     /// The same, but it refuses while that is too little to review a game by, or to publish.
     fn net(&self, variant: &Variant) -> Result<Net>;
-}
-
-/// How a request names its net.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum NetChoice {
-    Learned,
-    /// A place in the library's list.
-    #[serde(untagged)]
-    Listed(usize),
 }
 
 struct ReadyNet {
@@ -114,14 +103,10 @@ impl Library {
     }
 
     /// A user who asks for no net gets search with uniform priors.
-    pub(crate) fn loaded_net(
-        &self,
-        net: Option<NetChoice>,
-        variant: &Variant,
-    ) -> Result<LoadedNet> {
+    pub(crate) fn loaded_net(&self, net: Option<NetId>, variant: &Variant) -> Result<LoadedNet> {
         let index = match net {
-            Some(NetChoice::Listed(index)) => index,
-            Some(NetChoice::Learned) => return self.learner()?.loaded_net(variant),
+            Some(NetId::Listed(index)) => index,
+            Some(NetId::Learned) => return self.learner()?.loaded_net(variant),
             None => return Ok(LoadedNet::Uniform),
         };
         let offered = self.nets.get(index).context("there is no such net; reload the page")?;
@@ -138,14 +123,14 @@ impl Library {
     }
 
     /// The newest version of a net that can play this variant.
-    pub fn net(&self, net: NetChoice, variant: &Variant) -> Result<Net> {
-        let NetChoice::Listed(index) = net else { return self.learner()?.net(variant) };
+    pub fn net(&self, net: NetId, variant: &Variant) -> Result<Net> {
+        let NetId::Listed(index) = net else { return self.learner()?.net(variant) };
         self.loaded_net(Some(net), variant)?;
         Ok(andernach_support::lock(&self.nets[index].current).net.clone())
     }
 
     /// The nets that can play this variant. The first is the one to use unless the user chooses.
-    pub(crate) fn nets_for(&self, variant: &Variant) -> Vec<Value> {
+    pub(crate) fn nets_for(&self, variant: &Variant) -> Vec<NetChoice> {
         let mut suited = Vec::new();
         let mut unsuited = Vec::new();
         for (id, offered) in self.nets.iter().enumerate() {
@@ -153,38 +138,38 @@ impl Library {
             if net.mismatch(variant).is_none() {
                 let list =
                     if has_same_aim(&net.variant, variant) { &mut suited } else { &mut unsuited };
-                list.push(json!({ "id": id, "name": offered.name }));
+                list.push(NetChoice { id: NetId::Listed(id), name: offered.name.clone() });
             }
         }
         if self.learner.is_some() && !comes_with_net(variant) {
-            suited.push(json!({ "id": "learned", "name": "learned net" }));
+            suited.push(NetChoice { id: NetId::Learned, name: "learned net".into() });
         }
         [suited, unsuited].concat()
     }
 
     /// The sources of games of this variant.
-    pub(crate) fn sources_for(&self, variant: &Variant) -> Vec<Value> {
+    pub(crate) fn sources_for(&self, variant: &Variant) -> Vec<Choice> {
         let all = self.sources.iter().enumerate();
         let sources = all.filter(|(_, games)| games.variant() == variant);
-        sources.map(|(id, games)| json!({ "id": id, "name": games.name() })).collect()
+        sources.map(|(id, games)| Choice { id, name: games.name().into() }).collect()
     }
 
     /// As a page with no server gets it. The server adds what only it has.
-    pub fn describe(&self) -> Result<Value> {
+    pub fn describe(&self) -> Result<messages::Library> {
         let variant = |variant: &Variant| {
-            Ok(json!({
-                "name": variant.to_string(),
-                "ruleset": Ruleset::describe(variant)?,
-                "nets": self.nets_for(variant),
-                "sources": self.sources_for(variant),
-            }))
+            Ok(ListedVariant {
+                name: variant.to_string(),
+                ruleset: ruleset_of(variant)?,
+                nets: self.nets_for(variant),
+                sources: self.sources_for(variant),
+            })
         };
-        Ok(json!({
-            "variants": self.variants.iter().map(variant).collect::<Result<Vec<_>>>()?,
-            "catalogue": [],
-            "hasServer": false,
-            "runs": [],
-            "levels": Level::all().map(|level| level.describe()).collect::<Vec<_>>(),
-        }))
+        Ok(messages::Library {
+            variants: self.variants.iter().map(variant).collect::<Result<_>>()?,
+            catalogue: Vec::new(),
+            has_server: false,
+            runs: Vec::new(),
+            levels: Level::all().map(|level| level.describe()).collect(),
+        })
     }
 }

@@ -3,42 +3,23 @@
 //! The page's is a flat list, so that no depth of it can exhaust a stack. The first node is the
 //! start, and each other comes after its parent. Of a node's children the first is the main line.
 
+use andernach_messages::FlatNode;
 use andernach_rules::Game;
 use andernach_rules::pgn::{Annotations, Cursor, Tree};
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 
-use crate::position::MOST_PLIES;
+use crate::position::MAX_PLIES;
 
-const MOST_MOVES: usize = 10_000;
+const MAX_MOVES: usize = 10_000;
 /// The most variations inside one another, which is as many as PGN's reader takes.
 const DEEPEST_NESTING: usize = 256;
 
-/// A position, and the move that led to it.
-#[derive(Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
-pub struct Node {
-    /// Its place in the list.
-    parent: usize,
-    uci: String,
-    san: String,
-    /// The comment before the move, which only the first of a variation has.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    preface: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    comment: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    glyphs: Vec<u8>,
-}
-
-impl Node {
-    fn annotations(&self) -> Annotations {
-        let comments = |text: &str| if text.is_empty() { Vec::new() } else { vec![text.into()] };
-        Annotations {
-            preface: comments(&self.preface),
-            glyphs: self.glyphs.clone(),
-            comments: comments(&self.comment),
-        }
+fn annotations(node: &FlatNode) -> Annotations {
+    let comments = |text: &str| if text.is_empty() { Vec::new() } else { vec![text.into()] };
+    Annotations {
+        preface: comments(&node.preface),
+        glyphs: node.glyphs.clone(),
+        comments: comments(&node.comment),
     }
 }
 
@@ -48,11 +29,11 @@ fn joined(comments: &[String]) -> String {
     texts.collect::<Vec<_>>().join(" ")
 }
 
-pub fn from_tree(tree: &Tree) -> Result<Vec<Node>> {
-    let is_too_deep = tree.nodes().iter().any(|node| node.plies() > MOST_PLIES);
+pub fn from_tree(tree: &Tree) -> Result<Vec<FlatNode>> {
+    let is_too_deep = tree.nodes().iter().any(|node| node.plies() > MAX_PLIES);
     ensure!(
-        tree.nodes().len() - 1 <= MOST_MOVES && !is_too_deep,
-        "the game has over {MOST_MOVES} moves, or a line over {MOST_PLIES} plies long; paste a \
+        tree.nodes().len() - 1 <= MAX_MOVES && !is_too_deep,
+        "the game has over {MAX_MOVES} moves, or a line over {MAX_PLIES} plies long; paste a \
          part of it"
     );
     let variant = tree.start().variant();
@@ -63,7 +44,7 @@ pub fn from_tree(tree: &Tree) -> Result<Vec<Node>> {
     while let Some((id, parent)) = pending.pop() {
         let node = &tree[id];
         pending.extend(node.children().iter().rev().map(|&child| (child, nodes.len())));
-        nodes.push(Node {
+        nodes.push(FlatNode {
             parent,
             uci: node.origin().map(|(_, mv)| variant.uci(mv)).unwrap_or_default(),
             san: cursor.san(tree, id),
@@ -76,7 +57,7 @@ pub fn from_tree(tree: &Tree) -> Result<Vec<Node>> {
 }
 
 /// Checks each move by playing it. `start` has no moves.
-pub fn to_tree(start: &Game, nodes: &[Node]) -> Result<Tree> {
+pub fn to_tree(start: &Game, nodes: &[FlatNode]) -> Result<Tree> {
     let root = nodes.first().context("the tree has no start")?;
     let mut children = vec![Vec::new(); nodes.len()];
     for (place, node) in nodes.iter().enumerate().skip(1) {
@@ -84,7 +65,7 @@ pub fn to_tree(start: &Game, nodes: &[Node]) -> Result<Tree> {
         children[node.parent].push(place);
     }
     let mut tree = Tree::new(start);
-    tree[Tree::ROOT].annotations = root.annotations();
+    tree[Tree::ROOT].annotations = annotations(root);
     let mut cursor = Cursor::new(&tree);
     // Each node whose children are still to be added: its place, its id, and its variations' depth.
     let mut pending = vec![(0, Tree::ROOT, 0)];
@@ -93,7 +74,7 @@ pub fn to_tree(start: &Game, nodes: &[Node]) -> Result<Tree> {
         for (order, &child) in children[place].iter().enumerate() {
             let mv = cursor.go_to(&tree, id).parse_move(&nodes[child].uci)?;
             let added = tree.add(id, mv);
-            tree[added].annotations = nodes[child].annotations();
+            tree[added].annotations = annotations(&nodes[child]);
             pending.push((child, added, nesting + usize::from(order > 0)));
         }
     }

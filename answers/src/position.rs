@@ -1,46 +1,39 @@
 //! A position as a request names it, and all that the board shows of it.
 
+use andernach_messages::{
+    self as messages, BarredStep, BySide, Ending, HeldPieces, LastStep, LegalStep, Phase, Place,
+    State, Step, WaitingStep,
+};
 use andernach_rules::{Color, Game, Grid, IllegalMove, Move, MoveKind, Piece, PieceKind, Square};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::ruleset::Ruleset;
 use crate::{Library, ending};
 
-pub const MOST_PLIES: usize = 5000;
+pub const MAX_PLIES: usize = 5000;
 
-/// A position, with the moves that led to it.
-#[derive(Debug, Deserialize)]
-pub struct PositionRequest {
-    #[serde(flatten)]
-    pub ruleset: Ruleset,
-    pub fen: Option<String>,
-    #[serde(default)]
-    pub moves: Vec<String>,
-}
-
-impl PositionRequest {
-    pub fn game(&self, library: &Library) -> Result<Game> {
-        ensure!(self.moves.len() <= MOST_PLIES, "the game is over {MOST_PLIES} plies long");
-        let variant = self.ruleset.variant(library)?;
-        let mut game = match &self.fen {
+impl Library {
+    pub fn game_at(&self, place: &Place) -> Result<Game> {
+        ensure!(place.moves.len() <= MAX_PLIES, "the game is over {MAX_PLIES} plies long");
+        let variant = self.variant_of(&place.ruleset)?;
+        let mut game = match &place.fen {
             Some(fen) => Game::from_fen(&variant, fen)?,
             None => Game::new(&variant),
         };
-        for text in &self.moves {
+        for text in &place.moves {
             game.play_unchecked(game.parse_move(text)?);
         }
         Ok(game)
     }
 }
 
-fn side(color: Color) -> &'static str {
-    color.pick("white", "black")
+fn side(color: Color) -> messages::Color {
+    color.pick(messages::Color::White, messages::Color::Black)
 }
 
-pub fn by_side(value: impl Fn(Color) -> Value) -> Value {
-    Color::ALL.into_iter().map(|color| (side(color), value(color))).collect()
+pub fn by_side<T>(value: impl Fn(Color) -> T) -> BySide<T> {
+    BySide { white: value(Color::White), black: value(Color::Black) }
 }
 
 pub fn square_names(grid: &Grid, squares: impl Iterator<Item = Square>) -> Vec<String> {
@@ -59,26 +52,26 @@ fn castling_rook(game: &Game, mv: Move) -> Option<Square> {
     rooks.iter().find(on_its_side).filter(|_| game.is_castling(mv))
 }
 
-fn describe_move(game: &Game, whole: Move) -> Value {
+fn describe_move(game: &Game, whole: Move) -> Step {
     let variant = game.variant();
     let ungated = game.ungated(whole);
     let mv = ungated.unwrap_or(whole);
     let is_drop = game.move_kind(mv) == MoveKind::Drop;
     let arriving = mv.promotion.or(game.piece_at(mv.from).map(Piece::role));
     let held = whole.promotion.filter(|_| is_drop || ungated.is_some());
-    json!({
-        "uci": variant.uci(whole),
-        "from": variant.grid().name(mv.from),
-        "to": variant.grid().name(mv.to),
-        "letter": arriving.map(|role| variant.kind(role).letter),
-        "flips": game.changes_color(mv),
-        "rook": castling_rook(game, mv).map(|square| variant.grid().name(square)),
-        "isDrop": is_drop,
-        "isPass": mv.is_pass(),
-        "isPromoted": arriving.is_some_and(|role| is_promoted(variant.kind(role))),
-        "held": held.map(|role| variant.kind(variant.role_in_hand(role)).letter),
-        "gate": ungated.map(|_| variant.grid().name(whole.from)),
-    })
+    Step {
+        uci: variant.uci(whole),
+        from: variant.grid().name(mv.from),
+        to: variant.grid().name(mv.to),
+        letter: arriving.map(|role| variant.kind(role).letter),
+        flips: game.changes_color(mv),
+        rook: castling_rook(game, mv).map(|square| variant.grid().name(square)),
+        is_drop,
+        is_pass: mv.is_pass(),
+        is_promoted: arriving.is_some_and(|role| is_promoted(variant.kind(role))),
+        held: held.map(|role| variant.kind(variant.role_in_hand(role)).letter),
+        gate: ungated.map(|_| variant.grid().name(whole.from)),
+    }
 }
 
 fn explain(fault: IllegalMove) -> String {
@@ -93,11 +86,11 @@ fn explain(fault: IllegalMove) -> String {
 /// The moves that the pieces could make.
 #[derive(Default)]
 struct Moves {
-    legal: Vec<Value>,
+    legal: Vec<LegalStep>,
     /// Those that a rule forbids, each with its reason.
-    barred: Vec<Value>,
+    barred: Vec<BarredStep>,
     /// Those of the side that is not to move.
-    waiting: Vec<Value>,
+    waiting: Vec<WaitingStep>,
 }
 
 impl Moves {
@@ -107,23 +100,17 @@ impl Moves {
             return moves;
         }
         for mv in game.pseudo_legal_moves() {
-            let mut entry = describe_move(game, mv);
+            let step = describe_move(game, mv);
             match game.check(mv) {
-                Ok(()) => {
-                    entry["san"] = game.san(mv).into();
-                    moves.legal.push(entry);
-                }
+                Ok(()) => moves.legal.push(LegalStep { step, san: game.san(mv) }),
                 // A pass that is not allowed is no move that a player tries.
                 Err(_) if mv.is_pass() => {}
-                Err(fault) => {
-                    entry["why"] = explain(fault).into();
-                    moves.barred.push(entry);
-                }
+                Err(fault) => moves.barred.push(BarredStep { step, why: explain(fault) }),
             }
         }
         let grid = game.variant().grid();
         let waiting = game.waiting_moves().into_iter().filter(|mv| mv.from != mv.to);
-        let ends = |mv: Move| json!({ "from": grid.name(mv.from), "to": grid.name(mv.to) });
+        let ends = |mv: Move| WaitingStep { from: grid.name(mv.from), to: grid.name(mv.to) };
         moves.waiting = waiting.map(ends).collect();
         moves
     }
@@ -136,33 +123,33 @@ fn checked_royal(game: &Game) -> Option<Square> {
     game.is_check().then(|| attacked.first().unwrap_or(game.king(turn)))
 }
 
-fn pieces(game: &Game) -> Vec<Value> {
+fn pieces(game: &Game) -> Vec<messages::Piece> {
     let variant = game.variant();
     let piece_on = |square| {
         let piece = game.piece_at(square)?;
         let kind = variant.kind(piece.role());
-        Some(json!({
-            "square": variant.grid().name(square),
-            "letter": kind.letter,
-            "symbol": kind.symbol(Color::White),
-            "color": side(piece.color()),
-            "isPromoted": is_promoted(kind),
-        }))
+        Some(messages::Piece {
+            square: variant.grid().name(square),
+            letter: kind.letter,
+            symbol: kind.symbol(Color::White),
+            color: side(piece.color()),
+            is_promoted: is_promoted(kind),
+        })
     };
     variant.grid().squares().iter().filter_map(piece_on).collect()
 }
 
-fn hand(game: &Game, color: Color) -> Value {
+fn hand(game: &Game, color: Color) -> Vec<HeldPieces> {
     let variant = game.variant();
     let held = |role| {
         let count = game.in_hand(Piece::new(color, role));
-        (count > 0).then(|| json!({ "letter": variant.kind(role).letter, "count": count }))
+        (count > 0).then(|| HeldPieces { letter: variant.kind(role).letter, count })
     };
     variant.roles().filter_map(held).collect()
 }
 
 /// The last move, with the squares that its explosion emptied.
-fn last_move(game: &Game) -> Option<Value> {
+fn last_move(game: &Game) -> Option<LastStep> {
     let mut before = game.clone();
     let mv = before.undo()?;
     let grid = game.variant().grid();
@@ -171,68 +158,63 @@ fn last_move(game: &Game) -> Option<Value> {
         let was_emptied = before.piece_at(square).is_some() && game.piece_at(square).is_none();
         explodes && square != mv.from && (was_emptied || square == mv.to)
     };
-    let mut entry = describe_move(&before, mv);
-    entry["blast"] = json!(square_names(grid, grid.squares().iter().filter(is_blown_up)));
-    Some(entry)
+    let blast = square_names(grid, grid.squares().iter().filter(is_blown_up));
+    Some(LastStep { step: describe_move(&before, mv), blast })
 }
 
-fn phase(game: &Game) -> Value {
+fn phase(game: &Game) -> Phase {
     let phase = game.phase();
     let options = game.variant().options();
-    json!({
-        "index": phase.index,
-        "rule": phase.rule,
-        "words": phase.rule.describe(),
-        "next": (options.phases.len() > 1).then_some(phase.next),
-        "movesLeft": phase.plies_left.div_ceil(2),
-        "length": options.moves_in_phase(phase.index.into()),
-    })
+    Phase {
+        index: phase.index,
+        rule: phase.rule.name(),
+        words: phase.rule.describe(),
+        next: (options.phases.len() > 1).then_some(phase.next.name()),
+        moves_left: phase.plies_left.div_ceil(2),
+        length: options.moves_in_phase(phase.index.into()),
+    }
 }
 
-fn state_of(game: &Game) -> Value {
+pub fn state(game: &Game) -> State {
     let variant = game.variant();
     let moves = Moves::of(game);
     let outcome = game.outcome();
     let can_capture = || game.legal_moves().into_iter().any(|mv| game.victim(mv).is_some());
     let counts_checks = game.checks_left(Color::White).is_some();
     let has_gating = !game.gates().is_empty() && variant.outline().has_gating;
-    json!({
-        "fen": game.fen(),
-        "ply": game.ply(),
-        "turn": side(game.turn()),
-        "pieces": pieces(game),
-        "hands": variant.has_hands().then(|| by_side(|color| hand(game, color))),
-        "checksLeft": counts_checks.then(|| by_side(|color| json!(game.checks_left(color)))),
-        "countLeft": game.count_left(),
-        "gates": square_names(variant.grid(), game.gates().iter().filter(|_| has_gating)),
-        "check": checked_royal(game).map(|square| variant.grid().name(square)),
-        "last": last_move(game),
-        "phase": phase(game),
-        "mustCapture": variant.options().must_capture && can_capture(),
-        "legal": moves.legal,
-        "barred": moves.barred,
-        "waiting": moves.waiting,
-        "outcome": outcome.map(|outcome| format!("{}, {outcome}", outcome.result())),
-        "ending": outcome.map(|outcome| json!({
-            "winner": outcome.winner.map(side),
-            "reason": outcome.reason.name(),
-            "words": ending::in_words(game, outcome),
-        })),
-    })
-}
-
-pub fn state(library: &Library, position: PositionRequest) -> Result<Value> {
-    Ok(state_of(&position.game(library)?))
+    State {
+        fen: game.fen(),
+        ply: game.ply(),
+        turn: side(game.turn()),
+        pieces: pieces(game),
+        hands: variant.has_hands().then(|| by_side(|color| hand(game, color))),
+        checks_left: counts_checks.then(|| by_side(|color| game.checks_left(color).unwrap_or(0))),
+        count_left: game.count_left(),
+        gates: square_names(variant.grid(), game.gates().iter().filter(|_| has_gating)),
+        check: checked_royal(game).map(|square| variant.grid().name(square)),
+        last: last_move(game),
+        phase: phase(game),
+        must_capture: variant.options().must_capture && can_capture(),
+        legal: moves.legal,
+        barred: moves.barred,
+        waiting: moves.waiting,
+        outcome: outcome.map(|outcome| format!("{}, {outcome}", outcome.result())),
+        ending: outcome.map(|outcome| Ending {
+            winner: outcome.winner.map(side),
+            reason: outcome.reason.name(),
+            words: ending::in_words(game, outcome),
+        }),
+    }
 }
 
 #[derive(Deserialize)]
 pub struct MoveRequest {
     #[serde(flatten)]
-    position: PositionRequest,
+    position: Place,
     text: String,
 }
 
 pub fn read_move(library: &Library, request: MoveRequest) -> Result<Value> {
-    let game = request.position.game(library)?;
+    let game = library.game_at(&request.position)?;
     Ok(json!({ "uci": game.variant().uci(game.parse_move(&request.text)?) }))
 }

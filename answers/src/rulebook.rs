@@ -1,37 +1,43 @@
 //! What the page shows of a variant whatever the position: its board, its pieces, and its rules.
 
-use andernach_rules::{Color, ColorRule, Game, Look, PieceKind, Variant};
+use andernach_messages::{
+    CyclePhase, Kind, Look, Offset, Pattern, Route, Rules, Ruleset, Shape, Square,
+};
+use andernach_rules::{self as rules, Color, ColorRule, Game, PieceKind, Variant};
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use crate::Library;
 use crate::position::{by_side, is_promoted, square_names};
-use crate::ruleset::Ruleset;
 
-fn piece(kind: &PieceKind) -> Value {
-    json!({
-        "letter": kind.letter,
-        "symbol": kind.symbol(Color::White),
-        "name": kind.name,
-        "art": kind.art_name(),
-        "moves": kind.describe(),
-        "patterns": kind.patterns(),
-    })
+fn pattern(rules::Pattern { words, moves, captures, routes }: rules::Pattern) -> Pattern {
+    let offset = |(x, y)| Offset(x, y);
+    let route = |rules::Route { passes, stops, screen }| Route {
+        passes: passes.into_iter().map(offset).collect(),
+        stops: stops.into_iter().map(offset).collect(),
+        screen: screen.map(offset),
+    };
+    Pattern { words, moves, captures, routes: routes.into_iter().map(route).collect() }
+}
+
+fn piece(kind: &PieceKind) -> Kind {
+    Kind {
+        letter: kind.letter,
+        symbol: kind.symbol(Color::White),
+        name: kind.name.clone(),
+        art: kind.art_name(),
+        moves: kind.describe(),
+        patterns: kind.patterns().into_iter().map(pattern).collect(),
+    }
 }
 
 /// Each phase of the cycle, with the move on which it first begins.
-fn phases(variant: &Variant) -> Vec<Value> {
+fn phases(variant: &Variant) -> Vec<CyclePhase> {
     let options = variant.options();
     let mut phases = Vec::new();
     let mut first_move = 1;
     for (index, rule) in options.phases.iter().enumerate() {
         let length = u32::from(options.moves_in_phase(index));
-        phases.push(json!({
-            "rule": rule,
-            "words": rule.describe(),
-            "firstMove": first_move,
-            "length": length,
-        }));
+        phases.push(CyclePhase { rule: rule.name(), words: rule.describe(), first_move, length });
         first_move += length;
     }
     phases
@@ -48,9 +54,9 @@ fn held_letters(start: &Game) -> Vec<char> {
     kinds.filter(|kind| kind.is_distinct() && !is_promoted(kind)).map(|kind| kind.letter).collect()
 }
 
-fn look(variant: &Variant) -> Value {
+fn look(variant: &Variant) -> Look {
     let grid = variant.grid();
-    let Look { palaces, river, has_wedges } = variant.look();
+    let rules::Look { palaces, river, has_wedges } = variant.look();
     let mut diagonals = Vec::new();
     for &[low, high] in &palaces {
         let corner = |file, rank| grid.square(grid.file(file), grid.rank(rank));
@@ -60,48 +66,44 @@ fn look(variant: &Variant) -> Value {
         );
     }
     let shape = match has_wedges {
-        true => "wedge",
-        false if palaces.is_empty() => "figure",
-        false => "disc",
+        true => Shape::Wedge,
+        false if palaces.is_empty() => Shape::Figure,
+        false => Shape::Disc,
     };
-    json!({ "shape": shape, "diagonals": diagonals, "river": river })
+    Look { shape, diagonals, river }
 }
 
-fn rulebook(library: &Library, variant: &Variant) -> Result<Value> {
+pub fn rules(library: &Library, ruleset: &Ruleset) -> Result<Rules> {
+    let variant = &library.variant_of(ruleset)?;
     let grid = variant.grid();
-    let square =
-        |at| json!({ "name": grid.name(at), "file": grid.file(at), "rank": grid.rank(at) });
+    let square = |at| Square { name: grid.name(at), file: grid.file(at), rank: grid.rank(at) };
     let pieces = variant.pieces().iter().filter(|kind| kind.is_distinct());
     let outline = variant.outline();
     let start = Game::new(variant);
-    Ok(json!({
-        "name": variant.to_string(),
-        "description": variant.description(),
-        "words": variant.describe(),
-        "definition": variant.as_defined()?.to_toml(),
-        "file": variant.to_toml(),
-        "startFen": variant.start_fen(),
-        "files": grid.files(),
-        "ranks": grid.ranks(),
-        "squares": grid.squares().iter().map(square).collect::<Vec<_>>(),
-        "look": look(variant),
-        "pieces": pieces.map(piece).collect::<Vec<_>>(),
-        "goals": by_side(|color| json!(square_names(grid, outline.goals[color].iter()))),
-        "changesColor": variant.color_rules() != [ColorRule::None],
-        "phases": phases(variant),
-        "held": held_letters(&start),
-        "marksPromoted": variant.pieces().iter().any(is_promoted),
-        "forcesCaptures": variant.options().must_capture,
-        "hasPasses": outline.has_passes,
-        "hasGating": outline.has_gating,
-        "hasDrops": outline.has_drops,
-        "hasRoyals": Color::ALL.into_iter().any(|color| !start.royals(color).is_empty()),
-        "explosions": variant.options().explosions,
-        "nets": library.nets_for(variant),
-        "sources": library.sources_for(variant),
-    }))
-}
-
-pub fn rules(library: &Library, ruleset: Ruleset) -> Result<Value> {
-    rulebook(library, &ruleset.variant(library)?)
+    Ok(Rules {
+        name: variant.to_string(),
+        description: variant.description().into(),
+        words: variant.describe(),
+        definition: variant.as_defined()?.to_toml(),
+        file: variant.to_toml(),
+        start_fen: variant.start_fen().into(),
+        files: grid.files(),
+        ranks: grid.ranks(),
+        squares: grid.squares().iter().map(square).collect(),
+        look: look(variant),
+        pieces: pieces.map(piece).collect(),
+        goals: by_side(|color| square_names(grid, outline.goals[color].iter())),
+        changes_color: variant.color_rules() != [ColorRule::None],
+        phases: phases(variant),
+        held: held_letters(&start),
+        marks_promoted: variant.pieces().iter().any(is_promoted),
+        forces_captures: variant.options().must_capture,
+        has_passes: outline.has_passes,
+        has_gating: outline.has_gating,
+        has_drops: outline.has_drops,
+        has_royals: Color::ALL.into_iter().any(|color| !start.royals(color).is_empty()),
+        explosions: variant.options().explosions,
+        nets: library.nets_for(variant),
+        sources: library.sources_for(variant),
+    })
 }

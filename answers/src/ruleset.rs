@@ -1,83 +1,63 @@
 //! How a request names its variant: by a built-in name or by a definition's text, with any changed
 //! rules. That means the same to every server, so the page can store it and put it in its address.
 
-use std::collections::VecDeque;
+use std::num::NonZeroUsize;
 use std::sync::Mutex;
 
+use andernach_messages::{Ruleset, VariantChoice};
 use andernach_rules::{IniFile, Source, Variant, VariantError};
+use andernach_support::lock;
 use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use lru::LruCache;
 
 use crate::Library;
 
-const MOST_RULES: usize = 32;
+const MAX_RULES: usize = 32;
 const LONGEST_DEFINITION: usize = 64 << 10;
 /// The definitions that stay compiled, since each request of a game brings the same one.
-const KEPT_DEFINITIONS: usize = 8;
+const KEPT_DEFINITIONS: NonZeroUsize = NonZeroUsize::new(8).unwrap();
 /// What a definition is called in errors, and so the name of a variant that gives itself none.
 const PLACE: &str = "my-variant";
 
-#[derive(Debug, Deserialize)]
-#[serde(untagged)]
-enum Choice {
-    /// A place in the library's list.
-    Listed(usize),
-    Builtin(String),
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Ruleset {
-    variant: Choice,
-    /// A variant file, or sections of a `variants.ini`. It takes the place of `variant`.
-    pub definition: Option<String>,
-    /// `KEY=VALUE` changes to that variant.
-    #[serde(default)]
-    rules: Vec<String>,
-}
-
-impl Ruleset {
-    pub fn variant(&self, library: &Library) -> Result<Variant> {
-        ensure!(self.rules.len() <= MOST_RULES, "over {MOST_RULES} rules are changed");
-        let unchanged = match (&self.definition, &self.variant) {
-            (Some(text), _) => library.definitions.compile(text)?,
-            (None, Choice::Listed(index)) => library.variant(*index)?.clone(),
-            (None, Choice::Builtin(name)) => Variant::builtin(name)?,
+impl Library {
+    pub fn variant_of(&self, ruleset: &Ruleset) -> Result<Variant> {
+        ensure!(ruleset.rules.len() <= MAX_RULES, "over {MAX_RULES} rules are changed");
+        let unchanged = match (&ruleset.definition, &ruleset.variant) {
+            (Some(text), _) => self.definitions.compile(text)?,
+            (None, VariantChoice::Listed(index)) => self.variant(*index)?.clone(),
+            (None, VariantChoice::Builtin(name)) => Variant::builtin(name)?,
         };
-        Ok(self.rules.iter().try_fold(unchanged, |variant, rule| variant.with_rule(rule))?)
-    }
-
-    /// The ruleset by which a request asks for this variant.
-    pub fn describe(variant: &Variant) -> Result<Value> {
-        let is_builtin = variant.inline_definition().is_none();
-        let definition = if is_builtin { None } else { Some(variant.as_defined()?.to_toml()) };
-        Ok(json!({
-            "variant": variant.name(),
-            "rules": variant.changed_rules(),
-            "definition": definition,
-        }))
+        Ok(ruleset.rules.iter().try_fold(unchanged, |variant, rule| variant.with_rule(rule))?)
     }
 }
 
-struct Compiled {
-    text: String,
-    variant: Variant,
+/// The ruleset by which a request asks for this variant.
+pub fn ruleset_of(variant: &Variant) -> Result<Ruleset> {
+    let is_builtin = variant.inline_definition().is_none();
+    Ok(Ruleset {
+        variant: VariantChoice::Builtin(variant.name().into()),
+        rules: variant.changed_rules(),
+        definition: if is_builtin { None } else { Some(variant.as_defined()?.to_toml()) },
+    })
 }
 
-/// The definitions that were compiled last, the newest first.
-#[derive(Default)]
-pub struct Definitions(Mutex<VecDeque<Compiled>>);
+/// The definitions that were used last, by their text.
+pub struct Definitions(Mutex<LruCache<String, Variant>>);
+
+impl Default for Definitions {
+    fn default() -> Definitions {
+        Definitions(Mutex::new(LruCache::new(KEPT_DEFINITIONS)))
+    }
+}
 
 impl Definitions {
     fn compile(&self, text: &str) -> Result<Variant> {
-        let kept = || andernach_support::lock(&self.0);
-        if let Some(known) = kept().iter().find(|known| known.text == text) {
-            return Ok(known.variant.clone());
+        if let Some(known) = lock(&self.0).get(text) {
+            return Ok(known.clone());
         }
+        // Other requests go on meanwhile.
         let variant = read_definition(text)?;
-        let mut kept = kept();
-        kept.push_front(Compiled { text: text.into(), variant: variant.clone() });
-        kept.truncate(KEPT_DEFINITIONS);
+        lock(&self.0).put(text.into(), variant.clone());
         Ok(variant)
     }
 }

@@ -2,18 +2,18 @@
 
 use std::time::Duration;
 
+use andernach_bot::review::Judgement;
 use andernach_bot::{Level, NetSearcher, SearchOptions, wdl};
+use andernach_messages::{self as messages, Analysis, Chances, NetId, Place};
 use andernach_rules::{Color, Game};
 use andernach_search::{
-    Evaluator, Instant, Limits, Line, Monitor, Report, Searcher, Unwatched, Value, WhiteValue,
-    seeded,
+    Evaluator, Instant, Limits, Line, Monitor, Report, Searcher, Unwatched, Value, seeded,
 };
 use anyhow::{Context, Error, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::library::NetChoice;
-use crate::{Library, PositionRequest, refusal};
+use crate::{Library, refusal};
 
 const LONGEST_SEARCH: Duration = Duration::from_secs(30);
 const MEMORY: usize = 128 << 20;
@@ -66,7 +66,7 @@ impl Search {
             Search::Graph => judge_each_position,
         };
         let connection = Connection { listener, started: Instant::now() };
-        if let Err(error) = Task::new(library, request, connection).and_then(work) {
+        if let Err(error) = ReadySearch::new(library, request, connection).and_then(work) {
             listener.send(refusal(&error));
         }
     }
@@ -75,8 +75,8 @@ impl Search {
 #[derive(Deserialize)]
 struct SearchRequest {
     #[serde(flatten)]
-    position: PositionRequest,
-    net: Option<NetChoice>,
+    position: Place,
+    net: Option<NetId>,
     /// Of a move.
     level: Option<u8>,
     /// For each position of a review. A plain graph has none.
@@ -101,8 +101,8 @@ struct Connection<'a> {
 }
 
 impl Connection<'_> {
-    fn send(&self, line: serde_json::Value) {
-        self.listener.send(line);
+    fn send(&self, line: impl Serialize) {
+        self.listener.send(json!(line));
     }
 
     /// Whether the page still reads, and the search has time left.
@@ -118,30 +118,35 @@ impl Monitor for Connection<'_> {
 }
 
 /// A request that is ready to be searched.
-struct Task<'a> {
+struct ReadySearch<'a> {
     request: SearchRequest,
     connection: Connection<'a>,
     game: Game,
     searcher: NetSearcher,
 }
 
-impl<'a> Task<'a> {
+impl<'a> ReadySearch<'a> {
     fn new(
         library: &Library,
         request: serde_json::Value,
         connection: Connection<'a>,
-    ) -> Result<Task<'a>> {
+    ) -> Result<ReadySearch<'a>> {
         let request: SearchRequest = serde_json::from_value(request)?;
-        let game = request.position.game(library)?;
+        let game = library.game_at(&request.position)?;
         let is_review = request.milliseconds.is_some();
-        if is_review && request.net == Some(NetChoice::Learned) {
+        if is_review && request.net == Some(NetId::Learned) {
             // Its marks are kept, so a net that is still learning must not give them.
-            library.net(NetChoice::Learned, game.variant())?;
+            library.net(NetId::Learned, game.variant())?;
         }
         let loaded_net = library.loaded_net(request.net, game.variant())?;
         let asked = request.search.as_deref().map(str::parse).transpose().map_err(Error::msg)?;
         let options = SearchOptions::new(asked.unwrap_or(library.algorithm), 1).with_memory(MEMORY);
-        Ok(Task { request, connection, game, searcher: NetSearcher::new(loaded_net, options) })
+        Ok(ReadySearch {
+            request,
+            connection,
+            game,
+            searcher: NetSearcher::new(loaded_net, options),
+        })
     }
 }
 
@@ -149,51 +154,51 @@ fn white_score(value: Value, mover: Color) -> f32 {
     value.for_white(mover).for_mover(Color::White).score()
 }
 
-fn choose_move(mut task: Task) -> Result<()> {
-    let level = task.request.level.and_then(Level::new).context("there is no such level")?;
-    let mut random = seeded(&[task.request.seed.unwrap_or_else(rand::random)]);
-    let chosen = level.choose(&mut task.searcher, &task.game, &mut random, &mut task.connection);
-    task.connection.send(json!({
-        "uci": chosen.map(|mv| task.game.variant().uci(mv)),
-        "san": chosen.map(|mv| task.game.san(mv)),
+fn choose_move(mut ready: ReadySearch) -> Result<()> {
+    let level = ready.request.level.and_then(Level::new).context("there is no such level")?;
+    let mut random = seeded(&[ready.request.seed.unwrap_or_else(rand::random)]);
+    let chosen = level.choose(&mut ready.searcher, &ready.game, &mut random, &mut ready.connection);
+    ready.connection.send(json!({
+        "uci": chosen.map(|mv| ready.game.variant().uci(mv)),
+        "san": chosen.map(|mv| ready.game.san(mv)),
     }));
     Ok(())
 }
 
 /// Sends a running search's lines to the page.
-struct Analysis<'a> {
+struct LineSender<'a> {
     game: &'a Game,
     connection: Connection<'a>,
     evaluator: Box<dyn Evaluator>,
 }
 
-impl Analysis<'_> {
-    fn describe(&self, line: &Line) -> Option<serde_json::Value> {
+impl LineSender<'_> {
+    fn describe(&self, line: &Line) -> Option<messages::Line> {
         let game = self.game;
         let moves = &line.moves[..line.moves.len().min(LINE_PLIES)];
-        Some(json!({
-            "whiteScore": white_score(line.value?, game.turn()),
-            "mate": line.proof.mate_in().map(|moves| game.turn().pick(moves, -moves)),
-            "visits": line.visits,
-            "uci": game.variant().uci(moves[0]),
-            "san": game.san_line(moves),
-        }))
+        Some(messages::Line {
+            white_score: white_score(line.value?, game.turn()),
+            mate: line.proof.mate_in().map(|moves| game.turn().pick(moves, -moves)),
+            visits: line.visits,
+            uci: game.variant().uci(moves[0]),
+            san: game.san_line(moves),
+        })
     }
 
-    /// The chances that White wins, that neither does and that Black does, if the net can tell.
-    fn chances(&mut self, best: &Line) -> Option<[f32; 3]> {
+    /// None if the net cannot tell draws apart.
+    fn chances(&mut self, best: &Line) -> Option<Chances> {
         let [win, draw, loss] = wdl(self.game, best, &mut *self.evaluator)?;
-        Some(self.game.turn().pick([win, draw, loss], [loss, draw, win]))
+        Some(self.game.turn().pick(Chances(win, draw, loss), Chances(loss, draw, win)))
     }
 
     fn send(&mut self, report: &Report) {
         let chances = report.lines.first().and_then(|best| self.chances(best));
         let lines: Vec<_> = report.lines.iter().filter_map(|line| self.describe(line)).collect();
-        self.connection.send(json!({ "nodes": report.nodes, "lines": lines, "chances": chances }));
+        self.connection.send(Analysis { nodes: report.nodes, lines, chances });
     }
 }
 
-impl Monitor for Analysis<'_> {
+impl Monitor for LineSender<'_> {
     fn should_stop(&mut self) -> bool {
         while self.connection.is_waiting() && self.connection.listener.give_way() {}
         !self.connection.is_waiting()
@@ -206,39 +211,33 @@ impl Monitor for Analysis<'_> {
     }
 }
 
-fn find_lines(mut task: Task) -> Result<()> {
-    let evaluator = task.searcher.evaluator();
-    let mut analysis = Analysis { game: &task.game, connection: task.connection, evaluator };
-    let limits = Limits { nodes: task.request.nodes, ..Limits::default() }.with_lines(LINES);
-    let report = task.searcher.search(&task.game, &limits, &mut analysis);
-    analysis.send(&report.unwrap_or_default());
+fn find_lines(mut ready: ReadySearch) -> Result<()> {
+    let evaluator = ready.searcher.evaluator();
+    let mut sender = LineSender { game: &ready.game, connection: ready.connection, evaluator };
+    let limits = Limits { nodes: ready.request.nodes, ..Limits::default() }.with_lines(LINES);
+    let report = ready.searcher.search(&ready.game, &limits, &mut sender);
+    sender.send(&report.unwrap_or_default());
     Ok(())
 }
 
 /// White's expected score in one position, and the best move there.
-fn judge(searcher: &mut NetSearcher, game: &Game, limits: &Limits) -> serde_json::Value {
-    if let Some(outcome) = game.outcome() {
-        return json!({ "whiteScore": WhiteValue::of(outcome).for_mover(Color::White).score() });
-    }
-    let report = searcher.search(game, limits, &mut Unwatched).unwrap_or_default();
-    let value = report.lines.first().and_then(|line| line.proof.value().or(line.value));
-    let best = |mv| json!({ "uci": game.variant().uci(mv), "san": game.san(mv) });
-    json!({
-        "whiteScore": white_score(value.unwrap_or_default(), game.turn()),
-        "best": report.best_move().map(best),
-    })
+fn judge(searcher: &mut NetSearcher, game: &Game, limits: &Limits) -> messages::Judgement {
+    let Judgement { value, best } = Judgement::by_search(game, searcher, limits, &mut Unwatched);
+    let named = |mv| messages::Move { uci: game.variant().uci(mv), san: game.san(mv) };
+    messages::Judgement { white_score: white_score(value, game.turn()), best: best.map(named) }
 }
 
-fn judge_each_position(mut task: Task) -> Result<()> {
-    let moves: Vec<_> = task.game.history().iter().skip(task.request.skip).copied().collect();
-    let wanted = task.request.milliseconds.map_or(GRAPH_PLY, |ms| Duration::from_millis(ms.into()));
+fn judge_each_position(mut ready: ReadySearch) -> Result<()> {
+    let moves: Vec<_> = ready.game.history().iter().skip(ready.request.skip).copied().collect();
+    let wanted =
+        ready.request.milliseconds.map_or(GRAPH_PLY, |ms| Duration::from_millis(ms.into()));
     let limits = Limits::movetime(wanted.min(LONGEST_SEARCH / 2 / (moves.len() as u32 + 1)));
-    task.game.rewind(task.request.skip);
+    ready.game.rewind(ready.request.skip);
     let mut moves = moves.into_iter();
-    while task.connection.is_waiting() {
-        task.connection.send(judge(&mut task.searcher, &task.game, &limits));
+    while ready.connection.is_waiting() {
+        ready.connection.send(judge(&mut ready.searcher, &ready.game, &limits));
         let Some(next) = moves.next() else { break };
-        task.game.play_unchecked(next);
+        ready.game.play_unchecked(next);
     }
     Ok(())
 }

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use andernach_bot::Algorithm;
+use andernach_messages::{Explored, PlayedMove, Start};
 use andernach_network::Net;
 use andernach_rules::{Game, Variant, position_id};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use crate::{GameSource, Library};
 
@@ -36,8 +36,8 @@ pub struct Openings {
     /// The plies of each game that were counted.
     pub depth: usize,
     pub total: u64,
-    /// The commonest first positions, as the page gets them.
-    pub starts: Value,
+    /// The commonest first positions.
+    pub starts: Vec<Start>,
     /// By [`position_id`].
     pub positions: BTreeMap<u64, PlayedPosition>,
     /// Whether rarer positions were left out.
@@ -47,8 +47,8 @@ pub struct Openings {
 #[derive(Deserialize, Serialize)]
 pub struct PlayedPosition {
     pub games: u64,
-    /// The page's `PlayedMove`s, the best first.
-    pub moves: Vec<Value>,
+    /// The best first.
+    pub moves: Vec<PlayedMove>,
 }
 
 pub fn game_file(variant: &Variant, net: &Net, openings: &[Openings]) -> Result<Vec<u8>> {
@@ -78,21 +78,21 @@ impl GameSource for PublishedGames {
         &self.variant
     }
 
-    fn explore(&self, game: &Game) -> Result<Value> {
+    fn explore(&self, game: &Game) -> Result<Explored> {
         let openings = self.openings.get().context(MIXED)?;
         let position = openings.positions.get(&position_id(game));
         let is_left_out = position.is_none() && openings.is_abridged;
         let warning = is_left_out.then_some("This site keeps only the most played positions.");
-        Ok(json!({
-            "depth": openings.depth,
-            "games": position.map_or(0, |position| position.games),
-            "moves": position.map_or(&[][..], |position| &position.moves),
-            "total": openings.total,
-            "starts": openings.starts,
-            "ageSeconds": null,
-            "isCurrent": true,
-            "warnings": warning.as_slice(),
-        }))
+        Ok(Explored {
+            depth: openings.depth,
+            games: position.map_or(0, |position| position.games),
+            moves: position.map(|position| position.moves.clone()).unwrap_or_default(),
+            total: openings.total,
+            starts: openings.starts.clone(),
+            age_seconds: None,
+            is_current: true,
+            warnings: warning.map(String::from).into_iter().collect(),
+        })
     }
 }
 

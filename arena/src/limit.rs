@@ -14,7 +14,7 @@ use andernach_search::{Clock, Limits, Time};
 /// The time that our own players leave unused on a clock, in case the system is slow to wake them.
 const OVERHEAD: Duration = Duration::from_millis(5);
 /// The largest number in a time control.
-const MOST_SECONDS: f64 = 1e6;
+const MAX_SECONDS: f64 = 1e6;
 /// The times that a move may be given.
 const MOVE_MILLISECONDS: RangeInclusive<f64> = 0.01..=1e9;
 
@@ -75,7 +75,7 @@ impl TimeControl {
         let (minutes, base) = base.split_once(':').unwrap_or(("0", base));
         let seconds = |text: &str| {
             let number = text.trim().parse().ok();
-            number.filter(|n| (0.0..=MOST_SECONDS).contains(n)).map(Duration::from_secs_f64)
+            number.filter(|n| (0.0..=MAX_SECONDS).contains(n)).map(Duration::from_secs_f64)
         };
         let base = 60 * seconds(minutes)? + seconds(base)?;
         (!base.is_zero()).then_some(TimeControl { moves, base, increment: seconds(increment)? })

@@ -12,7 +12,7 @@ use nalgebra::{DMatrix, DVector};
 
 use crate::elo::{ELO_PER_LOGIT, Sample, Z95};
 
-const MOST_STEPS: usize = 1000;
+const MAX_STEPS: usize = 1000;
 /// The fit has converged once a step changes no gap between two players by this many logits.
 const TOLERANCE: f64 = 1e-6;
 /// The precision of a prior that pulls each strength towards 0. It is so weak that it only gives a
@@ -87,7 +87,7 @@ impl Derivatives {
 impl Ratings {
     /// Each meeting counts one drawn game more than it had, which keeps a clean sweep finite.
     pub fn fit(players: usize, meetings: &[Meeting]) -> Ratings {
-        Ratings::fit_within(MOST_STEPS, players, meetings)
+        Ratings::fit_within(MAX_STEPS, players, meetings)
     }
 
     /// Newton's method, with no gap between two players who met moving by over a logit a step.

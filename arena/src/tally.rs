@@ -5,13 +5,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use andernach_rules::Color;
 use andernach_rules::pgn::GameResult;
+use andernach_rules::{Color, position_id};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::elo::{Pairs, Sample};
-use crate::openings::position_id;
 use crate::{Played, Termination};
 
 /// All of a game that a [`Tally`] needs. A match that can be resumed stores it.

@@ -12,11 +12,11 @@ use andernach_search::{Evaluator, Forfeit, Limits, Mcts, Monitor, Pvs, Report, S
 use crate::{Algorithm, SearchOptions};
 
 /// Where PVS would get fewer nodes for a move, MCTS is the stronger. docs/search.md has the curve.
-const LEAST_PVS_NODES: f64 = 600.0;
+const MIN_PVS_NODES: f64 = 600.0;
 /// In nodes a second, until PVS has been timed.
 const ASSUMED_PVS_SPEED: f64 = 1e6;
 /// How long PVS must have run for its measured speed to be believed.
-const LEAST_TIMING: Duration = Duration::from_millis(50);
+const MIN_TIMING: Duration = Duration::from_millis(50);
 
 struct BuiltSearch {
     algorithm: Algorithm,
@@ -46,8 +46,8 @@ impl NetSearcher {
     /// Whether this is too little time for PVS, at its speed in this game on this machine.
     fn is_too_short_for_pvs(&self, time: Duration) -> bool {
         let measured = self.pvs_nodes as f64 / self.pvs_time.as_secs_f64();
-        let speed = if self.pvs_time >= LEAST_TIMING { measured } else { ASSUMED_PVS_SPEED };
-        time.as_secs_f64() * speed < LEAST_PVS_NODES
+        let speed = if self.pvs_time >= MIN_TIMING { measured } else { ASSUMED_PVS_SPEED };
+        time.as_secs_f64() * speed < MIN_PVS_NODES
     }
 
     /// The search for these limits, which is never `Auto`. Unless the user has chosen, it is MCTS:
@@ -70,7 +70,7 @@ impl NetSearcher {
     /// The search for these limits when a level also caps the nodes. A small cap counts as a limit on
     /// nodes, which calls for MCTS. One that leaves PVS enough nodes has no part in the choice.
     pub(crate) fn algorithm_under(&self, cap: Option<u64>, limits: &Limits) -> Algorithm {
-        let small_cap = cap.filter(|&nodes| (nodes as f64) < LEAST_PVS_NODES);
+        let small_cap = cap.filter(|&nodes| (nodes as f64) < MIN_PVS_NODES);
         self.algorithm(&Limits { nodes: small_cap.or(limits.nodes), ..limits.clone() })
     }
 

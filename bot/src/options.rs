@@ -10,7 +10,7 @@ use std::str::FromStr;
 use andernach_rules::suggest::{quoted, unknown};
 use andernach_search::{MctsSettings, PvsSettings, Tunable};
 
-const MOST_THREADS: f64 = 1024.0;
+const MAX_THREADS: f64 = 1024.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Algorithm {
@@ -109,7 +109,7 @@ impl SearchOptions {
         if key == "search" {
             new.algorithm = value.parse()?;
         } else if key == "threads" {
-            new.threads = number(key, value, 1.0, MOST_THREADS)? as usize;
+            new.threads = number(key, value, 1.0, MAX_THREADS)? as usize;
         } else if let Some(name) = set_constant(&mut new.mcts, key, value)? {
             new.note_change(name, Algorithm::Mcts)?;
         } else if let Some(name) = set_constant(&mut new.pvs, key, value)? {

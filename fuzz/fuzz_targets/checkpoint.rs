@@ -1,4 +1,4 @@
-//! A checkpoint's header, which the input replaces in a small net. The checksum is then mended.
+//! A checkpoint's header, which the input replaces in a small net. The checksum is then fixed.
 
 #![no_main]
 

@@ -119,15 +119,10 @@ impl Architecture {
         Architecture::Sparse { width, head, inputs }
     }
 
-    /// Whether one run can have nets of both, which differ at most in a sparse net's width.
+    /// Whether one run can have nets of both, which differ at most in a sparse net's width. Earlier
+    /// releases widened a net as its run went on.
     pub fn is_like(&self, other: &Architecture) -> bool {
         self.with_width(SUM_LANES) == other.with_width(SUM_LANES)
-    }
-
-    /// A sparse net of twice the width, unless that would be more than `widest`.
-    pub fn doubled(self, widest: usize) -> Option<Architecture> {
-        let Architecture::Sparse { width, .. } = self else { return None };
-        (2 * width <= widest).then(|| self.with_width(2 * width))
     }
 
     pub fn parameters(&self, variant: &Variant) -> usize {

@@ -10,6 +10,7 @@ use andernach_support::lock;
 use tch::{Cuda, Device, Kind, TchError, Tensor};
 
 use crate::Architecture;
+use crate::torch::prepare;
 
 static CHOSEN: OnceLock<Device> = OnceLock::new();
 
@@ -21,6 +22,7 @@ struct NamedDevice {
 
 /// The devices that this machine has, the best first.
 fn present() -> Vec<NamedDevice> {
+    prepare();
     let mut devices = Vec::new();
     for index in 0..Cuda::device_count() as usize {
         devices.push(NamedDevice { name: format!("cuda:{index}"), device: Device::Cuda(index) });
@@ -44,7 +46,7 @@ pub fn select(name: &str) -> Result<(), String> {
         CHOSEN.get_or_init(|| found.device);
         return Ok(());
     }
-    let mend = match name.split(':').next() {
+    let fix = match name.split(':').next() {
         Some("cuda") => {
             "; for CUDA, install NVIDIA's driver and build with ANDERNACH_LIBTORCH=cuda"
         }
@@ -52,7 +54,7 @@ pub fn select(name: &str) -> Result<(), String> {
     };
     let names: Vec<String> = present.into_iter().map(|device| device.name).collect();
     let others = names.join(" or ");
-    Err(format!("there is no device {} here; use auto or {others}{mend}", quoted(&name)))
+    Err(format!("there is no device {} here; use auto or {others}{fix}", quoted(&name)))
 }
 
 /// Where libtorch runs a net of this kind.

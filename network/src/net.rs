@@ -16,7 +16,7 @@ use crate::transfer::transfer;
 const FORMAT: Format = Format { kind: "checkpoint", version: 1, half_precision: true };
 /// The cap on [`Origin::inherited`] for a net that is carried to another game. It has much to learn
 /// there, and needs the high learning rate of a young run.
-const MOST_STEPS_FROM_ANOTHER_GAME: u64 = 2000;
+const MAX_STEPS_FROM_ANOTHER_GAME: u64 = 2000;
 /// A sparse net's sums start near this, clear of the clipping at 0.
 const INITIAL_SUM: f32 = 0.3;
 
@@ -73,7 +73,7 @@ impl Net {
     pub fn origin_in(&self, variant: &Variant) -> Origin {
         let mut inherited = self.origin.inherited.saturating_add(self.origin.step);
         if *variant != self.variant {
-            inherited = inherited.min(MOST_STEPS_FROM_ANOTHER_GAME);
+            inherited = inherited.min(MAX_STEPS_FROM_ANOTHER_GAME);
         }
         Origin { seed: self.origin.seed, step: 0, inherited }
     }

@@ -6,6 +6,22 @@ use tch::Tensor;
 
 use crate::tensors::Matrix;
 
+/// Loads the library that the program was linked without (see the workspace's `build.rs`).
+#[cfg(libtorch_on_demand)]
+#[allow(unsafe_code)]
+fn load() {
+    use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
+
+    static LIBRARY: std::sync::OnceLock<Library> = std::sync::OnceLock::new();
+    LIBRARY.get_or_init(|| {
+        // SAFETY: this is the library that the bindings were compiled against. Its initialisers are
+        // made to run when it is loaded late, as Python loads it, and it is never unloaded.
+        let library = unsafe { Library::open(Some("libtorch_cpu.so"), RTLD_LAZY | RTLD_GLOBAL) };
+        // The program has started, so the folder is there, with libtorch's small library in it.
+        library.expect("libtorch's folder is damaged; delete it, and run scripts/run again")
+    });
+}
+
 /// Must run in each thread that uses libtorch, and first in the one that starts the others. Later
 /// calls cost nothing.
 #[allow(unsafe_code)]
@@ -14,6 +30,8 @@ pub fn prepare() {
     if IS_PREPARED.replace(true) {
         return;
     }
+    #[cfg(libtorch_on_demand)]
+    load();
     // Our own threads already fill the cores, so libtorch gets none of its own.
     tch::set_num_threads(1);
 

@@ -9,9 +9,8 @@ use std::collections::HashMap;
 use std::io::BufRead;
 use std::path::Path;
 
-use andernach_arena::openings::position_id;
 use andernach_rules::pgn::{Cursor, Reader, Tree};
-use andernach_rules::{Color, Game, Move, Variant};
+use andernach_rules::{Color, Game, Move, Variant, position_id};
 use andernach_search::Random;
 use andernach_support::{Mistake, text};
 use rand::seq::IndexedRandom;
@@ -19,9 +18,9 @@ use rand::seq::IndexedRandom;
 /// A `book.pgn` that `openings --book` has grown for the default variant.
 /// docs/openings.md has the command that makes it.
 static SHIPPED: &[u8] = include_bytes!("../../openings/neo-andernach-book.pgn.zst");
-const MOST_MEBIBYTES: u64 = 64;
+const MAX_MEBIBYTES: u64 = 64;
 /// Later moves of a line are not kept.
-const MOST_PLIES: usize = 60;
+const MAX_PLIES: usize = 60;
 /// A move with a score is played only if it is within so many percentage points of the best.
 const SCORE_MARGIN: f32 = 1.0;
 /// `?`, `??` and `?!`, as numeric annotation glyphs.
@@ -76,7 +75,7 @@ impl Book {
     }
 
     pub fn load(path: &Path, variant: &Variant) -> andernach_support::Result<Book> {
-        let text = text::read(path, MOST_MEBIBYTES)?;
+        let text = text::read(path, MAX_MEBIBYTES)?;
         let book = Book::read(Reader::new(text.as_bytes()), variant);
         Ok(book.map_err(|fault| Mistake(format!("{}: {fault}", path.display())))?)
     }
@@ -109,7 +108,7 @@ impl Book {
 
     fn add_game(&mut self, tree: &Tree) {
         let mut cursor = Cursor::new(tree);
-        for node in tree.nodes().iter().filter(|node| node.plies() <= MOST_PLIES) {
+        for node in tree.nodes().iter().filter(|node| node.plies() <= MAX_PLIES) {
             let Some((parent, mv)) = node.origin() else { continue };
             let book_move = self.count_move(cursor.go_to(tree, parent), mv);
             book_move.is_bad |= node.annotations.glyphs.iter().any(|it| BAD_GLYPHS.contains(it));

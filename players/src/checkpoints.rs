@@ -7,15 +7,16 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use andernach_files::is_url;
 use andernach_network::tensors::FormatError;
 use andernach_network::{Checkpoint, Net};
-use andernach_store::{Run, Series, is_url};
+use andernach_store::{Run, Series};
 use andernach_support::{Error, Mistake, Result, refuse};
 
 use crate::Warn;
 
 /// Several times the largest net that a config can ask for.
-const MOST_FILE_BYTES: u64 = 1 << 30;
+const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// A fault in a file of tensors, as an error that names the file.
 pub fn error_at(error: FormatError, place: String) -> Error {
@@ -43,7 +44,7 @@ pub fn read(path: &Path) -> Result<Checkpoint> {
     }
     let mut file = Vec::new();
     let read =
-        File::open(path).and_then(|source| source.take(MOST_FILE_BYTES).read_to_end(&mut file));
+        File::open(path).and_then(|source| source.take(MAX_FILE_BYTES).read_to_end(&mut file));
     read.map_err(|cause| Error::io("read", path.display(), cause))?;
     Checkpoint::decode(&file)
         .map_err(|error| Mistake(format!("{}: {error}", path.display())).into())

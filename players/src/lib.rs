@@ -11,9 +11,10 @@
 mod book;
 mod carrying;
 pub mod checkpoints;
-mod job;
+mod former_builtin;
 mod nets;
 mod player;
+mod subprocess;
 pub mod uci;
 
 use andernach_bot::options;
@@ -22,9 +23,10 @@ pub use andernach_bot::{
 };
 pub use book::Book;
 pub use carrying::{best_source, carried, stand_in};
-pub use job::{Job, JobState, Task};
+pub use former_builtin::FormerBuiltin;
 pub use nets::{BUILTIN, FittedNet, NamedNet, builtin, builtin_checkpoint, named_after};
 pub use player::Player;
+pub use subprocess::{ProcessState, Subprocess, Task};
 
 /// Is called with each warning: something that the user should know, but that does not stop the work.
 pub type Warn<'a> = &'a dyn Fn(&str);

@@ -9,9 +9,10 @@
 
 use std::path::Path;
 
+use andernach_files::is_url;
 use andernach_network::{Architecture, Checkpoint, Inputs, LoadedNet, Net, NetFile};
 use andernach_rules::Variant;
-use andernach_store::{DataFolder, Run, is_url};
+use andernach_store::{DataFolder, Run};
 use andernach_support::{Mistake, Result, refuse};
 use include_dir::{Dir, include_dir};
 

@@ -7,11 +7,11 @@ use std::path::Path;
 
 use andernach_arena::uci::{Engine, EngineSetup};
 use andernach_arena::{Contestant, Limit, milliseconds};
+use andernach_files::is_url;
 use andernach_network::LoadedNet;
 use andernach_rules::Variant;
 use andernach_rules::suggest::{quoted, unknown};
-use andernach_search::{AlphaBeta, RandomPlayer, Searcher, Tunable};
-use andernach_store::is_url;
+use andernach_search::{Baseline, RandomPlayer, Searcher, Tunable};
 use andernach_support::{Mistake, Result, refuse};
 use serde_json::{Value, json};
 
@@ -20,12 +20,12 @@ use crate::{Algorithm, BUILTIN, NamedNet, NetSearcher, SearchOptions, Warn};
 
 /// A match runs a copy of each player on every core, so each gets less memory than it would alone.
 const MEMORY_BYTES: usize = 64 << 20;
-const MOST_NODES: f64 = 1e9;
+const MAX_NODES: f64 = 1e9;
 const LIMIT_KEYS: [&str; 3] = ["nodes", "movetime", "tc"];
 
 enum Kind {
     Random,
-    AlphaBeta,
+    Baseline,
     /// A search with no net.
     Uniform,
     Net(Box<NamedNet>),
@@ -44,7 +44,7 @@ impl Kind {
         }
         Ok(match text {
             "random" => Kind::Random,
-            "alphabeta" | "alpha-beta" | "ab" => Kind::AlphaBeta,
+            "alphabeta" | "alpha-beta" | "ab" => Kind::Baseline,
             "uniform" => Kind::Uniform,
             _ if text == BUILTIN || Path::new(text).exists() || is_url(text.as_ref()) => {
                 Kind::Net(NamedNet::load(text, warn)?.into())
@@ -90,13 +90,13 @@ impl Player {
     fn set(&mut self, key: &str, value: &str) -> std::result::Result<(), String> {
         match (key, &mut self.kind) {
             ("nodes", _) => {
-                self.limit = Some(Limit::Nodes(number(key, value, 1.0, MOST_NODES)? as u64))
+                self.limit = Some(Limit::Nodes(number(key, value, 1.0, MAX_NODES)? as u64))
             }
             ("movetime", _) => self.limit = Some(Limit::Time(milliseconds(value)?)),
             ("tc", _) => self.limit = Some(Limit::Clock(value.parse()?)),
             ("vouch", Kind::Engine(setup)) => setup.is_vouched_for = boolean(key, value)?,
             (_, Kind::Engine(setup)) => setup.options.push((key.into(), value.into())),
-            (_, Kind::Random | Kind::AlphaBeta) => {
+            (_, Kind::Random | Kind::Baseline) => {
                 return Err(unknown("setting", key, &LIMIT_KEYS));
             }
             (_, Kind::Uniform | Kind::Net(_)) => self.options.set(key, value, &LIMIT_KEYS)?,
@@ -136,7 +136,7 @@ impl Player {
     pub fn resolved_kind(&self) -> Value {
         match &self.kind {
             Kind::Random => json!("random"),
-            Kind::AlphaBeta => json!("alphabeta"),
+            Kind::Baseline => json!("alphabeta"),
             Kind::Uniform | Kind::Net(_) => json!("net"),
             Kind::Engine(setup) => json!({ "command": setup.command, "options": setup.options }),
         }
@@ -183,7 +183,7 @@ impl Player {
         };
         let player: Box<dyn Searcher> = match &self.kind {
             Kind::Random => Box::new(RandomPlayer::default()),
-            Kind::AlphaBeta => Box::new(AlphaBeta::default()),
+            Kind::Baseline => Box::new(Baseline::default()),
             Kind::Uniform => Box::new(NetSearcher::new(LoadedNet::Uniform, self.options)),
             Kind::Net(net) => {
                 let loaded_net = match &self.loaded_net {

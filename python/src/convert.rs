@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 
 /// How often long work looks for Ctrl-C. It needs the GIL for that, which may mean a wait.
 pub const SIGNAL_PERIOD: Duration = Duration::from_millis(100);
-const MOST_NODES: u64 = 1_000_000_000;
+const MAX_NODES: u64 = 1_000_000_000;
 
 /// A `ValueError` with our own message, and those of its causes.
 pub fn value_error(error: impl Display) -> PyErr {
@@ -54,12 +54,10 @@ pub fn whole_number(name: &str, number: f64, range: RangeInclusive<u64>) -> PyRe
 pub fn limit(nodes: Option<f64>, movetime: Option<f64>) -> PyResult<Option<Limit>> {
     match (nodes, movetime) {
         (Some(_), Some(_)) => Err(value_error("give nodes or movetime, not both")),
-        (Some(nodes), None) => {
-            Ok(Some(Limit::Nodes(whole_number("nodes", nodes, 1..=MOST_NODES)?)))
-        }
+        (Some(nodes), None) => Ok(Some(Limit::Nodes(whole_number("nodes", nodes, 1..=MAX_NODES)?))),
         (None, Some(time)) => match milliseconds(&time.to_string()) {
             Ok(time) => Ok(Some(Limit::Time(time))),
-            Err(mend) => Err(value_error(format!("movetime is {time}; {mend}"))),
+            Err(fix) => Err(value_error(format!("movetime is {time}; {fix}"))),
         },
         (None, None) => Ok(None),
     }

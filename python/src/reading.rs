@@ -87,7 +87,7 @@ impl<T: Send + 'static> Stream<T> {
 pub fn filter(since: Option<&Bound<PyAny>>, until: Option<&Bound<PyAny>>) -> PyResult<Filter> {
     let generation = |name: &str, value: &Bound<PyAny>| {
         let parsed = value.to_string().parse::<Generation>();
-        parsed.map_err(|mend| value_error(format!("{name} is {value}; {mend}")))
+        parsed.map_err(|fix| value_error(format!("{name} is {value}; {fix}")))
     };
     Ok(Filter {
         since: since.map(|value| generation("since", value)).transpose()?,

@@ -16,7 +16,7 @@ use crate::convert::value_error;
 /// The rule sets that were last used. Games keep their own alive.
 static RECENT: Mutex<Vec<Arc<Rules>>> = Mutex::new(Vec::new());
 static BUILTIN: Mutex<Vec<Variant>> = Mutex::new(Vec::new());
-const MOST_RECENT: usize = 32;
+const MAX_RECENT: usize = 32;
 
 pub struct Rules {
     pub variant: Variant,
@@ -35,7 +35,7 @@ impl Rules {
         if let Some(known) = recent.iter().rfind(is_same) {
             return known.clone();
         }
-        if recent.len() == MOST_RECENT {
+        if recent.len() == MAX_RECENT {
             recent.remove(0);
         }
         let area = variant.grid().area();
@@ -73,7 +73,7 @@ pub fn variant(name: &str) -> PyResult<Variant> {
             }
             Ok(variant)
         }
-        Err(_) => andernach_store::variant(name, Path::new("")).map_err(value_error),
+        Err(_) => andernach_files::variant(name, Path::new("")).map_err(value_error),
     }
 }
 

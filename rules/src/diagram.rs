@@ -1,24 +1,40 @@
-//! Boards drawn as plain text, with one character for each square.
+//! Boards drawn as text.
 
 use std::fmt;
 
 use crate::grid::file_letter;
 use crate::{Color, Game, Grid, Piece, Square};
 
-/// A board of one character for each square, with White at the bottom.
-pub(crate) fn draw(grid: &Grid, cell: impl Fn(Square) -> char) -> String {
-    let mut lines = Vec::new();
-    for rank in (0..grid.ranks()).rev() {
-        let cells = (0..grid.files()).map(|file| grid.square(file, rank).map_or(' ', &cell));
-        lines.push(row(&(rank + 1).to_string(), cells));
+/// A board with its coordinates, and with this side at the bottom. `cell` gives the text of each
+/// square, which must look `width` characters wide, with its letter second.
+pub fn draw_board(
+    grid: &Grid,
+    bottom: Color,
+    width: usize,
+    cell: impl Fn(Square) -> String,
+) -> String {
+    let mut files: Vec<usize> = (0..grid.files()).collect();
+    let mut ranks: Vec<usize> = (0..grid.ranks()).collect();
+    match bottom {
+        Color::White => ranks.reverse(),
+        Color::Black => files.reverse(),
     }
-    lines.push(row("", (0..grid.files()).map(file_letter)));
+    let row = |label: &str, cell_on: &dyn Fn(usize) -> String| {
+        let cells: String = files.iter().map(|&file| cell_on(file)).collect();
+        format!("{label:>2} {cells}").trim_end().to_owned()
+    };
+    let mut lines = Vec::new();
+    for rank in ranks {
+        let cell_on = |file| grid.square(file, rank).map_or(" ".repeat(width), &cell);
+        lines.push(row(&(rank + 1).to_string(), &cell_on));
+    }
+    lines.push(row("", &|file| format!("{:width$}", format!(" {}", file_letter(file)))));
     lines.join("\n")
 }
 
-fn row(label: &str, cells: impl Iterator<Item = char>) -> String {
-    let cells: String = cells.flat_map(|cell| [' ', cell]).collect();
-    format!("{label:>2} {cells}").trim_end().to_owned()
+/// A board of one character for each square, with White at the bottom.
+pub(crate) fn draw(grid: &Grid, cell: impl Fn(Square) -> char) -> String {
+    draw_board(grid, Color::White, 2, |square| format!(" {}", cell(square)))
 }
 
 /// Draws the board in letters, with White at the bottom, and then any hands and counts.

@@ -8,8 +8,8 @@ use crate::engine::{Engine, LastMove};
 use crate::history::History;
 use crate::setup::Setup;
 use crate::{
-    Checks, Color, Facing, FenError, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason,
-    Record, Role, Square, SquareSet, Survey, Variant, bitboard, fen, general,
+    Checks, Color, Facing, IllegalMove, Move, MoveKind, Outcome, Phase, Piece, Reason, Role,
+    Square, SquareSet, Survey, Variant, bitboard, fen, general,
 };
 
 /// A game's positions, on one engine or the other.
@@ -54,18 +54,6 @@ impl Game {
     /// A game from the variant's starting position, unshuffled. See also [`Game::shuffled`].
     pub fn new(variant: &Variant) -> Game {
         Game::from_valid(variant, variant.start())
-    }
-
-    /// A game from this position. A FEN of four or five fields is taken to be at move 1, and a
-    /// castling right that cannot be used is dropped.
-    ///
-    /// ```
-    /// # use andernach_rules::{ColorRule, Game, Variant};
-    /// let game = Game::from_fen(&Variant::default(), "7k/8/8/8/8/8/8/K7 w - - 0 9").unwrap();
-    /// assert_eq!(game.phase().rule, ColorRule::AntiAndernach);
-    /// ```
-    pub fn from_fen(variant: &Variant, text: &str) -> Result<Game, FenError> {
-        Record::from_fen(variant, text).map(Record::into_game)
     }
 
     pub(crate) fn from_setup(variant: &Variant, setup: &Setup) -> Result<Game, String> {

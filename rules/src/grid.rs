@@ -16,9 +16,9 @@ pub struct Grid {
 
 impl Grid {
     /// The most files that a board can have: one for each letter.
-    pub(crate) const MOST_FILES: usize = 26;
+    pub(crate) const MAX_FILES: usize = 26;
     /// The most ranks that a board can have, since it has at least two files.
-    pub(crate) const MOST_RANKS: usize = Square::LIMIT / 2;
+    pub(crate) const MAX_RANKS: usize = Square::LIMIT / 2;
 
     pub(crate) fn new(files: usize, ranks: usize, missing: SquareSet) -> Grid {
         let all: SquareSet = (0..files * ranks).map(Square::at).collect();

@@ -10,7 +10,7 @@ impl Hands {
     pub const EMPTY: Hands = Hands([0; 2 * Role::LIMIT]);
     /// The most pieces that a FEN may put in hand. A count still fits in a byte after a
     /// whole board of pieces has been captured too.
-    pub const MOST: usize = 127;
+    pub const MAX: usize = 127;
 
     #[inline]
     pub fn count(&self, piece: Piece) -> u8 {

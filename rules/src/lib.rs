@@ -20,6 +20,7 @@
 mod archive;
 mod bitboard;
 mod color;
+mod color_rule;
 mod count;
 mod cpu;
 mod diagram;
@@ -33,6 +34,7 @@ mod goals;
 mod grid;
 mod hand;
 mod history;
+mod illegal_move;
 mod legality;
 mod material;
 mod outcome;
@@ -51,27 +53,31 @@ mod survey;
 mod tiebreak;
 #[doc(hidden)]
 pub mod unclosed;
+mod validation;
 mod variant;
 mod winnable;
 mod zobrist;
 
 pub use color::{ByColor, Color};
+pub use color_rule::ColorRule;
 #[doc(hidden)]
 pub use cpu::with_bit_instructions;
+#[doc(hidden)]
+pub use diagram::draw_board;
 pub use epd::Epd;
 pub use fen::{FenError, has_move_number};
 pub use game::Game;
 #[doc(hidden)]
 pub use geometry::Geometry;
 pub use grid::Grid;
-pub use legality::IllegalMove;
+pub use illegal_move::IllegalMove;
 pub use outcome::{Outcome, Reason};
 pub use piece::{Move, MoveKind, Piece, Role};
 #[doc(hidden)]
 pub use position_id::position_id;
 pub use record::{Record, RecordError};
 pub use san::MoveError;
-pub use schedule::{ColorRule, Phase};
+pub use schedule::Phase;
 pub use square::{Square, SquareSet};
 #[doc(hidden)]
 pub use survey::{Checks, Outline, Survey};
@@ -80,4 +86,4 @@ pub use variant::{
     Rebirth, SelfCheck, Sides, Source, Tiebreak, Variant, VariantError, Verdict,
 };
 #[doc(hidden)]
-pub use variant::{Look, Pattern, Route, Targets};
+pub use variant::{Look, Pattern, Route, Sketch, Targets};

@@ -6,31 +6,11 @@
 use crate::engine::Engine;
 use crate::piece::RoleSet;
 use crate::setup::Setup;
+use crate::variant::DeadMaterial;
 use crate::{
     Color, Facing, Game, InsufficientMaterial, Loser, Piece, Role, Square, SquareSet, Variant,
     Verdict,
 };
-
-/// The material that draws under the rules in force.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum DeadMaterial {
-    None,
-    BareKings,
-    /// Also a lone knight, or only bishops on one colour, where the variant has those of chess.
-    Minors {
-        knight: Option<Role>,
-        bishop: Option<Role>,
-    },
-    /// As on Lichess: a bare king against at most one of these pieces or two knights, or one bishop
-    /// each, on different colours. A king cannot capture, so it is no help in a mate.
-    Atomic {
-        knight: Option<Role>,
-        bishop: Option<Role>,
-        rook: Option<Role>,
-    },
-    /// As in antichess: nothing but bishops, White's on one colour and Black's on the other.
-    OppositeBishops(Role),
-}
 
 fn is_light(variant: &Variant, square: Square) -> bool {
     (variant.grid().file(square) + variant.grid().rank(square)) % 2 == 1
@@ -67,7 +47,7 @@ fn lasting_role(variant: &Variant, letter: char) -> Option<Role> {
 fn bare_king_can_win(variant: &Variant) -> bool {
     let squares = variant.grid().squares();
     let is_lost = |turn: Color, ours: Square, theirs: Square| {
-        let mut setup = Setup::empty(variant, turn);
+        let mut setup = Setup::empty(variant.grid(), turn);
         setup.board[ours.index()] = Some(Piece::new(turn, variant.king()));
         setup.board[theirs.index()] = Some(Piece::new(!turn, variant.king()));
         let game = Game::from_valid(variant, &setup);

@@ -1,4 +1,4 @@
-//! How opening trees and books know a position.
+//! How opening trees, books and the baseline's table know a position.
 
 use crate::Game;
 

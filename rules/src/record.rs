@@ -189,3 +189,17 @@ impl Record {
         Ok(())
     }
 }
+
+impl Game {
+    /// A game from this position. A FEN of four or five fields is taken to be at move 1, and a
+    /// castling right that cannot be used is dropped.
+    ///
+    /// ```
+    /// # use andernach_rules::{ColorRule, Game, Variant};
+    /// let game = Game::from_fen(&Variant::default(), "7k/8/8/8/8/8/8/K7 w - - 0 9").unwrap();
+    /// assert_eq!(game.phase().rule, ColorRule::AntiAndernach);
+    /// ```
+    pub fn from_fen(variant: &Variant, text: &str) -> Result<Game, FenError> {
+        Record::from_fen(variant, text).map(Record::into_game)
+    }
+}

@@ -8,7 +8,7 @@ use crate::{ByColor, Color, Game, Piece, Square, Variant, zobrist};
 
 /// How many orders are drawn before the unshuffled start is used. In Chess960 one order in 5.25 is
 /// allowed, so this is reached only by a variant that allows next to none.
-const MOST_TRIES: usize = 10_000;
+const MAX_TRIES: usize = 10_000;
 
 /// The occupied squares of White's first rank, each with the square of Black's that faces it.
 fn facing_squares(variant: &Variant, start: &Setup) -> Vec<ByColor<Square>> {
@@ -88,7 +88,7 @@ impl Game {
         let squares = facing_squares(variant, variant.start());
         let mut order: Vec<usize> = (0..squares.len()).collect();
         let mut state = seed;
-        for _ in 0..MOST_TRIES {
+        for _ in 0..MAX_TRIES {
             // Fisher and Yates's shuffle.
             for last in 1..order.len() {
                 state = zobrist::scramble(state);

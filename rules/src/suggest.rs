@@ -12,7 +12,7 @@ pub fn quoted(text: &str) -> String {
 /// How much of the user's word is compared with the known names.
 const LONGEST_COMPARED: usize = 64;
 /// The least likeness at which a name is suggested.
-const LEAST_LIKENESS: f64 = 0.6;
+const MIN_LIKENESS: f64 = 0.6;
 /// What a name loses in likeness if only the part after its last dot is compared.
 const WRONG_SECTION_PENALTY: f64 = 0.05;
 
@@ -34,7 +34,7 @@ pub fn unknown<S: AsRef<str>>(kind: &str, word: &str, known: &[S]) -> String {
     let lower: String = word.to_lowercase().chars().take(LONGEST_COMPARED).collect();
     let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
     let closest = known.iter().max_by(|a, b| likeness(&lower, a).total_cmp(&likeness(&lower, b)));
-    match closest.filter(|name| likeness(&lower, name) >= LEAST_LIKENESS) {
+    match closest.filter(|name| likeness(&lower, name) >= MIN_LIKENESS) {
         Some(name) => format!("unknown {kind} {}; did you mean \"{name}\"?", quoted(word)),
         None => format!("unknown {kind} {}; use one of {}", quoted(word), known.join(", ")),
     }

@@ -3,7 +3,7 @@
 //! FIDE's article 6.9 draws such a game if no series of legal moves lets the opponent win. This is
 //! judged from the material alone, as python-chess does for chess. In doubt, the side can win.
 
-use crate::material::DeadMaterial;
+use crate::variant::DeadMaterial;
 use crate::{Color, ColorRule, Game, Piece, Square, Variant, Verdict};
 
 /// Whether a side can win only by giving checks, and can gain pieces only by promotion.

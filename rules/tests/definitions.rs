@@ -13,11 +13,11 @@ fn load(text: &str) -> Result<Variant, String> {
 }
 
 #[test]
-fn a_fault_is_refused_with_its_line_and_its_mend() {
+fn a_fault_is_refused_with_its_line_and_its_fix() {
     let cases = [
         (
             "start = '4k3/8/8/8/8/8/8/3XK3'",
-            "mine.toml:2: the start has an unknown piece 'X'; mend the letter, or define X",
+            "mine.toml:2: the start has an unknown piece 'X'; fix the letter, or define X",
         ),
         (
             "\nstart = '4k3/8/8/7/8/8/8/R3K3'",

@@ -14,9 +14,9 @@ import re
 import sys
 from pathlib import Path
 
-MOST_PLIES = 200
+MAX_PLIES = 200
 # A game that is after its captures may go on for longer, so that it reaches the counts of moves.
-MOST_GREEDY_PLIES = 400
+MAX_GREEDY_PLIES = 400
 
 
 def result_text(value, is_white):
@@ -56,7 +56,7 @@ def pyffish_game(name, chance, seed):
     import pyffish
 
     style = ["plain", "greedy", "shuttling"][seed % 3]
-    most_plies = MOST_GREEDY_PLIES if style == "greedy" else MOST_PLIES
+    max_plies = MAX_GREEDY_PLIES if style == "greedy" else MAX_PLIES
     start = pyffish.start_fen(name)
     moves, legal, fens, claims, boards = [], [], [], [], set()
     while True:
@@ -68,7 +68,7 @@ def pyffish_game(name, chance, seed):
         may_end = len(moves) <= 12 or board in boards or claim(name, fens[-13], moves[-12:]) != "*"
         boards.add(board)
         claims.append(claim(name, start, moves) if legal[-1] and may_end else "*")
-        if not legal[-1] or claims[-1] != "*" or len(moves) == most_plies:
+        if not legal[-1] or claims[-1] != "*" or len(moves) == max_plies:
             break
         choices = preferred(style, legal[-1], moves, fens[-1])
         moves.append(chance.choice(choices if choices and chance.random() < 0.95 else legal[-1]))
@@ -99,7 +99,7 @@ def python_chess_game(name, chance, _seed):
         moves = sorted(board.legal_moves, key=board.uci)
         game["legal"].append([board.uci(move) for move in moves])
         game["fens"].append(board.fen())
-        if not moves or len(game["moves"]) == MOST_PLIES:
+        if not moves or len(game["moves"]) == MAX_PLIES:
             return game | {"result": "*" if moves else board.result()}
         move = chance.choice(moves)
         game["moves"].append(board.uci(move))

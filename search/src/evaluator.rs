@@ -6,7 +6,7 @@ use crate::limits::NODES_PER_CLOCK_CHECK;
 use crate::{Search, Value};
 
 /// Values are kept within this of 0, so that their inverse tanh is finite.
-const MOST_VALUE: f32 = 0.9999;
+const MAX_VALUE: f32 = 0.9999;
 
 /// Answers a search's requests in the caller's thread.
 ///
@@ -17,7 +17,7 @@ pub trait Evaluator: Send {
 
     /// The value before its tanh. Equal steps in it matter equally, however won the position is.
     fn raw_value(&mut self, game: &Game, survey: &Survey) -> f32 {
-        self.value(game, survey).0.clamp(-MOST_VALUE, MOST_VALUE).atanh()
+        self.value(game, survey).0.clamp(-MAX_VALUE, MAX_VALUE).atanh()
     }
 
     /// The chance of a draw, as a share of the most that the position's value leaves room for.

@@ -4,7 +4,7 @@
 //! Whatever plays or analyses is a [`Searcher`]. [`Pvs`] is the strongest given time, and [`Mcts`]
 //! given few nodes. Self-play drives MCTS's [`Search`] itself, one request at a time.
 
-mod alphabeta;
+mod baseline;
 mod evaluator;
 #[cfg(target_family = "wasm")]
 mod instant;
@@ -23,7 +23,7 @@ pub use std::time::Instant;
 
 use rand::{RngCore, SeedableRng};
 
-pub use self::alphabeta::AlphaBeta;
+pub use self::baseline::Baseline;
 pub use self::evaluator::{Evaluator, Uniform};
 #[cfg(target_family = "wasm")]
 pub use self::instant::Instant;

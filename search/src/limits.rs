@@ -14,7 +14,7 @@ pub(crate) const NODES_PER_CLOCK_CHECK: u64 = 16;
 /// A clock's time is spread as if this many moves were left, unless fewer are.
 const MOVES_AHEAD: u32 = 32;
 /// A hard position may take this many times a move's share of the clock.
-const MOST_SHARES: u32 = 4;
+const MAX_SHARES: u32 = 4;
 
 /// Whether there is a deadline, and it has come.
 #[inline]
@@ -108,7 +108,7 @@ impl Clock {
         let spare = self.left[mover].saturating_sub(self.overhead);
         let share = spare / moves + self.increment[mover] * 3 / 4;
         let usual = share.saturating_sub(self.overhead / 2).min(spare / 2);
-        Allowance { usual, most: (usual * MOST_SHARES).min(spare / 2) }
+        Allowance { usual, most: (usual * MAX_SHARES).min(spare / 2) }
     }
 }
 

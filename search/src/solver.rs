@@ -35,7 +35,7 @@ pub enum Solution {
 pub struct Solver<'a> {
     game: Game,
     /// The most moves that the winner may take.
-    most_moves: usize,
+    max_moves: usize,
     /// Whether a win can come with the loser's reply. Where none can, a ply of search is saved.
     has_losing_moves: bool,
     /// By the plies that remain, the last move that won or defended. It is tried first.
@@ -49,11 +49,11 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(game: &Game, most_moves: usize, monitor: &'a mut dyn Monitor) -> Solver<'a> {
-        let plies = 2 * most_moves + 1;
+    pub fn new(game: &Game, max_moves: usize, monitor: &'a mut dyn Monitor) -> Solver<'a> {
+        let plies = 2 * max_moves + 1;
         Solver {
             game: game.clone(),
-            most_moves,
+            max_moves,
             has_losing_moves: game.variant().has_losing_moves(),
             killers: vec![None; plies],
             move_lists: vec![Vec::new(); plies],
@@ -80,7 +80,7 @@ impl<'a> Solver<'a> {
 
     /// The shortest win that starts with one of these keys.
     pub fn shortest_win(&mut self, keys: &[Move]) -> Option<Win> {
-        let (moves, key) = (1..=self.most_moves).find_map(|moves| {
+        let (moves, key) = (1..=self.max_moves).find_map(|moves| {
             let key = keys.iter().find(|&&key| self.wins_by(key, moves))?;
             Some((moves, *key))
         })?;
@@ -101,7 +101,7 @@ impl<'a> Solver<'a> {
     /// The shortest win that either side can force, in a game that is not over.
     pub fn solve(&mut self) -> Solution {
         let mover = self.game.turn();
-        for moves in 1..=self.most_moves {
+        for moves in 1..=self.max_moves {
             if let Some(key) = self.winning_move(moves) {
                 // The proof is complete, and its line should be too.
                 self.node_limit = u64::MAX;
@@ -115,7 +115,7 @@ impl<'a> Solver<'a> {
                 return Solution::NoWinWithin(moves - 1);
             }
         }
-        Solution::NoWinWithin(self.most_moves)
+        Solution::NoWinWithin(self.max_moves)
     }
 
     /// The longest defence and the play after it, where the opponent needs exactly this many moves.

@@ -7,10 +7,11 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use andernach_files::Lock;
 use andernach_network::Net;
 use andernach_players::best_source;
 use andernach_rules::Variant;
-use andernach_store::{DataFolder, LearnedGame, Lock, Series};
+use andernach_store::{DataFolder, LearnedGame, Series};
 use andernach_support::{Observer, refuse};
 use anyhow::Result;
 
@@ -113,8 +114,10 @@ impl Lesson<'_> {
         self.game().inspect(LearnedGame::mark_used);
         for game in self.data.make_room(CHEAP_RUNS_BYTES)? {
             let unused = game.run.variant();
-            self.observer
-                .note(&format!("forgot {unused} to make room; its next use learns it anew"));
+            self.observer.note(&format!(
+                "forgot {unused} to make room; it will be learned again when it is \
+                    next used"
+            ));
         }
         Ok(self.game())
     }

@@ -13,9 +13,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use andernach_files::out::OutFolder;
 use andernach_network::Net;
 use andernach_rules::Variant;
-use andernach_store::out::OutFolder;
 use andernach_store::{Directory, Manifest, Run, Series, Totals};
 use andernach_support::{in_order, refuse};
 use anyhow::{Context, Result, bail};

@@ -1,4 +1,4 @@
-//! `analyse`: tells a position from a file of positions or of games, and asks `analysing` about it.
+//! `analyse`: tells a position from a file of positions or of games, and has it analysed.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use andernach_analysis::Interrupted;
 use andernach_analysis::sources::PgnFile;
+use andernach_analyst::{Analyst, GamesTask, Question, SuiteTask};
 use andernach_arena::openings::is_pgn;
 use andernach_network::LoadedNet;
 use andernach_rules::Variant;
@@ -15,7 +16,7 @@ use andernach_support::{Error, refuse, text};
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
 
-use crate::analysing::{self, Analyst, Question, SuiteTask};
+use crate::analysing;
 use crate::common::{self, Common};
 use crate::nets::{self, NetPlayer, SearchFlag};
 use crate::position::{self, PositionFlags};
@@ -111,14 +112,13 @@ fn annotate(path: &Path, args: &Args, player: &NetPlayer, common: &Common) -> Re
     nets::require_learned(&player.net, &variant, "a review", common)?;
     let mut analysts =
         Analyst::several(&args.loaded_net(player, &variant, common)?, player.options, usize::MAX);
-    analysing::annotate(
-        &mut analysts,
+    let task = GamesTask {
         path,
-        &variant,
-        &args.question(1),
-        args.out.as_deref(),
-        common,
-    )
+        variant: &variant,
+        untagged: common.untagged(),
+        question: args.question(1),
+    };
+    analysing::print_games(&task, &mut analysts, args.out.as_deref(), common)
 }
 
 fn analyse_positions(path: &Path, args: &Args, player: &NetPlayer, common: &Common) -> Result<()> {
@@ -137,7 +137,8 @@ fn analyse_positions(path: &Path, args: &Args, player: &NetPlayer, common: &Comm
     );
     let question = args.question(args.lines.unwrap_or(USUAL_LINES));
     let scored_question = args.question(args.lines.unwrap_or(SCORED_LINES));
-    SuiteTask { path, openings, question, scored_question }.run(&mut analysts, common)
+    let task = SuiteTask { path, openings, question, scored_question };
+    analysing::print_suite(&task, &mut analysts, common)
 }
 
 fn analyse_position(args: &Args, player: &NetPlayer, common: &Common) -> Result<()> {

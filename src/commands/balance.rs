@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use andernach_analysis::balance::{self, BalancePlan, Size};
-use andernach_analysis::{SearchChoice, Variety};
+use andernach_analysis::{MoveSampling, SearchChoice};
 use andernach_players::Algorithm;
 use anyhow::Result;
 use clap::value_parser;
@@ -27,7 +27,7 @@ pub struct Args {
     nets: Vec<String>,
     #[command(flatten)]
     position: PositionFlags,
-    /// The games for each net, budget and rule set
+    /// How many games each net plays, for each of --nodes and each rule set
     #[arg(
         long,
         value_name = "N",
@@ -82,8 +82,9 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         Algorithm::Mcts => SearchChoice::Mcts,
         Algorithm::Pvs => SearchChoice::Pvs,
     };
-    let variety = Variety { search, ..args.sampling.variety(args.out.as_deref(), balance::TERMS) };
-    entrants.check_nets(variety, false)?;
+    let sampling =
+        MoveSampling { search, ..args.sampling.sampling(args.out.as_deref(), balance::TERMS) };
+    entrants.check_nets(sampling, false)?;
     let starts = sets.all.iter().map(|set| args.position.open_game(set));
     let starts = starts.collect::<Result<Vec<_>>>()?;
     entrants.learn(&sets, args.out.as_deref(), balance::TERMS, common)?;
@@ -93,7 +94,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         bots: entrants.bots(&sets)?,
         budgets: args.nodes,
         size: args.precision.map_or(Size::Games(args.games), Size::Precision),
-        variety,
+        sampling,
         seed: common.seed,
         always_curves: false,
     };

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use andernach_analysis::Omissions;
 use andernach_analysis::sources::{GameReader, Source};
-use andernach_store::out::{OutFile, Provenance, claim_pgn};
+use andernach_analysis::tables::{self, Format, Layout, Written};
+use andernach_files::out::{OutFile, Provenance, claim_pgn};
 use andernach_support::refuse;
 use anyhow::Result;
 use serde_json::json;
@@ -13,7 +14,6 @@ use serde_json::json;
 use crate::common::Common;
 use crate::measuring::{self, GenerationFlags};
 use crate::output::{self, Meter, plural};
-use crate::tables::{Cell, Format, Layout};
 
 const COMMAND: &str = "export";
 
@@ -68,32 +68,6 @@ fn to_pgn(mut reader: GameReader, source: &Source, mut file: OutFile) -> Result<
     Ok(exported)
 }
 
-fn to_table(
-    mut reader: GameReader,
-    source: &Source,
-    file: OutFile,
-    format: Format,
-    layout: Layout,
-) -> Result<Exported> {
-    let mut table = format.writer(file, layout)?;
-    let mut games = 0;
-    let mut rows = 0;
-    reader.wants_targets = layout == Layout::Positions;
-    let write = |game_rows: Vec<Vec<Cell>>| {
-        for mut row in game_rows {
-            row[0] = Cell::Integer(games as i64);
-            table.write(row)?;
-            rows += 1;
-        }
-        games += 1;
-        Ok(())
-    };
-    reader.read(source, |game| layout.rows(&game), write)?;
-    let omissions = reader.finish()?;
-    table.finish()?;
-    Ok(Exported { games, rows: Some(rows), omissions })
-}
-
 pub fn run(args: Args, common: &Common) -> Result<()> {
     if common.json && args.out.is_none() {
         refuse!("with --json the games cannot go to standard output; give --out FILE");
@@ -120,14 +94,17 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let reader = GameReader::new(&job, &variant, args.generations.filter())?;
     let layout = if args.positions { Layout::Positions } else { Layout::Games };
     let provenance = match &source {
-        Source::Run(run) => Provenance::of_run(COMMAND, run),
+        Source::Run(run) => Provenance::of_run(COMMAND, &run.location(), run.manifest.seed),
         other => Provenance::of_file(COMMAND, &other.location().unwrap_or_default()),
     };
     let exported = match (&args.out, format) {
         (None, _) => to_standard_output(reader, &source)?,
         (Some(path), None) => Some(to_pgn(reader, &source, claim_pgn(path, provenance)?)?),
         (Some(path), Some(format)) => {
-            Some(to_table(reader, &source, OutFile::claim(path, provenance)?, format, layout)?)
+            let file = OutFile::claim(path, provenance)?;
+            let Written { games, rows, omissions } =
+                tables::write(reader, &source, file, format, layout)?;
+            Some(Exported { games, rows: Some(rows), omissions })
         }
     };
     drop(meter);

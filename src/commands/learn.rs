@@ -83,8 +83,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     if comes_with_net(variant) {
         refuse!(
-            "{variant} comes with a net; to train that on, give train --init builtin and a --run \
-             of your own"
+            "{variant} comes with a net; to train that further, give train --init builtin and a \
+             --run of your own"
         );
     }
 

@@ -4,15 +4,17 @@ use std::path::{self, Path, PathBuf};
 
 use andernach_arena::Pairing;
 use andernach_arena::elo::Sprt;
+use andernach_files::out::{Claim, OutFolder, versioned};
+use andernach_matches::report::{self, Summary};
+use andernach_matches::{Contest, Journal, saved_terms};
 use andernach_players::Player;
-use andernach_store::out::{Claim, OutFolder, versioned};
 use andernach_support::refuse;
 use anyhow::Result;
 
 use crate::common::Common;
-use crate::matches::report::{self, Summary};
-use crate::matches::{Contest, Journal, Terms, saved_terms};
-use crate::{measuring, nets, output};
+use crate::match_terms::Terms;
+use crate::output::{self, Meter};
+use crate::{measuring, nets};
 
 const PLAYER_HELP: &str = "A net, \"random\", \"alphabeta\", \"uniform\" (search with no net), or \
     \"uci:COMMAND\". After an @ come its own settings: nodes, movetime or tc; for a net search, \
@@ -30,24 +32,25 @@ pub struct Args {
     players: Vec<String>,
     #[command(flatten)]
     terms: Terms,
-    /// Stops once a sequential test can tell whether the first player is LOW or HIGH better, in
-    /// logistic Elo
+    /// Stops as soon as the games show whether the first player's lead is LOW or HIGH Elo, as in
+    /// 0,10 (an SPRT, in logistic Elo)
     #[arg(long, value_name = "LOW,HIGH", value_parser = sprt, allow_hyphen_values = true)]
     sprt: Option<Sprt>,
     /// The first player meets each of the others, who do not meet each other
     #[arg(long)]
     gauntlet: bool,
-    /// Keeps the games and the result here. The same command resumes, and more --games go on
+    /// Keeps the games and the result here. The same command resumes the match, and a larger
+    /// --games extends it
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
 fn sprt(text: &str) -> Result<Sprt, String> {
-    const MOST_ELO: f64 = 1000.0;
+    const MAX_ELO: f64 = 1000.0;
     let bounds =
         text.split_once(',').map(|(low, high)| [low, high].map(|elo| elo.trim().parse::<f64>()));
     match bounds {
-        Some([Ok(low), Ok(high)]) if -MOST_ELO <= low && low < high && high <= MOST_ELO => {
+        Some([Ok(low), Ok(high)]) if -MAX_ELO <= low && low < high && high <= MAX_ELO => {
             Ok(Sprt { elo: [low, high] })
         }
         _ => Err("write two Elo differences, the lower first, as in 0,10".into()),
@@ -92,21 +95,21 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
     }
     let checksums = match &folder {
-        Some(folder) => saved_terms::restore_nets(folder, &contest, &mut players)?,
+        Some(folder) => saved_terms::restore_nets(folder, &contest, &mut players, &output::note)?,
         None => Vec::new(),
     };
     // A player that cannot play is refused before the folder is bound to it.
-    let lineups = contest.lineups(&mut players)?;
+    let lineups = contest.lineups(&mut players, &output::warn)?;
     if let Some(folder) = &folder {
         saved_terms::check(folder, &contest, &players, &checksums, args.terms.search.algorithm)?;
     }
     let mut journal =
         folder.as_ref().map(|folder| Journal::new(folder, contest.pgn)).transpose()?;
-    let results = contest.play(&players, lineups, journal.as_mut())?;
+    let results = contest.play(&players, lineups, journal.as_mut(), &Meter::stoppable())?;
 
     let Summary { json, mut text } = match players.len() {
         2 => report::duel(&results, &players, &variant, args.sprt, seed),
-        _ => report::ratings(&results, &players, seed),
+        _ => report::ratings(&results, &players, seed, &output::warn),
     };
     if players.len() > 2 && args.gauntlet {
         text += &format!("\n{}", report::gauntlet(&results, &players));

@@ -43,8 +43,8 @@ pub struct Args {
         value_parser = value_parser!(u32).range(1..=100_000)
     )]
     positions: u32,
-    /// Forces each first move, and has this net play it out, or any other player of a match, such as
-    /// uci:COMMAND. Give several to cover the luck of training
+    /// Forces each first move, and has this net play it out, or any other player of a match, such
+    /// as uci:COMMAND. Give nets of several runs, since each has a bias of its own
     #[arg(
         long = "net",
         visible_alias = "player",
@@ -183,10 +183,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let variant = common.variant_or(Some(&of_first_source.unwrap_or(usual)))?;
     let has_own_root = args.position.fen.is_some() || args.position.moves.is_some();
     args.check(&variant)?;
-    let variety = args.sampling.variety(args.out.as_deref(), openings::TERMS);
-    entrants.check_nets(variety, args.book.is_some())?;
+    let sampling = args.sampling.sampling(args.out.as_deref(), openings::TERMS);
+    entrants.check_nets(sampling, args.book.is_some())?;
     let nodes = args.nodes.unwrap_or_else(|| entrants.usual_nodes());
-    let forcing = Forcing { games: args.games, nodes, variety, is_raced: false };
+    let forcing = Forcing { games: args.games, nodes, sampling, is_raced: false };
     let root = has_own_root.then(|| args.position.open_game(&variant)).transpose()?;
     let sets = RuleSets::new(variant.clone(), &[])?;
     entrants.learn(&sets, args.out.as_deref(), openings::TERMS, common)?;

@@ -14,11 +14,11 @@ use crate::common::Common;
 use crate::output::count;
 use crate::position::PositionFlags;
 
-/// Counts the sequences of legal moves of some length. Draws do not end one
+/// Counts the sequences of legal moves of some length. A draw does not end a sequence
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  andernach perft 5 --variant andernach")]
 pub struct Args {
-    /// Their length in plies
+    /// The length of each sequence, in plies (half-moves)
     #[arg(value_parser = value_parser!(u8).range(..=32))]
     depth: u8,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Read};
 
 use andernach_players::{Level, NetSearcher};
 use andernach_rules::pgn::{GameResult, Writer};
-use andernach_rules::{Color, Game, Move};
+use andernach_rules::{Color, Game, Move, Square, draw_board};
 use andernach_search::{Random, Unwatched, seeded};
 use anyhow::Result;
 use clap::value_parser;
@@ -48,38 +48,24 @@ pub struct Args {
 }
 
 /// Three characters wide. In colour, the squares of the last move are marked.
-fn square_text(game: &Game, file: usize, rank: usize, is_colored: bool) -> String {
+fn square_text(game: &Game, square: Square, is_colored: bool) -> String {
     let variant = game.variant();
-    let Some(square) = variant.grid().square(file, rank) else { return "   ".into() };
     let piece = game.piece_at(square);
     let letter = piece.map(|piece| variant.letter(piece));
     if !is_colored {
         return format!(" {} ", letter.unwrap_or('.'));
     }
     let is_marked = game.history().last().is_some_and(|mv| [mv.from, mv.to].contains(&square));
-    let shade = if is_marked { MARKED_SQUARE } else { DARK_AND_LIGHT_SQUARES[(file + rank) % 2] };
+    let parity = (variant.grid().file(square) + variant.grid().rank(square)) % 2;
+    let shade = if is_marked { MARKED_SQUARE } else { DARK_AND_LIGHT_SQUARES[parity] };
     let ink = piece.map_or(BLACK_INK, |piece| piece.color().pick(WHITE_INK, BLACK_INK));
     format!("\x1b[1;48;5;{shade};38;5;{ink}m {} \x1b[0m", letter.unwrap_or(' '))
 }
 
 /// With this side at the bottom.
 fn board(game: &Game, side: Color, is_colored: bool) -> String {
-    let grid = game.variant().grid();
-    let mut files: Vec<usize> = (0..grid.files()).collect();
-    let mut ranks: Vec<usize> = (0..grid.ranks()).collect();
-    match side {
-        Color::White => ranks.reverse(),
-        Color::Black => files.reverse(),
-    }
-    let mut text = String::from("\n");
-    for rank in ranks {
-        text += &format!("{:>2} ", rank + 1);
-        text.extend(files.iter().map(|&file| square_text(game, file, rank, is_colored)));
-        text.push('\n');
-    }
-    text += "   ";
-    text.extend(files.iter().map(|&file| format!(" {} ", char::from(b'a' + file as u8))));
-    text
+    let cell = |square| square_text(game, square, is_colored);
+    format!("\n{}", draw_board(game.variant().grid(), side, 3, cell))
 }
 
 fn prompt(game: &Game) -> String {

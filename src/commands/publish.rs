@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use andernach_analysis::sources::Source;
+use andernach_files::out::{Claim, OutFolder, read_state};
 use andernach_network::Net;
 use andernach_rules::Variant;
-use andernach_store::out::{Claim, OutFolder, read_state};
 use andernach_support::{Error, plural, refuse};
 use andernach_web::site::{self, Files, Module, Site};
 use anyhow::Result;

@@ -4,11 +4,11 @@
 use std::path::PathBuf;
 
 use andernach_analysis::mean_with_interval;
+use andernach_files::out::{Claim, OutFolder};
 use andernach_network::Loss;
 use andernach_selfplay::config::Config;
 use andernach_selfplay::screen::{Fitted, Screen, Screened};
 use andernach_store::Run;
-use andernach_store::out::{Claim, OutFolder};
 use andernach_support::refuse;
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -21,20 +21,20 @@ use crate::trying::{self, Setting};
 /// How the keys begin that have no effect on training from fixed games.
 const UNSEEN: [&str; 5] = ["selfplay.", "learner.uses", "learner.window", "rating.", "budget."];
 
-/// Trains several settings on a run's stored games, and compares their losses on games held out
+/// Compares training settings quickly, by how well each learns from a run's stored games
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  andernach screen --run runs/first \
         --try inputs.pawns=false --try \"network.width=256 learner.rate=0.001\"")]
 pub struct Args {
-    /// The settings that all start from
+    /// A TOML file with the base settings
     config: Option<PathBuf>,
     /// The run whose games are used. It is only read
     #[arg(long, value_name = "DIR|URL")]
     run: PathBuf,
-    /// Changes one of the settings that all start from
+    /// Changes one of the base settings, as in learner.rate=0.001
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Settings to compare with those. Spaces part several that change together
+    /// A setting to compare with the base. To change several at once, separate them with spaces
     #[arg(long = "try", value_name = "SETTINGS")]
     tries: Vec<String>,
     /// The training steps of each net
@@ -149,9 +149,9 @@ fn print(
             count(held_out_positions(base)),
             table(&heading, lines).trim_end(),
             output::wrapped(
-                "A lower loss is better. The intervals cover the choice of held-out games, and \
-                 another --seed shows the luck of training. A loss leaves speed out, so decide by \
-                 a match."
+                "A lower loss is better. The intervals allow only for which games were set aside \
+                 as the test; try another --seed to see the luck of training. A loss says nothing \
+                 about speed, so decide by a match."
             )
         )
     })

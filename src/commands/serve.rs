@@ -39,10 +39,11 @@ pub struct Args {
     /// More games to explore: a PGN file, or the --out folder of balance
     #[arg(long, value_name = "SOURCE")]
     games: Vec<PathBuf>,
-    /// 0 takes any free one
+    /// The port to listen on; 0 takes any free one
     #[arg(long, default_value_t = 8642)]
     port: u16,
-    /// The address to listen on. Off loopback the page needs a token, which is in the printed link
+    /// The address to listen on. If other machines can reach it, the page needs a token, which is
+    /// in the printed link
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
     /// Also answers to this name, as your own proxy passes it on. Give it several times for several

@@ -31,10 +31,10 @@ const FIRST_SIMULATIONS: u32 = 24;
 pub struct Args {
     /// A TOML file of training settings
     config: Option<PathBuf>,
-    /// Changes one of those
+    /// Changes one training setting, as in learner.uses=3
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// The time for all of it. With the same --out, what was spent before counts
+    /// The time for the whole study, including any already spent in the same --out
     #[arg(long, value_name = "T", value_parser = common::duration)]
     time: Duration,
     /// Keeps the runs and writes the reports here, and resumes or enlarges the study that is here
@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(
         long,
         value_name = "N",
-        value_parser = value_parser!(u64).range(2..=Request::MOST_NETS)
+        value_parser = value_parser!(u64).range(2..=Request::MAX_NETS)
     )]
     nets: Option<u64>,
     /// Starts every run from this net. The nets are then stronger, but not independent, so they give
@@ -64,7 +64,7 @@ pub struct Args {
     nodes: Vec<u64>,
     #[command(flatten)]
     sampling: SamplingFlags,
-    /// Only says what the time would buy
+    /// Only says how many nets and games fit in the time
     #[arg(long)]
     dry_run: bool,
 }
@@ -209,7 +209,7 @@ pub fn run(mut args: Args, common: &Common) -> Result<()> {
         time: args.time,
         nets: args.nets,
         budgets: args.nodes,
-        variety: args.sampling.variety(Some(&args.out), study::TERMS),
+        sampling: args.sampling.sampling(Some(&args.out), study::TERMS),
         training: json!(config),
         init: init.as_ref().map(|named| Init::new(&named.name, init_file.as_ref())),
         seed: changes.seed,

@@ -8,18 +8,19 @@ use std::time::Duration;
 use andernach_analysis::verdict::{self, Lead, Verdict};
 use andernach_arena::elo::Z95;
 use andernach_arena::{Limit, Pairing, Results};
+use andernach_files::out::{Claim, OutFolder};
+use andernach_matches::Contest;
+use andernach_matches::report::{self, Summary};
 use andernach_players::Player;
 use andernach_selfplay::config::Config;
 use andernach_selfplay::sweep::{self, Length, Sweep, Trial};
-use andernach_store::out::{Claim, OutFolder};
 use andernach_support::Observer;
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
 use serde_json::json;
 
 use crate::common::{self, Common};
-use crate::matches::report::{self, Summary};
-use crate::matches::{Contest, Terms};
+use crate::match_terms::Terms;
 use crate::output::{self, Meter, table};
 use crate::trying::{self, Setting};
 use crate::{measuring, nets};
@@ -32,18 +33,18 @@ const USUAL_LIMIT: Limit = Limit::Time(Duration::from_micros(500));
 #[command(after_help = "Example:\n  andernach sweep --out runs/sweep --cpu-time 2m --repeats 3 \
         --try learner.uses=2 --try \"network.width=256 learner.rate=0.0007\"")]
 pub struct Args {
-    /// The settings that all start from
+    /// A TOML file with the base settings
     config: Option<PathBuf>,
-    /// Changes one of those
+    /// Changes one of the base settings, as in learner.uses=3
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
-    /// Settings to rate against those. Spaces part several that change together
+    /// A setting to rate against the base. To change several at once, separate them with spaces
     #[arg(long = "try", value_name = "SETTINGS", required = true)]
     tries: Vec<String>,
     /// The CPU time for each run, on one thread
     #[arg(long, group = "length", value_name = "T", value_parser = common::duration)]
     cpu_time: Option<Duration>,
-    /// Or the steps for each run, which leaves the cost of a setting out
+    /// Or the training steps for each run, which ignores how fast or slow a setting is
     #[arg(long, group = "length", value_name = "N", value_parser = value_parser!(u64).range(1..))]
     steps: Option<u64>,
     /// Starts each run from this net, to try settings late in training
@@ -141,8 +142,8 @@ fn verdicts(results: &Results, settings: &[Setting], trials: &[Trial]) -> Result
     let advice = if repeats == 1 {
         "One run of each cannot show the luck of training. For a verdict, add --repeats 3."
     } else {
-        "These intervals cover the luck of training too, and all hold together at 95%. More \
-         --repeats or --games narrow them."
+        "These intervals cover the luck of training too, and 95 times in 100 all of them are \
+         right. More --repeats or --games narrow them."
     };
     let table = table(&["settings", "steps", "CPU seconds", "mean Elo", "verdict"], rows);
     let text = format!("{}\n{}", table.trim_end(), output::wrapped(advice));
@@ -197,10 +198,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         pgn: args.terms.pgn.as_deref(),
         threads: common.threads(),
     };
-    let lineups = contest.lineups(&mut players)?;
-    let results = contest.play(&players, lineups, None)?;
+    let lineups = contest.lineups(&mut players, &output::warn)?;
+    let results = contest.play(&players, lineups, None, &Meter::stoppable())?;
 
-    let Summary { json, text } = report::ratings(&results, &players, seed);
+    let Summary { json, text } = report::ratings(&results, &players, seed, &output::warn);
     let verdicts = verdicts(&results, &settings, &trials)?;
     common.print(&output::joined(json, &verdicts.json), || format!("{text}\n{}", verdicts.text))
 }

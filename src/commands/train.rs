@@ -14,7 +14,7 @@ use crate::common::{self, Common};
 use crate::output::{self, Meter};
 use crate::trying;
 
-/// Trains a net by self-play. With the same run again, trains it for that much more
+/// Trains a net by self-play. Repeat the command to train the same run further
 #[derive(Debug, clap::Args)]
 #[command(group = ArgGroup::new("budget").required(true))]
 #[command(after_help = "Example:\n  andernach train --run runs/first --time 10m")]
@@ -61,7 +61,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     if workers == 0 {
         output::note(
-            "this process plays no games; \"andernach worker --run\" with the same run does",
+            "this process plays no games; start \"andernach worker --run\" with the same run to \
+             play them",
         );
     }
     let budget = args.time.map(Budget::Time).or(args.cpu_time.map(Budget::CpuTime));

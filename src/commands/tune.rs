@@ -13,7 +13,7 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use crate::common::{self, Common};
-use crate::matches::Terms;
+use crate::match_terms::Terms;
 use crate::nets::{self, NetPlayer};
 use crate::output::{self, Meter, count, table};
 
@@ -183,7 +183,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         "player": player,
     });
     output::note(
-        "note: tuning follows luck too, so hold the result against the defaults in a match",
+        "note: tuning can be misled by luck, so test the result against the defaults in a match",
     );
     common.print(&json, || player.clone())
 }

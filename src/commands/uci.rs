@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter};
 
 use andernach_players::uci::{Ending, Setup, serve};
-use andernach_search::{AlphaBeta, RandomPlayer, Searcher};
+use andernach_search::{Baseline, RandomPlayer, Searcher};
 use andernach_support::refuse;
 use anyhow::Result;
 
@@ -35,7 +35,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let baseline = args.player.map(|name| -> Box<dyn Searcher> {
         match &*name {
             "random" => Box::new(RandomPlayer::default()),
-            _ => Box::new(AlphaBeta::default()),
+            _ => Box::new(Baseline::default()),
         }
     });
     let setup = Setup {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use andernach_analysis::WinSearch;
+use andernach_files::{ini_file, is_ini};
 use andernach_rules::{Color, Game, Variant};
-use andernach_store::{ini_file, is_ini};
 use andernach_support::{Mistake, refuse};
 use anyhow::Result;
 use serde::Serialize;
@@ -34,8 +34,8 @@ pub struct Args {
     ini: bool,
 }
 
-const SKETCH_LEGEND: &str =
-    "Below, x marks a move or a capture, m only a move, c only a capture, and # a screen.";
+const SKETCH_LEGEND: &str = "Below, x marks a move or a capture, m only a move, c only a capture, and # a piece that the \
+     move needs as a screen.";
 
 fn engine(variant: &Variant) -> &'static str {
     if variant.uses_bitboards() { "bitboard" } else { "general" }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use andernach_selfplay::remote::{self, Job, Listener};
+use andernach_selfplay::remote::{self, Listener, WorkerPlan};
 use andernach_store::WorkerProgress;
 use anyhow::Result;
 
@@ -23,7 +23,7 @@ pub struct Args {
     /// The run: a shared directory, or s3://BUCKET/NAME
     #[arg(long, value_name = "DIR|URL")]
     run: PathBuf,
-    /// What status calls it, before a random part
+    /// The worker's name in status. A random ending is added to it
     #[arg(long, default_value = "worker")]
     name: String,
     /// How long to wait at the start for a learner
@@ -55,7 +55,8 @@ impl Listener for Log {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let name: String = args.name.chars().take(LONGEST_NAME).collect();
-    let job = Job { run: &args.run, name: &name, threads: common.threads(), wait: args.wait };
+    let job =
+        WorkerPlan { run: &args.run, name: &name, threads: common.threads(), wait: args.wait };
     let progress = remote::work(&job, &Log::default(), common::interruption())?;
     common.print(&progress, || {
         format!(

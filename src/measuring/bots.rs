@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use andernach_analysis::{Bot, Method, MoveLimit, OwnSearch, Variety};
+use andernach_analysis::{Bot, Method, MoveLimit, MoveSampling, OwnSearch};
 use andernach_arena::Limit;
+use andernach_files::out::{self, OutFolder};
 use andernach_network::{Checkpoint, Net};
-use andernach_players::{Player, carried, checkpoints, named_after};
+use andernach_players::{FormerBuiltin, Player, carried, checkpoints, named_after};
 use andernach_rules::Variant;
-use andernach_store::out::{self, OutFolder};
 use andernach_store::{Run, Series};
 use andernach_support::refuse;
 use anyhow::Result;
@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::RuleSets;
 use crate::common::Common;
-use crate::nets::{self, FormerBuiltin, NamedNet};
+use crate::nets::{self, NamedNet};
 use crate::output;
 
 /// The nodes a move, if the command has none. A node of an alpha-beta engine is worth far less than
@@ -149,9 +149,9 @@ impl Entrants {
     }
 
     /// Only a net's search has visits to sample by, and values for a book.
-    pub fn check_nets(&self, variety: Variety, grows_book: bool) -> Result<()> {
+    pub fn check_nets(&self, sampling: MoveSampling, grows_book: bool) -> Result<()> {
         for (place, Entrant { name, net, .. }) in self.0.iter().enumerate() {
-            if net.is_none() && variety.method != Method::NearBest {
+            if net.is_none() && sampling.method != Method::NearBest {
                 refuse!(
                     "{name} is no net, so its moves cannot be sampled; leave out --sample-plies \
                      and --temperature, and any --out that began with them"
@@ -244,8 +244,14 @@ pub fn restore_builtin(bots: &mut [Bot], folder: Option<&OutFolder>, terms: &str
     let Some(folder) = folder else { return Ok(()) };
     let stored = folder.read_state(terms)?.unwrap_or_default();
     for (place, bot) in bots.iter_mut().enumerate() {
-        let former =
-            nets::former_builtin(folder, &stored, place, &bot.name, bot.checksum.as_deref());
+        let former = FormerBuiltin::find(
+            folder,
+            &stored,
+            place,
+            &bot.name,
+            bot.checksum.as_deref(),
+            &output::note,
+        );
         let restored = match former? {
             Some(FormerBuiltin::Kept(net)) => Bot::of_checkpoint(&bot.name, &net, &bot.plays[0]),
             Some(FormerBuiltin::Gone { checksum }) => Bot::without_its_net(checksum, &bot.plays[0]),

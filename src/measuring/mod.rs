@@ -10,8 +10,8 @@ use andernach_analysis::Job;
 use andernach_analysis::report::Report;
 use andernach_analysis::sources::{Filter, Generation};
 use andernach_analysis::tweak::Tweak;
+use andernach_files::out::OutFolder;
 use andernach_rules::Variant;
-use andernach_store::out::OutFolder;
 use andernach_support::refuse;
 use anyhow::{Context, Result};
 use clap::Args;
@@ -25,7 +25,7 @@ use crate::output::{self, Meter};
 
 pub const COMPARE_HELP: &str = "Another rule set: changes to the first, or a variant and any \
     changes to it. A change is an option, as in phase_length=6, or a key of a variant file, as in \
-    start=FEN or pieces.Q.moves=QN. Spaces part several";
+    start=FEN or pieces.Q.moves=QN. Separate several changes with spaces";
 
 /// Which of a run's games count.
 #[derive(Clone, Debug, Args)]
@@ -62,7 +62,7 @@ impl RuleSets {
 
     fn add(&mut self, tweak: &Tweak) -> Result<()> {
         let base = match &tweak.base {
-            Some(name) => andernach_store::variant(name, Path::new(""))?,
+            Some(name) => andernach_files::variant(name, Path::new(""))?,
             None => self.all[0].clone(),
         };
         let set = tweak.apply(&base)?;

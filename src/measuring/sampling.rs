@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use andernach_analysis::{Method, SearchChoice, Variety};
-use andernach_store::out;
+use andernach_analysis::{Method, MoveSampling, SearchChoice};
+use andernach_files::out;
 use clap::{Args, value_parser};
 
 /// What each flag of sampling is if only the other is given.
@@ -12,19 +12,20 @@ const TEMPERATURE: f64 = 1.0;
 
 #[derive(Clone, Debug, Args)]
 pub struct SamplingFlags {
-    /// Draws any move by its visits for so many plies, which biases the score [default: only moves
-    /// about as good as the best are drawn; with --temperature, 20]
+    /// For this many plies, picks moves at random by how much the search looked at them. This
+    /// biases the score [default: only moves about as good as the best are picked; with
+    /// --temperature, 20]
     #[arg(long, value_name = "N")]
     sample_plies: Option<u16>,
-    /// In those plies a move's chance goes as its visits to the power of 1 / T; 0 always takes the
-    /// most visited [default: 1]
+    /// How random the moves of --sample-plies are. A move's chance is in proportion to its visits
+    /// to the power of 1 / T, and 0 always takes the most visited [default: 1]
     #[arg(long, value_name = "T", value_parser = temperature)]
     temperature: Option<f64>,
     /// A game that gets this long is stopped, and is unfinished
     #[arg(
         long,
         value_name = "N",
-        default_value_t = Variety::default().max_plies as u16,
+        default_value_t = MoveSampling::default().max_plies as u16,
         value_parser = value_parser!(u16).range(1..=20_000)
     )]
     max_plies: u16,
@@ -50,18 +51,18 @@ impl SamplingFlags {
     }
 
     pub fn is_given(&self) -> bool {
-        self.asks_for_sampling() || usize::from(self.max_plies) != Variety::default().max_plies
+        self.asks_for_sampling() || usize::from(self.max_plies) != MoveSampling::default().max_plies
     }
 
     /// A measurement in `folder`, whose file of terms is `terms`, keeps the method that it began with.
-    pub fn variety(&self, folder: Option<&Path>, terms: &str) -> Variety {
+    pub fn sampling(&self, folder: Option<&Path>, terms: &str) -> MoveSampling {
         let sampling = Method::Sampling {
             plies: self.sample_plies.unwrap_or(PLIES).into(),
             temperature: self.temperature.unwrap_or(TEMPERATURE),
         };
         let samples =
             self.asks_for_sampling() || folder.is_some_and(|path| began_with_sampling(path, terms));
-        Variety {
+        MoveSampling {
             method: if samples { sampling } else { Method::NearBest },
             max_plies: self.max_plies.into(),
             search: SearchChoice::Auto,

@@ -8,12 +8,13 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use andernach_files::{Lock, write_whole};
 use andernach_rules::Variant;
 use andernach_support::{Error, Mistake, Result, refuse};
 use etcetera::{BaseStrategy, choose_base_strategy};
 use walkdir::WalkDir;
 
-use crate::{Directory, Lock, Manifest, Run, Storage, Totals, write_whole};
+use crate::{Directory, Manifest, Run, Storage, Totals};
 
 const FOLDER_VARIABLE: &str = "ANDERNACH_DATA";
 const LESSON_VARIABLE: &str = "ANDERNACH_FIRST_LESSON";

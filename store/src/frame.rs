@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 const VERSION: u32 = 1;
 const ZSTD_LEVEL: i32 = 1;
 /// Keeps a damaged or hostile file from filling the memory as it is unpacked.
-const MOST_BODY_BYTES: u64 = 64 << 20;
+const MAX_BODY_BYTES: u64 = 64 << 20;
 
 /// The whole file for this body.
 pub fn pack(magic: &[u8; 4], body: &[u8]) -> Vec<u8> {
@@ -34,8 +34,8 @@ pub fn unpack(magic: &[u8; 4], file: &[u8]) -> Result<Vec<u8>, Fault> {
 
     let mut body = Vec::new();
     let decoder = zstd::Decoder::with_buffer(reader.rest).map_err(Fault::damaged)?;
-    decoder.take(MOST_BODY_BYTES + 1).read_to_end(&mut body).map_err(Fault::damaged)?;
-    if body.len() as u64 > MOST_BODY_BYTES {
+    decoder.take(MAX_BODY_BYTES + 1).read_to_end(&mut body).map_err(Fault::damaged)?;
+    if body.len() as u64 > MAX_BODY_BYTES {
         return Err(Fault::damaged("it unpacks to over 64 MiB"));
     }
     Ok(body)

@@ -1,5 +1,4 @@
-//! All that the program keeps in files: runs, `--out` folders and users' variants. Internal to
-//! `andernach`: nothing here is stable.
+//! Training runs and their files. Internal to `andernach`: nothing here is stable.
 //!
 //! - A [`Run`] is what training leaves. It is kept in a [`Storage`], which is a [`Directory`] or a
 //!   [`Bucket`], as several [`Series`] of numbered files. No file is ever changed, so readers need
@@ -7,38 +6,29 @@
 //! - Its games are in shards, each of which is a file of [`Games`] and one of [`Targets`].
 //! - [`Progress`] has its figures at each save, and a [`Beacon`] tells remote workers what to play.
 //! - The [`DataFolder`] has the runs of the games that the program has learned by itself.
-//! - [`out`] writes the results of all other commands.
-//! - [`variant`] loads the variant that a user names.
 //!
 //! docs/formats.md describes the files.
 
 mod bucket;
-mod checksum;
 mod data;
 mod directory;
 mod frame;
 mod inventory;
 mod json;
-mod lock;
-pub mod out;
 mod progress;
 mod run;
 mod series;
 mod shard;
 mod signals;
 mod storage;
-mod variants;
 
 pub use bucket::Bucket;
-pub use checksum::checksum;
 pub use data::{DataFolder, LearnedGame};
-pub use directory::{Directory, write_whole};
+pub use directory::Directory;
 pub use inventory::{Gap, Inventory};
-pub use lock::Lock;
 pub use progress::{Gain, PhaseProgress, Progress, Rating, Recent, Totals, WorkerProgress};
 pub use run::{Manifest, Run};
 pub use series::Series;
 pub use shard::{Games, PlayedGame, ShardHeader, ShardId, Targets};
 pub use signals::{Beacon, now};
-pub use storage::{Object, Storage, is_url, storage};
-pub use variants::{ini_file, is_ini, variant};
+pub use storage::{Object, Storage, storage};

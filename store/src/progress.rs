@@ -10,7 +10,7 @@ use andernach_support::{count, signed};
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// A rating from fewer games is too uncertain to show.
-const LEAST_RATING_GAMES: u64 = 20;
+const MIN_RATING_GAMES: u64 = 20;
 
 /// Counted over the whole run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -223,7 +223,7 @@ impl Progress {
     pub fn rating(&self) -> Option<&Rating> {
         self.ratings
             .iter()
-            .rfind(|rating| rating.step.is_some() && rating.games >= LEAST_RATING_GAMES)
+            .rfind(|rating| rating.step.is_some() && rating.games >= MIN_RATING_GAMES)
     }
 }
 

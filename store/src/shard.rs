@@ -15,7 +15,7 @@ use crate::frame::{self, Reader};
 const GAMES_MAGIC: &[u8; 4] = b"ANDG";
 const TARGETS_MAGIC: &[u8; 4] = b"ANDT";
 /// A file with more games is taken for damaged, so that it cannot fill the memory.
-const MOST_GAMES: usize = 1 << 17;
+const MAX_GAMES: usize = 1 << 17;
 
 /// The code in place of a reason, for a game that was stopped before its end.
 const UNFINISHED: u8 = 0;
@@ -145,8 +145,8 @@ fn read_records<T>(
 ) -> Result<Vec<T>, Fault> {
     let mut records = Vec::new();
     while !reader.is_empty() {
-        if records.len() == MOST_GAMES {
-            return Err(Fault::damaged(format!("it holds over {MOST_GAMES} games")));
+        if records.len() == MAX_GAMES {
+            return Err(Fault::damaged(format!("it holds over {MAX_GAMES} games")));
         }
         records.push(read_record(&mut reader)?);
     }

@@ -5,7 +5,7 @@
 //! with the next number and deleting an older one.
 
 use std::collections::BTreeMap;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use andernach_support::Result;
 use serde::{Deserialize, Serialize};
@@ -39,6 +39,11 @@ pub struct Beacon {
     pub simulations: u32,
     /// For each live worker, the sequence number of the next shard that the learner will read.
     pub cursors: BTreeMap<String, u64>,
+}
+
+impl Beacon {
+    /// How often a learner writes one when it has no news.
+    pub const EVERY: Duration = Duration::from_secs(1);
 }
 
 fn heartbeat_key(worker: &str, number: u64) -> String {

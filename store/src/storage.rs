@@ -36,11 +36,6 @@ pub trait Storage: Debug + Send + Sync {
     fn place(&self, key: &str) -> String;
 }
 
-/// Whether this is an address such as `s3://…`, and not a path on this machine.
-pub fn is_url(location: &Path) -> bool {
-    location.to_string_lossy().contains("://")
-}
-
 /// The storage at a directory's path, or at `s3://BUCKET/NAME`.
 pub fn storage(location: &Path) -> Result<Arc<dyn Storage>> {
     match location.to_string_lossy().split_once("://") {

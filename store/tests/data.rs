@@ -60,7 +60,7 @@ fn the_flags_for_another_process_give_the_same_rules() {
     let game = own_game("extends = 'atomic'").with_rule("stalemate=loss").unwrap();
     let flags = DataFolder::variant_flags(&game, &folder.path().join("run")).unwrap();
     let [file, rule] = [0, 1].map(|place| flags[place].split_once('=').unwrap().1);
-    let read = andernach_store::variant(file, folder.path()).unwrap();
+    let read = andernach_files::variant(file, folder.path()).unwrap();
     assert!(read.with_rule(rule).unwrap() == game);
 }
 

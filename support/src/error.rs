@@ -1,7 +1,7 @@
 //! The errors that a user is told of.
 //!
-//! Each message names the place and, where it can, the mend. [`Error::is_mistake`] tells what the
-//! user can mend from a failure of the machine, which decides the exit code. A decoder that sees
+//! Each message names the place and, where it can, the fix. [`Error::is_mistake`] tells what the
+//! user can fix from a failure of the machine, which decides the exit code. A decoder that sees
 //! only bytes returns a [`Fault`], and its caller adds the file's name with [`Fault::at`].
 
 use std::io;
@@ -12,7 +12,7 @@ use crate::{TooNew, check_version};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Something that the user asked for and can mend. The program exits with 2 on one.
+/// Something that the user asked for and can fix. The program exits with 2 on one.
 #[derive(Debug, Error)]
 #[error("{0}")]
 pub struct Mistake(pub String);

@@ -140,10 +140,10 @@ pub fn from_bytes(bytes: Vec<u8>, name: &str, mebibytes: u64) -> Result<String> 
 }
 
 fn read_all(stream: Stream, name: &Path, mebibytes: u64) -> Result<String> {
-    let most_bytes = mebibytes << 20;
+    let max_bytes = mebibytes << 20;
     let mut bytes = Vec::new();
-    stream.take(most_bytes + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(name, cause))?;
-    if bytes.len() as u64 > most_bytes {
+    stream.take(max_bytes + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(name, cause))?;
+    if bytes.len() as u64 > max_bytes {
         refuse!("{} is over {mebibytes} MiB long; is it the right file?", name.display());
     }
     let text = String::from_utf8_lossy(&bytes);

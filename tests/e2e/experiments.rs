@@ -17,7 +17,7 @@ fn a_screen_tells_settings_apart_by_their_losses_and_leaves_the_run_alone() {
     let before = desk.files(&run);
     let command = format!(
         "screen --run {run} --steps 100 --positions 100000 --seed 1 --out nets \
-         --try learner.rate=0 --try inputs.tactics=false --try learner.widen_steps=50000"
+         --try learner.rate=0 --try inputs.tactics=false --try network.blocks=2"
     );
     let result = desk.json(&command);
     let [base, frozen, blind, placebo] = [0, 1, 2, 3].map(|place| &result["settings"][place]);

@@ -50,7 +50,7 @@ fn stored_json(desk: &Desk, name: &str) -> Value {
 }
 
 /// What the refusal to continue another player's measurement says.
-const PLAYER_IS_GONE: &str = "whose player this one does not have";
+const PLAYER_IS_GONE: &str = "whose search played differently";
 
 /// The result of a command that must change no file, and say so.
 fn read_back(desk: &Desk, command: &str) -> Value {

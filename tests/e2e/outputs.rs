@@ -98,7 +98,7 @@ fn results_of_the_last_report_do_not_pass_for_the_new_ones() {
     desk.run(&format!("{FORCING} --out o"));
     assert_eq!(desk.read("o/book.pgn"), book);
     desk.write("o/forced.csv", "my own figures");
-    desk.warns("openings run --out o", "o/forced.csv went with the last report, and stays");
+    desk.warns("openings run --out o", "o/forced.csv belonged to the previous report, and");
     assert_eq!(desk.read("o/forced.csv"), "my own figures");
 }
 

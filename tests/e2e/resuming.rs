@@ -9,7 +9,7 @@ use rand::Rng;
 
 use crate::support::{Desk, number, wait_until};
 
-const EXACT: &str = "--threads 1 --seed 5 --set learner.batch=256 --set learner.widen_steps=30 --set learner.widest=512";
+const EXACT: &str = "--threads 1 --seed 5 --set learner.batch=256";
 
 fn newest(desk: &Desk, folder: &str) -> String {
     format!("{folder}/{}", desk.files(folder).into_keys().next_back().unwrap().display())
@@ -41,15 +41,23 @@ fn a_run_in_pieces_is_the_same_byte_for_byte() {
     let left = 150.0 - number(&desk.json("status pieces")["steps"]);
     desk.run(&format!("train --run pieces --steps {left} {EXACT}"));
     assert!(shards_and_nets(&desk, "whole") == shards_and_nets(&desk, "pieces"));
-    let net = andernach_players::checkpoints::from_file(&desk.path(&newest(&desk, "whole/nets")));
-    assert_eq!(
-        net.unwrap().architecture,
-        andernach_network::Architecture::Sparse {
-            width: 512,
-            head: 16,
-            inputs: andernach_selfplay::config::Config::default().inputs
-        }
-    );
+}
+
+/// Earlier releases doubled a net's width as its run went on, and left its config as it was.
+#[test]
+fn a_run_that_was_widened_goes_on_at_its_last_width() {
+    let desk = Desk::new();
+    desk.run(&format!("train --run r --steps 4 --set network.width=256 {EXACT}"));
+    let config = newest(&desk, "r/config");
+    let text = desk.read(&config).replace("width = 256", "width = 128");
+    desk.write(&config, text.replace("[learner]", "[learner]\nwidest = 256\nwiden_steps = 2"));
+    let (_, notes) = desk.run("train --run r --steps 4 --threads 1");
+    assert!(!notes.contains("widest"), "{notes}");
+    let net = andernach_players::checkpoints::from_file(&desk.path(&newest(&desk, "r/nets")));
+    let net = net.unwrap();
+    assert_eq!(net.origin.step, 8);
+    assert!(matches!(net.architecture, andernach_network::Architecture::Sparse { width: 256, .. }));
+    desk.warns("train --run r --steps 1 --set learner.widest=512", "learner.widest is ignored");
 }
 
 /// `KILLS=200` makes it the long version.

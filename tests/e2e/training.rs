@@ -193,16 +193,22 @@ fn every_variant_trains_and_is_measured() {
     }
 }
 
+/// How much is learned in a time depends on the machine. So `experiments` has the test that a sweep
+/// finds the worse setting, by steps.
 #[test]
-fn a_sweep_gives_equal_time_and_finds_the_setting_that_cannot_learn() {
+fn a_sweep_gives_each_run_its_time_once() {
     let desk = Desk::new();
-    let command = "sweep --out s --cpu-time 3s --try learner.rate=0 --games 60 --nodes 16 --seed 1";
+    let command = "sweep --out s --cpu-time 2s --try learner.rate=0 --games 10 --nodes 16 --seed 1";
     let result = desk.json(command);
-    assert!(
-        result["ratings"][0]["player"] == "the base"
-            && number(&result["ratings"][1]["elo_interval"][1]) < 0.0,
-        "{result}"
-    );
+    assert_eq!(result["ratings"].as_array().unwrap().len(), 2, "{result}");
+    let files = desk.files("s");
+    let manifests = files.keys().filter(|path| path.ends_with("run.json"));
+    let runs: Vec<_> = manifests.map(|path| path.parent().unwrap().display()).collect();
+    assert_eq!(runs.len(), 2);
+    for run in runs {
+        let status = desk.json(&format!("status s/{run}"));
+        assert!(number(&status["cpu_seconds"]) > 1.9, "{status}");
+    }
     assert_eq!(result, desk.json(command), "a second time it trains no more");
     desk.refuses(&format!("{command} --try learner.rate=0.0"), "is the same as learner.rate=0");
 }

@@ -281,9 +281,9 @@ fn options_choose_the_net_the_variant_the_level_and_the_search() {
     let loaded =
         other.ask(&format!("setoption name EvalFile value {net}\neval\nisready"), "readyok");
     assert_eq!(loaded.join("\n"), amiral);
-    let mended =
+    let fixed =
         format!("setoption name EvalFile value absent\nsetoption name EvalFile value {net}");
-    assert!(answer(&format!("{mended}\nisready"), "readyok").contains("there is no net"));
+    assert!(answer(&format!("{fixed}\nisready"), "readyok").contains("there is no net"));
 
     assert!(
         answer("setoption name Level value 5\ngo movetime 100000", "bestmove")

@@ -1,7 +1,5 @@
 //! Workers in processes of their own, which meet the learner only in the run's files.
 
-use std::time::Duration;
-
 use crate::support::{Desk, number, wait_until};
 
 fn shards(desk: &Desk) -> usize {
@@ -29,7 +27,10 @@ fn remote_workers_alone_train_a_net_through_kills() {
 
     // With the learner away, a worker uploads only what there was room for.
     let before = shards(&desk);
-    std::thread::sleep(Duration::from_secs(4));
+    let run = andernach_store::Run::open(&desk.path("r")).unwrap();
+    let heartbeats = || run.heartbeats().unwrap().values().sum::<u64>();
+    let heard = heartbeats();
+    wait_until("the worker has had time to upload more", || heartbeats() >= heard + 2);
     assert!(shards(&desk) <= before + 4);
     desk.run(&format!("{learner} --steps 600"));
     assert!(surviving_worker.0.wait().unwrap().success(), "a worker exits when the run ends");

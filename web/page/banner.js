@@ -8,7 +8,7 @@ import { button } from "./notice.js";
 /** @import { Action } from "./notice.js" */
 
 /** Longer phases are counted in words alone. */
-const MOST_PIPS = 24;
+const MAX_PIPS = 24;
 
 /**
  * @param {Rules} rules
@@ -18,7 +18,7 @@ const MOST_PIPS = 24;
 function phaseFace(rules, { rule, words, next, movesLeft, length }) {
   const countdown = next ? `${counted(movesLeft, "move")} until ${next}` : "";
   const exception = rule !== "none" && rules.hasRoyals ? " Kings never do." : "";
-  const pipCount = next && length <= MOST_PIPS ? length : 0;
+  const pipCount = next && length <= MAX_PIPS ? length : 0;
   const pips = Array.from({ length: pipCount }, (_, index) =>
     html("i", { class: index < length - movesLeft ? "spent" : "" }),
   );

@@ -18,7 +18,7 @@ async function gunzipped(file) {
   });
   const stream = file.stream().pipeThrough(new DecompressionStream("gzip")).pipeThrough(limit);
   const bytes = await new Response(stream).arrayBuffer().catch(() => null);
-  if (length > LARGEST_TEXT) throw new Error("That file is over 1 MiB long. Take a part of it.");
+  if (length > LARGEST_TEXT) throw new Error("That file is over 1 MiB long. Open a part of it.");
   if (!bytes) throw new Error("That file cannot be unpacked. Is it whole?");
   return new Uint8Array(bytes);
 }

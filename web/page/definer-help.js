@@ -27,7 +27,7 @@ const LETTERS = [
 /** @type {[code: string, meaning: string][]} */
 const KEYS = [
   ['name = "my game"', "its name here, and in its games"],
-  ['extends = "atomic"', "any game of the menu, of which you give only the changes"],
+  ['extends = "atomic"', "start from any game in the menu, and write only what differs"],
   [
     'start = "rkr/ppp/3/PPP/RKR"',
     "the ranks from Black's side, with capitals for White, a number for empty squares and * for a hole",
@@ -36,7 +36,7 @@ const KEYS = [
   ['[pawn]\npromotion = "QN"\ndouble_step = []', "what pawns become, and no double step"],
   ['[promotion]\npieces = { N = "Q" }', "other pieces promote too, on the last rank"],
   ['[reach]\npieces = "K"\nsquares = "*8"', "a win by reaching squares; *8 is the whole rank"],
-  ['[extinction]\npieces = "Q"\nresult = "loss"', 'the end when a kind runs out; "*" is all'],
+  ['[extinction]\npieces = "Q"\nresult = "loss"', 'losing every queen loses; "*" is all pieces'],
   ['[royal]\npieces = "KQ"', 'the pieces that may not be left attacked; "" is none'],
   ["[hands]\ncaptures = true", "captured pieces can be dropped"],
   ["[rules]\nmust_capture = true", "captures are forced"],

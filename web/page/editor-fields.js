@@ -19,7 +19,7 @@ const FIELDS = /** @type {const} */ ({
 const COLORS = ["white", "black"];
 /** @type {Record<string, string>} */
 const CASTLING_SIDES = { K: "O-O", Q: "O-O-O" };
-const MOST_HELD = 99;
+const MAX_HELD = 99;
 
 /**
  * @param {string} id
@@ -51,7 +51,7 @@ function handRow(rules, draft, color) {
     const symbol = color === "white" ? letter : letter.toLowerCase();
     const name = `${capitalised(color)}'s ${pieceName(rules, letter)} in hand`;
     const value = held.filter((each) => each === symbol).length;
-    const attributes = { type: "number", min: 0, max: MOST_HELD, value, name: symbol };
+    const attributes = { type: "number", min: 0, max: MAX_HELD, value, name: symbol };
     const count = html("input", { ...attributes, "aria-label": name });
     return html("label", { title: name }, icon(pieceArt(rules, letter, color)), count);
   });
@@ -127,7 +127,7 @@ export function changeBy(control) {
     };
   }
   const letters = inputsIn("edit-hands").map(({ name, valueAsNumber }) =>
-    name.repeat(Math.min(MOST_HELD, Math.max(0, valueAsNumber || 0))),
+    name.repeat(Math.min(MAX_HELD, Math.max(0, valueAsNumber || 0))),
   );
   return { hands: letters.join("") };
 }

@@ -24,7 +24,7 @@ const POLL_MS = 3000;
 /** A count that takes longer than this is announced. */
 const SLOW_MS = 200;
 /** A move with fewer games is too little known to be starred, or to deny another its star. */
-const LEAST_GAMES = 20;
+const MIN_GAMES = 20;
 
 /**
  * @param {number} seconds
@@ -57,7 +57,7 @@ function describeCount({ total, games, ageSeconds, isCurrent }, { isBrought }) {
  */
 function surelyBest(moves, mover) {
   const tried = moves.flatMap((move) => {
-    if (!move.interval || move.games < LEAST_GAMES) return [];
+    if (!move.interval || move.games < MIN_GAMES) return [];
     const [low, high] = move.interval;
     return [mover === "white" ? { move, low, high } : { move, low: 1 - high, high: 1 - low }];
   });

@@ -8,7 +8,7 @@ import { attempt } from "./notice.js";
 /** @import { App } from "./app.js" */
 /** @import { Board } from "./board.js" */
 
-const MOST_LINES = 4;
+const MAX_LINES = 4;
 /** A move that gives up this much of the expected score gets the thinnest arrow. */
 const WORST_ARROW = 0.15;
 
@@ -42,7 +42,7 @@ export class Lines {
   constructor(app, board) {
     this.board = board;
     // The buttons stay while their lines change, so that they keep the focus and can be clicked.
-    this.buttons = Array.from({ length: MOST_LINES }, () => html("button"));
+    this.buttons = Array.from({ length: MAX_LINES }, () => html("button"));
     element("lines").replaceChildren(...this.buttons.map((button) => html("li", {}, button)));
     for (const button of this.buttons) {
       // The line may change between the press and the click, and the user means the one they saw.

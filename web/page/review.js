@@ -2,25 +2,26 @@
 // away much of their player's expected score.
 
 import { judge, judgementOf, JUDGEMENTS } from "./annotator.js";
-import { listen } from "./api.js";
+import { ask, listen } from "./api.js";
 import { capitalised, counted, element, find, html, percent } from "./dom.js";
 import { moverAt } from "./game.js";
 import { store } from "./storage.js";
 import { pathTo } from "./tree.js";
 
-/** @import { Color, Judgement, NetId } from "./answers.js" */
+/** @import { Color, Grade, Judgement, NetId, ReviewedMove } from "./answers.js" */
 /** @import { App } from "./app.js" */
 /** @import { Node, Tree } from "./tree.js" */
-/** @typedef {{name: string, names: string, loss: number, glyph: number}} Mark */
+/** @typedef {{name: string, names: string, glyph: number}} Mark */
+/** @typedef {{node: Node, mark: Mark, before: Judgement, after: Judgement}} Mistake */
 
 /**
- * With the least loss that earns each, as the `analyse` command has it.
+ * The words for each mark. Which one a move deserves is for the server to say.
  * @type {Mark[]}
  */
 const MARKS = [
-  { name: "blunder", names: "blunders", loss: 0.15, glyph: 4 },
-  { name: "mistake", names: "mistakes", loss: 0.1, glyph: 2 },
-  { name: "inaccuracy", names: "inaccuracies", loss: 0.05, glyph: 6 },
+  { name: "blunder", names: "blunders", glyph: 4 },
+  { name: "mistake", names: "mistakes", glyph: 2 },
+  { name: "inaccuracy", names: "inaccuracies", glyph: 6 },
 ];
 /** The sentence that an earlier review has added to a comment. */
 const OWN_REMARK = / ?\w+: \w+'s score falls from \d+% to \d+%\./;
@@ -51,26 +52,25 @@ function scoreForMover(node, { whiteScore }) {
  * @param {Node} node
  * @param {Judgement} before
  * @param {Judgement} after
- * @returns {Mark | undefined}
+ * @param {AbortSignal} signal
+ * @returns {Promise<Mark | undefined>}
  */
-function markFor(node, before, after) {
-  if (before.best?.uci === node.uci) return undefined;
-  const lost = scoreForMover(node, before) - scoreForMover(node, after);
-  const mark = MARKS.find(({ loss }) => lost >= loss);
-  return mark && mark.loss > (markOf(node)?.loss ?? 0) ? mark : undefined;
+async function markFor({ ply, uci, glyphs }, before, after, signal) {
+  /** @type {ReviewedMove} */
+  const move = { mover: moverAt(ply - 1), uci, glyphs, before, after };
+  /** @type {Grade} */
+  const { glyph } = await ask("grade", move, signal);
+  return MARKS.find((mark) => mark.glyph === glyph);
 }
 
 /**
- * Marks a move if it deserves it, and adds the better one as a variation.
+ * Marks a move, and adds the better one as a variation.
  * @param {Tree} tree
- * @param {Node} node
- * @param {Judgement} before
- * @param {Judgement} after
+ * @param {Mistake} mistake
  * @returns {void}
  */
-function annotate(tree, node, before, after) {
-  const mark = markFor(node, before, after);
-  if (!mark || !before.best || !node.parent) return;
+function annotate(tree, { node, mark, before, after }) {
+  if (!before.best || !node.parent) return;
   const [from, to] = [before, after].map((judgement) => percent(scoreForMover(node, judgement)));
   const fall = `${capitalised(moverAt(node.ply - 1))}'s score falls from ${from} to ${to}`;
   const comment = node.comment.replace(OWN_REMARK, "");
@@ -93,7 +93,7 @@ function annotate(tree, node, before, after) {
  * @param {Node[]} nodes From the start.
  * @param {NetId | null} net
  * @param {AbortSignal} signal
- * @returns {Promise<{judged: Judgement[], suspects: {node: Node, before: Judgement, after: Judgement}[]}>}
+ * @returns {Promise<{judged: Judgement[], mistakes: Mistake[]}>}
  */
 async function judgeLine(tree, nodes, net, signal) {
   const progress = element("review-result");
@@ -114,15 +114,16 @@ async function judgeLine(tree, nodes, net, signal) {
   };
 
   const judged = await search(0, nodes.length - 1, SEARCH_MS);
-  const suspects = [];
+  const mistakes = [];
   for (let index = 1; index < nodes.length; index++) {
     const node = nodes[index];
-    if (!markFor(node, judged[index - 1], judged[index])) continue;
+    if (!(await markFor(node, judged[index - 1], judged[index], signal))) continue;
     const [before, after] = await search(index - 1, index, SECOND_LOOK_MS);
     judged.splice(index - 1, 2, before, after);
-    suspects.push({ node, before, after });
+    const mark = await markFor(node, before, after, signal);
+    if (mark) mistakes.push({ node, mark, before, after });
   }
-  return { judged, suspects };
+  return { judged, mistakes };
 }
 
 /**
@@ -168,11 +169,11 @@ class Review {
     const { signal } = this.search;
     try {
       await app.show();
-      const { judged, suspects } = await judgeLine(tree, nodes, net, signal);
+      const { judged, mistakes } = await judgeLine(tree, nodes, net, signal);
       for (const [index, { whiteScore }] of judged.entries()) {
         this.scores.set(nodes[index], whiteScore);
       }
-      for (const { node, before, after } of suspects) annotate(tree, node, before, after);
+      for (const mistake of mistakes) annotate(tree, mistake);
       store(tree);
       app.rememberOpenTrees();
     } finally {

@@ -9,7 +9,7 @@ import { shelf } from "./shelf.js";
 /** @import { Entry } from "./shelf.js" */
 
 /** More changed lines than this are only counted. */
-const MOST_CHANGES = 4;
+const MAX_CHANGES = 4;
 
 /**
  * The lines that are not empty, each with the heading of its table, since two tables may have the
@@ -45,7 +45,7 @@ function changes(entry) {
     ...added.map((line) => html("ins", { title: line }, earlier ? `+ ${line}` : line)),
     ...removed.map((line) => html("del", { title: line }, `− ${line}`)),
   ];
-  const rest = lines.splice(MOST_CHANGES).length;
+  const rest = lines.splice(MAX_CHANGES).length;
   const notes = [];
   if (rest > 0) notes.push(`and ${counted(rest, "more line")}`);
   if (earlier && lines.length === 0) notes.push(`the lines of version ${earlier.version}`);

@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex};
 
 use andernach_analysis::openings::CountingPlan;
 use andernach_analysis::sources::{Filter, PgnFile, Source};
-use andernach_answers::{GameSource, PositionRequest, Ruleset};
+use andernach_answers::{GameSource, ruleset_of};
+use andernach_messages::{Explored, Place};
 use andernach_rules::pgn::{Reader, Untagged};
 use anyhow::Result;
 use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{Answer, App, Collection, Shared, answer};
 
@@ -48,7 +49,7 @@ impl File {
 #[derive(Deserialize)]
 pub struct Request {
     #[serde(flatten)]
-    position: PositionRequest,
+    position: Place,
     file: File,
 }
 
@@ -56,8 +57,8 @@ pub struct Request {
 #[derive(Default)]
 pub struct LastFile(Mutex<Option<(File, Arc<Collection>)>>);
 
-fn explore(app: &App, Request { position, file }: Request) -> Result<Value> {
-    let game = position.game(&app.library.contents)?;
+fn explore(app: &App, Request { position, file }: Request) -> Result<Explored> {
+    let game = app.library.contents.game_at(&position)?;
     let collection = {
         let mut last = andernach_support::lock(&app.last_file.0);
         last.take_if(|(known, games)| *known != file || games.variant() != game.variant());
@@ -84,11 +85,11 @@ pub async fn moves(State(app): Shared, Json(request): Json<Request>) -> Answer {
 /// The variant of the file's games, unless it is the position's.
 pub async fn variant(State(app): Shared, Json(request): Json<Request>) -> Answer {
     answer(move || {
-        let game = request.position.game(&app.library.contents)?;
+        let game = app.library.contents.game_at(&request.position)?;
         let variant = request.file.source().variant(game.variant())?;
         let other = variant.filter(|variant| variant != game.variant());
         Ok(json!({
-            "ruleset": other.as_ref().map(Ruleset::describe).transpose()?,
+            "ruleset": other.as_ref().map(ruleset_of).transpose()?,
             "isUntagged": request.file.is_untagged(),
         }))
     })

@@ -6,14 +6,14 @@ use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-use andernach_analysis::Job;
-use andernach_analysis::openings::{CountedTree, CountingPlan};
+use andernach_analysis::openings::{CountedTree, CountingPlan, MoveFigures};
 use andernach_analysis::sources::{PgnFile, Source};
+use andernach_analysis::{Counts, Job};
 use andernach_answers::GameSource;
+use andernach_messages::{Explored, PlayedMove, Start};
 use andernach_rules::{Game, Variant};
 use andernach_support::{Observer, plural};
 use anyhow::{Result, anyhow};
-use serde_json::{Value, json};
 
 use crate::watch;
 
@@ -21,7 +21,7 @@ use crate::watch;
 /// little time from its training.
 const LIFETIME_FACTOR: u32 = 10;
 /// The most reasons for unreadable games that the page is given.
-const MOST_FAULTS: usize = 5;
+const MAX_FAULTS: usize = 5;
 
 /// What changes when a source does.
 #[derive(Clone, Copy, PartialEq)]
@@ -133,6 +133,34 @@ impl Collection {
     }
 }
 
+/// A position's moves as the page gets them.
+pub(crate) fn played_moves(moves: &[MoveFigures]) -> Vec<PlayedMove> {
+    let played = |figures: &MoveFigures| {
+        let Counts { white_wins, draws, black_wins, unfinished } = figures.counts;
+        PlayedMove {
+            uci: figures.uci.clone(),
+            san: figures.san.clone(),
+            games: figures.games,
+            share: figures.share,
+            white_wins,
+            draws,
+            black_wins,
+            unfinished,
+            white_score: figures.white_score,
+            interval: figures.interval,
+        }
+    };
+    moves.iter().map(played).collect()
+}
+
+pub(crate) fn starts(counted: &CountedTree) -> Vec<Start> {
+    counted
+        .starts
+        .iter()
+        .map(|start| Start { fen: start.fen.clone(), games: start.games })
+        .collect()
+}
+
 impl GameSource for Collection {
     fn name(&self) -> &str {
         &self.name
@@ -142,28 +170,29 @@ impl GameSource for Collection {
         &self.counting.variant
     }
 
-    fn explore(&self, game: &Game) -> Result<Value> {
+    fn explore(&self, game: &Game) -> Result<Explored> {
         let version = self.version()?;
         let count = self.count(version);
         let counted = count.counted.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-        let CountedTree { tree, games, starts, omissions } = counted;
+        let CountedTree { tree, games, omissions, .. } = counted;
         let mut warnings = omissions.warnings();
-        warnings.extend(omissions.errors.iter().take(MOST_FAULTS).cloned());
+        warnings.extend(omissions.errors.iter().take(MAX_FAULTS).cloned());
         if omissions.filtered > 0 {
             warnings.push(format!(
                 "--since and --until leave out {}.",
                 plural(omissions.filtered, "game")
             ));
         }
-        Ok(json!({
-            "depth": tree.depth,
-            "games": tree.games(game),
-            "moves": tree.ranked(game),
-            "total": games,
-            "starts": starts,
-            "ageSeconds": (version != SourceVersion::Fixed).then(|| count.finished.elapsed().as_secs()),
-            "isCurrent": count.version == version,
-            "warnings": warnings.iter().map(|warning| self.for_page(warning)).collect::<Vec<_>>(),
-        }))
+        Ok(Explored {
+            depth: tree.depth,
+            games: tree.games(game),
+            moves: played_moves(&tree.ranked(game)),
+            total: *games,
+            starts: starts(counted),
+            age_seconds: (version != SourceVersion::Fixed)
+                .then(|| count.finished.elapsed().as_secs()),
+            is_current: count.version == version,
+            warnings: warnings.iter().map(|warning| self.for_page(warning)).collect(),
+        })
     }
 }

@@ -26,6 +26,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::brought::LastFile;
@@ -70,8 +71,9 @@ impl IntoResponse for Refusal {
 }
 
 /// Works out an answer, which may take a while, where it holds up no other request.
-async fn answer(work: impl FnOnce() -> anyhow::Result<Value> + Send + 'static) -> Answer {
-    Ok(Json(tokio::task::spawn_blocking(work).await??))
+async fn answer<T: Serialize>(work: impl FnOnce() -> anyhow::Result<T> + Send + 'static) -> Answer {
+    let as_json = || anyhow::Ok(serde_json::to_value(work()?)?);
+    Ok(Json(tokio::task::spawn_blocking(as_json).await??))
 }
 
 /// Hands a request to `andernach_answers`.

@@ -69,9 +69,9 @@ impl Library {
 pub async fn contents(app: Shared) -> Answer {
     answer(move || {
         let mut described = app.library.contents.describe()?;
-        described["hasServer"] = true.into();
-        described["catalogue"] = Variant::catalogue_names().collect();
-        described["runs"] = lock(&app.library.runs).iter().map(Run::location).collect();
+        described.has_server = true;
+        described.catalogue = Variant::catalogue_names().collect();
+        described.runs = lock(&app.library.runs).iter().map(Run::location).collect();
         Ok(described)
     })
     .await

@@ -22,7 +22,7 @@ use crate::{App, Reply, Shared};
 /// How long an analysis pauses before it looks again whether it may go on.
 const PAUSE: Duration = Duration::from_millis(5);
 /// Room for every line of the longest search, so that a reader who stalls cannot hold it up.
-const MOST_UNREAD_LINES: usize = 8192;
+const MAX_UNREAD_LINES: usize = 8192;
 
 /// Lets only so many searches run at once. The others wait.
 struct Queue {
@@ -92,7 +92,7 @@ impl Listener for Connection<'_> {
 
 pub async fn stream(app: Arc<App>, search: Search, request: Value) -> Reply<Response> {
     let permit = app.searches.queue(search).permits.clone().acquire_owned().await?;
-    let (lines, receiver) = mpsc::channel(MOST_UNREAD_LINES);
+    let (lines, receiver) = mpsc::channel(MAX_UNREAD_LINES);
     tokio::task::spawn_blocking(move || {
         let _permit = permit;
         let connection = Connection { lines, moves: &app.searches.moves };

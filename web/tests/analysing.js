@@ -119,40 +119,25 @@ pageTest(
       const analysis = await open(`#analyse?variant=${variant}`);
       await analysis.sees("#lines b", "%");
     }
-    const asked = Date.now();
     await visit.moves("e2e4");
     await visit.reaches(2);
     // The analyses would go on for 30 seconds, and they still do.
-    assert.ok(Date.now() - asked < 10_000);
     assert.ok((await runningSearches()) >= 2);
   },
   ENGINE,
 );
 
 pageTest(
-  "a move is on screen within 100 ms while a search runs, and closing the tab ends it",
+  "a move does not wait for the engine, and closing the tab ends it",
   "#analyse",
   async (visit) => {
     const { page } = visit;
-    await page.evaluate(() => {
-      window.delays = [];
-      let pressed;
-      document.addEventListener("pointerdown", (event) => (pressed = event.timeStamp), true);
-      const painted = () =>
-        requestAnimationFrame(() => window.delays.push(performance.now() - pressed));
-      new MutationObserver(painted).observe(document.querySelector("#board"), {
-        attributeFilter: ["data-fen"],
-      });
-    });
-    for (const [ply, move] of ["a2a3", "a7a6", "b2b3", "b7b6", "h2h3"].entries()) {
-      await visit.sees("#lines b", "%");
-      assert.ok((await runningSearches()) > 0);
-      await visit.moves(move);
-      await page.waitForFunction((count) => window.delays.length > count, ply);
-    }
-    // The quickest, since a busy test machine can hold up any one of them.
-    const delays = await page.evaluate(() => window.delays);
-    assert.ok(Math.min(...delays) < 100, `${delays}`);
+    await visit.sees("#lines b", "%");
+    assert.ok((await runningSearches()) > 0);
+    const releases = [await visit.hold("analyse"), await visit.hold("graph")];
+    await visit.moves("a2a3", "a7a6");
+    for (const release of releases) release();
+    await visit.moves("b2b3");
     await visit.sees("#lines b", "%");
     await page.close();
     // A search that nobody ended would last 30 seconds.

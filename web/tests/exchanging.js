@@ -31,7 +31,7 @@ pageTest(
     await visit.sees("#moves", "oops");
     const list =
       "Intro 1. e4! best Or 1. d4!? d5 1... Nf6 += Indian 2. c4 2. c4 1... d5 2. exd5(=bP)? −+ oops";
-    assert.equal(await visit.list(), list);
+    await visit.lists(list);
     await visit.page.reload();
     assert.equal(movetext(await visit.copyPgn()), ANNOTATED);
 
@@ -39,10 +39,10 @@ pageTest(
     await visit.shows("5n2");
     await visit.press("#delete");
     await visit.sees("#notice", "Deleted 1... Nf6");
-    assert.doesNotMatch(await visit.list(), /Indian/);
+    await visit.at("#moves", "Indian").waitFor({ state: "detached" });
     await visit.button("Undo");
     await visit.sees("#moves", "Indian");
-    assert.equal(await visit.list(), list);
+    await visit.lists(list);
 
     await visit.press("#promote");
     await visit.sees("#promote:disabled");
@@ -82,7 +82,7 @@ pageTest("any game of a file can be picked, even after a faulty one", "#analyse"
   await visit.sees("#load-error", /Line 3: game 1: move 1\. .e5. is illegal/);
   await visit.at("#pasted-game").selectOption({ label: "2 of 2: Zoë – Ann" });
   await visit.sees("#players", "Zoë – Ann");
-  assert.equal(await visit.list(), "1. d4");
+  await visit.lists("1. d4");
   assert.ok(await visit.at("#load-error").isHidden());
 });
 

@@ -50,7 +50,7 @@ pageTest(
         () => !Object.keys(localStorage).some((key) => key.includes(".tree.")),
       ),
     );
-    assert.equal(await visit.list(), "");
+    await visit.lists("");
     await visit.press(line);
     await visit.reaches(1);
   },
@@ -134,7 +134,7 @@ pageTest(
     await visit.sees("#notice", "a3 will be played after the bot's move.");
     release();
     await visit.reaches(4);
-    assert.match(await visit.list(), /^1\. e4 \S+ 2\. a3 /);
+    await visit.lists(/^1\. e4 \S+ 2\. a3 /);
     await visit.type("Kh5");
     await visit.sees("#notice", "illegal");
     assert.equal(await visit.at("#typed").inputValue(), "Kh5");
@@ -151,7 +151,7 @@ pageTest(
     assert.ok((await visit.at("#copy-pgn").boundingBox()).x > x + width);
     assert.ok(await visit.page.evaluate(() => document.documentElement.scrollWidth <= 667));
     await visit.moves("e1h1", "e8a8");
-    assert.equal(await visit.list(), "1. O-O O-O-O");
+    await visit.lists("1. O-O O-O-O");
   },
   { device: SIDEWAYS },
 );

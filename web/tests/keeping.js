@@ -23,7 +23,7 @@ pageTest(
     const isAsLeft = async (again) => {
       await again.reaches(2);
       await again.sees("#take-back:enabled");
-      assert.equal(await again.list(), list);
+      await again.lists(list);
       assert.equal(await again.at("#level").inputValue(), "1");
       assert.equal(await again.at("#net").inputValue(), "builtin net");
     };
@@ -58,12 +58,12 @@ pageTest(
     await inBrowser(async (open) => {
       const other = await open(address);
       assert.equal(await other.fen(), await visit.fen());
-      assert.equal(await other.list(), "1. e4 e5 2. a3(=bP)");
+      await other.lists("1. e4 e5 2. a3(=bP)");
       assert.equal(await other.variant(), "neo-andernach (phase_length=1)");
 
       await other.page.goto(address.replace("a2a3", "a2a5"));
       await other.sees("#notice", /This address cannot be opened: .*a2a5.* is illegal/);
-      assert.equal(await other.list(), "1. e4 e5 2. a3(=bP)");
+      await other.lists("1. e4 e5 2. a3(=bP)");
     });
   },
 );
@@ -78,11 +78,11 @@ pageTest(
     await visit.sees("#notice", "This is an earlier position");
     await visit.press("#take-back");
     await visit.reaches(4);
-    assert.equal(await visit.list(), "1. e4 e5 2. Nf3 Nc6");
+    await visit.lists("1. e4 e5 2. Nf3 Nc6");
     await visit.page.reload();
     await visit.press("#redo");
     await visit.reaches(6);
-    assert.equal(await visit.list(), LIST);
+    await visit.lists(LIST);
   },
 );
 
@@ -92,7 +92,7 @@ pageTest(
   async (visit) => {
     const isBack = async () => {
       await visit.reaches(6);
-      assert.equal(await visit.list(), LIST);
+      await visit.lists(LIST);
     };
     await visit.press("#new-game");
     await visit.button("Undo");
@@ -126,9 +126,9 @@ pageTest("the game and the analysis leave each other alone", GAME, async (visit)
   await visit.tab("Analyse");
   await visit.moves("a2a3", "a7a6");
   await visit.tab("Play");
-  assert.equal(await visit.list(), LIST);
+  await visit.lists(LIST);
   await visit.tab("Analyse");
-  assert.equal(await visit.list(), `${LIST} 4. a3 a6`);
+  await visit.lists(`${LIST} 4. a3 a6`);
 
   await visit.load('[Rules "phase_length=6"]\n1. d4 d5 *');
   await visit.sees("#moves", "d5");
@@ -139,7 +139,7 @@ pageTest("the game and the analysis leave each other alone", GAME, async (visit)
   await visit.reaches(0);
   assert.equal(await visit.variant(), "neo-andernach");
   await visit.tab("Analyse");
-  assert.equal(await visit.list(), "1. d4 d5");
+  await visit.lists("1. d4 d5");
   await visit.load("1. c4 *");
   await visit.sees("#moves", "c4");
   assert.equal(await visit.variant(), "neo-andernach");
@@ -150,7 +150,7 @@ pageTest("a change of side waits for the next game", GAME, async (visit) => {
   await visit.sees("#next-side");
   await visit.sees("#status", "White to move.");
   await visit.sees("#hint:enabled");
-  assert.equal(await visit.list(), LIST);
+  await visit.lists(LIST);
   await visit.press("#new-game");
   await visit.reaches(1);
   await visit.sees("#players", "andernach, level 3 – Human");
@@ -200,7 +200,7 @@ test("the page goes on once the server is back, with the move that was made mean
       serve("--port", new URL(address).port);
       await visit.reaches(4);
       assert.ok(await visit.at("#offline").isHidden());
-      assert.match(await visit.list(), /^1\. e4 \S+ 2\. a3 \S+$/);
+      await visit.lists(/^1\. e4 \S+ 2\. a3 \S+$/);
     },
     { losesRequests: true },
   ));
@@ -227,7 +227,7 @@ pageTest(
     await visit.reaches(3);
     await visit.at("#delete").dblclick();
     await visit.reaches(2);
-    assert.equal(await visit.list(), "1. d3 d6");
+    await visit.lists("1. d3 d6");
   },
 );
 
@@ -259,11 +259,11 @@ pageTest(
     await visit.press("#delete");
     await visit.reaches(1);
     await visitPlay();
-    assert.equal(await visit.list(), "1. e4 c5");
+    await visit.lists("1. e4 c5");
     await visit.tab("Play");
     await visit.press("#analyse-game");
     await visit.sees("#notice", "The last analysis is kept");
-    assert.equal(await visit.list(), "1. e4 e5");
+    await visit.lists("1. e4 e5");
     await visit.button("Undo");
     await visit.sees("#moves", "c5");
   },
@@ -315,7 +315,7 @@ pageTest("a link or Back that swaps the game says so", GAME, async (visit) => {
   await visit.sees("#notice", "The link has opened another game. The last game is kept");
   await visit.page.goBack();
   await visit.sees("#notice", "Back or Forward has opened another game.");
-  assert.equal(await visit.list(), LIST);
+  await visit.lists(LIST);
   await visit.button("Undo");
   await visit.sees("#moves", "d5");
   await visit.page.reload();

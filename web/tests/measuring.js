@@ -1,11 +1,12 @@
-// Not a test: prints the speed of a published site's searches beside the program's, on Linux.
+// Not a test: prints how soon a move is on screen, and the speed of a published site's searches
+// beside the program's, on Linux.
 //
 // Both search the same nodes in turn, and are timed by the processor time of their processes.
 
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { search, withHost } from "./hosting.js";
-import { addressOf, inBrowser, post, run, serve } from "./support.js";
+import { addressOf, inBrowser, pageTest, post, run, serve } from "./support.js";
 
 const NODES = { pvs: 400_000, mcts: 150_000 };
 const LINES = ["", "e2e4 e7e5 g1f3", "d2d4 g8f6 c2c4 e7e6 b1c3 f8b4"];
@@ -71,3 +72,29 @@ for (const variant of ["neo-andernach", "chess"]) {
     withHost((host) => inBrowser((open, context) => measure(variant, host, open, context))),
   );
 }
+
+pageTest(
+  "the time from a click to its move on screen, while a search runs",
+  "#analyse",
+  async (visit) => {
+    const { page } = visit;
+    await page.evaluate(() => {
+      window.delays = [];
+      let pressed;
+      document.addEventListener("pointerdown", (event) => (pressed = event.timeStamp), true);
+      const painted = () =>
+        requestAnimationFrame(() => window.delays.push(performance.now() - pressed));
+      new MutationObserver(painted).observe(document.querySelector("#board"), {
+        attributeFilter: ["data-fen"],
+      });
+    });
+    for (const [ply, move] of ["a2a3", "a7a6", "b2b3", "b7b6", "h2h3"].entries()) {
+      await visit.sees("#lines b", "%");
+      await visit.moves(move);
+      await page.waitForFunction((count) => window.delays.length > count, ply);
+    }
+    const delays = await page.evaluate(() => window.delays);
+    console.log(`${delays.map(Math.round).join(", ")} ms`);
+  },
+  { hasEngine: true },
+);

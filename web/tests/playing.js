@@ -101,15 +101,14 @@ pageTest(
     await visit.sees("#status.ending", "White wins by checkmate.");
     await visit.button("Review the game");
     await visit.sees("#review-result", /Black: 1 blunder/);
-    assert.match(
-      await visit.list(),
+    await visit.lists(
       /Nf6\?\? Blunder: Black's score falls from \d+% to 0%\. 3\.\.\. \S+ 4\. Qxf7#$/,
     );
     await visit.press('#moves [data-glyphs="4"]');
     await visit.reaches(6);
     assert.equal(await visit.at('#graph [data-glyphs="4"]').count(), 1);
     await visit.tab("Play");
-    assert.equal(await visit.list(), "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7#");
+    await visit.lists("1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7#");
   },
 );
 
@@ -157,7 +156,7 @@ pageTest(
     await visit.sees("#moves", "bold");
     await visit.press("#review");
     await visit.sees("#review-result", /Black: 1 blunder/);
-    assert.match(await visit.list(), /Nf6\?\? bold \(It was marked !\?\) Blunder: /);
+    await visit.lists(/Nf6\?\? bold \(It was marked !\?\) Blunder: /);
   },
 );
 

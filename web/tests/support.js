@@ -179,6 +179,17 @@ class Visit {
     return (await this.at("#moves").innerText()).replace(/\s+/g, " ").trim();
   }
 
+  /** Waits until that list is this text, or matches this pattern. It is drawn a moment after a change. */
+  async lists(expected) {
+    const check = typeof expected === "string" ? assert.equal : assert.match;
+    const holds = (list) =>
+      typeof expected === "string" ? list === expected : expected.test(list);
+    // If it never does, the check says how it differs.
+    await until(async () => holds(await this.list())).catch(async () =>
+      check(await this.list(), expected),
+    );
+  }
+
   async copyPgn() {
     await this.at("#copied").evaluate((box) => (box.value = ""));
     await this.press("#copy-pgn");

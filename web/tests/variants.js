@@ -99,7 +99,7 @@ pageTest(
     await visit.squares("g8");
     assert.deepEqual(await marked(visit, ".threat"), ["f6", "h6"]);
     await visit.squares("f6");
-    assert.equal(await visit.list(), "");
+    await visit.lists("");
   },
 );
 

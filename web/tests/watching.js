@@ -15,7 +15,7 @@ pageTest("a game of the run replays, and can be analysed", "#watch", async (visi
   const list = await visit.list();
   await visit.press("#analyse-replay");
   await visit.sees('body[data-tab="analyse"]');
-  assert.equal(await visit.list(), list);
+  await visit.lists(list);
 });
 
 test("serve waits for a run that is just starting, and the page follows it to its end", () =>
@@ -93,7 +93,7 @@ test("the sentence gives the time left, a stall and the gain, and an empty plot 
     await visit.sees("#players", /step \d+/);
     await visit.at("#run").selectOption("first");
     await visit.sees("#run-standing", "The run finished");
-    assert.equal(await visit.list(), "");
+    await visit.lists("");
 
     rmSync(join(folder, "copy"), { recursive: true });
     await visit.at("#run").selectOption("copy");

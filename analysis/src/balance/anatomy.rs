@@ -20,7 +20,7 @@ use crate::Counts;
 /// Every so-manyth position goes into the fit of piece values. It is odd, so both sides get turns.
 const STRIDE: usize = 7;
 /// The fit keeps its positions in memory, so it uses at most so many.
-const MOST_SAMPLES: usize = 2_000_000;
+const MAX_SAMPLES: usize = 2_000_000;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Ending {
@@ -161,7 +161,7 @@ impl AnatomyBuilder {
             captures: 0,
             games_without_capture: 0,
             calibration: CalibrationBuilder::default(),
-            material: Material::new(MOST_SAMPLES),
+            material: Material::new(MAX_SAMPLES),
             short_wins: ShortWinsBuilder::new(start),
             drama: DramaBuilder::default(),
         }

@@ -13,7 +13,7 @@ use super::evidence::{Evidence, blend};
 use super::{Cell, Figures};
 use crate::playouts::{Playouts, Series};
 use crate::report::{Axis, Block, Chart, Mark, Point, Report, count, joined, percent, percents};
-use crate::{Bot, Counts, Job, SearchChoice, Variety};
+use crate::{Bot, Counts, Job, MoveSampling, SearchChoice};
 
 /// The curve over training has the largest budget divided by this.
 const BUDGET_RATIO: u64 = 4;
@@ -72,11 +72,11 @@ pub struct Curves {
 
 impl CurvePoint {
     fn new(all: &[Series], by_net: &[Figures]) -> CurvePoint {
-        let Series { bot, variety, nodes, .. } = all[0];
+        let Series { bot, sampling, nodes, .. } = all[0];
         let bots = || all.iter().map(|series| series.bot);
         CurvePoint {
             steps: bots().filter_map(|bot| bot.step).sum::<u64>() / all.len() as u64,
-            search: search_name(variety, bot, nodes),
+            search: search_name(sampling, bot, nodes),
             nodes,
             figures: Figures::of_all(bots().map(Bot::unit).zip(by_net)),
             by_run: by_net.iter().map(|figures| figures.counts).collect(),
@@ -84,8 +84,8 @@ impl CurvePoint {
     }
 }
 
-fn search_name(variety: Variety, bot: &Bot, nodes: u64) -> &'static str {
-    if variety.uses_pvs(bot, nodes) { "pvs" } else { "mcts" }
+fn search_name(sampling: MoveSampling, bot: &Bot, nodes: u64) -> &'static str {
+    if sampling.uses_pvs(bot, nodes) { "pvs" } else { "mcts" }
 }
 
 impl Shift {
@@ -115,10 +115,12 @@ pub fn low_budget(largest: u64) -> u64 {
 }
 
 /// The search that does not play this bot's main games, with the nodes that take it as long.
-pub fn other_search(variety: Variety, bot: &Bot, nodes: u64) -> (Variety, u64) {
-    match variety.uses_pvs(bot, nodes) {
-        true => (Variety { search: SearchChoice::Mcts, ..variety }, (nodes / PVS_SPEED).max(1)),
-        false => (Variety { search: SearchChoice::Pvs, ..variety }, nodes * PVS_SPEED),
+pub fn other_search(sampling: MoveSampling, bot: &Bot, nodes: u64) -> (MoveSampling, u64) {
+    match sampling.uses_pvs(bot, nodes) {
+        true => {
+            (MoveSampling { search: SearchChoice::Mcts, ..sampling }, (nodes / PVS_SPEED).max(1))
+        }
+        false => (MoveSampling { search: SearchChoice::Pvs, ..sampling }, nodes * PVS_SPEED),
     }
 }
 
@@ -140,15 +142,15 @@ impl<'a> CurvePlan<'a> {
         &self,
         top: &[Series<'a>],
         net: impl Fn(&'a Bot) -> &'a Bot,
-        (variety, nodes): (Variety, u64),
+        (sampling, nodes): (MoveSampling, u64),
     ) -> Vec<Series<'a>> {
         let series = |(number, main): (usize, &Series<'a>)| {
             let bot = net(main.bot);
-            let search = search_name(variety, bot, nodes);
+            let search = search_name(sampling, bot, nodes);
             let step = bot.step.unwrap_or(0);
             let key =
                 format!("curve-rules{}-{search}-net{number}-step{step}-nodes{nodes}", self.set);
-            Series { key, start: self.start.clone(), bot, variety, nodes, games: main.games }
+            Series { key, start: self.start.clone(), bot, sampling, nodes, games: main.games }
         };
         top.iter().enumerate().map(series).collect()
     }
@@ -156,7 +158,7 @@ impl<'a> CurvePlan<'a> {
     pub fn measure(&self, job: &Job) -> Result<Curves> {
         let budgets: Vec<&[Series]> = self.main.chunk_by(|a, b| a.nodes == b.nodes).collect();
         let top = budgets[budgets.len() - 1];
-        let Series { bot, variety, nodes, .. } = top[0];
+        let Series { bot, sampling, nodes, .. } = top[0];
         let low = low_budget(nodes);
         let mut by_nodes = Vec::new();
         for (all, cells) in budgets.iter().zip(self.cells.chunks(top.len())) {
@@ -167,11 +169,11 @@ impl<'a> CurvePlan<'a> {
         let stages = top.iter().map(|series| series.bot.earlier.len()).min().unwrap_or(0);
         let mut planned = Vec::new();
         for stage in 0..stages {
-            planned.push(self.series(top, |bot| &bot.earlier[stage], (variety, low)));
+            planned.push(self.series(top, |bot| &bot.earlier[stage], (sampling, low)));
         }
-        planned.push(self.series(top, |bot| bot, other_search(variety, bot, nodes)));
+        planned.push(self.series(top, |bot| bot, other_search(sampling, bot, nodes)));
         if by_nodes.iter().all(|point| point.nodes != low) {
-            planned.push(self.series(top, |bot| bot, (variety, low)));
+            planned.push(self.series(top, |bot| bot, (sampling, low)));
         }
         let mut playouts = Playouts::new(job, self.seed, planned.iter().flatten());
         let mut training = Vec::new();

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use andernach_rules::Variant;
 use serde::Serialize;
 
-use crate::{Bot, Method, Variety};
+use crate::{Bot, Method, MoveSampling};
 
 /// With two runs, Student's interval reaches six times as far as their scores are apart.
-pub const LEAST_RUNS: usize = 3;
+pub const MIN_RUNS: usize = 3;
 /// A smaller search misses threats of a move or two.
-pub const LEAST_NODES: u64 = 100;
+pub const MIN_NODES: u64 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,7 +35,7 @@ impl Doubt {
     pub fn beforehand(
         bots: &[&Bot],
         rules: &Variant,
-        variety: Variety,
+        sampling: MoveSampling,
         nodes: u64,
     ) -> Option<Doubt> {
         let any = |test: &dyn Fn(&Bot) -> bool| bots.iter().any(|bot| test(bot));
@@ -45,10 +45,10 @@ impl Doubt {
             (any(&|bot| bot.own_search.is_some()), Doubt::OtherPlayer),
             (any(&|bot| !bot.has_net()), Doubt::NoNet),
             (any(&|bot| bot.trained_on.as_ref() != Some(rules)), Doubt::OtherRules),
-            (variety.method != Method::NearBest, Doubt::Sampled),
+            (sampling.method != Method::NearBest, Doubt::Sampled),
             (lineages < runs, Doubt::SharedStart),
-            (nodes < LEAST_NODES, Doubt::ShallowSearch),
-            (runs < LEAST_RUNS, Doubt::FewRuns),
+            (nodes < MIN_NODES, Doubt::ShallowSearch),
+            (runs < MIN_RUNS, Doubt::FewRuns),
             (any(&Bot::is_weak), Doubt::WeakNets),
             (runs < bots.len() || any(&|bot| bot.earlier.is_empty()), Doubt::NoEarlierNets),
         ];
@@ -65,16 +65,19 @@ impl Doubt {
             Doubt::OtherRules => "the nets were trained on other rules",
             Doubt::Sampled => "sampled moves are often mistakes, which bias the score",
             Doubt::ShallowSearch => {
-                return format!("a search of under {LEAST_NODES} nodes is too weak");
+                return format!("a search of under {MIN_NODES} nodes is too weak");
             }
             Doubt::FewRuns => {
-                return format!("it takes {LEAST_RUNS} separate runs to show the luck of training");
+                return format!(
+                    "it takes {MIN_RUNS} separate runs, since each run has a bias of \
+                    its own"
+                );
             }
             Doubt::SharedStart => "the runs began from one net, and share its bias",
             Doubt::WeakNets => "the nets are weak",
             Doubt::NoEarlierNets => {
-                "only a run's earlier nets show the drift with training, so each net must be given \
-                 as the directory of a run of its own"
+                "only a run's earlier nets show how the score changes with training, so each net \
+                 must be given as the directory of a run of its own"
             }
             Doubt::Unfinished => "too many games were unfinished",
             Doubt::SearchesDisagree => "MCTS and alpha-beta disagree",

@@ -17,7 +17,7 @@ pub const LEAD: f32 = 0.6;
 /// A game is decided once the winner's expected score stays above this.
 pub const DECIDED: f32 = 0.75;
 /// The count of choices is kept for so many moves from the start.
-const MOST_MOVES: usize = 200;
+const MAX_MOVES: usize = 200;
 
 /// One game, by the net's values.
 #[derive(Debug, PartialEq)]
@@ -119,7 +119,7 @@ pub struct DramaBuilder {
 impl DramaBuilder {
     /// `choices` has the number of legal moves at each ply.
     pub fn add(&mut self, game: &Game, choices: &[u32], course: Option<Course>) {
-        let moves = choices.len().div_ceil(2).min(MOST_MOVES);
+        let moves = choices.len().div_ceil(2).min(MAX_MOVES);
         if moves > self.choices_by_move.len() {
             self.choices_by_move.resize(moves, Choices::default());
         }

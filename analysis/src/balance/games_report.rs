@@ -14,14 +14,14 @@ use crate::report::{
 /// Pieces with longer names than this are plotted by their letters.
 const LONGEST_LABEL: usize = 10;
 /// The plot of lengths has about so many bars at most.
-const MOST_BARS: usize = 48;
+const MAX_BARS: usize = 48;
 
 fn moves(plies: usize) -> u64 {
     plies.div_ceil(2) as u64
 }
 
 fn lengths_chart(anatomy: &Anatomy) -> Chart {
-    let width = (anatomy.length_quantile(0.99) / MOST_BARS + 1).next_power_of_two().max(2);
+    let width = (anatomy.length_quantile(0.99) / MAX_BARS + 1).next_power_of_two().max(2);
     let last = anatomy.length_quantile(0.999) / width;
     let mut bars = vec![0; last + 1];
     for (plies, games) in &anatomy.lengths {
@@ -36,7 +36,8 @@ fn lengths_chart(anatomy: &Anatomy) -> Chart {
 
 fn choices_chart(choices_by_move: &[f64]) -> Chart {
     let points = (1..).zip(choices_by_move).map(|(n, &choices)| Point::at(n.into(), choices));
-    let caption = "The legal moves that a player has, as far as a tenth of the games last.";
+    let caption = "The number of legal moves that a player has, up to the move that a tenth of the \
+        games reach.";
     let x = Axis::Number("move".into());
     let y = Axis::Number("choices".into());
     Chart::new(caption, Mark::Curve, x, y).guide(0.0, 0.0).series("", points)
@@ -205,8 +206,8 @@ impl RuleSet {
         }
         report.text(format!(
             "The lead in Elo that goes with one more piece of each kind, with 95% intervals \
-             clustered by {}. These are associations in these games, not what a trade would gain. \
-             An endgame has a third or fewer of the pieces.",
+             clustered by {}. This is not what a trade would gain, since a side may be a piece up \
+             because it was winning. An endgame has a third or fewer of the pieces.",
             if stages.iter().any(|stage| stage.runs > 1) { "training run" } else { "game" }
         ));
         let is_valued = |name: &str| stages.iter().any(|stage| stage.value_of(name).is_some());
@@ -232,7 +233,7 @@ impl RuleSet {
             kinds.iter().map(|kind| if is_long { kind.letter.into() } else { kind.name.clone() });
         let x = Axis::Names(String::new(), labels.collect());
         let y = Axis::Number("Elo".into());
-        let mut chart = Chart::new("What one more piece goes with.", Mark::Dots, x, y);
+        let mut chart = Chart::new("The lead that goes with one more piece.", Mark::Dots, x, y);
         for stage in columns {
             let points = (0..).zip(&kinds).filter_map(|(x, kind)| {
                 let value = stage.value_of(&kind.name)?;

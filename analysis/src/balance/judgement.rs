@@ -57,8 +57,8 @@ impl Judgement {
         let score = match (figures.white_score, self.range) {
             (None, _) => "No game was finished.".into(),
             (Some(score), Some(range)) => format!(
-                "White scores {}. With the luck of training and the drift with strength allowed \
-                 for, that is {}.",
+                "White scores {}. Allowing for the luck of training and for stronger play, the \
+                 true score is {}.",
                 percent(score),
                 percents(range)
             ),
@@ -91,10 +91,10 @@ impl Judgement {
             percent_within(Some(estimate.mean.clamp(0.0, 1.0)), Some(interval))
         });
         report.text(format!(
-            "Under MCTS and alpha-beta together White scores {present}. If stronger play moves the \
-             score by half as much again as it has moved since the weakest players below, White \
-             will score {forecast}. A verdict must hold over both intervals and any unfinished \
-             games, that is from {}. A fair game is one within {}.",
+            "Under MCTS and alpha-beta together White scores {present}. Stronger play may move \
+             that further. If it goes on by half of the change seen since the weakest players \
+             below, White will score {forecast}. A verdict must hold over both intervals and any \
+             unfinished games, that is from {}. A fair game is one within {}.",
             percents(range),
             percents([*FAIR_SCORES.start(), *FAIR_SCORES.end()])
         ));

@@ -26,9 +26,9 @@ mod warnings;
 use std::path::Path;
 
 use andernach_arena::elo::Z95;
+use andernach_files::out::{Claim, OutFolder};
 use andernach_rules::Game;
 use andernach_search::Evaluator;
-use andernach_store::out::{Claim, OutFolder};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -40,7 +40,7 @@ use self::curves::CurvePlan;
 pub use self::curves::Curves;
 pub(crate) use self::curves::{low_budget, other_search};
 pub use self::doubt::Doubt;
-pub(crate) use self::doubt::{LEAST_NODES, LEAST_RUNS};
+pub(crate) use self::doubt::{MIN_NODES, MIN_RUNS};
 pub use self::evidence::Conclusion;
 pub(crate) use self::evidence::FAIR_SCORES;
 pub use self::figures::{Figures, Fraction, Statistic};
@@ -49,7 +49,7 @@ pub use self::pieces::{PieceValue, PieceValues};
 pub use self::sequel::{Enlargement, NextStep, Sequel};
 use crate::playouts::{Playouts, Series};
 use crate::report::{Report, count, line, to_csv, unusual_start};
-use crate::{Bot, Counts, ForcedWin, Job, Variety, WinSearch};
+use crate::{Bot, Counts, ForcedWin, Job, MoveSampling, WinSearch};
 
 /// The file of a measurement's terms, in its folder.
 pub const TERMS: &str = "resume/balance.json";
@@ -58,8 +58,8 @@ const PILOT_GAMES: u64 = 400;
 /// The solver gets so many nodes for each one that a ply of all the games takes, which comes to
 /// about a hundredth of their time.
 const SOLVER_SHARE: u64 = 10;
-const LEAST_SOLVER_NODES: u64 = 50_000;
-const MOST_SOLVER_SECONDS: u64 = 10;
+const MIN_SOLVER_NODES: u64 = 50_000;
+const MAX_SOLVER_SECONDS: u64 = 10;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Size {
@@ -77,7 +77,7 @@ pub struct BalancePlan {
     /// Nodes a move, in rising order.
     pub budgets: Vec<u64>,
     pub size: Size,
-    pub variety: Variety,
+    pub sampling: MoveSampling,
     pub seed: Option<u64>,
     /// Whether the curves are measured even where they cannot bring a verdict.
     pub always_curves: bool,
@@ -159,7 +159,7 @@ pub struct Balance {
     pub nets: Vec<Bot>,
     pub seed: u64,
     #[serde(flatten)]
-    pub variety: Variety,
+    pub sampling: MoveSampling,
 }
 
 impl BalancePlan {
@@ -183,8 +183,8 @@ impl BalancePlan {
             for &nodes in &self.budgets {
                 for (number, bot) in self.players(start) {
                     let key = format!("{stage}rules{set}-net{number}-nodes{nodes}");
-                    let variety = self.variety;
-                    all.push(Series { key, start: start.clone(), bot, variety, nodes, games });
+                    let sampling = self.sampling;
+                    all.push(Series { key, start: start.clone(), bot, sampling, nodes, games });
                 }
             }
             all
@@ -224,7 +224,7 @@ impl BalancePlan {
         }
         let bots: Vec<&Bot> = self.players(games.start).into_iter().map(|(_, bot)| bot).collect();
         let nodes = self.budgets[self.budgets.len() - 1];
-        let doubt = Doubt::beforehand(&bots, games.start.variant(), self.variety, nodes);
+        let doubt = Doubt::beforehand(&bots, games.start.variant(), self.sampling, nodes);
         let mut curves = None;
         if doubt.is_none() || self.always_curves {
             curves = match games.measure(job) {
@@ -245,7 +245,7 @@ impl BalancePlan {
         json!({
             "rules": self.starts.iter().map(Game::variant).collect::<Vec<_>>(),
             "position": self.starts.iter().map(position).collect::<Vec<_>>(),
-            "sampling": self.variety,
+            "sampling": self.sampling,
         })
     }
 }
@@ -272,9 +272,9 @@ pub fn claim(path: &Path) -> Result<OutFolder> {
 fn search_for_win(start: &Game, all: &[Series]) -> WinSearch {
     let work = all.iter().map(|series| series.games.saturating_mul(series.nodes));
     let nodes = work.fold(0, u64::saturating_add).saturating_mul(SOLVER_SHARE);
-    let most = MOST_SOLVER_SECONDS * WinSearch::nodes_in_a_second(start);
+    let most = MAX_SOLVER_SECONDS * WinSearch::nodes_in_a_second(start);
     let bot = all.first().map(|series| series.bot);
-    WinSearch::run(start, bot, nodes.clamp(LEAST_SOLVER_NODES, most))
+    WinSearch::run(start, bot, nodes.clamp(MIN_SOLVER_NODES, most))
 }
 
 /// The figures of all nets together, at each budget.
@@ -349,7 +349,7 @@ pub fn measure(plan: &BalancePlan, job: &Job) -> Result<Balance> {
         rule_sets,
         nets: plan.bots.clone(),
         seed,
-        variety: plan.variety,
+        sampling: plan.sampling,
     };
     balance.warnings = warnings::all(&balance, plan);
     Ok(balance)

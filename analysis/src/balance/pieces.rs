@@ -14,9 +14,9 @@ use super::regression::{self, Cluster, Fit};
 use crate::estimate::quantile;
 
 /// A piece gets a value only if it is unevenly held in so many games.
-const LEAST_GAMES: usize = 30;
+const MIN_GAMES: usize = 30;
 /// A piece can be the unit of others if its value is so many half-widths of its interval above 0.
-const LEAST_UNIT_MARGIN: f64 = 2.5;
+const MIN_UNIT_MARGIN: f64 = 2.5;
 const KINGS: usize = 2;
 
 /// One position, with the result of its game.
@@ -105,7 +105,7 @@ impl PieceValues {
             + value * value * covariance[unit][unit];
         let critical = critical_value(self.runs);
         let reach = critical * variance.max(0.0).sqrt() / unit_elo;
-        let is_clear = unit_elo > LEAST_UNIT_MARGIN * critical * covariance[unit][unit].sqrt();
+        let is_clear = unit_elo > MIN_UNIT_MARGIN * critical * covariance[unit][unit].sqrt();
         is_clear.then_some(Ratio { value, interval: [value - reach, value + reach] })
     }
 
@@ -134,7 +134,7 @@ struct SampledGame {
 /// of the last net count as much as those of the first.
 pub struct Material {
     games: Vec<SampledGame>,
-    most_samples: usize,
+    max_samples: usize,
     /// In `games`.
     samples: usize,
     games_offered: usize,
@@ -149,12 +149,12 @@ fn varies(games: &[Cluster], role: usize) -> bool {
         let fits = |sample: &&Sample| (sample.lead[role] != 0) == is_uneven;
         games.iter().filter(|game| game.samples.iter().any(fits)).count()
     };
-    games_with(true).min(games_with(false)) >= LEAST_GAMES
+    games_with(true).min(games_with(false)) >= MIN_GAMES
 }
 
 impl Material {
-    pub fn new(most_samples: usize) -> Material {
-        Material { games: Vec::new(), most_samples, samples: 0, games_offered: 0, stride: 1 }
+    pub fn new(max_samples: usize) -> Material {
+        Material { games: Vec::new(), max_samples, samples: 0, games_offered: 0, stride: 1 }
     }
 
     /// Offers the positions of one game.
@@ -164,7 +164,7 @@ impl Material {
             self.games.push(SampledGame { run, samples });
         }
         self.games_offered += 1;
-        if self.samples > self.most_samples {
+        if self.samples > self.max_samples {
             self.games = std::mem::take(&mut self.games).into_iter().step_by(2).collect();
             self.samples = self.games.iter().map(|game| game.samples.len()).sum();
             self.stride *= 2;

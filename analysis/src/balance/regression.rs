@@ -9,7 +9,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::pieces::Sample;
 
-const MOST_ITERATIONS: usize = 25;
+const MAX_ITERATIONS: usize = 25;
 /// The fit is done when no weight moves by so many logits.
 const TOLERANCE: f64 = 1e-6;
 /// After the roles' inputs come a constant 1, for being White, and ±1 for having the move.
@@ -78,7 +78,7 @@ fn derivatives(
 /// None if the games do not settle the weights, as when more material always won.
 pub fn fit(games: &[Cluster], runs: usize, roles: &[usize]) -> Option<Fit> {
     let mut weights = DVector::zeros(roles.len() + OTHER_INPUTS);
-    for _ in 0..MOST_ITERATIONS {
+    for _ in 0..MAX_ITERATIONS {
         let Derivatives { gradient, information, scatter } =
             derivatives(games, runs, roles, &weights);
         let inverse = information.cholesky()?.inverse();

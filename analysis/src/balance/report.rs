@@ -89,12 +89,15 @@ impl Balance {
                   nets to measure that."
                 .into(),
             runs if self.nets.iter().all(Bot::has_net) => format!(
-                "The interval is Student's on the means of {runs} separately trained nets, so it \
-                 covers the luck of training too."
+                "The interval comes from how much {runs} separately trained nets differ (Student's \
+                 t), so it covers the luck of training too."
             ),
-            runs => format!("The interval is Student's on the means of {runs} players."),
+            runs => format!(
+                "The interval comes from how much {runs} players differ (Student's \
+                t)."
+            ),
         };
-        let play = self.variety.describe();
+        let play = self.sampling.describe();
         report.text(format!("{scope} The scores describe these players, not perfect play. {play}"));
     }
 

@@ -10,9 +10,9 @@ const FIRST_CORE_MINUTES: f64 = 20.0;
 /// The steps of training in one core-minute of such a study, with its measuring counted.
 const STEPS_A_CORE_MINUTE: f64 = 800.0;
 /// A study's nets train on only if it gets twice the time or more.
-const LEAST_GROWTH: f64 = 2.0;
+const MIN_GROWTH: f64 = 2.0;
 /// No estimate is trusted beyond this.
-const MOST_GROWTH: f64 = 8.0;
+const MAX_GROWTH: f64 = 8.0;
 /// Where players disagree, only far stronger ones are likely to agree.
 const GROWTH_FOR_AGREEMENT: f64 = 4.0;
 /// Weak nets are to get this many times the steps that they need, since speeds vary.
@@ -40,7 +40,7 @@ pub struct Enlargement {
     pub seconds: f64,
     pub threads: usize,
     pub nets: u64,
-    pub most_nets: u64,
+    pub max_nets: u64,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -54,15 +54,15 @@ pub struct NextStep {
 fn growth_to_narrow([low, high]: [f64; 2]) -> f64 {
     let lead = ((low + high) / 2.0 - 0.5).abs();
     let room = lead.max(FAIR_SCORES.end() - 0.5 - lead);
-    ((high - low) / 2.0 / room).powi(2).clamp(LEAST_GROWTH, MOST_GROWTH)
+    ((high - low) / 2.0 / room).powi(2).clamp(MIN_GROWTH, MAX_GROWTH)
 }
 
 /// How many times their present training would make all these nets strong enough.
 fn growth_to_strengthen(bots: &[&Bot]) -> f64 {
     let growth = |bot: &&Bot| {
-        let lacking = bot.least_steps.saturating_sub(bot.all_steps.unwrap_or(0)) as f64;
+        let lacking = bot.min_steps.saturating_sub(bot.all_steps.unwrap_or(0)) as f64;
         let steps = bot.step.unwrap_or(0).max(1) as f64;
-        (STEPS_MARGIN * (1.0 + lacking / steps)).max(LEAST_GROWTH)
+        (STEPS_MARGIN * (1.0 + lacking / steps)).max(MIN_GROWTH)
     };
     bots.iter().filter(|bot| bot.is_weak()).map(growth).fold(1.0, f64::max)
 }
@@ -70,7 +70,7 @@ fn growth_to_strengthen(bots: &[&Bot]) -> f64 {
 impl Enlargement {
     /// With so many nets, each of which has so many times the time.
     fn grown(&self, nets: u64, growth: f64) -> NextStep {
-        let nets = nets.min(self.most_nets);
+        let nets = nets.min(self.max_nets);
         let minutes = (self.seconds / 60.0 * growth * nets as f64 / self.nets as f64).ceil();
         let added = (minutes - self.seconds / 60.0) * self.threads as f64;
         NextStep {
@@ -94,7 +94,7 @@ impl Sequel {
         match (&self.enlargement, doubt) {
             (Some(study), Doubt::FewRuns) => study.grown(USUAL_RUNS, growth),
             // The luck of training shrinks only with more runs.
-            (Some(study), Doubt::TooWide) if growth >= 2.0 * LEAST_GROWTH => {
+            (Some(study), Doubt::TooWide) if growth >= 2.0 * MIN_GROWTH => {
                 study.grown(2 * study.nets, growth / 2.0)
             }
             (
@@ -134,7 +134,7 @@ mod tests {
             seconds: 300.0,
             threads: 2,
             nets: 3,
-            most_nets: 9,
+            max_nets: 9,
         };
         let sequel =
             Sequel { new_study: "new".into(), sets: 2, cores: 8, enlargement: Some(study) };

@@ -10,9 +10,9 @@ use serde::Serialize;
 use crate::report::line;
 
 /// A win is short if it takes at most so many plies.
-const MOST_PLIES: usize = 20;
+const MAX_PLIES: usize = 20;
 /// Lines that first occur after so many others are counted only in the total.
-const MOST_LINES: usize = 100_000;
+const MAX_LINES: usize = 100_000;
 const LISTED: usize = 5;
 
 #[derive(Clone, Debug, Serialize)]
@@ -48,7 +48,7 @@ impl ShortWinsBuilder {
     /// Of the game from this ply of its history on.
     pub fn add(&mut self, game: &Game, first_ply: usize) {
         let plies = game.history().len() - first_ply;
-        let Some(outcome) = game.outcome().filter(|_| plies <= MOST_PLIES) else { return };
+        let Some(outcome) = game.outcome().filter(|_| plies <= MAX_PLIES) else { return };
         let Some(winner) = outcome.winner else { return };
         self.games += 1;
         let mut line = line(game, first_ply);
@@ -57,7 +57,7 @@ impl ShortWinsBuilder {
         }
         if let Some(known) = self.by_line.get_mut(&line) {
             known.games += 1;
-        } else if self.by_line.len() < MOST_LINES {
+        } else if self.by_line.len() < MAX_LINES {
             let reason = outcome.reason.name();
             self.by_line.insert(line.clone(), ShortWin { winner, reason, plies, games: 1, line });
         }
@@ -67,7 +67,7 @@ impl ShortWinsBuilder {
         let mut lines: Vec<ShortWin> = self.by_line.into_values().collect();
         lines.sort_by_key(|win| (Reverse(win.games), win.plies));
         lines.truncate(LISTED);
-        ShortWins { most_plies: MOST_PLIES, games: self.games, lines }
+        ShortWins { most_plies: MAX_PLIES, games: self.games, lines }
     }
 }
 

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use super::{Balance, BalancePlan, Cell, RuleSet, Size};
 use crate::report::{count, list};
-use crate::{Bot, Variety};
+use crate::{Bot, MoveSampling};
 
 /// A net that has been trained for long gains about 70 Elo each time that its steps double.
-const MOST_GAIN: f64 = 150.0;
-/// A game is all but a dead draw with so many draws for each win, in at least `LEAST_DRAWS`.
+const MAX_GAIN: f64 = 150.0;
+/// A game is all but a dead draw with so many draws for each win, in at least `MIN_DRAWS`.
 const DRAWS_PER_WIN: u32 = 20;
-const LEAST_DRAWS: u32 = 100;
+const MIN_DRAWS: u32 = 100;
 
-fn few_distinct(cell: &Cell, variety: Variety) -> Option<String> {
+fn few_distinct(cell: &Cell, sampling: MoveSampling) -> Option<String> {
     let Cell { net, nodes, figures, .. } = cell;
     let games = figures.games;
     let distinct = figures.distinct_after_opening;
@@ -20,7 +20,7 @@ fn few_distinct(cell: &Cell, variety: Variety) -> Option<String> {
         format!(
             "of {games} games by {net} at {nodes} nodes only {distinct} are distinct after the \
              opening, so a few lines decide the score{}",
-            variety.advice_for_more()
+            sampling.advice_for_more()
         )
     })
 }
@@ -28,7 +28,7 @@ fn few_distinct(cell: &Cell, variety: Variety) -> Option<String> {
 fn dead_draw(set: &RuleSet) -> Option<String> {
     let counts = set.top().figures.counts;
     let wins = counts.white_wins + counts.black_wins;
-    (counts.draws >= LEAST_DRAWS && DRAWS_PER_WIN * wins < counts.draws).then(|| {
+    (counts.draws >= MIN_DRAWS && DRAWS_PER_WIN * wins < counts.draws).then(|| {
         format!(
             "only {} of {} games of {} were decisive, so it is all but a dead draw. Its score is \
              near 50% whoever is favoured, and its nets may have had too few wins to learn from.",
@@ -41,7 +41,7 @@ fn dead_draw(set: &RuleSet) -> Option<String> {
 
 fn too_young(bots: &[Bot]) -> Option<String> {
     let steps = |bot: &Bot| {
-        let [had, needed] = [bot.all_steps.unwrap_or(0), bot.least_steps].map(count);
+        let [had, needed] = [bot.all_steps.unwrap_or(0), bot.min_steps].map(count);
         format!("{} has {had} of the {needed}", bot.name)
     };
     let young: Vec<String> = bots.iter().filter(|bot| bot.is_weak()).map(steps).collect();
@@ -57,7 +57,7 @@ fn too_young(bots: &[Bot]) -> Option<String> {
 fn still_gaining(bots: &[Bot]) -> Option<String> {
     let gains: Vec<f64> = bots.iter().filter_map(|bot| Some(bot.gain?.finite_elo())).collect();
     let mean = gains.iter().sum::<f64>() / gains.len().max(1) as f64;
-    (mean > MOST_GAIN).then(|| {
+    (mean > MAX_GAIN).then(|| {
         format!(
             "the second half of training still gained {mean:.0} Elo, so more of it may change the \
              figures. Train for longer."
@@ -76,7 +76,7 @@ pub fn all(balance: &Balance, plan: &BalancePlan) -> Vec<String> {
         balance.rule_sets.iter().any(|set| set.rules == rules && set.proof.forced_win.is_none())
     };
     let open_cells = balance.cells.iter().filter(|cell| is_open(&cell.rules));
-    warnings.extend(open_cells.filter_map(|cell| few_distinct(cell, plan.variety)));
+    warnings.extend(open_cells.filter_map(|cell| few_distinct(cell, plan.sampling)));
     if balance.rule_sets.iter().any(|set| is_open(&set.rules)) {
         warnings.extend(too_young(&plan.bots));
     }
@@ -94,8 +94,8 @@ pub fn all(balance: &Balance, plan: &BalancePlan) -> Vec<String> {
     if let (Size::Precision(precision), Some([low, high])) = (plan.size, figures.interval)
         && high - low > 2.2 * precision
     {
-        let text = "the interval is wider than --precision asks, which sizes only the error from \
-            sampling games; more nets narrow it.";
+        let text = "the interval is wider than --precision asks, since that limits only the luck \
+            of the games, not of training; more nets narrow it.";
         warnings.push(text.into());
     }
     let mut seen = HashSet::new();

@@ -3,13 +3,13 @@
 //! Only forced games can show one move to be better than another, since players choose a move when
 //! it suits them.
 
-use super::report::LEAST_LINE_GAMES;
+use super::report::MIN_LINE_GAMES;
 use super::{MoveFigures, Openings};
 use crate::balance::FAIR_SCORES;
 use crate::report::{line, list, numbered, percent_within};
 
 /// The most moves that a sentence names.
-const MOST_NAMED_MOVES: usize = 8;
+const MAX_NAMED_MOVES: usize = 8;
 
 impl Openings {
     fn name(&self, figures: &MoveFigures) -> String {
@@ -56,11 +56,11 @@ impl Openings {
                 "Open as you like: no first move was shown to be better than another.".into()
             }
             1 => format!("Open with {first}. No other move comes close."),
-            2..=MOST_NAMED_MOVES => format!(
+            2..=MAX_NAMED_MOVES => format!(
                 "Open with one of {}, which the games cannot tell apart.",
                 list(leaders.iter().map(|figures| self.name(figures)))
             ),
-            _ if worse().len() <= MOST_NAMED_MOVES => format!(
+            _ if worse().len() <= MAX_NAMED_MOVES => format!(
                 "Avoid {}. Of the other first moves, none was shown to be the best.",
                 list(worse())
             ),
@@ -78,7 +78,7 @@ impl Openings {
         let first = self.leaders().first().copied().or(self.most_played())?;
         let mut game = self.root().clone();
         game.play(first.mv).ok()?;
-        let end = self.tree.main_line(&game, LEAST_LINE_GAMES);
+        let end = self.tree.main_line(&game, MIN_LINE_GAMES);
         (end.history().len() > game.history().len()).then(|| line(&end, 0))
     }
 

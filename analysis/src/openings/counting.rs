@@ -10,7 +10,7 @@ use super::starts::{Start, Starts};
 use super::tree::{Opening, Tree, TreeBuilder};
 use crate::playouts::{Playouts, Series};
 use crate::sources::{Filter, GameReader, Source, StoredGame};
-use crate::{Bot, Job, Omissions, Variety};
+use crate::{Bot, Job, MoveSampling, Omissions};
 
 /// Which games to count, and how far.
 #[derive(Debug)]
@@ -100,8 +100,8 @@ impl CountingPlan {
     ) -> Result<CountedTree> {
         let mut counter = self.count(None, job)?;
         let start = Game::new(&self.variant);
-        let variety = Variety::default();
-        let series = Series { key: "fresh".into(), start, bot, variety, nodes, games };
+        let sampling = MoveSampling::default();
+        let series = Series { key: "fresh".into(), start, bot, sampling, nodes, games };
         let opening = |game: Game| {
             let result = GameResult::of(game.outcome());
             let stored =

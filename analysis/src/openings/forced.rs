@@ -15,7 +15,7 @@ use super::listing::MoveFigures;
 use super::race::{self, ByRun};
 use crate::playouts::{Playouts, Series, Tally};
 use crate::sources::StoredGame;
-use crate::{Bot, Counts, Estimate, Job, LongFile, Variety};
+use crate::{Bot, Counts, Estimate, Job, LongFile, MoveSampling};
 
 /// The stages' names are in the seeds of their games.
 const FORCED: &str = "forced";
@@ -27,7 +27,7 @@ pub struct Forcing {
     /// For each move and net; in a race, on average.
     pub games: u64,
     pub nodes: u64,
-    pub variety: Variety,
+    pub sampling: MoveSampling,
     /// Whether moves that are clearly worse give up their games to the others.
     pub is_raced: bool,
 }
@@ -85,12 +85,12 @@ pub struct Forcer<'a> {
 impl Forcer<'_> {
     /// A series for each net.
     fn series(&self, stage: &str, mv: Move, games: u64) -> Vec<Series<'_>> {
-        let Forcing { nodes, variety, .. } = self.forcing;
+        let Forcing { nodes, sampling, .. } = self.forcing;
         let uci = self.root.variant().uci(mv);
         let start = self.after(mv);
         let series = |(number, bot)| {
             let key = format!("{stage}-{uci}-net{number}-nodes{nodes}");
-            Series { key, start: start.clone(), bot, variety, nodes, games }
+            Series { key, start: start.clone(), bot, sampling, nodes, games }
         };
         self.bots.iter().enumerate().map(series).collect()
     }

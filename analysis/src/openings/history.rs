@@ -5,14 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use andernach_arena::openings::position_id;
-use andernach_rules::{Game, Move};
+use andernach_rules::{Game, Move, position_id};
 use serde::Serialize;
 
 use super::tree::Opening;
 
 /// A span of steps with fewer games joins the next.
-const LEAST_GAMES: u64 = 200;
+const MIN_GAMES: u64 = 200;
 
 /// A stretch of training.
 #[derive(Clone, Debug, Serialize)]
@@ -59,7 +58,7 @@ impl History {
         let mut eras = Vec::new();
         let mut spans = self.0.into_iter();
         while let Some((first_step, mut moves)) = spans.next() {
-            while moves.values().sum::<u64>() < LEAST_GAMES {
+            while moves.values().sum::<u64>() < MIN_GAMES {
                 let Some((_, more)) = spans.next() else { break };
                 for (mv, games) in more {
                     *moves.entry(mv).or_default() += games;

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
-use andernach_arena::openings::position_id;
-use andernach_rules::{Color, Game, Move};
+use andernach_rules::{Color, Game, Move, position_id};
 use serde::Serialize;
 
 use super::tree::Tree;

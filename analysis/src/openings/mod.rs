@@ -21,8 +21,8 @@ mod variations;
 use std::path::Path;
 
 use andernach_arena::openings::is_shuffled;
+use andernach_files::out::{Claim, OutFolder};
 use andernach_rules::Game;
-use andernach_store::out::{Claim, OutFolder};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -39,7 +39,7 @@ use self::tree::Opening;
 pub use self::tree::{Diversity, Tree};
 use crate::report::{Report, line};
 use crate::sources::Source;
-use crate::{Bot, Counts, Job, Omissions, Variety};
+use crate::{Bot, Counts, Job, MoveSampling, Omissions};
 
 /// The file of a measurement's terms, in its folder.
 pub const TERMS: &str = "resume/openings.json";
@@ -87,11 +87,11 @@ impl OpeningsPlan {
         }
         // A book alone is the same under any sampling, so it takes that of the folder.
         let stored = job.read_state(TERMS)?.map(|mut terms| terms["sampling"].take());
-        let sampling = self.forcing.map(|forcing| json!(forcing.variety)).or(stored);
+        let sampling = self.forcing.map(|forcing| json!(forcing.sampling)).or(stored);
         let terms = json!({
             "rules": [&self.counting.variant],
             "position": (root.start_fen(), line(root, 0)),
-            "sampling": sampling.unwrap_or_else(|| json!(Variety::default())),
+            "sampling": sampling.unwrap_or_else(|| json!(MoveSampling::default())),
         });
         job.check_terms_of_bots(TERMS, terms, &self.bots, self.seed).map(Some)
     }
@@ -175,7 +175,7 @@ fn warnings(openings: &Openings, plan: &OpeningsPlan) -> Vec<String> {
     {
         warnings.push(format!(
             "of {games} forced games only {distinct} are distinct after the opening{}",
-            forcing.variety.advice_for_more()
+            forcing.sampling.advice_for_more()
         ));
     }
     warnings
@@ -201,7 +201,7 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
     };
     let forced = match plan.forcing.zip(seed) {
         Some((mut forcing, seed)) => {
-            forcing.variety = forcing.variety.after_forced_move();
+            forcing.sampling = forcing.sampling.after_forced_move();
             Some(Forcer { root: &root, bots, forcing, job, seed }.play(keep)?)
         }
         None => None,
@@ -236,7 +236,7 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
         tree,
         positions,
         book,
-        method: plan.forcing.map(|forcing| forcing.variety.describe()),
+        method: plan.forcing.map(|forcing| forcing.sampling.describe()),
     };
     openings.warnings = warnings(&openings, plan);
     Ok(openings)

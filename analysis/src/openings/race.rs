@@ -18,7 +18,7 @@ const LEVEL: f64 = 0.05;
 /// The parts of all games after which moves can be dropped.
 const LOOKS: [f64; 2] = [0.25, 0.5];
 /// No move is dropped on fewer games, since the test takes its score as normally distributed.
-const LEAST_GAMES: u64 = 40;
+const MIN_GAMES: u64 = 40;
 /// What a race's intervals are stretched by. Pocock's bound for three looks (1977) has 1.17.
 const WIDENING: f64 = 1.15;
 
@@ -117,7 +117,7 @@ pub fn run(
         ranked.retain(|mv| running.contains(mv));
         let Some(&best) = ranked.first() else { break };
         let keeps_up = |mv: usize| {
-            results[mv].total().finished() < LEAST_GAMES
+            results[mv].total().finished() < MIN_GAMES
                 || !differ(&results[best], &results[mv], LEVEL / moves as f64)
         };
         // The leader always keeps one rival, or its games would tell nothing.

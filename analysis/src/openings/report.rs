@@ -1,9 +1,9 @@
 //! Opening statistics in words, tables, plots and a tree to click through.
 
+use andernach_rules::position_id;
+
 use std::cmp::Reverse;
 use std::collections::HashMap;
-
-use andernach_arena::openings::position_id;
 
 use super::{BookPosition, Diversity, Era, Forced, MoveFigures, Openings};
 use crate::Job;
@@ -14,14 +14,14 @@ use crate::report::{
 
 const RESULTS: [&str; 6] =
     ["White's score", "95% interval", "games", "White wins", "draws", "Black wins"];
-const MOST_PLOTTED_MOVES: usize = 40;
-const MOST_DIAGRAMS: usize = 4;
-const MOST_BOOK_LINES: usize = 8;
-const MOST_FAVOURITES: usize = 6;
+const MAX_PLOTTED_MOVES: usize = 40;
+const MAX_DIAGRAMS: usize = 4;
+const MAX_BOOK_LINES: usize = 8;
+const MAX_FAVOURITES: usize = 6;
 /// The tree in the page has so many of the most played positions, to keep the page small.
 const TREE_POSITIONS: usize = 300;
 /// A played line goes on while it has so many games.
-pub(super) const LEAST_LINE_GAMES: u64 = 5;
+pub(super) const MIN_LINE_GAMES: u64 = 5;
 
 /// A cell for each of [`RESULTS`].
 fn results(figures: &MoveFigures) -> Vec<String> {
@@ -33,7 +33,7 @@ fn results(figures: &MoveFigures) -> Vec<String> {
 }
 
 fn scores_chart<'a>(caption: &str, moves: impl Iterator<Item = &'a MoveFigures>) -> Chart {
-    let moves: Vec<&MoveFigures> = moves.take(MOST_PLOTTED_MOVES).collect();
+    let moves: Vec<&MoveFigures> = moves.take(MAX_PLOTTED_MOVES).collect();
     let x = Axis::Names(String::new(), moves.iter().map(|mv| mv.san.clone()).collect());
     let y = Axis::Percent("White's score".into());
     let points = (0..).zip(moves).filter_map(|(x, mv)| {
@@ -58,12 +58,13 @@ impl Forced {
         let nets = match self.runs {
             1 => "The intervals are for this one player.".into(),
             runs => format!(
-                "The intervals are Student's on {runs} players, which must also agree on a tier's end."
+                "The intervals come from how much {runs} players differ (Student's t). They must \
+                 also agree on where a tier ends."
             ),
         };
         report.text(format!(
-            "{games} A new tier starts at the first move that is surely worse than the best of the \
-             tier before, with all pairs of moves allowed for. {nets}"
+            "{games} A new tier starts at the first move that is clearly worse than the best of \
+             the tier before, allowing for how many moves are compared. {nets}"
         ));
         let rows = self.moves.iter().map(|mv| {
             let reply = |reply: &MoveFigures| format!("{} ({})", reply.san, percent(reply.share));
@@ -106,7 +107,7 @@ impl Openings {
             .iter()
             .map(|mv| [vec![mv.san.clone()], results(mv), vec![percent(mv.share)]].concat());
         report.table(&[&["move"][..], &RESULTS, &["share"]].concat(), rows);
-        let common = || self.moves.iter().filter(|mv| mv.games >= Diversity::LEAST_GAMES);
+        let common = || self.moves.iter().filter(|mv| mv.games >= Diversity::MIN_GAMES);
         if common().next().is_some() {
             let caption = "The moves with twenty games or more, with 95% intervals.";
             report.add(Block::Charts(vec![scores_chart(caption, common())]));
@@ -117,10 +118,10 @@ impl Openings {
     fn played_lines(&self, report: &mut Report) {
         let mut moves: Vec<&MoveFigures> = self.moves.iter().collect();
         moves.sort_by_key(|figures| Reverse(figures.games));
-        let diagrams = moves.iter().take(MOST_DIAGRAMS).filter_map(|figures| {
+        let diagrams = moves.iter().take(MAX_DIAGRAMS).filter_map(|figures| {
             let mut game = self.root().clone();
             game.play(figures.mv).ok()?;
-            let end = self.tree.main_line(&game, LEAST_LINE_GAMES.min(figures.games));
+            let end = self.tree.main_line(&game, MIN_LINE_GAMES.min(figures.games));
             Some(Diagram::of(&end, line(&end, 0)))
         });
         report.add(Block::Diagrams(diagrams.collect()));
@@ -192,7 +193,7 @@ fn favourites_in_training(history: &[Era], report: &mut Report) -> Chart {
     };
     let mut favourites: Vec<&str> = last.shares.keys().map(String::as_str).collect();
     favourites.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-    favourites.truncate(MOST_FAVOURITES);
+    favourites.truncate(MAX_FAVOURITES);
 
     report.text("The share of the favourite first moves as training went on:");
     let rows = history.iter().map(|era| {
@@ -223,7 +224,7 @@ fn book_lines(book: &[BookPosition], report: &mut Report) {
         }
         &book[index]
     };
-    let firsts = (0..book.len()).filter(|&index| parent(index) == Some(0)).take(MOST_BOOK_LINES);
+    let firsts = (0..book.len()).filter(|&index| parent(index) == Some(0)).take(MAX_BOOK_LINES);
     report.text(format!(
         "The book has {}. Its scores are what the search expects, not results of games.",
         plural(book.len() as u64, "position")
@@ -233,7 +234,7 @@ fn book_lines(book: &[BookPosition], report: &mut Report) {
         vec![line.clone(), percent(f64::from(*white_score)), end_of_line(first).line.clone()]
     });
     report.table_of_lines(&["move", "White's score", "line"], rows);
-    let ends = firsts.take(MOST_DIAGRAMS).map(end_of_line);
+    let ends = firsts.take(MAX_DIAGRAMS).map(end_of_line);
     report.add(Block::Diagrams(ends.map(|end| Diagram::of(&end.game, end.line.clone())).collect()));
 }
 
@@ -267,7 +268,10 @@ pub fn whole(openings: &Openings, job: &Job) -> Report {
     if openings.has_sources {
         report.heading("Moves as played");
         if openings.moves.is_empty() {
-            report.text("No game has a chosen move in this position within that depth.");
+            report.text(
+                "No game reached this position within that depth and played a move here \
+                that was not random.",
+            );
         } else {
             openings.played_moves(&mut report);
         }

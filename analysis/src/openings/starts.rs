@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use andernach_arena::openings::position_id;
-use andernach_rules::Game;
+use andernach_rules::{Game, position_id};
 use serde::Serialize;
 
 use super::tree::Opening;

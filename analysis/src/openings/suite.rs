@@ -10,7 +10,7 @@ use super::{BookPosition, TreePosition};
 /// How far a balanced position's score may be from a half.
 const TOLERANCE: f64 = 0.05;
 /// A position of the tree needs so many games for its score to be trusted.
-const LEAST_GAMES: u64 = 30;
+const MIN_GAMES: u64 = 30;
 
 /// A position of the tree or of the book, in a list in which each comes after its parent.
 struct Candidate<'a> {
@@ -22,7 +22,7 @@ struct Candidate<'a> {
 
 impl Candidate<'_> {
     fn of_tree(position: &TreePosition) -> Candidate<'_> {
-        let white_score = position.counts().white_score().filter(|_| position.games >= LEAST_GAMES);
+        let white_score = position.counts().white_score().filter(|_| position.games >= MIN_GAMES);
         Candidate { game: &position.game, origin: position.origin, white_score }
     }
 

@@ -5,9 +5,8 @@
 
 use std::collections::HashMap;
 
-use andernach_arena::openings::position_id;
 use andernach_rules::pgn::GameResult;
-use andernach_rules::{Game, Move};
+use andernach_rules::{Game, Move, position_id};
 use serde::Serialize;
 
 use crate::Counts;
@@ -61,7 +60,7 @@ impl Opening {
 }
 
 #[derive(Debug)]
-struct Entry {
+struct CountedChoice {
     choice: Choice,
     counts: Counts,
 }
@@ -71,13 +70,13 @@ struct Entry {
 pub struct TreeBuilder {
     by_ply: Vec<HashMap<Choice, Counts>>,
     entries: usize,
-    most_entries: usize,
+    max_entries: usize,
 }
 
 impl TreeBuilder {
     pub fn new(depth: usize, bytes: usize) -> TreeBuilder {
-        let most_entries = bytes / ENTRY_BYTES;
-        TreeBuilder { by_ply: vec![HashMap::new(); depth], entries: 0, most_entries }
+        let max_entries = bytes / ENTRY_BYTES;
+        TreeBuilder { by_ply: vec![HashMap::new(); depth], entries: 0, max_entries }
     }
 
     pub fn add(&mut self, opening: &Opening) {
@@ -88,7 +87,7 @@ impl TreeBuilder {
                 counts.add(opening.result);
             }
         }
-        while self.entries > self.most_entries && self.by_ply.len() > 1 {
+        while self.entries > self.max_entries && self.by_ply.len() > 1 {
             self.entries -= self.by_ply.pop().map_or(0, |table| table.len());
         }
     }
@@ -99,7 +98,8 @@ impl TreeBuilder {
         let mut diversity = Vec::new();
         for (ply, table) in (1..).zip(self.by_ply) {
             let first = entries.len();
-            entries.extend(table.into_iter().map(|(choice, counts)| Entry { choice, counts }));
+            entries
+                .extend(table.into_iter().map(|(choice, counts)| CountedChoice { choice, counts }));
             entries[first..].sort_unstable_by_key(|entry| entry.choice);
             diversity.extend(Diversity::of(ply, &entries[first..]));
         }
@@ -129,22 +129,22 @@ pub struct Diversity {
     pub coverage: f64,
 }
 
-fn games_in(entries: &[Entry]) -> u64 {
+fn games_in(entries: &[CountedChoice]) -> u64 {
     entries.iter().map(|entry| entry.counts.games()).sum()
 }
 
 impl Diversity {
     /// A position with few games cannot show much variety, and would drag the mean down.
-    pub const LEAST_GAMES: u64 = 20;
+    pub const MIN_GAMES: u64 = 20;
 
     /// From that ply's entries, in order.
-    fn of(ply: usize, entries: &[Entry]) -> Option<Diversity> {
+    fn of(ply: usize, entries: &[CountedChoice]) -> Option<Diversity> {
         let mut bits = 0.0;
         let mut measured_games = 0.0;
         for moves in entries.chunk_by(|a, b| a.choice.position == b.choice.position) {
             let games = games_in(moves);
             // The first ply is always given, however few its games.
-            if ply > 1 && games < Diversity::LEAST_GAMES {
+            if ply > 1 && games < Diversity::MIN_GAMES {
                 continue;
             }
             let total = games as f64;
@@ -165,7 +165,7 @@ impl Diversity {
 #[derive(Debug, Default)]
 pub struct Tree {
     /// In the order of their choices.
-    entries: Vec<Entry>,
+    entries: Vec<CountedChoice>,
     /// The plies of each game that are counted.
     pub depth: usize,
     pub diversity: Vec<Diversity>,

@@ -5,10 +5,10 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::Ranged;
 
 /// With more names than this, only every second or third gets a tick.
-const MOST_NAMED_TICKS: usize = 40;
+const MAX_NAMED_TICKS: usize = 40;
 /// The room around the values, as a part of their range, and its least size.
 const MARGIN: f64 = 0.05;
-const LEAST_MARGIN: f64 = 0.002;
+const MIN_MARGIN: f64 = 0.002;
 
 /// Each holds its title.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ impl Ranged for Scale {
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
         match self.names {
             Some(count) => (0..count)
-                .step_by(count.div_ceil(MOST_NAMED_TICKS).max(1))
+                .step_by(count.div_ceil(MAX_NAMED_TICKS).max(1))
                 .map(|i| i as f64)
                 .collect(),
             None => self.range.key_points(hint),
@@ -83,7 +83,7 @@ impl Axis {
         let finite: Vec<f64> = values.filter(|value| value.is_finite()).collect();
         let low = finite.iter().copied().reduce(f64::min).unwrap_or(0.0);
         let high = finite.iter().copied().reduce(f64::max).unwrap_or(1.0);
-        let margin = (MARGIN * (high - low)).max(LEAST_MARGIN);
+        let margin = (MARGIN * (high - low)).max(MIN_MARGIN);
         let start = if low == 0.0 { low } else { low - margin };
         Scale { range: (start..high + margin).into(), names: None }
     }

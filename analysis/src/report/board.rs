@@ -1,6 +1,6 @@
 //! Board diagrams, as SVG with White at the bottom.
 
-use andernach_rules::{Color, Game, Grid, Piece, PieceKind, Square, Variant};
+use andernach_rules::{Color, Game, Grid, Piece, PieceKind, Sketch, Square, Variant};
 
 /// The pieces as SVG symbols, which a page must hold once.
 pub const PIECE_ART: &str = include_str!("pieces.svg");
@@ -110,32 +110,26 @@ pub fn standalone_svg(game: &Game) -> String {
     )
 }
 
-/// How a piece moves, drawn from its entry in [`Variant::sketches`].
-pub(super) fn sketch(variant: &Variant, kind: &PieceKind, text: &str) -> String {
+/// How a piece moves.
+pub(super) fn sketch(variant: &Variant, kind: &PieceKind, sketch: &Sketch) -> String {
     const DOT: &str = r##"r="15" fill="#0b5394""##;
     const RING: &str = r##"r="34" fill="none" stroke="#b3261e" stroke-width="9""##;
+    const SCREEN: &str = r#"width="56" height="56" fill="gray""#;
     let grid = variant.grid();
-    let rows: Vec<&str> = text.lines().collect();
     let mut svg = squares(grid, &[]);
     for square in grid.squares().iter() {
-        // A row is its rank's number in two characters and a space, then a space before each file.
-        let row = rows[grid.ranks() - grid.rank(square) - 1];
         let [x, y] = corner(grid, square);
-        let circle = |style: &str| format!(r#"<circle cx="{}" cy="{}" {style}/>"#, x + 50, y + 50);
-        svg += &match row.chars().nth(4 + 2 * grid.file(square)) {
-            Some('.') | None => continue,
-            Some('m') => circle(DOT),
-            Some('c') => circle(RING),
-            Some('x') => circle(DOT) + &circle(RING),
-            Some('#') => {
-                format!(
-                    r#"<rect x="{}" y="{}" width="56" height="56" fill="gray"/>"#,
-                    x + 22,
-                    y + 22
-                )
+        if square == sketch.from {
+            svg += &piece_at(kind, Color::White, [x, y]);
+        } else if sketch.screen.contains(square) {
+            svg += &format!(r#"<rect x="{}" y="{}" {SCREEN}/>"#, x + 22, y + 22);
+        } else {
+            for (targets, style) in [(sketch.targets.moves, DOT), (sketch.targets.captures, RING)] {
+                if targets.contains(square) {
+                    svg += &format!(r#"<circle cx="{}" cy="{}" {style}/>"#, x + 50, y + 50);
+                }
             }
-            Some(_) => piece_at(kind, Color::White, [x, y]),
-        };
+        }
     }
     framed(grid, &format!("the moves of the {}", kind.name), &svg)
 }

@@ -34,7 +34,7 @@ use crate::{Bot, Job};
 /// Where a terminal's lines are wrapped.
 const WIDTH: usize = 100;
 /// A report with so many sections gets a list of them.
-const LEAST_LISTED_SECTIONS: usize = 6;
+const MIN_LISTED_SECTIONS: usize = 6;
 
 /// A board with a caption.
 #[derive(Clone, Debug)]
@@ -160,7 +160,7 @@ impl Report {
             Block::Heading(text) => Some(text.as_str()),
             _ => None,
         });
-        Some(headings.collect::<Vec<_>>()).filter(|all| all.len() >= LEAST_LISTED_SECTIONS)
+        Some(headings.collect::<Vec<_>>()).filter(|all| all.len() >= MIN_LISTED_SECTIONS)
     }
 
     /// For a terminal.

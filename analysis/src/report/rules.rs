@@ -17,7 +17,7 @@ fn is_orthodox(kind: &PieceKind, chess: &Variant) -> bool {
 fn unusual_pieces(variant: &Variant) -> Vec<Diagram> {
     let chess = Variant::builtin("chess").expect("chess is built in");
     let mut diagrams = Vec::new();
-    for (kind, sketch) in variant.pieces().iter().zip(variant.sketches()) {
+    for (kind, sketch) in variant.pieces().iter().zip(variant.move_diagrams()) {
         if kind.is_distinct() && !is_orthodox(kind, &chess) {
             let symbol = kind.symbol(Color::White);
             let caption =

@@ -28,7 +28,7 @@ struct Edge {
 }
 
 #[derive(Clone, Debug, Serialize)]
-struct Node {
+struct ViewerNode {
     /// A character for each square.
     board: String,
     /// What the board does not show.
@@ -46,7 +46,7 @@ pub struct Viewer {
     columns: Vec<String>,
     /// Each piece that any position has.
     pieces: Vec<Piece>,
-    positions: Vec<Node>,
+    positions: Vec<ViewerNode>,
 }
 
 fn note(game: &Game) -> String {
@@ -106,7 +106,7 @@ impl Viewer {
         let board = squares
             .map(|square| game.piece_at(square).map_or(EMPTY_SQUARE, |piece| self.character(piece)))
             .collect();
-        self.positions.push(Node { board, note: note(game), moves: Vec::new() });
+        self.positions.push(ViewerNode { board, note: note(game), moves: Vec::new() });
     }
 
     /// Adds a move to the last position that was added, which is `game`.

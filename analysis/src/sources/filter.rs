@@ -27,7 +27,8 @@ impl Generation {
             (Generation::Step(step), _) => Ok(step),
             (Generation::Part(part), Some(last)) => Ok((part * last as f64).round() as u64),
             (Generation::Part(_), None) => refuse!(
-                "a PGN file has no last step to take a part of; give --since and --until in steps"
+                "a percentage needs a run, since a PGN file does not say how long training was; \
+                 give --since and --until in steps"
             ),
         }
     }

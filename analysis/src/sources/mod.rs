@@ -53,7 +53,7 @@ fn measured_variant(folder: &Path) -> Option<Variant> {
 
 impl Source {
     pub fn open(path: &Path, untagged: Untagged) -> Result<Source> {
-        if path.is_dir() || andernach_store::is_url(path) {
+        if path.is_dir() || andernach_files::is_url(path) {
             let games = path.join("games.pgn");
             if games.is_file() && !path.join("run.json").exists() {
                 let measured = measured_variant(path);

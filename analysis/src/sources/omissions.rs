@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::report::{count, plural};
 
 /// The faults that are kept and shown. The rest are only counted.
-const MOST_FAULTS: usize = 100;
+const MAX_FAULTS: usize = 100;
 
 /// Something to say about a game or a shard.
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ impl Omissions {
     /// Counts so many games or shards as skipped. Returns the fault if its cause is a new one.
     pub(crate) fn skip(&mut self, number: u64, fault: Remark) -> Option<&String> {
         self.skipped = self.skipped.saturating_add(number);
-        if self.errors.len() == MOST_FAULTS || !self.causes.insert(fault.cause) {
+        if self.errors.len() == MAX_FAULTS || !self.causes.insert(fault.cause) {
             return None;
         }
         let new_hint = fault.hint.filter(|hint| self.causes.insert(hint.clone()));
@@ -71,7 +71,7 @@ impl Omissions {
     }
 
     pub(crate) fn note(&mut self, note: Remark) {
-        if self.notes.len() < MOST_FAULTS && self.causes.insert(note.cause) {
+        if self.notes.len() < MAX_FAULTS && self.causes.insert(note.cause) {
             self.notes.push(format!("{}.", note.text));
         }
     }
@@ -98,7 +98,7 @@ impl Omissions {
         }
         if self.expired > 0 {
             warnings.push(format!(
-                "the oldest {} had to go to keep within budget.disk_mb, and cannot count.",
+                "the oldest {} had to go to keep within budget.disk_mb, and cannot be counted.",
                 plural(self.expired, "shard")
             ));
         }

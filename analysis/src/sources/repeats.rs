@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
 
-use andernach_store::{Games, checksum};
+use andernach_files::checksum;
+use andernach_store::Games;
 use andernach_support::Result;
 
 use super::StoredGame;

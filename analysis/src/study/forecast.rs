@@ -11,22 +11,22 @@ use super::schedule::TRAINING;
 use super::sizes::{Sizes, Trial};
 use super::terms::{Scope, weight};
 use super::{NEARLY_ENOUGH, Part, Request, TIME_TOLERANCE, Trainer};
-use crate::balance::{Doubt, LEAST_NODES, LEAST_RUNS};
-use crate::bot::LEAST_STEPS;
+use crate::balance::{Doubt, MIN_NODES, MIN_RUNS};
+use crate::bot::MIN_STEPS;
 use crate::report::{count, plural};
 use crate::{Bot, ForcedWin, Method, WinSearch};
 
 /// The most seconds of each trial, which get this part of the study's time.
-const MOST_TRIAL_SECONDS: f64 = 1.0;
+const MAX_TRIAL_SECONDS: f64 = 1.0;
 const TRIAL_PART: f64 = 0.002;
 /// The first search for a forced win gets this part of the study's time, and two seconds at most.
 const CHECK_PART: f64 = 0.002;
-const MOST_CHECK_SECONDS: f64 = 2.0;
+const MAX_CHECK_SECONDS: f64 = 2.0;
 /// A fourth net narrows the interval by over a third, so it is trained as soon as all four can be
 /// strong enough. Each further net gains less, and must wait until all can have `AMPLE_STEPS`.
 const USUAL_NETS: u64 = 4;
-const AMPLE_STEPS: f64 = 1.5 * LEAST_STEPS as f64;
-const MOST_CHOSEN_NETS: u64 = 8;
+const AMPLE_STEPS: f64 = 1.5 * MIN_STEPS as f64;
+const MAX_CHOSEN_NETS: u64 = 8;
 
 /// What a study would do.
 #[derive(Debug, Serialize)]
@@ -45,10 +45,10 @@ pub struct Forecast {
 
 /// The nets to train, if the time buys so many steps for all of them together.
 fn nets_for(steps: f64) -> u64 {
-    if steps < (USUAL_NETS * LEAST_STEPS) as f64 {
-        return LEAST_RUNS as u64;
+    if steps < (USUAL_NETS * MIN_STEPS) as f64 {
+        return MIN_RUNS as u64;
     }
-    ((steps / AMPLE_STEPS) as u64).clamp(USUAL_NETS, MOST_CHOSEN_NETS)
+    ((steps / AMPLE_STEPS) as u64).clamp(USUAL_NETS, MAX_CHOSEN_NETS)
 }
 
 /// How the study in a folder goes beyond what this command asks for.
@@ -70,13 +70,13 @@ fn beyond_request(request: &Request, scope: &Scope) -> Option<String> {
 /// What rules out a verdict however long the study is, with the way to avoid it.
 fn doubt_of_flags(request: &Request, scope: &Scope) -> Option<(Doubt, String)> {
     let top = request.budgets[request.budgets.len() - 1];
-    if request.variety.method != Method::NearBest {
+    if request.sampling.method != Method::NearBest {
         Some((Doubt::Sampled, "Leave out --sample-plies and --temperature.".into()))
     } else if request.init.is_some() {
         Some((Doubt::SharedStart, "Leave out --init.".into()))
-    } else if top < LEAST_NODES {
+    } else if top < MIN_NODES {
         Some((Doubt::ShallowSearch, "Leave out --nodes.".into()))
-    } else if scope.nets < LEAST_RUNS as u64 {
+    } else if scope.nets < MIN_RUNS as u64 {
         Some((Doubt::FewRuns, "Leave out --nets.".into()))
     } else {
         None
@@ -85,10 +85,10 @@ fn doubt_of_flags(request: &Request, scope: &Scope) -> Option<(Doubt, String)> {
 
 /// The same for a time that buys nets of so many steps, if those are too few.
 fn doubt_of_time(steps: f64, scope: &Scope) -> Option<(Doubt, String)> {
-    (steps < NEARLY_ENOUGH * LEAST_STEPS as f64).then(|| {
-        let growth = (LEAST_STEPS as f64 / steps.max(1.0)).max(2.0);
+    (steps < NEARLY_ENOUGH * MIN_STEPS as f64).then(|| {
+        let growth = (MIN_STEPS as f64 / steps.max(1.0)).max(2.0);
         let minutes = (growth * scope.seconds() / 60.0).ceil();
-        let needed = count(LEAST_STEPS);
+        let needed = count(MIN_STEPS);
         (Doubt::WeakNets, format!("Each needs {needed} steps, so give --time {minutes}m or more."))
     })
 }
@@ -103,11 +103,11 @@ pub fn forecast(
     let seconds = request.time.as_secs_f64();
     let mut slowest = f64::INFINITY;
     for variant in request.sets.iter().filter(|set| !request.tweaks.contains(set)) {
-        let most_seconds = (TRIAL_PART * seconds).min(MOST_TRIAL_SECONDS);
+        let max_seconds = (TRIAL_PART * seconds).min(MAX_TRIAL_SECONDS);
         // It refuses what cannot be studied, before any time goes into trials.
         trainer.stand_in(variant)?;
         let bot = &Bot::new("", Some(&trainer.untrained(variant)), variant);
-        let trial = Trial { bot, variant, threads, most_seconds };
+        let trial = Trial { bot, variant, threads, max_seconds };
         slowest = slowest.min(trial.training_speed() / trainer.simulations_per_step());
     }
     let set_seconds = seconds / weight(request.sets.len(), request.tweaks.len());
@@ -123,7 +123,7 @@ pub fn forecast(
             Some(sizes) => sizes,
             None => {
                 let bot = &Bot::new("", Some(&trainer.stand_in(variant)?), variant);
-                let trial = Trial { bot, variant, threads, most_seconds: MOST_TRIAL_SECONDS };
+                let trial = Trial { bot, variant, threads, max_seconds: MAX_TRIAL_SECONDS };
                 Sizes::by_trial(request, &scope, &trial, win.is_none())
             }
         };
@@ -146,10 +146,11 @@ pub fn forecast(
         };
         notes.push(match &doubt {
             Some((doubt, fix)) => {
-                format!("{strength} This study cannot buy a verdict: {}. {fix}", doubt.reason())
+                format!("{strength} This study cannot reach a verdict: {}. {fix}", doubt.reason())
             }
             None => format!(
-                "{strength} That can buy a verdict, if the game is clearly unfair or clearly even."
+                "{strength} That can reach a verdict, if the game is clearly unfair or clearly \
+                 even."
             ),
         });
     }
@@ -160,7 +161,7 @@ pub fn forecast(
 /// What a short search finds, before there is any net.
 pub(super) fn forced_win(variant: &Variant, scope: &Scope) -> Option<ForcedWin> {
     let start = Game::new(variant);
-    let seconds = (CHECK_PART * scope.seconds()).min(MOST_CHECK_SECONDS);
+    let seconds = (CHECK_PART * scope.seconds()).min(MAX_CHECK_SECONDS);
     let nodes = seconds * WinSearch::nodes_in_a_second(&start) as f64;
     WinSearch::run(&start, None, nodes as u64).forced_win
 }

@@ -13,11 +13,11 @@ use serde_json::json;
 use crate::report::{Block, Diagram, Report, count, joined, line, percent};
 use crate::{Bot, Job};
 
-const LEAST_PLIES: usize = 20;
-const MOST_PLIES: usize = 60;
+const MIN_PLIES: usize = 20;
+const MAX_PLIES: usize = 60;
 /// A line goes so many plies into the second phase.
 const SECOND_PHASE_PLIES: usize = 4;
-const MOST_BOARDS: usize = 4;
+const MAX_BOARDS: usize = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
@@ -47,10 +47,10 @@ pub struct MainLines {
 /// A line's length, which takes it two moves into the second phase if there is one.
 pub fn plies(start: &Game) -> usize {
     match start.variant().color_rules().len() {
-        1 => LEAST_PLIES,
+        1 => MIN_PLIES,
         _ => {
             let wanted = usize::from(start.phase().plies_left) + SECOND_PHASE_PLIES;
-            wanted.clamp(LEAST_PLIES, MOST_PLIES)
+            wanted.clamp(MIN_PLIES, MAX_PLIES)
         }
     }
 }
@@ -163,7 +163,7 @@ impl MainLines {
     fn boards(&self, start: &Game) -> Vec<(Game, String)> {
         let ends = self.lines.iter().filter_map(|line| Some((line.end(start)?, line.line.clone())));
         let mut shown = HashSet::new();
-        ends.filter(|(game, _)| shown.insert(game.key())).take(MOST_BOARDS).collect()
+        ends.filter(|(game, _)| shown.insert(game.key())).take(MAX_BOARDS).collect()
     }
 
     pub fn describe(&self, start: &Game, report: &mut Report) {

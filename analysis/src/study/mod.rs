@@ -14,10 +14,11 @@ mod terms;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use andernach_files::out::{self, Claim, OutFolder};
+use andernach_files::write_whole;
 use andernach_network::{Checkpoint, Net, NetFile};
 use andernach_rules::{Game, Variant};
-use andernach_store::out::{self, Claim, OutFolder};
-use andernach_store::{Directory, Gain, Storage, write_whole};
+use andernach_store::{Directory, Gain, Storage};
 use andernach_support::refuse;
 use anyhow::Result;
 use serde::Serialize;
@@ -33,7 +34,7 @@ pub use self::terms::{Recalled, TERMS, recall, stored_training};
 use crate::balance::{self, Balance, Comparison, Curves, Enlargement, Sequel, Size, Standings};
 use crate::openings::{self, BookSize, CountingPlan, Forcing, Openings};
 use crate::report::{Report, joined, to_csv};
-use crate::{Bot, Job, Variety};
+use crate::{Bot, Job, MoveSampling};
 
 /// The most seconds of trial games at each budget.
 const TRIAL_SECONDS: f64 = 10.0;
@@ -75,7 +76,7 @@ pub struct Request {
     pub nets: Option<u64>,
     /// In rising order.
     pub budgets: Vec<u64>,
-    pub variety: Variety,
+    pub sampling: MoveSampling,
     /// Every setting of training. It is stored, so that a resumed study can train as it began.
     pub training: serde_json::Value,
     /// What every run starts from, if not from random weights.
@@ -88,7 +89,7 @@ pub struct Request {
 }
 
 impl Request {
-    pub const MOST_NETS: u64 = 100;
+    pub const MAX_NETS: u64 = 100;
 
     /// Forced moves need many games, so they get the second smallest of three budgets or more.
     fn middle_budget(&self) -> u64 {
@@ -219,7 +220,7 @@ impl<'a> Part<'a> {
     }
 
     fn sizes_by_trial(&self, bot: &Bot, threads: usize) -> Sizes {
-        let trial = Trial { bot, variant: self.variant, threads, most_seconds: TRIAL_SECONDS };
+        let trial = Trial { bot, variant: self.variant, threads, max_seconds: TRIAL_SECONDS };
         let has_curves = forecast::forced_win(self.variant, self.scope).is_none();
         Sizes::by_trial(self.request, self.scope, &trial, has_curves)
     }
@@ -286,11 +287,9 @@ impl<'a> Part<'a> {
             };
             let mut bot = as_bot(trainer.train(run)?)?;
             let steps = bot.all_steps.unwrap_or(0);
-            if !is_measured
-                && bot.is_weak()
-                && steps as f64 >= NEARLY_ENOUGH * bot.least_steps as f64
+            if !is_measured && bot.is_weak() && steps as f64 >= NEARLY_ENOUGH * bot.min_steps as f64
             {
-                bot = as_bot(trainer.train_on(run, bot.least_steps - steps)?)?;
+                bot = as_bot(trainer.train_on(run, bot.min_steps - steps)?)?;
             }
             bots.push(bot.with_earlier_nets(|step| trainer.checkpoint(folder, step))?);
         }
@@ -312,7 +311,7 @@ impl<'a> Part<'a> {
             forcing: Some(Forcing {
                 games: sizes.forced_games,
                 nodes: self.request.middle_budget(),
-                variety: self.request.variety,
+                sampling: self.request.sampling,
                 // In an unfair game the worse moves matter too, since they may make it fair.
                 is_raced: !balance.judgement.conclusion.names_a_side(),
             }),
@@ -338,7 +337,7 @@ impl<'a> Part<'a> {
             seconds: self.scope.seconds(),
             threads,
             nets: self.scope.nets,
-            most_nets: Request::MOST_NETS,
+            max_nets: Request::MAX_NETS,
         };
         Sequel { enlargement: Some(enlargement), ..self.request.sequel.clone() }
     }
@@ -365,13 +364,13 @@ impl<'a> Part<'a> {
         job.write_state(&self.state_file("sizes"), &sizes)?;
         let sizes = sizes.extended(self.scope);
 
-        stage("balance, and its drift with training and search");
+        stage("balance, and how it changes with training and search");
         let plan = balance::BalancePlan {
             starts: vec![start.clone()],
             bots: bots.clone(),
             budgets: request.budgets.clone(),
             size: Size::Games(sizes.balance_games),
-            variety: request.variety,
+            sampling: request.sampling,
             seed: Some(seed),
             always_curves: true,
             sequel: self.sequel(job.threads),

@@ -14,7 +14,7 @@ use super::{Request, Scope, lines};
 use crate::balance::{low_budget, other_search};
 use crate::estimate::quantile;
 use crate::report::{count, percent};
-use crate::{Bot, Variety};
+use crate::{Bot, MoveSampling};
 
 /// The parts of the time for measuring. What is left is for the main lines, which get half of the
 /// book's nodes, and for the reports.
@@ -35,8 +35,8 @@ const TRAINING_SPEED: f64 = 1.2;
 pub const BOOK_NODES: u64 = 20_000;
 /// A position of the book takes two searches, and the main lines get as much as one.
 const SEARCHES_PER_BOOK_POSITION: u64 = 3;
-const MOST_GAMES: f64 = 1e6;
-const MOST_BOOK_POSITIONS: f64 = 20_000.0;
+const MAX_GAMES: f64 = 1e6;
+const MAX_BOOK_POSITIONS: f64 = 20_000.0;
 /// The standard deviation of White's score between independent runs of Neo-Andernach.
 const SPREAD_OF_NETS: f64 = 0.03;
 
@@ -65,7 +65,7 @@ pub struct Trial<'a> {
     pub variant: &'a Variant,
     pub threads: usize,
     /// The most seconds at each budget.
-    pub most_seconds: f64,
+    pub max_seconds: f64,
 }
 
 impl Trial<'_> {
@@ -74,20 +74,20 @@ impl Trial<'_> {
     pub fn training_speed(&self) -> f64 {
         let start = [Game::new(self.variant)];
         TRAINING_SPEED
-            * self.pace(&start, Variety::default(), TRAINING_NODES, self.most_seconds).nodes
+            * self.pace(&start, MoveSampling::default(), TRAINING_NODES, self.max_seconds).nodes
     }
 
     /// Of games from each of these starts in turn.
-    fn pace(&self, starts: &[Game], variety: Variety, nodes: u64, seconds: f64) -> Pace {
+    fn pace(&self, starts: &[Game], sampling: MoveSampling, nodes: u64, seconds: f64) -> Pace {
         let play = |thread: usize| {
             let started = Instant::now();
-            let mut player = variety.player(self.bot, &starts[0], nodes)?;
+            let mut player = sampling.player(self.bot, &starts[0], nodes)?;
             let mut random = seeded(&[thread as u64]);
             let mut games = 0;
             let mut plies = 0;
             while games == 0 || started.elapsed().as_secs_f64() < seconds {
                 let start = &starts[(thread + games) % starts.len()];
-                let game = variety.play(&mut player, self.bot, start, nodes, &mut random)?;
+                let game = sampling.play(&mut player, self.bot, start, nodes, &mut random)?;
                 plies += game.history().len();
                 games += 1;
             }
@@ -136,18 +136,19 @@ impl Sizes {
     ) -> Sizes {
         let seconds_a_net = scope.schedule.current().measuring;
         let all_seconds = seconds_a_net * scope.nets as f64;
-        let trial_seconds = (TRIAL * all_seconds).min(trial.most_seconds);
-        let pace = |starts: &[Game], (variety, budget): (Variety, u64)| {
-            trial.pace(starts, variety, budget.min(TRIAL_NODES), trial_seconds)
+        let trial_seconds = (TRIAL * all_seconds).min(trial.max_seconds);
+        let pace = |starts: &[Game], (sampling, budget): (MoveSampling, u64)| {
+            trial.pace(starts, sampling, budget.min(TRIAL_NODES), trial_seconds)
         };
         let games = |part: f64, seconds: f64| {
-            (MARGIN * part * seconds_a_net / seconds).clamp(2.0, MOST_GAMES) as u64
+            (MARGIN * part * seconds_a_net / seconds).clamp(2.0, MAX_GAMES) as u64
         };
 
         // Deeper searches are slower for each node, and their games are longer.
         let start = [Game::new(trial.variant)];
-        let game_seconds = |search: (Variety, u64)| search.1 as f64 / pace(&start, search).games;
-        let of_budget = |&budget: &u64| game_seconds((request.variety, budget));
+        let game_seconds =
+            |search: (MoveSampling, u64)| search.1 as f64 / pace(&start, search).games;
+        let of_budget = |&budget: &u64| game_seconds((request.sampling, budget));
         let mut each_point: f64 = request.budgets.iter().map(of_budget).sum();
         if has_curves {
             let top = request.budgets[request.budgets.len() - 1];
@@ -155,13 +156,13 @@ impl Sizes {
             // Two earlier nets play at the low budget, and so does the last if it has not yet.
             let low_points = if request.budgets.contains(&low) { 2.0 } else { 3.0 };
             each_point += low_points * of_budget(&low);
-            each_point += game_seconds(other_search(request.variety, trial.bot, top));
+            each_point += game_seconds(other_search(request.sampling, trial.bot, top));
         }
         let middle = request.middle_budget();
 
         // Forced games can be far longer than free ones, as when one first move wins at once.
         let openings = after_each_move(&start[0]);
-        let forced = pace(&openings, (request.variety, middle));
+        let forced = pace(&openings, (request.sampling, middle));
         // The two leaders are played twice.
         let each_move = (openings.len() + 2) as f64 * middle as f64 / forced.games;
         let book_nodes = BOOK * all_seconds * forced.nodes;
@@ -169,7 +170,7 @@ impl Sizes {
         Sizes {
             balance_games: games(BALANCE_AND_CURVES, each_point),
             forced_games: games(FORCING, each_move),
-            book_positions: book_positions.clamp(8.0, MOST_BOOK_POSITIONS) as u64,
+            book_positions: book_positions.clamp(8.0, MAX_BOOK_POSITIONS) as u64,
         }
     }
 
@@ -179,9 +180,9 @@ impl Sizes {
         let factor = 1.0 + round.extra / round.measuring;
         let scaled = |size: u64, most: f64| (size as f64 * factor).min(most) as u64;
         Sizes {
-            balance_games: scaled(self.balance_games, MOST_GAMES),
-            forced_games: scaled(self.forced_games, MOST_GAMES),
-            book_positions: scaled(self.book_positions, MOST_BOOK_POSITIONS),
+            balance_games: scaled(self.balance_games, MAX_GAMES),
+            forced_games: scaled(self.forced_games, MAX_GAMES),
+            book_positions: scaled(self.book_positions, MAX_BOOK_POSITIONS),
         }
     }
 
@@ -198,10 +199,10 @@ impl Sizes {
         let nets = scope.nets as f64;
         let luck_of_games = |games: u64| percent(Z95 * 0.5 / (games as f64 * nets).sqrt());
         format!(
-            "{variant}: {nets} nets of {:.0} s each; about {} games for each net and budget, and {} \
-             for each net and first move. Chance in the games then moves White's score by up to \
-             ±{}, and a first move's by ±{}. If nets differ by three points, as Neo-Andernach's \
-             do, that alone gives ±{}.",
+            "{variant}: {nets} nets of {:.0} s each; about {} games for each net and budget, and \
+             {} for each net and first move. Chance in the games then moves White's score by up to \
+             ±{}, and a first move's by ±{}. If the nets' scores differ by three percentage \
+             points, as in Neo-Andernach, that alone gives ±{}.",
             scope.training_seconds(set),
             count(self.balance_games),
             count(self.forced_games),

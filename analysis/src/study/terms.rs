@@ -6,8 +6,8 @@
 
 use std::path::Path;
 
+use andernach_files::out;
 use andernach_rules::Variant;
-use andernach_store::out;
 use andernach_support::{refuse, text};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ pub fn weight(sets: usize, tweaks: usize) -> f64 {
 fn fixed_terms(request: &Request) -> Value {
     json!({
         "nodes": request.budgets,
-        "sampling": request.variety,
+        "sampling": request.sampling,
         "init": request.init.as_ref().map(|init| &init.id),
     })
 }
@@ -88,7 +88,7 @@ impl Scope {
             !scope.sets.is_empty()
                 && scope.tweaks.is_sorted_by(|a, b| a < b)
                 && scope.tweaks.iter().all(|set| (1..scope.sets.len()).contains(set))
-                && (1..=Request::MOST_NETS).contains(&scope.nets)
+                && (1..=Request::MAX_NETS).contains(&scope.nets)
                 && scope.schedule.is_sound()
         };
         match scope.filter(is_sound) {

@@ -6,7 +6,6 @@
 mod suite;
 
 use andernach_rules::Game;
-pub use andernach_rules::position_id;
 use andernach_search::Random;
 use rand::Rng;
 use rand::seq::IndexedRandom;

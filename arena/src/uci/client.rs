@@ -18,7 +18,7 @@ const TIME_GRACE: Duration = Duration::from_secs(2);
 /// With no limit of time, it gets this long and a millisecond for each node.
 const NODES_GRACE: Duration = Duration::from_secs(10);
 /// No more nodes than this are counted there.
-const MOST_NODES: u64 = 1 << 30;
+const MAX_NODES: u64 = 1 << 30;
 
 /// How the user has described an engine.
 #[derive(Clone, Debug, Default)]
@@ -159,7 +159,7 @@ fn move_timeout(game: &Game, limits: &Limits) -> Duration {
         Some(Time::Fixed(time)) => 2 * time + TIME_GRACE,
         Some(Time::Clock(clock)) => clock.left[game.turn()] + TIME_GRACE,
         None => {
-            let nodes = limits.nodes.unwrap_or(MOST_NODES).min(MOST_NODES);
+            let nodes = limits.nodes.unwrap_or(MAX_NODES).min(MAX_NODES);
             NODES_GRACE + Duration::from_millis(nodes)
         }
     }

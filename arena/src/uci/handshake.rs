@@ -14,7 +14,7 @@ const VARIANT_OPTION: &str = "UCI_Variant";
 /// Tells an engine that castling is from any squares, and is written as the king taking its rook.
 const CHESS960_OPTION: &str = "UCI_Chess960";
 /// Further options that an engine lists are ignored.
-const MOST_OPTIONS: usize = 1000;
+const MAX_OPTIONS: usize = 1000;
 /// The rule that this option stands for.
 const SHUFFLE_RULE: &str = "shuffle=true";
 const VOUCH_ADVICE: &str = "or add @vouch=true to the player if it does play this game";
@@ -45,7 +45,7 @@ impl Introduction {
         let mut introduction = Introduction::default();
         process.ask(commands + "uci\n", "uciok", READY_TIMEOUT, |line| {
             introduction.is_ours |= line.split(' ').take(3).eq(["id", "name", OWN_NAME]);
-            if introduction.options.len() < MOST_OPTIONS
+            if introduction.options.len() < MAX_OPTIONS
                 && let Some(option) = OfferedOption::parse(line)
             {
                 introduction.options.push(option);

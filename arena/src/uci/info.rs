@@ -5,7 +5,7 @@
 use andernach_search::Proof;
 
 /// A longer mate is taken to be this long, so that its plies fit in a [`Proof`].
-const MOST_MATE_MOVES: u64 = 127;
+const MAX_MATE_MOVES: u64 = 127;
 
 /// What an engine's `info` lines have said of its best line.
 #[derive(Debug, Default, PartialEq)]
@@ -28,7 +28,7 @@ impl Info {
         if !has_score || number("multipv").is_some_and(|rank| rank > 1) {
             return;
         }
-        let plies = |moves: i64| moves.unsigned_abs().min(MOST_MATE_MOVES) as u8 * 2;
+        let plies = |moves: i64| moves.unsigned_abs().min(MAX_MATE_MOVES) as u8 * 2;
         *self = Info {
             depth: number("depth").and_then(|depth| depth.try_into().ok()).unwrap_or(self.depth),
             nodes: number("nodes").and_then(|nodes| nodes.try_into().ok()).unwrap_or(self.nodes),

@@ -6,9 +6,9 @@ use std::time::Instant;
 use crossbeam_channel::Receiver;
 
 /// The most bytes of a line that are read. The rest of it is dropped.
-const MOST_LINE_BYTES: u64 = 1 << 20;
+const MAX_LINE_BYTES: u64 = 1 << 20;
 /// The reading thread waits once this many lines are unread.
-const MOST_QUEUED_LINES: usize = 64;
+const MAX_QUEUED_LINES: usize = 64;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// A line of text, trimmed, and when it was read.
@@ -19,12 +19,12 @@ pub struct ReceivedLine {
 
 /// Reads lines on a thread of their own, so that waiting for one can be cut short.
 pub fn spawn(input: impl Read + Send + 'static) -> Receiver<ReceivedLine> {
-    let (sender, receiver) = crossbeam_channel::bounded(MOST_QUEUED_LINES);
+    let (sender, receiver) = crossbeam_channel::bounded(MAX_QUEUED_LINES);
     std::thread::spawn(move || {
         let mut input = BufReader::new(input);
         let mut bytes = Vec::new();
-        while let Ok(1..) = input.by_ref().take(MOST_LINE_BYTES).read_until(b'\n', &mut bytes) {
-            if bytes.len() as u64 == MOST_LINE_BYTES && !bytes.ends_with(b"\n") {
+        while let Ok(1..) = input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes) {
+            if bytes.len() as u64 == MAX_LINE_BYTES && !bytes.ends_with(b"\n") {
                 let _ = input.skip_until(b'\n');
             }
             let text =

@@ -5,10 +5,9 @@ use andernach_rules::{Role, Square, SquareSet, Variant};
 
 use super::Inputs;
 use super::attacks::Attacks;
-use super::groups::{Axis, RowGroup, SIDE};
 use super::handover::HandoverRows;
 use super::king_safety::{self, KingRows};
-use super::layout::RowAllocator;
+use super::rows::{Axis, RowAllocator, RowGroup, SIDE};
 use super::scene::{Bits, Scene};
 use super::worth::{PAWN, Ranked};
 
@@ -103,10 +102,10 @@ impl ActivityRows {
             },
         );
         if let Some(first) = self.threats {
-            let of_rule = scene.rule * scene.order().len().pow(2);
+            let rule_index = scene.rule * scene.order().len().pow(2);
             let mut victims = attacks.victims(scene, 1);
             while let Some(victim) = victims.pop() {
-                let capture = of_rule + attacks.capture(scene, 1, victim);
+                let capture = rule_index + attacks.capture(scene, 1, victim);
                 rows.push((first + 2 * capture + scene.attacked[0].bit(victim)) as u16);
             }
         }

@@ -7,8 +7,7 @@
 use andernach_rules::{Game, Piece, Survey, Variant};
 
 use super::extras::HELD;
-use super::groups::{Axis, RowGroup, SIDE};
-use super::layout::{MOBILITY, RowAllocator};
+use super::rows::{Axis, MOBILITY, RowAllocator, RowGroup, SIDE};
 
 /// The counts in hand beyond [`HELD`] that have a row each. Larger ones share the last.
 const MORE_HELD: usize = 16;

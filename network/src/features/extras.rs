@@ -5,10 +5,11 @@
 
 use andernach_rules::{ByColor, Color, Game, Outline, Piece, Role, Square, Variant};
 
-use super::groups::{Axis, RowGroup, SIDE};
-use super::layout::RowAllocator;
-use super::position::PieceCounts;
+use super::rows::{Axis, RowAllocator, RowGroup, SIDE};
 use super::views::View;
+
+/// The pieces on the board: at `2 × role` the mover's, and after that the other side's.
+pub type PieceCounts = [u8; 64];
 
 /// A hand with more of a piece looks like one with this many.
 pub const HELD: usize = 4;

@@ -7,39 +7,10 @@
 use andernach_rules::Survey;
 
 use super::Features;
-use super::layout::{
-    ATTACKS, BARRED, FLIGHTS, MOBILITY, MOVE_FLAGS, PLIES_LEFT, PROGRESS, STAGES, SURPLUS,
+use super::rows::{
+    ATTACKS, Axis, BARRED, FLIGHTS, MOBILITY, MOVE_FLAGS, PLIES_LEFT, PROGRESS, RowGroup, SIDE,
+    STAGES, SURPLUS,
 };
-
-/// One dimension of a group of rows.
-#[derive(Clone, Copy, Debug)]
-pub enum Axis {
-    Rule,
-    Role,
-    /// No piece, and then each role.
-    Victim,
-    File,
-    Square,
-    /// So many cases, which mean the same in every game.
-    Fixed(usize),
-}
-
-/// The mover, and then the other player.
-pub const SIDE: Axis = Axis::Fixed(2);
-
-/// A row for each combination along some axes, with the last axis changing fastest.
-#[derive(Debug)]
-pub struct RowGroup {
-    pub name: &'static str,
-    pub first: usize,
-    pub axes: Vec<Axis>,
-}
-
-impl RowGroup {
-    pub fn new(name: &'static str, first: usize, axes: &[Axis]) -> RowGroup {
-        RowGroup { name, first, axes: axes.to_vec() }
-    }
-}
 
 impl Features {
     pub(crate) fn input_groups(&self) -> Vec<RowGroup> {

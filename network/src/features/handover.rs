@@ -5,8 +5,7 @@
 use andernach_rules::{ColorRule, Variant};
 
 use super::attacks::Attacks;
-use super::groups::{Axis, RowGroup, SIDE};
-use super::layout::RowAllocator;
+use super::rows::{Axis, RowAllocator, RowGroup, SIDE};
 use super::scene::{Bits, Scene};
 use super::worth::PAWN;
 
@@ -84,15 +83,15 @@ impl HandoverRows {
 
         let phase = scene.game.phase();
         let later_plies = usize::from(phase.plies_left) - 1;
-        let of_side = 2 * scene.rule + side;
-        let of_stage = of_side * STAGES + (later_plies / 2).min(STAGES - 1);
+        let side_index = 2 * scene.rule + side;
+        let stage_index = side_index * STAGES + (later_plies / 2).min(STAGES - 1);
         let case = free_moves(phase.rule) * FREE_MOVES + free_moves(phase.next);
-        rows.push((self.free_moves + of_stage * FREE_MOVES * FREE_MOVES + case) as u16);
+        rows.push((self.free_moves + stage_index * FREE_MOVES * FREE_MOVES + case) as u16);
         let case = steps.count().min(PAWN_STEPS - 1);
-        rows.push((self.pawn_steps + of_stage * PAWN_STEPS + case) as u16);
+        rows.push((self.pawn_steps + stage_index * PAWN_STEPS + case) as u16);
         if later_plies < LAST_PLIES {
-            let first =
-                self.captures + (of_side * LAST_PLIES + later_plies) * scene.order().len().pow(2);
+            let first = self.captures
+                + (side_index * LAST_PLIES + later_plies) * scene.order().len().pow(2);
             while let Some(victim) = victims.pop() {
                 rows.push((first + attacks.capture(scene, side, victim)) as u16);
             }

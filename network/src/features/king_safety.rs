@@ -3,8 +3,7 @@
 
 use andernach_rules::{Color, Game, Role, Square, Variant};
 
-use super::groups::{Axis, RowGroup, SIDE};
-use super::layout::RowAllocator;
+use super::rows::{Axis, RowAllocator, RowGroup, SIDE};
 use super::scene::{Bits, Scene, push_if};
 use super::worth::PAWN;
 

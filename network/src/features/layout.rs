@@ -10,47 +10,12 @@ use super::activity::ActivityRows;
 use super::big_counts::BigCountRows;
 use super::extras::Extras;
 use super::pawns::PawnRows;
+use super::rows::{
+    ATTACKS, BARRED, FLIGHTS, MAX_ROWS, MOBILITY, MOVE_FLAGS, PLIES_LEFT, PROGRESS, RowAllocator,
+    STAGES, SURPLUS,
+};
 use super::tactics::TacticsRows;
 use super::{Inputs, views};
-
-/// A row's number has 16 bits.
-pub const MAX_ROWS: usize = 1 << 16;
-
-// How many cases each feature tells apart. Larger numbers fall into the last case.
-
-/// Attackers of a piece: none, one or more, for each of the two sides.
-pub const ATTACKS: usize = 9;
-/// Quarters of [`PLIES_LEFT`].
-pub const STAGES: usize = 4;
-/// How many more of a role the mover has, from −4 to 4.
-pub const SURPLUS: usize = 9;
-/// Plies until the next phase.
-pub const PLIES_LEFT: usize = 16;
-/// Ranges of plies until the no-progress draw.
-pub const PROGRESS: usize = 21;
-/// Legal moves.
-pub const MOBILITY: usize = 40;
-/// Moves that the repetition rule bars.
-pub const BARRED: usize = 3;
-/// Safe squares beside a king.
-pub const FLIGHTS: usize = 9;
-/// Combinations of a move's four flags.
-pub const MOVE_FLAGS: usize = 16;
-
-/// Hands out consecutive ranges of a table's rows.
-#[derive(Default)]
-pub struct RowAllocator {
-    pub used: usize,
-}
-
-impl RowAllocator {
-    /// Reserves `count` rows, and returns the first.
-    pub fn take(&mut self, count: usize) -> usize {
-        let first = self.used;
-        self.used += count;
-        first
-    }
-}
 
 /// Where each group of input rows starts.
 #[derive(Debug)]

@@ -2,10 +2,11 @@
 //! planes of a ResNet.
 //!
 //! Each feature is a row of a table, and the net sums the rows that are selected. `layout` says
-//! where each group of rows is, `position` selects those of the input table, and `moves` those of
-//! the policy table. A net may also have named groups of [`Inputs`], which `tactics`, `activity`
-//! and `pawns` select from a `scene`. `extras` adds rows that only some games have, and `groups` describes every row
-//! so that a net can be carried to another game. All is seen from the mover's side (`views`).
+//! where each group of rows is, in the terms of `rows`. `position` selects those of the input table,
+//! and `moves` those of the policy table. A net may also have named groups of [`Inputs`], which
+//! `tactics`, `activity` and `pawns` select from a `scene`. `extras` adds rows that only some games
+//! have, and `groups` describes every row so that a net can be carried to another game. All is seen
+//! from the mover's side (`views`).
 //!
 //! "Rule" means a colour-changing rule, of which a variant's phases may have several.
 
@@ -22,6 +23,7 @@ mod moves;
 mod pawns;
 mod planes;
 mod position;
+mod rows;
 mod scene;
 mod tactics;
 mod views;
@@ -31,10 +33,11 @@ use std::ops::Range;
 
 use andernach_rules::{ColorRule, Game, Square, SquareSet, Variant};
 
-pub use self::groups::{Axis, RowGroup};
 pub use self::inputs::Inputs;
-use self::layout::{InputRows, MAX_ROWS, PolicyRows};
+use self::layout::{InputRows, PolicyRows};
 pub use self::moves::Scratch;
+use self::rows::MAX_ROWS;
+pub use self::rows::{Axis, RowGroup};
 use self::views::Views;
 use self::worth::Order;
 

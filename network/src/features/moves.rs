@@ -7,7 +7,7 @@
 use andernach_rules::{Checks, Game, Move, SquareSet, Survey, with_bit_instructions};
 
 use super::Features;
-use super::layout::MOVE_FLAGS;
+use super::rows::MOVE_FLAGS;
 use super::scene::{Bits, Scene};
 use super::tactics::{Outlooks, TacticsRows};
 

@@ -7,8 +7,7 @@
 
 use andernach_rules::{ByColor, Color, Piece, Square, SquareSet, Variant};
 
-use super::groups::{Axis, RowGroup, SIDE};
-use super::layout::RowAllocator;
+use super::rows::{Axis, RowAllocator, RowGroup, SIDE};
 use super::scene::{Bits, Scene};
 use super::worth::PAWN;
 
@@ -164,14 +163,14 @@ impl PawnRows {
             B::from_words([effects[side][0][effect], effects[side][1][effect]])
         };
         for (side, own) in pawns.into_iter().enumerate() {
-            let of_side = 2 * scene.rule + side;
+            let side_index = 2 * scene.rule + side;
             let stopped = effect(1 - side, STOPS);
             let opposed = effect(1 - side, OPPOSES);
             let doubled = effect(side, DOUBLES);
             let accompanied = effect(side, ACCOMPANIES);
             let linked = effect(side, LINKS);
             let linked_count = (own & linked).count().min(LINKED - 1);
-            rows.push((self.linked + of_side * LINKED + linked_count) as u16);
+            rows.push((self.linked + side_index * LINKED + linked_count) as u16);
 
             let mut notable = own & !(opposed & accompanied & !doubled);
             while let Some(square) = notable.pop() {
@@ -181,7 +180,7 @@ impl PawnRows {
                 let prospect = 2 * hindrance + usize::from(B::of(paths.step).meets(scene.empty));
                 let company = accompanied.bit(square) + linked.bit(square);
                 let case = (paths.distance * PROSPECTS + prospect) * COMPANIES + company;
-                rows.push((self.notable + of_side * CASES + case) as u16);
+                rows.push((self.notable + side_index * CASES + case) as u16);
             }
         }
     }

@@ -6,8 +6,8 @@
 use andernach_rules::{Game, Move, Survey};
 
 use super::Features;
-use super::layout::{PLIES_LEFT, PROGRESS};
 use super::position::progress;
+use super::rows::{PLIES_LEFT, PROGRESS};
 
 /// Beside those for pieces and rules: the square exists, each side attacks it, a rook there may
 /// castle, en passant, and four numbers that are the same on every square.

@@ -5,11 +5,9 @@
 use andernach_rules::{Color, Game, SquareSet, Survey, with_bit_instructions};
 
 use super::Features;
-use super::layout::{ATTACKS, BARRED, FLIGHTS, MOBILITY, PLIES_LEFT, PROGRESS, STAGES, SURPLUS};
+use super::extras::PieceCounts;
+use super::rows::{ATTACKS, BARRED, FLIGHTS, MOBILITY, PLIES_LEFT, PROGRESS, STAGES, SURPLUS};
 use super::scene::{Bits, Scene};
-
-/// The pieces on the board: at `2 × role` the mover's, and after that the other side's.
-pub type PieceCounts = [u8; 64];
 
 impl Features {
     /// Appends the position's input rows.

@@ -7,8 +7,7 @@
 
 use andernach_rules::{Move, Role, Square, Variant};
 
-use super::groups::{Axis, RowGroup};
-use super::layout::RowAllocator;
+use super::rows::{Axis, RowAllocator, RowGroup};
 use super::scene::{Bits, ROLE_SLOTS, Scene};
 use super::worth::{PAWN, Ranked};
 

@@ -14,13 +14,13 @@ use super::{Inputs, Outputs, Resnet};
 const FULL_BATCH: usize = 2048;
 
 /// Positions that wait for the serving thread.
-pub struct Job {
+pub struct BatchRequest {
     pub net: Arc<Resnet>,
     pub inputs: Inputs,
     pub reply: Sender<Outputs>,
 }
 
-static SERVER: LazyLock<Sender<Job>> = LazyLock::new(|| {
+static SERVER: LazyLock<Sender<BatchRequest>> = LazyLock::new(|| {
     let (jobs, queue) = crossbeam_channel::unbounded();
     std::thread::spawn(move || serve(&queue));
     jobs
@@ -29,11 +29,11 @@ static SERVER: LazyLock<Sender<Job>> = LazyLock::new(|| {
 /// Has the serving thread evaluate these positions, and waits for it.
 pub fn evaluate(net: &Arc<Resnet>, inputs: Inputs) -> Outputs {
     let (reply, answer) = crossbeam_channel::bounded(1);
-    let _ = SERVER.send(Job { net: net.clone(), inputs, reply });
+    let _ = SERVER.send(BatchRequest { net: net.clone(), inputs, reply });
     answer.recv().expect("libtorch failed, as shown above")
 }
 
-fn serve(queue: &Receiver<Job>) {
+fn serve(queue: &Receiver<BatchRequest>) {
     let mut waiting = VecDeque::new();
     while let Some(first) = waiting.pop_front().or_else(|| queue.recv().ok()) {
         waiting.extend(queue.try_iter());
@@ -50,7 +50,7 @@ fn serve(queue: &Receiver<Job>) {
 }
 
 /// Evaluates jobs for one net together, and sends each its part of the outputs.
-pub fn run_batch(jobs: &[Job]) {
+pub fn run_batch(jobs: &[BatchRequest]) {
     let net = &jobs[0].net;
     let mut all = Inputs::default();
     for job in jobs {
@@ -59,7 +59,7 @@ pub fn run_batch(jobs: &[Job]) {
     let outputs = net.compute(&all);
     let mut values = outputs.values.into_iter();
     let mut logits = outputs.logits.into_iter();
-    for Job { inputs, reply, .. } in jobs {
+    for BatchRequest { inputs, reply, .. } in jobs {
         let _ = reply.send(Outputs {
             values: values.by_ref().take(inputs.counts.len()).collect(),
             logits: logits.by_ref().take(inputs.moves.len()).collect(),

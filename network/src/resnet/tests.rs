@@ -4,7 +4,7 @@ use andernach_search::{Evaluator, Limits, Mcts, MctsSettings, Searcher, Unwatche
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::server::Job;
+use super::server::BatchRequest;
 use super::*;
 use crate::{Architecture, LoadedNet, Net};
 
@@ -58,7 +58,7 @@ fn batches_and_16_bits_agree_with_single_positions_in_32_bits() {
         // The first half goes through the serving thread, and then both are joined by hand.
         let served = server::evaluate(&resnet, halves[0].clone());
         let (reply, answers) = crossbeam_channel::unbounded();
-        let job = |inputs| Job { net: resnet.clone(), inputs, reply: reply.clone() };
+        let job = |inputs| BatchRequest { net: resnet.clone(), inputs, reply: reply.clone() };
         server::run_batch(&halves.clone().map(job));
         let second = answers.try_iter().nth(1).unwrap();
         assert_near(&[served.values, second.values].concat(), &expected.values, tolerance);

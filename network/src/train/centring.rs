@@ -30,8 +30,8 @@ pub struct Means {
 
 fn mean_by_rule(samples: &Tensor, counts: &[i64]) -> Tensor {
     let mut means = Vec::new();
-    for (of_rule, &count) in samples.split_with_sizes(counts, 0).into_iter().zip(counts) {
-        means.push(of_rule.sum_dim_intlist(0, false, None) / count.max(1));
+    for (rule_samples, &count) in samples.split_with_sizes(counts, 0).into_iter().zip(counts) {
+        means.push(rule_samples.sum_dim_intlist(0, false, None) / count.max(1));
     }
     Tensor::stack(&means, 0)
 }
@@ -75,8 +75,8 @@ impl Means {
     }
 
     /// The centred gradient of the value heads' weights.
-    pub fn centre_heads(&self, of_weight: &Tensor, of_bias: &Tensor) -> Tensor {
-        of_weight - (of_bias.unsqueeze(2) * self.hidden.unsqueeze(1)).flatten(0, 1)
+    pub fn centre_heads(&self, weight_grad: &Tensor, bias_grad: &Tensor) -> Tensor {
+        weight_grad - (bias_grad.unsqueeze(2) * self.hidden.unsqueeze(1)).flatten(0, 1)
     }
 
     /// Has the biases undo the mean effect of the other updates, which are in the order of the

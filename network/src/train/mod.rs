@@ -141,17 +141,6 @@ impl Trainer {
         lock(&self.newest).origin.step
     }
 
-    /// Doubles a sparse net's width, if it is then no wider than this.
-    pub fn widen(&self, widest: usize) {
-        if lock(&self.newest).architecture.doubled(widest).is_some() {
-            prepare();
-            let _updating = lock(&self.updating);
-            let mut wide = self.snapshot();
-            wide.widen(widest);
-            *lock(&self.newest) = wide;
-        }
-    }
-
     /// Learns from the batch's samples.
     pub fn step(&self, batch: &mut Batch, optimizer: &Optimizer) -> Result<Step, TrainError> {
         let policy_weight = optimizer.policy_weight;
@@ -171,32 +160,27 @@ impl Trainer {
     fn learn(
         &self,
         optimizer: &Optimizer,
-        pass: impl Fn(&[Tensor]) -> Gradients,
+        pass: impl FnOnce(&[Tensor]) -> Gradients,
     ) -> Result<Step, TrainError> {
         prepare();
         let _turn = device::exclusive(self.device);
-        loop {
-            let before = self.snapshot();
-            let Gradients { losses, parts, means } = pass(&before.weights);
-            if !losses.iter().all(|loss| (loss.value + loss.policy).is_finite()) {
-                return Err(TrainError(before.origin.step));
-            }
-            let mut updates = update::from_gradients(&before, parts);
-            if let Some(means) = means {
-                means.compensate(&mut updates);
-            }
-
-            let _updating = lock(&self.updating);
-            let clock = ThreadTime::now();
-            let mut after = self.snapshot();
-            // If another thread has widened the net meanwhile, the gradients no longer fit it.
-            if after.architecture == before.architecture {
-                let lag = after.origin.step - before.origin.step;
-                update::apply(&mut after, updates, &optimizer.with_lag(lag));
-                *lock(&self.newest) = after.clone();
-                return Ok(Step { losses, after, serial_time: clock.elapsed() });
-            }
+        let before = self.snapshot();
+        let Gradients { losses, parts, means } = pass(&before.weights);
+        if !losses.iter().all(|loss| (loss.value + loss.policy).is_finite()) {
+            return Err(TrainError(before.origin.step));
         }
+        let mut updates = update::from_gradients(&before, parts);
+        if let Some(means) = means {
+            means.compensate(&mut updates);
+        }
+
+        let _updating = lock(&self.updating);
+        let clock = ThreadTime::now();
+        let mut after = self.snapshot();
+        let lag = after.origin.step - before.origin.step;
+        update::apply(&mut after, updates, &optimizer.with_lag(lag));
+        *lock(&self.newest) = after.clone();
+        Ok(Step { losses, after, serial_time: clock.elapsed() })
     }
 }
 

@@ -8,9 +8,8 @@ use andernach_rules::Variant;
 use tch::{Device, Tensor};
 
 use super::TrainError;
-use crate::architecture::{DRAW_HEAD, INPUT_TABLE, POLICY_TABLE, Part, VALUE_HEAD};
+use crate::architecture::Part;
 use crate::net::take_weights;
-use crate::simd::SUM_LANES;
 use crate::tensors::{Matrices, Matrix};
 use crate::torch::{prepare, to_matrix, to_tensor};
 use crate::{Architecture, Net, Origin, device};
@@ -136,28 +135,5 @@ impl Snapshot {
             }
         }
         matrices
-    }
-
-    /// Doubles a sparse net's width if `widest` allows, and leaves what it computes as it is.
-    ///
-    /// Each new hidden unit is the product of two factors that have been learned but were not yet
-    /// paired, so it means something at once. Its weights in the heads start at 0.
-    pub(super) fn widen(&mut self, widest: usize) {
-        let Some(wide @ Architecture::Sparse { width, .. }) = self.architecture.doubled(widest)
-        else {
-            return;
-        };
-        self.architecture = wide;
-        // Another shift at each doubling, so that no pair is made twice.
-        let shift = (width / SUM_LANES) as i64 - 1;
-        for set in [&mut self.weights, &mut self.averages] {
-            let factors = set[INPUT_TABLE].chunk(2, 1);
-            let shifted = factors[1].roll([shift], [1]);
-            set[INPUT_TABLE] = Tensor::cat(&[&factors[0], &factors[0], &factors[1], &shifted], 1);
-            // The policy's table, the value heads and the draw head all read the hidden vector.
-            for part in [POLICY_TABLE, VALUE_HEAD, DRAW_HEAD] {
-                set[part] = Tensor::cat(&[&set[part], &set[part].zeros_like()], 1);
-            }
-        }
     }
 }

@@ -3,8 +3,6 @@
 //! Autograd differentiates the value heads. The rest is differentiated by hand, because
 //! the gradient of a sum of rows is again a sum of rows: one `embedding_bag` over the transposed
 //! indices, which is several times faster than the backward pass that autograd would pick.
-//!
-//! A local named `of_x` is the gradient of the loss with respect to `x`.
 
 use tch::kind::Element;
 use tch::{Kind, Tensor};
@@ -63,13 +61,13 @@ impl Activation {
     }
 
     /// Takes a gradient from the hidden vectors back to the sums.
-    fn backward(&self, of_hidden: &Tensor) -> Tensor {
-        let of_factors = self.sums.empty_like();
-        for (of_factor, other) in of_factors.chunk(2, 1).iter().zip(self.factors.iter().rev()) {
-            let _ = of_hidden.mul_out(of_factor, other);
+    fn backward(&self, hidden_grad: &Tensor) -> Tensor {
+        let factors_grad = self.sums.empty_like();
+        for (factor_grad, other) in factors_grad.chunk(2, 1).iter().zip(self.factors.iter().rev()) {
+            let _ = hidden_grad.mul_out(factor_grad, other);
         }
         // This zeroes the gradient wherever the sum was clipped, in place.
-        self.sums.hardtanh_backward_grad_input(&of_factors, &of_factors, 0.0, 1.0)
+        self.sums.hardtanh_backward_grad_input(&factors_grad, &factors_grad, 0.0, 1.0)
     }
 }
 
@@ -107,15 +105,16 @@ fn draw_gradients(
     let chance: Tensor = &drawishness * (1.0 - values.tanh().abs());
     let error = &chance - on_device_of(hidden, &batch.draw_targets);
     let no_draw: Tensor = 1.0 - chance;
-    let of_logits: Tensor = error * (1.0 - drawishness) / no_draw.clamp_min(1e-6);
+    let logits_grad: Tensor = error * (1.0 - drawishness) / no_draw.clamp_min(1e-6);
 
-    let mut of_weight = Vec::new();
-    let mut of_bias = Vec::new();
-    for (hidden, of_logits) in slices.iter().zip(of_logits.split_with_sizes(&batch.samples, 0)) {
-        of_weight.push(hidden.tr().mv(&of_logits));
-        of_bias.push(of_logits.sum(None).view([1]));
+    let mut weight_grad = Vec::new();
+    let mut bias_grad = Vec::new();
+    for (hidden, logits_grad) in slices.iter().zip(logits_grad.split_with_sizes(&batch.samples, 0))
+    {
+        weight_grad.push(hidden.tr().mv(&logits_grad));
+        bias_grad.push(logits_grad.sum(None).view([1]));
     }
-    [Tensor::stack(&of_weight, 0), Tensor::stack(&of_bias, 0)]
+    [Tensor::stack(&weight_grad, 0), Tensor::stack(&bias_grad, 0)]
 }
 
 /// What a forward and a backward pass have found.
@@ -144,12 +143,12 @@ fn log_policy(table: &Tensor, hidden: &Tensor, batch: &Packed) -> Tensor {
     &shifted - reduce(&shifted.exp(), "sum", 0.0).log().index_select(0, &owners)
 }
 
-/// The policy table's gradient. `of_terms` has that of each entry of the batch's policy rows.
-fn policy_gradient(table: &Tensor, hidden: &Tensor, batch: &Packed, of_terms: &[f32]) -> Tensor {
+/// The policy table's gradient. `terms_grad` has that of each entry of the batch's policy rows.
+fn policy_gradient(table: &Tensor, hidden: &Tensor, batch: &Packed, terms_grad: &[f32]) -> Tensor {
     let rows = table.size()[0] as usize;
-    let mut transposed = vec![0.0; of_terms.len()];
+    let mut transposed = vec![0.0; terms_grad.len()];
     let samples_by_row =
-        batch.policy_rows.transpose(rows, |old, new| transposed[new] = of_terms[old]);
+        batch.policy_rows.transpose(rows, |old, new| transposed[new] = terms_grad[old]);
     sum_rows(hidden, &samples_by_row, Some(&transposed))
 }
 
@@ -168,42 +167,42 @@ pub fn forward_and_back(weights: &Weights, batch: &Packed, policy_weight: f64) -
     let hidden_leaf = hidden.detach().set_requires_grad(true);
     let values = values(&heads, &hidden_leaf, &batch.samples);
     let value_losses = value_losses(&values, &on_device_of(input, &batch.value_targets));
-    let [of_draw, of_draw_bias] =
+    let [draw_grad, draw_bias_grad] =
         draw_gradients(draw_weight, draw_bias, hidden, &values.detach(), batch);
 
     let log_policy = log_policy(policy, hidden, batch);
     let targets = on_device_of(input, &batch.policy_targets);
-    let of_logits = to_floats(&((log_policy.exp() - &targets) * policy_weight));
+    let logits_grad = to_floats(&((log_policy.exp() - &targets) * policy_weight));
     // A logit is the sum of one term for each of its move's rows.
-    let of_terms = &match batch.rows_per_move {
-        3 => repeated::<3>(&of_logits),
-        _ => repeated::<4>(&of_logits),
+    let terms_grad = &match batch.rows_per_move {
+        3 => repeated::<3>(&logits_grad),
+        _ => repeated::<4>(&logits_grad),
     };
-    let of_policy = policy_gradient(policy, hidden, batch, of_terms);
+    let policy_table_grad = policy_gradient(policy, hidden, batch, terms_grad);
 
     let leaves = [&hidden_leaf, &heads[0], &heads[1], &heads[2], &heads[3]];
     let gradients = Tensor::run_backward(&[value_losses.sum(Kind::Float)], &leaves, false, false);
-    let [mut of_hidden, of_head, of_head_bias, of_output, of_output_bias] =
+    let [mut hidden_grad, head_grad, head_bias_grad, output_grad, output_bias_grad] =
         gradients.try_into().expect("each leaf has a gradient");
-    of_hidden += sum_rows(policy, &batch.policy_rows, Some(of_terms));
-    let of_sums = activation.backward(&of_hidden);
+    hidden_grad += sum_rows(policy, &batch.policy_rows, Some(terms_grad));
+    let sums_grad = activation.backward(&hidden_grad);
 
     let input_rows = input.size()[0] as usize;
-    let means = Means::new(batch, input_rows, hidden, &of_sums);
-    means.centre_sums(&of_sums, &batch.samples);
+    let means = Means::new(batch, input_rows, hidden, &sums_grad);
+    means.centre_sums(&sums_grad, &batch.samples);
     let samples_by_row = batch.inputs.transpose(input_rows, |_, _| {});
     Pass {
         value_losses: value_losses.detach(),
         policy_losses: -(log_policy * targets),
         gradients: [
-            sum_rows(&of_sums, &samples_by_row, None),
-            of_policy,
-            means.centre_heads(&of_head, &of_head_bias),
-            of_head_bias,
-            of_output,
-            of_output_bias,
-            of_draw,
-            of_draw_bias,
+            sum_rows(&sums_grad, &samples_by_row, None),
+            policy_table_grad,
+            means.centre_heads(&head_grad, &head_bias_grad),
+            head_bias_grad,
+            output_grad,
+            output_bias_grad,
+            draw_grad,
+            draw_bias_grad,
         ],
         means,
     }

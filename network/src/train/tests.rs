@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use super::*;
 use crate::{FastNet, Inputs, Net, SparseEvaluator};
 
-const NARROW: Architecture = Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL };
+const SPARSE: Architecture = Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL };
 const OPTIMIZER: Optimizer = Optimizer {
     rate: 0.0005,
     policy_rate: 1.0,
@@ -36,13 +36,10 @@ fn stale_steps_lower_the_policys_rate_but_never_below_the_rest_of_the_nets() {
 fn threads_that_step_at_once_lose_no_step_and_leave_snapshots_as_they_were() {
     let variant = Variant::default();
     let games = positions(&variant);
-    let trainer = Trainer::new(Snapshot::of(&Net::random(&variant, NARROW, 1)));
+    let trainer = Trainer::new(Snapshot::of(&Net::random(&variant, SPARSE, 1)));
     let learn = |steps: u64| {
-        let mut batch = Batch::new(&variant, NARROW);
-        let step = |number| {
-            if number == 20 {
-                trainer.widen(256);
-            }
+        let mut batch = Batch::new(&variant, SPARSE);
+        let step = |_| {
             let target = Target { value: Value(0.6), is_drawn: false, policy: &[] };
             for game in &games {
                 batch.push(game, target);
@@ -63,10 +60,6 @@ fn threads_that_step_at_once_lose_no_step_and_leave_snapshots_as_they_were() {
     assert_eq!(steps, (5..=164).collect::<Vec<_>>());
     assert!(early.matrices() == early_matrices);
     let net = trainer.snapshot().net().unwrap();
-    assert_eq!(
-        net.architecture,
-        Architecture::Sparse { width: 256, head: 16, inputs: Inputs::ALL }
-    );
     let mut evaluator = SparseEvaluator::new(FastNet::new(&net));
     let values = games.iter().map(|game| evaluator.value(game, &game.survey()).0);
     let mean = values.sum::<f32>() / games.len() as f32;
@@ -77,7 +70,7 @@ fn threads_that_step_at_once_lose_no_step_and_leave_snapshots_as_they_were() {
 fn a_net_without_a_draw_head_gains_one_that_learns_how_often_games_are_drawn() {
     let variant = Variant::default();
     let game = Game::new(&variant);
-    let mut net = Net::random(&variant, NARROW, 1);
+    let mut net = Net::random(&variant, SPARSE, 1);
     net.weights.truncate(crate::architecture::DRAW_HEAD);
     let net = Net::decode(&net.encode()).unwrap();
     let drawishness = |net: &Net| SparseEvaluator::new(FastNet::new(net)).drawishness(&game);
@@ -86,7 +79,7 @@ fn a_net_without_a_draw_head_gains_one_that_learns_how_often_games_are_drawn() {
     // Of ten games, six are won, three are drawn and one is lost.
     let results = [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, -1.0];
     let trainer = Trainer::new(Snapshot::of(&net));
-    let mut batch = Batch::new(&variant, NARROW);
+    let mut batch = Batch::new(&variant, SPARSE);
     let optimizer = Optimizer { rate: 0.002, average_over: 40.0, ..OPTIMIZER };
     for _ in 0..400 {
         for result in results {

@@ -18,7 +18,7 @@ fn split_list(list: &str) -> Vec<&str> {
     let is_one = |text: &str| Path::new(text).exists();
     let mut names = Vec::new();
     for part in list.split(|c| c == ';' && !is_one(list)).map(str::trim) {
-        let is_whole = is_one(part) || andernach_store::is_url(part.as_ref());
+        let is_whole = is_one(part) || andernach_files::is_url(part.as_ref());
         names.extend(part.split(|c| c == ':' && !is_whole).map(str::trim));
     }
     names.retain(|name| !name.is_empty());
@@ -143,10 +143,10 @@ impl GameChoice {
         if path.is_empty() {
             return Ok(Outdated::Nothing);
         }
-        if andernach_store::is_ini(path) {
+        if andernach_files::is_ini(path) {
             return self.offer_sections(Path::new(path));
         }
-        let variant = andernach_store::variant(path, Path::new("")).map_err(|error| error.0)?;
+        let variant = andernach_files::variant(path, Path::new("")).map_err(|error| error.0)?;
         self.notes.extend(variant.note().map(String::from));
         self.switch_variant(variant.clone(), self.rules.clone())?;
         self.is_variant_given = true;
@@ -156,7 +156,7 @@ impl GameChoice {
 
     /// As in Fairy-Stockfish, a variants.ini only adds to what `UCI_Variant` can choose.
     fn offer_sections(&mut self, path: &Path) -> Result<Outdated, String> {
-        let file = andernach_store::ini_file(path).map_err(|error| error.0)?;
+        let file = andernach_files::ini_file(path).map_err(|error| error.0)?;
         for name in file.names() {
             match file.variant(name) {
                 Ok(variant) => self.offer(variant),

@@ -12,7 +12,7 @@ use crossbeam_channel::{Receiver, TryRecvError};
 use super::first_word;
 
 /// The most commands that wait for a search to end. One more ends it.
-const MOST_WAITING: usize = 1024;
+const MAX_WAITING: usize = 1024;
 /// Any other line that comes during a search is ignored, as the protocol asks.
 const COMMANDS: [&str; 10] = [
     "uci",
@@ -85,7 +85,7 @@ impl Inbox {
     /// each search that was asked for before them.
     fn calls_for_stop(&self, is_open_ended: bool) -> bool {
         is_open_ended && (!self.waiting.is_empty() || self.is_closed)
-            || self.waiting.len() >= MOST_WAITING
+            || self.waiting.len() >= MAX_WAITING
             || self.has_waiting("stop")
             || self.has_waiting("quit")
     }

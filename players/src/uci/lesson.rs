@@ -11,7 +11,7 @@ use andernach_rules::Variant;
 use andernach_store::{DataFolder, Series};
 use andernach_support::Result;
 
-use crate::{Job, JobState, Task, checkpoints};
+use crate::{ProcessState, Subprocess, Task, checkpoints};
 
 /// How long the engine lets a GUI wait for the lesson, in all. python-chess and Cute Chess give up
 /// on `readyok` after 10 seconds.
@@ -31,7 +31,7 @@ pub struct Lesson {
 }
 
 struct Watcher {
-    job: Job,
+    job: Subprocess,
     data: DataFolder,
     variant: Variant,
     /// That of the last net that was sent.
@@ -60,9 +60,9 @@ impl Watcher {
                 let _ = news.send(net);
             }
             let message = match state {
-                JobState::Running => continue,
-                JobState::Failed(why) => format!("error: cannot learn {}: {why}", self.variant),
-                _ => format!("learned {}; \"andernach learn\" trains it on", self.variant),
+                ProcessState::Running => continue,
+                ProcessState::Failed(why) => format!("error: cannot learn {}: {why}", self.variant),
+                _ => format!("learned {}; \"andernach learn\" trains it further", self.variant),
             };
             let _ = news.send(News::Ended { message });
             return;

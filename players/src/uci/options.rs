@@ -200,7 +200,7 @@ impl Options {
                 if self.shows_wdl && net().is_some_and(|net| !net.has_draw_head()) {
                     self.game
                         .notes
-                        .push("the net does not tell draws apart, so lines have no wdl".into());
+                        .push("this net does not predict draws, so lines have no wdl".into());
                 }
             }
             // Bridges to chess servers send this unasked, and give up if it is not offered.

@@ -9,6 +9,7 @@
 //! `castling`.
 
 mod castling;
+pub(crate) mod cells;
 mod fields;
 mod placement;
 
@@ -17,14 +18,13 @@ use thiserror::Error;
 use self::fields::DASHES;
 pub use self::fields::has_move_number;
 pub(crate) use self::fields::{Fields, is_number};
-pub(crate) use self::placement::{expand, split_hands};
 use crate::count::Count;
 use crate::setup::Setup;
 use crate::suggest::quoted;
 use crate::{ByColor, Color, Counting, Variant};
 
 /// Far beyond any game, and small enough that counting on from it cannot overflow.
-const MOST_MOVES: u32 = 1_000_000;
+const MAX_MOVES: u32 = 1_000_000;
 
 /// A FEN that cannot be read, or that gives a position which the rules do not allow.
 #[derive(Clone, Debug, Error)]
@@ -59,7 +59,7 @@ pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Parsed, String> {
             variant.start_fen()
         ));
     };
-    let mut setup = Setup::empty(variant, Color::White);
+    let mut setup = Setup::empty(variant.grid(), Color::White);
     placement::parse(variant, board, &mut setup)?;
     setup.turn = match turn {
         "w" | "W" => Color::White,
@@ -88,8 +88,8 @@ pub(crate) fn parse(variant: &Variant, text: &str) -> Result<Parsed, String> {
 /// A counter that is left out is 0.
 fn parse_counter(text: Option<&str>, name: &str) -> Result<u32, String> {
     let Some(text) = text else { return Ok(0) };
-    text.parse().ok().filter(|&count| count <= MOST_MOVES).ok_or_else(|| {
-        format!("the {name} is {}; write a whole number up to {MOST_MOVES}", quoted(text))
+    text.parse().ok().filter(|&count| count <= MAX_MOVES).ok_or_else(|| {
+        format!("the {name} is {}; write a whole number up to {MAX_MOVES}", quoted(text))
     })
 }
 

@@ -96,7 +96,7 @@ impl Board {
     fn full_files(&self, variant: &Variant, role: Role, most: u8) -> SquareSet {
         let grid = variant.grid();
         let alike = self.holding(self.clock.turn(), variant.layout().alike(role));
-        let mut counts = [0; Grid::MOST_FILES];
+        let mut counts = [0; Grid::MAX_FILES];
         alike.for_each(|square| counts[grid.file(square)] += 1);
         grid.select(|square| counts[grid.file(square)] >= most)
     }

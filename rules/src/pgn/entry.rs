@@ -7,18 +7,11 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::variant_tags::LastDefinition;
+use super::last_definition::LastDefinition;
 use super::{Element, Error, GameResult, Tree, Unplayed, tree_builder};
+use crate::san::is_null_move;
 use crate::suggest::quoted;
 use crate::{Game, Outcome, Passing, Record, Variant};
-
-/// The ways in which programs write that a player passed.
-const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
-
-/// Whether this word of a movetext says that the player passed.
-pub fn is_null_move(word: &str) -> bool {
-    NULL_MOVES.contains(&word.trim_end_matches(['+', '!', '?']))
-}
 
 /// A move of the main line.
 #[derive(Clone, Debug)]
@@ -126,7 +119,7 @@ impl Entry {
             && self.tagged_result().is_none()
         {
             let text = quoted(text);
-            record.note(format!("the Result tag {text} is no result, and is passed over"));
+            record.note(format!("the Result tag {text} is no result, and is ignored"));
         }
         self.check_result(record.outcome(), first_ply)
             .map_err(|fault| self.error(self.last_line, fault))?;
@@ -150,11 +143,14 @@ impl Entry {
         if let Some(outcome @ Outcome { winner: Some(winner), .. }) = outcome
             && stated != GameResult::Win(winner)
         {
-            return Err(format!("the result is {result}, but {outcome}; mend the result"));
+            return Err(format!("the result is {result}, but {outcome}; fix the result"));
         }
         let tagged = self.tagged_result();
         if tagged.is_some_and(|tagged| tagged != stated && tagged != GameResult::Unfinished) {
-            return Err(format!("the moves end in {result}, unlike the Result tag; mend one"));
+            return Err(format!(
+                "the moves end in {result}, unlike the Result tag; fix one of \
+                them"
+            ));
         }
         if outcome.is_none() && self.terminator.is_none() {
             let last = self.moves.last().map_or("its tags".into(), |token| {

@@ -20,6 +20,7 @@
 
 mod element;
 mod entry;
+mod last_definition;
 mod lines;
 mod movetext;
 mod reader;
@@ -32,7 +33,6 @@ mod writer;
 
 use self::element::Element;
 pub use self::entry::Entry;
-pub(crate) use self::entry::is_null_move;
 pub use self::reader::Reader;
 pub use self::result::GameResult;
 pub use self::tree::{Annotations, Cursor, Node, NodeId, Tree};

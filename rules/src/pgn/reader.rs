@@ -6,12 +6,13 @@
 
 use std::io::BufRead;
 
-use super::entry::{Token, is_null_move};
+use super::entry::Token;
+use super::last_definition::LastDefinition;
 use super::lines::continues_tag;
 use super::scanner::Scanner;
-use super::variant_tags::LastDefinition;
 use super::{Element, Entry, Error, GameResult};
 use crate::record::without_number;
+use crate::san::is_null_move;
 
 /// The most bytes in one game, with its comments and variations.
 const LARGEST_GAME: usize = 4 << 20;

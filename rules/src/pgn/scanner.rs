@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::io::{BufRead, ErrorKind};
 
 /// An input that goes on for so many bytes without ending a game is no PGN, and may never end.
-const MOST_BYTES_TO_END_OF_GAME: usize = 64 << 20;
+const MAX_BYTES_TO_END_OF_GAME: usize = 64 << 20;
 
 #[derive(Debug)]
 pub struct Scanner<R> {
@@ -54,7 +54,7 @@ impl<R: BufRead> Scanner<R> {
         }
         while self.failure.is_none() {
             match self.input.fill_buf() {
-                Ok(_) if self.game_bytes > MOST_BYTES_TO_END_OF_GAME => {
+                Ok(_) if self.game_bytes > MAX_BYTES_TO_END_OF_GAME => {
                     let fault = "the game is over 4 MiB long, and has no end within 64 MiB";
                     self.failure = Some(fault.into());
                 }

@@ -5,8 +5,8 @@
 
 use std::fmt;
 
-use super::entry::is_null_move;
 use super::{Cursor, Element, NodeId, Tree};
+use crate::san::is_null_move;
 use crate::{Game, Move, MoveError};
 
 /// The marks that people type in place of a numeric annotation glyph.

@@ -4,8 +4,6 @@
 //! start in two ways of their own: by "960" at the end of the name, or only by a `FEN` whose
 //! castling rights are those of a shuffled start.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use super::{Entry, Error};
 use crate::fen::Fields;
 use crate::variant::fold_name;
@@ -35,28 +33,6 @@ pub enum Untagged {
     Chess,
     /// The variant that the caller gives, as when the user has asked for one.
     Given,
-}
-
-/// The last `Definition` tag of a file that was compiled. Its games mostly share one.
-#[derive(Clone, Debug, Default)]
-pub(super) struct LastDefinition(Arc<Mutex<Option<CompiledDefinition>>>);
-
-#[derive(Debug)]
-struct CompiledDefinition {
-    text: String,
-    variant: Variant,
-}
-
-impl LastDefinition {
-    fn compile(&self, text: &str) -> Result<Variant, VariantError> {
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = last.as_ref().filter(|known| known.text == text) {
-            return Ok(known.variant.clone());
-        }
-        let variant = Variant::from_inline_definition(text)?;
-        *last = Some(CompiledDefinition { text: text.into(), variant: variant.clone() });
-        Ok(variant)
-    }
 }
 
 /// None if the variant's start cannot be shuffled.

@@ -3,9 +3,11 @@
 //! This file writes moves. Reading has two steps: `pattern` parses the text without a position, and
 //! `read` finds the legal move that fits it.
 
+mod null_move;
 mod pattern;
 mod read;
 
+pub(crate) use self::null_move::is_null_move;
 pub use self::read::MoveError;
 use crate::engine::Engine;
 use crate::game::with_position;

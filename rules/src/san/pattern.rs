@@ -3,8 +3,8 @@
 //! The last square in the text is the target. What comes before it is the origin, which can have
 //! several readings, and what comes after it is the suffix, with any promotion or colour mark.
 
+use super::is_null_move;
 use crate::grid::{parse_file, parse_rank};
-use crate::pgn::is_null_move;
 use crate::variant::Mark;
 use crate::{Color, Passing, Role, Square, Variant};
 

@@ -37,7 +37,7 @@ pub enum MoveError {
     },
     /// It marks the piece with the wrong colour.
     #[error(
-        "{} marks the wrong colour: the piece is {color}'s after it; mend or drop the mark",
+        "{} marks the wrong colour: the piece is {color}'s after it; fix or drop the mark",
         quoted(text)
     )]
     WrongColor {

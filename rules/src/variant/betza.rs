@@ -172,7 +172,9 @@ pub fn terms(text: &str) -> Result<Vec<Term>, String> {
         terms.push(Term { prefix: std::mem::take(&mut prefix), letter, steps, is_doubled, digits });
     }
     if !prefix.is_empty() || terms.is_empty() {
-        return Err("do not end in an atom; write them like N, BN or mRcpR".into());
+        return Err("do not end in an atom (a capital letter); write them like N, BN or \
+            mRcpR"
+            .into());
     }
     Ok(terms)
 }

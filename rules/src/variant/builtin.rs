@@ -1,4 +1,4 @@
-//! The variants whose files are part of the program.
+//! The variants whose files are part of the program, and the loading of files that extend them.
 //!
 //! Their text is included at compile time, and each is read like any other file when it is first
 //! asked for. One may extend another.
@@ -6,11 +6,12 @@
 use std::sync::OnceLock;
 
 use super::source::{self, Source};
-use super::{Variant, fold_name};
+use super::{Variant, VariantError, fold_name};
+use crate::suggest::unknown;
 
 #[derive(Clone, Copy)]
-pub struct File {
-    pub name: &'static str,
+struct File {
+    name: &'static str,
     text: &'static str,
 }
 
@@ -25,14 +26,14 @@ macro_rules! files {
 }
 
 /// The variants that have nets.
-pub const WITH_NETS: [File; 8] = files! {
+const WITH_NETS: [File; 8] = files! {
     "variants":
     "neo-andernach" "andernach" "anti-andernach" "super-andernach" "chess" "nachtmahr" "amiral"
     "bachelor-nearlydouble"
 };
 
 /// The games that Fairy-Stockfish has built in too, by its names for them.
-pub const CATALOGUE: [File; 102] = files! {
+const CATALOGUE: [File; 102] = files! {
     "variants/catalogue":
     "3check" "5check" "ai-wok" "almost" "amazon" "antichess" "armageddon" "asean" "atomic"
     "berolina" "breakthrough" "cambodian" "capablanca" "capahouse" "caparandom" "centaur"
@@ -50,7 +51,7 @@ pub const CATALOGUE: [File; 102] = files! {
 };
 
 /// The rest of the catalogue.
-pub const OTHERS: [File; 6] = files! {
+const OTHERS: [File; 6] = files! {
     "variants/catalogue":
     "anti-circe" "circe" "cylinder" "empire" "madrasi" "synochess"
 };
@@ -113,4 +114,69 @@ pub fn name_conflict(variant: &Variant) -> Option<String> {
         "the built-in {} has this name and other rules; set name to one of your own",
         builtin.name()
     ))
+}
+
+impl Variant {
+    /// The names of the built-in variants that have nets, the default first.
+    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+        WITH_NETS.into_iter().map(|file| file.name)
+    }
+
+    /// The names of the other built-in variants, which are Fairy-Stockfish's where it has them.
+    pub fn catalogue_names() -> impl Iterator<Item = &'static str> {
+        let mut names: Vec<&str> = Variant::fairy_stockfish_names().collect();
+        names.extend(OTHERS.map(|file| file.name));
+        names.sort_unstable();
+        names.into_iter()
+    }
+
+    /// Those of the catalogue that are built into Fairy-Stockfish too.
+    #[doc(hidden)]
+    pub fn fairy_stockfish_names() -> impl Iterator<Item = &'static str> {
+        CATALOGUE.into_iter().map(|file| file.name)
+    }
+
+    /// A built-in variant. Its name ignores case, spaces, hyphens and a trailing "chess".
+    pub fn builtin(name: &str) -> Result<Variant, VariantError> {
+        find(name).cloned().ok_or_else(|| {
+            let names: Vec<&str> =
+                Variant::builtin_names().chain(Variant::catalogue_names()).collect();
+            VariantError(why_unsupported(name).unwrap_or(unknown("variant", name, &names)))
+        })
+    }
+
+    /// Whether this names a well-known game that needs a rule which no file can give.
+    #[doc(hidden)]
+    pub fn is_unsupported(name: &str) -> bool {
+        why_unsupported(name).is_some()
+    }
+
+    /// Reads a variant file. If it extends one that is not built in, `find` gets the file that says
+    /// so and the name that it gives.
+    ///
+    /// ```
+    /// # use andernach_rules::{Game, Source, Variant};
+    /// let text = "extends = 'nachtmahr'\n[rules]\nphases = ['andernach']".into();
+    /// let source = Source { place: "turncoats.toml".into(), text };
+    /// let variant = Variant::load(source, |_, name| Err(format!("there is no {name}")))?;
+    /// assert_eq!((variant.name(), variant.pieces().len()), ("turncoats", 9));
+    /// # Ok::<(), andernach_rules::VariantError>(())
+    /// ```
+    pub fn load(
+        source: Source,
+        find: impl Fn(&Source, &str) -> Result<Source, String>,
+    ) -> Result<Variant, VariantError> {
+        let variant = source::load(source.clone(), self::find, &find)?;
+        match name_conflict(&variant) {
+            Some(fault) => Err(source.refuse_key("name", fault)),
+            None => Ok(variant),
+        }
+    }
+}
+
+/// Neo-Andernach.
+impl Default for Variant {
+    fn default() -> Variant {
+        Variant::builtin(WITH_NETS[0].name).expect("the built-in variants are sound")
+    }
 }

@@ -117,7 +117,7 @@ fn read_castle(
 pub fn read(list: &Field, scope: &Scope, by_drops: bool) -> Result<Vec<Castle>, Fault> {
     let mut castles: Vec<Castle> = Vec::new();
     for color in Color::ALL {
-        for item in list.items(Grid::MOST_FILES)? {
+        for item in list.items(Grid::MAX_FILES)? {
             let Some(castle) = read_castle(&item, scope, color, by_drops)? else { continue };
             if castles.iter().any(|other| other.rook.from == castle.rook.from) {
                 return Err(item.fault("two ways of castling have the same rook; keep one"));

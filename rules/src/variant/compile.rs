@@ -8,8 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::derived::{Conflict, Derived};
 use super::fields::{Fault, Field};
-use super::{Compiled, Layout, Options, Variant, VariantError};
-use crate::material::DeadMaterial;
+use super::{Compiled, DeadMaterial, Layout, Options, Variant, VariantError};
 use crate::setup::Setup;
 use crate::suggest::quoted;
 use crate::{Game, fen, shuffle};
@@ -60,6 +59,10 @@ fn set_up_start(variant: &Variant) -> Result<Game, String> {
 }
 
 impl Variant {
+    /// The keys at the top of a variant file.
+    #[doc(hidden)]
+    pub const FILE_KEYS: &[&str] = &KEYS;
+
     /// Checks a whole definition, in which `extends` has been resolved.
     pub(super) fn compile(definition: toml::Table) -> Result<Variant, Fault> {
         let value = definition.clone().into();

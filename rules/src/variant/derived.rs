@@ -119,7 +119,7 @@ fn check_conflicts(layout: &Layout, options: &Options) -> Result<(), Conflict> {
 fn check_rebirth(layout: &Layout, options: &Options) -> Result<(), &'static str> {
     let grid = &layout.grid;
     let has_gate = |it: &Castle| grid.relative_rank(it.color, it.king.from) == 0;
-    let has_gates = grid.files() <= Gates::MOST_FILES && layout.castles.iter().all(has_gate);
+    let has_gates = grid.files() <= Gates::MAX_FILES && layout.castles.iter().all(has_gate);
     if options.explosions || options.shuffle || layout.recycles_captures() {
         Err("rebirth does not go with explosions, a shuffle or captures to the hand; leave one out")
     } else if layout.gates != Gates::None {

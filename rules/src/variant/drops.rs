@@ -50,7 +50,7 @@ pub struct Droppable {
 }
 
 /// The most pieces that `per_file` may allow.
-pub const MOST_PER_FILE: i32 = 64;
+pub const MAX_PER_FILE: i32 = 64;
 
 /// What becomes of captured pieces. It decides which roles there are, so it is read before them.
 pub struct Recycling {
@@ -137,7 +137,7 @@ impl Drops {
         };
 
         let limits = scope::by_letter(&field.get("per_file"), scope.known, |field| {
-            field.number(0..=MOST_PER_FILE)
+            field.number(0..=MAX_PER_FILE)
         })?;
         let per_file =
             scope.pieces.iter().map(|kind| limits.get(&kind.letter).map(|&most| most as u8));

@@ -19,7 +19,7 @@ use crate::suggest::unknown;
 use crate::{Color, Square};
 
 /// The largest count of pieces that a definition may give: a board full of them.
-pub const MOST_PIECES: i32 = Square::LIMIT as i32;
+pub const MAX_PIECES: i32 = Square::LIMIT as i32;
 /// The most bytes in a value that is text.
 const LONGEST_TEXT: usize = 2000;
 /// The most characters of a wrong value that an error repeats.

@@ -5,7 +5,7 @@
 
 use serde::Serialize;
 
-use super::fields::{Fault, Field, MOST_PIECES};
+use super::fields::{Fault, Field, MAX_PIECES};
 use super::scope::{self, Scope};
 use super::{Verdict, region};
 use crate::piece::RoleSet;
@@ -49,7 +49,7 @@ impl ReachGoal {
         let reach = ReachGoal {
             squares: region::read(&field.get("squares"), scope.grid, SquareSet::EMPTY)?,
             roles: scope.roles(&field.get("pieces"), RoleSet::ALL)?,
-            count: field.get("count").count(1..=MOST_PIECES, 1)?,
+            count: field.get("count").count(1..=MAX_PIECES, 1)?,
             or_full: field.get("or_full").flag(false)?,
             arrival: field.get("when").choice(&[
                 Arrival::AtOnce,
@@ -102,8 +102,8 @@ impl Extinction {
         let results = [Verdict::Loss, Verdict::Win, Verdict::Draw];
         let extinction = Extinction {
             kinds,
-            left: field.get("left").count(0..=MOST_PIECES - 1, 0)?,
-            opponent_needs: field.get("opponent_needs").count(0..=MOST_PIECES, 0)?,
+            left: field.get("left").count(0..=MAX_PIECES - 1, 0)?,
+            opponent_needs: field.get("opponent_needs").count(0..=MAX_PIECES, 0)?,
             reply: field.get("reply").flag(false)?,
             result: field.get("result").choice(&results)?,
         };

@@ -17,9 +17,10 @@ use super::promotion::{Promotions, WrittenPromotions};
 use super::royalty::Royalty;
 use super::scope::Scope;
 use super::way::{self, Shape};
+use crate::fen::cells::{expand, split_hands};
 use crate::piece::RoleSet;
 use crate::suggest::quoted;
-use crate::{Color, Grid, Piece, Role, Square, SquareSet, fen};
+use crate::{Color, Grid, Piece, Role, Square, SquareSet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
@@ -60,7 +61,7 @@ pub enum Gates {
 
 impl Gates {
     /// A FEN names a gate by its file, in the field where K is a right to castle.
-    pub const MOST_FILES: usize = 10;
+    pub const MAX_FILES: usize = 10;
 }
 
 /// The board of a definition's start, which is read before its pieces are known.
@@ -72,7 +73,7 @@ pub struct StartBoard {
 
 /// Measures the board in a FEN's first field.
 pub fn board(text: &str) -> Result<StartBoard, String> {
-    let cells = text.rsplit('/').map(fen::expand).collect::<Result<Vec<_>, _>>()?;
+    let cells = text.rsplit('/').map(expand).collect::<Result<Vec<_>, _>>()?;
     let ranks = cells.len();
     let lengths = || cells.iter().map(Vec::len);
     // The commonest length is taken as the width, so that an error blames the odd rank.
@@ -88,7 +89,7 @@ pub fn board(text: &str) -> Result<StartBoard, String> {
             cells[rank].len()
         ));
     }
-    if files * ranks > Square::LIMIT || !(2..=Grid::MOST_FILES).contains(&files) || ranks < 3 {
+    if files * ranks > Square::LIMIT || !(2..=Grid::MAX_FILES).contains(&files) || ranks < 3 {
         return Err(format!(
             "the board is {files}×{ranks}; make it at most {} squares, missing ones included, \
              with 2 to 26 files and 3 ranks or more",
@@ -155,7 +156,7 @@ impl Layout {
     pub fn read(root: &Field, start_fen: &str) -> Result<Layout, Fault> {
         let start = root.get("start");
         let fields: Vec<&str> = start_fen.split_whitespace().collect();
-        let (placement, hands) = fen::split_hands(fields.first().unwrap_or(&""));
+        let (placement, hands) = split_hands(fields.first().unwrap_or(&""));
         let StartBoard { grid, letters } = board(placement).map_err(|fault| start.fault(fault))?;
         let grid = grid.with_wrapping(root.get("wrap").flag(false)?);
         let defined = pieces::read_all(&root.get("pieces"), &grid)?;
@@ -166,7 +167,7 @@ impl Layout {
         if let Some(stray) = placed.chars().find(|c| !known.contains(c.to_ascii_uppercase())) {
             let letter = stray.to_ascii_uppercase();
             return Err(start.fault(format!(
-                "the start has an unknown piece {stray:?}; mend the letter, or define {letter} \
+                "the start has an unknown piece {stray:?}; fix the letter, or define {letter} \
                  under [pieces]"
             )));
         }
@@ -214,7 +215,7 @@ impl Layout {
         let is_on_first_rank = |it: &Castle| self.grid.relative_rank(it.color, it.king.from) == 0;
         match self.gates {
             Gates::None => Ok(()),
-            _ if self.grid.files() > Gates::MOST_FILES => {
+            _ if self.grid.files() > Gates::MAX_FILES => {
                 Err("gates need a board of at most 10 files; narrow it")
             }
             _ if !self.castles.iter().all(is_on_first_rank) => {

@@ -12,10 +12,12 @@ mod castling;
 mod chase;
 mod choice;
 mod compile;
+mod dead_material;
 mod derived;
 mod describe;
 mod drops;
 mod fields;
+mod first_moves;
 mod goals;
 mod homes;
 mod ini;
@@ -44,6 +46,7 @@ use thiserror::Error;
 
 pub(crate) use self::castling::Castle;
 pub(crate) use self::chase::Chase;
+pub(crate) use self::dead_material::DeadMaterial;
 use self::derived::{Derived, NamedKinds};
 pub(crate) use self::drops::{Droppable, Drops};
 pub(crate) use self::goals::{Arrival, Extinction, ReachGoal};
@@ -60,13 +63,12 @@ use self::pawns::Pawns;
 pub(crate) use self::pieces::Mark;
 pub use self::pieces::PieceKind;
 pub(crate) use self::promotion::Choices;
+pub use self::sketch::Sketch;
 pub use self::source::Source;
 pub(crate) use self::tables::Tables;
 pub use self::tables::Targets;
-use crate::material::DeadMaterial;
 use crate::piece::RoleSet;
 use crate::setup::Setup;
-use crate::suggest::unknown;
 use crate::{Color, ColorRule, Grid, Move, Piece, Role, Square};
 
 /// A faulty definition, a variant or a rule that does not exist, or a value that a rule cannot
@@ -109,62 +111,6 @@ struct Compiled {
 pub struct Variant(Arc<Compiled>);
 
 impl Variant {
-    /// The names of the built-in variants that have nets, the default first.
-    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-        builtin::WITH_NETS.into_iter().map(|file| file.name)
-    }
-
-    /// The names of the other built-in variants, which are Fairy-Stockfish's where it has them.
-    pub fn catalogue_names() -> impl Iterator<Item = &'static str> {
-        let mut names: Vec<&str> = Variant::fairy_stockfish_names().collect();
-        names.extend(builtin::OTHERS.map(|file| file.name));
-        names.sort_unstable();
-        names.into_iter()
-    }
-
-    /// Those of the catalogue that are built into Fairy-Stockfish too.
-    #[doc(hidden)]
-    pub fn fairy_stockfish_names() -> impl Iterator<Item = &'static str> {
-        builtin::CATALOGUE.into_iter().map(|file| file.name)
-    }
-
-    /// A built-in variant. Its name ignores case, spaces, hyphens and a trailing "chess".
-    pub fn builtin(name: &str) -> Result<Variant, VariantError> {
-        builtin::find(name).cloned().ok_or_else(|| {
-            let names: Vec<&str> =
-                Variant::builtin_names().chain(Variant::catalogue_names()).collect();
-            VariantError(builtin::why_unsupported(name).unwrap_or(unknown("variant", name, &names)))
-        })
-    }
-
-    /// Whether this names a well-known game that needs a rule which no file can give.
-    #[doc(hidden)]
-    pub fn is_unsupported(name: &str) -> bool {
-        builtin::why_unsupported(name).is_some()
-    }
-
-    /// Reads a variant file. If it extends one that is not built in, `find` gets the file that says
-    /// so and the name that it gives.
-    ///
-    /// ```
-    /// # use andernach_rules::{Game, Source, Variant};
-    /// let text = "extends = 'nachtmahr'\n[rules]\nphases = ['andernach']".into();
-    /// let source = Source { place: "turncoats.toml".into(), text };
-    /// let variant = Variant::load(source, |_, name| Err(format!("there is no {name}")))?;
-    /// assert_eq!((variant.name(), variant.pieces().len()), ("turncoats", 9));
-    /// # Ok::<(), andernach_rules::VariantError>(())
-    /// ```
-    pub fn load(
-        source: Source,
-        find: impl Fn(&Source, &str) -> Result<Source, String>,
-    ) -> Result<Variant, VariantError> {
-        let variant = source::load(source.clone(), builtin::find, &find)?;
-        match builtin::name_conflict(&variant) {
-            Some(fault) => Err(source.refuse_key("name", fault)),
-            None => Ok(variant),
-        }
-    }
-
     /// Whether the faster engine plays it, as it does where board, pieces and pawns are those of
     /// chess.
     #[inline]
@@ -539,13 +485,6 @@ impl Variant {
     #[inline]
     pub(crate) fn tables(&self) -> &Tables {
         self.0.derived.tables.as_deref().expect("only the general engine asks")
-    }
-}
-
-/// Neo-Andernach.
-impl Default for Variant {
-    fn default() -> Variant {
-        Variant::builtin(builtin::WITH_NETS[0].name).expect("the built-in variants are sound")
     }
 }
 

@@ -2,18 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-
 use super::PieceKind;
 use super::way::{Shape, Step, Way};
 
 /// A repeated step is followed no further than this, which shows how it goes on.
-const MOST_STEPS: usize = 7;
+const MAX_STEPS: usize = 7;
 /// A screen could stand anywhere on a piece's line. A diagram has it after so many steps.
 const STEPS_TO_SCREEN: usize = 2;
 
 /// One way in which White's piece moves.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pattern {
     /// What it does, in words that leave the coordinates to the diagram.
     pub words: String,
@@ -26,7 +24,7 @@ pub struct Pattern {
 }
 
 /// A way in one direction. Its squares are files to the right of the piece, and ranks forward.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Route {
     /// The squares that it passes before it may first stop.
     pub passes: Vec<Step>,
@@ -50,7 +48,7 @@ fn walk(steps: impl Iterator<Item = Step>) -> Vec<Step> {
 fn route(way: &Way, course: &[Step]) -> Route {
     let first = course[0];
     let last = course[course.len() - 1];
-    let range = way.range.min(MOST_STEPS);
+    let range = way.range.min(MAX_STEPS);
     let repeated = std::iter::repeat_n;
     let (mut squares, passed) = match way.shape {
         Shape::Ride => (walk(course.iter().copied().cycle().take(range)), 0),

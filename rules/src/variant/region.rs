@@ -35,7 +35,7 @@ pub fn of_side(field: &Field, grid: &Grid, color: Color) -> Result<Option<Square
     for item in field.items(Square::LIMIT)? {
         if item.value.is_some_and(Value::is_integer) {
             squares |=
-                grid.whole_rank(color, item.number(1..=Grid::MOST_RANKS as i32)? as usize - 1);
+                grid.whole_rank(color, item.number(1..=Grid::MAX_RANKS as i32)? as usize - 1);
             continue;
         }
         for word in item.text(WANTED)?.split([' ', ',']).filter(|word| !word.is_empty()) {

@@ -3,7 +3,7 @@
 //! Without that table, each side has exactly one king. With it, a kind of piece can be royal
 //! always, or only once few of its kind are left, and a side may have no royal piece at all.
 
-use super::fields::{Fault, Field, MOST_PIECES};
+use super::fields::{Fault, Field, MAX_PIECES};
 use super::scope::Scope;
 use crate::piece::RoleSet;
 use crate::{ByColor, Color, Piece};
@@ -40,13 +40,14 @@ impl Royalty {
             is_usual: field.entries()?.is_empty(),
             always: scope.roles(&field.get("pieces"), scope.lettered(default))?,
             last,
-            last_count: field.get("last_count").count(1..=MOST_PIECES, 1)?,
+            last_count: field.get("last_count").count(1..=MAX_PIECES, 1)?,
             duple_check: field.get("duple_check").flag(false)?,
             promotion_ends_check: field.get("promotion_ends_check").flag(true)?,
             at_start: ByColor::default(),
         };
         if royalty.duple_check && royalty.last.iter().all(|roles| roles.is_empty()) {
-            let fault = "duple_check is about the pieces of last; list some, as in last = \"K\"";
+            let fault = "duple_check applies only to the pieces in the key last; list some, as in \
+                last = \"K\"";
             return Err(field.get("duple_check").fault(fault));
         }
         for piece in scope.all_pieces() {

@@ -8,7 +8,7 @@ use toml::{Table, Value};
 
 use super::fields::Fault;
 use super::{Variant, VariantError, name};
-use crate::fen;
+use crate::fen::cells;
 use crate::unclosed::Unclosed;
 
 /// The newest `format` that is read. The other crates check their versions through `support`, but
@@ -114,7 +114,7 @@ impl Source {
 /// The number of files in a definition's start, if it has one that can be read.
 fn board_width(table: &Table) -> Option<usize> {
     let top_rank = table.get("start")?.as_str()?.trim().split('/').next()?;
-    Some(fen::expand(top_rank).ok()?.len())
+    Some(cells::expand(top_rank).ok()?.len())
 }
 
 /// Each key replaces the base's, but tables such as `pieces` do so entry by entry.

@@ -1,10 +1,13 @@
 //! A variant written out, and read back: as a file, on one line for a PGN tag, or through serde.
 //!
-//! Each form holds the whole merged definition, so it needs no other file. The TOML is written by
-//! hand: a file keeps its keys in the order of the documentation, and a tag prefers single quotes.
+//! Each form holds the whole merged definition, so it needs no other file. A file keeps its keys in
+//! the order of the documentation, with one line for each piece. A tag prefers single quotes.
+
+use std::fmt::{self, Write};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use toml::{Table, Value};
+use toml_writer::{TomlKeyBuilder, TomlStringBuilder, TomlWrite};
 
 use super::compile::KEYS;
 use super::source::FORMAT_VERSION;
@@ -18,26 +21,75 @@ struct Stored {
     rules: Vec<String>,
 }
 
-/// The value as inline TOML. It has single quotes where it can, since PGN escapes double ones.
-fn inline(value: &Value) -> String {
+/// Writes the value as inline TOML with no spaces. It has single quotes where it can, since PGN
+/// escapes double ones.
+fn write_compact(out: &mut String, value: &Value) -> fmt::Result {
     match value {
         Value::String(text) => {
             let text = text.replace(char::is_control, " ");
-            if text.contains('\'') { format!("\"{text}\"") } else { format!("'{text}'") }
+            let styles = TomlStringBuilder::new(&text);
+            out.value(styles.as_literal().unwrap_or(styles.as_basic()))
         }
         Value::Array(items) => {
-            format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(","))
+            out.open_array()?;
+            for (place, item) in items.iter().enumerate() {
+                if place > 0 {
+                    out.val_sep()?;
+                }
+                write_compact(out, item)?;
+            }
+            out.close_array()
         }
         Value::Table(table) => {
-            let entries = table.iter().map(|(key, value)| {
-                let is_bare = key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-                let key = if is_bare { key.clone() } else { inline(&key.as_str().into()) };
-                format!("{key}={}", inline(value))
-            });
-            format!("{{{}}}", entries.collect::<Vec<_>>().join(","))
+            out.open_inline_table()?;
+            for (place, (key, value)) in table.iter().enumerate() {
+                if place > 0 {
+                    out.val_sep()?;
+                }
+                let styles = TomlKeyBuilder::new(key);
+                out.key(styles.as_unquoted().or(styles.as_literal()).unwrap_or(styles.as_basic()))?;
+                out.keyval_sep()?;
+                write_compact(out, value)?;
+            }
+            out.close_inline_table()
         }
-        other => other.to_string(),
+        other => write!(out, "{other}"),
     }
+}
+
+fn write_line(out: &mut String, key: &str, value: &Value) -> fmt::Result {
+    out.key(key)?;
+    writeln!(out, " = {value}")
+}
+
+/// Writes a definition as a variant file.
+fn write_file(out: &mut String, definition: &Table) -> fmt::Result {
+    write_line(out, "format", &FORMAT_VERSION.into())?;
+    let mut tables = Vec::new();
+    for key in KEYS {
+        match definition.get(key) {
+            Some(Value::Table(table)) if key != "first_squares" => tables.push((key, table)),
+            Some(value) => write_line(out, key, value)?,
+            None => {}
+        }
+    }
+    for (name, table) in tables {
+        out.newline()?;
+        out.open_table_header()?;
+        out.key(name)?;
+        out.close_table_header()?;
+        out.newline()?;
+        for (key, value) in table {
+            write_line(out, key, value)?;
+        }
+    }
+    Ok(())
+}
+
+fn written(write: impl FnOnce(&mut String) -> fmt::Result) -> String {
+    let mut text = String::new();
+    write(&mut text).expect("writing to a string cannot fail");
+    text
 }
 
 impl Variant {
@@ -50,18 +102,7 @@ impl Variant {
                 rules.insert(key.into(), value.parse().unwrap_or(value.into()));
             }
         }
-        let mut text = format!("format = {FORMAT_VERSION}\n");
-        let mut tables = String::new();
-        for (key, value) in KEYS.iter().filter_map(|&key| Some((key, definition.get(key)?))) {
-            match value {
-                Value::Table(table) if key != "first_squares" => {
-                    tables += &format!("\n[{key}]\n");
-                    tables.extend(table.iter().map(|(key, value)| format!("{key} = {value}\n")));
-                }
-                _ => text += &format!("{key} = {value}\n"),
-            }
-        }
-        text + &tables
+        written(|out| write_file(out, &definition))
     }
 
     /// The whole definition as one inline table of TOML, unless the name alone gives it.
@@ -75,7 +116,7 @@ impl Variant {
             });
             let mut definition = self.0.definition.clone();
             definition.insert("description".into(), "".into());
-            (!is_builtin).then(|| inline(&definition.into()))
+            (!is_builtin).then(|| written(|out| write_compact(out, &definition.into())))
         };
         self.0.inline.get_or_init(write).as_deref()
     }

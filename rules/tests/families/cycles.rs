@@ -23,13 +23,13 @@ const GAMES: [&str; 9] = [
     "yarishogi",
 ];
 /// Enough plies for any of those games to end by going round a cycle.
-const MOST_PLIES: usize = 16;
+const MAX_PLIES: usize = 16;
 
 /// The game after these two moves have been played to and fro until it ends, if they can be.
 fn repeated(start: &Game, [first, reply]: [Move; 2]) -> Option<Game> {
     let cycle = [first, reply, Move::new(first.to, first.from), Move::new(reply.to, reply.from)];
     let mut game = start.clone();
-    for &mv in cycle.iter().cycle().take(MOST_PLIES) {
+    for &mv in cycle.iter().cycle().take(MAX_PLIES) {
         if game.draw().is_some() {
             return Some(game);
         }

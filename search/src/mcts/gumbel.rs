@@ -16,8 +16,8 @@ use crate::{Proof, Random, Value, math};
 /// The paper's `c_visit`.
 const SIGMA_BASE_VISITS: u32 = 50;
 /// Uniform draws are kept within these, so that their Gumbel noise is finite.
-const LEAST_UNIFORM: f32 = 1e-7;
-const MOST_UNIFORM: f32 = 0.999_999;
+const MIN_UNIFORM: f32 = 1e-7;
+const MAX_UNIFORM: f32 = 0.999_999;
 /// Adding this makes any noisy logit positive.
 const LOGIT_SHIFT: f32 = 128.0;
 
@@ -118,7 +118,7 @@ impl SequentialHalving {
     /// Draws each move's noise, and puts all moves in the reserve.
     fn sample(&mut self, children: &[Node]) {
         let random = self.random.as_mut().expect("a search runs");
-        let uniform = |_| random.random::<f32>().clamp(LEAST_UNIFORM, MOST_UNIFORM);
+        let uniform = |_| random.random::<f32>().clamp(MIN_UNIFORM, MAX_UNIFORM);
         self.noisy_logits.clear();
         self.noisy_logits.extend(children.iter().map(uniform));
         // A pass of its own, which vectorises. Gumbel noise is −ln(−ln u) for a uniform u.

@@ -22,9 +22,9 @@ use crate::{Evaluator, HAS_THREADS, Instant, Proof};
 /// equal nodes, a divisor of 6 costs about 200 Elo.
 const ROUND_DIVISOR: u64 = 100;
 /// A round uses a thread for each this many simulations, so threads join as the tree grows.
-const LEAST_SIMULATIONS_PER_THREAD: u64 = 48;
+const MIN_SIMULATIONS_PER_THREAD: u64 = 48;
 /// A round has at most this many simulations for each thread.
-const MOST_SIMULATIONS_PER_THREAD: u64 = 4096;
+const MAX_SIMULATIONS_PER_THREAD: u64 = 4096;
 /// [`ParallelMcts::run`] begins no further round once it has made this many simulations.
 const SIMULATIONS_PER_RUN: u64 = 4096;
 /// A thread gets about this many jobs or more, so that all threads end at nearly the same time.
@@ -96,7 +96,7 @@ struct RoundSize {
 }
 
 /// One subtree's part of a round.
-struct Job {
+struct SubtreeJob {
     /// From the root of the whole tree to that of the subtree.
     path: Vec<NodeId>,
     /// The moves along that path.
@@ -117,7 +117,7 @@ struct Share {
 /// What all threads of a round see.
 struct Round<'a> {
     /// In the order in which their subtrees are lent.
-    jobs: &'a [Job],
+    jobs: &'a [SubtreeJob],
     settings: MctsSettings,
     /// The game at the root of the whole tree.
     game: &'a Game,
@@ -149,28 +149,28 @@ impl Round<'_> {
 }
 
 impl Search {
-    fn round_size(&self, most_simulations: u64) -> RoundSize {
+    fn round_size(&self, max_simulations: u64) -> RoundSize {
         let simulations = if self.tree[ROOT].is_finished() {
             0
         } else {
-            (self.visits() / ROUND_DIVISOR).min(most_simulations)
+            (self.visits() / ROUND_DIVISOR).min(max_simulations)
         };
-        let threads = (simulations / LEAST_SIMULATIONS_PER_THREAD) as usize;
-        RoundSize { simulations, threads: threads.min(self.tree.most_threads()) }
+        let threads = (simulations / MIN_SIMULATIONS_PER_THREAD) as usize;
+        RoundSize { simulations, threads: threads.min(self.tree.max_threads()) }
     }
 
     /// Runs a round with a thread for each evaluator.
     fn run_round(
         &mut self,
         evaluators: &mut [Box<dyn Evaluator>],
-        most_simulations: u64,
+        max_simulations: u64,
         deadline: Option<Instant>,
     ) {
         let threads = evaluators.len();
         if !self.tree.has_room_for(threads) {
             self.tree.make_room();
         }
-        let simulations = most_simulations.min(MOST_SIMULATIONS_PER_THREAD * threads as u64);
+        let simulations = max_simulations.min(MAX_SIMULATIONS_PER_THREAD * threads as u64);
         let job_size = simulations / (JOBS_PER_THREAD * threads as u64);
         let mut jobs = Vec::new();
         self.plan_jobs(&mut vec![ROOT], simulations, job_size, &mut jobs);
@@ -200,7 +200,7 @@ impl Search {
         path: &mut Vec<NodeId>,
         simulations: u64,
         job_size: u64,
-        jobs: &mut Vec<Job>,
+        jobs: &mut Vec<SubtreeJob>,
     ) {
         let id = path[path.len() - 1];
         let node = &self.tree[id];
@@ -209,7 +209,12 @@ impl Search {
             && u64::from(node.visits) > 2 * simulations;
         if simulations <= job_size || !is_divisible {
             let moves = path[1..].iter().map(|&node| self.tree[node].mv).collect();
-            jobs.push(Job { path: path.clone(), moves, simulations, counts: OnceLock::new() });
+            jobs.push(SubtreeJob {
+                path: path.clone(),
+                moves,
+                simulations,
+                counts: OnceLock::new(),
+            });
             return;
         }
         for share in self.distribute(id, simulations as u32) {
@@ -245,7 +250,7 @@ impl Search {
     }
 
     /// Passes what a job has found up from its subtree to the root.
-    fn back_up_job(&mut self, job: &Job) {
+    fn back_up_job(&mut self, job: &SubtreeJob) {
         let Some(mut counts) = job.counts.get().copied() else { return };
         let depth = job.moves.len();
         let (ancestors, subtree_root) = job.path.split_at(depth);

@@ -15,7 +15,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(40);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 /// A search that is limited only by depth also ends after this many nodes, since the simulations
 /// may never reach that mean length.
-const MOST_NODES_FOR_DEPTH: u64 = 5_000_000;
+const MAX_NODES_FOR_DEPTH: u64 = 5_000_000;
 
 pub struct Mcts {
     runner: ParallelMcts,
@@ -65,7 +65,7 @@ impl Searcher for Mcts {
         }
         let deadline = limits.allowance(game).map(|allowance| start + allowance.usual);
         let has_only_depth = limits.depth.is_some() && deadline.is_none();
-        let default_nodes = if has_only_depth { MOST_NODES_FOR_DEPTH } else { u64::MAX };
+        let default_nodes = if has_only_depth { MAX_NODES_FOR_DEPTH } else { u64::MAX };
         let nodes = limits.nodes.unwrap_or(default_nodes);
         let mut pause = FIRST_PAUSE;
         let mut next_report = start + pause;

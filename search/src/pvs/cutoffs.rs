@@ -7,7 +7,7 @@
 
 use andernach_rules::ColorRule;
 
-use super::node::{Node, NodeKind, Task};
+use super::node::{NodeArgs, NodeInfo, NodeKind};
 use super::score::{self, Score};
 use super::worker::{Stopped, Worker};
 
@@ -63,87 +63,87 @@ impl Zugzwangs {
 
 impl Worker<'_> {
     #[inline]
-    pub fn try_cutoffs(&mut self, task: Task, node: &Node) -> Result<Cutoff, Stopped> {
-        let is_decisive = score::is_decisive(node.estimate) || score::is_decisive(task.beta);
-        if task.kind == NodeKind::Pv || node.estimate < task.beta || is_decisive {
+    pub fn try_cutoffs(&mut self, args: NodeArgs, node: &NodeInfo) -> Result<Cutoff, Stopped> {
+        let is_decisive = score::is_decisive(node.estimate) || score::is_decisive(args.beta);
+        if args.kind == NodeKind::Pv || node.estimate < args.beta || is_decisive {
             return Ok(Cutoff::None);
         }
-        let may_pass = self.may_pass(task, node);
-        let must_pass = may_pass && task.depth >= self.settings.null_only_depth;
-        if !must_pass && let Some(score) = self.static_cutoff(task, node) {
+        let may_pass = self.may_pass(args, node);
+        let must_pass = may_pass && args.depth >= self.settings.null_only_depth;
+        if !must_pass && let Some(score) = self.static_cutoff(args, node) {
             return Ok(Cutoff::Certain(score));
         }
-        if may_pass { self.null_move(task, node) } else { Ok(Cutoff::None) }
+        if may_pass { self.null_move(args, node) } else { Ok(Cutoff::None) }
     }
 
     /// The score of a node that stands so far above beta that no search is needed (reverse
     /// futility).
     #[inline]
-    fn static_cutoff(&self, task: Task, node: &Node) -> Option<Score> {
+    fn static_cutoff(&self, args: NodeArgs, node: &NodeInfo) -> Option<Score> {
         let settings = &self.settings;
         let per_ply =
             settings.cutoff_margin_per_ply + settings.cutoff_margin_per_error * node.excess_error;
         let margin = settings.cutoff_margin
-            + per_ply * task.depth.max(0.0)
-            + settings.cutoff_widening * self.widening(task.depth).powi(2)
+            + per_ply * args.depth.max(0.0)
+            + settings.cutoff_widening * self.widening(args.depth).powi(2)
             + if node.in_check { settings.cutoff_margin_in_check } else { 0.0 };
-        let surplus = (node.estimate - task.beta) as f32;
+        let surplus = (node.estimate - args.beta) as f32;
         (surplus >= margin).then(|| node.estimate - (surplus * settings.cutoff_damping) as Score)
     }
 
     /// Where captures are forced, the game is all about zugzwang, and no trial is needed. After
     /// a real pass, another would end the game, which the trial would not see.
     #[inline]
-    fn may_pass(&self, task: Task, node: &Node) -> bool {
+    fn may_pass(&self, args: NodeArgs, node: &NodeInfo) -> bool {
         let rule = self.game.phase().rule;
-        task.depth >= self.settings.null_depth
+        args.depth >= self.settings.null_depth
             && self.widens
             && !node.in_check
-            && task.ply != self.after_pass
+            && args.ply != self.after_pass
             && !self.game.variant().options().must_capture
             && !self.game.follows_pass()
             && self.state.zugzwangs.are_rarer_than(rule, self.settings.zugzwang_limit)
     }
 
-    fn depth_after_pass(&self, task: Task, node: &Node) -> f32 {
+    fn depth_after_pass(&self, args: NodeArgs, node: &NodeInfo) -> f32 {
         let settings = &self.settings;
-        let surplus = ((node.estimate - task.beta) as f32 / score::UNIT).min(1.0);
+        let surplus = ((node.estimate - args.beta) as f32 / score::UNIT).min(1.0);
         let reduction = settings.null_reduction
-            + settings.null_reduction_share * task.depth
+            + settings.null_reduction_share * args.depth
             + settings.null_surplus_reduction * surplus;
-        (task.depth - reduction).max(MIN_DEPTH_AFTER_PASS)
+        (args.depth - reduction).max(MIN_DEPTH_AFTER_PASS)
     }
 
     /// Cuts the node off if the mover could pass and still reach beta (Donninger, 1993).
-    fn null_move(&mut self, task: Task, node: &Node) -> Result<Cutoff, Stopped> {
-        let reply = Task {
-            alpha: -task.beta,
-            beta: 1 - task.beta,
-            depth: self.depth_after_pass(task, node),
-            ply: task.ply + 1,
+    fn null_move(&mut self, args: NodeArgs, node: &NodeInfo) -> Result<Cutoff, Stopped> {
+        let reply = NodeArgs {
+            alpha: -args.beta,
+            beta: 1 - args.beta,
+            depth: self.depth_after_pass(args, node),
+            ply: args.ply + 1,
             kind: NodeKind::All,
         };
         let earlier_pass = std::mem::replace(&mut self.after_pass, reply.ply);
-        self.state.frames[task.ply].move_number = 0;
+        self.state.frames[args.ply].move_number = 0;
         self.game.pass();
         let score = -self.search(reply)?;
         self.game.undo();
         self.after_pass = earlier_pass;
-        if score < task.beta {
+        if score < args.beta {
             return Ok(Cutoff::None);
         }
 
         // A win that starts with a pass is no win.
-        let score = if score::is_decisive(score) { task.beta } else { score };
-        let is_trusted = task.depth < self.settings.verification_depth
+        let score = if score::is_decisive(score) { args.beta } else { score };
+        let is_trusted = args.depth < self.settings.verification_depth
             && self.state.zugzwangs.are_counted(self.game.phase().rule);
         Ok(if is_trusted { Cutoff::Certain(score) } else { Cutoff::Unverified(score) })
     }
 
     /// Whether a real move does as well as passing did (Tabibi and Netanyahu, 2002).
-    pub fn verify_null_move(&mut self, task: Task, node: &Node) -> Result<bool, Stopped> {
-        let depth = self.depth_after_pass(task, node) + 1.0;
-        let holds = self.test_moves(Task { depth, ..task }, node, task.beta)? >= task.beta;
+    pub fn verify_null_move(&mut self, args: NodeArgs, node: &NodeInfo) -> Result<bool, Stopped> {
+        let depth = self.depth_after_pass(args, node) + 1.0;
+        let holds = self.test_moves(NodeArgs { depth, ..args }, node, args.beta)? >= args.beta;
         self.state.zugzwangs.record(self.game.phase().rule, !holds);
         Ok(holds)
     }

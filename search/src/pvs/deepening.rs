@@ -18,7 +18,7 @@ use crate::{Allowance, Instant, Limits, Line, Proof, Report};
 
 pub const MAX_DEPTH: u32 = 150;
 /// An attempt to confirm a result may take a quarter of the nodes so far, and at least this many.
-const LEAST_PROOF_NODES: u64 = 2000;
+const MIN_PROOF_NODES: u64 = 2000;
 /// A proved result ends the search once the depth is this far beyond it, as a quicker one is then
 /// unlikely.
 const PLIES_PAST_PROOF: u32 = 3;
@@ -29,8 +29,8 @@ const BASE_TIME_SHARE: f32 = 0.4;
 const RIVALS_TIME_SHARE: f32 = 1.1;
 /// The time is multiplied by 1 plus the score's fall divided by this, within the two bounds.
 const FALL_SCALE: f32 = 200.0;
-const LEAST_FALL_BONUS: f32 = -0.1;
-const MOST_FALL_BONUS: f32 = 0.6;
+const MIN_FALL_BONUS: f32 = -0.1;
+const MAX_FALL_BONUS: f32 = 0.6;
 
 /// Why the iterations have ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl<'a> Deepening<'a> {
         while !(table.should_grow(worker.publish_nodes()) && self.has_time_to_grow()) {
             self.solving.go_on(worker, root);
             worker.iterate(root, self.limits.lines)?;
-            let proof_nodes = (worker.publish_nodes() / 4).max(LEAST_PROOF_NODES);
+            let proof_nodes = (worker.publish_nodes() / 4).max(MIN_PROOF_NODES);
             worker.confirm_lines(root, self.limits.lines, proof_nodes)?;
             self.deepest = self.deepest.max(worker.deepest);
             let report = self.report(root, table);
@@ -134,7 +134,7 @@ impl<'a> Deepening<'a> {
         let nodes: u64 = root.moves.iter().map(|root_move| root_move.nodes).sum();
         let rivals_share = 1.0 - root.moves[0].nodes as f32 / nodes.max(1) as f32;
         let fall = self.last_score.zip(root.moves[0].score).map_or(0, |(last, now)| last - now);
-        let fall_bonus = (fall as f32 / FALL_SCALE).clamp(LEAST_FALL_BONUS, MOST_FALL_BONUS);
+        let fall_bonus = (fall as f32 / FALL_SCALE).clamp(MIN_FALL_BONUS, MAX_FALL_BONUS);
         let share = (BASE_TIME_SHARE + RIVALS_TIME_SHARE * rivals_share) * (1.0 + fall_bonus);
         self.start.elapsed() >= allowance.usual.mul_f32(share)
     }

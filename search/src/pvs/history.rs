@@ -17,7 +17,7 @@ const HISTORY_SCALE: f32 = 16_384.0;
 /// The stored number that stands for a correction of 1.
 const CORRECTION_SCALE: f32 = 16.0;
 /// A larger error teaches the corrections no more than this one.
-const MOST_ERROR: Score = 1000;
+const MAX_ERROR: Score = 1000;
 /// An odd number whose multiples differ in all their bits.
 const SALT_MULTIPLIER: u64 = 0xd6e8_feb8_6659_fd93;
 
@@ -138,7 +138,7 @@ impl Corrections {
     /// Learns at this rate from the error that is left after the correction.
     #[inline]
     pub fn update(&mut self, contexts: &PositionContexts, error: Score, rate: f32) {
-        let error = error.clamp(-MOST_ERROR, MOST_ERROR) as f32 * CORRECTION_SCALE;
+        let error = error.clamp(-MAX_ERROR, MAX_ERROR) as f32 * CORRECTION_SCALE;
         for index in contexts.0 {
             let correction = &mut self.0[index % CORRECTION_SIZE];
             let old = f32::from(*correction);

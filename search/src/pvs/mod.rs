@@ -90,7 +90,7 @@ impl Pvs {
         let (state, root) = threads.next().expect("there is a first thread");
         let mut worker = Worker::new(state, shared, settings, game);
         worker.stop_conditions = Some(StopConditions {
-            most_nodes: deepening.limits.nodes.unwrap_or(u64::MAX),
+            max_nodes: deepening.limits.nodes.unwrap_or(u64::MAX),
             deadline: deepening.deadline(),
             monitor,
         });

@@ -11,8 +11,8 @@ use andernach_rules::{Move, Survey};
 
 use super::cutoffs::Cutoff;
 use super::history::PositionContexts;
-use super::score::{self, MAX_PLY, MOST_EVAL, Score};
-use super::table::{Bound, Entry, Key};
+use super::score::{self, MAX_EVAL, MAX_PLY, Score};
+use super::table::{Bound, Key, TableEntry};
 use super::worker::{Stopped, Worker};
 
 /// A shallower result replaces a position's entry only if it is within this many plies of it.
@@ -20,8 +20,8 @@ const REPLACE_WITHIN: f32 = 2.0;
 /// An entry can show its move to be singular if it is at most this many plies too shallow.
 const SINGULAR_DEPTH_SLACK: f32 = 3.0;
 /// In updating the corrections, a node's depth counts as at least and at most this.
-const LEAST_CORRECTION_DEPTH: f32 = 0.5;
-const MOST_CORRECTION_DEPTH: f32 = 4.0;
+const MIN_CORRECTION_DEPTH: f32 = 0.5;
+const MAX_CORRECTION_DEPTH: f32 = 4.0;
 /// How far a search usually comes out from the net's value. What is beyond it is the excess error.
 const USUAL_ERROR: Score = 200;
 /// The excess error is the mean over a position's contexts.
@@ -40,7 +40,7 @@ pub enum NodeKind {
 
 /// The arguments of the search of one node.
 #[derive(Clone, Copy, Debug)]
-pub struct Task {
+pub struct NodeArgs {
     pub alpha: Score,
     pub beta: Score,
     pub depth: f32,
@@ -49,7 +49,7 @@ pub struct Task {
 }
 
 /// What is known about a node before its moves are searched.
-pub struct Node {
+pub struct NodeInfo {
     pub key: Key,
     /// The net's value, with its correction.
     pub eval: Score,
@@ -68,8 +68,8 @@ pub struct Node {
 
 impl Worker<'_> {
     /// The score of the game's present position. Outside the window it is only a bound.
-    pub fn search(&mut self, mut task: Task) -> Result<Score, Stopped> {
-        let ply = task.ply;
+    pub fn search(&mut self, mut args: NodeArgs) -> Result<Score, Stopped> {
+        let ply = args.ply;
         let key = Key::of(&self.game);
         self.shared.table.prefetch(key);
         self.enter_node()?;
@@ -82,21 +82,21 @@ impl Worker<'_> {
         }
         // No result can come sooner than the next ply, so a quicker one elsewhere settles this
         // node.
-        task.alpha = task.alpha.max(-score::win_at(ply + 1));
-        task.beta = task.beta.min(score::win_at(ply + 1));
-        if task.alpha >= task.beta {
-            return Ok(task.alpha);
+        args.alpha = args.alpha.max(-score::win_at(ply + 1));
+        args.beta = args.beta.min(score::win_at(ply + 1));
+        if args.alpha >= args.beta {
+            return Ok(args.alpha);
         }
 
         let is_forced = survey.in_check || survey.moves == 1;
         let horizon = if is_forced { -self.settings.forced_plies } else { 0.0 };
-        let is_leaf = task.depth <= horizon || ply + 1 >= MAX_PLY;
+        let is_leaf = args.depth <= horizon || ply + 1 >= MAX_PLY;
         let key = key.surveyed(&survey);
         let entry = self.probe(key, ply);
         if let Some(entry) = entry
-            && task.kind != NodeKind::Pv
-            && (is_leaf || entry.depth + self.settings.table_slack >= task.depth)
-            && (entry.is_at_least(task.beta) || entry.is_at_most(task.alpha))
+            && args.kind != NodeKind::Pv
+            && (is_leaf || entry.depth + self.settings.table_slack >= args.depth)
+            && (entry.is_at_least(args.beta) || entry.is_at_most(args.alpha))
         {
             return Ok(entry.score);
         }
@@ -104,14 +104,14 @@ impl Worker<'_> {
         let net_eval = entry.map_or_else(|| self.evaluate(key, &survey), |entry| entry.eval);
         let contexts = PositionContexts::of(&self.game, self.earlier_moves(ply)[0]);
         let correction = self.state.corrections.get(&contexts, &self.settings.correction_weights());
-        let eval = (net_eval + correction).clamp(-MOST_EVAL, MOST_EVAL);
+        let eval = (net_eval + correction).clamp(-MAX_EVAL, MAX_EVAL);
         // An earlier search of the position, however shallow, knows better than the net.
-        let knows_better = |entry: &Entry| entry.is_at_least(eval) || entry.is_at_most(eval);
+        let knows_better = |entry: &TableEntry| entry.is_at_least(eval) || entry.is_at_most(eval);
         let estimate = entry.filter(knows_better).map_or(eval, |entry| entry.score);
         if is_leaf {
             return Ok(estimate);
         }
-        let mut node = Node {
+        let mut node = NodeInfo {
             key,
             eval,
             estimate,
@@ -121,7 +121,7 @@ impl Worker<'_> {
             extension: 0.0,
             excludes_first: false,
         };
-        let null_score = match self.try_cutoffs(task, &node)? {
+        let null_score = match self.try_cutoffs(args, &node)? {
             Cutoff::Certain(score) => return Ok(score),
             Cutoff::Unverified(score) => Some(score),
             Cutoff::None => None,
@@ -131,50 +131,50 @@ impl Worker<'_> {
         moves.generate(&self.game);
         node.first = entry.and_then(|entry| entry.best).filter(|&mv| moves.contains(mv));
         if let Some(score) = null_score
-            && self.verify_null_move(task, &node)?
+            && self.verify_null_move(args, &node)?
         {
             return Ok(score);
         }
         // If no other move comes near the table's at half the depth, that one is singular
         // (Anantharaman, Campbell and Hsu, 1988).
-        if let Some(entry) = entry.filter(|entry| self.may_be_singular(task, &node, entry)) {
-            let threshold = entry.score - (self.settings.singular_margin * task.depth) as Score;
-            let shallow = Task { depth: task.depth / 2.0, kind: NodeKind::All, ..task };
-            let others = Node { excludes_first: true, ..node };
+        if let Some(entry) = entry.filter(|entry| self.may_be_singular(args, &node, entry)) {
+            let threshold = entry.score - (self.settings.singular_margin * args.depth) as Score;
+            let shallow = NodeArgs { depth: args.depth / 2.0, kind: NodeKind::All, ..args };
+            let others = NodeInfo { excludes_first: true, ..node };
             if self.test_moves(shallow, &others, threshold)? < threshold {
                 node.extension = self.settings.singular_extension;
-            } else if threshold >= task.beta && task.kind != NodeKind::Pv {
+            } else if threshold >= args.beta && args.kind != NodeKind::Pv {
                 // Two moves reach beta, so one is likely to do so at full depth too (multi-cut).
                 return Ok(threshold);
             }
         }
 
-        let deeper = Task { depth: task.depth + self.extension(&survey, &node), ..task };
+        let deeper = NodeArgs { depth: args.depth + self.extension(&survey, &node), ..args };
         let best = self.search_moves(deeper, &node)?;
         let bound = match best.mv {
             None => Bound::Upper,
-            Some(_) if best.score >= task.beta => Bound::Lower,
+            Some(_) if best.score >= args.beta => Bound::Lower,
             Some(_) => Bound::Exact,
         };
-        let found = Entry {
+        let found = TableEntry {
             best: best.mv.or(node.first),
             score: best.score,
             eval: net_eval,
-            depth: task.depth,
+            depth: args.depth,
             bound,
         };
         if !score::is_decisive(best.score) && (found.is_at_least(eval) || found.is_at_most(eval)) {
-            let depth = task.depth.clamp(LEAST_CORRECTION_DEPTH, MOST_CORRECTION_DEPTH);
+            let depth = args.depth.clamp(MIN_CORRECTION_DEPTH, MAX_CORRECTION_DEPTH);
             let rate = self.settings.correction_rate * depth;
             self.state.corrections.update(&contexts, best.score - eval, rate);
             if self.widens {
                 self.state.errors.update(&contexts, (best.score - eval).abs() - USUAL_ERROR, rate);
             }
         }
-        if bound == Bound::Exact || entry.is_none_or(|old| old.depth < task.depth + REPLACE_WITHIN)
+        if bound == Bound::Exact || entry.is_none_or(|old| old.depth < args.depth + REPLACE_WITHIN)
         {
             let score = score::to_table(best.score, ply);
-            self.shared.table.store(key, &Entry { score, ..found });
+            self.shared.table.store(key, &TableEntry { score, ..found });
         }
         Ok(best.score)
     }
@@ -197,16 +197,16 @@ impl Worker<'_> {
     }
 
     #[inline]
-    fn probe(&self, key: Key, ply: usize) -> Option<Entry> {
+    fn probe(&self, key: Key, ply: usize) -> Option<TableEntry> {
         let entry = self.shared.table.probe(key)?;
-        Some(Entry { score: score::from_table(entry.score, ply), ..entry })
+        Some(TableEntry { score: score::from_table(entry.score, ply), ..entry })
     }
 
     /// Asks the net, and keeps its answer in the table.
     #[inline]
     fn evaluate(&mut self, key: Key, survey: &Survey) -> Score {
         let eval = score::from_raw(self.state.evaluator.raw_value(&self.game, survey));
-        self.shared.table.store(key, &Entry::of_eval(eval));
+        self.shared.table.store(key, &TableEntry::of_eval(eval));
         eval
     }
 
@@ -217,7 +217,7 @@ impl Worker<'_> {
 
     /// What is added to the depth of all the node's moves.
     #[inline]
-    fn extension(&self, survey: &Survey, node: &Node) -> f32 {
+    fn extension(&self, survey: &Survey, node: &NodeInfo) -> f32 {
         match survey {
             Survey { moves: 1, .. } => self.settings.only_move_extension,
             Survey { in_check: true, .. } => self.settings.check_extension,
@@ -227,25 +227,25 @@ impl Worker<'_> {
     }
 
     #[inline]
-    fn may_be_singular(&self, task: Task, node: &Node, entry: &Entry) -> bool {
-        task.depth >= self.settings.singular_depth
+    fn may_be_singular(&self, args: NodeArgs, node: &NodeInfo, entry: &TableEntry) -> bool {
+        args.depth >= self.settings.singular_depth
             && node.first.is_some()
             && entry.is_at_least(entry.score)
-            && entry.depth + SINGULAR_DEPTH_SLACK >= task.depth
+            && entry.depth + SINGULAR_DEPTH_SLACK >= args.depth
             && !score::is_decisive(entry.score)
-            && self.state.frames[task.ply].moves.has_choice()
+            && self.state.frames[args.ply].moves.has_choice()
     }
 
     /// Whether any of the node's moves reaches `threshold` at this depth, as a bound on their score.
     pub fn test_moves(
         &mut self,
-        task: Task,
-        node: &Node,
+        args: NodeArgs,
+        node: &NodeInfo,
         threshold: Score,
     ) -> Result<Score, Stopped> {
-        let test = Task { alpha: threshold - 1, beta: threshold, ..task };
+        let test = NodeArgs { alpha: threshold - 1, beta: threshold, ..args };
         let best = self.search_moves(test, node)?;
-        self.state.frames[task.ply].moves.start_again();
+        self.state.frames[args.ply].moves.start_again();
         Ok(best.score)
     }
 }

@@ -16,7 +16,7 @@ use super::worker::{Stopped, Worker};
 use crate::Proof;
 
 /// Where the table has no winning move, all are tried if the end is at most this many plies away.
-const MOST_FULL_WIDTH_PLIES: usize = 3;
+const MAX_FULL_WIDTH_PLIES: usize = 3;
 
 struct Prover<'w, 'a> {
     worker: &'w mut Worker<'a>,
@@ -113,7 +113,7 @@ impl Prover<'_, '_> {
             let entry = self.worker.shared.table.probe(Key::of(game).surveyed(&survey));
             let hint = entry.filter(|entry| entry.score >= DECISIVE).and_then(|entry| entry.best);
             moves.sort_by_key(|&mv| Some(mv) != hint);
-            moves.retain(|&mv| Some(mv) == hint || plies <= MOST_FULL_WIDTH_PLIES);
+            moves.retain(|&mv| Some(mv) == hint || plies <= MAX_FULL_WIDTH_PLIES);
         }
         // The attacker needs one move that wins, and the defender one that does not lose.
         let mut wins = !is_attacking;
@@ -135,7 +135,7 @@ mod tests {
     use andernach_rules::{Game, Variant};
 
     use super::*;
-    use crate::pvs::table::{Bound, Entry};
+    use crate::pvs::table::{Bound, TableEntry};
     use crate::{Limits, Pvs, PvsSettings, Searcher, Uniform, Unwatched};
 
     /// Of Black's three moves only Kf8 is mated at once. The table is made to say that the others
@@ -147,12 +147,13 @@ mod tests {
         let key = |game: &Game| Key::of(game).surveyed(&game.survey());
         let mut pvs = Pvs::new(1, || Box::new(Uniform), PvsSettings::default());
         let best = game.parse_move("Kf8").ok();
-        pvs.table.store(key(&game), &Entry { best, ..Entry::of_eval(0) });
+        pvs.table.store(key(&game), &TableEntry { best, ..TableEntry::of_eval(0) });
         for escape in ["Kh7", "Kh8"] {
             let mut after = game.clone();
             after.play(game.parse_move(escape).unwrap()).unwrap();
             let win = score::win_at(1);
-            let entry = Entry { best: None, score: win, eval: 0, depth: 99.0, bound: Bound::Exact };
+            let entry =
+                TableEntry { best: None, score: win, eval: 0, depth: 99.0, bound: Bound::Exact };
             pvs.table.store(key(&after), &entry);
         }
         let limits = Limits { depth: Some(4), ..Limits::default() };

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use andernach_rules::{Game, Move};
 
 use super::history::MoveNumbers;
-use super::node::{NodeKind, Task};
+use super::node::{NodeArgs, NodeKind};
 use super::ordering::Candidate;
 use super::score::{self, INFINITE, Score};
 use super::table::Key;
@@ -17,7 +17,7 @@ use super::worker::{Stopped, Worker};
 use crate::{Evaluator, Line, Proof, math};
 
 /// Scores of shallower iterations jump about too much for a narrow window.
-const LEAST_ASPIRATION_DEPTH: u32 = 3;
+const MIN_ASPIRATION_DEPTH: u32 = 3;
 
 #[derive(Clone, Debug)]
 pub struct RootMove {
@@ -116,7 +116,7 @@ impl Worker<'_> {
     /// score.
     fn aspiration_search(&mut self, root: &mut Root, first: usize) -> Result<(), Stopped> {
         let depth = root.depth + 1;
-        let mut task = Task {
+        let mut args = NodeArgs {
             alpha: -INFINITE,
             beta: INFINITE,
             depth: depth as f32,
@@ -124,17 +124,17 @@ impl Worker<'_> {
             kind: NodeKind::Pv,
         };
         let mut width = self.settings.aspiration as Score;
-        if let Some(last) = root.moves[first].score.filter(|_| depth >= LEAST_ASPIRATION_DEPTH) {
-            task.alpha = (last - width).max(-INFINITE);
-            task.beta = (last + width).min(INFINITE);
+        if let Some(last) = root.moves[first].score.filter(|_| depth >= MIN_ASPIRATION_DEPTH) {
+            args.alpha = (last - width).max(-INFINITE);
+            args.beta = (last + width).min(INFINITE);
         }
         loop {
-            let score = self.search_root(&mut root.moves[first..], root.eval, task)?;
+            let score = self.search_root(&mut root.moves[first..], root.eval, args)?;
             width *= 2;
-            if score <= task.alpha {
-                task.alpha = (score - width).max(-INFINITE);
-            } else if score >= task.beta {
-                task.beta = (score + width).min(INFINITE);
+            if score <= args.alpha {
+                args.alpha = (score - width).max(-INFINITE);
+            } else if score >= args.beta {
+                args.beta = (score + width).min(INFINITE);
             } else {
                 return Ok(());
             }
@@ -146,7 +146,7 @@ impl Worker<'_> {
         &mut self,
         moves: &mut [RootMove],
         eval: Score,
-        mut task: Task,
+        mut args: NodeArgs,
     ) -> Result<Score, Stopped> {
         let mut queue = self.root_order(moves);
         let mut best = -INFINITE;
@@ -163,19 +163,19 @@ impl Worker<'_> {
                 continue;
             }
 
-            let reduction = (candidate.rank > 0).then(|| self.reduction(task, eval, candidate));
+            let reduction = (candidate.rank > 0).then(|| self.reduction(args, eval, candidate));
             let nodes_before = self.nodes;
             let index = moves.iter().position(|root_move| root_move.line[0] == candidate.mv);
             let index = index.expect("the queue holds these moves");
             let score = match moves[index] {
                 RootMove { is_solved: true, score: Some(score), .. } => Ok(score),
-                _ => self.search_move(task, candidate.mv, reduction),
+                _ => self.search_move(args, candidate.mv, reduction),
             };
             moves[index].nodes += self.nodes - nodes_before;
             let score = score?;
             best = best.max(score);
-            if score > task.alpha {
-                task.alpha = score;
+            if score > args.alpha {
+                args.alpha = score;
                 let root_move = &mut moves[index];
                 if !root_move.is_solved {
                     self.extend_line(0, candidate.mv);
@@ -186,7 +186,7 @@ impl Worker<'_> {
                 }
                 moves[..=index].rotate_right(1);
             }
-            if score >= task.beta {
+            if score >= args.beta {
                 break;
             }
         }

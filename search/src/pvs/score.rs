@@ -13,13 +13,13 @@ pub const INFINITE: Score = WIN + 1;
 /// Scores from here on are forced results.
 pub const DECISIVE: Score = WIN - 1000;
 /// The net's values are cut off here, far from the forced results.
-pub const MOST_EVAL: Score = 20_000;
+pub const MAX_EVAL: Score = 20_000;
 /// The score of a raw value of 1.
 pub const UNIT: f32 = 1000.0;
 
 #[inline]
 pub fn from_raw(raw_value: f32) -> Score {
-    ((raw_value * UNIT) as Score).clamp(-MOST_EVAL, MOST_EVAL)
+    ((raw_value * UNIT) as Score).clamp(-MAX_EVAL, MAX_EVAL)
 }
 
 pub fn to_value(score: Score) -> Value {

@@ -17,9 +17,9 @@ const FIRST_BUCKETS: usize = 1 << 12;
 const SLOTS: usize = 4;
 /// The table grows until it has this many slots for each node of the present search.
 const SLOTS_PER_NODE: u64 = 4;
-/// A depth is stored as a whole number of these units above [`LEAST_DEPTH`].
+/// A depth is stored as a whole number of these units above [`MIN_DEPTH`].
 const DEPTH_UNITS_PER_PLY: f32 = 64.0;
-const LEAST_DEPTH: f32 = -16.0;
+const MIN_DEPTH: f32 = -16.0;
 /// The low bits of an entry's first word hold its depth, and the others its key.
 const DEPTH_MASK: u64 = 0xffff;
 /// Generations are counted modulo this.
@@ -78,7 +78,7 @@ pub enum Bound {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entry {
+pub struct TableEntry {
     /// It may be illegal after another history, so it must be checked before it is played.
     pub best: Option<Move>,
     pub score: Score,
@@ -88,10 +88,10 @@ pub struct Entry {
     pub bound: Bound,
 }
 
-impl Entry {
+impl TableEntry {
     /// For a position that was evaluated and not searched.
-    pub fn of_eval(eval: Score) -> Entry {
-        Entry { best: None, score: 0, eval, depth: LEAST_DEPTH, bound: Bound::None }
+    pub fn of_eval(eval: Score) -> TableEntry {
+        TableEntry { best: None, score: 0, eval, depth: MIN_DEPTH, bound: Bound::None }
     }
 
     /// Whether the true score is known to be at least this.
@@ -115,7 +115,7 @@ struct Data(u64);
 
 impl Data {
     #[inline]
-    fn new(entry: &Entry, generation: u8) -> Data {
+    fn new(entry: &TableEntry, generation: u8) -> Data {
         let [from, to, promotion] = entry.best.map_or([0; 3], |mv| {
             let promotion = mv.promotion.map_or(0, |role| role.index() + 1);
             [mv.from.index() as u8 + 1, mv.to.index() as u8, promotion as u8]
@@ -131,15 +131,15 @@ impl Data {
     }
 
     #[inline]
-    fn entry(self, stored_depth: u64) -> Entry {
+    fn entry(self, stored_depth: u64) -> TableEntry {
         let [from, to, promotion, flags] = (self.0 as u32).to_le_bytes().map(usize::from);
         let squares = from.checked_sub(1).and_then(Square::new).zip(Square::new(to));
         let promotion = promotion.checked_sub(1).and_then(Role::new);
-        Entry {
+        TableEntry {
             best: squares.map(|(from, to)| Move { from, to, promotion }),
             score: ((self.0 >> 32) as i16).into(),
             eval: ((self.0 >> 48) as i16).into(),
-            depth: stored_depth as f32 / DEPTH_UNITS_PER_PLY + LEAST_DEPTH,
+            depth: stored_depth as f32 / DEPTH_UNITS_PER_PLY + MIN_DEPTH,
             bound: [Bound::None, Bound::Lower, Bound::Upper, Bound::Exact][flags % 4],
         }
     }
@@ -198,18 +198,18 @@ impl Clone for Bucket {
 pub struct TranspositionTable {
     /// Their number is a power of two.
     buckets: Vec<Bucket>,
-    most_buckets: usize,
+    max_buckets: usize,
     /// Counts the searches, so that the age of an entry is known.
     generation: u8,
 }
 
 impl TranspositionTable {
     pub fn new(bytes: usize) -> TranspositionTable {
-        let most_buckets = 1 << (bytes / size_of::<Bucket>()).max(FIRST_BUCKETS).ilog2();
-        let mut table = TranspositionTable { buckets: Vec::new(), most_buckets, generation: 0 };
+        let max_buckets = 1 << (bytes / size_of::<Bucket>()).max(FIRST_BUCKETS).ilog2();
+        let mut table = TranspositionTable { buckets: Vec::new(), max_buckets, generation: 0 };
         // Reserved pages cost nothing until they are touched. If the system refuses them, `grow`
         // asks for less.
-        let _ = table.buckets.try_reserve_exact(most_buckets);
+        let _ = table.buckets.try_reserve_exact(max_buckets);
         table.clear();
         table
     }
@@ -228,14 +228,14 @@ impl TranspositionTable {
     /// Whether a search of this many nodes deserves a larger table, and may have one.
     pub fn should_grow(&self, nodes: u64) -> bool {
         let slots = (self.buckets.len() * SLOTS) as u64;
-        self.buckets.len() < self.most_buckets && slots < nodes * SLOTS_PER_NODE
+        self.buckets.len() < self.max_buckets && slots < nodes * SLOTS_PER_NODE
     }
 
     /// Doubles the table. A bucket's entries now belong to one of two, so both get a copy.
     pub fn grow(&mut self) {
         match self.buckets.try_reserve_exact(self.buckets.len()) {
             Ok(()) => self.buckets.extend_from_within(..),
-            Err(_) => self.most_buckets = self.buckets.len(),
+            Err(_) => self.max_buckets = self.buckets.len(),
         }
     }
 
@@ -245,7 +245,7 @@ impl TranspositionTable {
         let slots = self.buckets[..SAMPLE].iter().flat_map(|bucket| &bucket.0).map(Slot::load);
         let used = slots.filter(|old| old.head != 0 && old.data.generation() == self.generation);
         let part = used.count() as f32 / (SAMPLE * SLOTS) as f32;
-        part * self.buckets.len() as f32 / self.most_buckets as f32
+        part * self.buckets.len() as f32 / self.max_buckets as f32
     }
 
     #[inline]
@@ -266,7 +266,7 @@ impl TranspositionTable {
     }
 
     #[inline]
-    pub fn probe(&self, key: Key) -> Option<Entry> {
+    pub fn probe(&self, key: Key) -> Option<TableEntry> {
         let mut slots = self.bucket(key).0.iter().map(Slot::load);
         let packed = slots.find(|packed| packed.has_key(key))?;
         Some(packed.data.entry(packed.stored_depth()))
@@ -274,7 +274,7 @@ impl TranspositionTable {
 
     /// Takes the position's own slot, or else the one whose entry is shallowest for its age.
     #[inline]
-    pub fn store(&self, key: Key, entry: &Entry) {
+    pub fn store(&self, key: Key, entry: &TableEntry) {
         let worth = |slot: &&Slot| {
             let old = slot.load();
             if old.has_key(key) {
@@ -285,7 +285,7 @@ impl TranspositionTable {
                 - i32::from(age) * PLIES_PER_GENERATION * DEPTH_UNITS_PER_PLY as i32
         };
         // Rounded up, so that the entry is deep enough for a repeat of the search that made it.
-        let depth = ((entry.depth - LEAST_DEPTH) * DEPTH_UNITS_PER_PLY) as u16;
+        let depth = ((entry.depth - MIN_DEPTH) * DEPTH_UNITS_PER_PLY) as u16;
         let head = key.0 & !DEPTH_MASK | u64::from(depth.saturating_add(1));
         if let Some(slot) = self.bucket(key).0.iter().min_by_key(worth) {
             slot.store(PackedEntry { head, data: Data::new(entry, self.generation) });
@@ -300,7 +300,7 @@ mod tests {
     #[test]
     fn entries_come_back_as_stored_also_after_the_table_grows() {
         let square = |index| Square::new(index).unwrap();
-        let entry = |number: u64| Entry {
+        let entry = |number: u64| TableEntry {
             best: number.is_multiple_of(3).then(|| Move {
                 from: square(number as usize % 128),
                 to: square(127),
@@ -324,7 +324,7 @@ mod tests {
         for number in 1..1000 {
             let expected = entry(number);
             let depth = expected.depth + 1.0 / DEPTH_UNITS_PER_PLY;
-            assert_eq!(table.probe(key(number)), Some(Entry { depth, ..expected }));
+            assert_eq!(table.probe(key(number)), Some(TableEntry { depth, ..expected }));
             assert_eq!(table.probe(key(number + 1000)), None);
         }
     }

@@ -73,7 +73,7 @@ pub struct Shared<'a> {
 
 /// The limits, which only the main thread checks.
 pub struct StopConditions<'a> {
-    pub most_nodes: u64,
+    pub max_nodes: u64,
     pub deadline: Option<Instant>,
     pub monitor: &'a mut dyn Monitor,
 }
@@ -153,14 +153,14 @@ impl<'a> Worker<'a> {
         let so_far = self.publish_nodes();
         self.stop_conditions
             .as_ref()
-            .map_or(u64::MAX, |limit| limit.most_nodes.saturating_sub(so_far))
+            .map_or(u64::MAX, |limit| limit.max_nodes.saturating_sub(so_far))
     }
 
     /// Counts a node, unless the search must end.
     #[inline]
     pub fn enter_node(&mut self) -> Result<(), Stopped> {
         let known_nodes = self.all_nodes + (self.nodes - self.published);
-        if self.stop_conditions.as_ref().is_some_and(|limit| known_nodes >= limit.most_nodes) {
+        if self.stop_conditions.as_ref().is_some_and(|limit| known_nodes >= limit.max_nodes) {
             return Err(Stopped);
         }
         self.nodes += 1;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use andernach_rules::{Game, Source, Variant};
 use andernach_search::{
-    AlphaBeta, Clock, Limits, Mcts, MctsSettings, ParallelMcts, Pvs, PvsSettings, RandomPlayer,
+    Baseline, Clock, Limits, Mcts, MctsSettings, ParallelMcts, Pvs, PvsSettings, RandomPlayer,
     Searcher, Solver, Time, Unwatched,
 };
 
@@ -51,7 +51,7 @@ fn searchers() -> [(&'static str, Box<dyn Searcher>); 4] {
         Pvs::new(1, || Box::new(PieceCounter), PvsSettings { memory, ..PvsSettings::default() });
     [
         ("random", Box::<RandomPlayer>::default()),
-        ("alphabeta", Box::<AlphaBeta>::default()),
+        ("alphabeta", Box::<Baseline>::default()),
         ("mcts", Box::new(mcts)),
         ("pvs", Box::new(pvs)),
     ]
@@ -71,11 +71,11 @@ fn every_searcher_obeys_its_limits_in_every_game() {
     for game in positions() {
         for (name, searcher) in &mut searchers {
             searcher.new_game(1);
-            for (limits, is_stopped, most_nodes) in &cases {
+            for (limits, is_stopped, max_nodes) in &cases {
                 let stop = AtomicBool::new(*is_stopped);
                 let report = searcher.search(&game, limits, &mut &stop).unwrap();
                 let case = format!("{name} in {}, with {limits:?}", game.variant());
-                assert!(report.nodes <= *most_nodes, "{} nodes by {case}", report.nodes);
+                assert!(report.nodes <= *max_nodes, "{} nodes by {case}", report.nodes);
                 assert!(game.check(report.best_move().unwrap()).is_ok(), "{case}");
             }
         }
@@ -101,8 +101,8 @@ fn the_solver_obeys_its_limits_in_every_game() {
 #[test]
 fn the_baseline_finishes_an_iteration_where_captures_never_run_out() {
     let clobber = Game::new(&Variant::builtin("clobber10").unwrap());
-    for (game, most_nodes) in [(clobber, 200), (after_random_moves(&crowded(), 30), 1_000_000)] {
-        let limits = Limits { depth: Some(1), ..Limits::nodes(most_nodes) };
-        assert_eq!(think(&mut AlphaBeta::default(), &game, limits).depth, 1, "{}", game.variant());
+    for (game, max_nodes) in [(clobber, 200), (after_random_moves(&crowded(), 30), 1_000_000)] {
+        let limits = Limits { depth: Some(1), ..Limits::nodes(max_nodes) };
+        assert_eq!(think(&mut Baseline::default(), &game, limits).depth, 1, "{}", game.variant());
     }
 }

@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 
 use andernach_rules::{Game, Move, Survey, Variant};
 use andernach_search::{
-    AlphaBeta, Evaluator, Gumbel, Limits, Mcts, MctsSettings, ParallelMcts, Pvs, PvsSettings,
+    Baseline, Evaluator, Gumbel, Limits, Mcts, MctsSettings, ParallelMcts, Pvs, PvsSettings,
     RandomPlayer, Report, Search, Searcher, Solver, Uniform, Unwatched, Value, find_win, seeded,
 };
 use proptest::prelude::*;
@@ -102,7 +102,7 @@ proptest! {
         let line = find_win(&game, 3).unwrap();
         prop_assert!(line.len() == 3 && wins_by(&mut game, line[0], 2));
 
-        let choice = AlphaBeta::default().choose(&game, &Limits::nodes(200_000)).unwrap();
+        let choice = Baseline::default().choose(&game, &Limits::nodes(200_000)).unwrap();
         prop_assert!(wins_by(&mut game, choice, 4));
 
         let threads = 1 + seed as usize % 3;
@@ -159,7 +159,7 @@ fn the_inventors_puzzle_has_a_different_key_in_each_phase() {
 fn every_searcher_keeps_to_its_moves_and_stops_when_told() {
     let searchers: [Box<dyn Searcher>; 4] = [
         Box::new(RandomPlayer::default()),
-        Box::new(AlphaBeta::default()),
+        Box::new(Baseline::default()),
         Box::new(Mcts::new(
             ParallelMcts::new(2, || Box::new(PieceCounter)),
             MctsSettings::default(),
@@ -181,7 +181,7 @@ fn alpha_beta_beats_the_random_player() {
         let mut points = 0;
         for seed in 0..20 {
             let mut players: [Box<dyn Searcher>; 2] =
-                [Box::<AlphaBeta>::default(), Box::<RandomPlayer>::default()];
+                [Box::<Baseline>::default(), Box::<RandomPlayer>::default()];
             for player in &mut players {
                 player.new_game(seed);
             }

@@ -15,6 +15,9 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Config, VERSION};
 
+/// Settings that every stored config of an earlier release has, and that no longer do anything.
+const RETIRED_KEYS: [&str; 2] = ["learner.widen_steps", "learner.widest"];
+
 #[derive(Clone, Debug)]
 struct SettingChange {
     /// A file and a line, or an option of the command line.
@@ -48,6 +51,8 @@ pub struct Changes {
     pub seed: Option<u64>,
     /// Whether a config file was given, which says what all the settings are to be.
     pub has_file: bool,
+    /// One for each retired key that was given.
+    pub warnings: Vec<String>,
     /// A variant that is already loaded, and takes the place of the usual one.
     resolved: Option<Variant>,
 }
@@ -178,6 +183,10 @@ impl Changes {
             ("variant", _) => {
                 refuse!("{place}: variant is {value}; write a name or a path in quotes")
             }
+            _ if RETIRED_KEYS.contains(&&*key) => self.warnings.push(format!(
+                "{place}: {key} is ignored, since a net now keeps its width; remove it, and set \
+                 network.width for a wider net"
+            )),
             _ => match key.strip_prefix("rules.") {
                 Some(option) => {
                     self.rules.push(RuleChange { place, assignment: format!("{option}={value}") });
@@ -204,7 +213,7 @@ impl Changes {
         let mut variant = match &self.variant {
             Some(choice) if usual.is_named(&choice.name) => usual.clone(),
             Some(VariantChoice { place, name, folder }) => {
-                andernach_store::variant(name, folder)
+                andernach_files::variant(name, folder)
                     .map_err(|error| Mistake(format!("{place}: {error}")))?
             }
             None => self.resolved.as_ref().unwrap_or(usual).clone(),
@@ -242,7 +251,15 @@ mod tests {
     }
 
     #[test]
-    fn a_fault_names_its_line_and_its_mend() {
+    fn a_retired_key_changes_nothing_and_says_so() {
+        let mut changes = Changes::default();
+        changes.parse("run.toml", "[learner]\nwidest = 512", Path::new("")).unwrap();
+        assert_eq!(changes.config(Config::default()).unwrap(), Config::default());
+        assert!(changes.warnings[0].starts_with("run.toml:2: learner.widest is ignored"));
+    }
+
+    #[test]
+    fn a_fault_names_its_line_and_its_fix() {
         let cases = [
             (
                 "[selfplay]\n\nsimulatons = 8",

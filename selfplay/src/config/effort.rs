@@ -11,7 +11,7 @@ use super::{Config, SelfPlay};
 
 /// The simulations of the least effort.
 const BASE_SIMULATIONS: u32 = 24;
-const MOST_SIMULATIONS: u32 = 96;
+const MAX_SIMULATIONS: u32 = 96;
 /// Simulations come in multiples of this.
 const SIMULATION_STEP: u32 = 8;
 /// From this step on the search grows with the fourth root of the steps, until it has doubled.
@@ -19,8 +19,8 @@ const GROWTH_STARTS: f64 = 1500.0;
 /// The search is multiplied by 1 + this × the share of draws.
 const DRAW_WEIGHT: f64 = 4.0;
 /// The root's candidates and a position's uses grow with the simulations, by at most these factors.
-const MOST_CANDIDATE_GROWTH: u32 = 3;
-const MOST_USE_GROWTH: f64 = 2.0;
+const MAX_CANDIDATE_GROWTH: u32 = 3;
+const MAX_USE_GROWTH: f64 = 2.0;
 
 /// The simulations for each move that the learner asks of the workers. The default, 0, stands for
 /// [`BASE_SIMULATIONS`].
@@ -28,17 +28,17 @@ const MOST_USE_GROWTH: f64 = 2.0;
 pub struct Effort(pub u32);
 
 impl Effort {
-    pub const MOST: Effort = Effort(MOST_SIMULATIONS);
+    pub const MAX: Effort = Effort(MAX_SIMULATIONS);
 
     /// For a net of so many steps, with this share of draws in its recent games.
     pub fn choose(steps: u64, draws: f64) -> Effort {
         let for_age = (steps as f64 / GROWTH_STARTS).powf(0.25).clamp(1.0, 2.0);
         let wanted = f64::from(BASE_SIMULATIONS) * for_age * (1.0 + DRAW_WEIGHT * draws);
-        Effort((wanted as u32 / SIMULATION_STEP * SIMULATION_STEP).min(MOST_SIMULATIONS))
+        Effort((wanted as u32 / SIMULATION_STEP * SIMULATION_STEP).min(MAX_SIMULATIONS))
     }
 
     fn simulations(self) -> u32 {
-        self.0.clamp(BASE_SIMULATIONS, MOST_SIMULATIONS)
+        self.0.clamp(BASE_SIMULATIONS, MAX_SIMULATIONS)
     }
 }
 
@@ -52,7 +52,7 @@ impl SelfPlay {
         let scaled = self.candidates * simulations / BASE_SIMULATIONS;
         SelfPlay {
             simulations,
-            candidates: scaled.min(MOST_CANDIDATE_GROWTH * self.candidates),
+            candidates: scaled.min(MAX_CANDIDATE_GROWTH * self.candidates),
             ..self
         }
     }
@@ -63,7 +63,7 @@ impl Config {
     pub fn uses_at(&self, effort: Effort) -> f64 {
         let factor = f64::from(effort.simulations()) / f64::from(BASE_SIMULATIONS);
         self.learner.uses
-            * if self.selfplay.simulations > 0 { 1.0 } else { factor.min(MOST_USE_GROWTH) }
+            * if self.selfplay.simulations > 0 { 1.0 } else { factor.min(MAX_USE_GROWTH) }
     }
 }
 

@@ -24,15 +24,12 @@ fn range(key: &str) -> RangeInclusive<f64> {
         "selfplay.max_plies" => 101.0..=20_000.0,
         "selfplay.games" => 1.0..=4096.0,
         "learner.batch" => 16.0..=16_384.0,
-        "learner.widest" => 128.0..=2048.0,
         "learner.uses" => 0.01..=100.0,
         "learner.window" => 0.01..=1.0,
         "learner.lambda" | "learner.drawish_lambda" | "learner.average" => 0.0..=1.0,
         "rating.share" => 0.0..=0.5,
         "budget.save_seconds" => 0.1..=3600.0,
-        "learner.rate_steps" | "learner.widen_steps" | "budget.memory_mb" | "budget.disk_mb" => {
-            1.0..=1e9
-        }
+        "learner.rate_steps" | "budget.memory_mb" | "budget.disk_mb" => 1.0..=1e9,
         _ => 0.0..=1e6,
     }
 }

@@ -24,8 +24,6 @@ const VERSION: u32 = 1;
 const DRAWISH_ONE_IN: usize = 5;
 /// The weight of search's own value, 1 − λ, grows by at most this factor as a run gets long.
 const MAX_TRUST_GROWTH: f64 = 3.0;
-/// A sparse net's least width, from which the schedule of widths doubles.
-const NARROWEST: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Config {
@@ -101,8 +99,6 @@ pub struct Learning {
     pub weight_decay: f64,
     pub policy_weight: f64,
     pub average: f64,
-    pub widest: u32,
-    pub widen_steps: u32,
 }
 
 impl Learning {
@@ -121,14 +117,6 @@ impl Learning {
         }
         let growth = (age as f64 / f64::from(self.lambda_steps)).min(MAX_TRUST_GROWTH - 1.0);
         (self.lambda - growth * (1.0 - self.lambda)).max(0.0)
-    }
-
-    /// The widest that a sparse net is made at this step. It doubles at `widen_steps`, and again
-    /// each time that the steps have grown fourfold.
-    pub fn width_at(&self, step: u64) -> usize {
-        let doublings =
-            (step / u64::from(self.widen_steps)).checked_ilog(4).map_or(0, |log| log + 1);
-        (NARROWEST << doublings.min(8)).min(self.widest as usize)
     }
 }
 

@@ -29,7 +29,7 @@ pub trait Listener {
 }
 
 /// What a worker is asked to do.
-pub struct Job<'a> {
+pub struct WorkerPlan<'a> {
     pub run: &'a Path,
     /// The start of its name.
     pub name: &'a str,
@@ -39,7 +39,11 @@ pub struct Job<'a> {
 }
 
 /// Plays for the run until it ends or `stop` is set.
-pub fn work(job: &Job, listener: &dyn Listener, stop: &AtomicBool) -> Result<WorkerProgress> {
+pub fn work(
+    job: &WorkerPlan,
+    listener: &dyn Listener,
+    stop: &AtomicBool,
+) -> Result<WorkerProgress> {
     let location = job.run.display();
     let storage = andernach_store::storage(job.run)?;
     let started = Instant::now();

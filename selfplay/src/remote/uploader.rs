@@ -127,8 +127,8 @@ impl<'a> Uploader<'a> {
     ) -> Result<()> {
         // A learner that has not yet found this worker takes none.
         let Some(&read) = self.watch.beacon.cursors.get(&self.progress.name) else { return Ok(()) };
-        let most_unread = 2 * threads as u64 + 2;
-        while self.progress.shards < read + most_unread {
+        let max_unread = 2 * threads as u64 + 2;
+        while self.progress.shards < read + max_unread {
             match shards.recv_deadline(deadline) {
                 Ok(shard) => self.upload(shard)?,
                 Err(error) if error.is_timeout() => break,

@@ -13,7 +13,7 @@ use andernach_support::Result;
 /// Twice the longest that a learner at work leaves between beacons.
 const SILENCE: Duration = Duration::from_secs(2);
 /// Over a slow link, beacons may come faster than they can be read one by one.
-const MOST_READS: usize = 4;
+const MAX_READS: usize = 4;
 
 pub struct BeaconWatch<'a> {
     run: &'a Run,
@@ -53,7 +53,7 @@ impl<'a> BeaconWatch<'a> {
     }
 
     fn catch_up(&mut self) -> Result<()> {
-        for _ in 0..MOST_READS {
+        for _ in 0..MAX_READS {
             let Some(beacon) = self.run.beacon_at(self.next)? else { return Ok(()) };
             self.accept(self.next, beacon);
         }

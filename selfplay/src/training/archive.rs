@@ -7,11 +7,11 @@ use andernach_network::Net;
 use andernach_store::{Progress, Run, Series};
 use anyhow::Result;
 
-use super::intake::Bookmark;
+use super::bookmark::Bookmark;
+use super::faults::taken_over;
 use super::ladder::is_milestone;
 use super::retention::Retention;
 use super::state::LearnerState;
-use super::taken_over;
 use crate::config::Budgets;
 
 /// The newest, and one to fall back to if that is damaged.

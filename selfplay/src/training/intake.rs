@@ -4,13 +4,11 @@
 //! games get. A thread that needs both the intake and the learner's account must lock the intake
 //! first.
 
-use std::collections::BTreeMap;
-
 use andernach_rules::Game;
 use andernach_store::{Games, ShardId, Targets, Totals};
 use andernach_support::lock;
-use serde::{Deserialize, Serialize};
 
+use super::bookmark::Bookmark;
 use super::learner::Learner;
 use super::setup::Setup;
 use super::stats::{RecentStats, WorkerRates};
@@ -21,30 +19,6 @@ const DRAW_MEMORY: f64 = 300.0;
 /// A shard is stale if its net has fewer than half of the steps so far, less this. The margin is
 /// for young runs, whose steps double too fast for any net to count as old.
 const STALE_GRACE: u64 = 500;
-
-/// How far the learner has got, beside its weights.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Bookmark {
-    pub totals: Totals,
-    /// The samples that the games so far have paid for, and that are not yet trained on.
-    pub credit: f64,
-    /// For each worker, the sequence number after the last that was read.
-    pub cursors: BTreeMap<String, u64>,
-    /// The shards in the replay buffer, the oldest first.
-    pub window: Vec<ShardId>,
-    /// The number of the config in force.
-    #[serde(default)]
-    pub config: u64,
-    /// A copy of that config, as TOML, in case its file is lost.
-    #[serde(default)]
-    pub settings: Option<String>,
-    /// The share of recent games that nobody won.
-    #[serde(default)]
-    pub draws: f64,
-    /// The search that workers are asked for.
-    #[serde(default)]
-    pub effort: Effort,
-}
 
 pub struct Intake<'a> {
     setup: &'a Setup,

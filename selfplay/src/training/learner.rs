@@ -92,7 +92,7 @@ impl Learner {
     }
 
     /// The steps behind the net of this step, with those that the run's first net brought along.
-    /// The learning rate, the width and the search effort all depend on it.
+    /// The learning rate and the search effort depend on it.
     pub fn age(&self, step: u64) -> u64 {
         self.inherited.saturating_add(step)
     }
@@ -152,7 +152,6 @@ impl Learner {
     pub fn step(&self, loader: &mut Loader) -> Result<Option<Snapshot>> {
         let clock = ThreadTime::now();
         let Some(Claim { step, sampled }) = self.claim() else { return Ok(None) };
-        self.trainer.widen(self.settings.width_at(self.age(step)));
         for sample in &sampled {
             sample.replay(&mut loader.cursor, |game, target| loader.batch.push(game, target));
         }

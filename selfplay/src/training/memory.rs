@@ -1,10 +1,8 @@
 //! Divides a run's budgets of memory and disk between its threads and its replay buffer.
 //!
-//! All is estimated for the widest net that the run will reach. The process, the trainer, one
-//! learning thread and the workers come first. Further learning threads may take half of the memory
-//! that is left. The replay buffer gets the rest, as far as the disk can hold its shards.
-
-use std::iter::successors;
+//! The process, the trainer, one learning thread and the workers come first. Further learning threads
+//! may take half of the memory that is left. The replay buffer gets the rest, as far as the disk can
+//! hold its shards.
 
 use andernach_network::{Architecture, Net, device};
 use andernach_support::refuse;
@@ -17,9 +15,9 @@ use crate::{TrainingPlan, Worker};
 const MB: u64 = 1 << 20;
 /// What the process takes before it has a net: mostly libtorch's code.
 const BASE_MEMORY: u64 = 260 * MB;
-const LEAST_REPLAY: u64 = 8 * MB;
+const MIN_REPLAY: u64 = 8 * MB;
 /// A gradient is as many steps old as there are learners, and more have not been tried.
-const MOST_LEARNERS: usize = 16;
+const MAX_LEARNERS: usize = 16;
 
 // Bytes for each of the net's weights.
 
@@ -43,8 +41,8 @@ pub struct Allowance {
 }
 
 /// The bytes that each sample takes during a training step.
-fn sample_bytes(net: &Net, architecture: Architecture) -> usize {
-    match architecture {
+fn sample_bytes(net: &Net) -> usize {
+    match net.architecture {
         Architecture::Sparse { width, .. } => 16 * width + 8192,
         Architecture::Resnet { blocks, channels } => {
             (4 * blocks + 12) * 4 * net.variant.grid().area() * channels
@@ -53,7 +51,7 @@ fn sample_bytes(net: &Net, architecture: Architecture) -> usize {
 }
 
 fn worker_bytes(config: &Config, net: &Net) -> u64 {
-    let selfplay = config.selfplay.at(Effort::MOST);
+    let selfplay = config.selfplay.at(Effort::MAX);
     let games = match net.architecture {
         Architecture::Sparse { .. } => 0,
         Architecture::Resnet { channels, .. } => {
@@ -77,15 +75,14 @@ struct Resource {
 }
 
 impl Resource {
-    /// The bytes that are left for each copy of the replay buffer. If they are too few, the refusal
-    /// suggests lowering `net_size`.
-    fn spare(&self, net_size: &str) -> Result<u64> {
+    /// The bytes that are left for each copy of the replay buffer. Refuses if they are too few.
+    fn spare(&self) -> Result<u64> {
         let Resource { key, megabytes, fixed, replay_copies } = *self;
-        let least = (fixed + replay_copies * LEAST_REPLAY).div_ceil(MB);
+        let least = (fixed + replay_copies * MIN_REPLAY).div_ceil(MB);
         if u64::from(megabytes) < least {
             refuse!(
                 "budget.{key} is {megabytes}, and this run needs {least}; raise it, or lower \
-                 {net_size}"
+                 the sizes in [network] for a new run"
             );
         }
         Ok((u64::from(megabytes) * MB - fixed) / replay_copies)
@@ -94,15 +91,10 @@ impl Resource {
 
 /// Refuses if the budgets cannot hold one learner, the workers and a small replay buffer.
 pub fn allowance(config: &Config, net: &Net, plan: &TrainingPlan) -> Result<Allowance> {
-    let doubled = |last: &Architecture| last.doubled(config.learner.widest as usize);
-    let widest = successors(Some(net.architecture), doubled).last().unwrap_or(net.architecture);
-    let weights = widest.parameters(&net.variant) as u64;
-    let batch = u64::from(config.learner.batch) * sample_bytes(net, widest) as u64;
+    let weights = net.architecture.parameters(&net.variant) as u64;
+    let batch = u64::from(config.learner.batch) * sample_bytes(net) as u64;
     let workers = plan.workers as u64 * worker_bytes(config, net);
 
-    let will_widen = widest != net.architecture;
-    let net_size =
-        if will_widen { "learner.widest" } else { "the sizes in [network] for a new run" };
     let memory = Resource {
         key: "memory_mb",
         megabytes: config.budget.memory_mb,
@@ -115,13 +107,13 @@ pub fn allowance(config: &Config, net: &Net, plan: &TrainingPlan) -> Result<Allo
         fixed: DISK_BYTES * weights,
         replay_copies: 2,
     };
-    let memory = memory.spare(net_size)?;
-    let disk = disk.spare(net_size)?;
+    let memory = memory.spare()?;
+    let disk = disk.spare()?;
 
     let per_learner = batch + LEARNER_BYTES * weights;
-    let affordable = ((memory - LEAST_REPLAY) / 2 / per_learner) as usize;
+    let affordable = ((memory - MIN_REPLAY) / 2 / per_learner) as usize;
     // One learner keeps a GPU busy.
-    let most = if device::is_cpu(widest) { MOST_LEARNERS } else { 1 };
+    let most = if device::is_cpu(net.architecture) { MAX_LEARNERS } else { 1 };
     let learners = plan.threads.min(most).min(1 + affordable);
     let replay = (memory - (learners as u64 - 1) * per_learner).min(disk);
     Ok(Allowance { replay_bytes: replay as usize, learners })

@@ -13,10 +13,13 @@
 //! | `intake`, `replay`, `learner` | turn shards into batches, and batches into steps |
 //! | `ladder`, `rater` | rate the run's nets |
 //! | `stats`, `events` | the figures of the progress files and of TensorBoard |
-//! | `state`, `archive`, `retention` | restore and save the learner, and delete old files |
+//! | `bookmark`, `state`, `archive`, `retention` | restore and save the learner, and delete old files |
+//! | `faults` | deal with damaged files, and with a second trainer |
 
 mod archive;
+mod bookmark;
 mod events;
+mod faults;
 mod intake;
 mod ladder;
 mod learner;
@@ -34,8 +37,8 @@ mod threads;
 
 use std::sync::atomic::AtomicBool;
 
-use andernach_store::{Run, Series};
-use andernach_support::{Error, Mistake, Observer};
+use andernach_store::Run;
+use andernach_support::Observer;
 use anyhow::Result;
 
 pub(crate) use self::learner::Learner;
@@ -48,29 +51,4 @@ pub fn train(plan: &TrainingPlan, observer: &dyn Observer, stop: &AtomicBool) ->
     let setup = setup::open(plan, observer)?;
     session::run(plan, &setup, observer, stop)?;
     Ok(setup.run)
-}
-
-/// What was read from a file, or nothing if it was damaged, in which case it is moved away.
-fn set_aside<T>(
-    run: &Run,
-    observer: &dyn Observer,
-    series: Series,
-    number: u64,
-    read: andernach_support::Result<Option<T>>,
-) -> Result<Option<T>> {
-    let Err(damage @ Error::Damaged { .. }) = read else { return Ok(read?) };
-    if let Some(place) = run.set_aside(series, number)? {
-        observer.warn(&format!("{damage}; it is now {place}, and training goes on without it"));
-    }
-    Ok(None)
-}
-
-/// The refusal to start on a run that another trainer has.
-fn in_use(location: impl std::fmt::Display) -> Mistake {
-    Mistake(format!("another trainer is using {location}; stop it, or choose another --run"))
-}
-
-/// The refusal to go on, once another trainer has written a file that was this one's to write.
-fn taken_over(run: &Run) -> Mistake {
-    Mistake(format!("another trainer has taken over {}, so this one stops", run.location()))
 }

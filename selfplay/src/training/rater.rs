@@ -3,6 +3,7 @@
 //! Half of `rating.share` goes to the ladder, in rounds between self-play's games. Up to the other
 //! half goes to a closing match, in which the command's last net meets the one of half its steps.
 
+use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::time::Instant;
@@ -12,18 +13,19 @@ use andernach_arena::{Adjudication, Contestant, Limit, Played, Tally, openings, 
 use andernach_network::{LoadedNet, Net};
 use andernach_players::checkpoints;
 use andernach_rules::Game;
-use andernach_search::{AlphaBeta, Mcts, MctsSettings, RandomPlayer, seeded};
+use andernach_search::{Baseline, Mcts, MctsSettings, RandomPlayer, seeded};
 use andernach_store::{Gain, Run};
 use andernach_support::{in_order, lock};
 use cpu_time::ThreadTime;
+use lru::LruCache;
 
 use super::ladder::{ALPHA_BETA_NODES, Ladder, Rung, gain};
 use crate::config::Config;
 
 /// The nets that are kept ready to play.
-const CACHED_NETS: usize = 6;
+const CACHED_NETS: NonZeroUsize = NonZeroUsize::new(6).unwrap();
 /// So many pairs of games give an interval of about ±20 Elo.
-const MOST_CLOSING_PAIRS: u64 = 500;
+const MAX_CLOSING_PAIRS: u64 = 500;
 const OPENING_PLIES: usize = 4;
 /// The memory for each net's search.
 const TREE_BYTES: usize = 8 << 20;
@@ -80,7 +82,7 @@ impl RatingGames<'_> {
         let mut players: Vec<_> = (0..threads).map(players).collect();
         let mut tally = Tally::default();
         let play = |players: &mut _, seed| self.play_pair(players, seed);
-        let _ = in_order(0..MOST_CLOSING_PAIRS, &mut players, play, |pair| {
+        let _ = in_order(0..MAX_CLOSING_PAIRS, &mut players, play, |pair| {
             tally.add_played(&pair);
             if should_stop() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -88,17 +90,12 @@ impl RatingGames<'_> {
     }
 }
 
-struct CachedNet {
-    step: u64,
-    net: LoadedNet,
-}
-
 /// Plays the ladder's games.
 pub struct Rater<'a> {
     games: RatingGames<'a>,
     ladder: &'a Mutex<Ladder>,
-    /// The last few nets that played, the latest last.
-    cache: Vec<CachedNet>,
+    /// The last few nets that played, by their steps.
+    cache: LruCache<u64, LoadedNet>,
     schedule: Schedule,
 }
 
@@ -106,7 +103,7 @@ impl<'a> Rater<'a> {
     pub fn new(games: RatingGames<'a>, ladder: &'a Mutex<Ladder>) -> Rater<'a> {
         let is_sparse = games.config.architecture().is_sparse();
         let schedule = if is_sparse { SPARSE_SCHEDULE } else { RESNET_SCHEDULE };
-        Rater { games, ladder, cache: Vec::new(), schedule }
+        Rater { games, ladder, cache: LruCache::new(CACHED_NETS), schedule }
     }
 
     fn contestant(&mut self, rung: Rung) -> Option<Contestant> {
@@ -116,18 +113,13 @@ impl<'a> Rater<'a> {
                 return Some(Contestant { player, limit: Limit::Nodes(1) });
             }
             Rung::AlphaBeta => {
-                let player = Box::new(AlphaBeta::default());
+                let player = Box::new(Baseline::default());
                 return Some(Contestant { player, limit: Limit::Nodes(ALPHA_BETA_NODES) });
             }
             Rung::Net { step } => step,
         };
-        let net = match self.cache.iter().position(|cached| cached.step == step) {
-            Some(place) => self.cache.remove(place).net,
-            None => self.games.stored_net(step)?,
-        };
-        self.cache.drain(..self.cache.len().saturating_sub(CACHED_NETS - 1));
-        self.cache.push(CachedNet { step, net: net.clone() });
-        Some(self.games.contestant(&net))
+        let net = self.cache.try_get_or_insert(step, || self.games.stored_net(step).ok_or(()));
+        Some(self.games.contestant(net.ok()?))
     }
 
     /// None if one of the nets can no longer be read.

@@ -12,9 +12,9 @@ use andernach_store::{Games, PlayedGame, Run, Series, ShardId, Targets};
 use andernach_support::{Error, Observer, lock};
 use anyhow::Result;
 
+use super::faults::set_aside;
 use super::intake::Intake;
 use super::learner::Learner;
-use super::set_aside;
 use crate::config::Effort;
 
 pub struct Reader<'a> {

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use andernach_store::{Beacon, Run, Series, ShardId};
 use anyhow::Result;
 
+use super::faults::taken_over;
 use super::reader::Reader;
-use super::{in_use, taken_over};
 
 const POLL_EVERY: Duration = Duration::from_millis(250);
 /// A listing costs far more than asking by name, and heartbeats are seconds apart.
@@ -21,7 +21,6 @@ const LIST_EVERY: Duration = Duration::from_secs(1);
 /// The longest between two polls. It is well short of the time after which workers take the
 /// learner to be away.
 const LONGEST_PAUSE: Duration = Duration::from_secs(8);
-const BEACON_EVERY: Duration = Duration::from_secs(1);
 /// A worker that is silent for so long is no longer asked for shards, until its next heartbeat.
 const GONE: Duration = Duration::from_secs(600);
 /// The pause after a poll is so many times as long as the poll took, so that over a slow link most
@@ -49,17 +48,6 @@ pub struct RemoteWorkers<'a> {
     listed: Option<Instant>,
     /// When the last beacon was written.
     signalled: Option<Instant>,
-}
-
-/// Refuses if the run's beacons show another learner at work.
-pub fn check_alone(run: &Run) -> Result<()> {
-    if let Some((number, Beacon { has_ended: false, .. })) = run.beacon()? {
-        std::thread::sleep(5 * BEACON_EVERY);
-        if run.next_number(Series::Beacons)? > number + 1 {
-            return Err(in_use(run.location()).into());
-        }
-    }
-    Ok(())
 }
 
 impl<'a> RemoteWorkers<'a> {
@@ -149,7 +137,7 @@ impl<'a> RemoteWorkers<'a> {
         let has_news = cursors != self.beacon.cursors || self.beacon.has_ended;
         self.beacon.cursors = cursors;
         let is_needed = self.always_signals || !self.is_empty();
-        let is_due = has_news || self.signalled.is_none_or(|time| time.elapsed() >= BEACON_EVERY);
+        let is_due = has_news || self.signalled.is_none_or(|time| time.elapsed() >= Beacon::EVERY);
         if !is_needed || !is_due {
             return Ok(());
         }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use andernach_store::{Run, Series, ShardId};
 use anyhow::Result;
 
-use super::intake::Bookmark;
+use super::bookmark::Bookmark;
 use crate::config::Budgets;
 
 /// The shards that a run could not go on without, from either kept state.

@@ -5,15 +5,16 @@
 
 use std::path::Path;
 
+use andernach_files::{Lock, is_url};
 use andernach_network::{Net, device};
 use andernach_players::checkpoints;
-use andernach_store::{Directory, Lock, Manifest, Run, Series, is_url};
+use andernach_store::{Beacon, Directory, Manifest, Run, Series};
 use andernach_support::{Observer, refuse};
 use anyhow::Result;
 
+use super::faults::{in_use, set_aside};
 use super::memory::{self, Allowance};
 use super::state::LearnerState;
-use super::{in_use, remotes, set_aside};
 use crate::TrainingPlan;
 use crate::config::Config;
 
@@ -30,6 +31,17 @@ pub struct Setup {
 fn lock_folder(folder: &Path) -> Result<Lock> {
     let lock = Lock::take(&folder.join(Run::TRAINER_LOCK))?;
     Ok(lock.ok_or_else(|| in_use(folder.display()))?)
+}
+
+/// Refuses if the run's beacons show another learner at work.
+fn check_alone(run: &Run) -> Result<()> {
+    if let Some((number, Beacon { has_ended: false, .. })) = run.beacon()? {
+        std::thread::sleep(5 * Beacon::EVERY);
+        if run.next_number(Series::Beacons)? > number + 1 {
+            return Err(in_use(run.location()).into());
+        }
+    }
+    Ok(())
 }
 
 /// Refuses to change what is fixed when a run starts: its variant, its seed, and its net's shape and
@@ -176,7 +188,7 @@ pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
     if is_local {
         Directory(plan.run.clone()).remove_abandoned();
     } else {
-        remotes::check_alone(&run)?;
+        check_alone(&run)?;
     }
     set_aside_damaged(&run, observer, is_local)?;
     if let Some(number) = lost {

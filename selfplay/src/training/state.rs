@@ -11,9 +11,9 @@ use andernach_support::{Error, Observer, refuse};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::intake::Bookmark;
+use super::bookmark::Bookmark;
+use super::faults::set_aside;
 use super::ladder::Ladder;
-use super::set_aside;
 
 const FORMAT: Format = Format { kind: "learner state", version: 1, half_precision: false };
 

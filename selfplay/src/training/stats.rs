@@ -105,8 +105,8 @@ impl Backlog {
         (self.behind > Backlog::TOO_OFTEN).then(|| {
             format!(
                 "the learner is the limit: workers wait for it {:.0}% of the time; raise \
-                 selfplay.simulations, or give it the cores and budget.memory_mb for more threads \
-                 than {learners}",
+                 selfplay.simulations, or give it enough cores and budget.memory_mb to learn on \
+                 more than {learners} threads",
                 100.0 * self.behind
             )
         })

@@ -32,10 +32,10 @@ const PUBLISH_EVERY: u64 = 64;
 /// A young net changes fast, so it is published more often: its age divided by this is the gap.
 const PUBLISH_DIVISOR: u64 = 128;
 /// Each learning thread is there for some owed steps. Their number is the steps taken so far
-/// divided by this, from 1 to [`MOST_OWED_PER_LEARNER`], since a young run can least afford a
+/// divided by this, from 1 to [`MAX_OWED_PER_LEARNER`], since a young run can least afford a
 /// delay.
 const OWED_DIVISOR: u64 = 256;
-const MOST_OWED_PER_LEARNER: u64 = 16;
+const MAX_OWED_PER_LEARNER: u64 = 16;
 /// The learner is behind once the owed steps call for this many times the threads that there are.
 const BEHIND_FACTOR: usize = 4;
 /// How long a thread sleeps when it may neither learn nor play.
@@ -70,7 +70,7 @@ impl Shared<'_> {
     /// The threads that the owed steps call for, which may be more than can learn.
     pub fn wanted_learners(&self) -> usize {
         let owed_per_learner =
-            (self.learner.trainer.steps() / OWED_DIVISOR).clamp(1, MOST_OWED_PER_LEARNER);
+            (self.learner.trainer.steps() / OWED_DIVISOR).clamp(1, MAX_OWED_PER_LEARNER);
         self.learner.owed_steps().div_ceil(owed_per_learner) as usize
     }
 

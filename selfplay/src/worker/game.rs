@@ -12,7 +12,7 @@ use crate::config::SelfPlay;
 /// The weight of a position's likeliest move. The others' are relative to it, and most round to 0.
 const TOP_WEIGHT: f32 = u8::MAX as f32;
 /// The most moves with a weight in one position, since their count is kept in a byte.
-const MOST_WEIGHTS: usize = u8::MAX as usize;
+const MAX_WEIGHTS: usize = u8::MAX as usize;
 
 pub struct GameInProgress {
     /// Its root is the game so far.
@@ -46,7 +46,7 @@ impl GameInProgress {
 
         let targets = &mut self.targets;
         let before = targets.policy.len();
-        targets.policy.extend(weighted.filter(|&(_, weight)| weight > 0).take(MOST_WEIGHTS));
+        targets.policy.extend(weighted.filter(|&(_, weight)| weight > 0).take(MAX_WEIGHTS));
         targets.counts.push((targets.policy.len() - before) as u8);
         targets.values.push((value.0 * Targets::ONE) as i16);
         self.simulations += self.search.evaluations();

@@ -30,7 +30,7 @@ const LARGEST_SHARD: u64 = 2_500_000;
 /// A `resnet` makes fewer in that time.
 const LARGEST_RESNET_SHARD: u64 = 60_000;
 /// The most positions in a shard, however few simulations each gets.
-const MOST_POSITIONS: u64 = 120_000;
+const MAX_POSITIONS: u64 = 120_000;
 
 /// A search's tree may take this much memory, and [`BYTES_PER_SIMULATION`] more.
 const BASE_TREE_BYTES: usize = 1 << 20;
@@ -99,7 +99,7 @@ impl Worker {
             ShardHeader { id: first_shard, rules: manifest.rules.clone(), net: 0, simulations: 0 };
         Worker {
             settings: settings.at(Effort::default()),
-            tree_bytes: Worker::tree_bytes(&settings.at(Effort::MOST)),
+            tree_bytes: Worker::tree_bytes(&settings.at(Effort::MAX)),
             seed: seeded(&seed_words).random(),
             start: Game::new(&manifest.variant),
             spare_searches: Vec::new(),
@@ -198,7 +198,7 @@ impl Worker {
         let alone = FIRST_SHARD + SHARD_GROWTH * self.shard.header.id.sequence;
         let simulations = (alone / workers as u64).min(largest);
         let positions = simulations / u64::from(self.settings.simulations);
-        self.shard.positions >= positions.clamp(1, MOST_POSITIONS)
+        self.shard.positions >= positions.clamp(1, MAX_POSITIONS)
     }
 
     /// Closes the open shard, if it has a game, and opens the next.

@@ -8,7 +8,7 @@ use http::StatusCode;
 use super::settings::Settings;
 use super::transport::{Failure, root_cause};
 
-const MOST_CAUSE_CHARS: usize = 300;
+const MAX_CAUSE_CHARS: usize = 300;
 
 /// An error's root cause on one line, and with nothing secret.
 pub fn redacted_cause(error: &object_store::Error, settings: &Settings) -> String {
@@ -16,7 +16,7 @@ pub fn redacted_cause(error: &object_store::Error, settings: &Settings) -> Strin
     for secret in &settings.secrets {
         text = text.replace(secret, "…");
     }
-    text.replace(char::is_control, " ").chars().take(MOST_CAUSE_CHARS).collect()
+    text.replace(char::is_control, " ").chars().take(MAX_CAUSE_CHARS).collect()
 }
 
 /// A refusal that no second try would change is the user's [`Mistake`]. Any other failure is one of
@@ -39,11 +39,11 @@ pub fn explain(
     }
 }
 
-/// None if this status and S3 error code have no known mend.
+/// None if this status and S3 error code have no known fix.
 fn refusal_message(url: &str, status: StatusCode, code: Option<&str>) -> Option<String> {
     Some(match (status, code.unwrap_or_default()) {
         (_, "NoSuchBucket") => {
-            format!("the bucket of {url} does not exist; create it, or mend its name")
+            format!("the bucket of {url} does not exist; create it, or fix its name")
         }
         (_, "ExpiredToken" | "InvalidToken" | "TokenRefreshRequired") => format!(
             "the session token for {url} has expired or is not valid; \

@@ -27,7 +27,7 @@ const SLOWEST_UPLOAD_RATE: f64 = 50_000.0;
 /// After so many failures in a row, a store that has never answered is given up. For one that has,
 /// the user is warned and the tries go on.
 const OUTAGE_FAILURES: u32 = 4;
-const MOST_CODE_CHARS: usize = 60;
+const MAX_CODE_CHARS: usize = 60;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -78,7 +78,7 @@ pub fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'sta
 /// The `<Code>` of an error's XML. The rest is left out, since it may repeat a key or a token.
 fn error_code(body: &[u8]) -> Option<String> {
     let (_, rest) = str::from_utf8(body).ok()?.split_once("<Code>")?;
-    Some(rest.chars().take_while(char::is_ascii_alphanumeric).take(MOST_CODE_CHARS).collect())
+    Some(rest.chars().take_while(char::is_ascii_alphanumeric).take(MAX_CODE_CHARS).collect())
 }
 
 /// Makes `object_store` send its requests through a [`Transport`].

@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use andernach_analysis::Job;
-use andernach_answers::{NetChoice, Ruleset};
+use andernach_messages::{NetId, Ruleset};
 use andernach_support::Observer;
 use anyhow::{Context, Result};
 use axum::Json;
@@ -21,7 +21,7 @@ use crate::{Library, Reply, Shared};
 pub struct Request {
     #[serde(flatten)]
     ruleset: Ruleset,
-    net: Option<NetChoice>,
+    net: Option<NetId>,
 }
 
 /// The page shows only that it is waiting.
@@ -44,7 +44,7 @@ fn zipped(files: &Files) -> Result<Vec<u8>> {
 
 fn archive(library: &Library, request: &Request) -> Result<Vec<u8>> {
     let module = Module::find()?;
-    let variant = request.ruleset.variant(&library.contents)?;
+    let variant = library.contents.variant_of(&request.ruleset)?;
     let net = request.net.context("a site needs a bot, and so a net; choose one in the menu")?;
     let net = library.contents.net(net, &variant)?;
     let mut site = Site::new(variant, net)?;

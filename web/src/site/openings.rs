@@ -9,9 +9,9 @@ use andernach_analysis::{Bot, Job};
 use andernach_answers::site::{Openings, PlayedPosition};
 use andernach_rules::{Game, Variant, position_id};
 use anyhow::Result;
-use serde_json::json;
 
 use super::Site;
+use crate::explore;
 
 /// The most positions that are kept of one tree.
 const MAX_POSITIONS: usize = 3000;
@@ -32,7 +32,7 @@ pub fn abridged(name: &str, counted: &CountedTree, variant: &Variant) -> Result<
         let listed = tree.positions(&Game::from_fen(variant, &start.fen)?, share);
         is_abridged |= listed.len() == share;
         for position in listed {
-            let moves = position.moves.iter().map(|figures| json!(figures)).collect();
+            let moves = explore::played_moves(&position.moves);
             let played = PlayedPosition { games: position.games, moves };
             positions.insert(position_id(&position.game), played);
         }
@@ -41,7 +41,7 @@ pub fn abridged(name: &str, counted: &CountedTree, variant: &Variant) -> Result<
         name: name.into(),
         depth: tree.depth,
         total: counted.games,
-        starts: json!(starts),
+        starts: explore::starts(counted),
         positions,
         is_abridged,
     })

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use andernach_analysis::report::{Axis, Chart, Mark, Point};
+use andernach_messages::RunChart;
 use andernach_store::{PhaseProgress, Progress, Rating};
-use serde_json::{Value, json};
 
 /// A chart over the steps of training, which knows whether it has anything to show yet.
 struct Curves {
@@ -95,7 +95,7 @@ fn endings(saves: &[Progress]) -> Curves {
     curves
 }
 
-pub fn all(saves: &[Progress], latest: &Progress) -> [Value; 5] {
+pub fn all(saves: &[Progress], latest: &Progress) -> [RunChart; 5] {
     let all = [
         rating(latest),
         loss(saves, "value", |phase| phase.value_loss),
@@ -103,7 +103,9 @@ pub fn all(saves: &[Progress], latest: &Progress) -> [Value; 5] {
         throughput(saves),
         endings(saves),
     ];
-    all.map(|Curves { chart, has_line }| {
-        json!({ "svg": chart.svg(), "caption": chart.caption, "hasLine": has_line })
+    all.map(|Curves { chart, has_line }| RunChart {
+        svg: chart.svg(),
+        caption: chart.caption,
+        has_line,
     })
 }

@@ -4,13 +4,15 @@ use std::fmt;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use andernach_store::{Object, Progress, Rating, Run, Series, is_url};
+use andernach_files::is_url;
+use andernach_messages::RunState;
+use andernach_store::{Object, Progress, Rating, Run, Series};
 use anyhow::Result;
 
 /// A trainer has stalled once it has been silent for so many of its usual gaps between saves.
 const MISSED_SAVES: u32 = 3;
 /// A shorter silence is never a stall.
-const LEAST_SILENCE: Duration = Duration::from_secs(60);
+const MIN_SILENCE: Duration = Duration::from_secs(60);
 /// The saves from which the usual gap is taken.
 const RECENT_SAVES: usize = 6;
 
@@ -67,18 +69,18 @@ impl Standing {
         let left = left.filter(|left| left.as_secs() > 0);
         let Some(claimed) = claimed(run)? else { return Ok(Standing::Finished { ago, left }) };
         let silence = age(saved.map_or(claimed, |saved| saved.max(claimed)));
-        if silence > LEAST_SILENCE.max(MISSED_SAVES * usual_gap(saves)) {
+        if silence > MIN_SILENCE.max(MISSED_SAVES * usual_gap(saves)) {
             return Ok(Standing::Stalled { silence });
         }
         // An estimate that has run out is an earlier trainer's, or was wrong.
         Ok(Standing::Live { left: left.and_then(|left| left.checked_sub(ago)) })
     }
 
-    pub fn name(&self) -> &'static str {
+    pub fn state(&self) -> RunState {
         match self {
-            Standing::Live { .. } => "live",
-            Standing::Finished { .. } => "finished",
-            Standing::Stalled { .. } => "stalled",
+            Standing::Live { .. } => RunState::Live,
+            Standing::Finished { .. } => RunState::Finished,
+            Standing::Stalled { .. } => RunState::Stalled,
         }
     }
 }

@@ -9,31 +9,21 @@ pub mod reports;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use andernach_answers::Ruleset;
+use andernach_messages::{self as messages, JobKind, JobState, Learned, Ruleset, WorkshopJob};
 use andernach_players::kinship::comes_with_net;
-use andernach_players::{Job, JobState, Task};
+use andernach_players::{ProcessState, Subprocess, Task};
 use andernach_rules::Variant;
 use andernach_store::DataFolder;
 use andernach_support::lock;
 use anyhow::{Result, bail, ensure};
 use axum::Json;
 use axum::extract::State;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Deserialize;
 
 pub use self::nets::LearnedNets;
 use crate::{Answer, App, Shared, answer};
 
 const MAX_SECONDS: u64 = 7 * 86_400;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Kind {
-    /// The page starts this by itself, and any other job may take its place.
-    FirstLesson,
-    Learning,
-    Study,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,30 +43,30 @@ pub struct Request {
 
 /// The last job that was started, which may have ended.
 struct LastJob {
-    job: Job,
-    kind: Kind,
+    job: Subprocess,
+    kind: JobKind,
     variant: Variant,
     started: Instant,
     time: Duration,
 }
 
 impl LastJob {
-    fn describe(&mut self, on_view: &Variant) -> Value {
+    fn describe(&mut self, on_view: &Variant) -> WorkshopJob {
         let (state, message) = match self.job.state() {
-            JobState::Running => ("running", self.job.message()),
-            JobState::Finished => ("finished", String::new()),
-            JobState::Stopped => ("stopped", String::new()),
-            JobState::Failed(why) => ("failed", why),
+            ProcessState::Running => (JobState::Running, self.job.message()),
+            ProcessState::Finished => (JobState::Finished, String::new()),
+            ProcessState::Stopped => (JobState::Stopped, String::new()),
+            ProcessState::Failed(why) => (JobState::Failed, why),
         };
-        json!({
-            "kind": self.kind,
-            "game": self.variant.to_string(),
-            "isOnView": self.variant == *on_view,
-            "state": state,
-            "message": message,
-            "spent": self.started.elapsed().as_secs_f64(),
-            "seconds": self.time.as_secs_f64(),
-        })
+        WorkshopJob {
+            kind: self.kind,
+            game: self.variant.to_string(),
+            is_on_view: self.variant == *on_view,
+            state,
+            message,
+            spent: self.started.elapsed().as_secs_f64(),
+            seconds: self.time.as_secs_f64(),
+        }
     }
 }
 
@@ -98,16 +88,18 @@ impl Workshop {
         self.can_learn && !is_learned && !comes_with_net(variant)
     }
 
-    fn start(&self, kind: Kind, variant: &Variant, time: Duration) -> Result<()> {
+    fn start(&self, kind: JobKind, variant: &Variant, time: Duration) -> Result<()> {
         ensure!(self.can_learn, "this andernach was built without libtorch, which training needs");
         let mut last = lock(&self.last);
         if let Some(last) = &mut *last
-            && last.job.state() == JobState::Running
+            && last.job.state() == ProcessState::Running
         {
             match (last.kind, kind) {
-                (Kind::FirstLesson, Kind::FirstLesson) if last.variant == *variant => return Ok(()),
-                (Kind::FirstLesson, _) => {}
-                (_, Kind::FirstLesson) => return Ok(()),
+                (JobKind::FirstLesson, JobKind::FirstLesson) if last.variant == *variant => {
+                    return Ok(());
+                }
+                (JobKind::FirstLesson, _) => {}
+                (_, JobKind::FirstLesson) => return Ok(()),
                 _ => bail!("the server is still busy with {}; stop that first", last.variant),
             }
         }
@@ -115,9 +107,9 @@ impl Workshop {
         *last = None;
         let Workshop { data, threads, .. } = self;
         let task = match kind {
-            Kind::FirstLesson => Task::learn(data, variant, None, *threads),
-            Kind::Learning => Task::learn(data, variant, Some(time), *threads),
-            Kind::Study => Task::study(data, variant, time, *threads),
+            JobKind::FirstLesson => Task::learn(data, variant, None, *threads),
+            JobKind::Learning => Task::learn(data, variant, Some(time), *threads),
+            JobKind::Study => Task::study(data, variant, time, *threads),
         };
         let job = task?.start()?;
         *last =
@@ -132,10 +124,10 @@ impl Workshop {
         };
         match action {
             Action::FirstLesson if self.needs_first_lesson(variant) => {
-                self.start(Kind::FirstLesson, variant, self.data.first_lesson)
+                self.start(JobKind::FirstLesson, variant, self.data.first_lesson)
             }
-            Action::Learn { seconds } => self.start(Kind::Learning, variant, time(seconds)?),
-            Action::Study { seconds } => self.start(Kind::Study, variant, time(seconds)?),
+            Action::Learn { seconds } => self.start(JobKind::Learning, variant, time(seconds)?),
+            Action::Study { seconds } => self.start(JobKind::Study, variant, time(seconds)?),
             Action::Stop => {
                 if let Some(last) = &mut *lock(&self.last) {
                     last.job.stop();
@@ -147,27 +139,27 @@ impl Workshop {
     }
 }
 
-fn work(app: &App, request: Request) -> Result<Value> {
+fn work(app: &App, request: Request) -> Result<messages::Workshop> {
     let workshop = &app.workshop;
-    let variant = request.ruleset.variant(&app.library.contents)?;
+    let variant = app.library.contents.variant_of(&request.ruleset)?;
     workshop.act(request.action, &variant)?;
     // The job is read first, so that one that has ended is never shown without its results.
     let job = lock(&workshop.last).as_mut().map(|last| last.describe(&variant));
-    let mut learned = Value::Null;
+    let mut learned = None;
     if let Some(game) = workshop.data.find(&variant) {
         app.library.add_run(&game.run);
-        learned = json!({
-            "seconds": game.seconds,
-            "games": game.run.latest_progress()?.totals.games,
-            "run": game.run.location(),
+        learned = Some(Learned {
+            seconds: game.seconds,
+            games: game.run.latest_progress()?.totals.games,
+            run: game.run.location(),
         });
     }
-    Ok(json!({
-        "canLearn": workshop.can_learn,
-        "job": job,
-        "learned": learned,
-        "report": reports::address(&workshop.data, &variant),
-    }))
+    Ok(messages::Workshop {
+        can_learn: workshop.can_learn,
+        job,
+        learned,
+        report: reports::address(&workshop.data, &variant),
+    })
 }
 
 /// Does what is asked, and says where the job and the game stand.

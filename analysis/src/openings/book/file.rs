@@ -4,7 +4,7 @@ use andernach_support::refuse;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Book, Candidate, Node, Origin};
+use super::{Book, BookNode, Candidate, Origin};
 use crate::Job;
 
 const FILE: &str = "resume/book.json";
@@ -16,7 +16,7 @@ struct StoredBook {
     positions: Vec<StoredNode>,
 }
 
-/// A [`Node`]'s fields in order. These have no names, so that JSON has them as short arrays.
+/// A [`BookNode`]'s fields in order. These have no names, so that JSON has them as short arrays.
 #[derive(Serialize, Deserialize)]
 struct StoredNode(Option<StoredOrigin>, Option<StoredCandidate>, f32);
 
@@ -29,7 +29,7 @@ struct StoredCandidate(String, f32);
 impl Book {
     pub(super) fn save(&self, job: &Job) -> Result<()> {
         let uci = |mv| self.root.variant().uci(mv);
-        let store = |node: &Node| {
+        let store = |node: &BookNode| {
             let origin = node.origin.map(|Origin { parent, mv }| StoredOrigin(parent, uci(mv)));
             let candidate = node.candidate.map(|best| StoredCandidate(uci(best.mv), best.value));
             StoredNode(origin, candidate, node.value)
@@ -56,7 +56,7 @@ impl Book {
     }
 
     /// None if it cannot follow the nodes so far.
-    fn next_node(&self, StoredNode(origin, candidate, value): StoredNode) -> Option<Node> {
+    fn next_node(&self, StoredNode(origin, candidate, value): StoredNode) -> Option<BookNode> {
         let mut game = self.root.clone();
         let origin = match origin {
             None if self.tree.is_empty() => None,
@@ -74,6 +74,6 @@ impl Book {
             }
             None => None,
         };
-        Some(Node { origin, candidate, value })
+        Some(BookNode { origin, candidate, value })
     }
 }

@@ -26,7 +26,7 @@ use crate::{Bot, Job};
 /// (from −1 to 1) that its moves give away.
 const PLY_COST: f32 = 0.002;
 const RANK_COST: f32 = 0.012;
-const MOST_PLIES: usize = 200;
+const MAX_PLIES: usize = 200;
 /// The moves that are added at once, whatever the number of threads.
 const BATCH: usize = 8;
 const SAVE_EVERY: Duration = Duration::from_secs(10);
@@ -49,7 +49,7 @@ struct Candidate {
 }
 
 #[derive(Clone, Debug)]
-struct Node {
+struct BookNode {
     /// The root has none.
     origin: Option<Origin>,
     /// None once every move has a node.
@@ -63,7 +63,7 @@ struct Expansion {
     parent: usize,
     /// The parent's.
     next_candidate: Option<Candidate>,
-    child: Node,
+    child: BookNode,
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +71,7 @@ pub struct Book {
     root: Game,
     nodes_per_search: u64,
     /// A parent comes before its children.
-    tree: Vec<Node>,
+    tree: Vec<BookNode>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -156,13 +156,18 @@ impl Book {
         Some(Candidate { mv: best.moves[0], value: best.value.unwrap_or_default().0 })
     }
 
-    fn new_node(&self, searcher: &mut dyn Searcher, game: &Game, origin: Option<Origin>) -> Node {
+    fn new_node(
+        &self,
+        searcher: &mut dyn Searcher,
+        game: &Game,
+        origin: Option<Origin>,
+    ) -> BookNode {
         let candidate = self.search(searcher, game, &[]);
         let value = match candidate {
             Some(best) => best.value,
             None => game.outcome().map(WhiteValue::of).unwrap_or_default().for_mover(game.turn()).0,
         };
-        Node { origin, candidate, value }
+        BookNode { origin, candidate, value }
     }
 
     /// By node: its plies from the root.
@@ -205,7 +210,7 @@ impl Book {
         let depths = self.depths();
         let mut open = Vec::new();
         for (index, node) in self.tree.iter().enumerate() {
-            if let Some(candidate) = node.candidate.filter(|_| depths[index] < MOST_PLIES) {
+            if let Some(candidate) = node.candidate.filter(|_| depths[index] < MAX_PLIES) {
                 costs[index] = costs[index] + node.value - candidate.value;
                 open.push(index);
             }

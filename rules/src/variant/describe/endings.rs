@@ -39,7 +39,11 @@ impl Variant {
         paragraph([
             wins(Color::White),
             wins(Color::Black),
-            only_if(goal.or_full, "One there is enough if none of those squares is empty."),
+            only_if(
+                goal.or_full,
+                "If all of those squares are occupied, by pieces of either side, \
+                one such piece there is enough.",
+            ),
             match goal.arrival {
                 Arrival::AtOnce => "",
                 Arrival::Unattacked => "It counts once it is not attacked.",
@@ -73,7 +77,8 @@ impl Variant {
             ),
             only_if(
                 goal.reply,
-                "That player has one more move in which to take the other below that.",
+                "That player first gets one more move, to capture a piece and bring the opponent \
+                 below that number.",
             ),
         ])
     }
@@ -109,7 +114,7 @@ impl Variant {
             None => " or pawn move".into(),
             Some(roles) if roles == Default::default() => " or promotion".into(),
             Some(roles) => format!(
-                " or promotion, or a lasting move of a {}",
+                " or promotion, or an irreversible move of a {}",
                 by_side(|c| self.name_roles(roles[c]))
             ),
         };
@@ -144,7 +149,7 @@ impl Variant {
             self.describe_perpetuals(),
             only_if(
                 options.repetition_includes_phase,
-                "Positions under different rules count as different.",
+                "The same position in two different phases is not a repetition.",
             ),
             self.dead_material().describe().into(),
             only_if(

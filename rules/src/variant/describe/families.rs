@@ -5,9 +5,9 @@ use crate::piece::RoleSet;
 use crate::variant::{Gates, Mark, Variant};
 use crate::{ByColor, Color, Counting, Facing, Loser, Passing, Piece, Rebirth, Tiebreak};
 
-const HOME: &str = "A piece's home is a square on which its kind starts: for a pawn on the file of \
-                    the capture, and for another piece on the colour of the capture, if there is \
-                    a choice.";
+const HOME: &str = "A piece's home is a square on which its kind starts. If there are several, a \
+    pawn uses the one on the file of the capture, and another piece the one of the same colour as \
+    the capture square.";
 
 impl Variant {
     pub(super) fn describe_conditions(&self) -> String {
@@ -131,7 +131,7 @@ impl Variant {
                 [true, false] => " on the king's side",
                 [false, true] => " on the queen's side",
             };
-            format!("{color} wins by castling{side}, and loses with the last right to do so.")
+            format!("{color} wins by castling{side}, and loses once it has no right left to do so.")
         };
         paragraph(Color::ALL.map(sentence))
     }
@@ -155,9 +155,10 @@ impl Variant {
         let order: Vec<String> = ranks.map(|rank| self.name_roles(of_rank(rank))).collect();
         let mut sentences = vec![
             format!(
-                "Short of perpetual check, a player loses who has chased one piece with every move of the \
-                 repetition, unless both have. To chase is to make a new attack on a piece that is \
-                 undefended or greater, in the order {}.",
+                "If there is no perpetual check, a player who has chased one piece with every move \
+                 of the repetition loses, unless both players have. To chase is to make a new \
+                 attack on a piece that is undefended, or that ranks higher than its attacker in \
+                 the order {}.",
                 order.join("; ")
             ),
             format!("A {} may chase freely.", self.name_roles(of_rank(0))),
@@ -239,7 +240,7 @@ impl Variant {
         paragraph([
             only_if(
                 has_limit && self.layout().chase.is_some(),
-                "Each check by one side beyond its tenth puts that draw off by a move.",
+                "After a side has given ten checks, each further one delays that draw by a move.",
             ),
             self.describe_count(),
             self.describe_tiebreak(),

@@ -79,7 +79,7 @@ impl Variant {
             format!("A royal piece may not be left attacked. That is {}.", by_side(royals)),
             only_if(
                 royalty.duple_check,
-                "A side that has more may not leave them all attacked at once.",
+                "A side that has more of them may leave some attacked, but not all at once.",
             ),
         ])
     }
@@ -237,7 +237,7 @@ impl Variant {
         let survivors = only_if(!proof.is_empty(), format!(" but a {}", self.name_roles(proof)));
         let has_royals = self.layout().royalty.at_start.iter().any(|&has| has);
         paragraph([
-            only_if(options.must_capture, "A player who can capture must."),
+            only_if(options.must_capture, "A player who can capture must do so."),
             only_if(!options.may_check, "No move may give check."),
             only_if(
                 options.explosions,

@@ -84,7 +84,7 @@ fn moves_from(
     let along = |from, to| Some(Move::new(grid.square(from, rank)?, grid.square(to, rank)?));
     match (along(king, target), along(rook, beside)) {
         (Some(king), Some(rook)) => Ok(CastlingMoves { king, rook }),
-        _ => Err(format!("{key} takes the king or rook off the board; mend it")),
+        _ => Err(format!("{key} takes the king or rook off the board; fix it")),
     }
 }
 

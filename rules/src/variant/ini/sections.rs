@@ -7,7 +7,7 @@
 use crate::suggest::quoted;
 
 /// The most sections in a file.
-const MOST_SECTIONS: usize = 2000;
+const MAX_SECTIONS: usize = 2000;
 
 /// What is wrong with a file or a section, and the line to blame.
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ impl Refusal {
 
 /// One `option = value`.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct OptionLine {
     pub key: String,
     pub value: String,
     /// The spaces and the comment after the value.
@@ -32,7 +32,7 @@ pub struct Entry {
     pub line: usize,
 }
 
-impl Entry {
+impl OptionLine {
     pub fn has_comment(&self) -> bool {
         !self.rest.trim().is_empty()
     }
@@ -43,7 +43,7 @@ pub struct Section {
     pub name: String,
     pub parent: Option<String>,
     pub line: usize,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<OptionLine>,
     /// Its first line that is no setting, or that Fairy-Stockfish would not read as it looks.
     pub fault: Option<Refusal>,
     /// Whether its heading is indented, so that Fairy-Stockfish does not see it.
@@ -64,7 +64,7 @@ impl Section {
         };
         let key = padded_key.trim();
         let rest = whole.trim_start()[text.len()..].into();
-        let entry = Entry { key: key.into(), value: value.trim().into(), rest, line };
+        let entry = OptionLine { key: key.into(), value: value.trim().into(), rest, line };
         let is_padded = is_indented(whole) || padded_key.trim_end_matches(' ') != key;
         if is_padded && !self.is_indented {
             let fault = format!(
@@ -100,8 +100,8 @@ pub fn parse(text: &str) -> Result<Vec<Section>, Refusal> {
                 let fault = format!("{} is no heading; write [name:parent]", quoted(text));
                 return Err(Refusal::new(line, fault));
             };
-            if sections.len() == MOST_SECTIONS {
-                let fault = format!("there are over {MOST_SECTIONS} sections; split the file");
+            if sections.len() == MAX_SECTIONS {
+                let fault = format!("there are over {MAX_SECTIONS} sections; split the file");
                 return Err(Refusal::new(line, fault));
             }
             let (name, parent) = header.split_once(':').unwrap_or((header, ""));

@@ -17,7 +17,7 @@ use crate::suggest::{quoted, unknown};
 use crate::variant::fields::{Fault, Field};
 use crate::variant::{choice, fold_name};
 
-const MOST_PHASES: usize = 64;
+const MAX_PHASES: usize = 64;
 const PHASE_LENGTHS: RangeInclusive<u32> = 1..=1000;
 const NO_PROGRESS_PLIES: RangeInclusive<u32> = 0..=10_000;
 const LEADS: RangeInclusive<u32> = 0..=10_000;
@@ -71,11 +71,8 @@ impl Options {
     fn set_phases(&mut self, value: &str) -> Result<(), String> {
         let items = value.trim_matches(['[', ']']).split(',').map(unquote);
         let items: Vec<&str> = items.filter(|item| !item.is_empty()).collect();
-        if !(1..=MOST_PHASES).contains(&items.len()) {
-            return Err(format!(
-                "phases lists {} rules; list from 1 to {MOST_PHASES}",
-                items.len()
-            ));
+        if !(1..=MAX_PHASES).contains(&items.len()) {
+            return Err(format!("phases lists {} rules; list from 1 to {MAX_PHASES}", items.len()));
         }
         let mut rules = Vec::new();
         let mut lengths = Vec::new();

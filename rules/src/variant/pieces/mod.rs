@@ -5,7 +5,7 @@
 
 mod read;
 
-pub use self::read::{MOST_VALUE, read_all};
+pub use self::read::{MAX_VALUE, read_all};
 use super::betza;
 use super::way::{self, Way};
 use crate::{ByColor, Color, Grid, Square, SquareSet};

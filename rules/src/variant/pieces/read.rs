@@ -13,15 +13,15 @@ use crate::variant::{betza, region};
 use crate::{ByColor, Color, Grid, Square, SquareSet};
 
 /// The most items in a piece's list of moves.
-const MOST_MOVES: usize = 32;
+const MAX_MOVES: usize = 32;
 /// The most directions, over all its ways, in which one piece can go.
-const MOST_COURSES: usize = 128;
+const MAX_COURSES: usize = 128;
 /// The most steps in one course.
-const MOST_STEPS: usize = 16;
+const MAX_STEPS: usize = 16;
 /// The most files or ranks that one step may cross.
 const LONGEST_STEP: i32 = 63;
 /// The greatest worth of a piece, in hundredths of a pawn.
-pub const MOST_VALUE: i32 = 10_000;
+pub const MAX_VALUE: i32 = 10_000;
 
 /// The keys of which a move's table has exactly one.
 const SHAPES: [&str; 7] = ["leap", "slide", "ride", "hop", "bounce", "bend", "path"];
@@ -43,7 +43,7 @@ fn read_step(field: &Field) -> Result<Step, Fault> {
 fn read_steps(field: &Field) -> Result<Vec<Step>, Fault> {
     let is_list = field.value.and_then(|value| value.get(0)).is_some_and(Value::is_array);
     if is_list {
-        field.items(MOST_STEPS)?.iter().map(read_step).collect()
+        field.items(MAX_STEPS)?.iter().map(read_step).collect()
     } else {
         Ok(vec![read_step(field)?])
     }
@@ -185,7 +185,7 @@ fn read_moves(field: &Field, letter: char, grid: &Grid) -> Result<Moves, Fault> 
     }
     let mut ways = Vec::new();
     let mut takes_en_passant = false;
-    for item in field.items(MOST_MOVES)? {
+    for item in field.items(MAX_MOVES)? {
         if item.value.is_some_and(Value::is_table) {
             ways.push(read_way(&item, grid)?);
             continue;
@@ -197,9 +197,9 @@ fn read_moves(field: &Field, letter: char, grid: &Grid) -> Result<Moves, Fault> 
             takes_en_passant |= text.contains('e');
         }
     }
-    if ways.iter().map(|way| way.courses.len()).sum::<usize>() > MOST_COURSES {
+    if ways.iter().map(|way| way.courses.len()).sum::<usize>() > MAX_COURSES {
         return Err(field.fault(format!(
-            "the piece {letter} goes in over {MOST_COURSES} directions; give it fewer"
+            "the piece {letter} goes in over {MAX_COURSES} directions; give it fewer"
         )));
     }
     Ok(Moves { ways, takes_en_passant })
@@ -238,7 +238,7 @@ fn read_piece(key: &str, field: &Field, grid: &Grid) -> Result<PieceKind, Fault>
     };
     let value = field.get("value");
     let value = match letter {
-        _ if value.is_given() => value.number(0..=MOST_VALUE)?,
+        _ if value.is_given() => value.number(0..=MAX_VALUE)?,
         'P' => 100,
         'K' => 0,
         _ => estimate_value(&ways, grid),
@@ -256,7 +256,7 @@ fn read_piece(key: &str, field: &Field, grid: &Grid) -> Result<PieceKind, Fault>
         name,
         value,
         san_letter: san_letter.unwrap_or(letter),
-        points: field.get("points").count(0..=MOST_VALUE, 0)? as i32,
+        points: field.get("points").count(0..=MAX_VALUE, 0)? as i32,
         shuns_own_kind: field.get("shuns_own_kind").flag(false)?,
         ways,
         mark: Mark::None,

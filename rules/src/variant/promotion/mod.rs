@@ -10,7 +10,7 @@ mod written;
 use toml::Value;
 
 pub use self::written::WrittenPromotions;
-use super::fields::{Fault, Field, MOST_PIECES};
+use super::fields::{Fault, Field, MAX_PIECES};
 use super::pieces::Mark;
 use super::region;
 use super::scope::{self, Scope};
@@ -139,7 +139,7 @@ impl Promotions {
         };
 
         let limits = scope::by_letter(&field.get("limits"), scope.known, |field| {
-            field.count(0..=MOST_PIECES, 0)
+            field.count(0..=MAX_PIECES, 0)
         })?;
         Ok(Promotions {
             by_piece: scope.all_pieces().map(of_piece).collect(),

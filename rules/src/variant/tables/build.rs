@@ -10,7 +10,7 @@ use crate::variant::{Gates, Layout};
 use crate::{Color, Grid, Piece, Role, Square, SquareSet};
 
 /// The most bytes that a variant's tables may take.
-const MOST_BYTES: usize = 128 << 20;
+const MAX_BYTES: usize = 128 << 20;
 
 /// One way to reach a target without a screen.
 #[derive(Clone, Copy)]
@@ -110,7 +110,7 @@ impl Tables {
             } else {
                 self.build_reach(layout, piece, from)
             };
-            if self.bytes() > MOST_BYTES {
+            if self.bytes() > MAX_BYTES {
                 return None;
             }
             for to in (reach.far | reach.leaps.captures).iter() {

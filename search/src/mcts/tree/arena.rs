@@ -40,15 +40,15 @@ impl TreeArena {
     }
 
     /// Makes this node the root, and drops what is not below it. Nodes with fewer than
-    /// `least_visits` keep their statistics but lose their children.
-    pub fn keep(&mut self, root: NodeId, least_visits: u32) {
+    /// `min_visits` keep their statistics but lose their children.
+    pub fn keep(&mut self, root: NodeId, min_visits: u32) {
         let old = &self.nodes;
         let new = &mut self.spare;
         new.clear();
         new.push(old[root.index]);
         let mut next = 0;
         while let Some(&node) = new.get(next) {
-            if node.is_expanded() && (node.visits >= least_visits || next == ROOT.index) {
+            if node.is_expanded() && (node.visits >= min_visits || next == ROOT.index) {
                 new[next].first_child = new.len() as u32;
                 new.extend_from_slice(&old[node.child_indices()]);
             } else {

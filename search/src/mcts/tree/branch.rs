@@ -24,7 +24,7 @@ impl TreeArena {
     }
 
     /// The most threads that can search this tree, since each reserves spare nodes.
-    pub fn most_threads(&self) -> usize {
+    pub fn max_threads(&self) -> usize {
         (self.lendable_capacity() / (8 * RESERVE_NODES)).max(1)
     }
 

@@ -13,7 +13,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use andernach_store::{Progress, Series, Totals, is_url};
+use andernach_files::is_url;
+use andernach_store::{Progress, Series, Totals};
 use andernach_support::{Observer, lock};
 use anyhow::Result;
 use cpu_time::{ProcessTime, ThreadTime};
@@ -36,8 +37,8 @@ const UPDATE_EVERY: Duration = Duration::from_millis(200);
 /// Remote workers get a new net each time that the run's age has grown by a hundredth, but with a
 /// pause of between these many seconds.
 const SHARE_DIVISOR: f64 = 100.0;
-const LEAST_SHARE_SECONDS: f64 = 0.5;
-const MOST_SHARE_SECONDS: f64 = 10.0;
+const MIN_SHARE_SECONDS: f64 = 0.5;
+const MAX_SHARE_SECONDS: f64 = 10.0;
 
 struct Session<'a> {
     plan: &'a TrainingPlan,
@@ -213,7 +214,7 @@ impl<'a> Session<'a> {
     fn serve_remotes(&mut self) -> Result<()> {
         self.remotes.collect(&mut self.reader)?;
         let pause = (self.progress.totals.seconds / SHARE_DIVISOR)
-            .clamp(LEAST_SHARE_SECONDS, MOST_SHARE_SECONDS);
+            .clamp(MIN_SHARE_SECONDS, MAX_SHARE_SECONDS);
         let snapshot = self.shared.learner.trainer.snapshot();
         if !self.remotes.is_empty()
             && self.net_shared.elapsed().as_secs_f64() >= pause

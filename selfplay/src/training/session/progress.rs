@@ -18,7 +18,7 @@ use crate::training::stats::{RecentStats, neglected_phases};
 /// A young run changes fast, and its curves need more points. So the time between saves is the
 /// run's age divided by this, until that reaches `budget.save_seconds`.
 const SAVE_DIVISOR: f64 = 8.0;
-const LEAST_SAVE_SECONDS: f64 = 2.0;
+const MIN_SAVE_SECONDS: f64 = 2.0;
 
 /// A warning's figures change from save to save, which does not make it a new one.
 fn without_figures(warning: &str) -> String {
@@ -45,7 +45,7 @@ impl Session<'_> {
         let are_shards_waiting = self.reader.unread.len() > self.remotes.len();
         self.backlog.observe(are_shards_waiting || self.shared.is_behind());
         let interval = (self.progress.totals.seconds / SAVE_DIVISOR)
-            .max(LEAST_SAVE_SECONDS)
+            .max(MIN_SAVE_SECONDS)
             .min(self.setup.config.budget.save_seconds);
         if self.saved.elapsed().as_secs_f64() >= interval {
             self.save()?;

@@ -6,7 +6,7 @@ use andernach_store::ShardId;
 
 use super::*;
 use crate::config::Changes;
-use crate::training::intake::Bookmark;
+use crate::training::bookmark::Bookmark;
 use crate::training::{setup, train};
 
 struct TestObserver {

@@ -8,7 +8,7 @@ use super::names::{self, CUSTOM_PIECES, Form, SIDED_FLAGS, TYPES};
 use super::reader::SectionReader;
 use super::values::{self, BoardSize, expected};
 use super::{Piece, Settings};
-use crate::variant::ini::sections::{Entry, Refusal, Section};
+use crate::variant::ini::sections::{OptionLine, Refusal, Section};
 use crate::{ByColor, Color, Grid};
 
 /// The rank from which pawns double-step, unless `doubleStepRankMin` or `doubleStepRank` is given.
@@ -16,7 +16,7 @@ const PAWN_RANK: usize = 2;
 
 impl Settings {
     /// The type that has this letter.
-    fn type_of(&self, letter: char, entry: &Entry) -> Result<String, Refusal> {
+    fn type_of(&self, letter: char, entry: &OptionLine) -> Result<String, Refusal> {
         let found =
             self.pieces.iter().find(|(_, piece)| piece.letter.eq_ignore_ascii_case(&letter));
         found.map(|(name, _)| name.clone()).ok_or_else(|| {
@@ -38,7 +38,12 @@ impl Settings {
     ///
     /// The type that had the letter is removed, and a pawn can then no longer promote to it. As in
     /// Fairy-Stockfish, that holds even if it is the same type.
-    fn set_piece(&mut self, name: &str, usual: Option<&str>, entry: &Entry) -> Result<(), Refusal> {
+    fn set_piece(
+        &mut self,
+        name: &str,
+        usual: Option<&str>,
+        entry: &OptionLine,
+    ) -> Result<(), Refusal> {
         if entry.value == "-" {
             self.remove_piece(name);
             return Ok(());
@@ -99,7 +104,12 @@ impl Settings {
         Ok(())
     }
 
-    fn read_scalar(&mut self, form: Form, key: &'static str, entry: &Entry) -> Result<(), Refusal> {
+    fn read_scalar(
+        &mut self,
+        form: Form,
+        key: &'static str,
+        entry: &OptionLine,
+    ) -> Result<(), Refusal> {
         match form {
             Form::Text => {
                 self.texts.insert(key, entry.value.clone());
@@ -146,7 +156,7 @@ impl Settings {
 
     /// Reads the older options that give a region by a rank.
     fn read_ranks(&mut self, section: &mut SectionReader, size: BoardSize) -> Result<(), Refusal> {
-        let last = size.ranks.min(Grid::MOST_RANKS);
+        let last = size.ranks.min(Grid::MAX_RANKS);
         let entries =
             ["promotionRank", "doubleStepRankMin", "doubleStepRank"].map(|key| section.get(key));
         let [promotion, low, high] =
@@ -174,7 +184,7 @@ impl Settings {
     }
 
     /// Reads pairs such as `b:a n:c`, which are added to those of the parent.
-    fn read_table(&mut self, key: &'static str, entry: &Entry) -> Result<(), Refusal> {
+    fn read_table(&mut self, key: &'static str, entry: &OptionLine) -> Result<(), Refusal> {
         let wanted = || expected(entry, "pairs of a letter and its value, such as q:1 r:2");
         for pair in entry.value.split_whitespace() {
             let (letter, value) = pair.split_once(':').ok_or_else(wanted)?;
@@ -217,7 +227,7 @@ impl Settings {
     }
 
     /// Notes whether an entry for a rule that we lack turns it on or off.
-    fn read_lacking(&mut self, entry: &Entry) {
+    fn read_lacking(&mut self, entry: &OptionLine) {
         if ["false", "none", "0", "-"].contains(&&*entry.value.to_lowercase()) {
             self.lacking.remove(&entry.key);
         } else {
@@ -243,7 +253,7 @@ impl Settings {
     /// Changes them as a built-in game's section says. Its regions may go beyond its board, for an
     /// heir with a larger one.
     pub fn apply_builtin(&mut self, section: &Section) -> Result<(), Refusal> {
-        self.read(section, Some(BoardSize { files: Grid::MOST_FILES, ranks: Grid::MOST_RANKS }))
+        self.read(section, Some(BoardSize { files: Grid::MAX_FILES, ranks: Grid::MAX_RANKS }))
     }
 
     /// Squares must be on a board of this size, or else of the section's own.

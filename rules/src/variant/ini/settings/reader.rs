@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use super::names::{ALIASES, DISPLAY, LACKING, ONLY_FOR_BOTH, ONLY_FOR_EACH};
 use crate::Color;
 use crate::suggest::unknown;
-use crate::variant::ini::sections::{Entry, Refusal, Section};
+use crate::variant::ini::sections::{OptionLine, Refusal, Section};
 
 /// A section, which notes the options that it has been asked for.
 pub struct SectionReader<'a> {
     /// By key, the last entry. One with no value counts as not given.
-    entries: BTreeMap<&'a str, &'a Entry>,
+    entries: BTreeMap<&'a str, &'a OptionLine>,
     asked: Vec<String>,
 }
 
@@ -26,13 +26,13 @@ impl<'a> SectionReader<'a> {
         }
     }
 
-    pub fn get(&mut self, key: &str) -> Option<&'a Entry> {
+    pub fn get(&mut self, key: &str) -> Option<&'a OptionLine> {
         self.asked.push(key.into());
         self.entries.get(key).copied()
     }
 
     /// The entry that sets this option for this side, by any of its names.
-    pub fn for_side(&mut self, key: &str, color: Color) -> Option<&'a Entry> {
+    pub fn for_side(&mut self, key: &str, color: Color) -> Option<&'a OptionLine> {
         let sided = format!("{key}{color}");
         let aliases = ALIASES.iter().filter(|(_, meant)| [key, &sided].contains(meant));
         let names = (aliases.map(|&(alias, _)| alias))
@@ -47,10 +47,10 @@ impl<'a> SectionReader<'a> {
     }
 
     /// The entries that have not been asked for, if they are all for rules that we lack.
-    pub fn lacking(self) -> Result<Vec<&'a Entry>, Refusal> {
+    pub fn lacking(self) -> Result<Vec<&'a OptionLine>, Refusal> {
         let mut known: Vec<&str> = self.asked.iter().map(String::as_str).collect();
         let is_display = |key: &str| DISPLAY.iter().any(|name| name.eq_ignore_ascii_case(key));
-        let mut rest: Vec<&Entry> = self.entries.into_values().collect();
+        let mut rest: Vec<&OptionLine> = self.entries.into_values().collect();
         rest.retain(|entry| !known.contains(&&*entry.key) && !is_display(&entry.key));
         rest.sort_by_key(|entry| entry.line);
         let is_lacking = |key: &str| LACKING.split_whitespace().any(|name| name == unsided(key));

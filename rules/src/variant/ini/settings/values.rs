@@ -6,14 +6,14 @@
 use super::names::{ANY_PIECE, ONE_PIECE, WORDS};
 use crate::grid::{parse_file, parse_rank};
 use crate::suggest::quoted;
-use crate::variant::ini::sections::{Entry, Refusal};
+use crate::variant::ini::sections::{OptionLine, Refusal};
 
-pub fn expected(entry: &Entry, wanted: &str) -> Refusal {
+pub fn expected(entry: &OptionLine, wanted: &str) -> Refusal {
     Refusal::new(entry.line, format!("{} is {}; write {wanted}", entry.key, quoted(&entry.value)))
 }
 
 /// For a value of which Fairy-Stockfish takes the whole rest of the line to be part.
-pub fn check_ends_line(entry: &Entry) -> Result<(), Refusal> {
+pub fn check_ends_line(entry: &OptionLine) -> Result<(), Refusal> {
     if entry.rest.is_empty() {
         return Ok(());
     }
@@ -25,20 +25,20 @@ pub fn check_ends_line(entry: &Entry) -> Result<(), Refusal> {
     Err(Refusal::new(entry.line, fault))
 }
 
-pub fn number(entry: &Entry) -> Result<usize, Refusal> {
+pub fn number(entry: &OptionLine) -> Result<usize, Refusal> {
     let number = entry.value.parse::<u16>().map(usize::from);
     number.map_err(|_| expected(entry, "a whole number"))
 }
 
 /// A file's number from 1, which may be given as its letter.
-pub fn file(entry: &Entry) -> Result<usize, Refusal> {
+pub fn file(entry: &OptionLine) -> Result<usize, Refusal> {
     match entry.value.as_bytes() {
         &[letter @ b'a'..=b'z'] => Ok(usize::from(letter - b'a') + 1),
         _ => number(entry).map_err(|_| expected(entry, "a file's number, or its small letter")),
     }
 }
 
-pub fn flag(entry: &Entry) -> Result<bool, Refusal> {
+pub fn flag(entry: &OptionLine) -> Result<bool, Refusal> {
     match &*entry.value {
         "true" => check_ends_line(entry).map(|()| true),
         other if other.eq_ignore_ascii_case("false") => Ok(false),
@@ -46,7 +46,7 @@ pub fn flag(entry: &Entry) -> Result<bool, Refusal> {
     }
 }
 
-pub fn result(entry: &Entry) -> Result<String, Refusal> {
+pub fn result(entry: &OptionLine) -> Result<String, Refusal> {
     match &*entry.value {
         "win" | "loss" | "draw" => check_ends_line(entry).map(|()| entry.value.clone()),
         other if other.eq_ignore_ascii_case("none") => Ok("none".into()),
@@ -54,7 +54,7 @@ pub fn result(entry: &Entry) -> Result<String, Refusal> {
     }
 }
 
-pub fn word(key: &str, entry: &Entry) -> Result<String, Refusal> {
+pub fn word(key: &str, entry: &OptionLine) -> Result<String, Refusal> {
     let words = WORDS.iter().find(|(option, _)| *option == key).map_or(&[][..], |(_, words)| words);
     match &*entry.value {
         other if other.eq_ignore_ascii_case("none") => Ok("none".into()),
@@ -64,7 +64,7 @@ pub fn word(key: &str, entry: &Entry) -> Result<String, Refusal> {
 }
 
 /// The letters of the option `key`, with `*` for any piece.
-pub fn letters(key: &str, entry: &Entry) -> Result<Vec<char>, Refusal> {
+pub fn letters(key: &str, entry: &OptionLine) -> Result<Vec<char>, Refusal> {
     let letters: Vec<char> = entry.value.chars().filter(|c| !c.is_whitespace()).collect();
     match (key, &letters[..]) {
         // That program has one code for "no piece" and "any piece".
@@ -104,7 +104,10 @@ pub struct BoardSize {
 }
 
 /// A region's text, if each word of it is on the board.
-pub fn region(entry: &Entry, BoardSize { files, ranks }: BoardSize) -> Result<String, Refusal> {
+pub fn region(
+    entry: &OptionLine,
+    BoardSize { files, ranks }: BoardSize,
+) -> Result<String, Refusal> {
     if entry.value == "-" {
         return Ok(String::new());
     }
@@ -123,7 +126,7 @@ pub fn region(entry: &Entry, BoardSize { files, ranks }: BoardSize) -> Result<St
 }
 
 /// A rank of the board, counted from 1.
-pub fn rank(entry: &Entry, size: BoardSize) -> Result<usize, Refusal> {
+pub fn rank(entry: &OptionLine, size: BoardSize) -> Result<usize, Refusal> {
     let rank = number(entry).ok().filter(|rank| (1..=size.ranks).contains(rank));
     rank.ok_or_else(|| expected(entry, &format!("a rank from 1 to {}", size.ranks)))
 }

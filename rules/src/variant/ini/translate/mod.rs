@@ -142,14 +142,14 @@ pub fn definition(name: &str, settings: &Settings) -> Result<Table, String> {
     if let Some(stray) = letters.find(|letter| !is_defined(letter)) {
         return Err(format!("startFen has {stray:?}, which is no piece's letter; define it"));
     }
-    let (board, hands) = fen::split_hands(placement);
+    let (board, hands) = fen::cells::split_hands(placement);
     let StartBoard { grid, letters: board } =
         layout::board(board).map_err(|fault| format!("in startFen, {fault}"))?;
     let files = settings.number("maxFile");
     let ranks = settings.number("maxRank");
     if (grid.files(), grid.ranks()) != (files, ranks) {
         return Err(format!(
-            "startFen is {}×{}, but maxFile and maxRank say {files}×{ranks}; mend one",
+            "startFen is {}×{}, but maxFile and maxRank say {files}×{ranks}; fix one of them",
             grid.files(),
             grid.ranks()
         ));

@@ -4,9 +4,9 @@ use toml::Value;
 
 use super::families::JANGGI_POINTS;
 use super::{TableBuilder, Translation, moves, sided};
-use crate::variant::fields::MOST_PIECES;
+use crate::variant::fields::MAX_PIECES;
 use crate::variant::ini::settings::Piece;
-use crate::variant::pieces::MOST_VALUE;
+use crate::variant::pieces::MAX_VALUE;
 use crate::{ByColor, Color, SquareSet};
 
 /// The options that give pieces their worth, each with that of a pawn on its scale. If a piece has
@@ -65,7 +65,7 @@ impl Translation<'_> {
                 for (other, value) in self.settings.table(key) {
                     if other.letter == piece.letter {
                         let centipawns: i64 = 100 * value.parse::<i64>().unwrap_or(0) / pawn;
-                        keys.set("value", centipawns.min(MOST_VALUE.into()));
+                        keys.set("value", centipawns.min(MAX_VALUE.into()));
                     }
                 }
             }
@@ -169,7 +169,7 @@ impl Translation<'_> {
         for (piece, limit) in settings.table("promotionLimit") {
             limits.set_unless_default(
                 &piece.letter.to_string(),
-                limit.parse::<i64>().unwrap_or(0).min(MOST_PIECES.into()),
+                limit.parse::<i64>().unwrap_or(0).min(MAX_PIECES.into()),
                 0,
             );
         }

@@ -3,8 +3,8 @@
 
 use super::{TableBuilder, Translation, sided};
 use crate::variant::betza;
-use crate::variant::drops::MOST_PER_FILE;
-use crate::variant::fields::MOST_PIECES;
+use crate::variant::drops::MAX_PER_FILE;
+use crate::variant::fields::MAX_PIECES;
 use crate::variant::ini::settings::{Piece, Types};
 use crate::{ByColor, Color, SquareSet};
 
@@ -135,7 +135,7 @@ impl Translation<'_> {
             keys.set_unless_default("promotion_ends_check", !has_heirs, true);
             keys.set("last", last);
             let last_count = settings.number("extinctionPieceCount") as i64 + 1;
-            keys.set_unless_default("last_count", last_count.min(MOST_PIECES.into()), 1);
+            keys.set_unless_default("last_count", last_count.min(MAX_PIECES.into()), 1);
             keys.set_unless_default("duple_check", settings.flag("dupleCheck"), false);
         }
         Ok(keys)
@@ -238,7 +238,7 @@ impl Translation<'_> {
         let mut per_file = TableBuilder::default();
         for letter in self.letters("dropNoDoubled", Color::White).chars() {
             let most = settings.number("dropNoDoubledCount") as i64;
-            per_file.set(&letter.to_string(), most.min(MOST_PER_FILE.into()));
+            per_file.set(&letter.to_string(), most.min(MAX_PER_FILE.into()));
         }
         keys.nest("per_file", per_file);
         self.add_drop_rules(&mut keys);

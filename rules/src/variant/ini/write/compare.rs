@@ -23,7 +23,7 @@ const PASSED_OVER: [&str; 8] = [
 /// So many crowds of pieces are put in each piece's way.
 const CROWDS: u64 = 12;
 const GAMES: u64 = 12;
-const MOST_PLIES: u32 = 200;
+const MAX_PLIES: u32 = 200;
 
 /// An empty board, and then random ones of which a quarter is occupied.
 fn crowds() -> impl Iterator<Item = SquareSet> {
@@ -138,7 +138,7 @@ fn pieces_difference(ours: &Variant, theirs: &Variant) -> Option<String> {
 fn parting(ours: &Variant, theirs: &Variant, seed: u64) -> Option<String> {
     let mut games = [ours, theirs].map(Game::new);
     let mut played = Vec::new();
-    while games[0].ply() < MOST_PLIES {
+    while games[0].ply() < MAX_PLIES {
         let [a, b] = games.each_ref().map(|game| {
             let mut moves = Vec::new();
             game.moves_into(&mut moves);

@@ -13,8 +13,8 @@ use crate::variant::{Source, Variant, VariantError, builtin, fold_name};
 use crate::{Marriage, Rebirth, Verdict};
 
 /// The largest board of Fairy-Stockfish.
-const MOST_FILES: usize = 12;
-const MOST_RANKS: usize = 10;
+const MAX_FILES: usize = 12;
+const MAX_RANKS: usize = 10;
 
 /// A section's options and their values, in order.
 #[derive(Clone, Default)]
@@ -65,7 +65,7 @@ fn missing_rule(variant: &Variant) -> Option<&'static str> {
         (options.paralysis, "paralysis"),
         (grid.wraps(), "a board that wraps"),
         (
-            grid.files() > MOST_FILES || grid.ranks() > MOST_RANKS,
+            grid.files() > MAX_FILES || grid.ranks() > MAX_RANKS,
             "boards of over 12 files or 10 ranks",
         ),
     ];
