@@ -315,7 +315,8 @@ fn both_searches_vary_their_first_moves_and_the_budget_chooses_between_them() {
 fn another_engine_gives_a_second_opinion_with_games_that_differ() {
     let desk = Desk::new();
     let engine = shlex::try_quote(&format!("uci:{PROGRAM} uci@nodes=20")).unwrap().into_owned();
-    let command = format!("balance --net {engine} --games 6 --max-plies 40 --threads 1 --out b");
+    let command =
+        format!("balance --net {engine} --games 6 --max-plies 40 --threads 1 --seed 1 --out b");
     let result = desk.json(&command);
     assert_eq!(json!([result["nodes"], result["doubt"]]), json!([20, "other_player"]));
     assert!(number(&result["distinct"]) > 3.0 && result["warnings"] == json!([]), "{result}");
