@@ -54,7 +54,10 @@ pub fn learn_if_needed(net: &NamedNet, variant: &Variant, common: &Common) -> Re
     }
     let data = DataFolder::of_user()?;
     let time = output::clock(data.first_lesson.as_secs_f64());
-    output::note(&format!("{variant} has no net yet. Learning it takes {time}, this once."));
+    output::note(&match data.find(variant) {
+        Some(_) => format!("{variant} has been learned for under {time}. Finishing that now."),
+        None => format!("{variant} has no net yet. Learning it takes {time}, this once."),
+    });
     Task::learn(&data, variant, None, common.threads())?.run()?;
     if net.needs_lesson(variant) {
         refuse!(

@@ -47,8 +47,8 @@ fn a_fault_is_refused_with_its_line_and_its_fix() {
         ),
         (
             "start = 'rk3r/6/6/6/6/RK3R w KQkq - 0 1'",
-            "mine.toml:2: in the start, 'K' is no castling right of mine; write \"-\", or give \
-             its file a castling list",
+            "mine.toml:2: in the start, 'K' is no castling right of mine; write \"-\" for the \
+             FEN's castling rights, or add a castling key",
         ),
         ("name = 'Andernach'", "mine.toml:2: the built-in andernach has this name and other rules"),
         ("name = '<b>'", "mine.toml:2: name is \"<b>\"; write up to 40 letters"),

@@ -135,7 +135,8 @@ fn ladder(progress: &Progress) -> String {
         vec![rating.player.clone(), elo, low, high, count(rating.games)]
     });
     let elo = format!("Elo above {}", progress.ratings[0].anchor());
-    table(&["ladder", &elo, "95% from", "to", "games"], rows)
+    let table = table(&["ladder", &elo, "95% from", "to", "games"], rows);
+    format!("Some of the run's nets, rated by games against each other:\n{table}")
 }
 
 fn workers(progress: &Progress) -> String {

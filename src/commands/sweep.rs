@@ -142,8 +142,8 @@ fn verdicts(results: &Results, settings: &[Setting], trials: &[Trial]) -> Result
     let advice = if repeats == 1 {
         "One run of each cannot show the luck of training. For a verdict, add --repeats 3."
     } else {
-        "These intervals cover the luck of training too, and 95 times in 100 all of them are \
-         right. More --repeats or --games narrow them."
+        "These intervals cover the luck of training too. There is a 95% chance that all of them \
+         hold the true figure. More --repeats or --games narrow them."
     };
     let table = table(&["settings", "steps", "CPU seconds", "mean Elo", "verdict"], rows);
     let text = format!("{}\n{}", table.trim_end(), output::wrapped(advice));

@@ -4,6 +4,7 @@ use crate::support::Desk;
 
 #[cfg(feature = "torch")]
 mod with_libtorch {
+    use std::io::{BufRead, BufReader};
     use std::process::Stdio;
 
     use serde_json::Value;
@@ -39,6 +40,20 @@ mod with_libtorch {
         assert!(learned(&desk).is_empty());
         desk.refuses("learn --variant hill.toml --remove", "has not been learned");
         desk.refuses("learn --variant chess", "comes with a net");
+    }
+
+    #[test]
+    fn a_game_that_is_partly_learned_is_not_said_to_have_no_net() {
+        let desk = Desk::new();
+        desk.run("learn --variant horde --threads 1");
+        let mut command = desk.command("analyse --variant horde --nodes 0 --threads 1");
+        command.env("ANDERNACH_FIRST_LESSON", "10m").stderr(Stdio::piped());
+        let mut process = command.spawn().unwrap();
+        let first_note = BufReader::new(process.stderr.take().unwrap()).lines().next();
+        process.kill().unwrap();
+        process.wait().unwrap();
+        let expected = "horde has been learned for under 10:00. Finishing that now.";
+        assert_eq!(first_note.unwrap().unwrap(), expected);
     }
 
     #[test]

@@ -91,7 +91,8 @@ fn search_name(sampling: MoveSampling, bot: &Bot, nodes: u64) -> &'static str {
 impl Shift {
     pub(super) fn between(from: &[Counts], to: &[Counts]) -> Option<Shift> {
         let estimate = blend(&[(-1.0, from), (1.0, to)])?;
-        let [low, high] = estimate.interval;
+        // No score can change by more than all of it.
+        let [low, high] = estimate.interval.map(|end| end.clamp(-1.0, 1.0));
         let trend = if -SETTLED < low && high < SETTLED {
             Trend::Settled
         } else if low > 0.0 || high < 0.0 {
@@ -99,7 +100,7 @@ impl Shift {
         } else {
             Trend::Unknown
         };
-        Some(Shift { change: estimate.mean, interval: estimate.interval, trend })
+        Some(Shift { change: estimate.mean, interval: [low, high], trend })
     }
 
     fn in_points(&self) -> String {
@@ -245,7 +246,7 @@ impl Curves {
         let shifts: Vec<String> = self.shifts().map(sentence).collect();
         if !shifts.is_empty() {
             report.text(format!(
-                "What moved White's score, run by run, with 95% intervals: {}.",
+                "How stronger play changed White's score, with 95% intervals: {}.",
                 shifts.join("; ")
             ));
         }

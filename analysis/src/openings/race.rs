@@ -55,13 +55,27 @@ pub fn ranking(results: &[ByRun], mover: Color) -> Vec<usize> {
     ranking
 }
 
+/// By how many standard errors two scores differ. None if either has no finished game, or all games
+/// ended alike.
+///
+/// This is the score test, which takes the variance from both sets of games together. Each set's own
+/// variance would be far too small when a few games happen to end alike.
+fn standard_errors_apart(a: Counts, b: Counts) -> Option<f64> {
+    let gap = a.white_score()? - b.white_score()?;
+    let both: Counts = [a, b].into_iter().sum();
+    let mean = both.white_score()?;
+    let draws = f64::from(both.draws) / both.finished() as f64;
+    let variance = mean * (1.0 - mean) - draws / 4.0;
+    let error = (variance / a.finished() as f64 + variance / b.finished() as f64).sqrt();
+    (error > 0.0).then(|| gap.abs() / error)
+}
+
 /// Whether two moves' scores differ by more than the luck of the games, at this level, and the nets
 /// agree that they do. Each net plays both moves, so its bias cancels in a paired t test.
 fn differ(a: &ByRun, b: &ByRun, level: f64) -> bool {
-    let pooled = |runs: &ByRun| Estimate::of_games(&runs.total().scores()).filter(|_| runs.varies);
-    let Some((first, second)) = pooled(a).zip(pooled(b)) else { return false };
-    let luck = quantile(f64::INFINITY, 1.0 - level / 2.0) * first.error.hypot(second.error);
-    if (first.mean - second.mean).abs() <= luck {
+    let luck = quantile(f64::INFINITY, 1.0 - level / 2.0);
+    let is_beyond_luck = standard_errors_apart(a.total(), b.total()).is_some_and(|gap| gap > luck);
+    if !(a.varies && b.varies && is_beyond_luck) {
         return false;
     }
     let mean = |counts: &Counts| counts.white_score().unwrap_or(0.0);
@@ -207,5 +221,26 @@ mod tests {
             tiers(&ranked, true).contains(&2)
         };
         assert!((0..400).filter(errs).count() <= 20);
+    }
+
+    #[test]
+    fn equal_moves_with_few_games_seldom_form_a_second_tier() {
+        let mut random = seeded(&[3]);
+        for games in [2, 4, 6, 10, 20] {
+            let mut play_move = || {
+                let white_wins = (0..games).filter(|_| random.random_bool(0.5)).count() as u32;
+                let counts =
+                    Counts { white_wins, black_wins: games - white_wins, ..Counts::default() };
+                ByRun { counts: [(None, counts)].into(), varies: true }
+            };
+            let errs = |_: &u32| {
+                let results: Vec<ByRun> = (0..20).map(|_| play_move()).collect();
+                let ranked: Vec<_> =
+                    ranking(&results, Color::White).iter().map(|&i| &results[i]).collect();
+                tiers(&ranked, false).contains(&2)
+            };
+            let errors = (0..200).filter(errs).count();
+            assert!(errors <= 10, "{errors} of 200 with {games} games");
+        }
     }
 }

@@ -48,18 +48,18 @@ impl Forced {
         let sizes = || self.moves.iter().map(|mv| mv.figures.games);
         let [fewest, most] = [sizes().min(), sizes().max()].map(|games| count(games.unwrap_or(0)));
         let games = match self.is_raced {
-            false => format!("Each move was forced in {most} games at {nodes} nodes a move."),
+            false => format!("Each move was tried in {most} games at {nodes} nodes a move."),
             true => format!(
-                "Each move was forced in at least {fewest} games at {nodes} nodes a move, and the \
-                 leaders in {most}. A move that was clearly worse got no more, and the intervals are \
+                "Each move was tried in at least {fewest} games at {nodes} nodes a move, and the \
+                 leaders in {most}. Clearly worse moves were dropped early, and the intervals are \
                  widened to allow for that."
             ),
         };
         let nets = match self.runs {
             1 => "The intervals are for this one player.".into(),
             runs => format!(
-                "The intervals come from how much {runs} players differ (Student's t). They must \
-                 also agree on where a tier ends."
+                "The intervals come from how much {runs} players differ (Student's t). A move \
+                 drops a tier only if they agree that it is worse."
             ),
         };
         report.text(format!(
@@ -83,7 +83,8 @@ impl Forced {
             list(again)
         ));
         let moves = self.moves.iter().map(|mv| &mv.figures);
-        report.add(Block::Charts(vec![scores_chart("Forced moves, with 95% intervals.", moves)]));
+        report
+            .add(Block::Charts(vec![scores_chart("Each move tried, with 95% intervals.", moves)]));
     }
 }
 
@@ -278,7 +279,7 @@ pub fn whole(openings: &Openings, job: &Job) -> Report {
         openings.played_lines(&mut report);
     }
     if let Some(forced) = &openings.forced {
-        report.heading("Forced moves");
+        report.heading("Every move, tried in turn");
         forced.describe(&mut report);
         report.text(openings.method.clone().unwrap_or_default());
     }

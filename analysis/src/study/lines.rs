@@ -186,7 +186,7 @@ impl MainLines {
             ]
         };
         report.table_of_lines(
-            &["move", "White's score", "reply", "its votes", "moves with a majority", "line"],
+            &["move", "White's score", "reply", "its votes", "moves most nets chose", "line"],
             self.lines.iter().map(row),
         );
         let boards = self.boards(start).into_iter();

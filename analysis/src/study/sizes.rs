@@ -199,10 +199,10 @@ impl Sizes {
         let nets = scope.nets as f64;
         let luck_of_games = |games: u64| percent(Z95 * 0.5 / (games as f64 * nets).sqrt());
         format!(
-            "{variant}: {nets} nets of {:.0} s each; about {} games for each net and budget, and \
-             {} for each net and first move. Chance in the games then moves White's score by up to \
-             ±{}, and a first move's by ±{}. If the nets' scores differ by three percentage \
-             points, as in Neo-Andernach, that alone gives ±{}.",
+            "{variant}: {nets} nets of {:.0} s each; about {} games for each net and size of \
+             search, and {} for each net and first move. Chance in the games then moves White's \
+             score by up to ±{}, and a first move's by ±{}. Differences between the nets may move \
+             it by ±{}, if they are as large as in Neo-Andernach.",
             scope.training_seconds(set),
             count(self.balance_games),
             count(self.forced_games),

@@ -162,8 +162,8 @@ pub fn terms(text: &str) -> Result<Vec<Term>, String> {
         }
         let Some(steps) = atom_steps(letter) else {
             return Err(format!(
-                "have an unknown letter {letter:?}; use the atoms WFDNAHCZGKRBQ, after any of \
-                 mceinpgfbvlrsh"
+                "have an unknown letter {letter:?}; use Betza notation, such as \"BN\" for a bishop \
+                 and knight. Its moves are WFDNAHCZGKRBQ, each after any of mceinpgfbvlrsh"
             ));
         };
         let is_doubled = letters.next_if_eq(&letter).is_some();

@@ -53,7 +53,8 @@ fn set_up_start(variant: &Variant) -> Result<Game, String> {
     let usable: String = setup.castles(variant).map(|castle| castle.letter).collect();
     let usable = if usable.is_empty() { "-" } else { &usable };
     Err(format!(
-        "{letter:?} is no castling right of {}; write \"{usable}\", or give its file a castling list",
+        "{letter:?} is no castling right of {}; write \"{usable}\" for the FEN's castling rights, \
+         or add a castling key",
         variant.name()
     ))
 }

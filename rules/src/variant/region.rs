@@ -8,7 +8,7 @@ use crate::grid::{parse_file, parse_rank};
 use crate::suggest::quoted;
 use crate::{ByColor, Color, Grid, Square, SquareSet};
 
-const WANTED: &str = "squares, such as \"d4 e4\", with \"*8\" for a rank and \"a*\" for a file";
+const WANTED: &str = "squares, such as \"d4 e4\", with \"*1\" for a rank and \"a*\" for a file";
 
 /// The board's squares that one word names, if it is well formed.
 pub fn named(grid: &Grid, word: &str) -> Option<SquareSet> {
@@ -40,7 +40,12 @@ pub fn of_side(field: &Field, grid: &Grid, color: Color) -> Result<Option<Square
         }
         for word in item.text(WANTED)?.split([' ', ',']).filter(|word| !word.is_empty()) {
             let named = named(grid, word).filter(|named| !named.is_empty()).ok_or_else(|| {
-                item.fault(format!("{} is no square of this board; write {WANTED}", quoted(word)))
+                item.fault(format!(
+                    "{} is no square of this board, which has {} files and {} ranks; write {WANTED}",
+                    quoted(word),
+                    grid.files(),
+                    grid.ranks()
+                ))
             })?;
             let is_flipped = color == Color::Black && !field.is_one_sided;
             squares |= if is_flipped { grid.flipped(named) } else { named };

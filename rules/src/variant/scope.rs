@@ -15,8 +15,8 @@ pub fn letters(field: &Field, known: &str) -> Result<String, Fault> {
     let letters = field.text("the letters of pieces")?.to_uppercase().replace([' ', ','], "");
     match letters.chars().find(|&letter| !known.contains(letter)) {
         Some(stray) => {
-            let fault = format!("{stray:?} is no piece; list pieces of [pieces], or define it");
-            Err(field.fault(fault))
+            let fix = "list pieces by their letters, as in \"KQ\", or define it in [pieces]";
+            Err(field.fault(format!("{stray:?} is no piece; {fix}")))
         }
         None => Ok(letters),
     }

@@ -239,7 +239,7 @@ fn what_does_not_go_together_is_refused_with_its_line() {
         ("extends = 'horde'\nrules.shuffle = true", "mine.toml:2: shuffle needs the same pieces"),
         (
             "extends = 'chess'\n[reach]\nsquares = 'i9'",
-            "mine.toml:3: \"i9\" is no square of this board",
+            "mine.toml:3: \"i9\" is no square of this board, which has 8 files and 8 ranks",
         ),
         ("extends = 'chess'\n[royal]\npieces = 'X'", "mine.toml:3: 'X' is no piece"),
         (
