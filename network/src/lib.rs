@@ -38,4 +38,4 @@ pub use net::{Net, Origin};
 pub use quantised::FastNet;
 pub use simd::Simd;
 #[cfg(feature = "torch")]
-pub use train::{AVERAGE_EVERY, Batch, Optimizer, Snapshot, Step, Target, TrainError, Trainer};
+pub use train::{Batch, Optimizer, Snapshot, Step, Target, TrainError, Trainer};

@@ -58,6 +58,7 @@ fn a_run_that_was_widened_goes_on_at_its_last_width() {
     assert_eq!(net.origin.step, 8);
     assert!(matches!(net.architecture, andernach_network::Architecture::Sparse { width: 256, .. }));
     desk.warns("train --run r --steps 1 --set learner.widest=512", "learner.widest is ignored");
+    desk.warns("train --run r --steps 1 --set learner.average=0", "learner.average is ignored");
 }
 
 /// `KILLS=200` makes it the long version.

@@ -29,7 +29,6 @@ use self::centring::Means;
 use self::resnet::ResnetBatch;
 pub use self::snapshot::Snapshot;
 use self::sparse_batch::SparseBatch;
-pub use self::update::AVERAGE_EVERY;
 use crate::Loss;
 use crate::features::Features;
 use crate::torch::prepare;
@@ -50,8 +49,6 @@ pub struct Optimizer {
     pub weight_decay: f64,
     /// The policy's loss counts this much beside the value's.
     pub policy_weight: f64,
-    /// The published net averages the weights over about this many steps.
-    pub average_over: f64,
 }
 
 impl Optimizer {

@@ -1,8 +1,7 @@
 //! A trainer's weights and optimizer at one step, and their way to and from files.
 //!
-//! A snapshot has three tensors for each of the net's parts: the latest weights, their moving
-//! average, and the optimizer's mean squares. A checkpoint takes the averages, and a learner state
-//! all three.
+//! A snapshot has two tensors for each of the net's parts: the weights, and the optimizer's mean
+//! squares. A checkpoint takes the weights, and a learner state both.
 
 use andernach_rules::Variant;
 use tch::{Device, Tensor};
@@ -19,7 +18,6 @@ const LARGEST_WEIGHT: f32 = 65504.0;
 
 // The prefixes of the matrices' names in a learner state.
 const WEIGHTS: &str = "weights.";
-const AVERAGES: &str = "averages.";
 const SQUARES: &str = "squares.";
 
 /// Its tensors never change, so a clone shares them and costs next to nothing.
@@ -28,7 +26,6 @@ pub struct Snapshot {
     pub architecture: Architecture,
     pub origin: Origin,
     pub(super) weights: Vec<Tensor>,
-    pub(super) averages: Vec<Tensor>,
     /// For each row, its mean square gradient.
     pub(super) squares: Vec<Tensor>,
 }
@@ -41,7 +38,6 @@ impl Clone for Snapshot {
             architecture: self.architecture,
             origin: self.origin,
             weights: share(&self.weights),
-            averages: share(&self.averages),
             squares: share(&self.squares),
         }
     }
@@ -72,7 +68,6 @@ impl Snapshot {
             architecture: net.architecture,
             origin: net.origin,
             weights: upload(&net.weights, &parts, device),
-            averages: upload(&net.weights, &parts, device),
             squares: upload(&[], &one_column(&parts), device),
         }
     }
@@ -98,7 +93,6 @@ impl Snapshot {
             architecture,
             origin,
             weights: take(WEIGHTS, &parts)?,
-            averages: take(AVERAGES, &parts)?,
             squares: take(SQUARES, &one_column(&parts))?,
         })
     }
@@ -107,11 +101,11 @@ impl Snapshot {
         self.weights[0].device()
     }
 
-    /// The averaged weights, which play better than the latest.
+    /// An error if training has diverged.
     pub fn net(&self) -> Result<Net, TrainError> {
         prepare();
         let _turn = device::exclusive(self.device());
-        let weights: Vec<Matrix> = self.averages.iter().map(to_matrix).collect();
+        let weights: Vec<Matrix> = self.weights.iter().map(to_matrix).collect();
         // A fold, unlike `all`, vectorises.
         let is_sound = |matrix: &Matrix| {
             matrix.values.iter().fold(true, |sound, value| sound & (value.abs() <= LARGEST_WEIGHT))
@@ -127,7 +121,7 @@ impl Snapshot {
     pub fn matrices(&self) -> Matrices {
         let _turn = device::exclusive(self.device());
         let parts = self.architecture.parts(&self.variant);
-        let sets = [(WEIGHTS, &self.weights), (AVERAGES, &self.averages), (SQUARES, &self.squares)];
+        let sets = [(WEIGHTS, &self.weights), (SQUARES, &self.squares)];
         let mut matrices = Matrices::new();
         for (prefix, set) in sets {
             for (part, tensor) in parts.iter().zip(set) {

@@ -7,13 +7,8 @@ use super::*;
 use crate::{FastNet, Inputs, Net, SparseEvaluator};
 
 const SPARSE: Architecture = Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL };
-const OPTIMIZER: Optimizer = Optimizer {
-    rate: 0.0005,
-    policy_rate: 1.0,
-    weight_decay: 0.01,
-    policy_weight: 0.2,
-    average_over: 20.0,
-};
+const OPTIMIZER: Optimizer =
+    Optimizer { rate: 0.0005, policy_rate: 1.0, weight_decay: 0.01, policy_weight: 0.2 };
 
 fn positions(variant: &Variant) -> Vec<Game> {
     let mut random = seeded(&[1]);
@@ -80,7 +75,7 @@ fn a_net_without_a_draw_head_gains_one_that_learns_how_often_games_are_drawn() {
     let results = [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, -1.0];
     let trainer = Trainer::new(Snapshot::of(&net));
     let mut batch = Batch::new(&variant, SPARSE);
-    let optimizer = Optimizer { rate: 0.002, average_over: 40.0, ..OPTIMIZER };
+    let optimizer = Optimizer { rate: 0.002, ..OPTIMIZER };
     for _ in 0..400 {
         for result in results {
             batch

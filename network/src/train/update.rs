@@ -2,8 +2,7 @@
 //! 2024). It passes over the tables twice where Adam does so seven times.
 //!
 //! [`from_gradients`] does the part of a step that needs no lock, and [`apply`] the rest. The
-//! latter also decays the weights, and keeps the moving average of them that is published as the
-//! net.
+//! latter also decays the weights.
 
 use tch::Tensor;
 
@@ -14,8 +13,8 @@ use crate::architecture::POLICY_TABLE;
 const SQUARE_MEMORY: f64 = 500.0;
 /// Keeps the scale of a row with no gradient finite.
 const EPSILON: f64 = 1e-12;
-/// Decay and averaging each pass over every weight, so they are done for this many steps at once.
-pub const AVERAGE_EVERY: u64 = 4;
+/// Decay passes over every weight, so it is done for this many steps at once.
+const DECAY_EVERY: u64 = 4;
 
 /// A step for one of the net's matrices, which moves by −rate × scale × gradient.
 pub struct Update {
@@ -57,11 +56,10 @@ pub fn apply(state: &mut Snapshot, updates: Vec<Update>, optimizer: &Optimizer) 
         // The new weights take the gradient's memory, since other threads still read the old.
         *weights = weights.addcmul_out(&update.gradient, &update.gradient, &rates);
     }
-    if step.is_multiple_of(AVERAGE_EVERY) {
-        let steps = AVERAGE_EVERY as f64;
-        for (weights, average) in state.weights.iter_mut().zip(&mut state.averages) {
+    if step.is_multiple_of(DECAY_EVERY) {
+        let steps = DECAY_EVERY as f64;
+        for weights in &mut state.weights {
             *weights *= 1.0 - (steps * optimizer.rate * optimizer.weight_decay).min(1.0);
-            *average = average.lerp(weights, (steps / optimizer.average_over).min(1.0));
         }
     }
 }

@@ -15,8 +15,17 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Config, VERSION};
 
-/// Settings that every stored config of an earlier release has, and that no longer do anything.
-const RETIRED_KEYS: [&str; 2] = ["learner.widen_steps", "learner.widest"];
+/// If every stored config of an earlier release has this setting, but it no longer does anything:
+/// why, and what to do.
+fn retirement(key: &str) -> Option<&'static str> {
+    match key {
+        "learner.widen_steps" | "learner.widest" => {
+            Some("a net now keeps its width; remove it, and set network.width for a wider net")
+        }
+        "learner.average" => Some("a net now has the latest weights; remove it"),
+        _ => None,
+    }
+}
 
 #[derive(Clone, Debug)]
 struct SettingChange {
@@ -169,6 +178,10 @@ impl Changes {
         folder: &Path,
     ) -> Result<(), Mistake> {
         let key = key.trim().to_lowercase().replace('-', "_");
+        if let Some(reason) = retirement(&key) {
+            self.warnings.push(format!("{place}: {key} is ignored, since {reason}"));
+            return Ok(());
+        }
         match (&*key, &value) {
             ("format", &Value::Integer(found)) => {
                 check_version("format", found.max(0) as u64, VERSION)
@@ -183,10 +196,6 @@ impl Changes {
             ("variant", _) => {
                 refuse!("{place}: variant is {value}; write a name or a path in quotes")
             }
-            _ if RETIRED_KEYS.contains(&&*key) => self.warnings.push(format!(
-                "{place}: {key} is ignored, since a net now keeps its width; remove it, and set \
-                 network.width for a wider net"
-            )),
             _ => match key.strip_prefix("rules.") {
                 Some(option) => {
                     self.rules.push(RuleChange { place, assignment: format!("{option}={value}") });

@@ -26,7 +26,7 @@ fn range(key: &str) -> RangeInclusive<f64> {
         "learner.batch" => 16.0..=16_384.0,
         "learner.uses" => 0.01..=100.0,
         "learner.window" => 0.01..=1.0,
-        "learner.lambda" | "learner.drawish_lambda" | "learner.average" => 0.0..=1.0,
+        "learner.lambda" | "learner.drawish_lambda" => 0.0..=1.0,
         "rating.share" => 0.0..=0.5,
         "budget.save_seconds" => 0.1..=3600.0,
         "learner.rate_steps" | "budget.memory_mb" | "budget.disk_mb" => 1.0..=1e9,

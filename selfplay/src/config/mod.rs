@@ -98,7 +98,6 @@ pub struct Learning {
     pub policy_rate: f64,
     pub weight_decay: f64,
     pub policy_weight: f64,
-    pub average: f64,
 }
 
 impl Learning {

@@ -17,10 +17,6 @@ use cpu_time::ThreadTime;
 use super::replay::{PreparedShard, Replay, SampledGame};
 use crate::config::Learning;
 
-/// A run that starts from an old net averages over at most this part of its own steps. Otherwise a
-/// short run would publish little but the net that it began with.
-const MAX_AVERAGE_OF_OWN_STEPS: f64 = 0.25;
-
 /// The time and the losses of the steps that the intake has not yet counted.
 #[derive(Default)]
 pub struct StepLog {
@@ -136,15 +132,13 @@ impl Learner {
     /// The rate falls with the age and not the step, so a net that started from another goes on at
     /// the rate that the other had come down to.
     fn optimizer(&self, step: u64) -> Optimizer {
-        let Learning { rate, rate_steps, weight_decay, policy_weight, average, .. } = self.settings;
+        let Learning { rate, rate_steps, weight_decay, policy_weight, .. } = self.settings;
         let age = self.age(step);
-        let longest_average = average.max(MAX_AVERAGE_OF_OWN_STEPS) * step as f64;
         Optimizer {
             rate: rate / (1.0 + age as f64 / f64::from(rate_steps)).sqrt(),
             policy_rate: self.settings.policy_rate,
             weight_decay,
             policy_weight,
-            average_over: (average * age as f64).min(longest_average).max(1.0),
         }
     }
 

@@ -23,10 +23,10 @@ const MAX_LEARNERS: usize = 16;
 
 /// The trainer, with the copies that publishing and saving make.
 const TRAINER_BYTES: u64 = 64;
-/// Each further learner has a gradient, and weights and averages that others have replaced.
-const LEARNER_BYTES: u64 = 16;
+/// Each further learner has a gradient, and weights that others have replaced.
+const LEARNER_BYTES: u64 = 12;
 /// On disk: three learner states while one replaces another, and the 30 nets of a long run.
-const DISK_BYTES: u64 = 3 * 8 + 30 * 2;
+const DISK_BYTES: u64 = 3 * 4 + 30 * 2;
 
 /// A worker's memory beside its searches.
 const WORKER_MEMORY: u64 = 16 * MB;

@@ -13,7 +13,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use andernach_network::{AVERAGE_EVERY, Net, Snapshot};
+use andernach_network::{Net, Snapshot};
 use andernach_store::Run;
 use andernach_support::lock;
 use anyhow::{Result, anyhow};
@@ -31,6 +31,8 @@ use crate::{PlayedShard, PublishedNet, Worker};
 const PUBLISH_EVERY: u64 = 64;
 /// A young net changes fast, so it is published more often: its age divided by this is the gap.
 const PUBLISH_DIVISOR: u64 = 128;
+/// Publishing copies the whole net, so several threads leave at least this many steps between.
+const MIN_PUBLISH_GAP: u64 = 4;
 /// Each learning thread is there for some owed steps. Their number is the steps taken so far
 /// divided by this, from 1 to [`MAX_OWED_PER_LEARNER`], since a young run can least afford a
 /// delay.
@@ -92,7 +94,7 @@ impl Shared<'_> {
             return self.learner.owed_steps() == 0 || step.is_multiple_of(PUBLISH_EVERY);
         }
         let age = self.learner.age(step);
-        let gap = (age / PUBLISH_DIVISOR).clamp(AVERAGE_EVERY, PUBLISH_EVERY);
+        let gap = (age / PUBLISH_DIVISOR).clamp(MIN_PUBLISH_GAP, PUBLISH_EVERY);
         step.is_multiple_of(gap.next_power_of_two())
     }
 

@@ -26,7 +26,7 @@ const ALPHA_BETA: usize = 1;
 
 /// The steps whose nets are kept and rated. They grow apart as the net's progress slows: each is
 /// half as many again as the last, until the gap is 8192, and later an eighth more. All are
-/// multiples of 4, at which the trainer has just averaged its weights.
+/// multiples of 4, at which the trainer has just decayed its weights.
 pub fn milestones() -> impl Iterator<Item = u64> {
     let gap = |step: u64| (step / 2).min((step / 8).max(8192)).max(32);
     std::iter::successors(Some(0u64), move |&step| step.checked_add(gap(step) / 4 * 4))
