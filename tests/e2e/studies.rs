@@ -132,7 +132,7 @@ fn a_forced_win_is_announced_before_any_training_and_does_not_mislead_the_plan()
     // Free games take one ply, and forced ones a hundred times as many.
     let words: Vec<&str> = forecast["forecasts"][0].as_str().unwrap().split(' ').collect();
     let games = |place: usize| words[place].replace(',', "").parse::<f64>().unwrap();
-    assert!(games(8) > 100.0 * games(16), "{words:?}");
+    assert!(games(8) > 100.0 * games(18), "{words:?}");
 }
 
 #[test]
