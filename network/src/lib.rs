@@ -38,4 +38,6 @@ pub use net::{Net, Origin};
 pub use quantised::FastNet;
 pub use simd::Simd;
 #[cfg(feature = "torch")]
+pub use torch::prepare as prepare_libtorch;
+#[cfg(feature = "torch")]
 pub use train::{Batch, Optimizer, Snapshot, Step, Target, TrainError, Trainer};

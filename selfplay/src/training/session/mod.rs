@@ -72,6 +72,8 @@ pub fn run(
     observer: &dyn Observer,
     stop: &AtomicBool,
 ) -> Result<()> {
+    // Loading the library is no part of the time that the user gave to training.
+    andernach_network::prepare_libtorch();
     let started = Instant::now();
     let cpu = ProcessTime::try_now()?;
     let Setup { run, config, allowance, .. } = setup;
