@@ -109,12 +109,6 @@ impl Estimate {
         Estimate { interval: self.interval.map(stretch), error: factor * self.error, ..self }
     }
 
-    /// The 90% interval of a normal or t distribution: each end holds 95 times in 100.
-    pub(crate) fn one_sided_bounds(&self) -> [f64; 2] {
-        let reach = quantile(self.freedom, 0.95) * self.error;
-        [self.mean - reach, self.mean + reach]
-    }
-
     /// So many equally likely values of the true score: evenly spaced quantiles.
     fn possible_truths(&self, count: u32) -> Vec<f64> {
         let at = |i| quantile(self.freedom, (f64::from(i) + 0.5) / f64::from(count));

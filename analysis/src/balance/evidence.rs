@@ -2,13 +2,13 @@
 //!
 //! The unit is the training run. A run's *present* score is the mean of its scores under MCTS and
 //! under PVS. Its *forecast* carries on from there, by half of what changed since it had a quarter of
-//! the training and a quarter of the nodes. A verdict must hold over the intervals of both. So it
+//! the training and a quarter of the nodes. A verdict must hold over the 95% intervals of both. So it
 //! errs at most one time in twenty, as long as that step in strength has removed two thirds of what
 //! weak play does to the score. A test holds it to that by simulation.
 //!
-//! Naming a side takes 95% intervals, since a level game can be misjudged in either direction. An
-//! unfair game lies beyond only one of the limits, so calling a game fair takes 90% intervals. That
-//! is Schuirmann's test of equivalence, by two one-sided tests (1987).
+//! 90% intervals would hold a fair verdict to that too. But nets can share a bias that training does
+//! not reveal, and the narrower intervals call king of the hill fair, in which another engine gives
+//! White 61%.
 
 use std::ops::RangeInclusive;
 
@@ -33,17 +33,11 @@ pub enum Conclusion {
 }
 
 impl Conclusion {
-    /// What White's score supports, given its ranges at 95% and at 90%.
-    fn of(range_95: [f64; 2], range_90: [f64; 2]) -> Conclusion {
-        if Conclusion::Fair.holds_over(range_90) {
-            return Conclusion::Fair;
-        }
-        let mut sides = [Conclusion::White, Conclusion::Black].into_iter();
-        sides.find(|side| side.holds_over(range_95)).unwrap_or(Conclusion::Unknown)
-    }
-
-    fn holds_over(self, [low, high]: [f64; 2]) -> bool {
-        self.admits(low) && self.admits(high)
+    /// What holds for every score of White's in this range.
+    fn of([low, high]: [f64; 2]) -> Conclusion {
+        let all = [Conclusion::Fair, Conclusion::White, Conclusion::Black];
+        let holds = |conclusion: &Conclusion| conclusion.admits(low) && conclusion.admits(high);
+        all.into_iter().find(holds).unwrap_or(Conclusion::Unknown)
     }
 
     fn admits(self, score: f64) -> bool {
@@ -76,8 +70,7 @@ pub struct Evidence {
 pub struct Weighed {
     pub present: Estimate,
     pub forecast: Estimate,
-    /// Of White's score: both intervals, and all that the unfinished games could do to them. The
-    /// intervals are at 90% if the outcome is a fair game, and otherwise at 95%.
+    /// Of White's score: both intervals, and all that the unfinished games could do to them.
     pub range: [f64; 2],
     pub outcome: Result<Conclusion, Doubt>,
 }
@@ -107,37 +100,28 @@ impl Evidence {
         let present = blend(&[(0.5, mcts), (0.5, pvs)])?;
         let carried = 0.5 * (1.0 + DRIFT_TO_COME);
         let forecast = blend(&[(carried, mcts), (carried, pvs), (-DRIFT_TO_COME, &self.weakest)])?;
-        let both_95 = hull(present.interval, forecast.interval);
-        let both_90 = hull(present.one_sided_bounds(), forecast.one_sided_bounds());
+        let low = present.interval[0].min(forecast.interval[0]);
+        let high = present.interval[1].max(forecast.interval[1]);
 
         let games = total(&[total(mcts), total(pvs)]);
         let score = games.white_score()?;
         let [least, most] = games.bounds();
-        let with_unfinished = |[low, high]: [f64; 2]| {
-            [low + (least - score), high + (most - score)].map(|end| end.clamp(0.0, 1.0))
-        };
+        let range = [low + (least - score), high + (most - score)].map(|end| end.clamp(0.0, 1.0));
 
-        let conclusion = Conclusion::of(with_unfinished(both_95), with_unfinished(both_90));
+        let conclusion = Conclusion::of(range);
         let outcome = if disagree(&self.searches, conclusion)? {
             Err(Doubt::SearchesDisagree)
         } else if disagree(&self.last_stages, conclusion)? {
             Err(Doubt::TrainingDisagrees)
         } else if conclusion != Conclusion::Unknown {
             Ok(conclusion)
-        } else if Conclusion::of(both_95, both_90) != Conclusion::Unknown {
+        } else if Conclusion::of([low, high]) != Conclusion::Unknown {
             Err(Doubt::Unfinished)
         } else {
             Err(Doubt::TooWide)
         };
-        let range =
-            with_unfinished(if outcome == Ok(Conclusion::Fair) { both_90 } else { both_95 });
         Some(Weighed { present, forecast, range, outcome })
     }
-}
-
-/// The least interval that holds both.
-fn hull(first: [f64; 2], second: [f64; 2]) -> [f64; 2] {
-    [first[0].min(second[0]), first[1].max(second[1])]
 }
 
 /// Whether either of two ways of playing speaks against the conclusion. If there is none, whether
@@ -240,31 +224,6 @@ mod tests {
             println!("{found} right in {world:?}");
             assert!(found > 0.5, "{found} in {world:?}");
         }
-    }
-
-    #[test]
-    fn a_fair_verdict_rests_on_90_percent_intervals_and_a_side_on_95() {
-        let weigh = |wins: [u32; 4]| {
-            let run = |wins: u32| Counts {
-                white_wins: 100 * wins,
-                black_wins: 100 * (100 - wins),
-                ..Counts::default()
-            };
-            let runs = || wins.map(run).to_vec();
-            let evidence = Evidence {
-                weakest: runs(),
-                last_stages: [runs(), runs()],
-                searches: [runs(), runs()],
-            };
-            evidence.weigh().unwrap()
-        };
-        // The standard error is 2.31 points, which is ±5.4 at 90% and ±7.3 at 95%.
-        let level = weigh([46, 46, 54, 54]);
-        assert_eq!(level.outcome, Ok(Conclusion::Fair));
-        assert!((level.range[1] - 0.554).abs() < 0.001, "{level:?}");
-        let leaning = weigh([52, 52, 60, 60]);
-        assert_eq!(leaning.outcome, Err(Doubt::TooWide));
-        assert!((leaning.range[0] - 0.487).abs() < 0.001, "{leaning:?}");
     }
 
     /// For four runs with these scores in percent, and so many more games that are unfinished.

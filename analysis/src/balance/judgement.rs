@@ -57,8 +57,8 @@ impl Judgement {
         let score = match (figures.white_score, self.range) {
             (None, _) => "No game was finished.".into(),
             (Some(score), Some(range)) => format!(
-                "White scores {}. Allowing for the luck of training and for stronger play, the \
-                 true score is {}.",
+                "White scores {}. Allowing for the luck of training and for stronger play, it \
+                 could be {}.",
                 percent(score),
                 percents(range)
             ),
@@ -90,16 +90,10 @@ impl Judgement {
             let interval = estimate.interval.map(|end| end.clamp(0.0, 1.0));
             percent_within(Some(estimate.mean.clamp(0.0, 1.0)), Some(interval))
         });
-        let intervals = match self.conclusion {
-            Conclusion::Fair => {
-                "the 90% interval of each, as is usual to show that a difference is small,"
-            }
-            _ => "both intervals",
-        };
         report.text(format!(
             "Under MCTS and alpha-beta together White scores {present}. Stronger play may move \
              that further. If it goes on by half of the change seen since the weakest players \
-             below, White will score {forecast}. The verdict must hold over {intervals} and any \
+             below, White will score {forecast}. A verdict must hold over both intervals and any \
              unfinished games, that is from {}. A fair game is one within {}.",
             percents(range),
             percents([*FAIR_SCORES.start(), *FAIR_SCORES.end()])
