@@ -65,6 +65,7 @@ fn standard_errors_apart(a: Counts, b: Counts) -> Option<f64> {
     let both: Counts = [a, b].into_iter().sum();
     let mean = both.white_score()?;
     let draws = f64::from(both.draws) / both.finished() as f64;
+    // Of one game's score. A draw adds a half to the mean, but only a quarter to the mean square.
     let variance = mean * (1.0 - mean) - draws / 4.0;
     let error = (variance / a.finished() as f64 + variance / b.finished() as f64).sqrt();
     (error > 0.0).then(|| gap.abs() / error)
