@@ -193,9 +193,14 @@ impl<'a, B: Bits, const ORTHODOX: bool> Scene<'a, B, ORTHODOX> {
         let mut attacks = B::EMPTY;
         let mut pieces = self.pieces(role) & self.owned[side];
         while let Some(from) = pieces.pop() {
-            attacks |= self.sight(side, role, from).attacks;
+            attacks |= self.attacks_from(side, role, from);
         }
         attacks
+    }
+
+    #[inline(always)]
+    fn attacks_from(&self, side: usize, role: Role, from: Square) -> B {
+        B::of(self.geometry.attacks(self.piece(side, role), from, self.occupied))
     }
 
     #[inline(always)]
@@ -217,7 +222,7 @@ impl<'a, B: Bits, const ORTHODOX: bool> Scene<'a, B, ORTHODOX> {
     /// same piece of the other side attacks from there, which is exact for leaps and slides.
     #[inline(always)]
     pub fn posts(&self, side: usize, role: Role, target: Square) -> B {
-        self.sight(1 - side, role, target).attacks
+        self.attacks_from(1 - side, role, target)
     }
 }
 

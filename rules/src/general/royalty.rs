@@ -148,11 +148,7 @@ impl Board {
             #[inline(always)]
             |from| {
                 let reach = tables.reach(self.piece(from), from);
-                let attacked = if reach.far.is_empty() {
-                    reach.leaps.captures
-                } else {
-                    tables.targets(reach, occupied).captures
-                };
+                let attacked = tables.attacks(reach, occupied);
                 twice |= once & attacked;
                 once |= attacked;
                 if !((reach.far | attacked) & king).is_empty() {
