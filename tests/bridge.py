@@ -45,10 +45,10 @@ def random_move(board: chess.Board, chance: random.Random) -> chess.Move:
 
 class Bridge(unittest.TestCase):
     def setUp(self) -> None:
-        # The games that have no net are learned while they are played.
+        # The user's own learned nets must not play here.
         data = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.addCleanup(data.cleanup)
-        settings = {"ANDERNACH_DATA": data.name, "ANDERNACH_FIRST_LESSON": "0.2s"}
+        settings = {"ANDERNACH_DATA": data.name}
         self.engine = chess.engine.SimpleEngine.popen_uci(
             PROGRAM, timeout=120, stderr=subprocess.DEVNULL, env=os.environ | settings
         )

@@ -1,15 +1,32 @@
-//! How near one game is to another, for a net that knows only the first.
+//! Which games come with a net, and how near one game is to another for a net that knows only the
+//! first.
 
 use andernach_rules::{PieceKind, Variant};
 
+/// The games of the catalogue that come with a net, which are those that Lichess offers.
+const LICHESS_GAMES: [&str; 7] =
+    ["3check", "antichess", "atomic", "crazyhouse", "horde", "kingofthehill", "racingkings"];
+
+/// The names of the games that come with a net.
+pub fn shipped_names() -> impl Iterator<Item = &'static str> {
+    Variant::builtin_names().chain(LICHESS_GAMES)
+}
+
 /// The games that come with a net.
 pub fn shipped_games() -> impl Iterator<Item = Variant> {
-    Variant::builtin_names().filter_map(|name| Variant::builtin(name).ok())
+    shipped_names().filter_map(|name| Variant::builtin(name).ok())
+}
+
+/// The game with a net that this variant is, apart from any `--rule`. A user's own game is none of
+/// them, even if it has the name of one in the catalogue.
+pub fn shipped_origin(variant: &Variant) -> Option<Variant> {
+    let game = Variant::builtin(shipped_names().find(|name| variant.is_named(name))?).ok()?;
+    (variant.as_defined().ok()? == game).then_some(game)
 }
 
 /// Whether a net of these very rules is shipped.
 pub fn comes_with_net(variant: &Variant) -> bool {
-    shipped_games().any(|game| game == *variant)
+    shipped_origin(variant).is_some_and(|game| game == *variant)
 }
 
 /// Whether the players of two games strive for the same thing, as far as their options tell.

@@ -17,7 +17,7 @@ use andernach_support::{Mistake, Result, refuse};
 use include_dir::{Dir, include_dir};
 
 use crate::carrying::{best_source, carried};
-use crate::kinship::{comes_with_net, has_same_aim};
+use crate::kinship::{comes_with_net, has_same_aim, shipped_origin};
 use crate::options::split_settings;
 use crate::{SearchOptions, Warn, checkpoints};
 
@@ -38,9 +38,9 @@ pub fn builtin_checkpoint(variant: &Variant) -> Option<Checkpoint> {
     has_same_aim(&checkpoint.net.variant, variant).then_some(checkpoint)
 }
 
-/// The shipped net of this variant's name, if it can play these rules at all.
+/// The shipped net of the game that this variant is or changes, if it can play these rules at all.
 pub fn named_after(variant: &Variant) -> Option<Checkpoint> {
-    shipped(Variant::builtin_names().find(|name| variant.is_named(name))?, variant)
+    shipped(shipped_origin(variant)?.name(), variant)
 }
 
 fn shipped(name: &str, variant: &Variant) -> Option<Checkpoint> {

@@ -14,7 +14,7 @@ mod samples;
 use andernach_rules::Variant;
 use pyo3::prelude::*;
 
-/// The names of the built-in variants. The first eight come with nets.
+/// The names of the built-in variants, the default first.
 #[pyfunction]
 fn variants() -> Vec<&'static str> {
     Variant::builtin_names().chain(Variant::catalogue_names()).collect()

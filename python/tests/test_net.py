@@ -50,8 +50,8 @@ def test_a_runs_net_plays_its_variant_and_no_net_is_a_warning(run):
     assert net.search(net.game(), nodes=10)[0]["uci"] in Game("chess").legal_moves()
     with pytest.raises(ValueError, match="does not fit"):
         net.evaluate([Game("capablanca")])
-    with pytest.warns(UserWarning, match="there is no net for atomic"):
-        Net().evaluate([Game("atomic")])
+    with pytest.warns(UserWarning, match="there is no net for 5check"):
+        Net().evaluate([Game("5check")])
 
 
 def test_a_function_plays_a_match_that_the_seed_repeats():

@@ -17,7 +17,7 @@ use crate::output::{self, Meter, clock, count, table};
 /// Learns a game that comes without a net, for every other command to play. With no --variant,
 /// lists what has been learned
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  andernach learn --variant crazyhouse --time 10m")]
+#[command(after_help = "Example:\n  andernach learn --variant capablanca --time 10m")]
 pub struct Args {
     /// Learn for this much longer, as in 90s, 10m or 2h [default: until it has had 30s]
     #[arg(long, value_name = "T", value_parser = duration)]

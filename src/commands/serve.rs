@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use andernach_analysis::sources::Source;
-use andernach_rules::Variant;
+use andernach_players::kinship::shipped_games;
 use andernach_store::{Run, Series};
 use andernach_support::refuse;
 use andernach_web::{Collection, HostName, Library, Token};
@@ -91,12 +91,8 @@ fn library(args: &Args, common: &Common) -> Result<Library> {
             library.add_net(&name, net, runs.get(index).cloned());
         }
     }
-    for name in Variant::builtin_names() {
-        let variant = Variant::builtin(name)?;
-        library.add_variant(&variant);
-        if let Some(net) = nets::builtin(&variant) {
-            library.add_net("builtin net", net, None);
-        }
+    for net in shipped_games().filter_map(|game| nets::builtin(&game)) {
+        library.add_net("builtin net", net, None);
     }
 
     let mut sources: Vec<_> =

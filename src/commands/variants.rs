@@ -4,6 +4,7 @@ use std::path::Path;
 
 use andernach_analysis::WinSearch;
 use andernach_files::{ini_file, is_ini};
+use andernach_players::kinship::comes_with_net;
 use andernach_rules::{Color, Game, Variant};
 use andernach_support::{Mistake, refuse};
 use anyhow::Result;
@@ -49,6 +50,7 @@ fn summary(variant: &Variant) -> Value {
         "ranks": variant.grid().ranks(),
         "start": variant.start_fen(),
         "engine": engine(variant),
+        "has_net": comes_with_net(variant),
     })
 }
 
@@ -56,13 +58,14 @@ fn list(common: &Common) -> Result<()> {
     let ours = Variant::builtin_names().map(Variant::builtin).collect::<Result<Vec<_>, _>>()?;
     let others = Variant::catalogue_names().map(Variant::builtin).collect::<Result<Vec<_>, _>>()?;
     let summaries = |variants: &[Variant]| variants.iter().map(summary).collect::<Vec<_>>();
-    let tabled = |variants: &[Variant]| {
+    let tabled = |has_net: bool| {
         let row = |variant: &Variant| vec![variant.name().into(), variant.description().into()];
-        table(&["name", "in short"], variants.iter().map(row))
+        let all = ours.iter().chain(&others);
+        table(&["name", "in short"], all.filter(|it| comes_with_net(it) == has_net).map(row))
     };
     common.print(&json!({ "variants": summaries(&ours), "catalogue": summaries(&others) }), || {
         let heading = "These come without nets, and are learned on first use.";
-        format!("{}\n\n{heading}\n\n{}", tabled(&ours), tabled(&others))
+        format!("{}\n\n{heading}\n\n{}", tabled(true), tabled(false))
     })
 }
 

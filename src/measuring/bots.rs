@@ -30,7 +30,8 @@ struct Entrant {
     net: Option<NamedNet>,
     /// None for a net with no settings, which the measurement's own searches play.
     own_search: Option<OwnSearch>,
-    /// Whether `builtin` means what it did in 0.1.0: a shipped net, or else none.
+    /// Whether `builtin` means what it did in 0.1.0: a shipped net of a game that is not in the
+    /// catalogue, or else none.
     is_shipped_only: bool,
 }
 
@@ -98,7 +99,9 @@ impl Entrant {
         let of_checkpoint = |checkpoint| Bot::of_checkpoint(&self.name, &checkpoint, set);
         let mut bot = match &self.net {
             Some(named) if named.net.is_none() && self.is_shipped_only => {
-                named_after(set).map_or_else(|| Bot::new(&self.name, None, set), of_checkpoint)
+                let had_net = Variant::builtin_names().any(|name| set.is_named(name));
+                let shipped = named_after(set).filter(|_| had_net);
+                shipped.map_or_else(|| Bot::new(&self.name, None, set), of_checkpoint)
             }
             Some(named) => of_checkpoint(named.checkpoint(set)?),
             None => Bot { name: self.name.clone(), ..Bot::new("", None, set) },

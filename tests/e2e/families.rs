@@ -46,11 +46,12 @@ fn a_section_that_is_there_twice_is_played_with_a_warning() {
 fn the_catalogue_follows_our_games_and_says_how_to_get_a_net() {
     let desk = Desk::new();
     let list = desk.run("variants").0;
-    assert!(list.find("bachelor-nearlydouble") < list.find("3check"));
+    let places = ["bachelor-nearlydouble", "racingkings", "without nets", "5check"];
+    assert!(places.map(|text| list.find(text).unwrap()).is_sorted(), "{list}");
     assert!(
         desk.run("variants kingofthehill").0.contains("White wins with a king on d4, e4, d5, e5.")
     );
-    assert!(desk.run("analyse --variant atomic --nodes 10").1.contains("\"andernach learn\""));
+    assert!(desk.run("analyse --variant 5check --nodes 10").1.contains("\"andernach learn\""));
 }
 
 #[test]

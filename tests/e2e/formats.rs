@@ -110,6 +110,21 @@ fn stored_measurements_in_which_builtin_had_no_net_are_read_without_learning_one
 }
 
 #[test]
+fn a_stored_measurement_with_no_net_is_read_as_such_though_its_game_now_has_one() {
+    let desk = Desk::with_fixtures();
+    let command = "balance --variant atomic --nodes 4 --games 2 --out atomic";
+    desk.run(&format!("{command} --sample-plies 20 --seed 1"));
+    // The stored terms, but for the game.
+    let mut terms = stored_json(&desk, "builtin-no-net/resume/balance.json");
+    for key in ["rules", "position"] {
+        terms[key] = stored_json(&desk, "atomic/resume/balance.json")[key].take();
+    }
+    desk.write("atomic/resume/balance.json", terms.to_string());
+    let read = read_back(&desk, command);
+    assert!(read["warnings"].to_string().contains("played with no net"), "{read}");
+}
+
+#[test]
 fn a_stored_match_gives_its_figures_again_and_does_not_grow() {
     let desk = Desk::with_fixtures();
     let command = "match builtin alphabeta --nodes 4 --max-plies 12 --out match";

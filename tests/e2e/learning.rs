@@ -27,7 +27,7 @@ mod with_libtorch {
         let [first, second] = both.map(|process| process.wait_with_output().unwrap());
         let notes = String::from_utf8([first.stderr, second.stderr].concat()).unwrap();
         assert!(first.status.success() && second.status.success(), "{notes}");
-        assert_eq!(notes.matches("carrying the net over from chess").count(), 1, "{notes}");
+        assert_eq!(notes.matches("carrying the net over from kingofthehill").count(), 1, "{notes}");
         let [before] = &learned(&desk)[..] else { panic!("there is not one run") };
 
         desk.write("hill.toml", "# Mine.\nextends = 'kingofthehill'\ndescription = 'A hill.'");
@@ -45,14 +45,14 @@ mod with_libtorch {
     #[test]
     fn a_game_that_is_partly_learned_is_not_said_to_have_no_net() {
         let desk = Desk::new();
-        desk.run("learn --variant horde --threads 1");
-        let mut command = desk.command("analyse --variant horde --nodes 0 --threads 1");
+        desk.run("learn --variant losalamos --threads 1");
+        let mut command = desk.command("analyse --variant losalamos --nodes 0 --threads 1");
         command.env("ANDERNACH_FIRST_LESSON", "10m").stderr(Stdio::piped());
         let mut process = command.spawn().unwrap();
         let first_note = BufReader::new(process.stderr.take().unwrap()).lines().next();
         process.kill().unwrap();
         process.wait().unwrap();
-        let expected = "horde has been learned for under 10:00. Finishing that now.";
+        let expected = "losalamos has been learned for under 10:00. Finishing that now.";
         assert_eq!(first_note.unwrap().unwrap(), expected);
     }
 
@@ -63,7 +63,7 @@ mod with_libtorch {
             "--variant chess --rule must_capture=true --rule checkmate=win --rule stalemate=win";
         let (_, notes) = Desk::new().run(&format!("analyse {game} --nodes 0 --threads 1"));
         assert!(notes.contains("has no net yet"), "{notes}");
-        let (_, notes) = Desk::new().run("learn --variant antichess --threads 1");
+        let (_, notes) = Desk::new().run("learn --variant misere --threads 1");
         assert!(notes.contains("starting from nothing"), "{notes}");
     }
 
@@ -71,24 +71,19 @@ mod with_libtorch {
     fn a_data_folder_that_cannot_be_written_is_named_with_its_fix() {
         let desk = Desk::new();
         desk.write("file", "");
-        let mut command = desk.command("analyse --variant horde --nodes 0");
+        let mut command = desk.command("analyse --variant losalamos --nodes 0");
         let output = command.env("ANDERNACH_DATA", desk.path("file")).output().unwrap();
         let notes = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.code() == Some(2) && notes.contains("set ANDERNACH_DATA"), "{notes}");
     }
 }
 
-#[test]
-fn chess960_is_played_by_the_chess_net() {
-    Desk::new().warns("analyse --variant chess960 --nodes 5", "was trained on chess");
-}
-
 #[cfg(not(feature = "torch"))]
 #[test]
 fn without_libtorch_another_games_net_plays_but_gives_no_judgement() {
     let desk = Desk::new();
-    desk.warns("analyse --variant crazyhouse --nodes 5", "the net of chess stands in");
-    desk.write("game.pgn", "[Variant \"crazyhouse\"]\n\n1. e4 e5 *\n");
-    desk.refuses("analyse game.pgn --nodes 5", "a review needs a net of crazyhouse");
-    desk.refuses("balance --variant crazyhouse", "a measurement needs a net of crazyhouse");
+    desk.warns("analyse --variant loop --nodes 5", "the net of crazyhouse stands in");
+    desk.write("game.pgn", "[Variant \"loop\"]\n\n1. e4 e5 *\n");
+    desk.refuses("analyse game.pgn --nodes 5", "a review needs a net of loop");
+    desk.refuses("balance --variant loop", "a measurement needs a net of loop");
 }

@@ -21,6 +21,7 @@ mod reports;
 #[cfg(feature = "torch")]
 mod resuming;
 mod serving;
+mod shipped;
 #[cfg(feature = "torch")]
 mod studies;
 mod support;

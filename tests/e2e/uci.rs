@@ -58,15 +58,15 @@ fn with_no_arguments_it_speaks_uci_in_any_order() {
 #[test]
 fn a_game_with_no_net_is_played_at_once_and_learned_meanwhile() {
     let mut gui = Gui::start("uci");
-    let lines = gui.ask("setoption name UCI_Variant value 3check\ngo movetime 1", "bestmove");
+    let lines = gui.ask("setoption name UCI_Variant value 5check\ngo movetime 1", "bestmove");
     assert!(lines[0].contains("learned while it is played"), "{lines:?}");
     let mut heard = String::new();
     crate::support::wait_until("the lesson has ended", || {
         heard += &gui.ask("isready", "readyok").concat();
-        heard.contains("learned 3check")
+        heard.contains("learned 5check")
     });
-    assert!(heard.contains("info string learning 3check"), "{heard}");
-    let again = "setoption name UCI_Variant value chess\nsetoption name UCI_Variant value 3check";
+    assert!(heard.contains("info string learning 5check"), "{heard}");
+    let again = "setoption name UCI_Variant value chess\nsetoption name UCI_Variant value 5check";
     assert_eq!(gui.ask(&format!("{again}\nisready"), "readyok"), ["readyok"]);
 }
 

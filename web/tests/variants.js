@@ -16,7 +16,7 @@ pageTest(
     const names = await visit
       .at('#variant optgroup[label="With nets or games"] option')
       .allInnerTexts();
-    assert.equal(names.length, 9);
+    assert.equal(names.length, 16);
     await visit.at("#level").selectOption("1");
     await visit.at("#side").selectOption("black");
     await visit.reaches(1);

@@ -25,8 +25,8 @@ macro_rules! files {
     };
 }
 
-/// The variants that have nets.
-const WITH_NETS: [File; 8] = files! {
+/// The project's own variants, whose names no other variant may have.
+const OWN: [File; 8] = files! {
     "variants":
     "neo-andernach" "andernach" "anti-andernach" "super-andernach" "chess" "nachtmahr" "amiral"
     "bachelor-nearlydouble"
@@ -77,7 +77,7 @@ pub fn why_unsupported(name: &str) -> Option<String> {
 
 /// The variant of a file, which is at this index of all the lists together.
 fn compiled(index: usize, file: File) -> &'static Variant {
-    const COUNT: usize = WITH_NETS.len() + CATALOGUE.len() + OTHERS.len();
+    const COUNT: usize = OWN.len() + CATALOGUE.len() + OTHERS.len();
     static COMPILED: [OnceLock<Variant>; COUNT] = [const { OnceLock::new() }; COUNT];
     COMPILED[index].get_or_init(|| {
         let source = Source { place: file.name.into(), text: file.text.into() };
@@ -94,7 +94,7 @@ fn find_among(name: &str, count: usize) -> Option<&'static Variant> {
     if says_chess && ["mini", "micro"].contains(&&*name) {
         return None;
     }
-    let mut files = WITH_NETS.into_iter().chain(CATALOGUE).chain(OTHERS).take(count).enumerate();
+    let mut files = OWN.into_iter().chain(CATALOGUE).chain(OTHERS).take(count).enumerate();
     let (index, file) = files.find(|(_, file)| fold_name(file.name) == name)?;
     Some(compiled(index, file))
 }
@@ -103,13 +103,13 @@ pub fn find(name: &str) -> Option<&'static Variant> {
     find_among(name, usize::MAX)
 }
 
-fn find_with_net(name: &str) -> Option<&'static Variant> {
-    find_among(name, WITH_NETS.len())
+fn find_own(name: &str) -> Option<&'static Variant> {
+    find_among(name, OWN.len())
 }
 
 /// Why this variant may not have its name. The catalogue's names are free for all.
 pub fn name_conflict(variant: &Variant) -> Option<String> {
-    let builtin = find_with_net(variant.name()).filter(|&builtin| builtin != variant)?;
+    let builtin = find_own(variant.name()).filter(|&builtin| builtin != variant)?;
     Some(format!(
         "the built-in {} has this name and other rules; set name to one of your own",
         builtin.name()
@@ -117,9 +117,9 @@ pub fn name_conflict(variant: &Variant) -> Option<String> {
 }
 
 impl Variant {
-    /// The names of the built-in variants that have nets, the default first.
+    /// The names of the built-in variants that are not in the catalogue, the default first.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-        WITH_NETS.into_iter().map(|file| file.name)
+        OWN.into_iter().map(|file| file.name)
     }
 
     /// The names of the other built-in variants, which are Fairy-Stockfish's where it has them.
@@ -177,6 +177,6 @@ impl Variant {
 /// Neo-Andernach.
 impl Default for Variant {
     fn default() -> Variant {
-        Variant::builtin(WITH_NETS[0].name).expect("the built-in variants are sound")
+        Variant::builtin(OWN[0].name).expect("the built-in variants are sound")
     }
 }
