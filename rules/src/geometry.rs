@@ -27,15 +27,6 @@ impl Geometry<'_> {
             None => bitboard::Board::targets(piece, from, occupied),
         }
     }
-
-    /// Those of its [targets](Geometry::targets) on which it could capture.
-    #[inline(always)]
-    pub fn attacks(self, piece: Piece, from: Square, occupied: SquareSet) -> SquareSet {
-        match self.tables {
-            Some(tables) => tables.attacks(tables.reach(piece, from), occupied),
-            None => bitboard::Board::targets(piece, from, occupied).captures,
-        }
-    }
 }
 
 impl Variant {

@@ -193,14 +193,9 @@ impl<'a, B: Bits, const ORTHODOX: bool> Scene<'a, B, ORTHODOX> {
         let mut attacks = B::EMPTY;
         let mut pieces = self.pieces(role) & self.owned[side];
         while let Some(from) = pieces.pop() {
-            attacks |= self.attacks_from(side, role, from);
+            attacks |= self.sight(side, role, from).attacks;
         }
         attacks
-    }
-
-    #[inline(always)]
-    fn attacks_from(&self, side: usize, role: Role, from: Square) -> B {
-        B::of(self.geometry.attacks(self.piece(side, role), from, self.occupied))
     }
 
     #[inline(always)]
@@ -222,7 +217,7 @@ impl<'a, B: Bits, const ORTHODOX: bool> Scene<'a, B, ORTHODOX> {
     /// same piece of the other side attacks from there, which is exact for leaps and slides.
     #[inline(always)]
     pub fn posts(&self, side: usize, role: Role, target: Square) -> B {
-        self.attacks_from(1 - side, role, target)
+        self.sight(1 - side, role, target).attacks
     }
 }
 

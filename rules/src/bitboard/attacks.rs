@@ -185,11 +185,6 @@ pub fn rook(square: usize, occupied: u64) -> u64 {
         | REACHED_ON_A_FILE[rank][by_rank(occupied >> file)] << file
 }
 
-#[inline(always)]
-pub fn queen(square: usize, occupied: u64) -> u64 {
-    bishop(square, occupied) | rook(square, occupied)
-}
-
 /// The numbers of the set bits, from the lowest up.
 #[inline]
 pub fn squares(mut set: u64) -> impl Iterator<Item = usize> {

@@ -5,7 +5,7 @@
 //! them to a `sink`. Squares are plain indices here, and are taken modulo 64 wherever that spares a
 //! bounds check.
 
-pub(crate) mod attacks;
+mod attacks;
 mod movegen;
 mod sink;
 

@@ -148,7 +148,11 @@ impl Board {
             #[inline(always)]
             |from| {
                 let reach = tables.reach(self.piece(from), from);
-                let attacked = tables.attacks(reach, occupied);
+                let attacked = if reach.far.is_empty() {
+                    reach.leaps.captures
+                } else {
+                    tables.targets(reach, occupied).captures
+                };
                 twice |= once & attacked;
                 once |= attacked;
                 if !((reach.far | attacked) & king).is_empty() {

@@ -5,7 +5,6 @@
 //! as few layers as possible.
 
 use super::{Layer, Leg, Reach, Tables};
-use crate::bitboard::attacks;
 use crate::variant::way::{Landing, Mode, Shape, Step, Way, oriented};
 use crate::variant::{Gates, Layout};
 use crate::{Color, Grid, Piece, Role, Square, SquareSet};
@@ -164,16 +163,9 @@ impl Tables {
                 self.add_route(first_layer, *route);
             }
         }
-        for layer in &mut self.layers[first_layer..] {
+        for layer in &self.layers[first_layer..] {
             if layer.mode.captures {
                 reach.far |= layer.targets;
-            }
-            let is_queens_route = |to: Square| {
-                let between = attacks::between(from.index(), to.index());
-                self.ahead[layer.offset + to.index()] == SquareSet(between.into())
-            };
-            if grid.is_chessboard() && layer.targets.iter().all(is_queens_route) {
-                layer.queen_square = Some(from);
             }
         }
         for leg in &self.legs[first_leg..] {
@@ -212,7 +204,6 @@ impl Tables {
             targets: SquareSet::EMPTY,
             inner: SquareSet::EMPTY,
             offset,
-            queen_square: None,
             mode,
         });
         self.layers.len() - 1

@@ -10,7 +10,6 @@ mod build;
 use std::ops::Range;
 
 use super::way::Mode;
-use crate::bitboard::attacks;
 use crate::{Move, Piece, Square, SquareSet};
 
 /// Some targets, each with one route. A piece with two routes to a square has two layers.
@@ -21,9 +20,6 @@ pub struct Layer {
     inner: SquareSet,
     /// Where its part of [`Tables::behind`] and [`Tables::ahead`] starts.
     offset: usize,
-    /// The piece's square, if the board is that of chess and every route is one that a queen could
-    /// take. A queen's moves then say which are open, with no loop over the blockers.
-    queen_square: Option<Square>,
     pub mode: Mode,
 }
 
@@ -166,32 +162,12 @@ impl Tables {
     pub fn plain_targets(&self, reach: &Reach, occupied: SquareSet) -> Targets {
         let mut targets = reach.leaps;
         for layer in self.layers(reach) {
-            targets.add(self.open_targets(layer, occupied), layer.mode);
+            let mut cut_off = SquareSet::EMPTY;
+            let blockers = layer.inner & occupied;
+            blockers.for_each(|blocker| cut_off |= self.behind[layer.offset + blocker.index()]);
+            targets.add(layer.targets & !cut_off, layer.mode);
         }
         targets
-    }
-
-    /// Those of the layer's targets whose routes are not blocked.
-    #[inline(always)]
-    fn open_targets(&self, layer: &Layer, occupied: SquareSet) -> SquareSet {
-        if let Some(from) = layer.queen_square {
-            let open = attacks::queen(from.index(), occupied.words()[0]);
-            return layer.targets & SquareSet(open.into());
-        }
-        let mut cut_off = SquareSet::EMPTY;
-        let blockers = layer.inner & occupied;
-        blockers.for_each(|blocker| cut_off |= self.behind[layer.offset + blocker.index()]);
-        layer.targets & !cut_off
-    }
-
-    /// Where the piece could capture. This is quicker than [`Tables::targets`] for a pawn.
-    #[inline(always)]
-    pub fn attacks(&self, reach: &Reach, occupied: SquareSet) -> SquareSet {
-        if reach.far.is_empty() {
-            reach.leaps.captures
-        } else {
-            self.targets(reach, occupied).captures
-        }
     }
 
     #[inline(always)]
