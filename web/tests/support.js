@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
@@ -97,7 +98,8 @@ after(async () => {
   await browser?.close();
   const live = children.filter((child) => child.exitCode === null && child.signalCode === null);
   await Promise.all(live.map((child) => child.kill("SIGKILL") && once(child, "exit")));
-  rmSync(folder, { recursive: true });
+  // A server's learner may still be saving its run.
+  await rm(folder, { recursive: true, maxRetries: 10 });
 });
 
 /** A page, and what a user does with it. */
