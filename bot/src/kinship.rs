@@ -8,7 +8,7 @@ const LICHESS_GAMES: [&str; 7] =
     ["3check", "antichess", "atomic", "crazyhouse", "horde", "kingofthehill", "racingkings"];
 
 /// The names of the games that come with a net.
-pub fn shipped_names() -> impl Iterator<Item = &'static str> {
+fn shipped_names() -> impl Iterator<Item = &'static str> {
     Variant::builtin_names().chain(LICHESS_GAMES)
 }
 
@@ -20,7 +20,8 @@ pub fn shipped_games() -> impl Iterator<Item = Variant> {
 /// The game with a net that this variant is, apart from any `--rule`. A user's own game is none of
 /// them, even if it has the name of one in the catalogue.
 pub fn shipped_origin(variant: &Variant) -> Option<Variant> {
-    let game = Variant::builtin(shipped_names().find(|name| variant.is_named(name))?).ok()?;
+    let name = shipped_names().find(|name| variant.is_named(name))?;
+    let game = Variant::builtin(name).ok()?;
     (variant.as_defined().ok()? == game).then_some(game)
 }
 

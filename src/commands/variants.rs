@@ -58,14 +58,14 @@ fn list(common: &Common) -> Result<()> {
     let ours = Variant::builtin_names().map(Variant::builtin).collect::<Result<Vec<_>, _>>()?;
     let others = Variant::catalogue_names().map(Variant::builtin).collect::<Result<Vec<_>, _>>()?;
     let summaries = |variants: &[Variant]| variants.iter().map(summary).collect::<Vec<_>>();
-    let tabled = |has_net: bool| {
+    let tabled = |variants: Vec<&Variant>| {
         let row = |variant: &Variant| vec![variant.name().into(), variant.description().into()];
-        let all = ours.iter().chain(&others);
-        table(&["name", "in short"], all.filter(|it| comes_with_net(it) == has_net).map(row))
+        table(&["name", "in short"], variants.into_iter().map(row))
     };
     common.print(&json!({ "variants": summaries(&ours), "catalogue": summaries(&others) }), || {
+        let (with_nets, without) = ours.iter().chain(&others).partition(|it| comes_with_net(it));
         let heading = "These come without nets, and are learned on first use.";
-        format!("{}\n\n{heading}\n\n{}", tabled(true), tabled(false))
+        format!("{}\n\n{heading}\n\n{}", tabled(with_nets), tabled(without))
     })
 }
 

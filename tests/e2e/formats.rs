@@ -114,7 +114,7 @@ fn a_stored_measurement_with_no_net_is_read_as_such_though_its_game_now_has_one(
     let desk = Desk::with_fixtures();
     let command = "balance --variant atomic --nodes 4 --games 2 --out atomic";
     desk.run(&format!("{command} --sample-plies 20 --seed 1"));
-    // The stored terms, but for the game.
+    // Give the folder the terms that 0.1.0 stored, with atomic in place of their game.
     let mut terms = stored_json(&desk, "builtin-no-net/resume/balance.json");
     for key in ["rules", "position"] {
         terms[key] = stored_json(&desk, "atomic/resume/balance.json")[key].take();
