@@ -5,7 +5,10 @@
 //! precision that training would need. Only the program that wrote it reads it.
 //!
 //! It is a checkpoint whose two tables are zeros, after that checkpoint's length. Then come the
-//! policy's largest weight, the policy's bytes, and the low and then the high bytes of the inputs.
+//! policy's largest weight, the policy's bytes, the inputs' greatest common divisor, and the low and
+//! then the high bytes of their quotients. That divisor is 1 unless the net has been rounded.
+
+use std::num::NonZeroU8;
 
 use crate::Net;
 use crate::architecture::{INPUT_TABLE, POLICY_TABLE};
@@ -21,7 +24,20 @@ fn unzigzag(code: u16) -> i16 {
     (code >> 1) as i16 ^ -((code & 1) as i16)
 }
 
+fn greatest_common_divisor(one: i16, other: i16) -> i16 {
+    if other == 0 { one.abs() } else { greatest_common_divisor(other, one % other) }
+}
+
 impl Net {
+    /// Rounds each input weight of a sparse net to a multiple of `step`, in the integers of
+    /// inference. Each doubling of `step` saves a bit a weight in the compressed [`Net::pack`].
+    pub fn round_inputs(&mut self, step: NonZeroU8) {
+        let grid = f32::from(step.get()) / f32::from(SUM_ONE);
+        for weight in &mut self.weights[INPUT_TABLE].values {
+            *weight = (*weight / grid).round() * grid;
+        }
+    }
+
     /// None if the net is not sparse.
     pub fn pack(&self) -> Option<Vec<u8>> {
         if !self.architecture.is_sparse() {
@@ -40,8 +56,10 @@ impl Net {
         packed.extend(largest.to_le_bytes());
         packed.extend(policy.iter().map(|weight| nearest_byte(weight * scale) as u8));
 
-        let input = &self.weights[INPUT_TABLE].values;
-        let codes = input.iter().map(|&weight| zigzag(nearest_sum(weight)).to_le_bytes());
+        let input = self.weights[INPUT_TABLE].values.iter().map(|&weight| nearest_sum(weight));
+        let divisor = input.clone().fold(0, greatest_common_divisor).max(1);
+        packed.extend(divisor.to_le_bytes());
+        let codes = input.map(|weight| zigzag(weight / divisor).to_le_bytes());
         packed.extend(codes.clone().map(|[low, _]| low));
         packed.extend(codes.map(|[_, high]| high));
         Some(packed)
@@ -62,9 +80,12 @@ impl Net {
         }
 
         let input = &mut net.weights[INPUT_TABLE].values;
+        let (&divisor, rest) = rest.split_first_chunk()?;
+        let divisor = f32::from(i16::from_le_bytes(divisor));
         let (lows, highs) = rest.split_at_checked(input.len())?;
         for (weight, (&low, &high)) in input.iter_mut().zip(lows.iter().zip(highs)) {
-            *weight = f32::from(unzigzag(u16::from_le_bytes([low, high]))) / f32::from(SUM_ONE);
+            let quotient = unzigzag(u16::from_le_bytes([low, high]));
+            *weight = f32::from(quotient) * divisor / f32::from(SUM_ONE);
         }
         (highs.len() == lows.len()).then_some(net)
     }
@@ -77,10 +98,21 @@ mod tests {
     use super::*;
     use crate::{Architecture, FastNet, Inputs};
 
+    fn random_net() -> Net {
+        let architecture = Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL };
+        Net::random(&Variant::default(), architecture, 0)
+    }
+
+    fn quantised(net: &Net) -> (Vec<i16>, Vec<i8>, f32, String) {
+        let fast = FastNet::new(net);
+        let input = bytemuck::cast_slice(&fast.input).to_vec();
+        let policy = bytemuck::cast_slice(&fast.policy).to_vec();
+        (input, policy, fast.policy_scale, format!("{:?}", (&fast.heads, &fast.draw_head)))
+    }
+
     #[test]
     fn a_packed_net_is_quantised_as_its_original_is() {
-        let architecture = Architecture::Sparse { width: 128, head: 16, inputs: Inputs::ALL };
-        let mut net = Net::random(&Variant::default(), architecture, 0);
+        let mut net = random_net();
         // From far beyond the table's range down to its smallest step, with both signs.
         for table in [INPUT_TABLE, POLICY_TABLE] {
             for (i, weight) in net.weights[table].values.iter_mut().take(1000).enumerate() {
@@ -89,13 +121,25 @@ mod tests {
         }
         let net = Net::decode(&net.encode()).unwrap();
         let packed = net.pack().unwrap();
-        let quantised = |net: &Net| {
-            let fast = FastNet::new(net);
-            let input = bytemuck::cast_slice::<_, i16>(&fast.input).to_vec();
-            let policy = bytemuck::cast_slice::<_, i8>(&fast.policy).to_vec();
-            (input, policy, fast.policy_scale, format!("{:?}", (&fast.heads, &fast.draw_head)))
-        };
         assert!(quantised(&Net::unpack(&packed).unwrap()) == quantised(&net));
         assert!(Net::unpack(&packed[..packed.len() - 1]).is_none());
+    }
+
+    #[test]
+    fn a_rounded_net_stays_near_its_original_and_packs_into_small_numbers() {
+        let original = random_net();
+        let mut rounded = original.clone();
+        rounded.round_inputs(NonZeroU8::new(12).unwrap());
+        let rounded = Net::decode(&rounded.encode()).unwrap();
+        let [before, after] = [&original, &rounded].map(|net| quantised(net).0);
+        assert!(
+            before.iter().zip(&after).all(|(old, new)| (old - new).abs() <= 6 && new % 12 == 0)
+        );
+
+        let packed = rounded.pack().unwrap();
+        assert!(quantised(&Net::unpack(&packed).unwrap()) == quantised(&rounded));
+        let high_bytes = |packed: &[u8]| packed[packed.len() - after.len()..].to_vec();
+        assert!(high_bytes(&original.pack().unwrap()).iter().any(|&byte| byte > 0));
+        assert!(high_bytes(&packed).iter().all(|&byte| byte == 0));
     }
 }
