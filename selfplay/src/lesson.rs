@@ -92,6 +92,7 @@ impl Lesson<'_> {
             events: None,
             changes,
             init: self.start()?,
+            is_init_builtin: false,
             budget: Budget::Time(time),
             threads: self.threads,
             workers: self.threads,

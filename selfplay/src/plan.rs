@@ -26,6 +26,8 @@ pub struct TrainingPlan {
     pub changes: Changes,
     /// The net that a new run starts from.
     pub init: Option<Net>,
+    /// Whether that is `builtin`, which an upgrade may have changed since the run began.
+    pub is_init_builtin: bool,
     pub budget: Budget,
     /// At least one. Any of them may learn.
     pub threads: usize,

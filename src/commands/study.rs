@@ -89,6 +89,7 @@ impl LocalTrainer<'_> {
                 events: None,
                 changes: self.changes.for_run(run.variant, run.seed),
                 init: run.init.cloned(),
+                is_init_builtin: false,
                 budget,
                 threads: self.common.threads(),
                 workers: self.common.threads(),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use andernach_players::BUILTIN;
 use andernach_rules::Variant;
 use andernach_selfplay::{Budget, TrainingPlan};
 use andernach_support::refuse;
@@ -72,6 +73,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         events: args.events,
         changes,
         init,
+        is_init_builtin: args.init.as_deref() == Some(BUILTIN),
         budget,
         threads: threads.max(workers),
         workers,

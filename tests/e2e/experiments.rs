@@ -99,3 +99,12 @@ fn a_run_that_has_begun_takes_only_the_init_that_it_began_from() {
     desk.run("train --run run --steps 4 --threads 1");
     desk.refuses_harmlessly("train --run more --init run --steps 4", "leave --init out");
 }
+
+#[test]
+fn a_run_from_an_earlier_builtin_net_is_resumed_by_the_same_command() {
+    let desk = Desk::with_fixtures();
+    desk.run("train --run more --init run --steps 4 --threads 1");
+    desk.warns("train --run more --init builtin --steps 4 --threads 1", "goes on where it was");
+    assert_eq!(desk.json("status more")["steps"], 8);
+    desk.refuses_harmlessly("train --run run --init builtin --steps 4", "has already begun");
+}

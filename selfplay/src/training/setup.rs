@@ -134,16 +134,31 @@ fn last_settings(
 
 /// A run that has begun takes `--init` only with the net that it began from, so that the same
 /// command resumes it. Each of its nets has that one's seed, and credit for its steps.
-fn check_same_start(run: &Run, newest: &Net, init: &Net) -> Result<()> {
+fn check_same_start(
+    plan: &TrainingPlan,
+    run: &Run,
+    newest: &Net,
+    observer: &dyn Observer,
+) -> Result<()> {
+    let Some(init) = &plan.init else { return Ok(()) };
     let own = newest.origin;
     let start = init.origin_in(run.variant());
-    if (own.seed, own.inherited) != (start.seed, start.inherited) {
+    if (own.seed, own.inherited) == (start.seed, start.inherited) {
+        return Ok(());
+    }
+    let place = run.location();
+    // An earlier version's builtin net cannot be told from any other trained net.
+    let may_be_former_builtin = plan.is_init_builtin && own.inherited > 0;
+    if !may_be_former_builtin {
         refuse!(
-            "{} has already begun, and not from the --init net; leave --init out to go on with \
-             it, or choose another --run",
-            run.location()
+            "{place} has already begun, and not from the --init net; leave --init out to go on \
+             with it, or choose another --run"
         );
     }
+    observer.warn(&format!(
+        "{place} began from another net than this version's builtin one, and goes on where it \
+         was; to start from the builtin net, choose another --run"
+    ));
     Ok(())
 }
 
@@ -156,8 +171,8 @@ pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
         Some(run) => last_settings(plan, run, newest.as_ref())?,
         None => (None, None),
     };
-    if let (Some(run), Some(newest), Some(init)) = (&found, &newest, &plan.init) {
-        check_same_start(run, newest, init)?;
+    if let (Some(run), Some(newest)) = (&found, &newest) {
+        check_same_start(plan, run, newest, observer)?;
     }
     let init = plan.init.as_ref().filter(|_| newest.is_none());
 
