@@ -24,7 +24,7 @@ pub use andernach_bot::{
 pub use book::Book;
 pub use carrying::{best_source, carried, stand_in};
 pub use former_builtin::FormerBuiltin;
-pub use nets::{BUILTIN, FittedNet, NamedNet, builtin, builtin_checkpoint, named_after};
+pub use nets::{BUILTIN, FittedNet, NamedNet, builtin, builtin_checkpoint, net_of_origin};
 pub use player::Player;
 pub use subprocess::{ProcessState, Subprocess, Task};
 

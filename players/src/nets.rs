@@ -34,12 +34,12 @@ pub fn builtin(variant: &Variant) -> Option<Net> {
 /// [`builtin`], with its file.
 pub fn builtin_checkpoint(variant: &Variant) -> Option<Checkpoint> {
     let unshuffled = || shipped(variant.unshuffled_name()?, variant);
-    let checkpoint = named_after(variant).or_else(unshuffled)?;
+    let checkpoint = net_of_origin(variant).or_else(unshuffled)?;
     has_same_aim(&checkpoint.net.variant, variant).then_some(checkpoint)
 }
 
 /// The shipped net of the game that this variant is or changes, if it can play these rules at all.
-pub fn named_after(variant: &Variant) -> Option<Checkpoint> {
+pub fn net_of_origin(variant: &Variant) -> Option<Checkpoint> {
     shipped(shipped_origin(variant)?.name(), variant)
 }
 

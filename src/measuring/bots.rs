@@ -7,7 +7,7 @@ use andernach_analysis::{Bot, Method, MoveLimit, MoveSampling, OwnSearch};
 use andernach_arena::Limit;
 use andernach_files::out::{self, OutFolder};
 use andernach_network::{Checkpoint, Net};
-use andernach_players::{FormerBuiltin, Player, carried, checkpoints, named_after};
+use andernach_players::{FormerBuiltin, Player, carried, checkpoints, net_of_origin};
 use andernach_rules::Variant;
 use andernach_store::{Run, Series};
 use andernach_support::refuse;
@@ -100,7 +100,7 @@ impl Entrant {
         let mut bot = match &self.net {
             Some(named) if named.net.is_none() && self.is_shipped_only => {
                 let had_net = Variant::builtin_names().any(|name| set.is_named(name));
-                let shipped = named_after(set).filter(|_| had_net);
+                let shipped = had_net.then(|| net_of_origin(set)).flatten();
                 shipped.map_or_else(|| Bot::new(&self.name, None, set), of_checkpoint)
             }
             Some(named) => of_checkpoint(named.checkpoint(set)?),
