@@ -20,6 +20,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::report::count;
 use crate::sampling::SelfPlayer;
+use crate::sources::StoredGame;
 use crate::{Bot, Counts, Job, MoveLimit, MoveSampling};
 
 const SAVE_EVERY: Duration = Duration::from_secs(5);
@@ -40,7 +41,11 @@ impl Series<'_> {
     /// One of its games.
     pub fn pgn(&self, game: &Game, event: &str) -> String {
         let played = Played::by_the_rules(game.clone());
-        let pgn = played.pgn([&self.bot.name; 2]).tag("Event", event);
+        let mut pgn = played.pgn([&self.bot.name; 2]).tag("Event", event);
+        let forced_plies = self.start.history().len();
+        if forced_plies > 0 {
+            pgn = pgn.tag(StoredGame::FORCED_PLIES, forced_plies);
+        }
         match self.bot.own_search.as_ref().and_then(|own| own.limit) {
             None => pgn.tag("Nodes", self.nodes).to_string(),
             Some(MoveLimit::Nodes(nodes)) => pgn.tag("Nodes", nodes).to_string(),

@@ -81,7 +81,9 @@ pub struct PlayedMove {
     pub uci: String,
     pub san: String,
     pub games: u64,
-    /// Of its position's games.
+    /// In so many of its games it was forced.
+    pub forced: u64,
+    /// Of the games that chose a move in its position, or of all if none did.
     pub share: f64,
     pub white_wins: u32,
     pub draws: u32,

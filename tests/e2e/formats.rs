@@ -49,6 +49,20 @@ fn stored_json(desk: &Desk, name: &str) -> Value {
     serde_json::from_str(&desk.read(name)).unwrap()
 }
 
+/// Asserts that every stored figure is there, unchanged. Keys may have been added since.
+fn assert_has_all(found: &Value, stored: &Value) {
+    match (found, stored) {
+        (Value::Object(found), Value::Object(stored)) => {
+            stored.iter().for_each(|(key, value)| assert_has_all(&found[key], value));
+        }
+        (Value::Array(found), Value::Array(stored)) => {
+            assert_eq!(found.len(), stored.len());
+            found.iter().zip(stored).for_each(|(found, stored)| assert_has_all(found, stored));
+        }
+        _ => assert_eq!(found, stored),
+    }
+}
+
 /// What the refusal to continue another player's measurement says.
 const PLAYER_IS_GONE: &str = "whose search played differently";
 
@@ -152,7 +166,7 @@ fn stored_books_and_forced_moves_are_read_back_and_do_not_grow() {
 
         let again = read_back(&desk, &format!("{command} --games 2 --book 8"));
         for key in ["games", "moves", "confirmation"] {
-            assert_eq!(again["forced"][key], stored["forced"][key], "{key}");
+            assert_has_all(&again["forced"][key], &stored["forced"][key]);
         }
         desk.refuses_harmlessly(&format!("{command} --games 2 --book 30"), PLAYER_IS_GONE);
         desk.refuses_harmlessly(&format!("{command} --games 3 --book 8"), PLAYER_IS_GONE);

@@ -50,6 +50,40 @@ fn with_no_source_the_shipped_games_are_counted_past_the_first_phase() {
 }
 
 #[test]
+fn a_forced_move_counts_towards_its_score_but_not_its_share() {
+    let desk = Desk::new();
+    let forced = |game: &str| format!("[ForcedPlies \"1\"]\n\n{game}\n\n");
+    let chosen = "1. e4 e5 1-0\n\n1. e4 d5 1-0\n\n1. d4 d5 1-0\n\n1. c4 d5 1-0\n\n";
+    desk.write("games.pgn", forced("1. e4 e5 0-1") + &forced("1. a3 e5 0-1").repeat(5) + chosen);
+
+    let result = desk.json("openings games.pgn");
+    let figures = |san: &str| {
+        let found = result["moves"].as_array().unwrap().iter().find(|mv| mv["san"] == san);
+        ["games", "forced", "share", "white_score"].map(|key| number(&found.unwrap()[key]))
+    };
+    assert_eq!(figures("e4"), [3.0, 1.0, 0.5, 2.0 / 3.0]);
+    assert_eq!(figures("a3"), [5.0, 5.0, 0.0, 0.0]);
+    assert_eq!(number(&result["diversity"][0]["entropy"]), 1.5);
+    let (text, _) = desk.run("openings games.pgn");
+    assert!(text.contains("The most played move is 1. e4"), "{text}");
+    assert!(text.contains("In 6 games the move here was forced"), "{text}");
+    assert_eq!(desk.json("openings games.pgn --moves a3")["moves"][0]["forced"], 0);
+}
+
+#[test]
+fn forced_games_are_still_known_as_such_when_they_are_read_back() {
+    let desk = Desk::new();
+    desk.run("openings --net builtin --moves e4 --games 2 --nodes 2 --seed 1 --out tried");
+    let result = desk.json("openings tried/games.pgn --moves e4");
+    let moves = result["moves"].as_array().unwrap();
+    assert_eq!(moves.len(), 20);
+    assert!(moves.iter().all(|mv| mv["forced"] == mv["games"]));
+    // Both common positions had their move forced, and the later ones are too rare to measure.
+    assert!(result["diversity"].as_array().unwrap().is_empty());
+    assert!(!desk.run("openings tried/games.pgn --moves e4").0.contains("most played move is"));
+}
+
+#[test]
 fn the_luckiest_of_many_rare_moves_does_not_head_the_list() {
     let desk = Desk::new();
     let games = |san: &str, wins: usize, losses: usize| {

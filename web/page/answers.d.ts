@@ -346,7 +346,11 @@ notes?: Array<string>, };
  */
 export type PlayedMove = { uci: string, san: string, games: number,
 /**
- * Of its position's games.
+ * In so many of its games it was forced.
+ */
+forced: number,
+/**
+ * Of the games that chose a move in its position, or of all if none did.
  */
 share: number, white_wins: number, draws: number, black_wins: number, unfinished: number, white_score: number | null, interval: [number, number] | null, };
 

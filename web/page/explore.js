@@ -42,11 +42,14 @@ function ago(seconds) {
  * @param {Source} source
  * @returns {string}
  */
-function describeCount({ total, games, ageSeconds, isCurrent }, { isBrought }) {
+function describeCount({ total, games, moves, ageSeconds, isCurrent }, { isBrought }) {
   const origin = isBrought || siteName ? "" : ", which come with the program";
   const age = ageSeconds === null ? origin : `, counted ${ago(ageSeconds)}`;
   const newer = isCurrent ? "" : " Newer games will be counted soon.";
-  return `${counted(total, "game")} in all${age}. Of those, ${games.toLocaleString("en")} chose a move here.${newer}`;
+  const forced = moves.reduce((sum, move) => sum + move.forced, 0);
+  const chosen = `Of those, ${(games - forced).toLocaleString("en")} chose a move here.`;
+  const others = forced > 0 ? ` In ${forced.toLocaleString("en")} the move was forced.` : "";
+  return `${counted(total, "game")} in all${age}. ${chosen}${others}${newer}`;
 }
 
 /**
@@ -73,12 +76,13 @@ function surelyBest(moves, mover) {
 function row(move, isBest) {
   const finished = Math.max(1, move.white_wins + move.draws + move.black_wins);
   const { interval } = move;
+  const share = move.games > move.forced ? percent(move.share) : "forced";
   const cells = [
     [
       html("button", {}, move.san),
       isBest ? html("span", { class: "best", title: "Surely the best for its side" }, " ★") : "",
     ],
-    [move.games.toLocaleString("en"), html("span", { class: "quiet" }, ` ${percent(move.share)}`)],
+    [move.games.toLocaleString("en"), html("span", { class: "quiet" }, ` ${share}`)],
     [
       html(
         "div",

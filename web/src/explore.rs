@@ -141,6 +141,7 @@ pub(crate) fn played_moves(moves: &[MoveFigures]) -> Vec<PlayedMove> {
             uci: figures.uci.clone(),
             san: figures.san.clone(),
             games: figures.games,
+            forced: figures.forced,
             share: figures.share,
             white_wins,
             draws,

@@ -37,7 +37,8 @@ impl Openings {
     }
 
     fn most_played(&self) -> Option<&MoveFigures> {
-        self.moves.iter().max_by_key(|figures| figures.games)
+        let chosen = self.moves.iter().filter(|figures| figures.chosen() > 0);
+        chosen.max_by_key(|figures| figures.chosen())
     }
 
     pub fn advice(&self) -> Option<String> {

@@ -1,7 +1,6 @@
 //! Reading games into all that is counted of them: the tree, the history of first moves, and where
 //! they start.
 
-use andernach_rules::pgn::GameResult;
 use andernach_rules::{Game, Variant};
 use anyhow::Result;
 
@@ -102,12 +101,7 @@ impl CountingPlan {
         let start = Game::new(&self.variant);
         let sampling = MoveSampling::default();
         let series = Series { key: "fresh".into(), start, bot, sampling, nodes, games };
-        let opening = |game: Game| {
-            let result = GameResult::of(game.outcome());
-            let stored =
-                StoredGame { game, result, random_plies: 0, generation: None, targets: None };
-            Opening::of(stored, self.depth)
-        };
+        let opening = |game: Game| Opening::of(StoredGame::played(game, 0), self.depth);
         let take = |opening: Opening| {
             counter.add(&opening);
             Ok(())

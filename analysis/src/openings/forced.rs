@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 
-use andernach_rules::pgn::GameResult;
 use andernach_rules::{Game, Move};
 use andernach_search::Evaluator;
 use anyhow::Result;
@@ -166,7 +165,8 @@ impl Forcer<'_> {
     fn figures(&self, mv: Move, runs: &ByRun, all_games: u64, is_raced: bool) -> MoveFigures {
         let figures =
             MoveFigures::new(self.root, mv, runs.total(), all_games, runs.score(is_raced));
-        MoveFigures { interval: figures.interval.filter(|_| runs.varies), ..figures }
+        let interval = figures.interval.filter(|_| runs.varies);
+        MoveFigures { interval, forced: figures.games, ..figures }
     }
 
     /// `keep` gets each game, apart from those that confirm the leaders.
@@ -180,11 +180,12 @@ impl Forcer<'_> {
         let mut pgn = self.job.create("games.pgn")?;
         let mut replies: BTreeMap<Move, BTreeMap<Move, Counts>> = BTreeMap::new();
         let results = self.recorded_results(FORCED, &moves, &sizes, &mut pgn, |game| {
-            let result = GameResult::of(game.outcome());
-            if let [first, reply, ..] = game.history()[self.root.history().len()..] {
-                replies.entry(first).or_default().entry(reply).or_default().add(result);
+            let root_plies = self.root.history().len();
+            let stored = StoredGame::played(game, root_plies + 1);
+            if let [first, reply, ..] = stored.game.history()[root_plies..] {
+                replies.entry(first).or_default().entry(reply).or_default().add(stored.result);
             }
-            keep(StoredGame { game, result, random_plies: 0, generation: None, targets: None });
+            keep(stored);
         })?;
         let ranking = race::ranking(&results.by_move, self.root.turn());
         let leaders: Vec<Move> = ranking.iter().take(2).map(|&index| moves[index]).collect();

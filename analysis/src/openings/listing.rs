@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, HashSet};
 use andernach_rules::{Color, Game, Move, position_id};
 use serde::Serialize;
 
-use super::tree::Tree;
+use super::tree::{MoveGames, Tree};
 use crate::estimate::quantile;
 use crate::report::line;
 use crate::{Counts, Estimate};
@@ -27,12 +27,14 @@ pub struct MoveFigures {
     pub uci: String,
     pub san: String,
     pub games: u64,
-    /// Of its position's games.
+    /// Of the games that chose a move in its position, or of all if none did.
     pub share: f64,
     #[serde(flatten)]
     pub counts: Counts,
     pub white_score: Option<f64>,
     pub interval: Option<[f64; 2]>,
+    /// In so many of its games it was forced.
+    pub forced: u64,
     #[serde(skip)]
     pub mv: Move,
 }
@@ -54,8 +56,14 @@ impl MoveFigures {
             counts,
             white_score: score.map(|score| score.mean),
             interval: score.map(|score| score.interval),
+            forced: 0,
             mv,
         }
+    }
+
+    /// The games in which a player chose it.
+    pub fn chosen(&self) -> u64 {
+        self.games - self.forced
     }
 }
 
@@ -73,26 +81,34 @@ impl Tree {
     pub fn ranked(&self, game: &Game) -> Vec<MoveFigures> {
         // A move may repeat a position after this game's history, though not after others'.
         let playable = game.pseudo_legal_moves();
-        let mut moves: Vec<(Move, Counts)> =
-            self.moves(game).filter(|(mv, _)| playable.contains(mv)).collect();
-        let all: Counts = moves.iter().map(|&(_, counts)| counts).sum();
+        let mut moves: Vec<MoveGames> =
+            self.moves(game).filter(|played| playable.contains(&played.mv)).collect();
+        let all: Counts = moves.iter().map(|played| played.counts).sum();
+        let all_chosen: u64 = moves.iter().map(MoveGames::chosen).sum();
         // The best of more moves owes more to luck, so the 95% level is shared out (Bonferroni).
         let errors = quantile(f64::INFINITY, 1.0 - 0.025 / moves.len().max(1) as f64);
         let merit = |counts| merit(counts, all, game.turn(), errors);
-        moves.sort_by(|a, b| merit(b.1).total_cmp(&merit(a.1)));
-        let figures = |(mv, counts): (Move, Counts)| {
-            MoveFigures::new(game, mv, counts, all.games(), Estimate::of_games(&counts.scores()))
+        moves.sort_by(|a, b| merit(b.counts).total_cmp(&merit(a.counts)));
+        let figures = |played: MoveGames| {
+            let MoveGames { mv, counts, forced } = played;
+            let score = Estimate::of_games(&counts.scores());
+            let figures = MoveFigures::new(game, mv, counts, all.games(), score);
+            let share = match all_chosen {
+                0 => figures.share,
+                _ => played.chosen() as f64 / all_chosen as f64,
+            };
+            MoveFigures { share, forced, ..figures }
         };
         moves.into_iter().map(figures).collect()
     }
 
-    /// The game after the most played moves, as long as they have this many games.
+    /// The game after the most chosen moves, as long as they have this many games.
     pub fn main_line(&self, start: &Game, least: u64) -> Game {
         let mut game = start.clone();
         while game.history().len() < self.depth {
-            let common = self.moves(&game).filter(|(_, counts)| counts.games() >= least);
-            let Some((mv, _)) = common.max_by_key(|(_, counts)| counts.games()) else { break };
-            if game.play(mv).is_err() {
+            let common = self.moves(&game).filter(|played| played.chosen() >= least);
+            let Some(favourite) = common.max_by_key(MoveGames::chosen) else { break };
+            if game.play(favourite.mv).is_err() {
                 break;
             }
         }

@@ -193,7 +193,7 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
         Some((size, bot)) => Book::grow(&root, bot, size, job)?.positions(),
         None => Vec::new(),
     };
-    // Forced games would distort the shares of chosen ones, so the tree has one kind or the other.
+    // The net may play quite unlike the sources' players, so the tree has its games or theirs.
     let keep = |game| {
         if !has_sources {
             counter.add(&Opening::of(game, counting.depth));
@@ -209,11 +209,8 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
 
     let tree = counter.tree.finish();
     let mut positions = tree.positions(&root, if job.out.is_some() { plan.positions } else { 1 });
-    let mut diversity = tree.diversity.clone();
     if let Some(forced) = forced.as_ref().filter(|_| !has_sources) {
-        // Nobody chose the moves up to the forced one, so their diversity means nothing.
         positions[0].moves = forced.moves.iter().map(|mv| mv.figures.clone()).collect();
-        diversity.retain(|at| at.ply > root.history().len() + 1);
     }
     let main = counter.starts.main();
     let mut openings = Openings {
@@ -225,7 +222,7 @@ pub fn measure(plan: &OpeningsPlan, job: &Job) -> Result<Openings> {
         omissions: counter.omissions,
         depth: tree.depth,
         moves: positions[0].moves.clone(),
-        diversity,
+        diversity: tree.diversity.clone(),
         has_sources,
         is_shipped: matches!(counting.sources[..], [Source::Shipped]),
         history: counter.history.eras(&counter.usual_start),

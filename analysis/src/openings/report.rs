@@ -1,9 +1,9 @@
 //! Opening statistics in words, tables, plots and a tree to click through.
 
-use andernach_rules::position_id;
-
 use std::cmp::Reverse;
 use std::collections::HashMap;
+
+use andernach_rules::position_id;
 
 use super::{BookPosition, Diversity, Era, Forced, MoveFigures, Openings};
 use crate::Job;
@@ -90,8 +90,16 @@ impl Forced {
 
 impl Openings {
     fn played_moves(&self, report: &mut Report) {
-        let chosen: u64 = self.moves.iter().map(|figures| figures.games).sum();
-        if chosen < self.games {
+        let chosen: u64 = self.moves.iter().map(MoveFigures::chosen).sum();
+        let forced: u64 = self.moves.iter().map(|figures| figures.forced).sum();
+        if forced > 0 {
+            report.text(format!(
+                "In {} the move here was forced, in order to try it. Forced moves count towards \
+                 the scores, but not towards the shares.",
+                plural(forced, "game")
+            ));
+        }
+        if chosen + forced < self.games {
             report.text(format!(
                 "{} of the {} games chose a move in this position. The others did not reach it \
                  within that depth, or played a random move there.",
@@ -103,10 +111,10 @@ impl Openings {
             "Moves are ranked by a cautious score for the mover, so that a few lucky games do not \
              lead. The intervals take the games as independent.",
         );
-        let rows = self
-            .moves
-            .iter()
-            .map(|mv| [vec![mv.san.clone()], results(mv), vec![percent(mv.share)]].concat());
+        let share =
+            |mv: &MoveFigures| if mv.chosen() > 0 { percent(mv.share) } else { "forced".into() };
+        let row = |mv: &MoveFigures| [vec![mv.san.clone()], results(mv), vec![share(mv)]].concat();
+        let rows = self.moves.iter().map(row);
         report.table(&[&["move"][..], &RESULTS, &["share"]].concat(), rows);
         let common = || self.moves.iter().filter(|mv| mv.games >= Diversity::MIN_GAMES);
         if common().next().is_some() {

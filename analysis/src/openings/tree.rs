@@ -15,12 +15,29 @@ use crate::sources::StoredGame;
 /// The most that an entry takes, while its table grows or the tables are merged.
 const ENTRY_BYTES: usize = 100;
 
-/// A move that a player chose.
+/// A move that a player chose, or was made to try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Choice {
     /// Its [`position_id`].
     pub position: u64,
     pub mv: Move,
+    /// A forced move shows how good it is, but not how popular.
+    pub is_forced: bool,
+}
+
+/// The games in which one move of a position was played.
+#[derive(Clone, Copy, Debug)]
+pub struct MoveGames {
+    pub mv: Move,
+    pub counts: Counts,
+    /// In so many of them it was forced.
+    pub forced: u64,
+}
+
+impl MoveGames {
+    pub fn chosen(&self) -> u64 {
+        self.counts.games() - self.forced
+    }
 }
 
 /// The first plies of one game, as the tree takes them.
@@ -35,7 +52,7 @@ pub struct Opening {
 
 impl Opening {
     pub fn of(stored: StoredGame, depth: usize) -> Opening {
-        let StoredGame { mut game, result, random_plies, generation, .. } = stored;
+        let StoredGame { mut game, result, random_plies, forced_plies, generation, .. } = stored;
         let moves: Vec<Move> = game.history().iter().copied().take(depth).collect();
         game.rewind(0);
         let choices = Vec::with_capacity(moves.len());
@@ -43,7 +60,8 @@ impl Opening {
         for (ply, mv) in moves.into_iter().enumerate() {
             let position = position_id(&game);
             let is_counted = ply >= random_plies && !opening.has_choice_in(position);
-            opening.choices.push(is_counted.then_some(Choice { position, mv }));
+            let is_forced = ply < forced_plies;
+            opening.choices.push(is_counted.then_some(Choice { position, mv, is_forced }));
             game.play_unchecked(mv);
         }
         opening
@@ -53,9 +71,9 @@ impl Opening {
         self.choices.iter().flatten().any(|choice| choice.position == position)
     }
 
-    /// The game's first move, unless that was random.
+    /// The game's first move, unless that was random or forced.
     pub fn first_choice(&self) -> Option<Choice> {
-        self.choices.first().copied().flatten()
+        self.choices.first().copied().flatten().filter(|choice| !choice.is_forced)
     }
 }
 
@@ -129,8 +147,9 @@ pub struct Diversity {
     pub coverage: f64,
 }
 
-fn games_in(entries: &[CountedChoice]) -> u64 {
-    entries.iter().map(|entry| entry.counts.games()).sum()
+/// The games of each move that was not forced.
+fn chosen_games(entries: &[CountedChoice]) -> impl Iterator<Item = u64> {
+    entries.iter().filter(|entry| !entry.choice.is_forced).map(|entry| entry.counts.games())
 }
 
 impl Diversity {
@@ -142,13 +161,13 @@ impl Diversity {
         let mut bits = 0.0;
         let mut measured_games = 0.0;
         for moves in entries.chunk_by(|a, b| a.choice.position == b.choice.position) {
-            let games = games_in(moves);
+            let games: u64 = chosen_games(moves).sum();
             // The first ply is always given, however few its games.
             if ply > 1 && games < Diversity::MIN_GAMES {
                 continue;
             }
             let total = games as f64;
-            let by_move = moves.iter().map(|entry| entry.counts.games() as f64);
+            let by_move = chosen_games(moves).map(|games| games as f64);
             bits += by_move.map(|games| games * (total / games).log2()).sum::<f64>();
             measured_games += total;
         }
@@ -157,7 +176,7 @@ impl Diversity {
             ply,
             entropy,
             effective_moves: entropy.exp2(),
-            coverage: measured_games / games_in(entries) as f64,
+            coverage: measured_games / chosen_games(entries).sum::<u64>() as f64,
         })
     }
 }
@@ -172,16 +191,20 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The moves that were chosen in this position, with their results.
-    pub fn moves(&self, game: &Game) -> impl Iterator<Item = (Move, Counts)> + use<'_> {
+    /// The moves that were played in this position, with their results.
+    pub fn moves(&self, game: &Game) -> impl Iterator<Item = MoveGames> + use<'_> {
         let position = position_id(game);
         let first = self.entries.partition_point(|entry| entry.choice.position < position);
-        let own =
-            self.entries[first..].iter().take_while(move |entry| entry.choice.position == position);
-        own.map(|entry| (entry.choice.mv, entry.counts))
+        let end = self.entries.partition_point(|entry| entry.choice.position <= position);
+        // A move has two entries if it was both chosen and forced.
+        self.entries[first..end].chunk_by(|a, b| a.choice.mv == b.choice.mv).map(|entries| {
+            let counts: Counts = entries.iter().map(|entry| entry.counts).sum();
+            let forced = counts.games() - chosen_games(entries).sum::<u64>();
+            MoveGames { mv: entries[0].choice.mv, counts, forced }
+        })
     }
 
     pub fn games(&self, game: &Game) -> u64 {
-        self.moves(game).map(|(_, counts)| counts.games()).sum()
+        self.moves(game).map(|played| played.counts.games()).sum()
     }
 }

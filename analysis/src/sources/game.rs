@@ -12,6 +12,8 @@ pub struct StoredGame {
     pub result: GameResult,
     /// So many of its first moves were played at random.
     pub random_plies: usize,
+    /// So many of its first moves were given to the players, in order to try them.
+    pub forced_plies: usize,
     /// The steps behind the net that played it.
     pub generation: Option<u64>,
     /// What search found at its moves, if the reader wants that and the run has kept it.
@@ -57,6 +59,14 @@ fn each_searched(targets: &Targets) -> impl Iterator<Item = Searched<'_>> {
 impl StoredGame {
     /// The `Event` tag of an exported game.
     pub const EVENT: &str = "andernach self-play";
+    /// The tag that holds [`StoredGame::forced_plies`].
+    pub const FORCED_PLIES: &str = "ForcedPlies";
+
+    /// A game that a measurement has just played.
+    pub fn played(game: Game, forced_plies: usize) -> StoredGame {
+        let result = GameResult::of(game.outcome());
+        StoredGame { game, result, random_plies: 0, forced_plies, generation: None, targets: None }
+    }
 
     pub fn pgn(&self) -> String {
         let player = self.generation.map_or("?".into(), |step| format!("step {step}"));

@@ -104,8 +104,10 @@ impl EntryReader<'_> {
         let notes = record.notes().iter().map(note).collect();
         let result = entry.result(&record);
         let random_plies = number("RandomPlies").unwrap_or(0) as usize;
+        let forced_plies = number(StoredGame::FORCED_PLIES).unwrap_or(0) as usize;
         let game = record.into_game();
-        let stored = StoredGame { game, result, random_plies, generation, targets: None };
+        let stored =
+            StoredGame { game, result, random_plies, forced_plies, generation, targets: None };
         let may_repeat = self.finds_exports && entry.tag("Event") == Some(StoredGame::EVENT);
         ReadOutcome::Read(ReadGame {
             fingerprint: may_repeat.then(|| Fingerprint::of(&stored)),

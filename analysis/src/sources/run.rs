@@ -68,6 +68,7 @@ impl GameReader<'_> {
                 game,
                 result: GameResult::of(played.outcome),
                 random_plies: played.random_plies,
+                forced_plies: 0,
                 generation: Some(generation),
                 targets: targets.as_ref().map(|all| all[number].clone()),
             };
