@@ -314,7 +314,9 @@ fn both_searches_vary_their_first_moves_and_the_budget_chooses_between_them() {
 #[test]
 fn another_engine_gives_a_second_opinion_with_games_that_differ() {
     let desk = Desk::new();
-    let engine = shlex::try_quote(&format!("uci:{PROGRAM} uci@nodes=20")).unwrap().into_owned();
+    // An alpha-beta engine, like most. Its move depends on the budget far more than that of MCTS.
+    let engine = format!("uci:{PROGRAM} uci@nodes=20,Search=pvs");
+    let engine = shlex::try_quote(&engine).unwrap().into_owned();
     let command =
         format!("balance --net {engine} --games 6 --max-plies 40 --threads 1 --seed 1 --out b");
     let result = desk.json(&command);

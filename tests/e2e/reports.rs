@@ -45,8 +45,18 @@ fn a_verdict_names_a_start_that_is_not_the_usual_one() {
 fn with_no_source_the_shipped_games_are_counted_past_the_first_phase() {
     let desk = Desk::new();
     let result = desk.json("openings");
-    assert!(result["games"] == 5000 && number(&result["depth"]) > 16.0);
+    assert!(result["games"] == 12_800 && number(&result["depth"]) > 16.0);
     desk.refuses("openings --variant chess", "give a SOURCE or a --net");
+}
+
+#[test]
+fn the_shipped_games_try_every_first_move_and_say_that_it_was_forced() {
+    let desk = Desk::new();
+    let result = desk.json("openings --depth 1");
+    let moves = result["moves"].as_array().unwrap();
+    assert_eq!(moves.len(), 20);
+    assert!(moves.iter().all(|mv| number(&mv["forced"]) >= 400.0));
+    assert!(desk.run("openings --depth 1").0.contains("In 8,800 games the move here was forced"));
 }
 
 #[test]

@@ -39,7 +39,9 @@ pageTest(
 test("with no run the shipped openings show, a double click plays one move, and the list starts at its top", () =>
   inBrowser(async (open) => {
     const visit = await open(`${await addressOf(serve())}#explore`);
-    await visit.sees("#tree-count", "5,000 games in all, which come with the program.");
+    await visit.sees("#tree-count", "12,800 games in all, which come with the program.");
+    await visit.sees("#tree-count", "4,000 chose a move here. In 8,800 the move was forced.");
+    await visit.sees('#tree [data-uci="g1h3"]', "forced");
     const list = visit.at("#tree");
     await list.evaluate((element) => (element.style.maxHeight = "6rem"));
     const scrolled = await list.evaluate(
