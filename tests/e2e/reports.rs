@@ -78,6 +78,11 @@ fn a_forced_move_counts_towards_its_score_but_not_its_share() {
     assert!(text.contains("The most played move is 1. e4"), "{text}");
     assert!(text.contains("In 6 games the move here was forced"), "{text}");
     assert_eq!(desk.json("openings games.pgn --moves a3")["moves"][0]["forced"], 0);
+
+    desk.run("openings games.pgn --out tree");
+    let tree = desk.read("tree/openings.pgn").replace('\n', " ");
+    assert!(tree.contains(" 1. e4 {2 games, and 1 forced, White 66.7%}"), "{tree}");
+    assert!(tree.contains("(1. a3 {0 games, and 5 forced, White 0.0%}"), "{tree}");
 }
 
 #[test]

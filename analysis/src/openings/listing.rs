@@ -65,6 +65,11 @@ impl MoveFigures {
     pub fn chosen(&self) -> u64 {
         self.games - self.forced
     }
+
+    /// A key that sorts the most chosen moves first, and among equals those with the most games.
+    pub(super) fn by_popularity(&self) -> Reverse<(u64, u64)> {
+        Reverse((self.chosen(), self.games))
+    }
 }
 
 /// A cautious score for the mover: pulled towards the position's, less so many standard errors.

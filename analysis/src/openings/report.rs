@@ -1,6 +1,5 @@
 //! Opening statistics in words, tables, plots and a tree to click through.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use andernach_rules::position_id;
@@ -123,10 +122,10 @@ impl Openings {
         }
     }
 
-    /// Where the most played moves lead, if each side keeps to its most played move.
+    /// Where the most chosen moves lead, if each side keeps to its most chosen move.
     fn played_lines(&self, report: &mut Report) {
         let mut moves: Vec<&MoveFigures> = self.moves.iter().collect();
-        moves.sort_by_key(|figures| Reverse(figures.games));
+        moves.sort_by_key(|figures| figures.by_popularity());
         let diagrams = moves.iter().take(MAX_DIAGRAMS).filter_map(|figures| {
             let mut game = self.root().clone();
             game.play(figures.mv).ok()?;

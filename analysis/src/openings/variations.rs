@@ -1,6 +1,5 @@
 //! The tree or the book as one PGN game, with a variation for each move but a position's first.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use andernach_rules::Game;
@@ -21,7 +20,7 @@ fn pgn(tree: &Tree, event: &str) -> String {
     Writer::of_tree(tree).tag("Event", event).result(GameResult::Unfinished).to_string()
 }
 
-/// With the most played moves first. Each position comes after its parent.
+/// With the most chosen moves first. Each position comes after its parent.
 pub fn tree_pgn(positions: &[TreePosition]) -> String {
     let (mut tree, root) = trunk(&positions[0].game);
     let mut nodes = HashMap::new();
@@ -30,11 +29,15 @@ pub fn tree_pgn(positions: &[TreePosition]) -> String {
         let Some(node) = node else { continue };
         let mut legal: Vec<_> =
             position.moves.iter().filter(|it| position.game.check(it.mv).is_ok()).collect();
-        legal.sort_by_key(|figures| Reverse(figures.games));
+        legal.sort_by_key(|figures| figures.by_popularity());
         for figures in legal {
             let child = tree.add(node, figures.mv);
             let score = percent(figures.white_score);
-            let comment = format!("{} games, White {score}", figures.games);
+            // A book draws a move by the first number, so that leaves out the forced games.
+            let comment = match (figures.chosen(), figures.forced) {
+                (chosen, 0) => format!("{chosen} games, White {score}"),
+                (chosen, forced) => format!("{chosen} games, and {forced} forced, White {score}"),
+            };
             tree[child].annotations.comments.push(comment);
             nodes.insert(Origin { parent: index, mv: figures.mv }, child);
         }
