@@ -16,7 +16,7 @@ use andernach_support::{Observer, refuse};
 use anyhow::Result;
 
 use crate::config::Changes;
-use crate::{Budget, TrainingPlan};
+use crate::{Budget, InitialNet, TrainingPlan};
 
 /// The most that one run takes.
 const RUN_BUDGET: &str = "budget.disk_mb=1000";
@@ -91,8 +91,7 @@ impl Lesson<'_> {
             run: run.into(),
             events: None,
             changes,
-            init: self.start()?,
-            is_init_builtin: false,
+            init: self.start()?.map(InitialNet::from),
             budget: Budget::Time(time),
             threads: self.threads,
             workers: self.threads,

@@ -22,7 +22,7 @@ mod worker;
 #[cfg(feature = "torch")]
 pub use bench::torch::ingest_rates;
 pub use lesson::Lesson;
-pub use plan::{Budget, TrainingPlan};
+pub use plan::{Budget, InitialNet, TrainingPlan};
 #[cfg(feature = "torch")]
 pub use training::train;
 pub use worker::{PlayedShard, PublishedNet, Worker};

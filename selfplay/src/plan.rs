@@ -15,6 +15,20 @@ pub enum Budget {
     Steps(u64),
 }
 
+/// The net that a new run starts from.
+#[derive(Debug)]
+pub struct InitialNet {
+    pub net: Net,
+    /// Whether it was named as `builtin`, which an upgrade may have changed since the run began.
+    pub is_builtin: bool,
+}
+
+impl From<Net> for InitialNet {
+    fn from(net: Net) -> InitialNet {
+        InitialNet { net, is_builtin: false }
+    }
+}
+
 /// One `train` command.
 #[derive(Debug)]
 pub struct TrainingPlan {
@@ -24,10 +38,7 @@ pub struct TrainingPlan {
     pub events: Option<PathBuf>,
     /// To the run's stored settings, or to the defaults for a new run.
     pub changes: Changes,
-    /// The net that a new run starts from.
-    pub init: Option<Net>,
-    /// Whether that is `builtin`, which an upgrade may have changed since the run began.
-    pub is_init_builtin: bool,
+    pub init: Option<InitialNet>,
     pub budget: Budget,
     /// At least one. Any of them may learn.
     pub threads: usize,

@@ -8,7 +8,7 @@ use andernach_network::{Checkpoint, Net};
 use andernach_players::{builtin_checkpoint, checkpoints};
 use andernach_rules::{Game, Variant};
 use andernach_selfplay::config::{Changes, Config};
-use andernach_selfplay::{Budget, TrainingPlan};
+use andernach_selfplay::{Budget, InitialNet, TrainingPlan};
 use andernach_store::Run;
 use andernach_support::{Observer, refuse};
 use anyhow::Result;
@@ -88,8 +88,7 @@ impl LocalTrainer<'_> {
                 run: run.folder.into(),
                 events: None,
                 changes: self.changes.for_run(run.variant, run.seed),
-                init: run.init.cloned(),
-                is_init_builtin: false,
+                init: run.init.cloned().map(InitialNet::from),
                 budget,
                 threads: self.common.threads(),
                 workers: self.common.threads(),

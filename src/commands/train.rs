@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use andernach_players::BUILTIN;
 use andernach_rules::Variant;
-use andernach_selfplay::{Budget, TrainingPlan};
+use andernach_selfplay::{Budget, InitialNet, TrainingPlan};
 use andernach_support::refuse;
 use anyhow::Result;
 use clap::{ArgGroup, value_parser};
@@ -68,12 +68,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     }
     let budget = args.time.map(Budget::Time).or(args.cpu_time.map(Budget::CpuTime));
     let budget = budget.unwrap_or(Budget::Steps(args.steps.unwrap_or(0)));
+    let is_builtin = args.init.as_deref() == Some(BUILTIN);
     let plan = TrainingPlan {
         run: args.run,
         events: args.events,
         changes,
-        init,
-        is_init_builtin: args.init.as_deref() == Some(BUILTIN),
+        init: init.map(|net| InitialNet { net, is_builtin }),
         budget,
         threads: threads.max(workers),
         workers,

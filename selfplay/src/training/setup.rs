@@ -95,7 +95,7 @@ fn set_aside_damaged(run: &Run, observer: &dyn Observer, is_local: bool) -> Resu
 }
 
 fn new_manifest(plan: &TrainingPlan) -> Result<Manifest> {
-    let usual = plan.init.as_ref().map(|net| net.variant.clone()).unwrap_or_default();
+    let usual = plan.init.as_ref().map(|init| init.net.variant.clone()).unwrap_or_default();
     let variant = plan.changes.variant(&usual)?;
     let seed = plan.changes.seed.unwrap_or_else(|| rand::random::<u32>().into());
     Ok(Manifest::new(variant, seed))
@@ -142,13 +142,13 @@ fn check_same_start(
 ) -> Result<()> {
     let Some(init) = &plan.init else { return Ok(()) };
     let own = newest.origin;
-    let start = init.origin_in(run.variant());
+    let start = init.net.origin_in(run.variant());
     if (own.seed, own.inherited) == (start.seed, start.inherited) {
         return Ok(());
     }
     let place = run.location();
     // An earlier version's builtin net cannot be told from any other trained net.
-    let may_be_former_builtin = plan.is_init_builtin && own.inherited > 0;
+    let may_be_former_builtin = init.is_builtin && own.inherited > 0;
     if !may_be_former_builtin {
         refuse!(
             "{place} has already begun, and not from the --init net; leave --init out to go on \
@@ -174,7 +174,7 @@ pub fn open(plan: &TrainingPlan, observer: &dyn Observer) -> Result<Setup> {
     if let (Some(run), Some(newest)) = (&found, &newest) {
         check_same_start(plan, run, newest, observer)?;
     }
-    let init = plan.init.as_ref().filter(|_| newest.is_none());
+    let init = plan.init.as_ref().filter(|_| newest.is_none()).map(|init| &init.net);
 
     let config =
         plan.changes.config(last.clone().unwrap_or_else(|| Config::starting_from(init)))?;

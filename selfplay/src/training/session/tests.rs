@@ -31,7 +31,6 @@ fn a_panic_stops_the_run_and_leaves_it_resumable() {
         events: None,
         changes: Changes::default().for_run(&Variant::builtin("nachtmahr").unwrap(), 1),
         init: None,
-        is_init_builtin: false,
         budget: Budget::Steps(steps),
         workers: 2,
         threads: 3,
