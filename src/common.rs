@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use andernach_rules::Variant;
 use andernach_rules::pgn::Untagged;
@@ -102,12 +103,18 @@ impl Common {
 /// A flag that Ctrl-C sets. A second Ctrl-C ends the process at once.
 pub fn interruption() -> &'static AtomicBool {
     const KILLED_BY_SIGINT: i32 = 130;
+    const PATIENCE: Duration = Duration::from_secs(3);
     static STOP: AtomicBool = AtomicBool::new(false);
     // This fails only if the handler is there already.
     let _ = ctrlc::set_handler(|| {
         if STOP.swap(true, Ordering::Relaxed) {
             std::process::exit(KILLED_BY_SIGINT);
         }
+        // A match finishes its games first, which can take minutes and would look like a hang.
+        std::thread::spawn(|| {
+            std::thread::sleep(PATIENCE);
+            output::note("finishing the work that has begun; press Ctrl-C again to quit at once");
+        });
     });
     &STOP
 }
