@@ -100,7 +100,7 @@ impl Net {
         self.architecture.is_sparse() && self.weights.len() > DRAW_HEAD
     }
 
-    pub(crate) fn features(&self) -> Features {
+    pub fn features(&self) -> Features {
         Features::new(&self.variant, self.architecture.inputs())
     }
 

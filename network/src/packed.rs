@@ -5,8 +5,8 @@
 //! precision that training would need. Only the program that wrote it reads it.
 //!
 //! It is a checkpoint whose two tables are zeros, after that checkpoint's length. Then come the
-//! policy's largest weight, the policy's bytes, the inputs' greatest common divisor, and the low and
-//! then the high bytes of their quotients. That divisor is 1 unless the net has been rounded.
+//! policy's largest weight, the policy's bytes, each input row's greatest common divisor, and the low
+//! and then the high bytes of the quotients. The divisors are 1 unless the net has been rounded.
 
 use std::num::NonZeroU8;
 
@@ -24,17 +24,16 @@ fn unzigzag(code: u16) -> i16 {
     (code >> 1) as i16 ^ -((code & 1) as i16)
 }
 
-fn greatest_common_divisor(one: i16, other: i16) -> i16 {
-    if other == 0 { one.abs() } else { greatest_common_divisor(other, one % other) }
-}
-
 impl Net {
-    /// Rounds each input weight of a sparse net to a multiple of `step`, in the integers of
-    /// inference. Each doubling of `step` saves a bit a weight in the compressed [`Net::pack`].
-    pub fn round_inputs(&mut self, step: NonZeroU8) {
-        let grid = f32::from(step.get()) / f32::from(SUM_ONE);
-        for weight in &mut self.weights[INPUT_TABLE].values {
-            *weight = (*weight / grid).round() * grid;
+    /// Rounds the weights of each input row of a sparse net to multiples of the row's step, in the
+    /// integers of inference. Doubling a step saves a bit a weight in the compressed [`Net::pack`].
+    pub fn round_inputs(&mut self, steps: &[NonZeroU8]) {
+        let input = &mut self.weights[INPUT_TABLE];
+        for (row, step) in input.values.chunks_exact_mut(input.columns).zip(steps) {
+            let grid = f32::from(step.get()) / f32::from(SUM_ONE);
+            for weight in row {
+                *weight = (*weight / grid).round() * grid;
+            }
         }
     }
 
@@ -56,12 +55,15 @@ impl Net {
         packed.extend(largest.to_le_bytes());
         packed.extend(policy.iter().map(|weight| nearest_byte(weight * scale) as u8));
 
-        let input = self.weights[INPUT_TABLE].values.iter().map(|&weight| nearest_sum(weight));
-        let divisor = input.clone().fold(0, greatest_common_divisor).max(1);
-        packed.extend(divisor.to_le_bytes());
-        let codes = input.map(|weight| zigzag(weight / divisor).to_le_bytes());
-        packed.extend(codes.clone().map(|[low, _]| low));
-        packed.extend(codes.map(|[_, high]| high));
+        let mut codes = Vec::new();
+        for row in self.weights[INPUT_TABLE].rows() {
+            let weights = row.iter().map(|&weight| nearest_sum(weight));
+            let divisor = weights.clone().fold(0, num_integer::gcd).max(1);
+            packed.extend(divisor.to_le_bytes());
+            codes.extend(weights.map(|weight| zigzag(weight / divisor).to_le_bytes()));
+        }
+        packed.extend(codes.iter().map(|[low, _]| low));
+        packed.extend(codes.iter().map(|[_, high]| high));
         Some(packed)
     }
 
@@ -79,13 +81,16 @@ impl Net {
             *weight = f32::from(byte as i8) / LARGEST_BYTE * f32::from_le_bytes(largest);
         }
 
-        let input = &mut net.weights[INPUT_TABLE].values;
-        let (&divisor, rest) = rest.split_first_chunk()?;
-        let divisor = f32::from(i16::from_le_bytes(divisor));
-        let (lows, highs) = rest.split_at_checked(input.len())?;
-        for (weight, (&low, &high)) in input.iter_mut().zip(lows.iter().zip(highs)) {
-            let quotient = unzigzag(u16::from_le_bytes([low, high]));
-            *weight = f32::from(quotient) * divisor / f32::from(SUM_ONE);
+        let input = &mut net.weights[INPUT_TABLE];
+        let [rows, columns] = input.shape();
+        let (divisors, rest) = rest.split_at_checked(rows * size_of::<i16>())?;
+        let (lows, highs) = rest.split_at_checked(rows * columns)?;
+        let divisors = divisors.as_chunks().0.iter().map(|&bytes| i16::from_le_bytes(bytes));
+        let mut codes = lows.iter().zip(highs).map(|(&low, &high)| u16::from_le_bytes([low, high]));
+        for (row, divisor) in input.values.chunks_exact_mut(columns).zip(divisors) {
+            for (weight, code) in row.iter_mut().zip(&mut codes) {
+                *weight = f32::from(unzigzag(code)) * f32::from(divisor) / f32::from(SUM_ONE);
+            }
         }
         (highs.len() == lows.len()).then_some(net)
     }
@@ -103,11 +108,23 @@ mod tests {
         Net::random(&Variant::default(), architecture, 0)
     }
 
-    fn quantised(net: &Net) -> (Vec<i16>, Vec<i8>, f32, String) {
+    /// Every number that inference uses.
+    #[derive(PartialEq)]
+    struct Quantised {
+        input: Vec<i16>,
+        policy: Vec<i8>,
+        policy_scale: f32,
+        heads: String,
+    }
+
+    fn quantised(net: &Net) -> Quantised {
         let fast = FastNet::new(net);
-        let input = bytemuck::cast_slice(&fast.input).to_vec();
-        let policy = bytemuck::cast_slice(&fast.policy).to_vec();
-        (input, policy, fast.policy_scale, format!("{:?}", (&fast.heads, &fast.draw_head)))
+        Quantised {
+            input: bytemuck::cast_slice(&fast.input).to_vec(),
+            policy: bytemuck::cast_slice(&fast.policy).to_vec(),
+            policy_scale: fast.policy_scale,
+            heads: format!("{:?}", (&fast.heads, &fast.draw_head)),
+        }
     }
 
     #[test]
@@ -129,12 +146,17 @@ mod tests {
     fn a_rounded_net_stays_near_its_original_and_packs_into_small_numbers() {
         let original = random_net();
         let mut rounded = original.clone();
-        rounded.round_inputs(NonZeroU8::new(12).unwrap());
+        let [rows, columns] = original.weights[INPUT_TABLE].shape();
+        // No one divisor suits both of these.
+        let step_of = |row: usize| [12, 7][row % 2];
+        let steps: Vec<_> = (0..rows).map(|row| NonZeroU8::new(step_of(row)).unwrap()).collect();
+        rounded.round_inputs(&steps);
         let rounded = Net::decode(&rounded.encode()).unwrap();
-        let [before, after] = [&original, &rounded].map(|net| quantised(net).0);
-        assert!(
-            before.iter().zip(&after).all(|(old, new)| (old - new).abs() <= 6 && new % 12 == 0)
-        );
+        let [before, after] = [&original, &rounded].map(|net| quantised(net).input);
+        for (index, (old, new)) in before.iter().zip(&after).enumerate() {
+            let step = i16::from(step_of(index / columns));
+            assert!((old - new).abs() <= step / 2 && new % step == 0, "{old} became {new}");
+        }
 
         let packed = rounded.pack().unwrap();
         assert!(quantised(&Net::unpack(&packed).unwrap()) == quantised(&rounded));
