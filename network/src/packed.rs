@@ -144,7 +144,12 @@ mod tests {
 
     #[test]
     fn a_rounded_net_stays_near_its_original_and_packs_into_small_numbers() {
-        let original = random_net();
+        let mut original = random_net();
+        // Too large for one byte, and with no common divisor.
+        for (i, weight) in original.weights[INPUT_TABLE].values.iter_mut().enumerate() {
+            *weight = 0.4 * (i as f32).sin();
+        }
+        let original = Net::decode(&original.encode()).unwrap();
         let mut rounded = original.clone();
         let [rows, columns] = original.weights[INPUT_TABLE].shape();
         // No one divisor suits both of these.
