@@ -44,11 +44,10 @@ fn analyse_finds_a_mate_by_proof_and_by_search() {
     assert_eq!(desk.json(&format!("{position} --mate 1"))["bestmove"], json!(null));
     let solved = desk.json(&format!("{position} --mate 3"));
     assert_eq!(json!([solved["bestmove"], solved["mate"]]), json!(["a1a6", 2]));
-    // The key is a sacrifice, and other moves win too. The surer a net is of those, the later the
-    // proof comes, which ends the search. The builtin net needs about 250,000 nodes on one thread,
-    // and more on two.
+    // The key is a sacrifice that the net dismisses, and other moves win too. So only the root's
+    // even share of the visits finds it, after about 15,000 nodes.
     for threads in [1, 2] {
-        let searched = desk.json(&format!("{position} --nodes 500000 --threads {threads}"));
+        let searched = desk.json(&format!("{position} --nodes 50000 --threads {threads}"));
         let found = json!([searched["bestmove"], searched["lines"][0]["mate"]]);
         assert_eq!(found, json!(["a1a6", 2]), "on {threads} threads");
     }

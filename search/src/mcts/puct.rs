@@ -6,8 +6,11 @@
 
 use super::Search;
 use super::tree::{NodeId, Tree};
-use crate::math;
 use crate::tunable::tunable;
+use crate::{Proof, math};
+
+/// The root's moves are each owed visits only after this many, so short searches lose nothing.
+const SHARING_START: f32 = 3000.0;
 
 tunable! {
     /// The constants of PUCT, which picks the move with the most
@@ -23,6 +26,9 @@ tunable! {
         /// Logits are divided by this. Gumbel's targets are nearly one move each, so the policy is
         /// too sure for a long search.
         policy_temperature = 1.84, 0.1..=100.0, step 0.3;
+        /// Each of the root's moves gets at least an equal part of this share of a long search. By
+        /// PUCT alone, a sacrifice that the net thinks absurd gets a few visits in a million.
+        even_share = 0.02, 0.0..=0.5, step 0.01;
     }
     fixed {
         /// The most bytes that the tree may take.
@@ -36,6 +42,12 @@ impl<T: Tree> Search<T> {
     pub(super) fn select(&mut self, parent_id: NodeId) -> NodeId {
         let parent = self.tree[parent_id];
         let total = parent.visits as f32 + f32::from(parent.pending);
+        if parent_id.is_root()
+            && total > SHARING_START
+            && let Some(child) = self.neglected_child(parent_id, total)
+        {
+            return child;
+        }
         let weight = self.settings.exploration * math::rough_power(total, self.settings.growth);
         let child_ids = self.tree.child_ids(parent_id);
         let mut best_place = 0;
@@ -69,5 +81,18 @@ impl<T: Tree> Search<T> {
             tried_priors += child.prior;
         }
         child_ids.at(best_place)
+    }
+
+    /// An unproved child that has had less than its part of [`MctsSettings::even_share`].
+    fn neglected_child(&mut self, parent_id: NodeId, total: f32) -> Option<NodeId> {
+        let children = self.tree.children(parent_id);
+        let owed = self.settings.even_share * (total - SHARING_START) / children.len() as f32;
+        let place = children.iter().position(|child| {
+            child.proof == Proof::Open && child.visits as f32 + f32::from(child.pending) < owed
+        })?;
+        if children[place].is_untried() {
+            self.tree.bring_forward(parent_id, place + 1);
+        }
+        Some(self.tree.child_ids(parent_id).at(place))
     }
 }

@@ -127,6 +127,7 @@ impl Worker {
             growth: 0.5,
             first_play_reduction: 0.2,
             policy_temperature: 1.0,
+            even_share: 0.0,
             memory: self.tree_bytes,
         };
         let mut search =
