@@ -121,7 +121,10 @@ impl Evaluator for SparseEvaluator {
     fn policy(&mut self, game: &Game, moves: &[Move], logits: &mut [f32]) {
         let key = cache_key(game);
         let slot = key as usize % CACHE_SLOTS;
-        if self.cache[slot].key != key {
+        // After another history, repetition may have barred another number of moves. The net sees
+        // that, and a policy that depended on what was cached would not repeat on several threads.
+        let cached = &self.cache[slot];
+        if cached.key != key || cached.survey.moves as usize != moves.len() {
             self.compute_hidden(game, &game.survey());
         }
         let net = &*self.net;
