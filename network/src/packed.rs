@@ -6,7 +6,7 @@
 //!
 //! It is a checkpoint whose two tables are zeros, after that checkpoint's length. Then come the
 //! policy's largest weight, the policy's bytes, each input row's greatest common divisor, and the low
-//! and then the high bytes of the quotients. The divisors are 1 unless the net has been rounded.
+//! and then the high bytes of the quotients. Rounding a net makes the divisors large.
 
 use std::num::NonZeroU8;
 
